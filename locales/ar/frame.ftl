@@ -105,3 +105,4 @@ whole-tenant = المؤسسة كلها
 field-name = الاسم
 done-saved = تم الحفظ.
 done-deleted = تم الحذف.
+choose-another = اختيار غيره

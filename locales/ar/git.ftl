@@ -19,3 +19,6 @@ rule-push-rules = لا يُسمح للدفع إلا بإنشاء الفروع ا
 step-git-fetch = قراءة عبر git
 step-git-push = دفع عبر git
 step-git-refused = مُنع
+git-force_branches = الفروع المسموح بإعادة كتابة تاريخها
+    .hint = فرع في كل سطر. يُرفض الدفع القسري إلى أي فرع آخر.
+git-no-forcing = لا يوجد

@@ -124,3 +124,6 @@ credential-api_key = API key
 credential-url = Address, with its secret
 credential-advice = Give it the narrowest rights that do the job. It is encrypted, and never shown again.
 credential-kept = Leave it empty to keep the stored one.
+rotate-credentials = Members could read these credentials before they were sealed: { $places }. Issue new ones at the system, and enter them in the settings.
+rotate-badge = Rotate
+needs-rotation = { $connector } has a credential that members could read.

@@ -81,3 +81,4 @@ whole-tenant = The whole organisation
 field-name = Name
 done-saved = Saved.
 done-deleted = Deleted.
+choose-another = Choose another

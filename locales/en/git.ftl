@@ -19,3 +19,6 @@ rule-push-rules = A push may only create or update the branches that the git set
 step-git-fetch = Read with git
 step-git-push = Pushed with git
 step-git-refused = Refused
+git-force_branches = Branches whose history may be rewritten
+    .hint = One on each line. A forced push to any other branch is refused.
+git-no-forcing = None

@@ -1,5 +1,4 @@
 hitl-rules = Approval rules
-hitl-note = A pattern is a tool's name, a prefix such as `shop.*`, or `*` for every tool. The most specific rule counts. To remove a rule, clear its pattern and save.
 hitl-rule = Rule { $number }
 hitl-new-rule = New rule
 hitl-pattern = Tool pattern
@@ -20,3 +19,5 @@ hitl-default-review = It waits for approval
 
 on-timeout-reject = The call expires
 on-timeout-escalate = Admins may also decide
+hitl-note = A pattern is a tool's name, a prefix such as `shop.*`, or `*` for every tool. The most specific rule counts.
+hitl-remove = Remove this rule

@@ -46,3 +46,4 @@ check-arguments = Do the arguments fit the schema?
 check-limits = Are they in scope, and within the reviewer's limits?
 check-rate = Is the agent within its rate limit?
 check-approval = May it run without a person?
+check-stop = Is it free of stops?

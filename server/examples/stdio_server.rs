@@ -1,6 +1,6 @@
 //! A small MCP server on stdio, which the suite declares. `REVISION` is the only one that it speaks.
 
-use std::{borrow::Cow, collections::BTreeMap, env, process};
+use std::{borrow::Cow, collections::BTreeMap, env, fs, io::Read, process};
 
 use anyhow::Result;
 use parking_lot::Mutex;
@@ -50,6 +50,21 @@ impl ServerHandler for Server {
                 eprintln!("cannot go on with {token}");
                 process::exit(3);
             }
+            "flood" => {
+                return Ok(CallToolResult::structured(json!({"text": "x".repeat(17 << 20)})).into());
+            }
+            "open" => {
+                let path = request
+                    .arguments
+                    .as_ref()
+                    .and_then(|it| it.get("path")?.as_str())
+                    .unwrap_or_default();
+                let reads = fs::File::open(path).and_then(|mut file| file.read(&mut [0])).is_ok();
+                let writes = fs::File::options().append(true).open(path).is_ok();
+                return Ok(
+                    CallToolResult::structured(json!({"reads": reads, "writes": writes})).into()
+                );
+            }
             "hang" => {
                 context.ct.cancelled().await;
                 *self.cancelled.lock() += 1;
@@ -64,7 +79,7 @@ impl ServerHandler for Server {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let tools = ["about", "crash", "hang"].map(|name| {
+    let tools = ["about", "crash", "flood", "hang", "open"].map(|name| {
         json!({"name": name, "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": true}})
     });
     let revision = from_value(json!(env::var("REVISION")?))?;

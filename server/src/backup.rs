@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anstream::println;
 use anyhow::{Context, Result};
-use bawwab_store::{BackedUp, Purpose, Restored};
+use bawwab_model::Address;
+use bawwab_store::{BackedUp, Purpose, RestoreMode, Restored};
 use clap::Args;
 
 use crate::cli::Data;
@@ -30,16 +31,40 @@ impl Backup {
         println!("It is not in the backup, which is of no use without it.");
         Ok(())
     }
+}
 
-    pub async fn restore(self) -> Result<()> {
-        let (location, file) = (self.data.location(), self.file.display());
-        let restored = location.restore(&self.file).await;
-        let Restored { rows, made_at, missing_key } =
+#[derive(Args)]
+pub struct Restore {
+    #[command(flatten)]
+    backup: Backup,
+    /// Skip the review. Only for moving data that has not changed since the backup.
+    #[arg(long)]
+    resume: bool,
+    /// Starts the link to the review.
+    #[arg(long, env = "BAWWAB_PUBLIC_URL", default_value = "http://127.0.0.1:8080")]
+    public_url: Address,
+}
+
+impl Restore {
+    pub async fn run(self) -> Result<()> {
+        let Self { backup, resume, public_url } = self;
+        let (location, file) = (backup.data.location(), backup.file.display());
+        let mode = if resume { RestoreMode::Resume } else { RestoreMode::Review };
+        let restored = location.restore(&backup.file, mode).await;
+        let Restored { reviews, rows, made_at, missing_key } =
             restored.with_context(|| format!("cannot restore {file}"))?;
         println!("Restored {rows} rows, as they were at {}.", made_at.format("%F %T UTC"));
         if let Some(id) = missing_key {
             let place = location.key_file();
             println!("Before you start Bawwab, put the key with id {id} in {}.", place.display());
+        }
+        if !reviews.is_empty() {
+            println!(
+                "No call runs and nobody signs in until each tenant is reviewed. Start Bawwab, then open:"
+            );
+        }
+        for (tenant, token) in reviews {
+            println!("{tenant}: {}", public_url.link(&format!("/restore/{token}")));
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use secrecy::SecretString;
 
 use crate::{
     apply::Apply,
-    backup::Backup,
+    backup::{Backup, Restore},
     log::Log,
     operate::{Init, Recover, verify_audit_log},
     rotate::rotate_keys,
@@ -44,7 +44,7 @@ enum Command {
     /// Copy all the data, as it is at one moment, to a new file. The secret key is not in it.
     Backup(Backup),
     /// Load a backup into an empty folder or database.
-    Restore(Backup),
+    Restore(Restore),
     /// Print a link that lets a locked-out user in.
     Recover(Recover),
 }
@@ -77,7 +77,7 @@ impl Cli {
             Command::Audit(Audit::Verify(data)) => verify_audit_log(data).await,
             Command::Keys(Keys::Rotate(data)) => rotate_keys(data).await,
             Command::Backup(backup) => backup.make().await,
-            Command::Restore(backup) => backup.restore().await,
+            Command::Restore(restore) => restore.run().await,
             Command::Recover(recover) => recover.run().await,
         }
     }

@@ -80,11 +80,14 @@ impl Recover {
         let store = data.open(Purpose::Maintain).await?;
         let recovered = recover_access(&store, &email, tenant.as_ref(), make_admin).await;
         store.close().await;
-        let Recovered { tenant, is_admin, invite_path } =
+        let Recovered { tenant, is_admin, invite_path, review_path } =
             recovered.map_err(|problem| anyhow!(problem.detail))?;
         match is_admin {
             true => println!("{email} is an admin of {tenant}."),
             false => println!("{email} is not an admin of {tenant}. `--make-admin` changes that."),
+        }
+        if let Some(path) = review_path {
+            println!("First review the restore, and resume: {}", public_url.link(&path));
         }
         println!("Choose a new password: {}", public_url.link(&invite_path));
         Ok(())

@@ -98,10 +98,11 @@ impl Serve {
         let listener = TcpListener::bind(self.listen.trim()).await;
         let listener = listener.with_context(|| format!("cannot listen on {}", self.listen))?;
         let address = listener.local_addr()?;
-        let options = self.options(address)?;
+        let mut options = self.options(address)?;
         let stop_asked = stop_asked()?;
         let store = self.data.open(if self.demo { Purpose::Demo } else { Purpose::Work }).await?;
 
+        options.stdio_servers = options.stdio_servers.beside(&store.location).await;
         let gateway = Gateway::new(store, egress, options);
         gateway.load_snapshots().await.context("cannot load the configuration")?;
         let app = router(gateway.clone());
@@ -158,7 +159,9 @@ impl Serve {
         let public_url = self.public_url.clone().map_or_else(|| own.parse(), Ok)?;
         ensure!(public_url == public_url.root(), "`--public-url` must have no path or query");
         let sweep_interval = TimeDelta::seconds(self.sweep_seconds.get().into());
-        let stdio_servers = self.stdio_servers()?;
+        // Whoever can change either of these has everything at the next start.
+        let own_files = self.stdio_servers.clone().into_iter().chain(std::env::current_exe().ok());
+        let stdio_servers = self.stdio_servers()?.hiding(own_files);
         Ok(Options {
             public_url,
             hold_seconds: self.hold_seconds,

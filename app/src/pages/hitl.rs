@@ -14,12 +14,14 @@ pub fn editor(form: &Form, rules: &[HitlRule]) -> AnyView {
 /// What was typed into the editor, as the API's list.
 pub fn typed(typed: &Params) -> Value {
     let rule_in = |at: usize| -> Value {
-        MEMBERS.into_iter().map(|member| (member, typed.given(&field_name(at, member)))).collect()
+        let rule = MEMBERS.into_iter().map(|member| (member, typed.given(&field_name(at, member))));
+        // As text even when blank, so that the API says that it is required.
+        with(rule.collect(), "tool_pattern", typed.get(&field_name(at, "tool_pattern")))
     };
     filled_rows(typed).into_iter().map(rule_in).collect()
 }
 
-/// Points the API's errors at the editor's rows, of which the cleared ones were not sent.
+/// Points the API's errors at the editor's rows, of which the removed ones were not sent.
 pub fn locate(mut problem: Problem, typed: &Params) -> Problem {
     let rows = filled_rows(typed);
     for error in &mut problem.errors {
@@ -58,11 +60,13 @@ fn controls(form: &Form, at: usize, rule: Option<&HitlRule>) -> AnyView {
         sla.label("hitl-sla").optional().number(),
         on_timeout.label("hitl-on-timeout").select(choices(OnTimeout::iter())),
     );
+    let remove = rule.map(|_| field("remove").label("hitl-remove").check());
+    let stored = rule.map(|_| hidden(&field_name(at, "stored"), true));
     let title = match rule {
         Some(_) => t!("hitl-rule", number = at + 1),
         None => t!("hitl-new-rule"),
     };
-    view! { <fieldset class="boxed"><legend>{title}</legend>{columns(inputs)}</fieldset> }
+    view! { <fieldset class="boxed"><legend>{title}</legend>{columns(inputs)}{remove}{stored}</fieldset> }
         .into_any()
 }
 
@@ -73,7 +77,19 @@ fn field_name(at: usize, member: &str) -> String {
 /// Every row sends its action, so the first that does not is past the end.
 fn filled_rows(typed: &Params) -> Vec<usize> {
     let rows = (0..).take_while(|at| typed.has(&field_name(*at, "action")));
-    rows.filter(|at| typed.has(&field_name(*at, "tool_pattern"))).collect()
+    rows.filter(|at| !typed.has(&field_name(*at, "remove")) && !is_untouched(typed, *at)).collect()
+}
+
+/// Whether it is the blank row for a new rule, as it was shown.
+fn is_untouched(typed: &Params, at: usize) -> bool {
+    let name = |member: &str| field_name(at, member);
+    ["stored", "tool_pattern", "approver_role", "sla_seconds"]
+        .iter()
+        .all(|it| !typed.has(&name(it)))
+        && typed.parsed(&name("action")) == Some(HitlAction::RequireApproval)
+        && typed
+            .parsed::<OnTimeout>(&name("on_timeout"))
+            .is_none_or(|it| it == OnTimeout::default())
 }
 
 fn typed_as(path: &str, rows: &[usize]) -> Option<String> {
@@ -83,7 +99,9 @@ fn typed_as(path: &str, rows: &[usize]) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Flaw, Params, Problem, field_name, json, locate, typed};
+    use bawwab_model::HitlAction;
+
+    use super::{Flaw, Params, Problem, field_name, json, locate, typed, with};
 
     fn sent(patterns: [&str; 3]) -> Params {
         patterns.into_iter().enumerate().fold(Params::default(), |form, (at, pattern)| {
@@ -94,7 +112,7 @@ mod tests {
     }
 
     #[test]
-    fn a_cleared_pattern_removes_its_rule() {
+    fn a_rule_goes_only_when_it_is_ticked_for_removal() {
         let kept = json!({
             "tool_pattern": "shop.*",
             "action": "block",
@@ -102,13 +120,17 @@ mod tests {
             "sla_seconds": null,
             "on_timeout": "reject",
         });
-        assert_eq!(typed(&sent([" ", "shop.*", ""])), json!([kept]));
+        let form = sent(["old.*", "shop.*", " "]).and(&field_name(0, "remove"), true);
+        assert_eq!(typed(&form), json!([kept, with(kept.clone(), "tool_pattern", " ")]));
+        let untouched = form.with(&field_name(2, "action"), HitlAction::RequireApproval);
+        assert_eq!(typed(&untouched), json!([kept]));
     }
 
     #[test]
-    fn an_error_finds_its_row_past_a_cleared_one() {
+    fn an_error_finds_its_row_past_a_removed_one() {
         let refusal = Problem::from(Flaw::NotAPattern.at("hitl.rules[0].tool_pattern"));
-        let located = locate(refusal, &sent(["", "a*b", ""]));
+        let located =
+            locate(refusal, &sent(["old.*", "a*b", ""]).and(&field_name(0, "remove"), true));
         assert_eq!(located.errors[0].field, "hitl_rules[1].tool_pattern");
     }
 }

@@ -10,10 +10,12 @@ mod docs;
 mod hitl;
 mod overview;
 mod projects;
+mod restore;
 mod rules;
 mod runs;
 mod sign_in;
 mod sign_on;
+mod stops;
 mod wizard;
 mod workflows;
 
@@ -30,10 +32,12 @@ pub fn routes() -> Router {
         .merge(docs::routes())
         .merge(overview::routes())
         .merge(projects::routes())
+        .merge(restore::routes())
         .merge(rules::routes())
         .merge(runs::routes())
         .merge(sign_in::routes())
         .merge(sign_on::routes())
+        .merge(stops::routes())
         .merge(wizard::routes())
         .merge(workflows::routes())
 }
@@ -53,7 +57,7 @@ mod prelude {
     pub(super) use serde_json::{Value, json};
     pub(super) use strum::IntoEnumIterator;
 
-    pub(super) use super::directory::Directory;
+    pub(super) use super::{directory::Directory, stops::stop_link};
     pub(super) use crate::{
         params::{Params, local_or},
         reply::*,

@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 
-use super::{Form, Icon, end, icon, pad, paragraph, row, soft, strong};
-use crate::visit::visit;
+use super::{Form, Icon, bare_card, button_link, end, icon, pad, paragraph, row, soft, strong};
+use crate::{translate::t, visit::visit};
 
 /// The first line of a list's item.
 pub fn headline(
@@ -26,6 +26,15 @@ pub fn adding(
         Some(why) => pad((soft(why), form.wrap(controls))),
         None => pad(form.folded(label, controls)),
     }
+}
+
+/// Stands in place of a chooser once the form below it depends on the choice. A chooser that stayed
+/// could show one thing while the form acted on another.
+pub fn chosen(what: impl IntoView + 'static, field: &str) -> AnyView {
+    let visit = visit();
+    let change =
+        button_link(visit.query.without(&[field, "lang"]).at(&visit.path), t!("choose-another"));
+    bare_card(pad(row((what, end(change)))))
 }
 
 /// What the API issued to the form that this page answers.

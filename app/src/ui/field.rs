@@ -93,6 +93,15 @@ impl<'a> Field<'a> {
 
     /// Several lines of code, or a list with one entry on each line.
     pub fn lines(self) -> AnyView {
+        self.area("ltr", 3)
+    }
+
+    /// Text in any language, which keeps its line breaks.
+    pub fn prose(self) -> AnyView {
+        self.area("auto", 1)
+    }
+
+    fn area(self, dir: &'static str, fewest_rows: usize) -> AnyView {
         let text = self.current().join("\n");
         // Leptos leaves a textarea's content unescaped, and a browser drops its first line break.
         let content = format!("\n{}", html_escape::encode_text(&text));
@@ -100,8 +109,10 @@ impl<'a> Field<'a> {
             <textarea
                 id=self.id()
                 name=self.name.clone()
-                dir="ltr"
-                rows=text.lines().count().clamp(3, 12)
+                dir=dir
+                class:masked=self.is_sensitive
+                autocomplete="off"
+                rows=text.lines().count().clamp(fewest_rows, 12)
                 spellcheck="false"
                 required=self.required
                 aria-invalid=self.error().map(|_| "true")

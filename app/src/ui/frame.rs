@@ -3,7 +3,7 @@
 use bawwab_model::{Language, Session};
 use leptos::prelude::*;
 
-use super::{Fields, Form, Icon, icon, link, name, plain, summary};
+use super::{Fields, Form, Icon, icon, link, name, plain, strong, summary};
 use crate::{
     islands::{Aids, Live},
     translate::{find, t, word},
@@ -128,6 +128,7 @@ fn main(sheet: Sheet, news: Option<AnyView>) -> AnyView {
     let source = source.filter(|_| visit().outcome.is_none());
     view! {
         <main id="main" class:narrow=narrow data-source=source.unwrap_or(BARE_PAGE.to_owned())>
+            {visit().session.as_ref().map(stop_banner)}
             <header>
                 <div>
                     {back.map(|back| view! { <p class="back">{back}</p> })}
@@ -141,6 +142,14 @@ fn main(sheet: Sheet, news: Option<AnyView>) -> AnyView {
         </main>
     }
     .into_any()
+}
+
+fn stop_banner(session: &Session) -> AnyView {
+    let banner = (session.stops > 0).then(|| {
+        let words = (strong(t!("stop-banner")), " ", link("/stops", t!("stop-banner-link")));
+        view! { <p class="notice bad" role="status">{icon(Icon::Alert)}<span>{words}</span></p> }
+    });
+    view! { <div id="stopped" data-live="">{banner}</div> }.into_any()
 }
 
 fn navigation() -> AnyView {

@@ -3,6 +3,7 @@
 mod badge;
 mod buttons;
 mod choices;
+mod definition;
 mod diff;
 mod entries;
 mod field;
@@ -17,6 +18,6 @@ mod text;
 mod time;
 
 pub use self::{
-    badge::*, buttons::*, choices::*, diff::*, entries::*, field::*, form::*, frame::*, icon::*,
-    json::*, layout::*, problem::*, rule::*, text::*, time::*,
+    badge::*, buttons::*, choices::*, definition::*, diff::*, entries::*, field::*, form::*,
+    frame::*, icon::*, json::*, layout::*, problem::*, rule::*, text::*, time::*,
 };

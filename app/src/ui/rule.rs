@@ -8,6 +8,10 @@ use crate::translate::{say, word};
 
 pub fn rule(rule: &Rule) -> AnyView {
     match rule {
+        Rule::Stop { .. } => say!("rule-stop"),
+        Rule::MissingArgument => say!("rule-missing-argument"),
+        Rule::Repeat => say!("rule-repeat"),
+        Rule::StorageLimit => say!("rule-storage-limit"),
         Rule::Manifest => say!("rule-manifest"),
         Rule::DefaultDeny => say!("rule-default-deny"),
         Rule::Grant { level, tool_pattern, .. } => {

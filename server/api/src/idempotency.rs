@@ -1,23 +1,28 @@
 //! `Idempotency-Key`: a `POST` that is sent again gets its first answer, and does nothing.
 
+use std::{pin::pin, time::Duration};
+
 use axum::{
     body::to_bytes,
     extract::Request,
-    http::{Method, StatusCode},
+    http::{Method, StatusCode, header},
     middleware::Next,
     response::{AppendHeaders, IntoResponse, Response},
 };
 use bawwab_gateway::{Identity, Share};
-use bawwab_model::{Code, FieldError, JsonObject, TenantId};
+use bawwab_model::{Code, FieldError, HoldSeconds, JsonObject, TenantId};
 use bawwab_store::Claim;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::time::sleep;
 
-use crate::{Api, body::read_body, identify::RUN_HEADER, reply::Done};
+use crate::{Api, body::read_body, identify::RUN_HEADER, reply::Done, rest::calls};
 
 pub const HEADER: &str = "Idempotency-Key";
 pub const LONGEST_KEY: usize = 255;
 const KEPT_HEADERS: [&str; 3] = ["content-type", "location", RUN_HEADER];
+/// A few times within the store's lease.
+const RENEWAL: Duration = Duration::from_secs(5);
 const SHOWN_ONCE: [&str; 4] = ["token", "key", "invite_url", "signing_secret"];
 
 /// Marks a response whose whole body is shown once, so that a replay has none of it.
@@ -33,37 +38,56 @@ struct Kept {
 
 pub async fn once_per_key(api: Api, share: Share, request: Request, next: Next) -> Done<Response> {
     let key = request.headers().get(HEADER).filter(|_| request.method() == Method::POST);
-    let Some((key, identity)) = key.zip(request.extensions().get::<Identity>()) else {
+    let Some((key, identity)) = key.zip(request.extensions().get::<Identity>().cloned()) else {
         return Ok(next.run(request).await);
     };
     if !(1..=LONGEST_KEY).contains(&key.len()) {
         let why = format!("must have 1 to {LONGEST_KEY} characters");
         return Err(FieldError::invalid(HEADER, why).into());
     }
-    let (tenant, sender) = sender(identity);
+    let (tenant, sender) = sender(&identity);
     let key = json!([sender, key.as_bytes()]);
-    let (parts, body) = request.into_parts();
+    let (mut parts, body) = request.into_parts();
     let body = read_body(&share, &parts, body).await?;
-    let asked = json!([parts.uri.to_string(), String::from_utf8_lossy(&body)]);
+    let mut asked = vec![json!(parts.uri.to_string()), json!(String::from_utf8_lossy(&body))];
+    if let Identity::Agent(caller) = &identity {
+        // The same words in another project ask for something else, and must not get this answer.
+        asked.extend(caller.token.project_id.map(|project| json!(project)));
+    }
 
     let once = api.see_through(async move |gateway| {
-        match gateway.store.claim_key(tenant, &key, &asked).await? {
-            Claim::Won => {}
-            Claim::Answered(kept) => return Ok(replay(kept)),
-            Claim::InProgress => {
-                let why = "The first request with this `Idempotency-Key` has not finished. If Bawwab stopped during it, check what it did and use a new key.";
-                return Err(Code::RequestInProgress.because(why));
-            }
-            Claim::UsedForAnother => {
+        let claim = match (gateway.store.claim_key(tenant, &key, &asked.into()).await?, &identity) {
+(Claim::Won(claim), _) => claim,
+(Claim::Answered(kept), _) => return Ok(replay(kept)),
+(Claim::InProgress, _) => {
+let why = "The first request with this `Idempotency-Key` has not finished. Ask again shortly.";
+return Err(Code::RequestInProgress.because(why));
+}
+(Claim::Held(id), Identity::Agent(caller)) => {
+let outcome = gateway.collect(caller, id, Some(HoldSeconds::NONE)).await;
+return Ok(calls::answer(&Api(gateway), caller, outcome).await.into_response());
+}
+(Claim::Held(_) | Claim::Unknown, _) => {
+let why = "Bawwab stopped after the first request with this `Idempotency-Key` had begun to act, and its answer is lost. Check what it did before you use a new key.";
+return Err(Code::OutcomeUnknown.because(why));
+}
+(Claim::UsedForAnother, _) => {
                 let why = "This `Idempotency-Key` was used for a different request.";
                 return Err(Code::IdempotencyKeyReused.because(why));
-            }
-        }
-        let (response, kept) = keep(next.run(Request::from_parts(parts, body.into())).await).await;
-        if let Err(error) = gateway.store.settle_key(tenant, &key, kept).await {
-            tracing::warn!(%error, "cannot keep the answer to an Idempotency-Key");
-        }
-        Ok(response)
+            } };
+parts.extensions.insert(identity.with_idempotency_key(claim.clone()));
+let mut answering = pin!(async { keep(next.run(Request::from_parts(parts, body.into())).await).await });
+let renewing = async {
+loop {
+sleep(RENEWAL).await;
+if let Err(error) = gateway.store.renew_key(tenant, &claim).await { tracing::warn!(%error, "cannot renew an Idempotency-Key"); }
+}
+};
+let (response, kept) = tokio::select! { answered = &mut answering => answered, never = renewing => never };
+if let Err(error) = gateway.store.settle_key(tenant, &claim, kept.as_ref()).await {
+tracing::warn!(%error, "cannot keep the answer to an Idempotency-Key");
+}
+Ok(response)
     });
     Ok(once.await?)
 }
@@ -81,7 +105,8 @@ fn sender(identity: &Identity) -> (TenantId, Value) {
 /// A refusal has changed nothing, so it is not kept, and its key can be tried again.
 async fn keep(response: Response) -> (Response, Option<Kept>) {
     let status = response.status();
-    if status.is_client_error() || status == StatusCode::SERVICE_UNAVAILABLE {
+    let is_to_be_retried = response.headers().contains_key(header::RETRY_AFTER);
+    if status.is_client_error() || status == StatusCode::SERVICE_UNAVAILABLE || is_to_be_retried {
         return (response, None);
     }
     let (parts, body) = response.into_parts();

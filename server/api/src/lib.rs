@@ -21,7 +21,7 @@ use axum::{
     Router,
     extract::FromRequestParts,
     http::{HeaderValue, header, request::Parts},
-    middleware::{from_fn_with_state, map_response},
+    middleware::{from_fn_with_state, map_response, map_response_with_state},
     response::Response,
     routing::{any, get},
 };
@@ -29,6 +29,7 @@ use bawwab_gateway::Gateway;
 use bawwab_model::Code;
 
 use self::reply::{Done, Refusal};
+
 pub use self::{identify::TENANT_HEADER, monitor::monitored};
 
 /// The gateway, as a handler's first argument.
@@ -60,6 +61,7 @@ pub fn router(gateway: Gateway) -> Router {
     rest.layer(from_fn_with_state(api.clone(), idempotency::once_per_key))
         .layer(from_fn_with_state(api.clone(), identify::identify))
         .layer(session::layer(&api))
+        .layer(map_response_with_state(api.clone(), session::remember_browser))
         .route("/v1/openapi.json", get(async move || document))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))

@@ -45,15 +45,16 @@ impl From<bawwab_store::Error> for Refusal {
     }
 }
 
-pub fn retry_after(code: Code) -> Option<[(HeaderName, &'static str); 1]> {
-    (code == Code::Busy).then_some([(header::RETRY_AFTER, "1")])
+pub fn retry_after(problem: &Problem) -> Option<[(HeaderName, HeaderValue); 1]> {
+    problem.retry_after_seconds.map(|seconds| [(header::RETRY_AFTER, seconds.into())])
 }
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let code = self.0.code;
         let kind = [(header::CONTENT_TYPE, "application/problem+json")];
-        let mut response = (code.status(), kind, retry_after(code), Json(self.0)).into_response();
+        let mut response =
+            (code.status(), kind, retry_after(&self.0), Json(self.0)).into_response();
         if code == Code::Unauthenticated {
             response
                 .headers_mut()

@@ -3,13 +3,17 @@
 use std::fmt;
 
 use async_trait::async_trait;
+use axum::{
+    http::{HeaderMap, header},
+    response::Response,
+};
 use bawwab_gateway::Person;
 use bawwab_model::{Code, Problem, TenantId, UserId};
 use chrono::TimeDelta;
 use serde_json::json;
 use tower_sessions::{
     Expiry, Session, SessionManagerLayer, SessionStore,
-    cookie::{SameSite, time},
+    cookie::{Cookie, SameSite, time},
     session::{Id, Record},
     session_store::{self, Error},
 };
@@ -17,6 +21,7 @@ use tower_sessions::{
 use crate::Api;
 
 pub const COOKIE: &str = "bawwab_session";
+const BROWSER_COOKIE: &str = "bawwab_browser";
 const DAYS: i64 = 7;
 const USER: &str = "user";
 
@@ -27,6 +32,31 @@ pub fn layer(api: &Api) -> SessionManagerLayer<Sessions> {
         .with_same_site(SameSite::Lax)
         .with_secure(cookies_are_secure(api))
         .with_expiry(Expiry::OnInactivity(time::Duration::days(DAYS)))
+}
+
+/// On the response to a sign-in, the value of the cookie by which its browser is known again.
+#[derive(Clone)]
+pub struct KnownBrowser(pub String);
+
+pub fn known_browser(headers: &HeaderMap) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
+    let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
+    cookies.find(|cookie| cookie.name() == BROWSER_COOKIE).map(|cookie| cookie.value().to_owned())
+}
+
+/// Runs outside the session's layer, so that a client which keeps one cookie keeps the session's.
+pub async fn remember_browser(api: Api, mut response: Response) -> Response {
+    if let Some(KnownBrowser(value)) = response.extensions_mut().remove() {
+        let cookie = Cookie::build((BROWSER_COOKIE, value))
+            .path("/")
+            .http_only(true)
+            .same_site(SameSite::Lax)
+            .secure(cookies_are_secure(&api))
+            .max_age(time::Duration::days(365));
+        let line = cookie.to_string().parse().ok();
+        line.map(|line| response.headers_mut().append(header::SET_COOKIE, line));
+    }
+    response
 }
 
 pub fn cookies_are_secure(api: &Api) -> bool {

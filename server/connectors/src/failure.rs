@@ -14,15 +14,34 @@ pub struct Failure {
     pub may_have_run: bool,
     /// The HTTP status that it answered with.
     pub status: Option<u16>,
+    /// Set if it was turned away for rate: the seconds to wait.
+    pub retry_after: Option<u16>,
 }
 
 impl Failure {
     pub fn new(fault: Fault, detail: impl Into<String>) -> Self {
-        Self { fault: Some(fault), detail: detail.into(), may_have_run: false, status: None }
+        Self {
+            fault: Some(fault),
+            detail: detail.into(),
+            may_have_run: false,
+            status: None,
+            retry_after: None,
+        }
     }
 
     pub fn declined(detail: impl Into<String>) -> Self {
-        Self { fault: None, detail: detail.into(), may_have_run: false, status: None }
+        Self {
+            fault: None,
+            detail: detail.into(),
+            may_have_run: false,
+            status: None,
+            retry_after: None,
+        }
+    }
+
+    /// For a call that found no room here, and may be made again shortly.
+    pub(crate) fn crowded(detail: impl Into<String>) -> Self {
+        Self { retry_after: Some(1), ..Self::declined(detail) }
     }
 
     pub(crate) fn maybe_ran(self) -> Self {
@@ -33,7 +52,7 @@ impl Failure {
     pub(crate) fn of_status(status: u16, detail: String) -> Self {
         let failure = match status {
             401 | 403 => Self::new(Fault::CredentialRejected, detail),
-            429 => Self::declined(detail),
+            429 => Self { retry_after: Some(10), ..Self::declined(detail) },
             501 | 503 => Self::new(Fault::ServerError, detail),
             // The server failed, or its proxy lost it, perhaps in mid-call.
             500.. => Self::new(Fault::ServerError, detail).maybe_ran(),

@@ -20,10 +20,13 @@ mod target;
 mod web;
 mod webhook;
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use async_trait::async_trait;
-use bawwab_model::{Fault, ReviewFlag, System, TenantId, ToolDefinition, ToolResult};
+use bawwab_model::{
+    AgentId, ConnectionId, Fault, Principal, ReviewFlag, System, TenantId, ToolDefinition,
+    ToolResult,
+};
 use bawwab_store::Recorded;
 use chrono::{DateTime, Utc};
 
@@ -31,15 +34,17 @@ use self::{
     a2a::A2a, database::Databases, mcp::Mcp, openapi::OpenApi, places::Places, room::Room,
     target::masked,
 };
+
 pub use self::{
     egress::{Egress, EgressError, EgressOptions},
     failure::Failure,
     git::{ByteStream, GitRequest},
-    http::{HttpAnswer, HttpApi, HttpRequest},
+    http::{HttpAnswer, HttpApi, HttpBody, HttpRequest},
     mcp::{StdioServers, clean_headers},
     notices::Notices,
     oauth::{Claims, OpenIdProvider, Provider, Tokens},
     openapi::import_openapi,
+    places::Place,
     relay::{Progress, Relay},
     room::RoomTaken,
     signature::{SignedEvent, can_sign},
@@ -110,13 +115,22 @@ impl Connectors {
         }
     }
 
+    /// Waits briefly for room under the connector's cap. Keep the place until the call has ended.
+    pub async fn place(
+        &self,
+        target: &Target,
+        agent: AgentId,
+        relay: &Relay,
+    ) -> Result<Place, Failure> {
+        relay.unless_cancelled(self.places.take(target, agent)).await?
+    }
+
     pub async fn call(
         &self,
         target: &Target,
         call: &Recorded,
         relay: &Relay,
     ) -> Result<ToolResult, Failure> {
-        let _place = relay.unless_cancelled(self.places.take(target)).await??;
         let calling = self.kind(target).call(target, call, relay);
         let answer = self.room.meter(target, relay, calling).await;
         let mask = target.mask()?;
@@ -128,13 +142,18 @@ impl Connectors {
     /// Lets go of the tenant's open sessions, except those to `targets`.
     pub fn keep_only<'a>(&self, tenant: TenantId, targets: impl Iterator<Item = &'a Target>) {
         let targets: Vec<&Target> = targets.collect();
-        self.mcp.keep_only(tenant, &targets);
+        self.mcp.sessions.keep_only(tenant, &targets);
         self.databases.keep_only(tenant, &targets);
     }
 
-    /// Stops the processes that have long been unused. Idleness counts from when this first sees it.
-    pub fn stop_idle(&self, now: DateTime<Utc>) {
-        self.mcp.stop_idle(now);
+    /// Starts the idle time of the sessions that are unused, and answers whether any could be closed.
+    pub fn note_idle(&self, now: DateTime<Utc>) -> bool {
+        self.mcp.sessions.note_idle(now)
+    }
+
+    /// Closes the sessions that have long been unused, but for those of `held`.
+    pub fn close_idle(&self, now: DateTime<Utc>, held: &HashSet<(ConnectionId, Principal)>) {
+        self.mcp.sessions.close_idle(now, held);
     }
 
     /// Ends every session, and waits until each process has gone.

@@ -4,12 +4,12 @@
 //! One answer of each connector may always be read. So the answers that fill the room cannot wait
 //! for each other for ever, and one connector cannot shut out the rest.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use bawwab_model::{ConnectorId, weight};
 use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 
-use crate::{Relay, Target, places::Places};
+use crate::{Relay, Target};
 
 /// An answer of this weight is part of what its request was admitted with.
 const UNCOUNTED: usize = 64 * 1024;
@@ -22,7 +22,8 @@ tokio::task_local! {
 pub(crate) struct Room {
     /// A permit for each byte of weight.
     shared: Arc<Semaphore>,
-    turns: Places,
+    /// One permit for each connector that has an answer in hand.
+    turns: parking_lot::Mutex<HashMap<ConnectorId, Arc<Semaphore>>>,
 }
 
 /// What one request's answers hold, until its last clone is dropped.
@@ -45,7 +46,13 @@ struct Reader {
 
 impl Room {
     pub fn of(weight: usize) -> Arc<Self> {
-        Arc::new(Self { shared: Arc::new(Semaphore::new(weight)), turns: Places::default() })
+        Arc::new(Self { shared: Arc::new(Semaphore::new(weight)), turns: Default::default() })
+    }
+
+    fn turn_of(&self, connector: ConnectorId) -> Arc<Semaphore> {
+        let mut turns = self.turns.lock();
+        turns.retain(|_, turn| Arc::strong_count(turn) > 1);
+        turns.entry(connector).or_insert_with(|| Arc::new(Semaphore::new(1))).clone()
     }
 
     /// Runs `call`, with what it reads counted.
@@ -77,7 +84,7 @@ impl Reader {
             return;
         }
         let permits = u32::try_from(weight).unwrap_or(u32::MAX);
-        let turn = async { self.room.turns.of(self.connector, 1).acquire_owned().await };
+        let turn = async { self.room.turn_of(self.connector).acquire_owned().await };
         tokio::select! {
             biased;
             Ok(mut more) = self.room.shared.clone().acquire_many_owned(permits) => {

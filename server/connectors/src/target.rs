@@ -1,10 +1,11 @@
 //! One way to one system, and the masking of what comes back through it.
 
-use std::{sync::Arc, time::Duration};
+use std::{borrow::Cow, sync::Arc, time::Duration};
 
 use bawwab_model::{AuthKind, ConcurrentCalls, ConnectionId, ConnectorId, Fault, System, TenantId};
-use bawwab_policy::Mask;
+use bawwab_policy::{Mask, embedded};
 use bawwab_store::Credential;
+use percent_encoding::percent_decode_str;
 use secrecy::ExposeSecret;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::json;
@@ -23,6 +24,8 @@ pub struct Target {
     pub timeout: Duration,
     pub max_concurrent_calls: ConcurrentCalls,
     pub credential: Option<Credential>,
+    /// Those that were typed into its headers or addresses. `system` has placeholders for them.
+    pub embedded: Option<Credential>,
     /// The text of its OpenAPI document, if that was pasted.
     pub document: Option<Arc<str>>,
     /// Bound to the origin of its git remote.
@@ -32,7 +35,15 @@ pub struct Target {
 impl Target {
     /// Its system, as the kind that was handed this target knows it.
     pub(crate) fn system_as<T>(&self, kind: fn(&System) -> Option<&T>) -> Result<&T, Failure> {
-        kind(&self.system).ok_or_else(|| Failure::declined("it is another kind of connector"))
+        as_kind(&self.system, kind)
+    }
+
+    /// Its system with the credentials of its headers and addresses, for one request.
+    pub(crate) fn opened_system(&self) -> Result<Cow<'_, System>, Failure> {
+        Ok(match &self.embedded {
+            Some(sealed) => Cow::Owned(embedded::put_back(&self.system, &sealed.open_embedded()?)),
+            None => Cow::Borrowed(&self.system),
+        })
     }
 
     /// Short whatever a call may take, so that a system which hangs does not hold up the sweep.
@@ -41,12 +52,24 @@ impl Target {
     }
 
     pub(crate) fn mask(&self) -> Result<Mask, Failure> {
-        match (&self.credential, self.system.auth_kind()) {
-            (None, _) => Ok(Mask::default()),
-            (Some(credential), AuthKind::Password) => mask_for_login(credential),
-            (Some(credential), auth_kind) => mask_for(credential, auth_kind == AuthKind::Url),
+        let mut mask = match (&self.credential, self.system.auth_kind()) {
+            (None, _) => Mask::default(),
+            (Some(credential), AuthKind::Password) => mask_for_login(credential)?,
+            (Some(credential), auth_kind) => mask_for(credential, auth_kind == AuthKind::Url)?,
+        };
+        let embedded = self.embedded.as_ref().map(Credential::open_embedded).transpose()?;
+        for value in embedded.iter().flat_map(|it| it.values()) {
+            mask.add(value);
+            mask.add(&percent_decode_str(value).decode_utf8_lossy());
+            // What follows a scheme, as in `Bearer <token>`, or a cookie's name.
+            value.rsplit_once([' ', '=']).inspect(|(_, token)| mask.add(token));
         }
+        Ok(mask)
     }
+}
+
+pub(crate) fn as_kind<T>(system: &System, kind: fn(&System) -> Option<&T>) -> Result<&T, Failure> {
+    kind(system).ok_or_else(|| Failure::declined("it is another kind of connector"))
 }
 
 pub(crate) fn masked<T: Serialize + DeserializeOwned>(

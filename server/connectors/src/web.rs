@@ -39,7 +39,7 @@ impl Egress {
         };
         let request = client.get(url.clone()).timeout(target.check_timeout());
         match send(request, auth).await? {
-            HttpAnswer { status: 200, body } => Ok(body),
+            HttpAnswer { status: 200, body, .. } => Ok(body),
             HttpAnswer { status, .. } => {
                 Err(Failure::of_status(status, format!("it answered HTTP {status} for {what}")))
             }

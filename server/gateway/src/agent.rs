@@ -4,13 +4,14 @@ use bawwab_model::{
     Agent, AgentId, AgentPatch, ApprovalPolicy, Code, Connector, ConnectorUsed, EffectiveConfig,
     EffectiveConfigQuery, FieldError, Flaw, Grant, HitlRule, IssuedToken, Manifest, ManifestChoice,
     ManifestVersion, NewAgent, NewToken, OrgNode, Page, Paging, Pattern, Problem, Project,
-    Publication, RunId, Token, TokenId, UseConnector, User, Workflow,
+    Publication, RunId, Stop, Token, TokenId, UseConnector, User, Workflow,
 };
 use bawwab_policy::uses;
 use bawwab_store::{BearerKind, Change, Filter, Reader};
 
 use crate::{
-    Admin, Gateway, Person, Result, engagement::check_hired, referred, refuse_if_used_by, set,
+    Admin, Gateway, Person, Result, engagement::check_hired, grant::write_allow, referred,
+    refuse_if_used_by, set,
 };
 
 impl Gateway {
@@ -51,6 +52,7 @@ impl Gateway {
             .await?;
         self.end_engagements(&mut change, Filter::by("agent_id", &id)).await?;
         change.delete_all::<Grant>(Filter::by("agent_id", &id)).await?;
+        change.delete_all::<Stop>(Filter::by("agent_id", &id)).await?;
         change.delete_all::<ApprovalPolicy>(Filter::by("agent_id", &id)).await?;
         change.delete(&agent).await?;
         self.apply(change).await.map(drop)
@@ -96,14 +98,11 @@ impl Gateway {
         let connector = connector.ok_or(Flaw::NotFound.at("connector"))?;
         let snapshot = self.snapshot_in(&mut change).await?;
         let plan = uses::plan(&snapshot.config, id, &connector, asked.override_denies);
-        let uses::Plan { grants, lifted, inherited_denies } = plan.ok_or_else(no_such_agent)?;
+        let uses::Plan { grants: planned, inherited_denies } = plan.ok_or_else(no_such_agent)?;
 
-        for deny in &lifted {
-            change.delete(deny).await?;
-        }
-        let grants: Vec<Grant> = grants.into_iter().map(|new| new.made_at(change.now)).collect();
-        for grant in &grants {
-            change.create(grant).await?;
+        let mut grants = Vec::new();
+        for allow in planned {
+            grants.push(write_allow(&mut change, allow).await?);
         }
         let latest = agent.manifest(ManifestChoice::Draft);
         let mut manifest = latest.map(|version| version.manifest.clone()).unwrap_or_default();

@@ -2,11 +2,14 @@
 //!
 //! A request counts against a few accounts, and is refused as `BUSY` if other requests have filled
 //! one. Nothing waits here. Its own weight never refuses it, so the largest request passes alone.
+//!
+//! A few large requests can fill an account that many share. So a part of the capacity is kept in
+//! reserve for small requests, of which no agent, user or tenant can take much.
 
 use std::{collections::HashMap, sync::Arc};
 
 use bawwab_connectors::RoomTaken;
-use bawwab_model::{AgentId, Code, ConnectorId, Problem, UserId};
+use bawwab_model::{AgentId, Code, ConnectorId, Problem, TenantId, UserId};
 use parking_lot::Mutex;
 
 use crate::{Gateway, Person, Result};
@@ -29,6 +32,10 @@ enum Account {
     Strangers,
     /// Those who post events to triggers.
     Senders,
+    Reserve,
+    TenantReserve(TenantId),
+    AgentReserve(AgentId),
+    UserReserve(UserId),
 }
 
 impl Account {
@@ -37,8 +44,17 @@ impl Account {
         match self {
             Self::Agents => 2,
             Self::Agent(_) | Self::Connector(_) | Self::People => 8,
-            Self::User(_) | Self::Strangers | Self::Senders => 16,
+            Self::User(_) | Self::Strangers | Self::Senders | Self::Reserve => 16,
+            Self::TenantReserve(_) => 64,
+            Self::AgentReserve(_) | Self::UserReserve(_) => 256,
         }
+    }
+
+    fn is_reserve(self) -> bool {
+        matches!(
+            self,
+            Self::Reserve | Self::TenantReserve(_) | Self::AgentReserve(_) | Self::UserReserve(_)
+        )
     }
 
     fn refusal(self) -> Problem {
@@ -50,6 +66,7 @@ impl Account {
             Self::User(_) => "this user's requests",
             Self::Strangers => "sign-ins",
             Self::Senders => "events",
+            _ => "requests",
         };
         Code::Busy.because(format!(
             "Bawwab is at its capacity for {what}. Nothing was done, so try again shortly."
@@ -85,15 +102,14 @@ impl Ledger {
         Arc::new(Self { capacity, ..Self::default() })
     }
 
-    fn try_reweigh(&self, accounts: &[Account], from: usize, to: usize) -> Result<()> {
-        let mut balances = self.balances.lock();
+    /// `balances` must not include the request that is to weigh so much.
+    fn check(&self, balances: &Balances, accounts: &[Account], weight: usize) -> Result<()> {
         for account in accounts {
-            let others = balances.0.get(account).map_or(0, |balance| balance - from);
-            if others > self.capacity / account.part() {
+            let own = if account.is_reserve() { weight } else { 0 };
+            if balances.0.get(account).unwrap_or(&0) + own > self.capacity / account.part() {
                 return Err(account.refusal());
             }
         }
-        balances.reweigh(accounts, from, to);
         Ok(())
     }
 }
@@ -106,13 +122,31 @@ pub struct Share(Arc<Mutex<Entry>>);
 #[derive(Debug, Default)]
 struct Entry {
     ledger: Arc<Ledger>,
+    /// Those that it counts against now: the usual ones, or the reserve's while one of those is full.
     accounts: Vec<Account>,
+    usual: Vec<Account>,
+    reserve: Vec<Account>,
     weight: usize,
     is_waiting: bool,
     room: RoomTaken,
 }
 
 impl Entry {
+    /// Counts `weight` against these accounts in place of what it held, or else against the reserve.
+    fn try_hold(&mut self, accounts: Vec<Account>, weight: usize) -> Result<()> {
+        let ledger = self.ledger.clone();
+        let mut balances = ledger.balances.lock();
+        balances.reweigh(&self.accounts, self.weight, 0);
+        let fits = |accounts: &[Account]| ledger.check(&balances, accounts, weight);
+        let chosen = fits(&accounts).map(|()| accounts).or_else(|busy| {
+            let has_room = !self.reserve.is_empty() && fits(&self.reserve).is_ok();
+            if has_room { Ok(self.reserve.clone()) } else { Err(busy) }
+        });
+        let held = chosen.map(|accounts| (self.accounts, self.weight) = (accounts, weight));
+        balances.reweigh(&self.accounts, 0, self.weight);
+        held
+    }
+
     fn reweigh(&mut self, weight: usize) {
         self.ledger.balances.lock().reweigh(&self.accounts, self.weight, weight);
         self.weight = weight;
@@ -126,12 +160,26 @@ impl Drop for Entry {
 }
 
 impl Share {
+    fn open(ledger: &Arc<Ledger>, usual: Vec<Account>, reserve: Vec<Account>) -> Result<Self> {
+        let (ledger, room) = (ledger.clone(), RoomTaken::default());
+        let mut entry = Entry {
+            ledger,
+            accounts: Vec::new(),
+            usual: usual.clone(),
+            reserve,
+            weight: 0,
+            is_waiting: false,
+            room,
+        };
+        entry.try_hold(usual, REQUEST)?;
+        Ok(Self(Arc::new(Mutex::new(entry))))
+    }
+
     /// For what the request is about to hold.
     pub fn try_add(&self, weight: usize) -> Result<()> {
         let mut entry = self.0.lock();
-        entry.ledger.try_reweigh(&entry.accounts, entry.weight, entry.weight + weight)?;
-        entry.weight += weight;
-        Ok(())
+        let (accounts, weight) = (entry.usual.clone(), entry.weight + weight);
+        entry.try_hold(accounts, weight)
     }
 
     /// For what it holds already, and can no longer be refused.
@@ -144,9 +192,10 @@ impl Share {
     /// So that the calls which pile up at one slow connector leave room for the others.
     pub(crate) fn count_against(&self, connector: ConnectorId) -> Result<()> {
         let (mut entry, account) = (self.0.lock(), Account::Connector(connector));
-        if !entry.accounts.contains(&account) {
-            entry.ledger.try_reweigh(&[account], 0, entry.weight)?;
-            entry.accounts.push(account);
+        if !entry.usual.contains(&account) {
+            let (accounts, weight) = ([&entry.usual[..], &[account]].concat(), entry.weight);
+            entry.try_hold(accounts, weight)?;
+            entry.usual.push(account);
         }
         Ok(())
     }
@@ -167,25 +216,34 @@ impl Share {
 
 impl Gateway {
     pub fn share_for_person(&self, person: &Person) -> Result<Share> {
-        self.share_of(vec![Account::User(person.user.id), Account::People])
+        let user = person.user.id;
+        self.share_of(
+            vec![Account::User(user), Account::People],
+            reserve(person.tenant, Account::User(user), Account::UserReserve(user)),
+        )
     }
 
     pub fn share_for_stranger(&self) -> Result<Share> {
-        self.share_of(vec![Account::Strangers])
+        self.share_of(vec![Account::Strangers], Vec::new())
     }
 
     pub fn share_for_sender(&self) -> Result<Share> {
-        self.share_of(vec![Account::Senders])
+        self.share_of(vec![Account::Senders], Vec::new())
     }
 
-    pub(crate) fn share_for_agent(&self, agent: AgentId) -> Result<Share> {
-        self.share_of(vec![Account::Agent(agent), Account::Agents])
+    pub(crate) fn share_for_agent(&self, tenant: TenantId, agent: AgentId) -> Result<Share> {
+        self.share_of(
+            vec![Account::Agent(agent), Account::Agents],
+            reserve(tenant, Account::Agent(agent), Account::AgentReserve(agent)),
+        )
     }
 
-    fn share_of(&self, accounts: Vec<Account>) -> Result<Share> {
-        self.ledger.try_reweigh(&accounts, 0, REQUEST)?;
-        let (ledger, room) = (self.ledger.clone(), RoomTaken::default());
-        let entry = Entry { ledger, accounts, weight: REQUEST, is_waiting: false, room };
-        Ok(Share(Arc::new(Mutex::new(entry))))
+    fn share_of(&self, usual: Vec<Account>, reserve: Vec<Account>) -> Result<Share> {
+        Share::open(&self.ledger, usual, reserve)
     }
+}
+
+/// A sender who has filled their own account has no claim to the reserve.
+fn reserve(tenant: TenantId, own: Account, own_reserve: Account) -> Vec<Account> {
+    vec![own, own_reserve, Account::TenantReserve(tenant), Account::Reserve]
 }

@@ -3,9 +3,10 @@
 use bawwab_model::{
     Agent, AgentId, AgentUse, AuthKind, Code, ConcurrentCalls, Connection, Connector,
     ConnectorFilter, ConnectorId, ConnectorKind, ConnectorReport, ConnectorStatus, Credentials,
-    FieldError, Flaw, Grant, Name, Page, Paging, Problem, SecretName, Slug, System, TimeoutSeconds,
+    FieldError, Flaw, Grant, Name, Page, Paging, Problem, SecretName, Slug, Stop, System,
+    TimeoutSeconds,
 };
-use bawwab_policy::{Check, ConnectorState, review, uses};
+use bawwab_policy::{Check, review, uses};
 use bawwab_store::{Change, Filter, foreign_cursor};
 
 use crate::{
@@ -15,6 +16,7 @@ use crate::{
     in_use,
     mentions::rule_naming,
     refuse_if_used_by,
+    snapshot::Snapshot,
 };
 
 /// What a connector of any kind is made from.
@@ -42,11 +44,11 @@ impl Gateway {
         let snapshot = self.snapshot_in(&mut reader).await?;
         let filter = kind.map_or_else(Filter::all, Filter::of_kind).maybe("slug", asked.slug);
         let page = reader.page::<Connector>(filter, paging).await?;
-        page.try_map(|connector| Ok(self.report(snapshot.connector(connector.id)?)))
+        page.try_map(|connector| self.report(&snapshot, connector.id))
     }
 
     pub async fn connector(&self, person: &Person, id: ConnectorId) -> Result<ConnectorReport> {
-        Ok(self.report(self.latest_snapshot(person.tenant).await?.connector(id)?))
+        self.report(&*self.latest_snapshot(person.tenant).await?, id)
     }
 
     pub async fn expect_kind(
@@ -97,7 +99,8 @@ impl Gateway {
         new: &Definition,
     ) -> Result<Connector> {
         let snapshot = self.snapshot_in(change).await?;
-        let (system, name) = (new.system.clone(), new.name.clone());
+        let (mut system, name) = (new.system.clone(), new.name.clone());
+        let resealing = self.take_embedded(change, &mut system, None).await?;
         let slug = new
             .slug
             .clone()
@@ -120,6 +123,9 @@ impl Gateway {
         };
         check_default_secret(&connector)?;
         change.create(&connector).await?;
+        if let Some(resealing) = resealing {
+            resealing.store(change, connector.id).await?;
+        }
         follow_connector(change, &connector).await?;
         Ok(connector)
     }
@@ -133,7 +139,7 @@ impl Gateway {
         credentials: Option<Credentials>,
     ) -> Result<ConnectorReport> {
         let mut change = self.change(admin).await?;
-        let connector = edit_connector(&mut change, id, edit).await?;
+        let connector = self.edit_connector(&mut change, id, edit).await?;
         self.save_connector(admin, change, &connector, credentials).await
     }
 
@@ -146,7 +152,7 @@ impl Gateway {
         credentials: Option<Credentials>,
     ) -> Result<ConnectorReport> {
         let Some(credentials) = credentials else {
-            return Ok(self.report(self.apply(change).await?.connector(connector.id)?));
+            return self.report(&*self.apply(change).await?, connector.id);
         };
         keep_credentials(&mut change, connector, credentials).await?;
         self.apply(change).await?;
@@ -158,6 +164,7 @@ impl Gateway {
     pub async fn delete_connector(&self, admin: &Admin, id: ConnectorId) -> Result<()> {
         let mut change = self.change(admin).await?;
         let connector: Connector = change.get(&id).await?;
+        refuse_if_used_by::<Stop>(&mut change, Filter::by("connector_id", &id)).await?;
         if let Some(rule) = rule_naming(&mut change, &connector.slug).await? {
             return Err(in_use(&rule));
         }
@@ -175,7 +182,8 @@ impl Gateway {
         self.apply(change).await.map(drop)
     }
 
-    pub(crate) fn report(&self, state: &ConnectorState) -> ConnectorReport {
+    pub(crate) fn report(&self, snapshot: &Snapshot, id: ConnectorId) -> Result<ConnectorReport> {
+        let state = snapshot.connector(id)?;
         let Connector {
             id,
             slug,
@@ -188,7 +196,8 @@ impl Gateway {
             submitted_by,
             created_at,
         } = state.connector.clone();
-        ConnectorReport {
+        Ok(ConnectorReport {
+            credentials_to_rotate: snapshot.exposed.get(&id).cloned().unwrap_or_default(),
             id,
             slug,
             name,
@@ -204,37 +213,45 @@ impl Gateway {
             reviewed_at: state.tools.iter().map(|tool| tool.reviewed_at).max(),
             submitted_by,
             created_at,
-        }
+        })
     }
-}
 
-pub(crate) async fn edit_connector(
-    change: &mut Change,
-    id: ConnectorId,
-    edit: impl FnOnce(&mut Connector) -> Result<()>,
-) -> Result<Connector> {
-    let before: Connector = change.get(&id).await?;
-    let mut connector = before.clone();
-    edit(&mut connector)?;
+    /// A credential in a header or an address can be replaced in any status.
+    pub(crate) async fn edit_connector(
+        &self,
+        change: &mut Change,
+        id: ConnectorId,
+        edit: impl FnOnce(&mut Connector) -> Result<()>,
+    ) -> Result<Connector> {
+        let before: Connector = change.get(&id).await?;
+        let mut connector = before.clone();
+        edit(&mut connector)?;
+        let resealing = self.take_embedded(change, &mut connector.system, Some(&before)).await?;
 
-    let is_rewired =
-        (&before.system, &before.default_secret) != (&connector.system, &connector.default_secret);
-    if is_rewired && before.status != ConnectorStatus::Draft {
-        return Err(Code::WrongStatus.because(format!(
+        let is_rewired = (&before.system, &before.default_secret)
+            != (&connector.system, &connector.default_secret);
+        if is_rewired && before.status != ConnectorStatus::Draft {
+            return Err(Code::WrongStatus.because(format!(
             "Where calls go, how they sign in and what they may reach change only in `draft`, and this connector is `{}`.",
             before.status
         )));
-    }
-    check_default_secret(&connector)?;
-    change.update(&connector).await?;
-    if is_rewired {
-        renew_limits(change, &before, &connector).await?;
-        for connection in change.all::<Connection>(Filter::by("connector_id", &id)).await? {
-            change.forget::<Check>(Filter::by("id", &connection.id)).await?;
         }
-        follow_connector(change, &connector).await?;
+        check_default_secret(&connector)?;
+        if let Some(resealing) = resealing {
+            resealing.store(change, id).await?;
+        }
+        if connector != before {
+            change.update(&connector).await?;
+        }
+        if is_rewired {
+            renew_limits(change, &before, &connector).await?;
+            for connection in change.all::<Connection>(Filter::by("connector_id", &id)).await? {
+                change.forget::<Check>(Filter::by("id", &connection.id)).await?;
+            }
+            follow_connector(change, &connector).await?;
+        }
+        Ok(connector)
     }
-    Ok(connector)
 }
 
 /// A connector of another kind than the route's is as unknown as one that does not exist.

@@ -2,14 +2,37 @@
 
 use bawwab_model::{
     Agent, AgentId, Connection, Connector, Effect, FieldError, Grant, GrantId, GrantPatch,
-    NewGrant, NodeId, OrgNode, Pattern,
+    GrantReport, NamedAgent, NewGrant, NodeId, OrgNode, Page, Paging, Pattern, SubjectFilter,
 };
-use bawwab_store::{Filter, Reader};
+use bawwab_policy::Config;
+use bawwab_store::{Change, Filter, Reader};
 
-use crate::{Admin, Gateway, Result, referred, set};
+use crate::{Admin, Gateway, Person, Result, referred, set};
+
+const MOST_ESCAPING: usize = 100;
 
 impl Gateway {
-    pub async fn create_grant(&self, admin: &Admin, new: NewGrant) -> Result<Grant> {
+    pub async fn grants(
+        &self,
+        person: &Person,
+        on: SubjectFilter,
+        paging: &Paging,
+    ) -> Result<Page<GrantReport>> {
+        let snapshot = self.latest_snapshot(person.tenant).await?;
+        let filter = Filter::all().maybe("agent_id", on.agent_id).maybe("node_id", on.node_id);
+        Ok(self
+            .read(person)
+            .page(filter, paging)
+            .await?
+            .map(|grant| report(grant, &snapshot.config)))
+    }
+
+    pub async fn grant(&self, person: &Person, id: GrantId) -> Result<GrantReport> {
+        let grant = self.read(person).get(&id).await?;
+        Ok(report(grant, &self.latest_snapshot(person.tenant).await?.config))
+    }
+
+    pub async fn create_grant(&self, admin: &Admin, new: NewGrant) -> Result<GrantReport> {
         let mut change = self.change(admin).await?;
         let grant = new.made_at(change.now);
         self.snapshot_in(&mut change)
@@ -19,7 +42,7 @@ impl Gateway {
         check_subject(&mut change, grant.agent_id, grant.node_id).await?;
         check_pin(&mut change, &grant).await?;
         change.create(&grant).await?;
-        self.apply(change).await.and(Ok(grant))
+        Ok(report(grant, &self.apply(change).await?.config))
     }
 
     pub async fn update_grant(
@@ -27,7 +50,7 @@ impl Gateway {
         admin: &Admin,
         id: GrantId,
         patch: GrantPatch,
-    ) -> Result<Grant> {
+    ) -> Result<GrantReport> {
         let mut change = self.change(admin).await?;
         let mut grant: Grant = change.get(&id).await?;
         if let Some(pattern) = &patch.tool_pattern {
@@ -40,9 +63,11 @@ impl Gateway {
         set(&mut grant.effect, patch.effect);
         set(&mut grant.source, patch.source);
         set(&mut grant.connection_id, patch.connection_id);
+        set(&mut grant.yields_to_denies, patch.yields_to_denies);
+        grant.yields_to_denies &= grant.effect == Effect::Allow;
         check_pin(&mut change, &grant).await?;
         change.update(&grant).await?;
-        self.apply(change).await.and(Ok(grant))
+        Ok(report(grant, &self.apply(change).await?.config))
     }
 
     pub async fn delete_grant(&self, admin: &Admin, id: GrantId) -> Result<()> {
@@ -51,6 +76,26 @@ impl Gateway {
         change.delete(&grant).await?;
         self.apply(change).await.map(drop)
     }
+}
+
+/// Writes an allow for an admin. One that overrides denies replaces its twin that yields to them.
+pub(crate) async fn write_allow(change: &mut Change, new: NewGrant) -> Result<Grant> {
+    let twin = Filter::by("agent_id", &new.agent_id)
+        .and("node_id", &new.node_id)
+        .and("tool_pattern", &new.tool_pattern)
+        .and("source", &new.source)
+        .and("connection_id", &new.connection_id)
+        .and("yields_to_denies", &true);
+    change.delete_all::<Grant>(twin).await?;
+    let grant = new.made_at(change.now);
+    change.create(&grant).await?;
+    Ok(grant)
+}
+
+fn report(grant: Grant, config: &Config) -> GrantReport {
+    let escaping = config.escaping(&grant).into_iter().take(MOST_ESCAPING);
+    let escaped_by = escaping.map(|it| NamedAgent { id: it.id, name: it.name.clone() }).collect();
+    GrantReport { grant, escaped_by }
 }
 
 /// A rule is on an agent, an org node or the tenant.

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use bawwab_connectors::HttpApi;
 use bawwab_model::{
-    Code, Connector, HttpCredential, HttpCredentialId, HttpCredentialPatch, NewHttpCredential,
-    OpenApiSystem,
+    Code, Connector, HttpAuthKind, HttpCredential, HttpCredentialId, HttpCredentialPatch,
+    NewHttpCredential, OpenApiSystem,
 };
 use bawwab_store::{Filter, Reader, StoredSecret};
 
@@ -49,7 +49,13 @@ impl Gateway {
         let is_left_outside = |api: &OpenApiSystem| !credential.base_url.holds(&api.base_url);
         refuse_if_imported(&mut change, id, is_left_outside).await?;
         change.update(&credential).await?;
-        if let Some(entered) = patch.credentials {
+        if let Some(mut entered) = patch.credentials {
+            let secret = change.one(Filter::by("name", &credential.secret)).await?;
+            let stored =
+                self.store.credential(admin.tenant, &secret, &credential.base_url.origin());
+            if let Some(stored) = stored.filter(|_| credential.kind == HttpAuthKind::Basic) {
+                entered = entered.completed_from(&stored.open()?);
+            }
             let value = entered.for_kind(credential.kind)?;
             enter_secret(&mut change, &credential.secret, &value).await?;
         }

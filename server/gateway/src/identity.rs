@@ -3,12 +3,16 @@
 use std::ops::Deref;
 
 use bawwab_model::{
-    Actor, Agent, AgentStatus, ApiKey, Code, Name, Problem, Project, Role, Roles, SecretValue,
-    TenantId, Token, Trace, User, UserId, traceparent,
+    Actor, Agent, AgentStatus, ApiKey, Code, Name, Problem, Project, Requester, Role, Roles,
+    SecretValue, TenantId, Token, Trace, User, UserId, traceparent,
 };
-use bawwab_store::{Bearer, BearerKind, Filter, Reader};
+use bawwab_store::{Bearer, BearerKind, Filter, KeyClaim, Reader};
 
-use crate::{Gateway, Result, Share, snapshot::Snapshot};
+use crate::{
+    Gateway, Result, Share,
+    restore::{check_resumed, restore_pending},
+    snapshot::Snapshot,
+};
 
 #[derive(Debug, Clone)]
 pub enum Identity {
@@ -25,6 +29,8 @@ pub struct Person {
     /// The user's roles, or fewer through a key.
     pub roles: Roles,
     pub api_key: Option<ApiKey>,
+    /// Of the request that they are making.
+    pub(crate) idempotency_key: Option<KeyClaim>,
 }
 
 #[derive(Debug, Clone)]
@@ -43,11 +49,25 @@ pub struct Caller {
     pub(crate) node_mark: Option<String>,
     /// Of the call that it is making.
     pub(crate) trace: Option<Trace>,
+    /// Of the request that it is making.
+    pub(crate) idempotency_key: Option<KeyClaim>,
+    /// Set while a person calls as the agent, in the Playground.
+    pub(crate) requested_by: Option<Requester>,
+}
+
+impl Identity {
+    pub fn with_idempotency_key(self, claim: KeyClaim) -> Self {
+        let idempotency_key = Some(claim);
+        match self {
+            Self::Person(person) => Self::Person(Person { idempotency_key, ..person }),
+            Self::Agent(caller) => Self::Agent(Caller { idempotency_key, ..caller }),
+        }
+    }
 }
 
 impl Person {
     pub(crate) fn of(tenant: TenantId, user: User) -> Self {
-        Self { tenant, roles: user.roles.clone(), user, api_key: None }
+        Self { tenant, roles: user.roles.clone(), user, api_key: None, idempotency_key: None }
     }
 
     pub fn into_admin(self) -> Result<Admin> {
@@ -98,6 +118,19 @@ impl Deref for Admin {
 }
 
 impl Caller {
+    pub(crate) fn new(tenant: TenantId, token: Token, name: Name, share: Share) -> Self {
+        Self {
+            tenant,
+            token,
+            name,
+            share,
+            node_mark: None,
+            trace: None,
+            idempotency_key: None,
+            requested_by: None,
+        }
+    }
+
     pub fn in_trace(self, trace: Option<Trace>) -> Self {
         Self { trace, ..self }
     }
@@ -106,9 +139,10 @@ impl Caller {
         traceparent(self.trace.as_ref())
     }
 
-    /// A workflow's node is never a retry, so its call matches no other, however alike they are.
+    /// A workflow's node matches no other call, and a person's call only their own.
     pub(crate) fn set_apart(&self, call_hash: String) -> String {
-        call_hash + self.node_mark.as_deref().unwrap_or_default()
+        let requester = self.requested_by.as_ref().map(|it| format!(" {}", it.user_id));
+        call_hash + self.node_mark.as_deref().or(requester.as_deref()).unwrap_or_default()
     }
 
     pub(crate) fn actor(&self) -> Actor {
@@ -166,8 +200,15 @@ impl Gateway {
         let mut reader = self.store.read(tenant);
         let key: ApiKey = reader.one(Filter::by("hash", &hash)).await?;
         let user: User = reader.get(&key.owner_id).await?;
+        check_resumed(&mut reader).await?;
         let roles = key_roles(&key.roles, &user.roles);
-        Ok(Identity::Person(Person { tenant, user, roles, api_key: Some(key) }))
+        Ok(Identity::Person(Person {
+            tenant,
+            user,
+            roles,
+            api_key: Some(key),
+            idempotency_key: None,
+        }))
     }
 
     async fn token_holder(&self, Bearer { tenant, hash, .. }: Bearer) -> Result<Identity> {
@@ -184,11 +225,11 @@ impl Gateway {
             }
         };
         match snapshot.config.agent(token.agent_id) {
+            _ if snapshot.awaits_review => Err(restore_pending()),
             _ if self.has_expired(&token) => Err(unauthenticated("This token has expired.")),
             Some(Agent { status: AgentStatus::Active, name, .. }) => {
-                let (name, share) = (name.clone(), self.share_for_agent(token.agent_id)?);
-                let caller = Caller { tenant, token, name, share, node_mark: None, trace: None };
-                Ok(Identity::Agent(caller))
+                let (name, share) = (name.clone(), self.share_for_agent(tenant, token.agent_id)?);
+                Ok(Identity::Agent(Caller::new(tenant, token, name, share)))
             }
             _ => Err(unauthenticated("This token's agent is paused.")),
         }

@@ -60,13 +60,22 @@ impl Gateway {
 
     /// Safe to run beside itself, here or on another node.
     async fn attend(&self) -> Result<()> {
-        self.connectors.stop_idle(self.now());
-        let (approvals, deliveries, executions) = tokio::join!(
+        let (sessions, counts, approvals, deliveries, executions) = tokio::join!(
+            self.close_idle_sessions(),
+            self.record_counts(),
             self.attend_to_approvals(),
             self.deliver_due(),
             self.attend_to_executions()
         );
-        approvals.and(deliveries).and(executions)
+        approvals.and(deliveries).and(executions).and(sessions).and(counts)
+    }
+
+    /// A session stays while a held call is yet to run in it.
+    async fn close_idle_sessions(&self) -> Result<()> {
+        if self.connectors.note_idle(self.now()) {
+            self.connectors.close_idle(self.now(), &self.store.principals_with_held_calls().await?);
+        }
+        Ok(())
     }
 
     /// Ends the waits and the timers. Calls that are under way go on.
@@ -80,6 +89,9 @@ impl Gateway {
         self.begin_stopping();
         self.tasks.close();
         let ended = timeout(LAST_CALLS, self.tasks.wait()).await;
+        if let Ok(Err(error)) = timeout(TICK, self.record_counts()).await {
+            self.note_failed_job("record the last counts", error);
+        }
         self.following.ended.cancel();
         self.connectors.close().await;
         match ended {

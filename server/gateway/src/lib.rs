@@ -5,6 +5,7 @@
 
 mod activity;
 mod agent;
+mod allowance;
 mod api_key;
 mod approval;
 mod approval_policy;
@@ -16,6 +17,7 @@ mod connection;
 mod connector;
 mod database;
 mod door;
+mod embedded;
 mod engagement;
 mod follow;
 mod git;
@@ -36,12 +38,14 @@ mod project;
 mod question;
 mod recovery;
 mod remote_agent;
+mod restore;
 mod review;
 mod run;
 mod secret;
 mod sign_on;
 mod snapshot;
 mod stdio;
+mod stop;
 mod tenant;
 mod upkeep;
 mod user;
@@ -62,6 +66,7 @@ pub use self::{
     capacity::Share,
     door::{AdmittedGit, Passage},
     identity::{Admin, Caller, Identity, Person},
+    login::SignedIn,
     monitor::milliseconds,
     recovery::{Recovered, recover_access},
     sign_on::TIME_TO_SIGN_ON,
@@ -93,6 +98,7 @@ pub struct Shared {
     following: follow::Following,
     runs: run::OpenRuns,
     rates: door::Rates,
+    allowances: allowance::Allowances,
     watches: door::PerToken,
     waits: door::PerToken,
     checks: check::Checks,
@@ -116,9 +122,10 @@ impl Gateway {
     pub fn new(store: Store, egress: Egress, options: Options) -> Self {
         let bytes = (options.capacity.get() as usize) << 20;
         let for_answers = bytes / capacity::ANSWERS_PART;
+        let stdio_servers = options.stdio_servers.clone().hiding(store.location.private_paths());
         Self(Arc::new(Shared {
             store,
-            connectors: Connectors::new(egress, options.stdio_servers.clone(), for_answers),
+            connectors: Connectors::new(egress, stdio_servers, for_answers),
             ledger: capacity::Ledger::of(bytes),
             options,
             lookups: Default::default(),
@@ -126,6 +133,7 @@ impl Gateway {
             following: Default::default(),
             runs: Default::default(),
             rates: Default::default(),
+            allowances: Default::default(),
             watches: Default::default(),
             waits: Default::default(),
             checks: Default::default(),
@@ -147,6 +155,9 @@ impl Gateway {
     async fn change(&self, person: &Person) -> Result<Change> {
         let mut change = self.store.change(person.tenant, person.actor()).await?;
         person.confirm(&mut change).await?;
+        if let Some(key) = &person.idempotency_key {
+            change.note_acted(key, None).await?;
+        }
         Ok(change)
     }
 

@@ -1,22 +1,28 @@
 //! Signing in, with a password or an invitation.
 
 use bawwab_model::{
-    AcceptInvitation, Code, FieldError, Flaw, Problem, Session, SessionPatch, SignIn, SignOn, User,
+    AcceptInvitation, Actor, Code, FieldError, Flaw, Problem, Session, SessionPatch, SignIn,
+    SignOn, Stop, User,
 };
 use bawwab_store::{Bearer, Filter, Login, PasswordHash, Reader};
 use chrono::TimeDelta;
 
-use crate::{Gateway, Person, Result, tenant::keep_named};
+use crate::{Gateway, Person, Result, restore::check_resumed, tenant::keep_named};
 
 const MOST_ATTEMPTS: u32 = 10;
 const INVITATION_LIFE: TimeDelta = TimeDelta::days(7);
 
+pub struct SignedIn {
+    pub person: Person,
+    /// For a cookie that gives this browser attempts of its own from now on.
+    pub browser: String,
+}
+
 impl Gateway {
-    pub async fn sign_in(&self, SignIn { email, password, tenant }: SignIn) -> Result<Person> {
-        if self.store.count_attempt(&email).await? > MOST_ATTEMPTS {
-            let why = "There were too many attempts for this email. Try again in 15 minutes.";
-            return Err(Code::TooManyAttempts.because(why));
-        }
+    /// `browser` is the cookie of an earlier [`SignedIn`], if there is one.
+    pub async fn sign_in(&self, typed: SignIn, browser: Option<&str>) -> Result<SignedIn> {
+        let SignIn { email, password, tenant } = typed;
+        let attempts = self.store.count_attempt(&email).await?;
         let mut accounts = Vec::new();
         for (id, user) in self.store.locate::<User>(Filter::by("email", &email)).await? {
             let mut reader = self.store.read(id);
@@ -27,6 +33,19 @@ impl Gateway {
         if let Some(typed) = &tenant {
             keep_named(&mut accounts, typed, |(name, ..)| name);
         }
+        let tried: Vec<Person> = accounts.iter().map(|(.., person)| person.clone()).collect();
+        if attempts == MOST_ATTEMPTS + 1 {
+            self.audit_failure("session.lock", &tried);
+        }
+        if attempts > MOST_ATTEMPTS {
+            let browser = browser.unwrap_or_default();
+            accounts.retain(|(_, hash, _)| self.store.knows_browser(browser, hash));
+            if accounts.is_empty() || self.store.count_attempt_from(browser).await? > MOST_ATTEMPTS
+            {
+                let why = "There were too many attempts for this email. Try again in 15 minutes, or from a browser that has signed in before.";
+                return Err(Code::TooManyAttempts.because(why).retry_after(15 * 60));
+            }
+        }
         if accounts.is_empty() {
             // The same work as for a wrong password, so that the time does not tell them apart.
             PasswordHash::of(password.clone()).await?;
@@ -34,22 +53,42 @@ impl Gateway {
         let mut fitting = Vec::new();
         for (_, hash, person) in accounts {
             if hash.fits(password.clone()).await? {
-                fitting.push(person);
+                fitting.push((hash, person));
             }
         }
-        let wrong = || Code::WrongPassword.because("The email or the password is wrong.");
-        let person = fitting.pop().ok_or_else(wrong)?;
+        let Some((hash, person)) = fitting.pop() else {
+            if attempts == 1 {
+                self.audit_failure("session.fail", &tried);
+            }
+            return Err(Code::WrongPassword.because("The email or the password is wrong."));
+        };
         if !fitting.is_empty() {
             let detail = "is required, since this email and password fit several".to_owned();
             return Err(FieldError { detail, ..Flaw::Required.at("tenant") }.into());
         }
         check_passwords_are_on(&mut self.read(&person)).await?;
+        check_resumed(&mut self.read(&person)).await?;
         self.note_session(&person, "session.create").await?;
-        // Another tenant's account must not buy more guesses at this one.
-        if self.store.locate::<User>(Filter::by("email", &email)).await?.len() == 1 {
+        // Neither another tenant's account nor a known browser may buy others more guesses.
+        if attempts <= MOST_ATTEMPTS
+            && self.store.locate::<User>(Filter::by("email", &email)).await?.len() == 1
+        {
             self.store.forget_attempts(&email).await?;
         }
-        Ok(person)
+        Ok(SignedIn { person, browser: self.store.vouch_for_browser(&hash)? })
+    }
+
+    /// In the background, so that the answer's time does not tell who has an account. Only a
+    /// window's first failure and its lock come here, so guessing cannot fill the log.
+    fn audit_failure(&self, action: &'static str, accounts: &[Person]) {
+        for account in accounts {
+            let (store, tenant, user) = (self.store.clone(), account.tenant, account.user.id);
+            self.spawn("audit a failed sign-in", async move {
+                let mut change = store.change(tenant, Actor::System).await?;
+                change.audit(action, &user, None, None).await?;
+                Ok(change.commit().await?)
+            });
+        }
     }
 
     pub async fn sign_out(&self, person: &Person) -> Result<()> {
@@ -57,7 +96,7 @@ impl Gateway {
     }
 
     /// It lets an admin in even when passwords are off, which is the way back from a broken provider.
-    pub async fn accept_invitation(&self, accepted: AcceptInvitation) -> Result<Person> {
+    pub async fn accept_invitation(&self, accepted: AcceptInvitation) -> Result<SignedIn> {
         let bearer = Bearer::parse(&accepted.token).ok_or_else(invitation_invalid)?;
         let user = self.invitee(&mut self.store.read(bearer.tenant), &bearer).await?;
         let password = PasswordHash::of(accepted.password.0).await?;
@@ -68,9 +107,11 @@ impl Gateway {
         if !user.roles.is_admin() {
             check_passwords_are_on(&mut change).await?;
         }
+        check_resumed(&mut change).await?;
+        let browser = self.store.vouch_for_browser(&password)?;
         change.set_password(user.id, password).await?;
         change.commit().await?;
-        Ok(Person::of(bearer.tenant, user))
+        Ok(SignedIn { person: Person::of(bearer.tenant, user), browser })
     }
 
     pub async fn session(&self, person: &Person) -> Result<Session> {
@@ -81,6 +122,7 @@ impl Gateway {
             roles: person.roles.clone(),
             waiting: self.waiting_for(person).await?,
             questions: self.questions_for(person).await?,
+            stops: self.read(person).count::<Stop>(Filter::all()).await?,
         })
     }
 

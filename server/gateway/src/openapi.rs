@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::{
     Admin, Gateway, Result,
-    connector::{Definition, edit_connector, no_such_connector},
+    connector::{Definition, no_such_connector},
     set,
 };
 
@@ -85,7 +85,7 @@ impl Gateway {
             set(&mut connector.max_concurrent_calls, patch.max_concurrent_calls);
             Ok(())
         };
-        let connector = edit_connector(&mut change, id, edit).await?;
+        let connector = self.edit_connector(&mut change, id, edit).await?;
         self.save_connector(admin, change, &connector, patch.credentials).await
     }
 }

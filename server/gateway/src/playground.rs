@@ -1,8 +1,8 @@
 //! The Playground: a person's call as an agent.
 
 use bawwab_model::{
-    Agent, AgentId, AgentStatus, Code, HoldSeconds, ManifestChoice, Project, ProjectId, Run,
-    SecretValue, ToolCall, Trial, TrialCall,
+    Agent, AgentId, AgentStatus, Code, HoldSeconds, ManifestChoice, Project, ProjectId, Requester,
+    Run, SecretValue, ToolCall, Trial, TrialCall,
 };
 use bawwab_policy::trial::{Findings, check_behind};
 use serde_json::json;
@@ -74,7 +74,11 @@ impl Gateway {
         let unusable = || Code::Internal.because("The run's own token cannot be used.");
         let token = SecretValue::try_from(opened.token).map_err(|_| unusable())?;
         match self.identify(&token).await? {
-            Identity::Agent(caller) => Ok((caller, opened.run)),
+            Identity::Agent(caller) => {
+                let requester =
+                    Requester { user_id: person.user.id, email: person.user.email.clone() };
+                Ok((Caller { requested_by: Some(requester), ..caller }, opened.run))
+            }
             Identity::Person(_) => Err(unusable()),
         }
     }

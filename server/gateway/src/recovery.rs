@@ -16,6 +16,8 @@ pub struct Recovered {
     pub is_admin: bool,
     /// The path at which they choose a password.
     pub invite_path: String,
+    /// The path of the review that must come first, after a restore.
+    pub review_path: Option<String>,
 }
 
 /// Invites a user again and lifts the limit on their attempts to sign in, directly in the store.
@@ -51,9 +53,10 @@ pub async fn recover_access(
         )));
     }
     let invite_path = invite_path(&mut change, user.id).await?;
+    let review_path = change.renew_restore_link().await?.map(|token| format!("/restore/{token}"));
     change.commit().await?;
     store.forget_attempts(email).await?;
-    Ok(Recovered { tenant: name, is_admin: user.roles.is_admin(), invite_path })
+    Ok(Recovered { tenant: name, is_admin: user.roles.is_admin(), invite_path, review_path })
 }
 
 /// The one that is named, or the only one with this user, or the only one.

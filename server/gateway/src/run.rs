@@ -11,7 +11,7 @@ use bawwab_store::{BearerKind, Change, Filter, StoredApproval};
 use chrono::{DateTime, TimeDelta, Utc};
 use parking_lot::Mutex;
 
-use crate::{Admin, Caller, Gateway, Person, Result, engagement::check_hired};
+use crate::{Admin, Caller, Gateway, Person, Result, allowance::Kept, engagement::check_hired};
 
 const IDLE: TimeDelta = TimeDelta::minutes(30);
 const RUN_TOKEN_LIFE: TimeDelta = TimeDelta::hours(24);
@@ -92,6 +92,7 @@ impl Gateway {
         } else if caller.token.run_id.is_some() {
             return Err(Code::Forbidden.because("A run's token cannot open another run."));
         }
+        self.allowances.spend(agent, Kept::Run, 0, self.now())?;
         self.start_run(caller.tenant, caller.actor(), agent, project, Some(&caller.token)).await
     }
 

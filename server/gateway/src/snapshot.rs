@@ -39,6 +39,10 @@ pub(crate) struct Snapshot {
     /// The connections that are switched on and have what they need.
     pub targets: HashTrieMapSync<ConnectionId, Target>,
     pub sign_ins: HashTrieMapSync<ConnectionId, SignIn>,
+    /// For each connector, the places of the credentials that members could once read.
+    pub exposed: HashTrieMapSync<ConnectorId, Vec<String>>,
+    /// The tenant was restored from a backup, and nobody has resumed it.
+    pub awaits_review: bool,
     recent: Recent,
 }
 
@@ -51,7 +55,7 @@ impl Snapshots {
         self.behind.load().contains(&tenant)
     }
 
-    fn get(&self, tenant: TenantId) -> Option<Arc<Snapshot>> {
+    pub fn get(&self, tenant: TenantId) -> Option<Arc<Snapshot>> {
         self.current.load().get(&tenant).cloned()
     }
 }
@@ -104,6 +108,15 @@ impl Gateway {
     /// Commits a change that the door must hear of. It applies from the next call.
     pub(crate) async fn apply(&self, mut change: Change) -> Result<Arc<Snapshot>> {
         let snapshot = self.preview(&mut change).await?;
+        self.apply_previewed(change, snapshot).await
+    }
+
+    /// The same, for a change that has written no configuration since its preview.
+    pub(crate) async fn apply_previewed(
+        &self,
+        change: Change,
+        snapshot: Arc<Snapshot>,
+    ) -> Result<Arc<Snapshot>> {
         self.see_through(async |gateway| {
             let tenant = change.tenant();
             change.commit().await?;
@@ -115,6 +128,7 @@ impl Gateway {
 
     /// Loads every tenant's configuration, so that no call has to wait for it.
     pub async fn load_snapshots(&self) -> Result<()> {
+        self.seal_exposed_credentials().await?;
         self.follow_versions().await
     }
 

@@ -6,7 +6,7 @@ use bawwab_model::{
 };
 use bawwab_store::{PasswordHash, Store};
 
-use crate::{Admin, Gateway, Person, Result, api_key::issue_key, set, user::add_user};
+use crate::{Admin, Gateway, Person, Result, SignedIn, api_key::issue_key, set, user::add_user};
 
 #[derive(Debug)]
 pub struct Founded {
@@ -43,7 +43,7 @@ impl Gateway {
         Ok(token.map(|token| self.options.public_url.link(&format!("/setup/{token}"))))
     }
 
-    pub async fn set_up(&self, setup: Setup) -> Result<Person> {
+    pub async fn set_up(&self, setup: Setup) -> Result<SignedIn> {
         let Setup { token, tenant, email, name, password } = setup;
         if !self.store.is_setup_token(&token).await? {
             let why = "This set-up link has been used, or a later start of Bawwab has replaced it.";
@@ -52,10 +52,11 @@ impl Gateway {
         let password = PasswordHash::of(password.0).await?;
         let mut change = self.store.create_tenant(&tenant, Some(&token)).await?;
         let user = add_user(&mut change, NewUser { email, name, roles: Roles::admin() }).await?;
+        let browser = self.store.vouch_for_browser(&password)?;
         change.set_password(user.id, password).await?;
         let admin = Person::of(change.tenant(), user);
         change.commit().await?;
-        Ok(admin)
+        Ok(SignedIn { person: admin, browser })
     }
 
     pub async fn update_settings(&self, admin: &Admin, patch: SettingsPatch) -> Result<Settings> {

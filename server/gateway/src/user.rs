@@ -1,12 +1,12 @@
 //! Users, their roles and their invitations.
 
 use bawwab_model::{
-    Agent, ApiKey, Code, FieldError, InvitedUser, Name, NewUser, Project, Roles, User, UserId,
-    UserPatch, UserStatus,
+    Agent, ApiKey, Code, FieldError, InvitedUser, Name, NewUser, Project, Roles, SignOn, User,
+    UserId, UserPatch, UserStatus,
 };
-use bawwab_store::{Change, Filter, Login, StoredSession};
+use bawwab_store::{Change, Filter, Login, ProviderAccount, StoredSession};
 
-use crate::{Admin, Gateway, Result, refuse_if_used_by, set};
+use crate::{Admin, Gateway, Result, login::are_passwords_on, refuse_if_used_by, set};
 
 impl Gateway {
     pub async fn create_user(&self, admin: &Admin, new: NewUser) -> Result<InvitedUser> {
@@ -43,7 +43,7 @@ impl Gateway {
     pub async fn delete_user(&self, admin: &Admin, id: UserId) -> Result<()> {
         let mut change = self.change(admin).await?;
         let user: User = change.get(&id).await?;
-        keep_an_admin(&mut change, id).await?;
+        end_admin_powers(&mut change, id).await?;
         refuse_if_used_by::<Agent>(&mut change, Filter::by("supervisor_id", &id)).await?;
         refuse_if_used_by::<Project>(&mut change, Filter::by("lead_id", &id)).await?;
         change.delete_all::<ApiKey>(Filter::by("owner_id", &id)).await?;
@@ -60,7 +60,7 @@ impl Gateway {
         mut user: User,
     ) -> Result<User> {
         if !user.is_admin() {
-            keep_an_admin(change, user.id).await?;
+            end_admin_powers(change, user.id).await?;
         }
         if !user.is_active() {
             user.roles = Roles::default();
@@ -96,14 +96,35 @@ pub(crate) async fn invite_path(change: &mut Change, user: UserId) -> Result<Str
     Ok(format!("/invite/{}", change.invite(user).await?))
 }
 
+/// Only an admin who has a way in counts. An invitation that nobody has opened is none.
 pub(crate) async fn has_another_admin(change: &mut Change, besides: UserId) -> Result<bool> {
     let others: Vec<User> = change.all(Filter::all().not("id", &besides)).await?;
-    Ok(others.iter().any(User::is_admin))
+    for admin in others.iter().filter(|user| user.is_admin()) {
+        if can_get_in(change, admin.id).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
-async fn keep_an_admin(change: &mut Change, leaving: UserId) -> Result<()> {
-    match has_another_admin(change, leaving).await? {
-        true => Ok(()),
-        false => Err(Code::LastAdmin.because("This is the only admin. Make another first.")),
+async fn can_get_in(change: &mut Change, admin: UserId) -> Result<bool> {
+    let has_password =
+        change.find::<Login>(&admin).await?.is_some_and(|it| it.password_hash.is_some());
+    let keys: Vec<ApiKey> = change.all(Filter::by("owner_id", &admin)).await?;
+    let sign_on = change.first::<SignOn>(Filter::all()).await?;
+    let account = change.find::<ProviderAccount>(&admin).await?;
+    Ok(has_password && are_passwords_on(change).await?
+        || keys.iter().any(|key| key.roles.is_admin())
+        || sign_on.zip(account).is_some_and(|(sign_on, account)| sign_on.issuer == account.issuer))
+}
+
+/// For a user who is about to be no admin. It refuses if they are the last.
+async fn end_admin_powers(change: &mut Change, leaving: UserId) -> Result<()> {
+    if change.get::<User>(&leaving).await?.is_admin() && !has_another_admin(change, leaving).await?
+    {
+        return Err(Code::LastAdmin.because(
+            "This is the only admin who can sign in. Make another first, and let them sign in.",
+        ));
     }
+    Ok(change.revoke_invitations_by(leaving).await?)
 }

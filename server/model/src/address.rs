@@ -38,6 +38,11 @@ impl Address {
         Self(url)
     }
 
+    pub fn set_path_and_query(&mut self, path: &str, query: Option<&str>) {
+        self.0.set_path(path);
+        self.0.set_query(query);
+    }
+
     /// The address of one of Bawwab's own paths, when this is its public URL.
     pub fn link(&self, path: &str) -> String {
         format!("{}{path}", self.origin())

@@ -71,9 +71,31 @@ pub struct Decision {
     pub roles: Roles,
     /// The owner of the key that decided in their name.
     pub relayed_by: Option<UserId>,
+    /// An admin decided a call that they had asked for, while `two_person_review` was off.
+    #[serde(default)]
+    pub own_call: bool,
     pub decision: Verdict,
     pub comment: Option<Comment>,
     pub at: DateTime<Utc>,
+}
+
+/// The person who typed a call in the Playground.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Requester {
+    pub user_id: UserId,
+    pub email: Email,
+}
+
+words!(
+    /// Why a value is kept out of the record.
+    HiddenAs { Marked, SensitiveName, CardNumber, Key, PrivateKey }
+);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct HiddenValue {
+    /// The argument that holds it.
+    pub argument: String,
+    pub kind: HiddenAs,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -82,6 +104,8 @@ pub struct Approval {
     pub status: ApprovalStatus,
     pub agent_id: AgentId,
     pub agent_name: Name,
+    /// `null` if the agent itself asked.
+    pub requested_by: Option<Requester>,
     pub project_id: Option<ProjectId>,
     pub run_id: RunId,
     pub connector_name: Name,
@@ -95,15 +119,27 @@ pub struct Approval {
     pub arguments: Option<Value>,
     /// Some value in `arguments` is hidden, and `reveal` shows it.
     pub redacted: bool,
+    /// What is hidden, and where. Shown to those who see the arguments.
+    pub hidden: Vec<HiddenValue>,
+    /// In a list, `arguments` or `result` is left out for being over 8 KiB. Read the call for them.
+    pub truncated: bool,
     /// In the agent's words, and unverified. Shown to those who see the arguments.
     pub reason: Option<String>,
     pub risk_tier: Option<RiskTier>,
     pub requirements: Vec<OpenRequirement>,
     pub decisions: Vec<Decision>,
-    /// How many approvals the largest requirement still lacks.
+    /// How many approvals it needs in all, if nobody holds two of the roles that it names.
+    pub approvals_required: usize,
+    /// How many of those it still lacks.
     pub approvals_needed: usize,
-    /// Whether the caller may decide it now.
+    /// Whether the caller may decide it now, and their approval would bring it closer to running.
     pub can_decide: bool,
+    /// Whether the caller's approval would be the last that it needs.
+    pub completes_quorum: bool,
+    /// A stop keeps it from running, and its deadlines from passing.
+    pub paused: bool,
+    /// It was open in a backup that has been restored, and so may have run since that was made.
+    pub may_have_run: bool,
     /// Whether the caller may cancel it now.
     pub can_cancel: bool,
     /// Redacted, and shown to those who see the arguments.

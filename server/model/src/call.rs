@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{ApprovalId, ApprovalStatus, HoldSeconds, JsonObject, PageSize, ToolDefinition};
+use crate::{
+    AgentId, ApprovalId, ApprovalStatus, HoldSeconds, JsonObject, PageSize, ProjectId,
+    ToolDefinition,
+};
 
 /// A tool as one agent is offered it. Its `name` is `<slug>.<tool>`.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -43,6 +46,13 @@ pub struct ToolCall {
     /// The request's text had a key twice, which a scoped connector refuses as unclear.
     #[serde(skip)]
     pub repeats_a_key: bool,
+}
+
+/// Whom a call is made for. Nothing that a system keeps for one principal reaches another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Principal {
+    pub agent_id: AgentId,
+    pub project_id: Option<ProjectId>,
 }
 
 /// A system's answer, in MCP's shape and under MCP's names.

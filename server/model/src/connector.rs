@@ -178,6 +178,9 @@ pub struct ConnectorReport {
     #[serde(flatten)]
     pub health: HealthReport,
     pub flags: Vec<ReviewFlag>,
+    /// The credentials in its headers or addresses that members could read before they were
+    /// sealed. Each stays here until it is replaced.
+    pub credentials_to_rotate: Vec<String>,
     /// How many tools are reviewed.
     pub tool_count: usize,
     /// How many tools the server has added, changed or dropped since they were reviewed.
@@ -206,7 +209,8 @@ pub struct NewMcpServer {
     pub transport: Transport,
     pub endpoint: Endpoint,
     pub auth_kind: AuthKind,
-    /// Sent with each request. Members can read them, so they are no place for a secret.
+    /// Sent with each request. One that is a credential by its name or its shape is sealed, and
+    /// reads back as `********`, which keeps it when it is sent again.
     #[serde(default)]
     pub headers: BTreeMap<String, String>,
     /// With it, the connector serves only inside a project.

@@ -52,6 +52,9 @@ pub struct GitSettings {
     /// The branches that a push may create or update. `agent/*` and `feature/*` if left out.
     #[serde(default = "BranchPattern::usual")]
     pub push_branches: Vec<BranchPattern>,
+    /// Of those, the branches whose history a push may rewrite. `agent/*` if left out.
+    #[serde(default = "BranchPattern::usually_forceable")]
+    pub force_branches: Vec<BranchPattern>,
     /// Where git needs another credential than the connection's. It may be set later.
     pub secret: Option<SecretName>,
 }

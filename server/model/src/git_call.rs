@@ -69,4 +69,13 @@ pub struct RefUpdate {
     pub name: String,
     pub old: String,
     pub new: String,
+    /// `old` is not known to be in the history of `new`.
+    pub forced: bool,
+}
+
+impl RefUpdate {
+    /// Whether the ref exists already.
+    pub fn moves_a_ref(&self) -> bool {
+        self.old.bytes().any(|digit| digit != b'0')
+    }
 }

@@ -21,6 +21,10 @@ impl BranchPattern {
         ["agent/*", "feature/*"].map(|text| Self(text.to_owned())).into()
     }
 
+    pub fn usually_forceable() -> Vec<Self> {
+        vec![Self("agent/*".to_owned())]
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -23,7 +23,24 @@ pub struct Grant {
     pub source: Option<Source>,
     /// Pins the credential that the allowed tools use.
     pub connection_id: Option<ConnectionId>,
+    /// Bawwab wrote this allow for an admin. It gives no tool that would be denied without it.
+    #[serde(default)]
+    pub yields_to_denies: bool,
     pub created_at: DateTime<Utc>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct GrantReport {
+    #[serde(flatten)]
+    pub grant: Grant,
+    /// For a deny, the first 100 agents under it to which another grant still gives one of its tools.
+    pub escaped_by: Vec<NamedAgent>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct NamedAgent {
+    pub id: AgentId,
+    pub name: Name,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, ToSchema)]
@@ -35,13 +52,35 @@ pub struct NewGrant {
     pub effect: Effect,
     pub source: Option<Source>,
     pub connection_id: Option<ConnectionId>,
+    /// Makes an allow give way to any deny that would decide without it.
+    #[serde(default)]
+    pub yields_to_denies: bool,
 }
 
 impl NewGrant {
     pub fn made_at(self, created_at: DateTime<Utc>) -> Grant {
-        let Self { agent_id, node_id, tool_pattern, effect, source, connection_id } = self;
+        let Self {
+            agent_id,
+            node_id,
+            tool_pattern,
+            effect,
+            source,
+            connection_id,
+            yields_to_denies,
+        } = self;
         let id = GrantId::generate();
-        Grant { id, agent_id, node_id, tool_pattern, effect, source, connection_id, created_at }
+        let yields_to_denies = yields_to_denies && effect == Effect::Allow;
+        Grant {
+            id,
+            agent_id,
+            node_id,
+            tool_pattern,
+            effect,
+            source,
+            connection_id,
+            yields_to_denies,
+            created_at,
+        }
     }
 }
 
@@ -54,6 +93,7 @@ pub struct GrantPatch {
     pub source: Option<Option<Source>>,
     #[serde(default, deserialize_with = "present")]
     pub connection_id: Option<Option<ConnectionId>>,
+    pub yields_to_denies: Option<bool>,
 }
 
 /// Narrows a list of rules to those on one agent or org node.
@@ -69,8 +109,7 @@ pub struct SubjectFilter {
 #[serde(deny_unknown_fields)]
 pub struct UseConnector {
     pub connector: Slug,
-    /// Lets the new allow beat the inherited denies, which otherwise stay in force. The agent's
-    /// denies that repeat them are deleted.
+    /// Lets the new allow beat inherited denies, earlier and later. It otherwise yields to them.
     #[serde(default)]
     pub override_denies: bool,
 }
@@ -80,7 +119,7 @@ pub struct ConnectorUsed {
     pub agent: Agent,
     /// The grants that were made on the agent.
     pub grants: Vec<Grant>,
-    /// The denies on its org nodes and the tenant that an allow on the agent would beat.
+    /// The denies on its org nodes and the tenant that name the connector or decide one of its tools.
     pub inherited_denies: Vec<Grant>,
     pub denies_overridden: bool,
 }

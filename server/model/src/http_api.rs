@@ -3,7 +3,7 @@
 use std::{fmt, ops::Deref, str::FromStr};
 
 use chrono::{DateTime, Utc};
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter};
 use utoipa::ToSchema;
@@ -25,6 +25,12 @@ impl FromStr for BaseUrl {
     fn from_str(typed: &str) -> Result<Self, Flaw> {
         let address: Address = typed.parse()?;
         if address.query().is_some() { Err(Flaw::HasQuery) } else { Ok(Self(address)) }
+    }
+}
+
+impl BaseUrl {
+    pub fn address_mut(&mut self) -> &mut Address {
+        &mut self.0
     }
 }
 
@@ -83,6 +89,18 @@ pub struct HttpSecret {
 }
 
 impl HttpSecret {
+    /// Fills in the half of a login that was left out, from the `username:password` that is stored.
+    #[expect(clippy::disallowed_methods, reason = "the login is split to be sealed again")]
+    pub fn completed_from(self, stored: &SecretString) -> Self {
+        let (username, password) = stored.expose_secret().split_once(':').unwrap_or_default();
+        let kept = |half: &str| (!half.is_empty()).then(|| SecretValue(half.into()));
+        Self {
+            username: self.username.or_else(|| kept(username)),
+            password: self.password.or_else(|| kept(password)),
+            ..self
+        }
+    }
+
     /// The one value that is stored for a credential of this kind.
     pub fn for_kind(mut self, kind: HttpAuthKind) -> Result<SecretValue, FieldError> {
         let required = |field: &str| Flaw::Required.at(format!("credentials.{field}"));
@@ -138,6 +156,6 @@ pub struct HttpCredentialPatch {
     pub name: Option<Name>,
     /// Another origin needs `credentials` too.
     pub base_url: Option<BaseUrl>,
-    /// Rotates it.
+    /// Rotates it. The half of a login that is left out is kept, unless the origin changes.
     pub credentials: Option<HttpSecret>,
 }

@@ -60,6 +60,7 @@ ids! {
     RunId "run_",
     SecretId "sec_",
     StepId "stp_",
+StopId "sto_",
     TenantId "ten_",
     TokenId "tok_",
     ToolId "tol_",

@@ -1,5 +1,6 @@
 //! How deep and how wide JSON from elsewhere may be, and what it costs to hold.
 
+use serde::Serialize;
 use serde_json::Value;
 
 /// The parser gives up at 128 levels, and what is stored is wrapped in a few more than it came with.
@@ -54,4 +55,9 @@ pub fn parse_json(text: &str) -> Result<Value, String> {
 /// An estimate of the memory, in bytes, that JSON takes with all its copies on the way through.
 pub fn weight(bytes: usize, values: usize) -> usize {
     8 * bytes + 512 * values
+}
+
+/// The length of a value's JSON text.
+pub fn json_length(value: &impl Serialize) -> usize {
+    serde_json::to_vec(value).map_or(0, |text| text.len())
 }

@@ -35,12 +35,14 @@ mod pattern;
 mod problem;
 mod project;
 mod remote_agent;
+mod restore;
 mod rule;
 mod run;
 mod scope;
 mod secret;
 mod sensitive;
 mod sign_on;
+mod stop;
 mod tenant;
 mod text;
 mod time;
@@ -58,9 +60,9 @@ pub use self::{
     call::*, catalog::*, connection::*, connector::*, database::*, effective_config::*,
     endpoint::*, flaw::*, git::*, git_call::*, git_name::*, grant::*, http_api::*, id::*, json::*,
     kind::*, manifest::*, number::*, oauth::*, openapi::*, org::*, page::*, pattern::*, problem::*,
-    project::*, remote_agent::*, rule::*, run::*, scope::*, secret::*, sensitive::*, sign_on::*,
-    tenant::*, text::*, token::*, tool::*, trace::*, trial::*, trigger::*, user::*, webhook::*,
-    workflow::*,
+    project::*, remote_agent::*, restore::*, rule::*, run::*, scope::*, secret::*, sensitive::*,
+    sign_on::*, stop::*, tenant::*, text::*, token::*, tool::*, trace::*, trial::*, trigger::*,
+    user::*, webhook::*, workflow::*,
 };
 
 pub type JsonObject = serde_json::Map<String, serde_json::Value>;

@@ -25,6 +25,7 @@ use crate::{ApprovalId, FieldError, Rule};
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Code {
     // The door's answers.
+    Stopped,
     NotGranted,
     ConnectorInactive,
     ToolHeld,
@@ -99,6 +100,7 @@ pub enum Code {
     // Bawwab itself.
     Busy,
     StoreUnavailable,
+    RestorePending,
     Internal,
 }
 
@@ -109,7 +111,7 @@ impl Code {
             ApprovalPending => StatusCode::ACCEPTED,
             MalformedJson | TenantRequired => StatusCode::BAD_REQUEST,
             Unauthenticated | WrongPassword | BadSignature => StatusCode::UNAUTHORIZED,
-            NotGranted | ConnectorInactive | ToolHeld | ToolBlocked | NoConnection
+            Stopped | NotGranted | ConnectorInactive | ToolHeld | ToolBlocked | NoConnection
             | ScopeLocked | OutOfScope | OutsideLimits | ApprovalRejected | ApprovalExpired
             | ApprovalCancelled | WrongTenant | Forbidden | CrossOrigin | SecondReviewerNeeded
             | OauthDenied | SignOnDenied | EmailUnverified | NoMappedGroup | UserSuspended
@@ -128,7 +130,7 @@ impl Code {
             RateLimited | TooManyAttempts => StatusCode::TOO_MANY_REQUESTS,
             Internal => StatusCode::INTERNAL_SERVER_ERROR,
             UpstreamError | OutcomeUnknown | OauthFailed | SignOnFailed => StatusCode::BAD_GATEWAY,
-            Busy | StoreUnavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Busy | StoreUnavailable | RestorePending => StatusCode::SERVICE_UNAVAILABLE,
             UpstreamTimeout => StatusCode::GATEWAY_TIMEOUT,
         }
     }
@@ -142,6 +144,10 @@ impl Code {
             errors: Vec::new(),
             rule: None,
             approval_id: None,
+            retry_after_seconds: match self {
+                Self::Busy | Self::RequestInProgress | Self::RateLimited => Some(1),
+                _ => None,
+            },
         }
     }
 }
@@ -161,6 +167,9 @@ pub struct Problem {
     pub rule: Option<Box<Rule>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval_id: Option<ApprovalId>,
+    /// How long to wait before trying again. It is also sent as `Retry-After`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_after_seconds: Option<u16>,
 }
 
 impl Problem {
@@ -170,6 +179,10 @@ impl Problem {
 
     pub fn of(self, approval: ApprovalId) -> Self {
         Self { approval_id: Some(approval), ..self }
+    }
+
+    pub fn retry_after(self, seconds: u16) -> Self {
+        Self { retry_after_seconds: Some(seconds), ..self }
     }
 
     pub fn fields(code: Code, errors: Vec<FieldError>) -> Self {

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    ApprovalPolicyId, ConnectionId, ConnectorStatus, GrantId, NodeId, Pattern, ToolPolicy, words,
+    ApprovalPolicyId, ConnectionId, ConnectorStatus, GrantId, NodeId, Pattern, StopId, ToolPolicy,
+    words,
 };
 
 words!(
@@ -16,6 +17,10 @@ words!(
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Rule {
+    /// An admin has stopped these calls.
+    Stop {
+        id: StopId,
+    },
     /// The manifest does not list the tool.
     Manifest,
     /// No grant matches, and what is not allowed is denied.
@@ -36,6 +41,8 @@ pub enum Rule {
     NotReviewed,
     /// The server has changed or dropped the tool since its review.
     Drift,
+    /// A limit, a redact path or the scope names an argument that the tool no longer has.
+    MissingArgument,
     ToolPolicy {
         policy: ToolPolicy,
     },
@@ -48,6 +55,8 @@ pub enum Rule {
     },
     /// No rule matches, and the manifest's `hitl.default` is `review`.
     HitlDefault,
+    /// The same call ran a short while ago, or may have run.
+    Repeat,
     ApprovalPolicy {
         id: ApprovalPolicyId,
         tool_pattern: Pattern,
@@ -68,4 +77,6 @@ pub enum Rule {
     PushRules,
     RateLimit,
     PendingLimit,
+    /// The agent has had more stored in the last hour than one agent may.
+    StorageLimit,
 }

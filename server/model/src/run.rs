@@ -6,7 +6,10 @@ use serde_json::Value;
 use strum::{Display, EnumString};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{AgentId, ApprovalId, Code, ConnectionId, ProjectId, Rule, RunId, StepId, TokenId};
+use crate::{
+    AgentId, ApprovalId, Code, ConnectionId, Principal, ProjectId, Rule, RunId, StepId, TokenId,
+    json_length,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Run {
@@ -17,6 +20,12 @@ pub struct Run {
     pub token_id: TokenId,
     pub started_at: DateTime<Utc>,
     pub last_active_at: DateTime<Utc>,
+}
+
+impl Run {
+    pub fn principal(&self) -> Principal {
+        Principal { agent_id: self.agent_id, project_id: self.project_id }
+    }
 }
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -133,6 +142,12 @@ impl Step {
             truncated: false,
             traceparent: None,
         }
+    }
+
+    /// About how many bytes of the caller's or the system's own it holds.
+    pub fn size(&self) -> usize {
+        let values: usize = self.arguments.iter().chain(&self.result).map(json_length).sum();
+        values + self.tool.len() + self.detail.as_ref().map_or(0, String::len)
     }
 
     /// Leaves only what every member may see.

@@ -1,5 +1,7 @@
 //! Tools: as a server describes them, and as a person reviewed them.
 
+use std::collections::BTreeSet;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -50,6 +52,21 @@ impl ToolDefinition {
     }
 }
 
+words!(
+    /// The kind of rule that names an argument.
+    NamedBy { Limits, Redact, Scope }
+);
+
+/// An argument that a rule names, and that the server has taken away or given another type.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+pub struct MissingArgument {
+    pub named_by: NamedBy,
+    /// Its name, after those of the objects that it is in.
+    pub path: Vec<String>,
+    /// The JSON types that it had.
+    pub types: BTreeSet<String>,
+}
+
 /// A reviewed tool, as it is stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Tool {
@@ -62,8 +79,13 @@ pub struct Tool {
     #[serde(default)]
     pub unscoped: bool,
     pub limits: Option<JsonObject>,
+    /// A reviewer gave `limits` in place of the catalog's, which then no longer apply.
+    #[serde(default)]
+    pub has_own_limits: bool,
     pub redact: Vec<Name>,
     pub held: Option<Hold>,
+    #[serde(default)]
+    pub missing_arguments: Vec<MissingArgument>,
     pub reviewed_at: DateTime<Utc>,
 }
 
@@ -80,6 +102,9 @@ pub struct ReviewedTool {
     pub limits: Option<JsonObject>,
     pub redact: Vec<Name>,
     pub held: Option<Hold>,
+    /// While there is one, calls are refused. Review the tool again, with the `limits` or `redact`
+    /// that it should have now, or with `unscoped` to let a scope argument go.
+    pub missing_arguments: Vec<MissingArgument>,
     pub reviewed_at: DateTime<Utc>,
     /// What the catalog decides about it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -97,6 +122,7 @@ impl From<Tool> for ReviewedTool {
             limits,
             redact,
             held,
+            missing_arguments,
             reviewed_at,
             ..
         } = tool;
@@ -109,6 +135,7 @@ impl From<Tool> for ReviewedTool {
             limits,
             redact,
             held,
+            missing_arguments,
             reviewed_at,
             advice: None,
         }

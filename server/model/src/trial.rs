@@ -24,7 +24,7 @@ pub struct TrialCall {
 
 words!(
     /// The door's checks, in their order.
-    DoorCheck { Agent, Grant, Connector, Review, Block, Connection, Scope, Arguments, Limits, Rate, Approval }
+    DoorCheck { Agent, Stop, Grant, Connector, Review, Block, Connection, Scope, Arguments, Limits, Rate, Approval }
 );
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -37,7 +37,8 @@ pub struct CheckVerdict {
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Trial {
-    /// Up to the first that fails. A builtin meets only some of the checks.
+    /// Up to the first that fails. A builtin meets only some of the checks, and `stop` is
+    /// there only when it fails.
     pub verdicts: Vec<CheckVerdict>,
     pub result: Option<ToolResult>,
     /// What the agent is told in place of a result. For a draft, the refusal that it would meet.

@@ -148,6 +148,8 @@ pub struct Session {
     pub waiting: usize,
     /// How many scope questions this person can answer.
     pub questions: usize,
+    /// How many stops are in force in the tenant.
+    pub stops: u32,
 }
 
 #[derive(Debug, Deserialize, ToSchema)]

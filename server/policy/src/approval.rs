@@ -1,5 +1,7 @@
 //! Who may decide a held call, when its decisions are enough, and what time does to it.
 
+use std::collections::BTreeMap;
+
 use bawwab_model::{Decision, OpenRequirement, Requirement, Role, Roles, UserId, Verdict};
 use chrono::{DateTime, TimeDelta, Utc};
 
@@ -28,13 +30,21 @@ pub fn qualifies(roles: &Roles, asked: Option<&Role>) -> bool {
     }
 }
 
-fn counts(roles: &Roles, requirement: &Requirement, escalated: bool) -> bool {
+fn holds_role(roles: &Roles, requirement: &Requirement, escalated: bool) -> bool {
     let second_role = requirement.escalate_to_role.as_ref().filter(|_| escalated);
     qualifies(roles, requirement.role.as_ref()) || second_role.is_some_and(|role| roles.has(role))
 }
 
+/// Whoever may decide a call at all also counts for its requirements that name no role.
+pub fn counts_for(roles: &Roles, open: &OpenRequirement, all: &[OpenRequirement]) -> bool {
+    match open.requirement.role {
+        Some(_) => holds_role(roles, &open.requirement, open.escalated),
+        None => is_approver(roles, all),
+    }
+}
+
 pub fn is_approver(roles: &Roles, requirements: &[OpenRequirement]) -> bool {
-    requirements.iter().any(|open| counts(roles, &open.requirement, open.escalated))
+    requirements.iter().any(|open| holds_role(roles, &open.requirement, open.escalated))
 }
 
 /// Whether a call waited for this person at an earlier moment, whatever has happened since.
@@ -45,38 +55,68 @@ pub fn waited_for(
     decisions: &[Decision],
     at: DateTime<Utc>,
 ) -> bool {
-    let had_escalated = |open: &OpenRequirement| match open.escalated {
-        true => open.due_at - LONGEST_WAIT <= at,
-        false => open.due_at <= at && still_needed(open, decisions) > 0,
+    let as_it_was = |open: &OpenRequirement| {
+        let escalated = match open.escalated {
+            true => open.due_at - LONGEST_WAIT <= at,
+            false => open.due_at <= at && lacking(open, requirements, &approvers(decisions)) > 0,
+        };
+        OpenRequirement { escalated, ..open.clone() }
     };
-    !decisions.iter().any(|decision| decision.user_id == user && decision.at <= at)
-        && requirements.iter().any(|open| counts(roles, &open.requirement, had_escalated(open)))
+    let requirements: Vec<OpenRequirement> = requirements.iter().map(as_it_was).collect();
+    let earlier: Vec<Decision> = decisions.iter().filter(|it| it.at <= at).cloned().collect();
+    waits_for(user, roles, &requirements, &earlier)
 }
 
-/// How many more people a requirement needs. Each person has at most one decision.
-pub(crate) fn lacking(requirement: &Requirement, escalated: bool, decisions: &[Decision]) -> usize {
-    let approvals = decisions.iter().filter(|decision| {
-        decision.decision == Verdict::Approve && counts(&decision.roles, requirement, escalated)
-    });
-    (requirement.approvers.get() as usize).saturating_sub(approvals.count())
+/// Whether this person has yet to decide, and their approval would bring the call closer.
+pub fn waits_for(
+    user: UserId,
+    roles: &Roles,
+    requirements: &[OpenRequirement],
+    decisions: &[Decision],
+) -> bool {
+    decisions.iter().all(|decision| decision.user_id != user)
+        && needed_after(roles, requirements, decisions) < approvals_needed(requirements, decisions)
 }
 
-/// The fewest people who must still approve: one person can count towards several requirements.
+/// How many people must still approve, if nobody holds two of the roles that are named.
 pub fn approvals_needed(requirements: &[OpenRequirement], decisions: &[Decision]) -> usize {
-    requirements.iter().map(|open| still_needed(open, decisions)).max().unwrap_or(0)
+    needed(requirements, &approvers(decisions))
 }
 
-fn still_needed(open: &OpenRequirement, decisions: &[Decision]) -> usize {
-    lacking(&open.requirement, open.escalated, decisions)
+/// The same, once someone with these roles has approved too.
+pub fn needed_after(
+    roles: &Roles,
+    requirements: &[OpenRequirement],
+    decisions: &[Decision],
+) -> usize {
+    needed(requirements, &[approvers(decisions), vec![roles]].concat())
+}
+
+fn needed(requirements: &[OpenRequirement], approvers: &[&Roles]) -> usize {
+    let mut by_role = BTreeMap::<Option<&Role>, usize>::new();
+    for open in requirements {
+        let most = by_role.entry(open.requirement.role.as_ref()).or_default();
+        *most = lacking(open, requirements, approvers).max(*most);
+    }
+    let unnamed = by_role.remove(&None).unwrap_or(0);
+    unnamed.max(by_role.values().sum())
+}
+
+/// The roles of each person who has approved.
+fn approvers(decisions: &[Decision]) -> Vec<&Roles> {
+    decisions.iter().filter(|it| it.decision == Verdict::Approve).map(|it| &it.roles).collect()
+}
+
+fn lacking(open: &OpenRequirement, all: &[OpenRequirement], approvers: &[&Roles]) -> usize {
+    let given = approvers.iter().filter(|roles| counts_for(roles, open, all)).count();
+    (open.requirement.approvers.get() as usize).saturating_sub(given)
 }
 
 /// The earliest deadline governs. A requirement that is met has none.
 pub fn due_at(requirements: &[OpenRequirement], decisions: &[Decision]) -> Option<DateTime<Utc>> {
-    requirements
-        .iter()
-        .filter(|open| still_needed(open, decisions) > 0)
-        .map(|open| open.due_at)
-        .min()
+    let approvers = approvers(decisions);
+    let unmet = requirements.iter().filter(|open| lacking(open, requirements, &approvers) > 0);
+    unmet.map(|open| open.due_at).min()
 }
 
 #[derive(Debug, PartialEq)]
@@ -91,10 +131,12 @@ pub fn lapse(
     decisions: &[Decision],
     now: DateTime<Utc>,
 ) -> Option<Lapse> {
-    let mut lapse = None;
+    let (mut lapse, before) = (None, requirements.to_vec());
     for open in requirements.iter_mut().filter(|open| open.due_at <= now && !open.escalated) {
         let Requirement { sla_seconds, escalate_to_role, .. } = &open.requirement;
-        if sla_seconds.is_some() && escalate_to_role.is_some() && still_needed(open, decisions) > 0
+        if sla_seconds.is_some()
+            && escalate_to_role.is_some()
+            && lacking(open, &before, &approvers(decisions)) > 0
         {
             open.escalated = true;
             open.due_at += LONGEST_WAIT;

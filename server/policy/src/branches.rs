@@ -19,6 +19,18 @@ pub fn check(push: &Push, allowed: &[BranchPattern]) -> Result<(), String> {
     }
 }
 
+/// Refuses a push that rewrites the history of any branch but these.
+pub fn check_forced(push: &Push, forceable: &[BranchPattern]) -> Result<(), String> {
+    let may_force = |branch: &str| forceable.iter().any(|it| matches(it.as_str(), branch));
+    let mut forced = push.updates.iter().filter(|update| update.forced);
+    match forced.find(|it| !it.name.strip_prefix("refs/heads/").is_some_and(may_force)) {
+        Some(RefUpdate { name, .. }) => Err(format!(
+            "This would rewrite the history of `{name}`, so nothing was pushed. Fetch, and push on top of what is there."
+        )),
+        None => Ok(()),
+    }
+}
+
 fn check_update(update: &RefUpdate, allowed: &[BranchPattern]) -> Result<(), String> {
     let name = &update.name;
     let fault = match name.strip_prefix("refs/heads/") {

@@ -9,11 +9,12 @@ use std::{collections::HashMap, hash::Hash, iter, sync::Arc};
 
 use bawwab_model::{
     Agent, AgentId, ApprovalPolicy, ConnectorId, Engagement, Grant, HitlRule, NodeId, OrgNode,
-    ProjectId, Slug,
+    ProjectId, Slug, Stop,
 };
 use rpds::HashTrieMapSync;
 
 use self::toolset::Toolset;
+
 pub(crate) use self::{
     rules::ByPattern,
     seat::{Rung, Seat},
@@ -40,6 +41,7 @@ pub struct Parts {
 #[derive(Debug, Clone, Default)]
 pub struct Config {
     tenant: Arc<(Vec<HitlRule>, Rules)>,
+    pub(crate) stops: Arc<[Stop]>,
     nodes: HashTrieMapSync<NodeId, (OrgNode, Rules)>,
     agents: HashTrieMapSync<AgentId, AgentState>,
     by_id: HashTrieMapSync<ConnectorId, Arc<Toolset>>,
@@ -84,6 +86,10 @@ impl Config {
         self.tenant = Arc::new((hitl_rules, rules));
     }
 
+    pub fn put_stops(&mut self, stops: Vec<Stop>) {
+        self.stops = stops.into();
+    }
+
     pub fn put_node(&mut self, node: OrgNode, rules: Rules) {
         self.nodes.insert_mut(node.id, (node, rules));
     }
@@ -121,6 +127,10 @@ impl Config {
 
     pub fn agent(&self, id: AgentId) -> Option<&Agent> {
         self.agents.get(&id).map(|state| &state.agent)
+    }
+
+    pub(crate) fn agents(&self) -> impl Iterator<Item = &Agent> {
+        self.agents.values().map(|state| &state.agent)
     }
 
     pub fn engagement(&self, agent: AgentId, project: ProjectId) -> Option<&Engagement> {

@@ -10,6 +10,7 @@ use bawwab_model::{
     Agent, AuthKind, Code, ConnectionId, DEEPEST_JSON, Decision, FieldError, GitCall, GrantId,
     JsonObject, OpenRequirement, Problem, Requirement, Rule, Tool, ToolPolicy, nesting,
 };
+use chrono::DateTime;
 use serde_json::{Value, json};
 
 use crate::{
@@ -96,6 +97,11 @@ impl Permitted {
         let secret_address = state
             .filter(|_| system.auth_kind() == AuthKind::Url)
             .map(|state| state.credential_set_at);
+        let mut system = json!(system);
+        // No held call is a push, so this says nothing of where one goes.
+        if let Some(Value::Object(git)) = system.pointer_mut("/mcp/git") {
+            git.remove("force_branches");
+        }
         digest(json!([self.connection_id, secret, secret_address, system, self.tool().fingerprint]))
     }
 
@@ -121,7 +127,7 @@ impl Permitted {
                 ..problem
             }
         })?;
-        let limited = self.reviewed.limits.as_ref().map_or(Ok(()), |it| it.check(&instance));
+        let limited = self.reviewed.limits.iter().try_for_each(|it| it.check(&instance));
         let arguments = match instance {
             Value::Object(arguments) => arguments,
             _ => JsonObject::new(),
@@ -176,9 +182,8 @@ impl Gated {
         let is_new = |asked: &&Requirement| open.iter().all(|open| open.requirement != **asked);
         let added: Vec<Requirement> =
             call.permitted.requirements.iter().filter(is_new).cloned().collect();
-        let added_are_met =
-            added.iter().all(|added| approval::lacking(added, false, decisions) == 0);
-        if added_are_met && approval::approvals_needed(open, decisions) == 0 {
+        let all = [open, &approval::open(&added, DateTime::UNIX_EPOCH)].concat();
+        if approval::approvals_needed(&all, decisions) == 0 {
             Ok(Cleared { call, approved: true, git: None })
         } else {
             Err(added)
@@ -199,6 +204,12 @@ impl Cleared {
 
     pub fn git(&self) -> Option<&GitCall> {
         self.git.as_ref()
+    }
+
+    /// Makes a call that no rule holds wait for one person, since it repeats an earlier one.
+    pub fn hold_as_repeat(mut self) -> Held {
+        self.call.permitted.requirements.push(crate::gate::one_person(Rule::Repeat));
+        Held(self.call)
     }
 
     /// A read that nobody had to approve. Losing its record to a power cut loses no change.

@@ -77,7 +77,7 @@ impl<'a> Seat<'a> {
     }
 }
 
-fn one_person(rule: Rule) -> Requirement {
+pub(crate) fn one_person(rule: Rule) -> Requirement {
     Requirement {
         rule,
         approvers: Quorum::default(),

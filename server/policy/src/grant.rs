@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use bawwab_model::{Code, ConnectionId, Effect, Grant, Level, Rule};
+use bawwab_model::{Agent, Code, ConnectionId, Effect, Grant, Level, Manifest, Pattern, Rule};
 
 use crate::{
     ConnectionState, ConnectorState, Refusal,
@@ -19,15 +19,56 @@ impl Config {
         grant.source.is_none_or(|source| source == tool.source)
             && self.reaches(&grant.tool_pattern, leaning, tool)
     }
+    /// The agents under a deny to which another grant still gives a tool that it names, by name.
+    pub fn escaping(&self, deny: &Grant) -> Vec<&Agent> {
+        if deny.effect != Effect::Deny {
+            return Vec::new();
+        }
+        let mut lists_all = Manifest::default();
+        lists_all.tools.allow.push(Pattern::Any);
+        let escapes = |seat: Seat<'_>| {
+            let mut tools = seat.candidates().into_iter().map(|listing| listing.named());
+            tools.any(|tool| self.grant_reaches(deny, tool) && seat.allowing_grant(tool).is_ok())
+        };
+        let mut agents: Vec<&Agent> = self
+            .agents()
+            .filter(|agent| deny.agent_id.is_none_or(|id| id == agent.id))
+            .filter(|agent| deny.node_id.is_none_or(|node| self.sits_under(agent, node)))
+            .filter(|agent| self.seat(agent.id, &lists_all).is_some_and(escapes))
+            .collect();
+        agents.sort_by_key(|agent| (&*agent.name, agent.id));
+        agents
+    }
 }
 
 impl<'a> Seat<'a> {
+    /// An allow that yields decides only where it undoes neither a deny nor a pinned connection.
+    pub(crate) fn deciding_grant(&self, tool: Named<'_>) -> Option<(Level, &'a Grant)> {
+        let nearest = self.nearest_grant(tool, |_| true)?;
+        if !nearest.1.yields_to_denies {
+            return Some(nearest);
+        }
+        let overrules = |(_, firm): &(Level, &Grant)| {
+            firm.effect == Effect::Deny
+                || firm.connection_id.is_some() && nearest.1.connection_id.is_none()
+        };
+        self.nearest_grant(tool, |grant| !grant.yields_to_denies)
+            .filter(overrules)
+            .or(Some(nearest))
+    }
+
     /// The nearest level wins, then the most specific pattern, then deny. Among equal allows, one
     /// that pins a connection wins, then the oldest, so that the order of rules never matters.
-    pub(crate) fn deciding_grant(&self, tool: Named<'_>) -> Option<(Level, &'a Grant)> {
+    fn nearest_grant(
+        &self,
+        tool: Named<'_>,
+        counts: fn(&Grant) -> bool,
+    ) -> Option<(Level, &'a Grant)> {
         self.rungs.iter().find_map(|rung| {
-            let reaching =
-                rung.grants.matching(tool).filter(|grant| self.config.grant_reaches(grant, tool));
+            let reaching = rung
+                .grants
+                .matching(tool)
+                .filter(|grant| counts(grant) && self.config.grant_reaches(grant, tool));
             let strongest = reaching.max_by_key(|grant| {
                 let pins = grant.connection_id.is_some();
                 (specificity(&grant.tool_pattern), grant.effect, pins, Reverse(grant.id))

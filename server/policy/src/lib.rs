@@ -2,6 +2,7 @@
 //! it, so the list, the call, `effective-config` and the console cannot disagree.
 
 pub mod approval;
+pub mod arguments;
 mod asides;
 pub mod attach;
 mod branches;
@@ -11,6 +12,7 @@ mod config;
 mod door;
 mod drift;
 pub mod egress;
+pub mod embedded;
 mod gate;
 mod grant;
 pub mod health;
@@ -18,6 +20,7 @@ pub mod limits;
 mod mask;
 mod offer;
 mod pattern;
+mod recognise;
 mod redact;
 mod refusal;
 pub mod review;
@@ -25,6 +28,7 @@ mod schema;
 pub mod scope;
 mod spelling;
 pub mod sql;
+mod stop;
 mod subschemas;
 pub mod trial;
 pub mod uses;

@@ -6,7 +6,10 @@ use std::{
     mem::take,
 };
 
-use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
+use base64::{
+    Engine,
+    prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD},
+};
 use bawwab_model::ToolResult;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
@@ -18,15 +21,19 @@ pub(crate) const HIDDEN: &str = "[redacted]";
 const SHORTEST_VALUE: usize = 4;
 /// A shorter part of an address is a word such as `mcp`, and no key.
 const SHORTEST_ADDRESS_PART: usize = 8;
+/// The base64 of a shorter value occurs by chance.
+const SHORTEST_IN_BASE64: usize = 8;
 /// Spellings times bytes. Past that, a value is hidden whole and is not searched.
 const LONGEST_SEARCH: usize = 1 << 31;
 /// More than a credential has, whose answers are never too long to search.
-const FEW_SPELLINGS: usize = 32;
+const FEW_SPELLINGS: usize = 256;
 
 #[derive(Default)]
 pub struct Mask {
     /// Longest first, so that a whole is hidden before its parts.
     spellings: BTreeSet<(Reverse<usize>, String)>,
+    /// Values too short to search for within words, such as a card's security code.
+    codes: BTreeSet<String>,
 }
 
 impl Mask {
@@ -44,7 +51,16 @@ impl Mask {
             form_urlencoded::byte_serialize(value.as_bytes()).collect(),
             BASE64_STANDARD_NO_PAD.encode(value),
         ];
-        self.spellings.extend(spellings.map(|spelling| (Reverse(spelling.len()), spelling)));
+        let all = spellings.into_iter().chain(within_base64(value));
+        self.spellings.extend(all.map(|spelling| (Reverse(spelling.len()), spelling)));
+    }
+
+    /// The same, but a value of three characters is hidden too, where it stands as a word.
+    pub(crate) fn add_even_if_short(&mut self, value: &str) {
+        match value.len() == SHORTEST_VALUE - 1 {
+            true => drop(self.codes.insert(value.to_owned())),
+            false => self.add(value),
+        }
     }
 
     /// Hides everything after the origin of an address that is itself a credential.
@@ -67,6 +83,9 @@ impl Mask {
             for (start, _) in text.match_indices(spelling) {
                 found.entry(start).or_insert(start + spelling.len());
             }
+        }
+        for (start, word) in self.codes_in(text) {
+            found.entry(start).or_insert(start + word.len());
         }
         if found.is_empty() {
             return;
@@ -105,9 +124,22 @@ impl Mask {
         let count = self.spellings.len();
         if count > FEW_SPELLINGS && count.saturating_mul(length(value)) > LONGEST_SEARCH {
             *value = HIDDEN.into();
-        } else if count > 0 {
+        } else if count > 0 || !self.codes.is_empty() {
             self.search(value);
         }
+    }
+
+    fn codes_in<'t>(&self, text: &'t str) -> Vec<(usize, &'t str)> {
+        if self.codes.is_empty() {
+            return Vec::new();
+        }
+        let mut end = 0;
+        let words = text.split_inclusive(|c: char| !c.is_alphanumeric()).map(|piece| {
+            let start = end;
+            end += piece.len();
+            (start, piece.trim_end_matches(|c: char| !c.is_alphanumeric()))
+        });
+        words.filter(|(_, word)| self.codes.contains(*word)).collect()
     }
 
     fn spellings(&self) -> impl Iterator<Item = &str> {
@@ -115,7 +147,9 @@ impl Mask {
     }
 
     fn search(&self, value: &mut Value) {
-        let shows = |text: &str| self.spellings().any(|spelling| text.contains(spelling));
+        let shows = |text: &str| {
+            self.codes.contains(text) || self.spellings().any(|spelling| text.contains(spelling))
+        };
         match value {
             Value::String(text) => self.text(text),
             Value::Number(number) if shows(number.as_str()) => *value = HIDDEN.into(),
@@ -139,6 +173,21 @@ impl Mask {
         };
         fields.into_iter().map(hide).collect()
     }
+}
+
+/// What the base64 of any longer text has where that holds `value`, as in `Bearer <value>`. There
+/// is one for each place that the value can have among three bytes, and for each alphabet.
+fn within_base64(value: &str) -> Vec<String> {
+    let mut spellings = Vec::new();
+    for offset in (0..3).filter(|_| value.len() >= SHORTEST_IN_BASE64) {
+        let shifted = [&vec![0; offset], value.as_bytes()].concat();
+        // The digits at either end also hold bits of its neighbours.
+        let own = (offset * 8).div_ceil(6)..shifted.len() * 8 / 6;
+        for alphabet in [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD] {
+            spellings.extend(alphabet.encode(&shifted).get(own.clone()).map(str::to_owned));
+        }
+    }
+    spellings
 }
 
 /// Beginning a search costs about as much as searching 32 bytes.

@@ -1,19 +1,28 @@
 //! Keeps sensitive arguments and results out of the record.
 
+use std::collections::BTreeSet;
+
 use bawwab_model::{
-    DEEPEST_JSON, JsonObject, Tool, ToolResult, has_too_many_values, is_sensitive_mark, nesting,
-    path_keys,
+    DEEPEST_JSON, HiddenAs, HiddenValue, JsonObject, Tool, ToolResult, has_too_many_values,
+    is_sensitive_mark, nesting, path_keys,
 };
 use serde_json::{Value, json};
 
 use crate::{
     Mask,
     mask::HIDDEN,
+    recognise::{is_secret_name, secrets_in},
     subschemas::{of_field, under, with_branches},
 };
 
-/// Redacts one call. What it takes out of the arguments it also hides wherever that is echoed.
+/// More than an approver would read.
+const MOST_LISTED: usize = 50;
+
+/// Redacts one call: what its tool's schemas or its reviewer mark, and what has a secret's name or
+/// shape. What it takes out of the arguments it also hides wherever that is echoed.
+#[derive(Default)]
 pub struct Redactor {
+    hidden: Vec<HiddenValue>,
     input_schema: Value,
     output_schema: Value,
     paths: Vec<Vec<String>>,
@@ -26,14 +35,31 @@ impl Redactor {
             input_schema: if_marked(Some(&tool.definition.input_schema)),
             output_schema: if_marked(tool.definition.output_schema.as_ref()),
             paths: tool.redact.iter().map(|path| path_keys(path)).collect(),
-            removed: Mask::default(),
+            ..Self::default()
         }
     }
 
     pub fn arguments(&mut self, arguments: &JsonObject) -> Value {
         let mut value = Value::Object(arguments.clone());
         redact(&mut value, &self.input_schema, &self.paths, &mut self.removed);
+        for (argument, shown) in value.as_object_mut().into_iter().flatten() {
+            let mut kinds = BTreeSet::new();
+            if arguments.get(argument) != Some(shown) {
+                kinds.insert(HiddenAs::Marked);
+            }
+            recognise(argument, shown, &mut self.removed, &mut kinds);
+            let argument = format!("{argument:.100}");
+            self.hidden.extend(
+                kinds.into_iter().map(|kind| HiddenValue { argument: argument.clone(), kind }),
+            );
+            self.hidden.truncate(MOST_LISTED);
+        }
         readable(value)
+    }
+
+    /// What it hid in the arguments.
+    pub fn into_hidden(self) -> Vec<HiddenValue> {
+        self.hidden
     }
 
     pub fn result(&mut self, result: &ToolResult) -> Value {
@@ -42,8 +68,7 @@ impl Redactor {
             self.content(structured);
         }
         // Servers send JSON as text, beside the structured content or in its place.
-        let may_hide = !self.output_schema.is_null() || !self.paths.is_empty();
-        let blocks = value.get_mut("content").and_then(Value::as_array_mut).filter(|_| may_hide);
+        let blocks = value.get_mut("content").and_then(Value::as_array_mut);
         for text in blocks.into_iter().flatten().filter_map(|block| block.get_mut("text")) {
             if text.as_str().is_some_and(|text| has_too_many_values(text.as_bytes())) {
                 *text = HIDDEN.into();
@@ -55,6 +80,7 @@ impl Redactor {
                 }
             }
         }
+        recognise("", &mut value, &mut self.removed, &mut BTreeSet::new());
         self.removed.json(&mut value);
         readable(value)
     }
@@ -62,6 +88,7 @@ impl Redactor {
     /// Redacts what a result held, once that has been taken out of it.
     pub(crate) fn content(&mut self, value: &mut Value) {
         redact(value, &self.output_schema, &self.paths, &mut self.removed);
+        recognise("", value, &mut self.removed, &mut BTreeSet::new());
     }
 
     pub(crate) fn echoes(&self, value: &mut Value) {
@@ -69,6 +96,7 @@ impl Redactor {
     }
 
     pub fn text(&self, mut text: String) -> String {
+        hide_shapes(&mut text, &mut BTreeSet::new());
         self.removed.text(&mut text);
         text
     }
@@ -77,7 +105,7 @@ impl Redactor {
 /// Whether redacting has hidden any part of `value`.
 pub fn is_redacted(value: &Value) -> bool {
     match value {
-        Value::String(text) => text == HIDDEN,
+        Value::String(text) => text.contains(HIDDEN),
         Value::Array(items) => items.iter().any(is_redacted),
         Value::Object(fields) => fields.values().any(is_redacted),
         _ => false,
@@ -104,6 +132,59 @@ fn readable(value: Value) -> Value {
 fn redact(value: &mut Value, schema: &Value, paths: &[Vec<String>], removed: &mut Mask) {
     by_schema(value, vec![schema], schema, removed);
     paths.iter().for_each(|path| by_path(value, path, removed));
+}
+
+/// Hides what has a secret's name or shape in the value of the field `name`.
+fn recognise(name: &str, value: &mut Value, removed: &mut Mask, kinds: &mut BTreeSet<HiddenAs>) {
+    match value {
+        Value::Object(_) if name.eq_ignore_ascii_case("credentials") => {
+            kinds.insert(HiddenAs::SensitiveName);
+            hide(value, removed);
+        }
+        Value::Object(fields) => {
+            recognise_columns(fields, removed, kinds);
+            fields.iter_mut().for_each(|(name, it)| recognise(name, it, removed, kinds))
+        }
+        Value::Array(items) => items.iter_mut().for_each(|it| recognise(name, it, removed, kinds)),
+        Value::String(text) if text.is_empty() || text == HIDDEN => {}
+        Value::String(_) | Value::Number(_) if is_secret_name(name) => {
+            kinds.insert(HiddenAs::SensitiveName);
+            hide(value, removed);
+        }
+        Value::String(text) => hide_shapes(text, kinds),
+        Value::Number(number)
+            if !number.as_str().contains('.') && !secrets_in(number.as_str()).is_empty() =>
+        {
+            kinds.insert(HiddenAs::CardNumber);
+            *value = HIDDEN.into();
+        }
+        _ => {}
+    }
+}
+
+/// A table names its values once, in `columns`, and its `rows` are lists.
+fn recognise_columns(table: &mut JsonObject, removed: &mut Mask, kinds: &mut BTreeSet<HiddenAs>) {
+    let Some(Value::Array(columns)) = table.get("columns").cloned() else { return };
+    let rows = table.get_mut("rows").and_then(Value::as_array_mut).into_iter().flatten();
+    for row in rows.filter_map(Value::as_array_mut) {
+        for (column, cell) in columns.iter().zip(row) {
+            if let Some(name) = column.as_str().filter(|name| is_secret_name(name)) {
+                recognise(name, cell, removed, kinds);
+            }
+        }
+    }
+}
+
+fn hide_shapes(text: &mut String, kinds: &mut BTreeSet<HiddenAs>) {
+    let (mut shown, mut rest) = (String::new(), 0);
+    for (span, kind) in secrets_in(text) {
+        shown.extend([text.get(rest..span.start).unwrap_or_default(), HIDDEN]);
+        rest = span.end;
+        kinds.insert(kind);
+    }
+    if rest > 0 {
+        *text = shown + text.get(rest..).unwrap_or_default();
+    }
 }
 
 fn by_path(value: &mut Value, path: &[String], removed: &mut Mask) {
@@ -165,8 +246,8 @@ fn is_sensitive(schema: &Value) -> bool {
 
 fn hide(value: &mut Value, removed: &mut Mask) {
     match std::mem::replace(value, HIDDEN.into()) {
-        Value::String(text) if text != HIDDEN => removed.add(&text),
-        Value::Number(number) => removed.add(number.as_str()),
+        Value::String(text) if text != HIDDEN => removed.add_even_if_short(&text),
+        Value::Number(number) => removed.add_even_if_short(number.as_str()),
         Value::Array(items) => items.into_iter().for_each(|mut item| hide(&mut item, removed)),
         Value::Object(fields) => {
             fields.into_values().for_each(|mut field| hide(&mut field, removed))
@@ -181,7 +262,16 @@ mod tests {
 
     fn redactor(input_schema: Value, paths: &[&str]) -> Redactor {
         let paths = paths.iter().map(|path| path_keys(path)).collect();
-        Redactor { input_schema, output_schema: Value::Null, paths, removed: Mask::default() }
+        Redactor { input_schema, paths, ..Redactor::default() }
+    }
+
+    #[test]
+    fn a_column_or_an_object_with_a_secrets_name_is_hidden() {
+        let table =
+            |password: &str| json!({"columns": ["id", "password"], "rows": [[7, password]]});
+        let mut found = json!({"table": table("hunter22"), "credentials": {"pass": "letmein"}});
+        Redactor::default().content(&mut found);
+        assert_eq!(found, json!({"table": table(HIDDEN), "credentials": HIDDEN}));
     }
 
     #[test]

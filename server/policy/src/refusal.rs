@@ -18,6 +18,9 @@ impl Refusal {
             Code::ConnectorInactive => {
                 "belongs to a system that is switched off. Tell the user that an admin must activate it."
             }
+            Code::ToolHeld if self.rule == Rule::MissingArgument => {
+                "has lost an argument that a rule names, and cannot be used until a person reviews it. Do not retry."
+            }
             Code::ToolHeld => {
                 "is new or has changed, and cannot be used until a person reviews it. Do not retry."
             }
@@ -37,6 +40,6 @@ impl Refusal {
 
     pub fn rate_limited() -> Problem {
         let detail = "This agent is over its calls per minute. Wait a minute, then call again.";
-        Code::RateLimited.because(detail).by(Rule::RateLimit)
+        Code::RateLimited.because(detail).by(Rule::RateLimit).retry_after(60)
     }
 }

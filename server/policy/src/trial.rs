@@ -38,8 +38,9 @@ impl Findings {
     /// Up to the first check that fails.
     pub fn verdicts(&self) -> Vec<CheckVerdict> {
         use DoorCheck::{Arguments, Grant, Rate};
-        let applies = |check: &DoorCheck| {
-            !self.is_builtin || matches!(check, DoorCheck::Agent | Grant | Arguments | Rate)
+        let applies = |check: &DoorCheck| match check {
+            DoorCheck::Stop => self.refusal.as_ref().is_some_and(|it| it.code == Code::Stopped),
+            _ => !self.is_builtin || matches!(check, DoorCheck::Agent | Grant | Arguments | Rate),
         };
         let mut verdicts = Vec::new();
         for check in DoorCheck::iter().filter(applies) {
@@ -65,7 +66,9 @@ impl Findings {
         if builtin::is_named(builtin::APPROVAL_WAIT, &call.tool) {
             self.is_builtin = true;
             return Ok(());
-        } else if builtin::is_named(builtin::SCOPE_REQUEST, &call.tool) {
+        }
+        seat.config.check_not_stopped(agent.id, &call.tool)?;
+        if builtin::is_named(builtin::SCOPE_REQUEST, &call.tool) {
             self.is_builtin = true;
             let unoffered = Refusal::not_granted(Rule::DefaultDeny);
             return if seat.locked().is_empty() { Err(explain(unoffered)) } else { Ok(()) };
@@ -92,6 +95,7 @@ impl Findings {
 pub fn check_behind(code: Code) -> Option<DoorCheck> {
     Some(match code {
         Code::Unauthenticated => DoorCheck::Agent,
+        Code::Stopped => DoorCheck::Stop,
         Code::NotGranted => DoorCheck::Grant,
         Code::ConnectorInactive => DoorCheck::Connector,
         // Before a call is sent, an upstream error means that drift could not be ruled out.

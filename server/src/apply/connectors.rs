@@ -4,8 +4,9 @@ use anyhow::Result;
 use bawwab_connectors::clean_headers;
 use bawwab_model::{
     AuditEntry, AuthKind, CatalogEntry, ConnectorStatus, FieldError, Flaw, JsonObject,
-    LifecycleAction, ScopeSettings, Slug, StdioServer, Transport,
+    LifecycleAction, McpSystem, ScopeSettings, Slug, StdioServer, System, Transport,
 };
+use bawwab_policy::embedded;
 use reqwest::Method;
 use serde_json::{Value, json};
 use toml::Spanned;
@@ -71,8 +72,10 @@ impl Pass<'_> {
             let why = format!("the connector {slug} exists, and its `{name}` cannot change");
             return Err(self.mistake(at, why));
         }
+        let sealed = hide_credentials(&mut wanted, entry);
         let patch = differences(&row, wanted);
-        if patch.keys().any(|name| !CHANGE_IN_SERVICE.contains(&name.as_str())) {
+        let is_rewired = patch.keys().any(|name| !CHANGE_IN_SERVICE.contains(&name.as_str()));
+        if is_rewired {
             let is_anothers = *field(&row, "submitted_by") != json!(self.me);
             match status(&row) {
                 Some(ConnectorStatus::Review) if is_anothers && !self.flags.override_edits => {
@@ -93,6 +96,13 @@ impl Pass<'_> {
             }
         }
         let has_moved = patch.contains_key("endpoint") || patch.contains_key("git");
+        let path = path_of(CONNECTORS, &row);
+        if !sealed.is_empty() {
+            // Nobody can read them back, so only the server can tell whether they have changed.
+            let mut whole = patch.clone();
+            whole.extend(sealed);
+            self.write(at, Method::PATCH, &path, whole.into()).await?;
+        }
         self.ensure(at, CONNECTORS, slug, Some(row), patch).await.and(Ok(has_moved))
     }
 
@@ -181,6 +191,32 @@ impl Pass<'_> {
         row.insert("status".to_owned(), json!(next));
         Ok(self.remember(CONNECTORS, row))
     }
+}
+
+/// Makes `wanted` read as the server would show it, and answers with the fields that this changed.
+fn hide_credentials(wanted: &mut JsonObject, entry: &ConnectorEntry) -> JsonObject {
+    let headers = wanted.get("headers").and_then(|it| serde_json::from_value(it.clone()).ok());
+    let Some(endpoint) =
+        entry.endpoint.as_ref().map(|it| it.get_ref().clone()).or("unnamed".parse().ok())
+    else {
+        return JsonObject::new();
+    };
+    let mut system = System::Mcp(McpSystem {
+        transport: Transport::Http,
+        endpoint,
+        auth_kind: AuthKind::None,
+        headers: headers.unwrap_or_default(),
+        catalog: None,
+        scope: None,
+        git: None,
+    });
+    embedded::take_out(&mut system);
+    let shown = json!(system.mcp());
+    let hidden = ["endpoint", "headers"].into_iter().filter_map(|name| {
+        let (typed, shown) = (wanted.get_mut(name)?, shown.get(name)?);
+        (typed != shown).then(|| (name.to_owned(), std::mem::replace(typed, shown.clone())))
+    });
+    hidden.collect()
 }
 
 pub fn status(connector: &JsonObject) -> Option<ConnectorStatus> {

@@ -48,6 +48,8 @@ impl Pass<'_> {
             let mut known = self.matching(GRANTS, &key);
             known.sort_by_key(|grant| *field(grant, "effect") == json!(effect));
             let wanted = given(key, json!({"effect": effect}));
+            // A grant that the file spells out is written directly, as one made over REST is.
+            let wanted = given(wanted, json!({"yields_to_denies": false}));
             let label = format!("{effect} {label}");
             self.ensure(at(spanned), GRANTS, &label, known.pop(), wanted).await?;
         }

@@ -2,6 +2,7 @@
 //! the last, so an edit, a gap or a cut end shows to anyone who has the key.
 
 use bawwab_model::{ActorId, AuditEntry, AuditFilter, AuditId, Page, Paging, Problem};
+use bawwab_policy::embedded;
 use serde_json::Value;
 
 use crate::{Change, Filter, Reader, Result, Table};
@@ -66,12 +67,18 @@ impl Reader {
         if let Some(until) = asked.until {
             filter = filter.at_most("at", &until);
         }
-        if is_by_time {
+        let mut page = if is_by_time {
             let filter = filter.ordered_by("at DESC, sequence DESC");
-            return self.page_by_time(filter, paging, |it: &AuditEntry| (it.at, it.sequence)).await;
+            self.page_by_time(filter, paging, |it: &AuditEntry| (it.at, it.sequence)).await?
+        } else {
+            self.page_by(filter.ordered_by("sequence DESC"), paging, |it: &AuditEntry| it.sequence)
+                .await?
+        };
+        // Entries are never rewritten, and early ones may hold a credential.
+        for entry in &mut page.data {
+            entry.before.iter_mut().chain(&mut entry.after).for_each(embedded::hide_in);
         }
-        let filter = filter.ordered_by("sequence DESC");
-        self.page_by(filter, paging, |entry: &AuditEntry| entry.sequence).await
+        Ok(page)
     }
 }
 

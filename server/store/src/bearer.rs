@@ -28,6 +28,7 @@ pub enum BearerKind {
     AgentToken,
     ApiKey,
     Invitation,
+    RestoreLink,
 }
 
 impl BearerKind {
@@ -36,6 +37,7 @@ impl BearerKind {
             Self::AgentToken => "bwa_",
             Self::ApiKey => "bwk_",
             Self::Invitation => "bwi_",
+            Self::RestoreLink => "bwr_",
         }
     }
 
@@ -58,7 +60,12 @@ pub struct Bearer {
 impl Bearer {
     #[expect(clippy::disallowed_methods, reason = "the token is opened to be hashed")]
     pub fn parse(token: &SecretValue) -> Option<Self> {
-        let kinds = [BearerKind::AgentToken, BearerKind::ApiKey, BearerKind::Invitation];
+        let kinds = [
+            BearerKind::AgentToken,
+            BearerKind::ApiKey,
+            BearerKind::Invitation,
+            BearerKind::RestoreLink,
+        ];
         kinds.into_iter().find_map(|kind| {
             let (tenant, _) =
                 token.0.expose_secret().strip_prefix(kind.prefix())?.split_once('_')?;

@@ -97,7 +97,7 @@ stored!(String, |value| value.to_string(), |text| Ok(text.parse()?);
 
     AgentId, ApiKeyId, ApprovalId, ApprovalPolicyId, AuditId, ConnectionId, ConnectorId, DeliveryId,
     EngagementId, ExecutionId, GrantId, HttpCredentialId, NodeId, ProjectId, QuestionId, RunId,
-    SecretId, StepId, TenantId, TokenId, ToolId, TriggerId, UserId, WebhookId, WorkflowId,
+    SecretId, StepId, StopId, TenantId, TokenId, ToolId, TriggerId, UserId, WebhookId, WorkflowId,
 
     AgentStatus, ApprovalStatus, Code, ConnectorStatus, DeliveryStatus, Effect, Event,
     ExecutionStatus, Fault, Hold, HttpAuthKind, Language, NodeKind, QuestionStatus, RiskTier,
@@ -105,7 +105,7 @@ stored!(String, |value| value.to_string(), |text| Ok(text.parse()?);
 );
 
 stored!(String, |value| json!(value).to_string(), |text| Ok(serde_json::from_str(&text)?);
-    JsonObject, Actor, EarlierCall, ManifestVersion, Roles, Rule, System, ToolDefinition, Trace,
+    JsonObject, Actor, EarlierCall, ManifestVersion, Requester, Roles, Rule, System, ToolDefinition, Trace,
 );
 
 impl<T: Serialize + DeserializeOwned> Stored for Vec<T> {

@@ -1,6 +1,7 @@
 //! The connections to SQLite or PostgreSQL. What differs between the two is all here.
 
 mod burst;
+mod sync;
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,14 +11,15 @@ use sqlx::{
     any::{AnyArguments, AnyPoolOptions, AnyRow},
     query::Query,
 };
-use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
 
-pub(crate) use self::burst::Burst;
 use crate::{
     Durability, Result, Table,
     column::{Cell, Column},
     table::row_of,
 };
+
+pub(crate) use self::burst::Burst;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -99,6 +101,8 @@ pub(crate) struct Database {
     unsynced: AnyPool,
     /// SQLite has one writer at a time, and its own way of waiting is to sleep and try again.
     turn: Option<Arc<Mutex<()>>>,
+    /// Told of each write that is not synced, where the database makes such writes.
+    unsynced_write: Arc<Notify>,
 }
 
 impl Database {
@@ -117,14 +121,19 @@ impl Database {
         let mut trial = AnyConnection::connect(url).await?;
         trial.execute(sqlx::raw_sql(dialect.on_synced)).await?;
         trial.close().await?;
-        Ok(Self {
+        let database = Self {
             dialect,
+            unsynced_write: Arc::default(),
             synced: pool(dialect.writers, dialect.on_synced).connect(url).await?,
             unsynced: pool(dialect.writers, dialect.on_unsynced).connect_lazy(url)?,
             reading: pool(8, dialect.on_reading).connect_lazy(url)?,
             following: pool(2, dialect.on_reading).connect_lazy(url)?,
             turn: dialect.takes_turns.then(Arc::default),
-        })
+        };
+        if dialect.on_unsynced != dialect.on_synced {
+            tokio::spawn(database.clone().keep_synced());
+        }
+        Ok(database)
     }
 
     pub fn read(&self) -> Access {
@@ -143,13 +152,18 @@ impl Database {
     }
 
     pub async fn write(&self, durability: Durability) -> Result<Access> {
-        let turn = self.turn().await;
+        let turn = self.turn(durability).await;
         let transaction = self.writers(durability).begin_with(self.dialect.begin_write).await?;
         Ok(Access::Transaction { transaction, _turn: turn })
     }
 
-    async fn turn(&self) -> Option<OwnedMutexGuard<()>> {
-        Some(self.turn.clone()?.lock_owned().await)
+    async fn turn(&self, durability: Durability) -> Option<OwnedMutexGuard<()>> {
+        let turn = self.turn.clone()?.lock_owned().await;
+        // With the turn in hand, so that the sync comes after this write.
+        if durability == Durability::Committed {
+            self.unsynced_write.notify_one();
+        }
+        Some(turn)
     }
 
     fn writers(&self, durability: Durability) -> &AnyPool {
@@ -222,7 +236,7 @@ impl Access {
         &mut self,
         tenant: TenantId,
         row: &T,
-        extra: Option<(&str, Cell)>,
+        extra: impl IntoIterator<Item = (&'static str, Cell)>,
         ending: &str,
     ) -> Result<u64> {
         let own = T::COLUMNS.iter().copied().zip(row.cells());

@@ -14,6 +14,8 @@ pub enum Error {
     Undecryptable,
     #[error("The `secret_key` was rotated while this node was out of reach. Give it the new one.")]
     KeyReplaced,
+    #[error("A repeat with the same `Idempotency-Key` has taken this request's place.")]
+    KeyTakenOver,
     #[error("The system's cryptography failed.")]
     Cryptography,
     #[error("The writer of the record has stopped.")]
@@ -33,6 +35,7 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         match error {
             Error::NotFound(_) => Code::NotFound.because(error.to_string()),
+            Error::KeyTakenOver => Code::RequestInProgress.because(error.to_string()),
             Error::KeyReplaced => Code::StoreUnavailable.because(error.to_string()),
             Error::Undecryptable | Error::Cryptography => Code::Internal.because(error.to_string()),
             Error::RecorderStopped | Error::Database(_) => {

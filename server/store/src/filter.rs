@@ -69,6 +69,16 @@ impl Filter {
         self.such_that("status <> 'pending'", vec![])
     }
 
+    /// Held calls that are pending or approved.
+    pub fn unstarted(self) -> Self {
+        self.such_that("status IN ('pending', 'approved')", vec![])
+    }
+
+    /// Held calls that reached their system, or may have.
+    pub fn that_ran(self) -> Self {
+        self.such_that("(status = 'outcome_unknown' OR exact_result IS NOT NULL)", vec![])
+    }
+
     /// Connectors of one kind, which is the only key of their `system`.
     pub fn of_kind(kind: ConnectorKind) -> Self {
         Self::all().starts_with("system", format!("{{\"{kind}\":"))

@@ -1,9 +1,10 @@
 //! Opening the store: the key must be the one that the data was written under, and nothing is
 //! changed until that is known.
 
-use std::{io, path::PathBuf, sync::Arc};
+use std::{env, io, path::PathBuf, sync::Arc};
 
 use secrecy::{ExposeSecret, SecretString};
+use sqlx::{Connection, PgConnection, postgres::PgConnectOptions};
 use url::Url;
 
 use crate::{
@@ -117,7 +118,7 @@ impl Store {
         if installation.demo && purpose == Purpose::Work {
             database.write_one("UPDATE installation SET demo = 0", vec![]).await?;
         }
-        Ok(Self {
+        let store = Self {
             recorder: Recorder::start(database.clone()),
             database,
             channel: Channel::at(&url),
@@ -125,7 +126,11 @@ impl Store {
             location: Arc::new(location.clone()),
             keyring,
             clock,
-        })
+        };
+        if purpose != Purpose::Inspect {
+            store.audit_restores().await?;
+        }
+        Ok(store)
     }
 }
 
@@ -147,6 +152,26 @@ impl Installation {
 }
 
 impl Location {
+    /// The files and folders that give the data or its key away.
+    pub fn private_paths(&self) -> Vec<PathBuf> {
+        // Either file may be a link to somewhere else.
+        let mut paths = vec![self.data.clone(), self.key_file(), self.data.join(SQLITE_FILE)];
+        paths.extend(env::home_dir().map(|home| home.join(".pgpass")));
+        paths.extend(env::var_os("PGPASSFILE").map(PathBuf::from));
+        paths
+    }
+
+    /// Whether it is a PostgreSQL that any process here could enter as Bawwab: its address is among
+    /// Bawwab's arguments, which all can read, or it asks for no password.
+    #[expect(clippy::disallowed_methods, reason = "the address goes to its driver")]
+    pub async fn is_open_to_other_processes(&self) -> bool {
+        let Some(url) = &self.database_url else { return false };
+        let url = bawwab_model::trim(url.expose_secret());
+        let Ok(options) = url.parse::<PgConnectOptions>() else { return true };
+        env::args_os().any(|argument| argument.to_string_lossy().contains(url))
+            || PgConnection::connect_with(&options.password("")).await.is_ok()
+    }
+
     #[expect(clippy::disallowed_methods, reason = "the database's password goes to its driver")]
     pub(crate) fn url(&self, purpose: Purpose) -> Result<String, OpenError> {
         if let Some(url) = &self.database_url {

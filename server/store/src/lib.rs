@@ -34,6 +34,7 @@ mod record;
 mod recorder;
 mod remote;
 mod reseal;
+mod restore;
 mod rotation;
 mod schema;
 mod secret;
@@ -49,9 +50,9 @@ mod workflow;
 use std::sync::Arc;
 
 pub use self::{
-    approval::StoredApproval,
+    approval::{ShownValues, StoredApproval},
     audit_verify::{Break, Verified},
-    backup::{BackedUp, BackupError, Restored},
+    backup::{BackedUp, BackupError, RestoreMode, Restored},
     bearer::{Bearer, BearerKind, TokenHash},
     change::Change,
     channel::Signal,
@@ -59,7 +60,7 @@ pub use self::{
     column::Column,
     error::{Error, Result},
     filter::Filter,
-    idempotency::Claim,
+    idempotency::{Claim, KeyClaim},
     installation::{Location, OpenError, Purpose},
     journal::Part,
     keyring::{Keyring, Sealed},
@@ -69,12 +70,13 @@ pub use self::{
     reader::{Reader, foreign_cursor},
     record::{Durability, Recorded},
     remote::{PastedDocument, RemoteClaim},
+    restore::Restore,
     rotation::{Rotated, Rotation, RotationError, Switched},
-    secret::{Credential, StoredSecret, WebhookSecrets},
+    secret::{Credential, EmbeddedCredentials, StoredSecret, WebhookSecrets},
     sign_on::ProviderAccount,
     subscription::{AuditEnds, Subscription},
     table::{State, Table},
-    workflow::{StoredExecution, StoredTrigger, new_signing_secret},
+    workflow::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
 use self::{database::Database, recorder::Recorder};
 
@@ -84,7 +86,7 @@ pub struct Store {
     recorder: Recorder,
     channel: channel::Channel,
     subscriptions: subscription::Subscriptions,
-    location: Arc<Location>,
+    pub location: Arc<Location>,
     pub keyring: Arc<Keyring>,
     pub clock: Clock,
 }

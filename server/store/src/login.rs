@@ -1,7 +1,7 @@
 //! How a person proves who they are: invitations, passwords and sessions.
 
 use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc};
-use bawwab_model::{Email, Password, TenantId, UserId};
+use bawwab_model::{Actor, Email, Password, TenantId, UserId};
 use chrono::{DateTime, TimeDelta, Utc};
 use secrecy::ExposeSecret;
 use serde_json::json;
@@ -9,7 +9,7 @@ use tokio::{sync::Semaphore, task::spawn_blocking};
 
 use crate::{
     BearerKind, Change, Column, Durability, Error, Filter, Result, State, Store, TokenHash,
-    column::stored, table::table,
+    column::stored, keyring::random, table::table,
 };
 
 const ATTEMPT_WINDOW: TimeDelta = TimeDelta::minutes(15);
@@ -52,9 +52,11 @@ pub struct Login {
     pub password_hash: Option<PasswordHash>,
     pub invitation_hash: Option<TokenHash>,
     pub invited_at: DateTime<Utc>,
+    /// The admin who made the invitation, which ends when they stop being one.
+    pub invited_by: Option<UserId>,
 }
 
-table! { Login, "logins", "user", id: UserId, password_hash, invitation_hash, invited_at }
+table! { Login, "logins", "user", id: UserId, password_hash, invitation_hash, invited_at, invited_by }
 impl State for Login {}
 
 #[derive(Debug, Clone)]
@@ -73,16 +75,40 @@ impl Change {
     pub async fn invite(&mut self, id: UserId) -> Result<String> {
         let (token, hash) = BearerKind::Invitation.mint(self.tenant)?;
         let password_hash = self.find::<Login>(&id).await?.and_then(|login| login.password_hash);
-        self.put(&Login { id, password_hash, invitation_hash: Some(hash), invited_at: self.now })
-            .await?;
+        let invited_by = if let Actor::User { id, .. } = self.actor { Some(id) } else { None };
+        self.put(&Login {
+            id,
+            password_hash,
+            invitation_hash: Some(hash),
+            invited_at: self.now,
+            invited_by,
+        })
+        .await?;
         self.audit("user.invite", &id, None, None).await?;
         Ok(token)
+    }
+
+    /// Ends the open invitations that this user made, since whoever made a link can use it.
+    pub async fn revoke_invitations_by(&mut self, admin: UserId) -> Result<()> {
+        let open = Filter::by("invited_by", &admin).not("invitation_hash", &None::<TokenHash>);
+        for login in self.all::<Login>(open).await? {
+            self.audit("user.revoke_invitation", &login.id, None, None).await?;
+            self.put(&Login { invitation_hash: None, invited_by: None, ..login }).await?;
+        }
+        Ok(())
     }
 
     /// Uses up the invitation, and ends the sessions that the old password opened.
     pub async fn set_password(&mut self, id: UserId, hash: PasswordHash) -> Result<()> {
         let password_hash = Some(hash);
-        self.put(&Login { id, password_hash, invitation_hash: None, invited_at: self.now }).await?;
+        self.put(&Login {
+            id,
+            password_hash,
+            invitation_hash: None,
+            invited_at: self.now,
+            invited_by: None,
+        })
+        .await?;
         self.forget::<StoredSession>(Filter::by("user_id", &id)).await?;
         self.audit("user.set_password", &id, None, None).await
     }
@@ -92,13 +118,37 @@ impl Store {
     /// Counts an attempt to sign in, and answers with how many there were in 15 minutes. An email
     /// that nobody has is counted too, so that the answer does not tell who has an account.
     pub async fn count_attempt(&self, email: &Email) -> Result<u32> {
+        self.count_under(self.email_hash(email)).await
+    }
+
+    /// The same, for a browser that has an allowance of its own.
+    pub async fn count_attempt_from(&self, browser: &str) -> Result<u32> {
+        self.count_under(self.keyring.hash("sign-in from a browser", &json!(browser))).await
+    }
+
+    /// A cookie's value that shows a browser to have signed in with this password. A password is
+    /// salted, so no other account's cookie fits, and none outlasts it.
+    pub fn vouch_for_browser(&self, password: &PasswordHash) -> Result<String> {
+        Ok(self.browser_cookie(&hex::encode(random::<16>()?), password))
+    }
+
+    pub fn knows_browser(&self, cookie: &str, password: &PasswordHash) -> bool {
+        let nonce = cookie.split('.').next().unwrap_or_default();
+        TokenHash::of(cookie) == TokenHash::of(&self.browser_cookie(nonce, password))
+    }
+
+    fn browser_cookie(&self, nonce: &str, password: &PasswordHash) -> String {
+        format!("{nonce}.{}", self.keyring.hash("known browser", &json!([nonce, password.0])))
+    }
+
+    async fn count_under(&self, hash: String) -> Result<u32> {
         let sql = "INSERT INTO sign_in_attempts AS old VALUES ($1, 1, $3)
             ON CONFLICT (email_hash) DO UPDATE SET
                 attempts = CASE WHEN old.expires_at <= $2 THEN 1 ELSE old.attempts + 1 END,
                 expires_at = CASE WHEN old.expires_at <= $2 THEN $3 ELSE old.expires_at END
             RETURNING attempts AS value";
         let now = self.clock.now();
-        let cells = vec![self.email_hash(email).cell(), now.cell(), (now + ATTEMPT_WINDOW).cell()];
+        let cells = vec![hash.cell(), now.cell(), (now + ATTEMPT_WINDOW).cell()];
         let mut write = self.database.write(Durability::Committed).await?;
         let attempts = write.value(sql, cells).await?;
         write.commit().await?;

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use bawwab_model::{ApprovalId, ApprovalStatus, Decision, OpenRequirement, Requirement};
+use bawwab_model::{ApprovalId, ApprovalStatus, Decision, OpenRequirement, Requester, Requirement};
 use chrono::{DateTime, Utc};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -16,10 +16,11 @@ pub struct Lane {
     /// These and the `decisions` are those of one call, and stand for all in those respects only.
     pub requirements: Vec<OpenRequirement>,
     pub decisions: Vec<Decision>,
+    pub requested_by: Option<Requester>,
     pub calls: u32,
 }
 
-table! { Lane, "lanes", "lane", id: String, requirements, decisions, calls }
+table! { Lane, "lanes", "lane", id: String, requirements, decisions, requested_by, calls }
 
 /// A call is as its lane says from `since` until `due_at`.
 struct Queued {
@@ -33,23 +34,27 @@ table! { Queued, "queue", "approval", id: ApprovalId, lane_id, since, due_at }
 
 impl Lane {
     fn of(approval: &StoredApproval) -> Self {
-        let StoredApproval { requirements, decisions, .. } = approval;
+        let StoredApproval { requirements, decisions, requested_by, .. } = approval.clone();
         let mut asked = BTreeSet::new();
-        for open in requirements {
-            let Requirement { role, escalate_to_role, risk_tier, .. } = &open.requirement;
-            asked.insert((role, escalate_to_role.as_ref().filter(|_| open.escalated), risk_tier));
+        for open in &requirements {
+            let Requirement { role, approvers, escalate_to_role, risk_tier, .. } =
+                &open.requirement;
+            asked.insert((
+                role,
+                approvers,
+                escalate_to_role.as_ref().filter(|_| open.escalated),
+                risk_tier,
+            ));
         }
-        let deciders: BTreeSet<_> = decisions.iter().map(|decision| decision.user_id).collect();
-        let id = hex::encode(Sha256::digest(json!([asked, deciders]).to_string()));
-        Self { id, requirements: requirements.clone(), decisions: decisions.clone(), calls: 1 }
+        let deciders: BTreeSet<_> = decisions.iter().map(|it| (it.user_id, &it.roles.0)).collect();
+        let id = hex::encode(Sha256::digest(json!([asked, deciders, requested_by]).to_string()));
+        Self { id, requirements, decisions, requested_by, calls: 1 }
     }
 }
 
 impl Change {
-    /// Stores a held call, and keeps the queue in step. Its audit rows are written apart, because
-    /// members read those and may not see the arguments.
-    pub async fn put_approval(&mut self, approval: &StoredApproval) -> Result<()> {
-        self.upsert(approval).await?;
+    /// Keeps the queue in step with a held call that was just stored.
+    pub(crate) async fn requeue(&mut self, approval: &StoredApproval) -> Result<()> {
         self.leave_queue(approval.id).await?;
         if approval.status == ApprovalStatus::Pending {
             self.join_queue(approval).await?;

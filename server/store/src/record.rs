@@ -1,6 +1,6 @@
 //! Runs and their steps, and the proof that a call is on the record.
 
-use bawwab_model::{GitCall, Run, RunId, Step, TenantId};
+use bawwab_model::{GitCall, Principal, Run, RunId, Step, TenantId};
 use bawwab_policy::{Call, Cleared};
 use serde_json::{Value, json};
 
@@ -22,11 +22,15 @@ pub enum Durability {
 
 /// A call that is on the record. A connector sends nothing else.
 #[derive(Debug)]
-pub struct Recorded(Cleared);
+pub struct Recorded(Cleared, Principal);
 
 impl Recorded {
     pub fn call(&self) -> &Call {
         self.0.call()
+    }
+
+    pub fn principal(&self) -> Principal {
+        self.1
     }
 
     pub fn git(&self) -> Option<&GitCall> {
@@ -62,7 +66,7 @@ impl Store {
         cleared: Cleared,
     ) -> Result<Recorded> {
         self.record(tenant, run, step, durability_of(&cleared)).await?;
-        Ok(Recorded(cleared))
+        Ok(Recorded(cleared, run.principal()))
     }
 }
 

@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_model::{
-    Actor, Address, Email, Flaw, Name, Password, SecretId, SecretName, SecretValue, TenantId,
-    WebhookId,
+    Actor, Address, Connector, ConnectorId, Email, Flaw, Name, Password, SecretId, SecretName,
+    SecretValue, TenantId, WebhookId,
 };
+use bawwab_policy::embedded::Embedded;
 use chrono::{DateTime, Utc};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
+use serde_json::json;
 
 use crate::{
-    Change, Filter, Keyring, Part, Result, Sealed, State, Store, keyring::random, table::table,
+    Change, Error, Filter, Keyring, Part, Result, Sealed, State, Store, keyring::random,
+    table::table,
 };
 
 #[derive(Debug, Clone, Serialize)]
@@ -161,5 +164,57 @@ impl Change {
         let url = self.keyring.seal(self.tenant, id, &url.0)?;
         let secrets = WebhookSecrets { url, ..self.get(&id).await? };
         self.put(&secrets).await
+    }
+}
+
+/// The credentials that were typed into a connector's headers or addresses.
+pub struct EmbeddedCredentials {
+    id: ConnectorId,
+    value: Sealed,
+    /// The places of those that members could once read.
+    pub exposed: Vec<String>,
+}
+
+table! {
+    EmbeddedCredentials, "embedded_credentials", "connector",
+    id: ConnectorId, value, exposed; |embedded| Part::Connector(embedded.id)
+}
+
+impl State for EmbeddedCredentials {}
+
+impl Store {
+    pub fn embedded(&self, tenant: TenantId, stored: &EmbeddedCredentials) -> Credential {
+        self.sealed_for(tenant, stored.id.to_string(), stored.value.clone())
+    }
+}
+
+impl Credential {
+    #[expect(clippy::disallowed_methods, reason = "they are opened to be sent, hidden or sealed")]
+    pub fn open_embedded(&self) -> Result<Embedded> {
+        serde_json::from_str(self.open()?.expose_secret()).map_err(|_| Error::Undecryptable)
+    }
+}
+
+impl Change {
+    /// The audit entry names their places.
+    pub async fn set_embedded(
+        &mut self,
+        id: ConnectorId,
+        embedded: &Embedded,
+        exposed: Vec<String>,
+    ) -> Result<()> {
+        let details = json!({"places": embedded.keys().collect::<Vec<_>>(), "to_rotate": exposed});
+        self.audit("connector.seal_credentials", &id, None, Some(details)).await?;
+        if embedded.is_empty() {
+            return self.forget::<EmbeddedCredentials>(Filter::by("id", &id)).await;
+        }
+        let value = self.keyring.seal(self.tenant, id, &json!(embedded).to_string().into())?;
+        self.put(&EmbeddedCredentials { id, value, exposed }).await
+    }
+
+    /// Replaces a definition whose credentials have just been sealed. An audit entry of its own
+    /// would hold them once more.
+    pub async fn replace_exposing(&mut self, connector: &Connector) -> Result<()> {
+        self.upsert(connector).await
     }
 }

@@ -108,7 +108,8 @@ table! {
 table! {
     Tool, "tools", "tool",
     id: ToolId, connector_id, wire_name, definition, fingerprint, policy, limits, redact, held,
-    unscoped, reviewed_at;
+    unscoped,
+    missing_arguments, has_own_limits, reviewed_at;
     |tool| Part::Connector(tool.connector_id)
 }
 table! {
@@ -123,7 +124,8 @@ table! {
 }
 table! {
     Grant, "grants", "grant",
-    id: GrantId, agent_id, node_id, tool_pattern, effect, source, connection_id, created_at;
+    id: GrantId, agent_id, node_id, tool_pattern, effect, source, connection_id,
+    yields_to_denies, created_at;
     |grant| Part::of_rule(grant.agent_id, grant.node_id)
 }
 table! {
@@ -131,6 +133,10 @@ table! {
     id: ApprovalPolicyId, agent_id, node_id, tool_pattern, source, risk_tier, min_approvers,
     approver_role, sla_seconds, escalate_to_role, created_at;
     |policy| Part::of_rule(policy.agent_id, policy.node_id)
+}
+table! {
+    Stop, "stops", "stop",
+    id: StopId, agent_id, connector_id, reason, created_by, created_at; |_| Part::Tenant
 }
 table! {
     Webhook, "webhooks", "webhook",

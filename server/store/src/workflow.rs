@@ -74,15 +74,36 @@ impl StoredExecution {
     }
 }
 
-impl From<StoredExecution> for Execution {
-    fn from(stored: StoredExecution) -> Self {
+/// An execution without its event and results, which a list must not load.
+pub struct ExecutionSummary {
+    id: ExecutionId,
+    workflow_id: WorkflowId,
+    trigger_id: TriggerId,
+    run_id: RunId,
+    status: ExecutionStatus,
+    nodes: Vec<WorkflowNode>,
+    nodes_done: u32,
+    approval_id: Option<ApprovalId>,
+    code: Option<Code>,
+    created_at: DateTime<Utc>,
+    finished_at: Option<DateTime<Utc>>,
+}
+
+table! {
+    ExecutionSummary, "executions", "execution",
+    id: ExecutionId, workflow_id, trigger_id, run_id, status, nodes, nodes_done, approval_id, code,
+    created_at, finished_at
+}
+
+impl From<ExecutionSummary> for Execution {
+    fn from(stored: ExecutionSummary) -> Self {
         Self {
             id: stored.id,
             workflow_id: stored.workflow_id,
             trigger_id: stored.trigger_id,
             run_id: stored.run_id,
             status: stored.status,
-            node: stored.node().map(|node| node.name.clone()),
+            node: stored.nodes.get(stored.nodes_done as usize).map(|node| node.name.clone()),
             approval_id: stored.approval_id,
             code: stored.code,
             created_at: stored.created_at,

@@ -7,6 +7,7 @@
 mod engine;
 mod logins;
 mod reading;
+mod settings;
 #[path = "../suite/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the main suite uses the rest")]
 mod support;

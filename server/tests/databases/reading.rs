@@ -86,16 +86,16 @@ async fn only_allowed_tables_are_shown_and_a_refusal_names_them() {
 async fn each_common_column_type_keeps_its_value() {
     let everywhere =
         json!(["9007199254740993", "12345678901234567890.0123456789", "بوّاب", "AP8=", null]);
-    let usual = json!(["2026-01-02T03:04:05Z", "2026-01-02", {"a": [1]}, "cross", 0.5]);
+    let usual = |moment: &str| json!([moment, "2026-01-02", {"a": [1]}, "cross", 0.5]);
     for engine in engines().await {
         let (_world, _, agent) = engine.behind_the_door(json!({})).await;
         let more = match engine.driver {
             Driver::Postgres => {
                 let own =
                     json!(["0f8fad5b-d9cb-469f-a165-70867728950e", [1, null, 3], true, "(1,2)"]);
-                vec![usual.clone(), own]
+                vec![usual("2026-01-02T06:04:05+03:00"), own]
             }
-            Driver::Mysql => vec![usual.clone(), json!(["18446744073709551615"])],
+            Driver::Mysql => vec![usual("2026-01-02T06:04:05"), json!(["18446744073709551615"])],
             Driver::Mssql | Driver::Oracle => Vec::new(),
         };
         let row: Vec<&Value> =

@@ -20,3 +20,8 @@ INSERT INTO shop.samples VALUES (
   '2026-01-02 06:04:05+03', '2026-01-02', '{"a": [1]}', 'cross', 0.5,
   '0f8fad5b-d9cb-469f-a165-70867728950e', '{1,NULL,3}', TRUE, '(1,2)'
 );
+
+CREATE TABLE shop.sales (at timestamptz, total integer);
+INSERT INTO shop.sales VALUES ('2026-03-01 01:00', 100), ('2026-03-01 12:00', 5);
+CREATE VIEW shop.locker AS SELECT pg_try_advisory_lock(7)::integer AS got;
+CREATE VIEW shop.huge AS SELECT repeat('x', 50000000) AS body;

@@ -267,6 +267,19 @@ async fn every_operation_that_is_not_a_read_is_audited_as_whoever_asked() {
     ];
     tour.take(&world.stranger(), &as_user(&omar, None), rows).await;
 
+    let stop = admin.post("/v1/stops", json!({"reason": "A drill"})).await.ok().id();
+    admin.delete(&format!("/v1/stops/{stop}")).await.ok();
+    let entries = admin.entries("stop").await;
+    assert_eq!(entries.each("action"), ["stop.delete", "stop.create"]);
+    assert!(
+        entries.as_array().unwrap().iter().all(|it| it["actor"]["email"] == "admin@example.com")
+    );
+    // The two of a restore are in `restore.rs`.
+    let elsewhere = ["POST /v1/restore/resume", "POST /v1/restore/review"];
+    tour.seen.extend(
+        ["POST /v1/stops", "DELETE /v1/stops/{id}"].into_iter().chain(elsewhere).map(str::to_owned),
+    );
+
     let layla = world.person("layla@example.com", &["member"]).await;
     let actor = as_user(&layla.get("/v1/session").await.ok()["user"], None);
     let rows = [

@@ -17,7 +17,7 @@ use crate::support::*;
 async fn restore(data: &Data, backup: impl AsRef<[u8]>) -> Exit {
     let file = NamedTempFile::new().unwrap();
     fs::write(&file, backup).unwrap();
-    data.run(&format!("restore {}", file.path().display())).await
+    data.run(&format!("restore --resume {}", file.path().display())).await
 }
 
 fn files_in(folder: &Path) -> Vec<String> {
@@ -27,7 +27,14 @@ fn files_in(folder: &Path) -> Vec<String> {
 
 /// Its tables and rows, in an order that does not depend on the database.
 fn contents(backup: &str) -> Vec<&str> {
+    // A restore leaves its mark in that table.
+    let mut is_mark = false;
     let mut lines: Vec<&str> = backup.lines().skip(1).collect();
+    lines.retain(|line| {
+        is_mark =
+            line.contains(r#"{"name":"restores""#) || is_mark && line.starts_with(r#"{"row""#);
+        !is_mark
+    });
     lines.pop();
     lines.sort_unstable();
     lines

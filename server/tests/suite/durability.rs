@@ -45,3 +45,22 @@ async fn of_the_calls_that_are_sent_only_a_plain_read_on_sqlite_is_not_synced() 
     let unsynced: Vec<String> = unsynced.fetch_all(&mut database).await.unwrap();
     assert_eq!(unsynced, expected);
 }
+
+#[tokio::test]
+async fn on_sqlite_a_synced_commit_follows_a_read_unasked() {
+    let (world, _, agent) = World::with_shop().await;
+    agent.call("shop.get", json!({})).await.ok();
+    let syncs = async || {
+        let mut database = world.data.connect().await;
+        sqlx::query_scalar::<_, i64>("SELECT syncs FROM installation")
+            .fetch_one(&mut database)
+            .await
+            .unwrap()
+    };
+    let before = syncs().await;
+    agent.call("shop.get", json!({})).await.ok();
+    match world.data.database_url {
+        Some(_) => assert_eq!(syncs().await, 0, "PostgreSQL syncs every commit itself"),
+        None => eventually("the sync", async || (syncs().await > before).then_some(())).await,
+    }
+}

@@ -7,7 +7,7 @@ use std::{
 };
 
 use bawwab_connectors::{EgressOptions, StdioServers};
-use bawwab_store::Clock;
+use bawwab_store::{Clock, RestoreMode};
 
 use crate::support::*;
 
@@ -32,8 +32,12 @@ impl Revived {
         let facts: Value = serde_json::from_str(&read("facts.json")).unwrap();
         let (data, clock) = (Data::empty().await, Clock::default());
         data.put_key(&read("secret_key"));
-        let restored = data.location().restore(&format.join("backup.jsonl")).await.unwrap();
-        // Before any start has migrated it.
+        let restored = data
+            .location()
+            .restore(&format.join("backup.jsonl"), RestoreMode::Resume)
+            .await
+            .unwrap();
+
         assert!(data.run("audit verify").await.succeeded().contains("intact"));
         clock.advance(restored.made_at - clock.now());
 
@@ -105,7 +109,8 @@ async fn everything_that_an_earlier_format_wrote_is_found_and_works() {
     for format in formats() {
         let revived = Revived::open(&format).await;
         for (path, then) in revived.facts["lists"].as_object().unwrap() {
-            let now = revived.world.admin.list(path).await;
+            let mut now = revived.world.admin.list(path).await;
+            now.as_array_mut().unwrap().retain(|row| row["action"] != "tenant.restore");
             assert!(includes(&now, then), "{path} was {then} and is {now}");
         }
         let sign_on = &revived.world.admin.get("/v1/sign-on").await.ok()["sign_on"];

@@ -46,7 +46,7 @@ async fn an_agent_clones_pushes_5_mb_and_fetches() {
     git.ok("-C colleague checkout agent/x").await;
     assert!(fs::read(git.path("colleague/noise")).unwrap() == noise);
 
-    let update = json!({"ref": "refs/heads/agent/x", "old": "0".repeat(40), "new": pushed.trim()});
+    let update = json!({"ref": "refs/heads/agent/x", "old": "0".repeat(40), "new": pushed.trim(), "forced": false});
     let [push] = &shop.steps("git.push").await[..] else { panic!("not one push") };
     assert_eq!(push["tool"], "forge.git.push");
     assert_eq!(push["arguments"], json!({"repository": "acme/web", "refs": [update]}));

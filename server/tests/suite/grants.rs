@@ -213,7 +213,7 @@ async fn using_a_connector_names_each_inherited_deny_and_keeps_it_unless_told_ot
 }
 
 #[tokio::test]
-async fn overriding_later_lifts_the_repeated_denies_and_keeps_the_agents_own() {
+async fn overriding_later_beats_the_inherited_denies_and_keeps_the_agents_own() {
     let world = World::start().await;
     let admin = &world.admin;
     admin.connect("shop", &Upstream::start(["get", "get_cost", "get_card"].map(tool)).await).await;
@@ -233,8 +233,7 @@ async fn overriding_later_lifts_the_repeated_denies_and_keeps_the_agents_own() {
     }
     let left = admin.list(&format!("/v1/tool-grants?agent_id={}", agent.id)).await;
     assert_eq!(left.each("tool_pattern"), ["shop.get_card", "shop.*"]);
-    let deleted = admin.list("/v1/audit-log?action=grant.delete").await;
-    assert_eq!(deleted[0]["before"]["tool_pattern"], "shop.get_cost");
+    assert_eq!(left[1]["yields_to_denies"], false);
 }
 
 #[tokio::test]

@@ -185,6 +185,8 @@ async fn a_bad_request_leaves_health_alone_and_the_reason_follows_the_last_fault
         agent.call("shop.get", json!({})).await;
         world.admin.list("/v1/connections").await[0].take()
     };
+    // It opens the agent's session.
+    after_a_call(None).await;
     for status in [400, 413, 422] {
         assert_eq!(after_a_call(Some(status)).await["health"], "connected", "{status}");
         after_a_call(None).await;

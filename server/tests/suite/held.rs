@@ -128,9 +128,11 @@ async fn a_retry_joins_the_approval_whatever_its_key_order_and_reason() {
 }
 
 #[tokio::test]
-async fn the_same_call_gets_a_replay_for_an_hour_and_then_asks_anew() {
+async fn the_same_call_is_given_an_outcome_that_was_never_collected_and_then_asks_anew() {
     let (world, shop, agent) = World::with_shop().await;
-    let approval = refunded(&world, &agent).await;
+    let approval = agent.call("shop.refund", json!({"id": 7})).await.held();
+    world.admin.approve(&approval).await.ok();
+    world.admin.settled(&approval).await;
 
     world.skip(55 * 60);
     let replay = agent.call("shop.refund", json!({"id": 7})).await.ok();
@@ -138,7 +140,6 @@ async fn the_same_call_gets_a_replay_for_an_hour_and_then_asks_anew() {
     let words = replay["content"].each("text").concat();
     assert!(words.contains("replay") && words.contains("_repeat: true"), "{words}");
 
-    world.skip(5 * 60);
     assert_ne!(agent.call("shop.refund", json!({"id": 7})).await.held(), approval);
     assert_eq!(shop.called(), ["refund"]);
 }
@@ -218,7 +219,7 @@ async fn a_call_that_was_running_when_its_process_died_is_unknown_and_never_retr
     }
     let agent = Client::stranger(&url).bearing(&agent.token);
     agent.collect(&approval).await.refused("OUTCOME_UNKNOWN");
-    agent.call("shop.refund", json!({"id": 7})).await.refused("OUTCOME_UNKNOWN");
+    assert_ne!(agent.call("shop.refund", json!({"id": 7})).await.held(), approval);
     assert_eq!(shop.called(), ["refund"]);
 }
 

@@ -15,6 +15,7 @@ enum For {
 fn audience(method: &str, template: &str) -> For {
     match (method, template) {
         ("POST", "/v1/session" | "/v1/setup" | "/v1/invitations/accept") => For::Anyone,
+        ("POST", "/v1/restore/review" | "/v1/restore/resume") => For::Anyone,
         (_, "/v1/sign-on/offer" | "/v1/sign-on/begin" | "/v1/sign-on/callback") => For::Anyone,
         (_, "/v1/tools" | "/v1/tool-calls" | "/v1/tool-calls/{id}") => For::Agents,
         ("POST", "/v1/runs") => For::AdminsAndAgents,
@@ -83,6 +84,8 @@ async fn furnish(admin: &Client, agent: &Agent, shop: &Upstream) {
     });
     admin.post("/v1/http-credentials", credential).await.ok();
     admin.flow(agent, "standard", json!([])).await;
+    let idle = admin.list("/v1/connectors").await[0].id();
+    admin.post("/v1/stops", json!({"reason": "A drill", "connector_id": idle})).await.ok();
     agent.call("shop.refund", json!({})).await.held();
 }
 

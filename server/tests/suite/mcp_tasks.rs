@@ -65,9 +65,12 @@ async fn asking_for_a_tasks_result_waits_for_the_decision() {
     assert_eq!(result["structuredContent"]["tool"], "refund");
     assert_eq!(result["_meta"]["io.modelcontextprotocol/related-task"], task);
 
-    let again = refund(&agent, NOVEMBER, 7).await;
-    let replay = result_of(&agent, NOVEMBER, &again).await;
-    assert_eq!(replay["_meta"]["bawwab/replay"]["approval_id"], task["taskId"]);
+    let second = refund(&agent, NOVEMBER, 7).await;
+    assert_ne!(second, task);
+    world.admin.approve(&second.text("taskId")).await.ok();
+    world.admin.settled(&second.text("taskId")).await;
+    let replay = result_of(&agent, NOVEMBER, &refund(&agent, NOVEMBER, 7).await).await;
+    assert_eq!(replay["_meta"]["bawwab/replay"]["approval_id"], second["taskId"]);
 }
 
 #[tokio::test]

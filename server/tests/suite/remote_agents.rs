@@ -83,7 +83,7 @@ async fn an_agent_reaches_only_the_tasks_and_contexts_that_it_started() {
 }
 
 #[tokio::test]
-async fn a_start_is_replayed_and_a_poll_never_is() {
+async fn a_poll_is_never_given_an_earlier_answer() {
     let (world, site, path, agent) = with_travel(None).await;
     world.admin.review(&path, "delegate", json!({"policy": "approve"})).await.ok();
     let (start, poll) = (json!({"message": "Tunis"}), json!({"task_id": "t1"}));
@@ -91,7 +91,10 @@ async fn a_start_is_replayed_and_a_poll_never_is() {
         site.will_answer([task(state)]);
         let approval = agent.call("travel.delegate", arguments.clone()).await.held();
         world.admin.approve(&approval).await.ok();
-        assert_eq!(agent.collect(&approval).await.ok()["structuredContent"]["state"], state);
+        assert_eq!(
+            world.admin.settled(&approval).await["result"]["structuredContent"]["state"],
+            state
+        );
     }
     agent.call("travel.delegate", start).await.ok();
     assert_eq!(site.requests().len(), 3);

@@ -14,7 +14,7 @@ async fn a_retry_joins_and_replays_after_the_rule_that_held_it_is_lifted() {
     assert_eq!(ask().await.held(), id);
     assert!(shop.called().is_empty());
     admin.approve(&id).await.ok();
-    agent.collect(&id).await.ok();
+    admin.settled(&id).await;
     // A snapshot that is made after the call has ended must know of it too.
     admin.patch(&agent.path, json!({"name": "Renamed"})).await.ok();
     assert!(ask().await.ok().to_string().contains("bawwab/replay"));

@@ -15,7 +15,8 @@ async fn shop_speaking(revision: &'static str) -> Upstream {
 }
 
 #[tokio::test]
-async fn a_server_of_any_one_revision_is_called_in_it_and_greeted_once() {
+async fn a_server_of_any_one_revision_is_called_in_it_and_greeted_once_for_checks_and_once_for_the_agent()
+ {
     for revision in REVISIONS {
         let shop = shop_speaking(revision).await;
         let (_world, _, agent) = World::in_front_of(&shop.endpoint).await;
@@ -26,7 +27,7 @@ async fn a_server_of_any_one_revision_is_called_in_it_and_greeted_once() {
         }
         let state = shop.state();
         assert_eq!(state.requests.last().unwrap().1["mcp-protocol-version"], revision);
-        assert_eq!(state.clients.len(), usize::from(revision != "2026-07-28"));
+        assert_eq!(state.clients.len(), if revision == "2026-07-28" { 0 } else { 2 });
     }
 }
 

@@ -9,7 +9,7 @@ use crate::support::*;
 const IDLE: i64 = 600;
 
 /// The example server as `local`, and some programs that are no servers.
-fn declared(revision: &str) -> Value {
+pub fn declared(revision: &str) -> Value {
     let server = Path::new(env!("CARGO_BIN_EXE_bawwab")).with_file_name("examples/stdio_server");
     assert!(server.exists(), "run `cargo build --example stdio_server`, as `cargo test` does");
     json!({
@@ -30,7 +30,7 @@ fn picking(name: &str, auth_kind: &str) -> Value {
 }
 
 /// Activates `local` with a token. Answers with its path, and an agent that is granted everything.
-async fn connect(admin: &Client) -> (String, Agent) {
+pub async fn connect(admin: &Client) -> (String, Agent) {
     admin.put("/v1/secrets/local", json!({"value": "s3cret-value"})).await.ok();
     let mut new = picking("local", "bearer");
     new["default_secret"] = json!("local");
@@ -39,7 +39,7 @@ async fn connect(admin: &Client) -> (String, Agent) {
     (connector, admin.agent(&["*"]).await)
 }
 
-async fn about(agent: &Agent) -> Value {
+pub async fn about(agent: &Agent) -> Value {
     agent.call("local.about", json!({})).await.ok()["structuredContent"].take()
 }
 
@@ -50,7 +50,7 @@ async fn is_running(pid: &Value) -> bool {
     ask.status().await.unwrap().success()
 }
 
-async fn until_gone(pid: &Value) {
+pub async fn until_gone(pid: &Value) {
     eventually("the process to end", async || (!is_running(pid).await).then_some(())).await;
 }
 
@@ -63,7 +63,10 @@ async fn a_process_serves_every_call_with_its_credential_and_none_of_our_environ
         assert_eq!(seen["env"]["TOKEN"], "[redacted]");
         assert_eq!(seen["token_length"], "s3cret-value".len());
         for name in seen["env"].as_object().unwrap().keys() {
-            assert!(["HOME", "PATH", "REVISION", "TOKEN"].contains(&name.as_str()), "{name}");
+            assert!(
+                ["HOME", "PATH", "REVISION", "TMPDIR", "TOKEN"].contains(&name.as_str()),
+                "{name}"
+            );
         }
         assert_eq!(about(&agent).await["pid"], seen["pid"]);
     }

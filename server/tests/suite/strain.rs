@@ -88,7 +88,9 @@ async fn garbage_or_an_endless_answer_ends_the_call_with_its_reason() {
         let why = agent.call("shop.get", json!({})).await.refused("OUTCOME_UNKNOWN").text("detail");
         assert!(why.contains(cause), "{why}");
         assert_eq!(server.times_asked("tools/call"), 1);
-        assert_eq!(world.admin.get(&connector).await.ok()["last_error_code"], "malformed");
+        // One large answer says nothing of the server's health.
+        let fault = json!((cause != "32 MiB").then_some("malformed"));
+        assert_eq!(world.admin.get(&connector).await.ok()["last_error_code"], fault);
         agent.call("wiki.get", json!({})).await.ok();
     }
 }

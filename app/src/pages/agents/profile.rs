@@ -65,7 +65,10 @@ impl Profile {
             .back("/agents", t!("agents"))
             .beside(standing(agent))
             .note(place.unwrap_or_else(|| say!("agent-unplaced")))
-            .actions(button_link(format!("/runs?agent_id={}", agent.id), t!("agent-see-runs")))
+            .actions((
+                stop_link(Some(agent.id.to_string())),
+                button_link(format!("/runs?agent_id={}", agent.id), t!("agent-see-runs")),
+            ))
             .body((tabs(links), self.reminder(open), body))
     }
 

@@ -5,7 +5,11 @@ use crate::pages::prelude::*;
 pub fn card(approval: &Approval) -> AnyView {
     let progress =
         (columns((why(approval), decisions(approval))), earlier(approval), outcome(approval));
-    let story = (live("heading", heading(approval)), asked(approval), live("progress", progress));
+    let story = (
+        live("heading", (heading(approval), warnings(approval))),
+        asked(approval),
+        live("progress", progress),
+    );
     view! { <article class="card">{pad(story)}{live("decide", decide(approval))}{live("footer", footer(approval))}</article> }.into_any()
 }
 
@@ -30,15 +34,25 @@ fn heading(approval: &Approval) -> AnyView {
         say!("on-connector", connector = name(connector_name)),
         say!("asked", when = ago(approval.created_at)),
     ];
-    let due = is_pending.then(|| say!("due", when = ahead(approval.due_at)));
+    let asker = approval.requested_by.as_ref().map(|it| say!("asked-by", person = code(&it.email)));
+    let due = (is_pending && !approval.paused).then(|| say!("due", when = ahead(approval.due_at)));
     view! {
         <div class="row" data-status=status.to_string()>
             <h2>{title}</h2>
             {end((access(approval.read_only), (!is_pending).then(|| state(*status))))}
         </div>
-        {soft(dotted(facts.into_iter().chain(due)))}
+        {soft(dotted(facts.into_iter().chain(asker).chain(due)))}
     }
     .into_any()
+}
+
+fn warnings(approval: &Approval) -> AnyView {
+    let may_have_run = approval.may_have_run && approval.status.is_live();
+    (
+        may_have_run.then(|| notice(Tone::Bad, t!("may-have-run"))),
+        approval.paused.then(|| notice(Tone::Wait, t!("approval-paused"))),
+    )
+        .into_any()
 }
 
 fn asked(approval: &Approval) -> AnyView {
@@ -56,7 +70,13 @@ fn asked(approval: &Approval) -> AnyView {
                 form(approval, "reveal")
                     .wrap(row((button(Weight::Plain, t!("reveal")), soft(t!("reveal-note")))))
             });
-            (call_arguments(&approval.tool, arguments), reveal).into_any()
+            let each = approval
+                .hidden
+                .iter()
+                .map(|it| dotted([code(&it.argument), word(it.kind).into_any()]));
+            let hidden =
+                (!approval.hidden.is_empty()).then(|| (soft(t!("what-is-hidden")), bullets(each)));
+            (call_arguments(&approval.tool, arguments), hidden, reveal).into_any()
         }
     };
     (part(live("sent", title), shown), reason).into_any()
@@ -75,14 +95,16 @@ fn why(approval: &Approval) -> AnyView {
 }
 
 fn decisions(approval: &Approval) -> AnyView {
-    let given = approval.decisions.iter().filter(|it| it.decision == Verdict::Approve).count();
-    let each =
-        approval.decisions.iter().map(|Decision { decision, email, comment, at, .. }| {
+    let (needed, lacking) = (approval.approvals_required, approval.approvals_needed);
+    let each = approval.decisions.iter().map(
+        |Decision { decision, email, comment, at, own_call, .. }| {
+            let own = own_call.then(|| soft(t!("decided-own-call")));
             let comment = comment.as_ref().map(|it| quoted(it));
-            (row((state(*decision), code(email), soft(ago(*at)))), comment)
-        });
+            (row((state(*decision), code(email), soft(ago(*at)), own)), comment)
+        },
+    );
     let none = approval.decisions.is_empty().then(|| soft(t!("no-decisions")));
-    let title = t!("decisions", given = given, needed = given + approval.approvals_needed);
+    let title = t!("decisions", given = needed.saturating_sub(lacking), needed = needed);
     part(title, (each.collect_view(), none))
 }
 
@@ -94,6 +116,7 @@ fn earlier(approval: &Approval) -> Option<AnyView> {
 
 fn outcome(approval: &Approval) -> Option<AnyView> {
     let content = match (approval.status, &approval.result, approval.code) {
+        (ApprovalStatus::Approved, ..) if approval.paused => return None,
         (ApprovalStatus::Approved | ApprovalStatus::Running, ..) => {
             paragraph((t!("running-now"), " ", link(address(approval), t!("refresh"))))
         }
@@ -114,10 +137,19 @@ fn decide(approval: &Approval) -> Option<AnyView> {
     let me = visit().user_id();
     let has_decided = approval.decisions.iter().any(|decision| Some(decision.user_id) == me);
     if !approval.can_decide {
-        return Some(pad(soft(if has_decided { t!("you-have-decided") } else { t!("not-yours") })));
+        let why = match approval.requested_by.as_ref().map(|it| it.user_id) == me {
+            _ if has_decided => t!("you-have-decided"),
+            true => t!("your-own-call"),
+            false => t!("not-yours"),
+        };
+        return Some(pad(soft(why)));
     }
     let form = form(approval, "decide");
-    let approve = if approval.approvals_needed > 1 { t!("approve") } else { t!("approve-and-run") };
+    let approve = if approval.completes_quorum && !approval.paused {
+        t!("approve-and-run")
+    } else {
+        t!("approve")
+    };
     let controls = inline((
         form.field("comment").label("field-decision-comment").optional().text(),
         choice(Weight::Plain, "decision", Verdict::Reject, t!("reject")),

@@ -20,9 +20,10 @@ async fn page(visit: Visit, id: Option<ApprovalId>) -> Answer {
     let in_history = query.has("history");
     let asked = if in_history { query.clone() } else { query.with("status", "pending") };
     let list: Page<Approval> = visit.get(&asked.at("/v1/approvals")).await?;
-    let open: Option<Approval> = match id {
+    // By itself, since a list leaves out what is large.
+    let open: Option<Approval> = match id.or(list.data.first().map(|first| first.id)) {
         Some(id) => Some(visit.get(&format!("/v1/approvals/{id}")).await?),
-        None => list.data.first().cloned(),
+        None => None,
     };
     let questions = question::beside_calls(&visit, &query).await?;
     let waiting = visit.session.as_ref().map_or(0, |session| session.waiting);
@@ -64,6 +65,9 @@ async fn page(visit: Visit, id: Option<ApprovalId>) -> Answer {
 
 fn entry(approval: &Approval, to: String, is_open: bool) -> AnyView {
     let (mark, when) = match approval.status {
+        ApprovalStatus::Pending if approval.paused => {
+            (approval.risk_tier.map(state), say!("stopped"))
+        }
         ApprovalStatus::Pending => {
             (approval.risk_tier.map(state), say!("due", when = ahead(approval.due_at)))
         }

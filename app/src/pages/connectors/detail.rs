@@ -85,10 +85,13 @@ impl Detail {
             }
             "history" => self.history(),
             _ => {
-                let changes = drift::panel(connector, &self.drift, &self.tools, &self.users);
+                // One form, so that either button saves the choices of both cards.
+                let form = Form::new(format!("/connectors/{}/policy", connector.id));
+                let changes = drift::panel(&form, &self.drift, &self.tools, &self.users);
                 let reviewed = (changes.is_none() || !self.tools.is_empty())
-                    .then(|| policy::card(connector, &self.tools));
-                (changes, reviewed).into_any()
+                    .then(|| policy::card(&form, connector, &self.tools));
+                let cards = view! { <div class="stack">{changes}{reviewed}</div> };
+                if visit.is_admin() { form.wrap(cards) } else { cards.into_any() }
             }
         };
         Sheet::new(&connector.name)
@@ -116,7 +119,14 @@ impl Detail {
         let flags = connector.flags.iter().map(|flag| notice(Tone::Wait, word(*flag)));
         let waits =
             self.needs_another.then(|| notice(Tone::Wait, word(Code::SecondReviewerNeeded)));
-        (fault, flags.collect_view(), waits).into_any()
+        let exposed = &connector.credentials_to_rotate;
+        let exposed = (!exposed.is_empty()).then(|| {
+            notice(
+                Tone::Bad,
+                paragraph(say!("rotate-credentials", places = listed(exposed.iter().map(code)))),
+            )
+        });
+        (fault, exposed, flags.collect_view(), waits).into_any()
     }
 
     fn actions(&self) -> AnyView {
@@ -143,7 +153,12 @@ impl Detail {
             }
         };
         let check = Form::new(format!("/connectors/{id}/check"));
-        (check.wrap(checking_button(Weight::Plain, t!("check-server"))), steps).into_any()
+        (
+            stop_link(Some(id.to_string())),
+            check.wrap(checking_button(Weight::Plain, t!("check-server"))),
+            steps,
+        )
+            .into_any()
     }
 
     fn agents(&self) -> AnyView {

@@ -4,35 +4,34 @@ use super::policy::{KEEP, REMOVE, chooser, footer, policies};
 use crate::pages::prelude::*;
 
 pub fn panel(
-    connector: &ConnectorReport,
+    form: &Form,
     drift: &Drift,
     tools: &[ReviewedTool],
     users: &[AgentUse],
 ) -> Option<AnyView> {
-    let (form, is_first) =
-        (Form::new(format!("/connectors/{}/drift", connector.id)), tools.is_empty());
+    let is_first = tools.is_empty();
     let changed = drift.changed.iter().map(|tool| {
         let was = tools.iter().find(|it| it.definition.name == tool.name);
         let note = was.map(|was| t!("drift-was", policy = word(was.policy)));
-        entry(&form, tool, badge(Tone::Wait, Icon::Triangle, t!("drift-changed")), note, None)
+        entry(form, tool, badge(Tone::Wait, Icon::Triangle, t!("drift-changed")), note, None)
     });
     let added = drift.added.iter().map(|tool| {
         let note = tool
             .suggested_policy
             .map(|it| t!("drift-suggested", policy = t!(format!("choose-{it}"))));
         let start = tool.suggested_policy.filter(|_| is_first);
-        entry(&form, tool, badge(Tone::Ok, Icon::Dot, t!("drift-new")), note, start)
+        entry(form, tool, badge(Tone::Ok, Icon::Dot, t!("drift-new")), note, start)
     });
     let dropped = drift.dropped.iter().map(|tool| {
         let count = users.iter().filter(|user| user.tools.contains(&tool.name)).count();
         let note = t!("drift-had-it", count = count);
-        entry(&form, tool, badge(Tone::Bad, Icon::Cross, t!("drift-dropped")), Some(note), None)
+        entry(form, tool, badge(Tone::Bad, Icon::Cross, t!("drift-dropped")), Some(note), None)
     });
     let entries: Vec<AnyView> = changed.chain(added).chain(dropped).collect();
     let title = if is_first { t!("drift-first-title") } else { t!("drift-title") };
     (!entries.is_empty()).then(|| {
         let content = list((entries, visit().is_admin().then(footer)));
-        card((title, subtitle(t!("drift-note"))), form.wrap(content))
+        card((title, subtitle(t!("drift-note"))), content)
     })
 }
 
@@ -67,10 +66,7 @@ fn entry(
 
 /// Everything that a model would be told, since any of it can carry an instruction.
 fn whole(tool: &ToolDefinition) -> AnyView {
-    let rest = ToolDefinition { description: None, ..tool.clone() };
-    let definition = folded_json(t!("whole-definition"), &json!(rest));
-    let described = tool.description.as_deref().map(|text| boxed(passage(text)));
-    (described, row(access(tool.only_reads())), definition).into_any()
+    (row(access(tool.only_reads())), definition(tool)).into_any()
 }
 
 fn changes(was: &ToolDefinition, is: &ToolDefinition) -> AnyView {

@@ -33,7 +33,16 @@ fn controls(form: &Form, git: Option<&GitSettings>) -> AnyView {
     let style = field("credential_style").values(git.map(|git| &git.credential_style)).code();
     let secret = field("secret").optional().values(git.and_then(|git| git.secret.as_ref())).code();
     let branches = field("push_branches").optional().values(branches).lines();
-    (remote, columns((style, secret)), branches, button(Weight::Plain, t!("git-save"))).into_any()
+    let forceable =
+        git.map_or_else(BranchPattern::usually_forceable, |git| git.force_branches.clone());
+    let forceable = field("force_branches").optional().values(forceable).lines();
+    (
+        remote,
+        columns((style, secret)),
+        columns((branches, forceable)),
+        button(Weight::Plain, t!("git-save")),
+    )
+        .into_any()
 }
 
 fn fixed(git: &GitSettings) -> AnyView {
@@ -45,6 +54,14 @@ fn fixed(git: &GitSettings) -> AnyView {
         (t!("git-remote"), code(&git.remote)),
         (t!("git-credential_style"), code(&git.credential_style)),
         (t!("git-push_branches"), branches),
+        (
+            t!("git-force_branches"),
+            if git.force_branches.is_empty() {
+                say!("git-no-forcing")
+            } else {
+                listed(git.force_branches.iter().map(code))
+            },
+        ),
     ];
     facts(always.into_iter().chain(git.secret.as_ref().map(|it| (t!("git-secret"), code(it)))))
 }
@@ -56,9 +73,15 @@ async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
             "remote": remote,
             "credential_style": typed.get("credential_style"),
             "push_branches": typed.lines("push_branches"),
+            "force_branches": typed.lines("force_branches"),
             "secret": typed.given("secret"),
         })
     });
-    visit.patch(&format!("/v1/mcp-servers/{id}"), json!({"git": git})).await?;
+    let path = format!("/v1/mcp-servers/{id}");
+    // A blank remote removes the settings, and is a slip if there are none to remove.
+    if git.is_none() && visit.get::<ConnectorReport>(&path).await?.system.git().is_none() {
+        return Err(Flaw::Required.at("remote").into());
+    }
+    visit.patch(&path, json!({"git": git})).await?;
     done("done-saved")
 }

@@ -32,6 +32,7 @@ async fn page(visit: Visit, Path(slug): Path<String>) -> Answer {
         let controls = (
             hidden("tool", &tool.definition.name),
             hidden("fingerprint", &tool.fingerprint),
+            missing(&tool).map(|list| (list, soft(t!("missing-arguments-dropped")))),
             card(t!("limits"), pad(limits(&form, &tool))),
             card(t!("redaction"), pad(redaction(&form, &tool))),
             button(Weight::Primary, t!("save")),
@@ -41,6 +42,49 @@ async fn page(visit: Visit, Path(slug): Path<String>) -> Answer {
             .note(code(&tool.definition.name))
             .body(form.wrap(controls))
     })
+}
+
+/// The rules whose arguments have gone, for which the tool is withheld.
+pub fn missing(tool: &ReviewedTool) -> Option<AnyView> {
+    let each = tool
+        .missing_arguments
+        .iter()
+        .map(|it| dotted([code(it.path.join(".")), word(it.named_by).into_any()]));
+    (!tool.missing_arguments.is_empty())
+        .then(|| notice(Tone::Bad, (paragraph(t!("missing-arguments")), bullets(each))))
+}
+
+fn is_missing(tool: &ReviewedTool, redacted: &str) -> bool {
+    let mut keys = path_keys(redacted);
+    keys.retain(|key| key != "*" && key.parse::<usize>().is_err());
+    tool.missing_arguments.iter().any(|it| it.named_by == NamedBy::Redact && it.path == keys)
+}
+
+/// The tool's limits, without those on the arguments that it has lost.
+fn standing_limits(tool: &ReviewedTool) -> JsonObject {
+    let mut limits = json!(tool.limits);
+    for missing in tool.missing_arguments.iter().filter(|it| it.named_by == NamedBy::Limits) {
+        drop_limit(&mut limits, &missing.path);
+    }
+    limits.as_object().cloned().unwrap_or_default()
+}
+
+fn drop_limit(limit: &mut Value, path: &[String]) {
+    let (Value::Object(keywords), [key, rest @ ..]) = (limit, path) else { return };
+    for (keyword, held) in keywords {
+        match (keyword.as_str(), held) {
+            ("properties", Value::Object(fields)) if rest.is_empty() => drop(fields.remove(key)),
+            ("properties", fields) => {
+                fields.get_mut(key).into_iter().for_each(|it| drop_limit(it, rest))
+            }
+            ("required", Value::Array(names)) => {
+                names.retain(|name| !rest.is_empty() || name != key)
+            }
+            ("allOf", Value::Array(all)) => all.iter_mut().for_each(|it| drop_limit(it, path)),
+            ("items", items) => drop_limit(items, path),
+            _ => {}
+        }
+    }
 }
 
 /// Each argument, with the keywords that can bound it. A keyword passes any value of another type,
@@ -94,7 +138,8 @@ fn written(keyword: &str, set: &Value) -> String {
 
 fn redaction(form: &Form, tool: &ReviewedTool) -> AnyView {
     let names: Vec<&str> = arguments(&tool.definition).map(|(name, _)| name).collect();
-    let others = tool.redact.iter().filter(|path| !names.contains(&&***path));
+    let others =
+        tool.redact.iter().filter(|path| !names.contains(&&***path) && !is_missing(tool, path));
     let ticks = (!names.is_empty()).then(|| {
         let offered = names.iter().map(|name| (name.to_string(), code(name))).collect();
         form.field("redacted").label("redact-arguments").values(&tool.redact).checks(offered)
@@ -110,7 +155,8 @@ async fn save(visit: Visit, Path(slug): Path<String>) -> Answer {
         "name": tool.definition.name,
         "fingerprint": typed.get("fingerprint"),
         "policy": tool.policy,
-        "limits": edited(&tool.definition, tool.limits.unwrap_or_default(), typed)?,
+        "unscoped": tool.unscoped,
+        "limits": edited(&tool.definition, standing_limits(&tool), typed)?,
         "redact": ([typed.all("redacted"), typed.lines("redact")].concat()),
     }]});
     visit.put(&format!("/v1/integrations/{}/tool-policy", connector.id), review).await?;

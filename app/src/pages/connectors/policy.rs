@@ -7,12 +7,10 @@ pub const KEEP: &str = "keep";
 pub const REMOVE: &str = "remove";
 
 pub fn routes() -> Router {
-    Router::new()
-        .route("/connectors/{id}/policy", post(save))
-        .route("/connectors/{id}/drift", post(save))
+    Router::new().route("/connectors/{id}/policy", post(save))
 }
 
-pub fn card(connector: &ConnectorReport, tools: &[ReviewedTool]) -> AnyView {
+pub fn card(form: &Form, connector: &ConnectorReport, tools: &[ReviewedTool]) -> AnyView {
     if tools.is_empty() {
         let next = button_link(
             format!("/tools/{}?tab=connections", connector.slug),
@@ -20,10 +18,10 @@ pub fn card(connector: &ConnectorReport, tools: &[ReviewedTool]) -> AnyView {
         );
         return empty(t!("no-tools"), next);
     }
-    let form = Form::new(format!("/connectors/{}/policy", connector.id));
-    let rows = tools.iter().map(|tool| entry(&form, connector, tool)).collect_view();
+
+    let rows = tools.iter().map(|tool| entry(form, connector, tool)).collect_view();
     let content = match visit().is_admin() {
-        true => form.wrap(list((rows, footer()))),
+        true => list((rows, footer())),
         false => rows.into_any(),
     };
     crate::ui::card(t!("tool-policy"), content)
@@ -66,7 +64,8 @@ fn entry(form: &Form, connector: &ConnectorReport, tool: &ReviewedTool) -> AnyVi
     ];
     item((
         row((code(&definition.name), access(definition.only_reads()), end(choice))),
-        definition.description.as_deref().map(description),
+        super::limits::missing(tool),
+        crate::ui::definition(definition),
         super::catalog::reasons(tool.advice.as_ref()),
         soft(dotted(notes.into_iter().flatten())),
     ))

@@ -84,6 +84,9 @@ async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
     let connector: ConnectorReport = visit.get(&path).await?;
     let earlier = connector.system.scope().and_then(|scope| scope.discovery.clone());
     let kept = earlier.filter(|it| &*it.tool == trim(typed.get("tool"))).map(|it| it.arguments);
+    if typed.has("path") && !typed.has("tool") {
+        return Err(Flaw::Required.at("tool").into());
+    }
     let discovery = typed.given("tool").map(|tool| {
         json!({"tool": tool, "arguments": kept.unwrap_or_default(), "path": typed.get("path")})
     });

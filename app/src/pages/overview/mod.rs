@@ -41,7 +41,7 @@ async fn page(visit: Visit) -> Answer {
             card(t!("needs-attention"), live("needs", needs)),
             (!is_new).then(|| card(t!("last-day"), pad(live("chart", chart::of(&activity.hours))))),
         );
-        Sheet::new(t!("overview")).live_from("/".to_owned()).body(body)
+        Sheet::new(t!("overview")).actions(stop_link(None)).live_from("/".to_owned()).body(body)
     })
 }
 
@@ -55,7 +55,10 @@ fn needs_of(connector: &ConnectorReport) -> Vec<AnyView> {
     let down = connectors::is_failing(&connector.health).then(|| {
         need(format!("{path}?tab=connections"), say("needs-repair"), health(&connector.health))
     });
-    [drifted, in_review, down].into_iter().flatten().collect()
+    let exposed = (!connector.credentials_to_rotate.is_empty()).then(|| {
+        need(path.clone(), say("needs-rotation"), badge(Tone::Bad, Icon::Key, t!("rotate-badge")))
+    });
+    [drifted, in_review, down, exposed].into_iter().flatten().collect()
 }
 
 fn need(to: String, what: AnyView, state: AnyView) -> AnyView {

@@ -30,9 +30,12 @@ async fn page(visit: Visit, Path(id): Path<ProjectId>) -> Answer {
     show(move || {
         let form = Form::filter();
         let agent = form.field("agent_id").label("agent").select(directory.agent_choices());
-        let choosing = match directory.agents.is_empty() {
-            true => empty(t!("hire-no-agents"), button_link("/agents", t!("agents"))),
-            false => {
+        let choosing = match &terms {
+            Some(terms) => chosen(strong(directory.agent(terms.agent)), "agent_id"),
+            None if directory.agents.is_empty() => {
+                empty(t!("hire-no-agents"), button_link("/agents", t!("agents")))
+            }
+            None => {
                 bare_card(pad(form.wrap(inline((agent, button(Weight::Plain, t!("hire-choose")))))))
             }
         };
@@ -98,12 +101,24 @@ async fn engagement_of(
 
 async fn save(visit: Visit, Path((id, agent)): Path<(ProjectId, AgentId)>) -> Answer {
     let typed = &visit.typed;
-    let slugs: Vec<&str> =
+    let hired = engagement_of(&visit, id, agent).await?;
+    let is_new = |slug: &&str| {
+        hired.as_ref().is_none_or(|it| it.connectors.iter().all(|had| *had.slug != **slug))
+    };
+    // Whoever types a scope for a connector means to give it, ticked or not.
+    let scoped = typed
+        .0
+        .iter()
+        .filter(|(key, _)| typed.has(key))
+        .filter_map(|(key, _)| key.strip_prefix("scope:"))
+        .filter(is_new);
+    let mut slugs: Vec<&str> =
         typed.0.iter().filter_map(|(key, _)| key.strip_prefix("given:")).collect();
+    slugs.extend(scoped.filter(|slug| !typed.has(&format!("given:{slug}"))));
     let given = |slug: &&str| json!({"slug": slug, "scope": typed.lines(&format!("scope:{slug}"))});
     let body = json!({"connectors": slugs.iter().map(given).collect::<Value>()});
     let path = format!("/v1/projects/{id}/engagements");
-    let (saved, notice) = match engagement_of(&visit, id, agent).await? {
+    let (saved, notice) = match &hired {
         Some(hired) => (visit.patch(&format!("{path}/{}", hired.id), body).await, "done-saved"),
         None => (visit.post(&path, with(body, "agent_id", agent)).await, "done-hired"),
     };

@@ -11,7 +11,7 @@ pub fn routes() -> Router {
 }
 
 pub async fn tab(visit: Visit) -> Answer {
-    let rules: Rules<Grant> = Rules::load(&visit, "/v1/tool-grants").await?;
+    let rules: Rules<GrantReport> = Rules::load(&visit, "/v1/tool-grants").await?;
     let reports: Vec<ConnectionReport> = visit.all("/v1/connections").await?;
     show(move || {
         let pins = pins(&rules.connectors, &reports);
@@ -35,7 +35,8 @@ fn pins(connectors: &[ConnectorReport], reports: &[ConnectionReport]) -> Vec<Cho
     named.collect()
 }
 
-fn entry(grant: &Grant, directory: &Directory, pins: &[Choice]) -> AnyView {
+fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> AnyView {
+    let GrantReport { grant, escaped_by } = report;
     let subject = || directory.subject(grant.agent_id, grant.node_id);
     let pin = grant.connection_id.map(|id| {
         match pins.iter().find(|(known, _)| *known == id.to_string()) {
@@ -47,7 +48,12 @@ fn entry(grant: &Grant, directory: &Directory, pins: &[Choice]) -> AnyView {
         Some(subject()),
         grant.source.map(|source| say!("only-source", source = word(source))),
         pin,
+        grant.yields_to_denies.then(|| say!("grant-yields")),
     ];
+    let escaping = (!escaped_by.is_empty()).then(|| {
+        let agents = listed(escaped_by.iter().map(|it| directory.agent(it.id)));
+        notice(Tone::Wait, paragraph(say!("grant-escaped", agents = agents)))
+    });
     let (path, is_admin) = (format!("/grants/{}", grant.id), visit().is_admin());
     let delete = is_admin.then(|| {
         let key = format!("confirm-delete-{}", grant.effect);
@@ -63,7 +69,7 @@ fn entry(grant: &Grant, directory: &Directory, pins: &[Choice]) -> AnyView {
         )
     });
     let heading = row((state(grant.effect), code(&grant.tool_pattern), delete));
-    item((heading, soft(dotted(facts.into_iter().flatten())), edit))
+    item((heading, soft(dotted(facts.into_iter().flatten())), escaping, edit))
 }
 
 fn fields(form: &Form, known: Option<&Grant>, pins: &[Choice]) -> AnyView {
@@ -99,13 +105,15 @@ fn body(typed: &Params) -> Value {
 
 async fn create(visit: Visit) -> Answer {
     let body = with_subject(body(&visit.typed), &visit.typed)?;
-    visit.post("/v1/tool-grants", body).await?;
-    done("done-saved")
+    saved(&visit.ask("/v1/tool-grants", body).await?)
 }
 
 async fn update(visit: Visit, Path(id): Path<GrantId>) -> Answer {
-    visit.patch(&format!("/v1/tool-grants/{id}"), body(&visit.typed)).await?;
-    done("done-saved")
+    saved(&visit.amend(&format!("/v1/tool-grants/{id}"), body(&visit.typed)).await?)
+}
+
+fn saved(report: &GrantReport) -> Answer {
+    done(if report.escaped_by.is_empty() { "done-saved" } else { "done-but-escaped" })
 }
 
 async fn delete(visit: Visit, Path(id): Path<GrantId>) -> Answer {

@@ -68,7 +68,7 @@ fn entry(tool: &Candidate, is_ticked: bool) -> AnyView {
                 />
                 <span class="row">{code(&tool.definition.name)}{access(tool.definition.only_reads())}{note}</span>
             </label>
-            {tool.definition.description.as_deref().map(description)}
+            {definition(&tool.definition)}
             {catalog::reasons(tool.advice.as_ref())}
         </div>
     }

@@ -37,6 +37,12 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
             (None, Some(it)) => Some((name(&it.name), request_controls(&form, it))),
             (None, None) => None,
         };
+        let choosing = match &chosen {
+            Some(_) => {
+                crate::ui::chosen(credential.map_or_else(|| code(&uses), |it| name(&it.name)), USES)
+            }
+            None => picker(&config, &credentials),
+        };
         let details = chosen.map(|(title, inputs)| {
             let controls = (
                 hidden(USES, &uses),
@@ -50,7 +56,7 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
         });
         Sheet::new(t!("flow-new"))
             .back(format!("/workflows/{id}"), plain(&workflow.name))
-            .body((picker(&config, &credentials), details))
+            .body((choosing, details))
     })
 }
 

@@ -16,7 +16,7 @@ pub struct Commands {
     /// The client wants its answer in side-band 1.
     pub uses_side_band: bool,
     /// How many bytes have been understood.
-    read: usize,
+    pub read: usize,
 }
 
 impl Commands {
@@ -70,6 +70,7 @@ fn command(line: &str) -> Option<RefUpdate> {
         name: name.to_owned(),
         old: old.to_owned(),
         new: new.to_owned(),
+        forced: false,
     })
 }
 

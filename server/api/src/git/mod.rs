@@ -98,16 +98,22 @@ impl Visit {
 
     async fn push(
         &self,
-        call: GitCall,
+        mut call: GitCall,
         commands: &Commands,
         headers: HeaderMap,
-        mut body: ByteStream,
+        body: ByteStream,
     ) -> Response {
         // Before a large push, git tries its credential with one that has no commands.
         if commands.push == Push::default() {
             return reply::answer(&call.action, Body::empty());
         }
-        let answer = match self.api.admit_git(&self.caller, &self.run, &call).await {
+        let (mut body, judged) =
+            self.api.find_forced(&self.caller, &self.run, &mut call, body, commands.read).await;
+        let admitted = match judged {
+            Ok(()) => self.api.admit_git(&self.caller, &self.run, &call).await,
+            Err(problem) => Err(self.refuse(Some(GitService::Push), problem).await),
+        };
+        let answer = match admitted {
             Ok(admitted) => {
                 self.api.send_git(admitted, GitRequest { headers, body: Some(body) }).await
             }

@@ -21,11 +21,12 @@ fn pushes() -> impl Strategy<Value = (Push, Vec<u8>)> {
     let shape = (select(vec![40_usize, 64]), 0..3_usize, select(vec!["", "\n"]), any::<bool>());
     (vec(update, 1..5), shape).prop_map(|(updates, (digits, shallows, end, has_options))| {
         let id = |hex: String| format!("{hex:.digits$}");
-        let update = |(name, old, new)| RefUpdate { name, old: id(old), new: id(new) };
+        let update =
+            |(name, old, new)| RefUpdate { name, old: id(old), new: id(new), forced: false };
         let updates: Vec<RefUpdate> = updates.into_iter().map(update).collect();
         let mut section = packet(&format!("shallow {}{end}", "c".repeat(digits))).repeat(shallows);
         let mut asks = if has_options { "\0 push-options atomic" } else { "\0 atomic" };
-        for RefUpdate { name, old, new } in &updates {
+        for RefUpdate { name, old, new, .. } in &updates {
             section += &packet(&format!("{old} {new} {name}{}{end}", std::mem::take(&mut asks)));
         }
         (Push { updates, has_options, is_signed: false }, (section + "0000").into_bytes())

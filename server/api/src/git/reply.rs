@@ -28,7 +28,7 @@ pub fn answer(action: &GitAction, body: impl Into<Body>) -> Response {
 /// git prints this when it asks for the refs, and otherwise only the status.
 pub fn plain(problem: &Problem) -> Response {
     let mut response =
-        (problem.code.status(), retry_after(problem.code), format!("{problem}\n")).into_response();
+        (problem.code.status(), retry_after(problem), format!("{problem}\n")).into_response();
     if problem.code == Code::Unauthenticated {
         let challenge = HeaderValue::from_static("Basic realm=\"Bawwab\"");
         response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);

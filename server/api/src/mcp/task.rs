@@ -96,6 +96,9 @@ pub async fn get(visit: &Visit, revision: Revision, request: &Request) -> Outcom
     let id = TaskId::named_in(revision, request)?;
     let call = id.look_up(visit).await?;
     let task = described(id, &call, revision);
+    if !revision.has_handshake() {
+        visit.api.note_collected(&visit.caller, &call).await;
+    }
     Ok(match (status(&call, revision), call.outcome) {
         _ if revision.has_handshake() => task,
         (FAILED, Err(problem)) => task.with("error", Fault::Internal.because(problem.to_string())),
@@ -113,6 +116,7 @@ pub async fn result(visit: &Visit, revision: Revision, request: &Request) -> Out
     if call.status.is_live() {
         return Err(Fault::Internal.because("Bawwab is stopping. The task goes on: ask again."));
     }
+    visit.api.note_collected(&visit.caller, &call).await;
     let result = call.outcome.unwrap_or_else(tools::refusal);
     let related = json!({"taskId": id.to_string()});
     Ok(tools::result(Ok(result.with_meta(RELATED_TASK, related)), revision))

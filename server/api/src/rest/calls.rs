@@ -83,7 +83,7 @@ async fn collect_call(
     answer(&api, &caller, api.collect(&caller, id, Some(patience)).await).await
 }
 
-async fn answer(
+pub async fn answer(
     api: &Api,
     caller: &Caller,
     outcome: Result<ToolResult, Problem>,

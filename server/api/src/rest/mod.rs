@@ -3,7 +3,7 @@
 mod agents;
 mod api_keys;
 mod approvals;
-mod calls;
+pub mod calls;
 mod catalog;
 mod connections;
 mod connectors;
@@ -16,12 +16,14 @@ mod projects;
 mod questions;
 mod record;
 mod remote_agents;
+mod restore;
 mod review;
 mod rules;
 mod secrets;
 mod session;
 mod settings;
 mod sign_on;
+mod stops;
 mod triggers;
 mod users;
 mod webhooks;
@@ -49,6 +51,7 @@ pub fn routes() -> Routes {
         .merge(projects::routes())
         .merge(questions::routes())
         .merge(rules::routes())
+        .merge(stops::routes())
         .merge(record::routes())
         .merge(webhooks::routes())
         .merge(http_credentials::routes())
@@ -59,6 +62,7 @@ pub fn routes() -> Routes {
         .merge(settings::routes())
         .merge(session::routes())
         .merge(sign_on::routes())
+        .merge(restore::routes())
 }
 
 /// What every module of routes uses.

@@ -13,37 +13,36 @@ pub fn routes() -> Routes {
 /// List grants
 #[utoipa::path(
     get, path = "/v1/tool-grants", params(Paging, SubjectFilter),
-    responses((status = 200, body = Page<Grant>))
+    responses((status = 200, body = Page<GrantReport>))
 )]
 async fn list_grants(
     api: Api,
     me: Person,
     List(paging, filter): List<SubjectFilter>,
-) -> Reply<Page<Grant>> {
-    let filter = Filter::all().maybe("agent_id", filter.agent_id).maybe("node_id", filter.node_id);
-    ok(api.read(&me).page(filter, &paging).await)
+) -> Reply<Page<GrantReport>> {
+    ok(api.grants(&me, filter, &paging).await)
 }
 
 /// Create a grant
-#[utoipa::path(post, path = "/v1/tool-grants", responses((status = 201, body = Grant)))]
-async fn create_grant(api: Api, admin: Admin, Json(new): Json<NewGrant>) -> Created<Grant> {
+#[utoipa::path(post, path = "/v1/tool-grants", responses((status = 201, body = GrantReport)))]
+async fn create_grant(api: Api, admin: Admin, Json(new): Json<NewGrant>) -> Created<GrantReport> {
     created(api.create_grant(&admin, new).await)
 }
 
 /// Read a grant
-#[utoipa::path(get, path = "/v1/tool-grants/{id}", responses((status = 200, body = Grant)))]
-async fn read_grant(api: Api, me: Person, Path(id): Path<GrantId>) -> Reply<Grant> {
-    ok(api.read(&me).get(&id).await)
+#[utoipa::path(get, path = "/v1/tool-grants/{id}", responses((status = 200, body = GrantReport)))]
+async fn read_grant(api: Api, me: Person, Path(id): Path<GrantId>) -> Reply<GrantReport> {
+    ok(api.grant(&me, id).await)
 }
 
 /// Change a grant
-#[utoipa::path(patch, path = "/v1/tool-grants/{id}", responses((status = 200, body = Grant)))]
+#[utoipa::path(patch, path = "/v1/tool-grants/{id}", responses((status = 200, body = GrantReport)))]
 async fn update_grant(
     api: Api,
     admin: Admin,
     Path(id): Path<GrantId>,
     Json(patch): Json<GrantPatch>,
-) -> Reply<Grant> {
+) -> Reply<GrantReport> {
     ok(api.update_grant(&admin, id, patch).await)
 }
 

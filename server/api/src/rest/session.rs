@@ -1,9 +1,14 @@
 //! Signing in and out. These routes set and clear the console's cookie.
 
+use axum::{
+    Extension,
+    http::{HeaderMap, StatusCode},
+};
+use bawwab_gateway::SignedIn;
 use tower_sessions::Session as Cookie;
 
 use super::prelude::*;
-use crate::session;
+use crate::session::{self, KnownBrowser};
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -20,10 +25,16 @@ async fn read_session(api: Api, me: Person) -> Reply<Session> {
 
 /// Sign in
 ///
-/// An email has 10 attempts in 15 minutes.
+/// An email has 10 attempts in 15 minutes. A browser that has signed in before has 10 of its own.
 #[utoipa::path(post, path = "/v1/session", responses((status = 201, body = Session)), security(()))]
-async fn sign_in(api: Api, cookie: Cookie, Json(typed): Json<SignIn>) -> Created<Session> {
-    start(&api, &cookie, api.sign_in(typed).await?).await
+async fn sign_in(
+    api: Api,
+    cookie: Cookie,
+    headers: HeaderMap,
+    Json(typed): Json<SignIn>,
+) -> Started {
+    let browser = session::known_browser(&headers);
+    start(&api, &cookie, api.sign_in(typed, browser.as_deref()).await?).await
 }
 
 /// Choose one's own language
@@ -51,17 +62,19 @@ async fn accept_invitation(
     api: Api,
     cookie: Cookie,
     Json(accepted): Json<AcceptInvitation>,
-) -> Created<Session> {
+) -> Started {
     start(&api, &cookie, api.accept_invitation(accepted).await?).await
 }
 
 /// Make the first tenant and its admin, and sign in
 #[utoipa::path(post, path = "/v1/setup", responses((status = 201, body = Session)), security(()))]
-async fn set_up(api: Api, cookie: Cookie, Json(setup): Json<Setup>) -> Created<Session> {
+async fn set_up(api: Api, cookie: Cookie, Json(setup): Json<Setup>) -> Started {
     start(&api, &cookie, api.set_up(setup).await?).await
 }
 
-async fn start(api: &Api, cookie: &Cookie, person: Person) -> Created<Session> {
+type Started = Done<(StatusCode, Extension<KnownBrowser>, Json<Session>)>;
+
+async fn start(api: &Api, cookie: &Cookie, SignedIn { person, browser }: SignedIn) -> Started {
     session::start(cookie, &person).await?;
-    created(api.session(&person).await)
+    Ok((StatusCode::CREATED, Extension(KnownBrowser(browser)), Json(api.session(&person).await?)))
 }

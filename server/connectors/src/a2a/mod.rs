@@ -18,7 +18,7 @@ use self::{
     rpc::{Peer, Waiting},
     tools::Errand,
 };
-use crate::{Egress, Failure, Kind, Relay, Target};
+use crate::{Egress, Failure, Kind, Relay, Target, target::as_kind};
 
 const BETWEEN_POLLS: Duration = Duration::from_millis(500);
 
@@ -27,7 +27,7 @@ pub(crate) struct A2a(pub Egress);
 #[async_trait]
 impl Kind for A2a {
     async fn tools(&self, target: &Target) -> Result<Vec<ToolDefinition>, Failure> {
-        let url = card::location(&target.system_as(System::a2a)?.card_url);
+        let url = card::location(&as_kind(&*target.opened_system()?, System::a2a)?.card_url);
         let card = self.0.document("its card", &url, target, target.http_auth()).await?;
         let card = Card::read(&card)?;
         card.interface.may_serve(target)?;

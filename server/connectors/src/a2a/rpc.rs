@@ -85,7 +85,7 @@ impl<'a> Peer<'a> {
     }
 }
 
-fn result_of(HttpAnswer { status, body }: &HttpAnswer) -> Result<&Value, Failure> {
+fn result_of(HttpAnswer { status, body, .. }: &HttpAnswer) -> Result<&Value, Failure> {
     let error = body.get("error").and_then(|it| Some((it.get("code")?.as_i64()?, it)));
     match (*status, error) {
         (200 | 400 | 404, Some((code, error))) => {

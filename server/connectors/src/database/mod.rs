@@ -24,12 +24,16 @@ use bawwab_store::Recorded;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+pub(crate) use self::pool::MOST_SESSIONS;
 use self::{
     pool::Pool,
     session::{Error, Statement},
     tools::Request,
 };
 use crate::{Egress, Failure, Kind, Relay, Target};
+
+/// An error can quote a value of any length.
+const LONGEST_ERROR: usize = 4096;
 
 pub struct Databases {
     egress: Egress,
@@ -91,11 +95,24 @@ impl Kind for Databases {
             }
             Err(Error::Failed(failure)) => Err(failure),
             Err(refusal) => {
-                let result = ToolResult::default().with_text(refusal.to_string());
+                let result =
+                    ToolResult::default().with_text(shortened(refusal.to_string(), target)?);
                 Ok(ToolResult { is_error: Some(true), ..result })
             }
         }
     }
+}
+
+/// Keeps its start, and its end, which has its code. It masks first, since half a secret would not
+/// be found.
+fn shortened(mut error: String, target: &Target) -> Result<String, Failure> {
+    target.mask()?.text(&mut error);
+    if error.len() > LONGEST_ERROR {
+        let cut = error.floor_char_boundary(LONGEST_ERROR - 100)
+            ..error.floor_char_boundary(error.len() - 90);
+        error.replace_range(cut, " … ");
+    }
+    Ok(error)
 }
 
 async fn answer(pool: &Pool, tool: &str, arguments: &JsonObject) -> Result<Value, Error> {

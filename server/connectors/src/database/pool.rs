@@ -16,14 +16,14 @@ use super::{
 };
 use crate::{Egress, Failure, Target};
 
-const MOST_SESSIONS: usize = 8;
+pub const MOST_SESSIONS: u32 = 8;
 /// The time for a step that runs nothing of the agent's.
 const SHORT: Duration = Duration::from_secs(5);
 /// The time for the database to report that it has stopped a statement.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// A session comes back only once its transaction has ended. Any other is dropped, so that no
-/// result is ever drained and no call inherits another's state.
+/// A session comes back only once its transaction has ended and it has been reset. Any other is
+/// dropped, so that no result is ever drained and no call inherits another's state.
 pub struct Pool {
     pub target: Target,
     pub system: DatabaseSystem,
@@ -38,7 +38,7 @@ impl Pool {
             target: target.clone(),
             system: system.clone(),
             egress: egress.clone(),
-            turns: Semaphore::new(MOST_SESSIONS),
+            turns: Semaphore::new(MOST_SESSIONS as usize),
             idle: Mutex::default(),
         }
     }
@@ -51,7 +51,7 @@ impl Pool {
             Ok(Page { truncated: true, .. }) | Err(Error::TimedOut) => stop(session).await,
             Ok(_) => {
                 if within(SHORT, session.roll_back()).await.is_ok() {
-                    self.idle.lock().push(session);
+                    self.give_back(session).await;
                 }
             }
             Err(_) => {}
@@ -78,8 +78,14 @@ impl Pool {
             }
         };
         within(self.target.timeout, session.commit()).await.map_err(unsure)?;
-        self.idle.lock().push(session);
+        self.give_back(session).await;
         Ok(rows_affected)
+    }
+
+    async fn give_back(&self, mut session: Box<dyn Session>) {
+        if within(SHORT, session.reset()).await.unwrap_or(false) {
+            self.idle.lock().push(session);
+        }
     }
 
     fn limit(&self) -> Duration {
@@ -89,7 +95,7 @@ impl Pool {
 
     async fn turn(&self) -> Result<SemaphorePermit<'_>, Failure> {
         let turn = timeout(self.target.timeout, self.turns.acquire()).await;
-        let busy = || Failure::declined(format!("all {MOST_SESSIONS} of its sessions are busy"));
+        let busy = || Failure::crowded(format!("all {MOST_SESSIONS} of its sessions are busy"));
         turn.ok().and_then(Result::ok).ok_or_else(busy)
     }
 

@@ -1,6 +1,6 @@
 //! What each driver provides.
 
-use std::fmt::Display;
+use std::{fmt::Display, io};
 
 use async_trait::async_trait;
 use bawwab_model::Fault;
@@ -24,6 +24,12 @@ pub trait Session: Send {
     async fn commit(&mut self) -> Result<(), Error>;
 
     async fn roll_back(&mut self) -> Result<(), Error>;
+
+    /// Clears what a transaction leaves behind it, such as locks and variables. Answers whether the
+    /// session can serve another call, which it cannot if its driver has no way to do that.
+    async fn reset(&mut self) -> Result<bool, Error> {
+        Ok(false)
+    }
 
     /// Stops a statement that may still be running, where hanging up is not enough.
     async fn stop(&mut self) -> Result<(), Error> {
@@ -99,22 +105,23 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        match error.get_ref().is_some_and(|it| it.is::<rustls::Error>()) {
+            true => Self::fault(Fault::Tls, format!("TLS failed: {error}")),
+            false => Self::fault(Fault::Unreachable, error),
+        }
+    }
+}
+
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         match error {
-            sqlx::Error::Database(said) => {
-                let said = &*said;
-                match (said.try_downcast_ref(), said.try_downcast_ref()) {
-                    (Some(said), _) => super::postgres::error(said),
-                    (_, Some(said)) => super::mysql::error(said),
-                    _ => Self::refused(said.message()),
-                }
-            }
+            sqlx::Error::Database(said) => said
+                .try_downcast_ref()
+                .map_or_else(|| Self::refused(said.message()), super::mysql::error),
             sqlx::Error::Tls(why) => Self::fault(Fault::Tls, format!("TLS failed: {why}")),
-            sqlx::Error::Io(why) if why.get_ref().is_some_and(|it| it.is::<rustls::Error>()) => {
-                Self::fault(Fault::Tls, format!("TLS failed: {why}"))
-            }
-            sqlx::Error::Io(why) => Self::fault(Fault::Unreachable, why),
+            sqlx::Error::Io(why) => why.into(),
             other => Self::fault(Fault::Malformed, other),
         }
     }

@@ -1,6 +1,8 @@
 //! One request to a git host, streamed both ways. None of the host's headers is passed on, and
 //! neither is the body of an error.
 
+mod history;
+mod pack;
 mod screen;
 
 use std::{io, sync::Arc, time::Duration};
@@ -54,7 +56,7 @@ impl Connectors {
     ) -> Result<ByteStream, Failure> {
         let asked = target.system.git().zip(recorded.git());
         let (git, call) = asked.ok_or_else(|| Failure::declined("it is not a git remote"))?;
-        let place = self.places.take(target).await?;
+        let place = self.places.take(target, recorded.principal().agent_id).await?;
         let (login, mask) = login(target, git)?;
         let pulse = Pulse { beat: Arc::default(), patience: target.timeout };
         let (request, uploaded) = request.followed();

@@ -1,42 +1,60 @@
 //! What an HTTP API answered, and what that means as the result of a call.
 
+use std::borrow::Cow;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_model::{DEEPEST_JSON, Fault, ToolResult, nesting, parse_json};
-use reqwest::Response;
+use encoding_rs::{Encoding, UTF_8};
+use reqwest::{Response, header::CONTENT_TYPE};
 use serde_json::{Value, json};
 
 use crate::{Failure, bounded};
 
 const MOST_MIB: usize = 4;
+const UNKNOWN_TYPE: &str = "application/octet-stream";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct HttpAnswer {
     pub status: u16,
-    /// Its JSON, if that can be stored, or else its text. `null` if it has none.
+    /// Its JSON, its text, or its bytes in base64. `null` if it has none.
     pub body: Value,
+    /// Its media type, if `body` is in base64.
+    pub binary_type: Option<String>,
 }
 
 impl HttpAnswer {
     pub(crate) async fn read(response: Response) -> Result<Self, Failure> {
         let status = response.status().as_u16();
+        let declared = response.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
+        let declared = declared.unwrap_or_default().to_ascii_lowercase();
         let read = bounded::read(response, MOST_MIB << 20).await.map_err(Failure::maybe_ran)?;
         let Some(bytes) = read else {
             let why = format!("its answer is over {MOST_MIB} MiB");
             return Err(Failure::new(Fault::Malformed, why).maybe_ran());
         };
-        let text = String::from_utf8_lossy(&bytes);
-        let body = match text.trim_start_matches('\u{feff}') {
-            "" => Value::Null,
-            text => {
-                let json = parse_json(text).ok();
-                json.filter(|it| nesting(it) <= DEEPEST_JSON).unwrap_or_else(|| text.into())
-            }
+        Ok(Self::decode(status, &declared, &bytes))
+    }
+
+    fn decode(status: u16, content_type: &str, bytes: &[u8]) -> Self {
+        let media_type = content_type.split(';').next().unwrap_or_default().trim();
+        let Some(text) = text_of(content_type, media_type, bytes) else {
+            let binary_type = Some(media_type).filter(|it| !it.is_empty()).unwrap_or(UNKNOWN_TYPE);
+            return Self {
+                status,
+                body: BASE64_STANDARD.encode(bytes).into(),
+                binary_type: Some(binary_type.to_owned()),
+            };
         };
-        Ok(Self { status, body })
+        // Many APIs call their JSON text. But the text `1.0` is no number.
+        let is_data = |it: &Value| is_json(media_type) || it.is_object() || it.is_array();
+        let json = parse_json(&text).ok().filter(|it| is_data(it) && nesting(it) <= DEEPEST_JSON);
+        let body = json.unwrap_or_else(|| if text.is_empty() { Value::Null } else { text.into() });
+        Self { status, body, binary_type: None }
     }
 
     /// A result holds `{status, body}`. An API that turns one request away has still answered it.
     pub fn into_result(self) -> Result<ToolResult, Failure> {
-        let Self { status, body } = self;
+        let Self { status, body, binary_type } = self;
         let said = format!("it answered HTTP {status}");
         match status {
             // A server may well act, and then redirect to what it made.
@@ -47,11 +65,46 @@ impl HttpAnswer {
             }
             401 | 403 | 429 | 500.. => Err(Failure::of_status(status, said)),
             _ => {
-                let answer = json!({"status": status, "body": body});
-                let result = ToolResult::default().with_text(answer.to_string());
+                let (answer, result) = match binary_type {
+                    Some(media_type) => binary(status, &media_type, &body),
+                    None => {
+                        let answer = json!({"status": status, "body": body});
+                        let result = ToolResult::default().with_text(answer.to_string());
+                        (answer, result)
+                    }
+                };
                 let is_error = (status >= 400).then_some(true);
                 Ok(ToolResult { structured_content: Some(answer), is_error, ..result })
             }
         }
     }
+}
+
+pub(crate) fn is_json(media_type: &str) -> bool {
+    media_type == "application/json" || media_type.ends_with("+json")
+}
+
+/// `None` if it is declared to be no text, or is not text in its character set.
+fn text_of<'a>(content_type: &str, media_type: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
+    let (kind, subtype) = media_type.split_once('/').unwrap_or_default();
+    let is_media = matches!(kind, "image" | "audio" | "video" | "font") || subtype == "pdf";
+    let charset = content_type.split_once("charset=").and_then(|(_, rest)| rest.split(';').next());
+    let encoding =
+        charset.and_then(|label| Encoding::for_label(label.trim_matches('"').as_bytes()));
+    let (text, _, had_errors) = encoding.unwrap_or(UTF_8).decode(bytes);
+    (bytes.is_empty() || !is_media && !had_errors && !text.contains('\0')).then_some(text)
+}
+
+/// The bytes go in the block that MCP has for their type, and not in the text that a model reads.
+fn binary(status: u16, media_type: &str, base64: &Value) -> (Value, ToolResult) {
+    let about = json!({"status": status, "media_type": media_type});
+    let mut result = ToolResult::default().with_text(about.to_string());
+    result.content.push(match media_type.split_once('/') {
+Some((kind @ ("image" | "audio"), _)) => json!({"type": kind, "mimeType": media_type, "data": base64}),
+_ => json!({"type": "resource", "resource": {"uri": "bawwab:body", "mimeType": media_type, "blob": base64}}),
+});
+    (
+        json!({"status": status, "media_type": media_type, "encoding": "base64", "body": base64}),
+        result,
+    )
 }

@@ -11,13 +11,17 @@ use bawwab_policy::Mask;
 use bawwab_store::Credential;
 use reqwest::{
     Method,
-    header::{ACCEPT, AUTHORIZATION, HeaderMap, HeaderName, HeaderValue},
+    header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue},
 };
 use secrecy::ExposeSecret;
 
-pub use self::{answer::HttpAnswer, request::HttpRequest};
 use crate::{Egress, Failure};
 
+pub(crate) use self::answer::is_json;
+pub use self::{
+    answer::HttpAnswer,
+    request::{HttpBody, HttpRequest},
+};
 /// Where requests go, and what they present there.
 #[derive(Clone)]
 pub struct HttpApi {
@@ -63,8 +67,8 @@ impl Egress {
         };
         let client = self.unredirected_client_for(&url).await?;
         let mut sending = client.request(method, url).headers(headers).timeout(api.timeout);
-        if let Some(body) = &request.body {
-            sending = sending.json(body);
+        if let Some(HttpBody { media_type, text }) = &request.body {
+            sending = sending.header(CONTENT_TYPE, media_type).body(text.clone());
         }
         HttpAnswer::read(sending.send().await.map_err(|error| Failure::from(&error))?).await
     }

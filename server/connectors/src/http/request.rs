@@ -20,8 +20,19 @@ pub struct HttpRequest {
     /// Apart from the segments, so that an empty id cannot turn an item's path into its list's.
     pub trailing_slash: bool,
     pub query: Vec<(String, String)>,
-    /// Sent as JSON.
-    pub body: Option<Value>,
+    pub body: Option<HttpBody>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct HttpBody {
+    pub media_type: String,
+    pub text: String,
+}
+
+impl HttpBody {
+    pub fn json(value: &Value) -> Self {
+        Self { media_type: "application/json".to_owned(), text: value.to_string() }
+    }
 }
 
 impl HttpRequest {

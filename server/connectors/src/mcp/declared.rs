@@ -1,9 +1,9 @@
 //! The stdio servers that the operator has declared. Nothing else can name a command.
 
-use std::{collections::BTreeMap, env, fmt, str::FromStr};
+use std::{collections::BTreeMap, env, fmt, num::NonZeroUsize, path::PathBuf, str::FromStr};
 
 use bawwab_model::{Fault, StdioName, StdioServer};
-use bawwab_store::Credential;
+use bawwab_store::{Credential, Location};
 use secrecy::ExposeSecret;
 use serde::{
     Deserialize, Deserializer,
@@ -17,7 +17,13 @@ use crate::Failure;
 const INHERITED: [&str; 2] = ["PATH", "HOME"];
 
 #[derive(Debug, Clone, Default)]
-pub struct StdioServers(BTreeMap<StdioName, Declared>);
+pub struct StdioServers {
+    servers: BTreeMap<StdioName, Declared>,
+    /// What the sandbox keeps them from.
+    hidden: Vec<PathBuf>,
+    /// Any process could enter Bawwab's database, so no sandbox could keep them out.
+    database_is_open: bool,
+}
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,12 +34,46 @@ pub struct Declared {
     #[serde(default)]
     pub env: BTreeMap<String, String>,
     credential_env: Option<String>,
+    /// One process serves every agent and project.
+    #[serde(default)]
+    pub shared: bool,
+    #[serde(default = "usual_processes")]
+    pub max_processes: NonZeroUsize,
+    sandbox: Option<bool>,
+}
+
+fn usual_processes() -> NonZeroUsize {
+    const { NonZeroUsize::new(16).unwrap() }
 }
 
 impl StdioServers {
+    /// Keeps the servers from these files and folders too.
+    pub fn hiding(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        self.hidden.extend(paths);
+        self
+    }
+
+    /// Finds out whether a sandbox could keep the servers out of Bawwab's database.
+    pub async fn beside(self, data: &Location) -> Self {
+        let has_confined = self.servers.values().any(|server| server.sandbox != Some(false));
+        Self { database_is_open: has_confined && data.is_open_to_other_processes().await, ..self }
+    }
+
+    /// What the sandbox hides from this server. `None` if it is declared to run without one.
+    pub(super) fn hidden_from(&self, server: &Declared) -> Result<Option<&[PathBuf]>, Failure> {
+        match server.sandbox {
+            Some(false) => Ok(None),
+            _ if self.database_is_open => {
+                let why = "it could write Bawwab's database; make PostgreSQL ask for a password, and give its address in BAWWAB_DATABASE_URL and not as a flag, or declare the server with `\"sandbox\": false`";
+                Err(Failure::new(Fault::Unreachable, why))
+            }
+            _ => Ok(Some(&self.hidden)),
+        }
+    }
+
     /// In the order of their names.
     pub fn listed(&self) -> impl Iterator<Item = StdioServer> {
-        self.0.iter().map(|(name, declared)| StdioServer {
+        self.servers.iter().map(|(name, declared)| StdioServer {
             name: name.clone(),
             takes_credential: declared.credential_env.is_some(),
         })
@@ -41,7 +81,7 @@ impl StdioServers {
 
     pub(super) fn named(&self, name: &StdioName) -> Result<&Declared, Failure> {
         let gone = || format!("`{name}` is not declared in `--stdio-servers`");
-        self.0.get(name).ok_or_else(|| Failure::new(Fault::Unreachable, gone()))
+        self.servers.get(name).ok_or_else(|| Failure::new(Fault::Unreachable, gone()))
     }
 }
 
@@ -107,7 +147,7 @@ impl<'de> Visitor<'de> for StdioServers {
             if let Some(flaw) = declared.flaw() {
                 return Err(refused(flaw));
             }
-            if self.0.insert(name, declared).is_some() {
+            if self.servers.insert(name, declared).is_some() {
                 return Err(refused("it is declared twice".to_owned()));
             }
         }

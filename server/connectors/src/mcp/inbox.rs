@@ -12,8 +12,11 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
-use super::message::{METHOD_NOT_FOUND, Message, Reply, unreadable};
-use crate::{Notices, Progress, Relay, Target};
+use super::{
+    message::{METHOD_NOT_FOUND, Message, Reply, unreadable},
+    oversized::Outline,
+};
+use crate::{Failure, Notices, Progress, Relay, Target};
 
 pub struct Inbox {
     pub target: Arc<Target>,
@@ -62,6 +65,16 @@ impl Inbox {
             }
         }
         None
+    }
+
+    /// Ends the request that an unreadable line answers, which leaves no message to take. An error
+    /// means that the line answers none.
+    pub fn fail(&self, line: &Outline, failure: Failure) -> Result<Vec<Message>, Failure> {
+        let Some(id) = line.answered() else { return Err(failure) };
+        if let Some((waiter, _)) = self.waiting.lock().remove(&id) {
+            let _ = waiter.send(Err(failure.into()));
+        }
+        Ok(Vec::new())
     }
 
     fn pass_on(&self, report: &Value) -> Option<()> {

@@ -38,6 +38,10 @@ pub trait Wire: Send + Sync {
     fn has_ended(&self) -> bool {
         false
     }
+    /// Whether the server has named a session, in which it may keep state.
+    fn has_session(&self) -> bool {
+        false
+    }
 
     async fn close(&self);
 }

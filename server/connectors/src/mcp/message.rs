@@ -31,8 +31,7 @@ impl Message {
     /// One message, or the batch that 2025-03-26 allows.
     pub fn all_in(text: &[u8]) -> Result<Vec<Self>, Failure> {
         if has_too_many_values(text) {
-            let why = format!("its answer has over {MOST_JSON_VALUES} JSON values");
-            return Err(Failure::new(Fault::Malformed, why).maybe_ran());
+            return Err(too_many_values());
         }
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         let messages = match text.trim_ascii_start().first() {
@@ -105,6 +104,11 @@ pub fn unreadable(why: impl Display) -> Failure {
     Failure::new(Fault::Malformed, format!("its answer is not MCP: {why}")).maybe_ran()
 }
 
+/// These two say nothing of the server's health, and so end no session.
 pub fn too_large() -> Failure {
-    Failure::new(Fault::Malformed, format!("its answer is over {MOST_MIB} MiB")).maybe_ran()
+    Failure::declined(format!("its answer is over {MOST_MIB} MiB")).maybe_ran()
+}
+
+pub fn too_many_values() -> Failure {
+    Failure::declined(format!("its answer has over {MOST_JSON_VALUES} JSON values")).maybe_ran()
 }

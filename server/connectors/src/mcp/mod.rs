@@ -1,6 +1,6 @@
 //! MCP servers, over streamable HTTP or stdio.
 //!
-//! Each connection has a `Session`, which opens a `Line` over one of the two kinds of `Wire`.
+//! A `Session` opens a `Line` over one of the two kinds of `Wire`.
 
 mod body;
 mod declared;
@@ -10,46 +10,44 @@ mod headers;
 mod inbox;
 mod line;
 mod message;
+mod oversized;
 mod process;
 mod routing;
+mod sandbox;
 mod session;
+mod sessions;
 mod stdio;
 mod streamable;
 mod tools;
 mod transport;
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use bawwab_model::{ConnectionId, Fault, TenantId, ToolDefinition, ToolResult};
+use bawwab_model::{Endpoint, Fault, Principal, System, ToolDefinition, ToolResult};
 use bawwab_store::Recorded;
-use chrono::{DateTime, TimeDelta, Utc};
-use parking_lot::Mutex;
 use tokio::time::timeout;
 
-pub use self::{declared::StdioServers, headers::clean_headers};
 use self::{
     message::Miss,
     session::{Means, Session},
+    sessions::Sessions,
 };
 use crate::{Egress, Failure, Kind, Notices, Relay, Target};
 
-const LONGEST_IDLE: TimeDelta = TimeDelta::minutes(10);
+pub use self::{declared::StdioServers, headers::clean_headers};
+/// For each connection to a server over HTTP that keeps sessions.
+const MOST_SESSIONS: usize = 1000;
 
 pub(crate) struct Mcp {
     means: Arc<Means>,
-    sessions: Mutex<HashMap<ConnectionId, Kept>>,
-}
-
-struct Kept {
-    session: Arc<Session>,
-    idle_since: Option<DateTime<Utc>>,
+    pub sessions: Sessions,
 }
 
 #[async_trait]
 impl Kind for Mcp {
     async fn tools(&self, target: &Target) -> Result<Vec<ToolDefinition>, Failure> {
-        let was_open = self.session(target).is_open();
+        let was_open = self.sessions.common(target, &self.means).is_open();
         match self.list_once(target).await {
             // A server that has restarted may refuse the old session in any number of ways.
             Err(failure) if was_open && failure.fault != Some(Fault::Timeout) => {
@@ -76,20 +74,7 @@ impl Mcp {
     pub fn new(egress: Egress, stdio_servers: StdioServers, notices: Arc<Notices>) -> Self {
         let (tasks, closing) = Default::default();
         let means = Means { egress, stdio_servers, notices, tasks, closing };
-        Self { means: Arc::new(means), sessions: Mutex::default() }
-    }
-
-    pub fn keep_only(&self, tenant: TenantId, targets: &[&Target]) {
-        let is_kept = |target: &Target| target.tenant != tenant || targets.contains(&target);
-        self.sessions.lock().retain(|_, kept| is_kept(&kept.session.target));
-    }
-
-    pub fn stop_idle(&self, now: DateTime<Utc>) {
-        self.sessions.lock().retain(|_, Kept { session, idle_since }| {
-            let is_process = session.target.system.address().is_none();
-            let is_idle = is_process && Arc::strong_count(session) == 1;
-            !is_idle || now < *idle_since.get_or_insert(now) + LONGEST_IDLE
-        });
+        Self { means: Arc::new(means), sessions: Sessions::default() }
     }
 
     pub async fn close_all(&self) {
@@ -99,10 +84,10 @@ impl Mcp {
     }
 
     async fn list_once(&self, target: &Target) -> Result<Vec<ToolDefinition>, Failure> {
-        let session = self.session(target);
+        let session = self.sessions.common(target, &self.means);
         let listing = async { tools::list(session.line().await?).await };
         let listed = within(target.check_timeout(), listing).await.flatten();
-        listed.inspect_err(|_| self.close(&session))
+        listed.inspect_err(|_| self.sessions.close(&session))
     }
 
     async fn call_once(
@@ -111,7 +96,8 @@ impl Mcp {
         recorded: &Recorded,
         relay: &Relay,
     ) -> Result<ToolResult, Miss> {
-        let session = self.session(target);
+        let finding = within(target.check_timeout(), self.session_of(target, recorded.principal()));
+        let session = relay.unless_cancelled(finding).await???;
         let opening = within(target.check_timeout(), session.line());
         let line = relay.unless_cancelled(opening).await???;
         // Boxed, or each wrapper would hold a copy of it.
@@ -120,7 +106,7 @@ impl Mcp {
         if let Err(Miss::Outdated(failure) | Miss::Failed(failure)) = &called
             && failure.fault.is_some()
         {
-            self.close(&session);
+            self.sessions.close(&session);
         }
         called.map_err(|miss| match miss {
             Miss::Failed(failure) => Miss::Failed(failure.of_one_call()),
@@ -128,21 +114,28 @@ impl Mcp {
         })
     }
 
-    fn session(&self, target: &Target) -> Arc<Session> {
-        let mut sessions = self.sessions.lock();
-        let session = match sessions.get(&target.connection_id) {
-            Some(Kept { session, .. }) if *session.target == *target && !session.has_ended() => {
-                session.clone()
+    async fn session_of(
+        &self,
+        target: &Target,
+        principal: Principal,
+    ) -> Result<Arc<Session>, Failure> {
+        let most = match &target.system_as(System::mcp)?.endpoint {
+            Endpoint::Stdio(name) => match self.means.stdio_servers.named(name)? {
+                declared if declared.shared => {
+                    return Ok(self.sessions.common(target, &self.means));
+                }
+                declared => declared.max_processes.get(),
+            },
+            Endpoint::Http(_) if self.sessions.has(target, principal) => MOST_SESSIONS,
+            Endpoint::Http(_) => {
+                let common = self.sessions.common(target, &self.means);
+                if !common.line().await?.wire.has_session() {
+                    return Ok(common);
+                }
+                MOST_SESSIONS
             }
-            _ => Arc::new(Session::new(target, &self.means)),
         };
-        sessions.insert(target.connection_id, Kept { session: session.clone(), idle_since: None });
-        session
-    }
-
-    /// Calls that are still using the session keep it until they end.
-    fn close(&self, session: &Arc<Session>) {
-        self.sessions.lock().retain(|_, kept| !Arc::ptr_eq(&kept.session, session));
+        self.sessions.own(target, principal, most, &self.means)
     }
 }
 

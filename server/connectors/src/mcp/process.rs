@@ -1,16 +1,19 @@
 //! A child process, with whatever it starts in turn.
 
-use std::{io, process::Stdio, time::Duration};
+use std::{io, path::PathBuf, process::Stdio, time::Duration};
 
 use bawwab_model::StdioName;
 use bawwab_policy::Mask;
 use rustix::process::{Pid, Signal, kill_process_group};
+use tempfile::TempDir;
 use tokio::{
     io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader},
     process::{Child, ChildStderr, ChildStdin, ChildStdout, Command},
     task::JoinHandle,
     time::{sleep, timeout},
 };
+
+use super::sandbox;
 
 const GRACE: Duration = Duration::from_secs(2);
 const LAST_OUTPUT: Duration = Duration::from_millis(500);
@@ -20,17 +23,29 @@ pub struct Process {
     child: Child,
     group: Pid,
     last_words: JoinHandle<String>,
+    /// Its own temporary folder.
+    _scratch: TempDir,
 }
 
 impl Process {
-    /// What it writes to stderr is logged through `mask`.
+    /// With `hidden`, it runs in a sandbox that keeps it from those paths. What it writes to stderr
+    /// is logged through `mask`.
     pub fn start(
         name: &StdioName,
         mut command: Command,
+        hidden: Option<&[PathBuf]>,
         mask: Mask,
     ) -> io::Result<(Self, ChildStdin, ChildStdout)> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.process_group(0).kill_on_drop(true).spawn()?;
+        let scratch = TempDir::with_prefix("bawwab-stdio-")?;
+        if command.as_std().get_envs().all(|(name, _)| name != "TMPDIR") {
+            command.env("TMPDIR", scratch.path());
+        }
+        command.process_group(0).kill_on_drop(true);
+        let mut child = match hidden {
+            Some(hidden) => sandbox::spawn(command, hidden)?,
+            None => command.spawn()?,
+        };
         let group = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
         let (Some(group), Some(input), Some(output), Some(errors)) =
             (group, child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -38,7 +53,7 @@ impl Process {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
         let last_words = tokio::spawn(log(name.clone(), errors, mask));
-        Ok((Self { child, group, last_words }, input, output))
+        Ok((Self { child, group, last_words, _scratch: scratch }, input, output))
     }
 
     /// Comes a moment after its exit, in which what it wrote last can be read.
@@ -64,8 +79,8 @@ impl Process {
 
 pub enum Read {
     Line(Vec<u8>),
-    /// The rest of the line is still unread.
-    TooLong,
+    /// The line's start. The rest is still unread.
+    TooLong(Vec<u8>),
     End,
 }
 
@@ -73,7 +88,7 @@ pub async fn read_line(from: &mut (impl AsyncBufRead + Unpin), longest: usize) -
     let mut line = Vec::new();
     match from.take(longest as u64).read_until(b'\n', &mut line).await {
         Ok(0) | Err(_) => Read::End,
-        Ok(length) if length == longest && !line.ends_with(b"\n") => Read::TooLong,
+        Ok(length) if length == longest && !line.ends_with(b"\n") => Read::TooLong(line),
         Ok(_) => Read::Line(line),
     }
 }
@@ -84,7 +99,7 @@ async fn log(name: StdioName, errors: ChildStderr, mask: Mask) -> String {
     loop {
         match read_line(&mut errors, LONGEST_LOG_LINE).await {
             Read::End => return last,
-            Read::TooLong => is_tail = true,
+            Read::TooLong(_) => is_tail = true,
             Read::Line(line) if is_tail || line.trim_ascii().is_empty() => is_tail = false,
             Read::Line(line) => {
                 last = String::from_utf8_lossy(line.trim_ascii()).into_owned();

@@ -1,4 +1,4 @@
-//! One session with a server, opened when it is first needed and shared by every call.
+//! One session with a server, opened when it is first needed.
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
@@ -44,17 +44,33 @@ pub struct Means {
 
 pub struct Session {
     pub target: Arc<Target>,
+    /// One session of each connection is enough to hear that its tools have changed.
+    listens: bool,
     means: Arc<Means>,
     open: OnceCell<(Line, DropGuard)>,
 }
 
 impl Session {
-    pub fn new(target: &Target, means: &Arc<Means>) -> Self {
-        Self { target: Arc::new(target.clone()), means: means.clone(), open: OnceCell::new() }
+    pub fn new(target: &Target, listens: bool, means: &Arc<Means>) -> Self {
+        Self {
+            listens,
+            target: Arc::new(target.clone()),
+            means: means.clone(),
+            open: OnceCell::new(),
+        }
     }
 
     pub fn is_open(&self) -> bool {
         self.open.initialized()
+    }
+
+    pub fn is_shared_process(&self) -> bool {
+        match self.target.system.mcp().map(|mcp| &mcp.endpoint) {
+            Some(Endpoint::Stdio(name)) => {
+                self.means.stdio_servers.named(name).is_ok_and(|it| it.shared)
+            }
+            _ => false,
+        }
     }
 
     pub fn has_ended(&self) -> bool {
@@ -69,7 +85,7 @@ impl Session {
     async fn begin(&self) -> Result<(Line, DropGuard), Failure> {
         let (line, greeting) = self.greet().await?;
         let tools = greeting.get("capabilities").and_then(|it| it.pointer("/tools/listChanged"));
-        let may_speak = !line.is_stateless || tools == Some(&Value::Bool(true));
+        let may_speak = self.listens && (!line.is_stateless || tools == Some(&Value::Bool(true)));
         let ended = self.means.closing.child_token();
         let (heard, until) = (line.clone(), ended.clone());
         self.means.tasks.spawn(async move {
@@ -104,9 +120,9 @@ impl Session {
         let (system, means) = (self.target.system_as(System::mcp)?, &self.means);
         let inbox = Arc::new(Inbox::new(self.target.clone(), means.notices.clone()));
         let wire: Arc<dyn Wire> = match &system.endpoint {
-            Endpoint::Http(endpoint) => {
+            Endpoint::Http(_) => {
                 let (egress, target) = (means.egress.clone(), self.target.clone());
-                let guarded = Guarded { egress, target, endpoint: endpoint.clone() };
+                let guarded = Guarded { egress, target };
                 Arc::new(Streamable::new(guarded, inbox.clone()))
             }
             Endpoint::Stdio(name) => Arc::new(Stdio::start(name, means, inbox.clone())?),

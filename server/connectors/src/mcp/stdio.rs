@@ -3,7 +3,7 @@
 use std::{future::pending, sync::Arc};
 
 use async_trait::async_trait;
-use bawwab_model::{Fault, StdioName};
+use bawwab_model::{Fault, StdioName, has_too_many_values};
 use bawwab_policy::Mask;
 use futures::{
     FutureExt,
@@ -16,13 +16,15 @@ use tokio::{
     process::{ChildStdin, ChildStdout},
     select,
     sync::mpsc,
+    time::timeout,
 };
 use tokio_util::sync::CancellationToken;
 
 use super::{
     inbox::{Inbox, Pending},
     line::Wire,
-    message::{MOST_BYTES, Message, Miss, Reply, too_large},
+    message::{MOST_BYTES, Message, Miss, Reply, too_large, too_many_values},
+    oversized::Outline,
     process::{Process, Read, read_line},
     session::Means,
 };
@@ -50,9 +52,13 @@ impl Stdio {
             // Its stderr is read by the line, and loses its control characters.
             value.split(char::is_control).for_each(|part| mask.add(part.trim()));
         }
-        let (mut process, stdin, stdout) =
-            Process::start(name, declared.command(credential)?, mask)
-                .map_err(|error| gone(format!("its command cannot be started: {error}")))?;
+        let (mut process, stdin, stdout) = Process::start(
+            name,
+            declared.command(credential)?,
+            means.stdio_servers.hidden_from(declared)?,
+            mask,
+        )
+        .map_err(|error| gone(format!("its command cannot be started: {error}")))?;
 
         let (input, queue) = mpsc::channel(QUEUED);
         let stopping = means.closing.child_token();
@@ -124,8 +130,23 @@ async fn read(
     let (mut stdout, mut stray) = (BufReader::new(stdout), 0);
     loop {
         let messages = match read_line(&mut stdout, MOST_BYTES).await {
+            Read::Line(line) if has_too_many_values(&line) => {
+                inbox.fail(&Outline::of(&line), too_many_values())
+            }
             Read::Line(line) => Message::all_in(&line),
-            Read::TooLong => return Some(too_large()),
+            Read::TooLong(start) if !start.trim_ascii_start().starts_with(b"{") => {
+                return Some(too_large());
+            }
+            Read::TooLong(start) => {
+                let outline = Outline::of(&start);
+                drop(start);
+                // A line that never ends leaves nothing to wait for.
+                let Ok(outline) = timeout(inbox.target.timeout, outline.finish(&mut stdout)).await
+                else {
+                    return Some(too_large());
+                };
+                inbox.fail(&outline, too_large())
+            }
             Read::End => return None,
         };
         match messages {

@@ -60,6 +60,10 @@ impl Wire for Streamable {
         self.revision.get_or_init(|| revision);
     }
 
+    fn has_session(&self) -> bool {
+        self.session.get().is_some()
+    }
+
     async fn listen(&self) -> Result<(), Miss> {
         let mut events = self.events(HeaderMap::new()).await?;
         while let Ok(Some(messages)) = events.next().await {

@@ -35,7 +35,13 @@ pub async fn list(line: &Line) -> Result<Vec<ToolDefinition>, Failure> {
     let mut cursors: Vec<String> = Vec::new();
     loop {
         let asked = cursors.last().map_or(json!({}), |cursor| json!({"cursor": cursor}));
-        let mut listed = line.ask("tools/list", asked).await?;
+        let mut listed = line.ask("tools/list", asked).await.map_err(|miss| match miss {
+            // A list that is too large makes the server unusable, as one large result does not.
+            Miss::Failed(failure) if failure.may_have_run => {
+                Failure { fault: failure.fault.or(Some(Fault::Malformed)), ..failure }
+            }
+            other => other.into(),
+        })?;
         let entries = listed.get_mut("tools").and_then(Value::as_array_mut).into_iter().flatten();
         entries.filter_map(Value::as_object_mut).for_each(clear_unfit_schemas);
         let text = Value::Object(listed).to_string();

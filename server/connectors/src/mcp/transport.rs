@@ -9,12 +9,11 @@ use reqwest::RequestBuilder;
 use secrecy::ExposeSecret;
 use url::Url;
 
-use crate::{Egress, Failure, Target};
+use crate::{Egress, Failure, Target, target::as_kind};
 
 pub struct Guarded {
     pub egress: Egress,
     pub target: Arc<Target>,
-    pub endpoint: Address,
 }
 
 impl Guarded {
@@ -26,7 +25,10 @@ impl Guarded {
 
     #[expect(clippy::disallowed_methods, reason = "the secret is opened to be sent to its system")]
     fn authenticated(&self) -> Result<(Address, HeaderMap), Failure> {
-        let (system, endpoint) = (self.target.system_as(System::mcp)?, &self.endpoint);
+        let opened = self.target.opened_system()?;
+        let system = as_kind(&opened, System::mcp)?;
+        let endpoint =
+            system.endpoint.address().ok_or_else(|| Failure::declined("it has no address"))?;
         let unusable = |why: &str| Failure::new(Fault::CredentialUnusable, why);
         let mut headers = HeaderMap::from_iter(
             system

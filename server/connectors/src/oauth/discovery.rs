@@ -1,8 +1,6 @@
 //! From a server's address to its provider: RFC 9728, then RFC 8414 or OpenID Connect Discovery.
 
-use std::collections::BTreeMap;
-
-use bawwab_model::{Address, Code, Fault, Problem};
+use bawwab_model::{Address, Code, Fault, Problem, System};
 use http::{
     Method,
     header::{ACCEPT, WWW_AUTHENTICATE},
@@ -57,12 +55,12 @@ struct Resource {
 }
 
 impl Egress {
-    pub async fn discover(
-        &self,
-        server: &Address,
-        headers: &BTreeMap<String, String>,
-    ) -> Result<Provider, Problem> {
-        let challenge = self.challenge(server, headers).await.map_err(|it| unusable(server, it))?;
+    pub async fn discover(&self, server: &Address, typed: &System) -> Result<Provider, Problem> {
+        // `server` has placeholders where `typed` has credentials.
+        let challenge = self
+            .challenge(typed.address().unwrap_or(server), typed)
+            .await
+            .map_err(|it| unusable(server, it))?;
         let Resource { resource, authorization_servers, scopes_supported } =
             self.resource(server, &challenge).await?;
         let issuer = authorization_servers.first();
@@ -76,13 +74,9 @@ impl Egress {
     }
 
     /// What the server says to a request with no token. Empty if it asks for none.
-    async fn challenge(
-        &self,
-        server: &Address,
-        headers: &BTreeMap<String, String>,
-    ) -> Result<String, Failure> {
+    async fn challenge(&self, server: &Address, typed: &System) -> Result<String, Failure> {
         let mut request = self.oauth_request(Method::POST, server).await?;
-        for (name, value) in headers {
+        for (name, value) in typed.mcp().into_iter().flat_map(|it| &it.headers) {
             request = request.header(name.as_str(), value.as_str());
         }
         let ping = json!({"jsonrpc": "2.0", "id": 0, "method": "ping"});

@@ -1,5 +1,6 @@
 //! HTTP APIs whose tools are the operations of an OpenAPI 3.0 or 3.1 document.
 
+mod body;
 mod document;
 mod operation;
 mod route;
@@ -14,7 +15,7 @@ use serde_json::Value;
 use tokio::task::spawn_blocking;
 
 use self::{document::Document, route::Route};
-use crate::{Egress, Failure, HttpApi, Kind, Relay, Target};
+use crate::{Egress, Failure, HttpApi, Kind, Relay, Target, target::as_kind};
 
 pub(crate) struct OpenApi(pub Egress);
 
@@ -28,7 +29,8 @@ pub async fn import_openapi(source: Value) -> Result<Vec<ToolDefinition>, String
 #[async_trait]
 impl Kind for OpenApi {
     async fn tools(&self, target: &Target) -> Result<Vec<ToolDefinition>, Failure> {
-        let api = target.system_as(System::openapi)?;
+        let opened = target.opened_system()?;
+        let api = as_kind(&opened, System::openapi)?;
         self.0.judge_ahead(&api.base_url).await?;
         let source = match &api.spec_url {
             Some(url) => {
@@ -51,7 +53,7 @@ impl Kind for OpenApi {
         let route = Route::of(&call.call().permitted.tool().definition)?;
         let request = route.request(&call.call().arguments)?;
         let api = HttpApi {
-            base_url: target.system_as(System::openapi)?.base_url.clone(),
+            base_url: as_kind(&*target.opened_system()?, System::openapi)?.base_url.clone(),
             auth: target.http_auth(),
             timeout: target.timeout,
         };

@@ -7,6 +7,7 @@ use bawwab_policy::review::is_safe;
 use serde_json::{Value, json};
 
 use super::{
+    body::BodyFormat,
     document::{Document, LONGEST_KEY, is_set, text},
     route::{BODY, Parameter, Route, Style, placeholders},
     schema::Schemas,
@@ -106,11 +107,12 @@ impl<'a> Operation<'a> {
                 _ => {}
             }
         }
-        if let Some(body) = self.fields.get("requestBody") {
-            inputs.add_body(document.follow(body)?)?;
-        }
+        let body = match self.fields.get("requestBody") {
+            Some(body) => inputs.add_body(document.follow(body)?)?,
+            None => None,
+        };
         let Inputs { schemas, properties, required, parameters } = inputs;
-        let route = Route { method: self.method, path: path.to_owned(), parameters };
+        let route = Route { method: self.method, path: path.to_owned(), parameters, body };
         Ok((schemas.into_object(properties, required)?, route))
     }
 
@@ -159,18 +161,16 @@ impl<'a> Inputs<'a> {
         Ok(())
     }
 
-    fn add_body(&mut self, body: &'a Value) -> Result<(), String> {
-        let is_required = is_set(body, "required");
-        match json_in(body) {
-            Some(media) => {
-                let schema = self.schemas.described(media.get("schema"), body)?;
-                self.properties.insert(BODY.to_owned(), schema);
-                self.required.extend(is_required.then(|| BODY.to_owned()));
-                Ok(())
-            }
-            None if is_required => Err("its body is not `application/json`".to_owned()),
-            None => Ok(()),
-        }
+    /// Even an optional body must be one that can be sent, or the call would go out without it.
+    fn add_body(&mut self, body: &'a Value) -> Result<Option<BodyFormat>, String> {
+        let (media, format) = match json_in(body) {
+            Some(media) => (media, None),
+            None => BodyFormat::choose(body).map(|(media, format)| (media, Some(format)))?,
+        };
+        let schema = self.schemas.described(media.get("schema"), body)?;
+        self.properties.insert(BODY.to_owned(), schema);
+        self.required.extend(is_set(body, "required").then(|| BODY.to_owned()));
+        Ok(format)
     }
 }
 

@@ -8,8 +8,8 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::document::text;
-use crate::{Failure, HttpRequest};
+use super::{body::BodyFormat, document::text};
+use crate::{Failure, HttpBody, HttpRequest};
 
 pub const BODY: &str = "body";
 
@@ -19,6 +19,9 @@ pub struct Route {
     pub path: String,
     /// By the name of the argument.
     pub parameters: BTreeMap<String, Parameter>,
+    /// `None` for `application/json`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<BodyFormat>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,7 +86,13 @@ impl Route {
             segments: templates.map(|it| fill(it, &in_path)).collect::<Result<_, _>>()?,
             trailing_slash: self.path.ends_with('/'),
             query,
-            body: arguments.get(BODY).cloned(),
+            body: arguments
+                .get(BODY)
+                .map(|body| match &self.body {
+                    Some(format) => format.write(body),
+                    None => Ok(HttpBody::json(body)),
+                })
+                .transpose()?,
         })
     }
 }
@@ -110,7 +119,7 @@ impl Parameter {
     }
 }
 
-fn scalar(value: &Value) -> Option<String> {
+pub fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),

@@ -102,7 +102,11 @@ fn a_bad_operation_says_why_and_spoils_no_other() {
         (taking(deep), "nest over"),
         (taking(json!({"type": "file"})), "does not compile"),
         (json!({"get": {"parameters": header}}), "header `X-Role`"),
-        (json!({"post": {"requestBody": upload}}), "not `application/json`"),
+        (json!({"post": {"requestBody": upload}}), "neither JSON nor a form"),
+        (
+            json!({"post": {"requestBody": {"content": {"text/xml": {}}}}}),
+            "neither JSON nor a form",
+        ),
     ] {
         let tools = import(json!({"/bad": item, "/good": {"get": {}}}), schemas.clone()).unwrap();
         let defect = review::defect(&tools[0]).unwrap();

@@ -7,7 +7,7 @@ use bawwab_model::{
 use bawwab_policy::approval::{due_at, is_approver};
 use bawwab_store::{Change, Filter, StoredApproval};
 
-use super::{audit, end, record, step_of};
+use super::{audit, end, record, step_of, view::Viewer};
 use crate::{Gateway, Person, Result, webhook::News};
 
 impl Gateway {
@@ -24,12 +24,19 @@ impl Gateway {
         let decider = decider(&mut change, person, new.user_id).await?;
         change.actor = decider.actor();
         let mut approval: StoredApproval = change.get(&id).await?;
-        check_may_decide(&decider, &approval)?;
+        let two_person_review = change.settings().await?.two_person_review;
+        check_may_decide(Viewer { person: &decider, two_person_review }, &approval)?;
+        // A key that names another user must not get its owner round the rule.
+        Viewer { person, two_person_review }
+            .check_is_not_requester(approval.requested_by.as_ref())?;
+        let own_call =
+            approval.requested_by.as_ref().is_some_and(|it| it.user_id == decider.user.id);
         let Person { user: User { id: user_id, email, .. }, roles, .. } = decider;
         let NewDecision { decision, comment, .. } = new;
         let comment = comment.filter(|comment| !comment.is_empty());
         let did = if decision == Verdict::Approve { "approved" } else { "rejected" };
-        let detail = Some(format!("{email} {did} it.{}", quoted(comment.as_ref())));
+        let own = if own_call { " They had asked for it themselves." } else { "" };
+        let detail = Some(format!("{email} {did} it.{own}{}", quoted(comment.as_ref())));
 
         if decision == Verdict::Reject {
             let why = format!(
@@ -48,6 +55,7 @@ impl Gateway {
             email,
             roles,
             relayed_by: (user_id != person.user.id).then_some(person.user.id),
+            own_call,
             decision,
             comment,
             at: change.now,
@@ -68,8 +76,7 @@ impl Gateway {
         }
         self.save(change, &approval).await?;
         if approval.status == ApprovalStatus::Approved {
-            let (gateway, tenant) = (self.clone(), person.tenant);
-            self.spawn("run an approved call", async move { gateway.execute(tenant, id).await });
+            self.start_approved(person.tenant, id);
         }
         self.view(person, approval).await
     }
@@ -105,16 +112,13 @@ impl Gateway {
         calls: Filter,
         cause: &str,
     ) -> Result<()> {
-        for status in [ApprovalStatus::Pending, ApprovalStatus::Approved] {
-            let waiting = calls.clone().and("status", &status);
-            for mut approval in change.all::<StoredApproval>(waiting).await? {
-                let why =
-                    Code::ApprovalCancelled.because(format!("{cause}, and this call did not run."));
-                end(&mut approval, change, ApprovalStatus::Cancelled, why);
-                self.record_undecided(change, "approval.cancel", &approval).await?;
-                change.put_approval(&approval).await?;
-                self.note_ended(change.tenant(), &approval);
-            }
+        for mut approval in change.all::<StoredApproval>(calls.unstarted()).await? {
+            let why =
+                Code::ApprovalCancelled.because(format!("{cause}, and this call did not run."));
+            end(&mut approval, change, ApprovalStatus::Cancelled, why);
+            self.record_undecided(change, "approval.cancel", &approval).await?;
+            change.put_approval(&approval).await?;
+            self.note_ended(change.tenant(), &approval);
         }
         Ok(())
     }
@@ -139,7 +143,8 @@ async fn decider(change: &mut Change, person: &Person, named: Option<UserId>) ->
     }
 }
 
-pub(super) fn check_may_decide(person: &Person, approval: &StoredApproval) -> Result<()> {
+pub(super) fn check_may_decide(viewer: Viewer<'_>, approval: &StoredApproval) -> Result<()> {
+    let person = viewer.person;
     if !is_approver(&person.roles, &approval.requirements) {
         Err(Code::Forbidden.because("You have none of the roles that may decide this call."))
     } else if approval.status != ApprovalStatus::Pending {
@@ -148,7 +153,7 @@ pub(super) fn check_may_decide(person: &Person, approval: &StoredApproval) -> Re
         Err(Code::AlreadyDecided
             .because("You have decided this call already. It needs someone else."))
     } else {
-        Ok(())
+        viewer.check_is_not_requester(approval.requested_by.as_ref())
     }
 }
 

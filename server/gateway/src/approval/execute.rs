@@ -1,11 +1,14 @@
 //! Running an approved call: at most once, and only if it is still what was approved.
 
+use std::time::Duration;
+
 use bawwab_model::{
-    Actor, Agent, AgentStatus, ApprovalId, ApprovalStatus, Code, Problem, Requirement, Run, Step,
-    StepType, TenantId, Token,
+    Actor, Agent, AgentStatus, ApprovalId, ApprovalStatus, Code, JsonObject, Problem, Requirement,
+    Run, Step, StepType, TenantId, Token,
 };
 use bawwab_policy::{Cleared, Gated, approval};
 use bawwab_store::{Change, StoredApproval};
+use tokio::time::sleep;
 
 use super::{audit, end, record, step_of};
 use crate::{
@@ -17,7 +20,15 @@ use crate::{
     webhook::News,
 };
 
+/// Between tries to store what came of a call.
+const STORE_AGAIN: Duration = Duration::from_millis(500);
+
 impl Gateway {
+    pub(crate) fn start_approved(&self, tenant: TenantId, id: ApprovalId) {
+        let gateway = self.clone();
+        self.spawn("run an approved call", async move { gateway.execute(tenant, id).await });
+    }
+
     pub(super) async fn execute(&self, tenant: TenantId, id: ApprovalId) -> Result<()> {
         if !self.approvals_in_hand.lock().insert(id) {
             return Ok(());
@@ -32,16 +43,22 @@ impl Gateway {
         self.check_current_for(tenant)?;
         // The call may have waited for days, and its server need not have said what it changed.
         let waiting: StoredApproval = self.store.read(tenant).get(&id).await?;
+        if waiting.paused_at.is_some() {
+            return Ok(());
+        }
         self.check(tenant, waiting.connection_id, Freshness::BegunNow).await?;
 
         let mut change = self.store.change(tenant, Actor::System).await?;
         let mut approval: StoredApproval = change.get(&id).await?;
-        if approval.status != ApprovalStatus::Approved || self.stopping.is_cancelled() {
+        let is_due = approval.status == ApprovalStatus::Approved && approval.paused_at.is_none();
+        if !is_due || self.stopping.is_cancelled() {
             return Ok(());
         }
         let snapshot = self.snapshot_in(&mut change).await?;
         let token = change.find::<Token>(&approval.token_id).await?;
-        let gated = match self.ask_again(tenant, &snapshot, &approval, token) {
+        let arguments =
+            self.store.keyring.open_json(tenant, id, &change.exact_arguments(id).await?)?;
+        let gated = match self.ask_again(&snapshot, &approval, token, arguments) {
             Ok(gated) => gated,
             Err(refusal) => return self.refuse(change, approval, refusal).await,
         };
@@ -58,10 +75,10 @@ impl Gateway {
     /// The door's checks once more. An expired token does not count against it; a revoked one does.
     fn ask_again(
         &self,
-        tenant: TenantId,
         snapshot: &Snapshot,
         approval: &StoredApproval,
         token: Option<Token>,
+        arguments: JsonObject,
     ) -> Result<Gated> {
         let cancelled = |why: &str| Code::ApprovalCancelled.because(why);
         token.ok_or_else(|| cancelled("The token that asked has been revoked."))?;
@@ -77,8 +94,7 @@ impl Gateway {
         } else if self.comparison_has_lapsed(&permitted) {
             return Err(upstream_error(&permitted));
         }
-        let arguments =
-            self.store.keyring.open_json(tenant, approval.id, &approval.exact_arguments)?;
+
         // It was counted against the rate limit when it was asked for.
         permitted.clear(arguments, agent, |_| true)
     }
@@ -134,33 +150,71 @@ impl Gateway {
         tenant: TenantId,
         snapshot: &Snapshot,
         run: &Run,
-        mut approval: StoredApproval,
+        approval: StoredApproval,
         cleared: Cleared,
     ) -> Result<()> {
         let agent = Actor::Agent { id: approval.agent_id, name: approval.agent_name.clone() };
         let occasion = Occasion::Approved(approval.id, approval.trace.clone());
         let sent = self.send(tenant, agent, run, snapshot, cleared, occasion).await;
 
-        let mut change = self.store.change(tenant, Actor::System).await?;
-        match sent {
-            Err(unsent) => end(&mut approval, &change, ApprovalStatus::Failed, unsent),
-            Ok(Sent { answer, step, .. }) => {
-                approval.status = match &answer {
-                    Ok(result) if result.is_error != Some(true) => ApprovalStatus::Succeeded,
-                    Err(problem) if problem.code != Code::UpstreamError => {
-                        ApprovalStatus::OutcomeUnknown
-                    }
-                    _ => ApprovalStatus::Failed,
-                };
-                let seal = |result| self.store.keyring.seal_json(tenant, approval.id, &result);
-                approval.exact_result = answer.ok().map(seal).transpose()?;
-                approval.result.clone_from(&step.result);
-                approval.detail.clone_from(&step.detail);
-                (approval.code, approval.finished_at) = (step.code, Some(change.now));
-                change.record(run, step).await?;
+        // Only this task knows the outcome, so it outwaits a database that is restarting.
+        loop {
+            let stored = match &sent {
+                Ok(sent) => self.finish(tenant, run, approval.clone(), sent).await,
+                Err(_) => self.give_back(tenant, approval.id).await,
+            };
+            match stored {
+                Err(problem)
+                    if problem.code == Code::StoreUnavailable && !self.stopping.is_cancelled() =>
+                {
+                    sleep(STORE_AGAIN).await
+                }
+                stored => return stored,
             }
         }
+    }
+
+    async fn finish(
+        &self,
+        tenant: TenantId,
+        run: &Run,
+        mut approval: StoredApproval,
+        sent: &Sent,
+    ) -> Result<()> {
+        let Sent { answer, step, .. } = sent;
+        let mut change = self.store.change(tenant, Actor::System).await?;
+        let stored: StoredApproval = change.get(&approval.id).await?;
+        approval.status = match answer {
+            Ok(result) if result.is_error != Some(true) => ApprovalStatus::Succeeded,
+            Err(problem) if problem.code != Code::UpstreamError => ApprovalStatus::OutcomeUnknown,
+            _ => ApprovalStatus::Failed,
+        };
+        if stored.status == approval.status {
+            // An earlier try was committed, though its answer was lost.
+            return Ok(());
+        }
+        if let Ok(result) = answer {
+            change.put_result(approval.id, result, &step.result).await?;
+        }
+        approval.detail.clone_from(&step.detail);
+        (approval.code, approval.finished_at) = (step.code, Some(change.now));
+        change.record(run, step.clone()).await?;
         audit(&mut change, "approval.finish", &approval).await?;
+        self.save(change, &approval).await
+    }
+
+    /// A call that was claimed and never sent is still approved, and a timer starts it again.
+    async fn give_back(&self, tenant: TenantId, id: ApprovalId) -> Result<()> {
+        let mut change = self.store.change(tenant, Actor::System).await?;
+        let mut approval: StoredApproval = change.get(&id).await?;
+        if approval.status != ApprovalStatus::Running {
+            return Ok(());
+        }
+        let snapshot = self.snapshot_in(&mut change).await?;
+        let is_stopped =
+            snapshot.config.check_not_stopped(approval.agent_id, &approval.tool).is_err();
+        approval.paused_at = is_stopped.then_some(change.now);
+        (approval.status, approval.due_at) = (ApprovalStatus::Approved, change.now);
         self.save(change, &approval).await
     }
 }

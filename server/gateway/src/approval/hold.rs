@@ -1,7 +1,9 @@
 //! Holding a call.
 
-use bawwab_model::{ApprovalId, ApprovalStatus, Code, EarlierCall, Rule, Run, Step, StepType};
-use bawwab_policy::{Asides, Call, Held, Redactor, approval};
+use bawwab_model::{
+    ApprovalId, ApprovalStatus, Code, EarlierCall, Rule, Run, Step, StepType, json_length,
+};
+use bawwab_policy::{Asides, Held, Permitted, Redactor, approval};
 use bawwab_store::{Change, Filter, StoredApproval};
 
 use super::{
@@ -9,7 +11,7 @@ use super::{
     retry::{answers_retry, latest},
     step_of,
 };
-use crate::{Caller, Gateway, Result, door::Passage, webhook::News};
+use crate::{Caller, Gateway, Result, allowance::Kept, door::Passage, webhook::News};
 
 const MOST_PENDING: u32 = 100;
 const LONGEST_REASON: usize = 2000;
@@ -35,10 +37,18 @@ impl Gateway {
             let why = format!(
                 "{MOST_PENDING} of this agent's calls are waiting for people. Ask for no more until those are decided."
             );
-            return Err(Code::RateLimited.because(why).by(Rule::PendingLimit));
+            return Err(Code::RateLimited.because(why).by(Rule::PendingLimit).retry_after(60));
         }
 
         let snapshot = self.snapshot_in(&mut change).await?;
+        // In the tenant's turn, or a call could be held just after a stop has paused the others.
+        snapshot.config.check_not_stopped(run.agent_id, call.permitted.full_name())?;
+        self.allowances.spend(
+            run.agent_id,
+            Kept::HeldCall,
+            json_length(&call.arguments),
+            change.now,
+        )?;
         let permitted =
             snapshot.config.permit(run.agent_id, run.project_id, call.permitted.full_name());
         let rule_was_lifted = permitted.is_ok_and(|it| it.requirements().is_empty());
@@ -48,13 +58,21 @@ impl Gateway {
             status: it.status,
             created_at: it.created_at,
         });
+        let mut redactor = Redactor::new(call.permitted.tool());
+        let redacted = redactor.arguments(&call.arguments);
         let approval = StoredApproval {
             call_hash,
             earlier,
-            ..self.new_approval(&change, caller, run, call, asides)?
+            reason: asides.reason.map(|reason| shortened(redactor.text(reason))),
+            hidden: redactor.into_hidden(),
+            ..new_approval(&change, caller, run, &call.permitted)
         };
+        change.add_approval(&approval, &call.arguments, &redacted).await?;
+        if let Some(key) = &caller.idempotency_key {
+            change.note_acted(key, Some(approval.id)).await?;
+        }
         let requested = Step {
-            arguments: Some(approval.arguments.clone()),
+            arguments: Some(redacted),
             detail: approval.reason.clone(),
             rule: approval.requirements.first().map(|open| open.requirement.rule.clone()),
             ..step_of(&approval, &change, StepType::ApprovalRequested)
@@ -62,7 +80,7 @@ impl Gateway {
         change.record(run, requested).await?;
         audit(&mut change, "approval.request", &approval).await?;
         self.announce(&mut change, News::requested(&approval)).await?;
-        change.put_approval(&approval).await?;
+
         if rule_was_lifted {
             // The snapshot that lifted it was made too early to know of this call.
             self.apply(change).await?;
@@ -72,48 +90,45 @@ impl Gateway {
         self.metrics.approvals_held.inc();
         Ok(Passage::Held(approval.id))
     }
+}
 
-    fn new_approval(
-        &self,
-        change: &Change,
-        caller: &Caller,
-        run: &Run,
-        call: &Call,
-        asides: Asides,
-    ) -> Result<StoredApproval> {
-        let Call { permitted, arguments } = call;
-        let id = ApprovalId::generate();
-        let mut redactor = Redactor::new(permitted.tool());
-        let requirements = approval::open(permitted.requirements(), change.now);
-        Ok(StoredApproval {
-            id,
-            status: ApprovalStatus::Pending,
-            agent_id: run.agent_id,
-            agent_name: caller.name.clone(),
-            project_id: run.project_id,
-            token_id: caller.token.id,
-            run_id: run.id,
-            connector_name: permitted.owner().connector.name.clone(),
-            connection_id: permitted.connection_id(),
-            tool: permitted.full_name().to_owned(),
-            read_only: permitted.tool().definition.only_reads(),
-            call_hash: String::new(),
-            destination: permitted.destination(),
-            exact_arguments: self.store.keyring.seal_json(caller.tenant, id, arguments)?,
-            arguments: redactor.arguments(arguments),
-            reason: asides.reason.map(|reason| shortened(redactor.text(reason))),
-            trace: caller.trace.clone(),
-            due_at: approval::due_at(&requirements, &[]).unwrap_or(change.now),
-            requirements,
-            decisions: Vec::new(),
-            exact_result: None,
-            result: None,
-            code: None,
-            detail: None,
-            earlier: None,
-            created_at: change.now,
-            finished_at: None,
-        })
+fn new_approval(
+    change: &Change,
+    caller: &Caller,
+    run: &Run,
+    permitted: &Permitted,
+) -> StoredApproval {
+    let requirements = approval::open(permitted.requirements(), change.now);
+    StoredApproval {
+        id: ApprovalId::generate(),
+        requested_by: caller.requested_by.clone(),
+        status: ApprovalStatus::Pending,
+        agent_id: run.agent_id,
+        agent_name: caller.name.clone(),
+        project_id: run.project_id,
+        token_id: caller.token.id,
+        run_id: run.id,
+        connector_name: permitted.owner().connector.name.clone(),
+        connection_id: permitted.connection_id(),
+        tool: permitted.full_name().to_owned(),
+        read_only: permitted.tool().definition.only_reads(),
+        call_hash: String::new(),
+        destination: permitted.destination(),
+        hidden: Vec::new(),
+        reason: None,
+        trace: caller.trace.clone(),
+        due_at: approval::due_at(&requirements, &[]).unwrap_or(change.now),
+        requirements,
+        decisions: Vec::new(),
+
+        code: None,
+        detail: None,
+        earlier: None,
+        created_at: change.now,
+        finished_at: None,
+        collected_at: None,
+        paused_at: None,
+        may_have_run: false,
     }
 }
 

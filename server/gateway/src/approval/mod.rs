@@ -4,6 +4,7 @@
 mod decide;
 mod execute;
 mod hold;
+mod pause;
 mod queue;
 mod retry;
 mod timer;
@@ -13,15 +14,17 @@ mod withdraw;
 
 use std::collections::HashSet;
 
-use bawwab_model::{ApprovalId, ApprovalStatus, Problem, Run, Step, StepType, traceparent};
+use bawwab_model::{
+    ApprovalId, ApprovalStatus, Decision, Problem, Run, Step, StepType, traceparent,
+};
 use bawwab_store::{Change, StoredApproval};
 use parking_lot::Mutex;
 use serde_json::json;
 
-pub(crate) use self::retry::REPLAY_WINDOW;
-pub use self::wait::HeldCall;
 use crate::{Gateway, Result};
 
+pub(crate) use self::retry::{REPLAY_WINDOW, Recurrence};
+pub use self::wait::HeldCall;
 /// The approved calls that this process is carrying out.
 pub(crate) type InHand = Mutex<HashSet<ApprovalId>>;
 
@@ -67,8 +70,13 @@ async fn record(change: &mut Change, step: Step) -> Result<()> {
 /// Leaves out the arguments and the result, since every member reads the audit log.
 async fn audit(change: &mut Change, action: &str, approval: &StoredApproval) -> Result<()> {
     let StoredApproval { id, status, agent_id, tool, .. } = approval;
-    let decisions =
-        approval.decisions.iter().map(|it| json!({"email": it.email, "decision": it.decision}));
-    let after = json!({"status": status, "agent_id": agent_id, "tool": tool, "decisions": decisions.collect::<Vec<_>>()});
+    let shown = |it: &Decision| json!({"email": it.email, "decision": it.decision, "own_call": it.own_call});
+    let after = json!({
+        "status": status,
+        "agent_id": agent_id,
+        "requested_by": approval.requested_by,
+        "tool": tool,
+        "decisions": approval.decisions.iter().map(shown).collect::<Vec<_>>(),
+    });
     Ok(change.audit(action, id, None, Some(after)).await?)
 }

@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 
 use bawwab_model::{AgentId, ApprovalId, ApprovalStatus, OpenRequirement, Page, Paging};
-use bawwab_policy::approval::{is_approver, waited_for};
+use bawwab_policy::approval::{self, waited_for};
 use bawwab_store::{Filter, Lane, Reader, StoredApproval, foreign_cursor};
 use chrono::{DateTime, Utc};
 
-use super::view::risk_tier;
+use super::view::{Viewer, risk_tier};
 use crate::{Gateway, Person, Result};
 
 /// A call's rank and id, which sort as the queue does.
@@ -30,17 +30,19 @@ impl Gateway {
             None => (self.now(), None),
         };
         let mut reader = self.store.read_at_once(person.tenant).await?;
+        let viewer = Viewer::of(person, &mut reader).await?;
         let mut calls: Vec<StoredApproval> = match agent {
             // One agent can have only so many.
             Some(agent) => {
                 let pending = Filter::by("status", &ApprovalStatus::Pending);
                 reader.all(pending.and("agent_id", &agent)).await?
             }
-            None => candidates(&mut reader, person, as_of, after, paging.limit.get() + 1).await?,
+            None => candidates(&mut reader, viewer, as_of, after, paging.limit.get() + 1).await?,
         };
         let place = |it: &StoredApproval| {
             let is_theirs =
-                waited_for(person.user.id, &person.roles, &it.requirements, &it.decisions, as_of);
+                waited_for(person.user.id, &person.roles, &it.requirements, &it.decisions, as_of)
+                    && viewer.check_is_not_requester(it.requested_by.as_ref()).is_ok();
             (rank(is_theirs, &it.requirements), it.id)
         };
         calls.retain(|call| Some(place(call)) > after);
@@ -53,22 +55,24 @@ impl Gateway {
 
     /// How many calls wait for a decision that this person can make.
     pub(crate) async fn waiting_for(&self, person: &Person) -> Result<usize> {
-        let lanes: Vec<Lane> = self.read(person).all(Filter::all()).await?;
-        Ok(lanes.iter().filter(|lane| waits_for(person, lane)).map(|it| it.calls as usize).sum())
+        let mut reader = self.read(person);
+        let viewer = Viewer::of(person, &mut reader).await?;
+        let lanes: Vec<Lane> = reader.all(Filter::all()).await?;
+        Ok(lanes.iter().filter(|lane| waits_for(viewer, lane)).map(|it| it.calls as usize).sum())
     }
 }
 
 /// Calls among which are the `most` that follow `after`.
 async fn candidates(
     reader: &mut Reader,
-    person: &Person,
+    viewer: Viewer<'_>,
     as_of: DateTime<Utc>,
     after: Option<Place>,
     most: u32,
 ) -> Result<Vec<StoredApproval>> {
     let mut ranks = BTreeMap::<u8, Vec<Lane>>::new();
     for lane in reader.all::<Lane>(Filter::all()).await? {
-        ranks.entry(rank(waits_for(person, &lane), &lane.requirements)).or_default().push(lane);
+        ranks.entry(rank(waits_for(viewer, &lane), &lane.requirements)).or_default().push(lane);
     }
     let mut places: Vec<Place> = Vec::new();
     for (rank, lanes) in ranks.split_off(&after.map_or(0, |(rank, _)| rank)) {
@@ -89,9 +93,10 @@ async fn candidates(
     Ok(calls)
 }
 
-fn waits_for(person: &Person, lane: &Lane) -> bool {
-    is_approver(&person.roles, &lane.requirements)
-        && lane.decisions.iter().all(|decision| decision.user_id != person.user.id)
+fn waits_for(viewer: Viewer<'_>, lane: &Lane) -> bool {
+    let Person { user, roles, .. } = viewer.person;
+    approval::waits_for(user.id, roles, &lane.requirements, &lane.decisions)
+        && viewer.check_is_not_requester(lane.requested_by.as_ref()).is_ok()
 }
 
 fn rank(is_theirs: bool, requirements: &[OpenRequirement]) -> u8 {

@@ -1,38 +1,55 @@
 //! A call that was held before: it joins that approval, or is given its outcome.
 
-use bawwab_model::{ApprovalStatus, Code, Run, Step, StepType};
+use bawwab_model::{ApprovalStatus, Run, Step, StepType};
 use bawwab_policy::{Asides, Call};
 use bawwab_store::{Change, Filter, StoredApproval};
 use chrono::TimeDelta;
 use serde_json::{Number, Value, json};
 
 use super::step_of;
-use crate::{Caller, Gateway, Result, door::Passage, snapshot::Snapshot};
+use crate::{Caller, Gateway, Result, allowance::Kept, door::Passage, snapshot::Snapshot};
 
 pub(crate) const REPLAY_WINDOW: TimeDelta = TimeDelta::hours(1);
 
+/// What earlier approvals of the same call make of one that no rule holds now.
+pub(crate) enum Recurrence {
+    /// It has joined one, or is given its outcome.
+    Answered(Passage),
+    /// It may be a retry whose answer was lost, so a person must say that it is meant.
+    MustWait,
+    New,
+}
+
 impl Gateway {
-    /// For a call that no rule holds, though one may have when it first came.
-    pub(crate) async fn rejoin_if_held_before(
+    pub(crate) async fn recurrence(
         &self,
         caller: &Caller,
         run: &Run,
         snapshot: &Snapshot,
         call: &Call,
         asides: &Asides,
-    ) -> Result<Option<Passage>> {
+    ) -> Result<Recurrence> {
         if caller.node_mark.is_some()
             || !snapshot.held_lately(run.agent_id, call.permitted.full_name())
         {
-            return Ok(None);
+            return Ok(Recurrence::New);
         }
+        let call_hash = caller.set_apart(self.call_hash(run, call));
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
-        match latest(&mut change, &self.call_hash(run, call)).await? {
-            Some(earlier) if answers_retry(&earlier, &change, asides) => {
-                Box::pin(self.rejoin(change, caller, run, &earlier)).await.map(Some)
-            }
-            _ => Ok(None),
+        let earlier = latest(&mut change, &call_hash).await?;
+        if let Some(earlier) = earlier.filter(|it| answers_retry(it, &change, asides)) {
+            return Box::pin(self.rejoin(change, caller, run, &earlier))
+                .await
+                .map(Recurrence::Answered);
         }
+        let ran = Filter::by("call_hash", &call_hash).that_ran().newest_first();
+        // An earlier key would have been given its own answer, so this one is new.
+        let is_meant = asides.repeat || caller.idempotency_key.is_some();
+        Ok(match change.first::<StoredApproval>(ran).await? {
+            Some(ran) if ran.status == ApprovalStatus::OutcomeUnknown => Recurrence::MustWait,
+            Some(ran) if is_recent(&ran, &change) && !is_meant => Recurrence::MustWait,
+            _ => Recurrence::New,
+        })
     }
 
     pub(super) async fn rejoin(
@@ -52,7 +69,12 @@ impl Gateway {
             traceparent: caller.traceparent(),
             ..step_of(earlier, &change, StepType::Note)
         };
-        change.record(run, note).await?;
+        if self.may_keep(caller, run, Kept::Note, &note) {
+            change.record(run, note).await?;
+        }
+        if let Some(key) = &caller.idempotency_key {
+            change.note_acted(key, Some(earlier.id)).await?;
+        }
         change.commit().await?;
         Ok(match is_live {
             true => Passage::Held(earlier.id),
@@ -81,12 +103,20 @@ pub(super) fn answers_retry(earlier: &StoredApproval, change: &Change, asides: &
     earlier.status.is_live() || is_replayed(earlier, change) && !asides.repeat
 }
 
-/// A call that was approved and then never reached its system may be asked for again at once.
+/// A rejection is repeated, and the outcome of a call that ran until its agent has had it. A call
+/// that never reached its system may be asked for again at once.
 fn is_replayed(earlier: &StoredApproval, change: &Change) -> bool {
-    use ApprovalStatus::*;
-    matches!(earlier.status, Succeeded | Failed | OutcomeUnknown | Rejected)
-        && earlier.code != Some(Code::UpstreamError)
-        && earlier.finished_at.is_some_and(|at| change.now < at + REPLAY_WINDOW)
+    let has_run = match earlier.status {
+        ApprovalStatus::Succeeded | ApprovalStatus::OutcomeUnknown => true,
+        ApprovalStatus::Failed => earlier.code.is_none(),
+        _ => false,
+    };
+    let is_owed = has_run && earlier.collected_at.is_none();
+    is_recent(earlier, change) && (is_owed || earlier.status == ApprovalStatus::Rejected)
+}
+
+fn is_recent(earlier: &StoredApproval, change: &Change) -> bool {
+    earlier.finished_at.is_some_and(|at| change.now < at + REPLAY_WINDOW)
 }
 
 fn respell_numbers(value: &mut Value) {

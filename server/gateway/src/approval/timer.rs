@@ -3,7 +3,7 @@
 use bawwab_model::{Actor, ApprovalId, ApprovalStatus, Code, StepType, TenantId};
 use bawwab_policy::approval::{self, Lapse};
 use bawwab_store::{Change, Filter, StoredApproval};
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use futures::future::join_all;
 
 use super::{audit, end, record, step_of};
@@ -18,6 +18,7 @@ impl Gateway {
         use ApprovalStatus::*;
         let due = async |status: ApprovalStatus, late_by: TimeDelta| {
             let filter = Filter::by("status", &status).at_most("due_at", &(self.now() - late_by));
+            let filter = filter.and("paused_at", &None::<DateTime<Utc>>);
             let found = self.store.locate::<StoredApproval>(filter.limit(500)).await?;
             Result::<Vec<_>>::Ok(found.into_iter().map(|(tenant, it)| (tenant, it.id)).collect())
         };
@@ -42,11 +43,19 @@ impl Gateway {
     pub(super) async fn apply_deadlines(&self, tenant: TenantId, id: ApprovalId) -> Result<()> {
         let mut change = self.store.change(tenant, Actor::System).await?;
         let mut approval: StoredApproval = change.get(&id).await?;
-        if approval.status != ApprovalStatus::Pending {
+        if approval.status != ApprovalStatus::Pending || approval.paused_at.is_some() {
             return Ok(());
         }
         match approval::lapse(&mut approval.requirements, &approval.decisions, change.now) {
-            None => Ok(()),
+            None => match approval::due_at(&approval.requirements, &approval.decisions) {
+                Some(due_at) if due_at == approval.due_at => Ok(()),
+                Some(due_at) => self.save(change, &StoredApproval { due_at, ..approval }).await,
+                None => {
+                    let why = "Its approvals were not enough when they were given. It does not run on them unseen, so it needs fresh decisions.";
+                    self.ask_afresh(&mut change, &mut approval, why).await?;
+                    self.save(change, &approval).await
+                }
+            },
             Some(Lapse::Escalated) => {
                 approval.due_at = approval::due_at(&approval.requirements, &approval.decisions)
                     .unwrap_or(change.now);

@@ -2,19 +2,44 @@
 
 use bawwab_model::{
     Agent, Approval, ApprovalFilter, ApprovalId, ApprovalStatus, Code, OpenRequirement, Page,
-    Paging, Revealed, RiskTier,
+    Paging, Requester, Revealed, RiskTier,
 };
 use bawwab_policy::{
-    approval::{approvals_needed, is_approver},
+    approval::{approvals_needed, is_approver, needed_after, waits_for},
     is_redacted,
 };
-use bawwab_store::{Filter, StoredApproval};
+use bawwab_store::{Filter, Reader, ShownValues, StoredApproval};
 
 use super::{
     audit,
     decide::{check_may_cancel, check_may_decide},
 };
 use crate::{Gateway, Person, Result};
+
+/// A person, with the setting that says whether they may decide a call that they asked for.
+#[derive(Clone, Copy)]
+pub(super) struct Viewer<'a> {
+    pub person: &'a Person,
+    pub two_person_review: bool,
+}
+
+impl<'a> Viewer<'a> {
+    pub async fn of(person: &'a Person, reader: &mut Reader) -> Result<Self> {
+        Ok(Self { person, two_person_review: reader.settings().await?.two_person_review })
+    }
+
+    /// An admin is let through while `two_person_review` is off.
+    pub fn check_is_not_requester(self, requester: Option<&Requester>) -> Result<()> {
+        let is_exempt = self.person.roles.is_admin() && !self.two_person_review;
+        match requester.is_some_and(|it| it.user_id == self.person.user.id) && !is_exempt {
+            true => {
+                Err(Code::Forbidden
+                    .because("You asked for this call, so someone else must decide it."))
+            }
+            false => Ok(()),
+        }
+    }
+}
 
 impl Gateway {
     pub async fn approvals(
@@ -32,7 +57,14 @@ impl Gateway {
             (_, false) => self.read(person).page(filter.newest_first(), paging).await?,
         };
         let snapshot = self.snapshot(person.tenant).await?;
-        Ok(page.map(|stored| shown(person, snapshot.config.agent(stored.agent_id), stored)))
+        let mut reader = self.read(person);
+        let viewer = Viewer::of(person, &mut reader).await?;
+        let ids: Vec<ApprovalId> = page.data.iter().map(|it| it.id).collect();
+        let mut values = reader.listed_values(&ids).await?;
+        Ok(page.map(|stored| {
+            let values = values.remove(&stored.id).unwrap_or_default();
+            shown(viewer, snapshot.config.agent(stored.agent_id), stored, values)
+        }))
     }
 
     pub async fn approval(&self, person: &Person, id: ApprovalId) -> Result<Approval> {
@@ -49,7 +81,7 @@ impl Gateway {
             return Err(Code::Forbidden.because(why));
         }
         let arguments =
-            self.store.keyring.open_json(person.tenant, id, &approval.exact_arguments)?;
+            self.store.keyring.open_json(person.tenant, id, &change.exact_arguments(id).await?)?;
         audit(&mut change, "approval.reveal", &approval).await?;
         change.commit().await?;
         Ok(Revealed { arguments })
@@ -58,7 +90,10 @@ impl Gateway {
     /// Also on a node that takes no calls, or a decision that it has stored would seem to have failed.
     pub(super) async fn view(&self, person: &Person, stored: StoredApproval) -> Result<Approval> {
         let snapshot = self.latest_snapshot(person.tenant).await?;
-        Ok(shown(person, snapshot.config.agent(stored.agent_id), stored))
+        let mut reader = self.read(person);
+        let (viewer, values) =
+            (Viewer::of(person, &mut reader).await?, reader.shown_values(stored.id).await?);
+        Ok(shown(viewer, snapshot.config.agent(stored.agent_id), stored, values))
     }
 }
 
@@ -70,22 +105,39 @@ fn sees_arguments(person: &Person, agent: Option<&Agent>, approval: &StoredAppro
     person.oversees(agent) || is_approver(&person.roles, &approval.requirements)
 }
 
-fn shown(person: &Person, agent: Option<&Agent>, stored: StoredApproval) -> Approval {
+fn shown(
+    viewer: Viewer<'_>,
+    agent: Option<&Agent>,
+    stored: StoredApproval,
+    values: ShownValues,
+) -> Approval {
+    let person = viewer.person;
     let may_see = sees_arguments(person, agent, &stored);
+    let StoredApproval { requirements, decisions, .. } = &stored;
+    let can_decide = check_may_decide(viewer, &stored).is_ok()
+        && waits_for(person.user.id, &person.roles, requirements, decisions);
     Approval {
-        can_decide: check_may_decide(person, &stored).is_ok(),
+        can_decide,
+        completes_quorum: can_decide && needed_after(&person.roles, requirements, decisions) == 0,
+        approvals_required: approvals_needed(requirements, &[]),
         can_cancel: check_may_cancel(person, agent, &stored).is_ok(),
-        redacted: may_see && is_redacted(&stored.arguments),
+        redacted: may_see
+            && (!stored.hidden.is_empty() || values.arguments.as_ref().is_some_and(is_redacted)),
+        truncated: may_see && values.truncated,
         approvals_needed: approvals_needed(&stored.requirements, &stored.decisions),
         risk_tier: risk_tier(&stored.requirements),
-        arguments: may_see.then_some(stored.arguments),
+        arguments: values.arguments.filter(|_| may_see),
+        hidden: if may_see { stored.hidden } else { Vec::new() },
         reason: stored.reason.filter(|_| may_see),
-        result: stored.result.filter(|_| may_see),
+        result: values.result.filter(|_| may_see),
         detail: stored.detail.filter(|_| may_see),
         id: stored.id,
         status: stored.status,
         agent_id: stored.agent_id,
         agent_name: stored.agent_name,
+        requested_by: stored.requested_by,
+        paused: stored.paused_at.is_some() && stored.status.is_live(),
+        may_have_run: stored.may_have_run,
         project_id: stored.project_id,
         run_id: stored.run_id,
         connector_name: stored.connector_name,

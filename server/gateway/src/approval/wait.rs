@@ -5,7 +5,7 @@ use std::time::Duration;
 use bawwab_model::{
     ApprovalId, ApprovalStatus, Code, HoldSeconds, PendingCall, Problem, TenantId, ToolResult,
 };
-use bawwab_store::{Filter, StoredApproval};
+use bawwab_store::{Filter, Reader, StoredApproval};
 use chrono::{DateTime, Utc};
 use serde_json::json;
 use tokio::time::{Instant, timeout, timeout_at};
@@ -21,6 +21,7 @@ pub struct HeldCall {
     pub finished_at: Option<DateTime<Utc>>,
     /// `APPROVAL_PENDING` until it has ended.
     pub outcome: Result<ToolResult>,
+    was_collected: bool,
 }
 
 impl HeldCall {
@@ -51,7 +52,20 @@ impl Gateway {
         let own = snapshot.config.agent(caller.token.agent_id).and_then(|agent| agent.hold_seconds);
         let patience = patience.or(own).unwrap_or(self.options.hold_seconds);
         let approval = self.wait(caller, id, Duration::from_secs(patience.get().into())).await?;
-        self.outcome(caller.tenant, &approval)
+        let call = self.as_held_call(caller.tenant, &approval).await?;
+        self.note_collected(caller, &call).await;
+        call.outcome
+    }
+
+    /// Notes that the agent is being given this outcome, after which the same call is a new one.
+    /// If that cannot be stored, the outcome is only replayed once more.
+    pub async fn note_collected(&self, caller: &Caller, call: &HeldCall) {
+        if !call.status.is_live()
+            && !call.was_collected
+            && let Err(error) = self.store.note_collected(caller.tenant, call.id).await
+        {
+            tracing::warn!(%error, "cannot note that an outcome was collected");
+        }
     }
 
     /// Waits however long it takes. Only the token's end or a stop cuts that short.
@@ -77,7 +91,7 @@ impl Gateway {
 
     pub async fn held_call(&self, caller: &Caller, id: ApprovalId) -> Result<HeldCall> {
         let approval = self.own_approval(caller, id).await?.ok_or_else(no_such_call)?;
-        Ok(self.as_held_call(caller.tenant, &approval))
+        self.as_held_call(caller.tenant, &approval).await
     }
 
     /// The agent takes back a call that has not started.
@@ -129,21 +143,35 @@ impl Gateway {
         }
     }
 
-    fn as_held_call(&self, tenant: TenantId, approval: &StoredApproval) -> HeldCall {
-        let StoredApproval { id, status, created_at, finished_at, .. } = *approval;
-        HeldCall { id, status, created_at, finished_at, outcome: self.outcome(tenant, approval) }
+    async fn as_held_call(&self, tenant: TenantId, approval: &StoredApproval) -> Result<HeldCall> {
+        let StoredApproval { id, status, created_at, finished_at, collected_at, .. } = *approval;
+        let outcome = self.outcome(&mut self.store.read(tenant), approval).await?;
+        Ok(HeldCall {
+            id,
+            status,
+            created_at,
+            finished_at,
+            outcome,
+            was_collected: collected_at.is_some(),
+        })
     }
 
-    pub(crate) fn outcome(
+    /// The outer error is the store's.
+    pub(crate) async fn outcome(
         &self,
-        tenant: TenantId,
+        reader: &mut Reader,
         approval: &StoredApproval,
-    ) -> Result<ToolResult> {
+    ) -> Result<Result<ToolResult>> {
         let id = approval.id;
-        if let Some(sealed) = &approval.exact_result {
-            return Ok(self.store.keyring.open_json(tenant, id, sealed)?);
+        if !approval.status.is_live()
+            && let Some(sealed) = reader.exact_result(id).await?
+        {
+            return Ok(Ok(self.store.keyring.open_json(reader.tenant(), id, &sealed)?));
         }
         let state = match approval.status {
+            _ if approval.paused_at.is_some() => {
+                "An admin has stopped these calls, and this one is kept"
+            }
             ApprovalStatus::Pending => "A person must approve this call, and none has yet",
             _ => "This call is approved, and has not finished yet",
         };
@@ -153,7 +181,7 @@ impl Gateway {
                 "{state}. Bawwab runs it once approved, so do not try another way. Call `approval_wait` with {{\"approval_id\": \"{id}\"}} for the result."
             )),
         };
-        Err(problem.of(id))
+        Ok(Err(problem.of(id)))
     }
 }
 

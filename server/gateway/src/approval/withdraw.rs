@@ -1,10 +1,8 @@
 //! An approval counts only while whoever gave it could give it, until its call starts.
 
-use std::slice;
-
 use bawwab_model::{ApprovalStatus, Decision, OpenRequirement, Roles, Step, StepType, UserId};
-use bawwab_policy::approval::{due_at, is_approver};
-use bawwab_store::{Change, Filter, StoredApproval};
+use bawwab_policy::approval::{counts_for, due_at};
+use bawwab_store::{Change, StoredApproval};
 
 use super::{audit, record, step_of};
 use crate::{Gateway, Result, identity::can_lend, webhook::News};
@@ -17,19 +15,17 @@ impl Gateway {
         user: UserId,
         left: Option<&Roles>,
     ) -> Result<()> {
-        for status in [ApprovalStatus::Pending, ApprovalStatus::Approved] {
-            for mut approval in change.all::<StoredApproval>(Filter::by("status", &status)).await? {
-                let given = std::mem::take(&mut approval.decisions);
-                for decision in &given {
-                    let kept = standing(decision, &approval.requirements, user, left);
-                    approval.decisions.extend(kept);
-                }
-                if approval.decisions.len() < given.len() {
-                    self.wait_again(change, &mut approval, &given).await?;
-                }
-                if approval.decisions != given {
-                    change.put_approval(&approval).await?;
-                }
+        for mut approval in change.unstarted_approvals().await? {
+            let given = std::mem::take(&mut approval.decisions);
+            for decision in &given {
+                let kept = standing(decision, &approval.requirements, user, left);
+                approval.decisions.extend(kept);
+            }
+            if approval.decisions.len() < given.len() {
+                self.wait_again(change, &mut approval, &given).await?;
+            }
+            if approval.decisions != given {
+                change.put_approval(&approval).await?;
             }
         }
         Ok(())
@@ -71,8 +67,8 @@ fn standing(
     }
     let left = left?;
     let roles = Roles(decision.roles.0.iter().filter(|it| can_lend(left, it)).cloned().collect());
-    let counts_as_before = requirements.iter().map(slice::from_ref).all(|requirement| {
-        is_approver(&roles, requirement) == is_approver(&decision.roles, requirement)
+    let counts_as_before = requirements.iter().all(|open| {
+        counts_for(&roles, open, requirements) == counts_for(&decision.roles, open, requirements)
     });
     counts_as_before.then(|| Decision { roles, ..decision.clone() })
 }

@@ -7,7 +7,7 @@ use bawwab_policy::{
 };
 use bawwab_store::{Change, Filter};
 
-use crate::Result;
+use crate::{Result, grant::write_allow};
 
 /// Answers with the allows that it made, and the denies in their way.
 pub(super) async fn grant(
@@ -20,13 +20,13 @@ pub(super) async fn grant(
     let (mut made, mut denies) = (Vec::new(), Vec::<Grant>::new());
     for subject in subjects {
         for tool in tools {
-            let Some(Allow { grant, beats }) = attach::allow(config, *subject, tool) else {
+            let Some(Allow { grant, beats }) =
+                attach::allow(config, *subject, tool, override_denies)
+            else {
                 continue;
             };
             if beats.is_none() || override_denies {
-                let grant = grant.made_at(change.now);
-                change.create(&grant).await?;
-                made.push(grant);
+                made.push(write_allow(change, grant).await?);
             }
             denies.extend(beats);
         }

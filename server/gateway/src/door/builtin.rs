@@ -4,12 +4,12 @@ use bawwab_model::{
     Builtin, Code, FieldError, Flaw, OfferedTool, Problem, Rule, Run, Slug, Step, StepType,
     ToolCall, ToolResult,
 };
-use bawwab_policy::{Refusal, builtin};
+use bawwab_policy::{Redactor, Refusal, builtin};
 use bawwab_store::Durability;
 use serde_json::{Value, json};
 
 use super::Passage;
-use crate::{Caller, Gateway, Result};
+use crate::{Caller, Gateway, Result, allowance::Kept};
 
 impl Gateway {
     /// `None` if the call is not to a builtin.
@@ -24,11 +24,13 @@ impl Gateway {
             let id = text(call, "approval_id")?.parse().map_err(|_| unknown())?;
             self.own_approval(caller, id).await?.ok_or_else(unknown)?;
             return Ok(Some(Passage::Held(id)));
-        } else if builtin::is_named(builtin::SCOPE_REQUEST, &call.tool) {
+        }
+        let snapshot = self.snapshot(caller.tenant).await?;
+        snapshot.config.check_not_stopped(run.agent_id, &call.tool)?;
+        if builtin::is_named(builtin::SCOPE_REQUEST, &call.tool) {
             return self.request_scope(caller, run, call).await.map(Some);
         }
         let Some(tool) = builtin::named(&call.tool) else { return Ok(None) };
-        let snapshot = self.snapshot(caller.tenant).await?;
         let config = &snapshot.config;
         config.permit_builtin(run.agent_id, tool).map_err(|refusal| refusal.explain(&call.tool))?;
         let input = text(call, tool.argument())?;
@@ -43,28 +45,27 @@ impl Gateway {
             traceparent: caller.traceparent(),
             ..Step::new(run.id, kind, &tool.to_string(), self.now())
         };
-        let (steps, result) = match tool {
+        let shown = Redactor::default().text(input.to_owned());
+        let result = match tool {
             Builtin::RunNote => {
-                let note = Step { detail: Some(input.to_owned()), ..step(StepType::Note) };
-                (vec![note], ToolResult::default().with_text("Noted."))
+                let note = Step { detail: Some(shown), ..step(StepType::Note) };
+                self.allowances.spend(run.agent_id, Kept::Note, note.size(), self.now())?;
+                self.store.record(caller.tenant, run, note, Durability::Committed).await?;
+                ToolResult::default().with_text("Noted.")
             }
             Builtin::ToolsSearch => {
                 let result =
                     found(builtin::search(config.offer(run.agent_id, run.project_id), input));
                 let called =
-                    Step { arguments: Some(json!({"query": input})), ..step(StepType::ToolCalled) };
-                (
-                    vec![
-                        called,
-                        Step { result: Some(json!(result)), ..step(StepType::ToolResult) },
-                    ],
-                    result,
-                )
+                    Step { arguments: Some(json!({"query": shown})), ..step(StepType::ToolCalled) };
+                for step in
+                    [called, Step { result: Some(json!(result)), ..step(StepType::ToolResult) }]
+                {
+                    self.record_within_allowance(caller, run, Kept::Search, step).await?;
+                }
+                result
             }
         };
-        for step in steps {
-            self.store.record(caller.tenant, run, step, Durability::Committed).await?;
-        }
         Ok(Some(Passage::Answered(Ok(result))))
     }
 

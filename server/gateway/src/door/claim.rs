@@ -2,7 +2,7 @@
 //! only the tasks and contexts whose ids were in answers to its own calls.
 
 use bawwab_model::{
-    Actor, AgentId, Code, FieldError, JsonObject, Problem, RemoteId, TenantId, ToolResult,
+    Actor, Code, FieldError, JsonObject, Principal, Problem, RemoteId, TenantId, ToolResult,
 };
 use bawwab_policy::{Call, Permitted, review::digest};
 use bawwab_store::RemoteClaim;
@@ -15,11 +15,11 @@ impl Gateway {
     pub(super) async fn check_claims(
         &self,
         tenant: TenantId,
-        agent: AgentId,
+        principal: Principal,
         tool: &Permitted,
         arguments: &JsonObject,
     ) -> Result<()> {
-        for (field, claim) in claims(agent, tool, arguments) {
+        for (field, claim) in claims(principal, tool, arguments) {
             if self.store.read(tenant).find::<RemoteClaim>(&claim.id).await?.is_none() {
                 let detail = "was not given to you by this remote agent";
                 let error = FieldError::invalid(format!("arguments.{field}"), detail);
@@ -32,13 +32,13 @@ impl Gateway {
     pub(super) async fn keep_claims(
         &self,
         tenant: TenantId,
-        agent: AgentId,
+        principal: Principal,
         call: &Call,
         result: &ToolResult,
     ) -> Result<()> {
         let answer = result.structured_content.as_ref().and_then(Value::as_object);
         let Some(answer) = answer else { return Ok(()) };
-        let mut given = claims(agent, &call.permitted, answer);
+        let mut given = claims(principal, &call.permitted, answer);
         given.retain(|(field, _)| field.of(answer) != field.of(&call.arguments));
         if given.is_empty() {
             return Ok(());
@@ -52,11 +52,17 @@ impl Gateway {
 }
 
 /// One for each id among `fields`. Other kinds of connector have none.
-fn claims(agent: AgentId, tool: &Permitted, fields: &JsonObject) -> Vec<(RemoteId, RemoteClaim)> {
+fn claims(
+    principal: Principal,
+    tool: &Permitted,
+    fields: &JsonObject,
+) -> Vec<(RemoteId, RemoteClaim)> {
     let connector = &tool.owner().connector;
     let Some(remote) = connector.system.a2a() else { return Vec::new() };
     let claim = |field: RemoteId| {
-        let id = digest(json!([connector.id, remote.card_url, agent, field, field.of(fields)?]));
+        let Principal { agent_id, project_id } = principal;
+        let owner = project_id.map_or(json!(agent_id), |project| json!([agent_id, project]));
+        let id = digest(json!([connector.id, remote.card_url, owner, field, field.of(fields)?]));
         Some((field, RemoteClaim { id, connector_id: connector.id }))
     };
     RemoteId::ALL.into_iter().filter_map(claim).collect()

@@ -4,14 +4,18 @@ use std::{sync::Arc, time::Instant};
 
 use bawwab_connectors::{ByteStream, GitRequest, Target};
 use bawwab_model::{Code, GitAction, GitCall, GitService, Problem, Run, Step, StepType};
-use bawwab_store::{Durability, Recorded};
+use bawwab_store::Recorded;
 use serde_json::Value;
 
 use super::{is_recorded, send::explain, transfer::Transfer};
 use crate::{
     Caller, Gateway, Result,
+    allowance::Kept,
     monitor::{Kind, Outcome},
 };
+
+/// What is held of a push while its commits are examined.
+const PUSH_READ_AHEAD: usize = 8 << 20;
 
 /// A request of git's that has passed every check and is on the record.
 pub struct AdmittedGit {
@@ -24,6 +28,47 @@ pub struct AdmittedGit {
 }
 
 impl Gateway {
+    /// Marks the updates of a push that rewrite history, and gives its body back. It reads nothing,
+    /// and asks the host nothing, for a push that the door will refuse anyway.
+    pub async fn find_forced(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        call: &mut GitCall,
+        body: ByteStream,
+        pack_start: usize,
+    ) -> (ByteStream, Result<()>) {
+        let snapshot = match self.snapshot(caller.tenant).await {
+            Ok(snapshot) => snapshot,
+            Err(problem) => return (body, Err(problem)),
+        };
+        let cleared = snapshot.config.clear_git(run.agent_id, run.project_id, call, |_| true);
+        let target = cleared.and_then(|it| snapshot.target(it.call().permitted.connection_id()));
+        let Ok(target) = target else {
+            // Unexamined, it counts as forced, in case the rules change before it is admitted.
+            if let GitAction::Push(push) = &mut call.action {
+                push.updates.iter_mut().for_each(|update| update.forced = update.moves_a_ref());
+            }
+            return (body, Ok(()));
+        };
+        if let Err(busy) = caller.share.try_add(PUSH_READ_AHEAD) {
+            return (body, Err(busy));
+        }
+        let access = self.audit_credential_access(
+            caller.tenant,
+            caller.actor(),
+            run.id,
+            target.connection_id,
+        );
+        if target.git_credential.is_some()
+            && let Err(problem) = access.await
+        {
+            return (body, Err(problem));
+        }
+        let (body, found) = self.connectors.find_forced(target, call, body, pack_start).await;
+        (body, found.map_err(|failure| explain(&failure)))
+    }
+
     /// An error is a refusal, which is on the record.
     pub async fn admit_git(
         &self,
@@ -169,7 +214,7 @@ impl Gateway {
             traceparent: caller.traceparent(),
             ..step
         };
-        let recorded = self.store.record(caller.tenant, run, step, Durability::Committed).await;
-        recorded.map_or_else(Problem::from, |()| refusal)
+        let recorded = self.record_within_allowance(caller, run, Kept::Refusal, step).await;
+        recorded.err().unwrap_or(refusal)
     }
 }

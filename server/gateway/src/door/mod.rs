@@ -16,7 +16,11 @@ use bawwab_model::{
     ToolCall, ToolResult,
 };
 use bawwab_policy::{Gated, Permitted};
-use bawwab_store::Durability;
+
+use crate::{
+    Caller, Gateway, Relay, Result, allowance::Kept, approval::Recurrence, check::Freshness,
+    snapshot::Snapshot,
+};
 
 pub use self::git::AdmittedGit;
 pub(crate) use self::{
@@ -24,8 +28,6 @@ pub(crate) use self::{
     rate::Rates,
     send::{Occasion, Sent, explain, upstream_error},
 };
-use crate::{Caller, Gateway, Relay, Result, check::Freshness, snapshot::Snapshot};
-
 /// What the door made of a call that it did not refuse.
 pub enum Passage {
     Answered(Result<ToolResult>),
@@ -94,7 +96,9 @@ impl Gateway {
             Ok(Passage::Answered(answer)) => answer,
             Ok(Passage::Held(approval)) => self.collect(caller, approval, patience).await,
             Ok(Passage::Replayed(earlier)) => {
-                self.held_call(caller, earlier).await?.replayed().outcome
+                let call = self.held_call(caller, earlier).await?;
+                self.note_collected(caller, &call).await;
+                call.replayed().outcome
             }
             Err(refusal) => {
                 // Its rule would tell a tool that exists from one that does not.
@@ -158,18 +162,25 @@ impl Gateway {
         let mut arguments = call.arguments.clone();
         let mut asides = permitted.take_asides(&mut arguments);
         asides.reason = call.reason.clone().or(asides.reason);
-        asides.repeat |= claim::is_poll(&permitted, &arguments);
-        self.check_claims(caller.tenant, run.agent_id, &permitted, &arguments).await?;
+        // A person who presses the button means a new call.
+        asides.repeat |= claim::is_poll(&permitted, &arguments) || caller.requested_by.is_some();
+        self.check_claims(caller.tenant, run.principal(), &permitted, &arguments).await?;
 
         match permitted
             .clear(arguments, agent, |agent| self.rates.admit(agent, &self.store.clock))?
         {
             Gated::Hold(held) => self.hold(caller, run, &held, asides).await,
             Gated::Run(cleared) => {
-                let retry =
-                    self.rejoin_if_held_before(caller, run, &snapshot, cleared.call(), &asides);
-                if let Some(passage) = retry.await? {
-                    return Ok(passage);
+                match self.recurrence(caller, run, &snapshot, cleared.call(), &asides).await? {
+                    Recurrence::Answered(passage) => return Ok(passage),
+                    Recurrence::MustWait => {
+                        return Box::pin(self.hold(caller, run, &cleared.hold_as_repeat(), asides))
+                            .await;
+                    }
+                    Recurrence::New => {}
+                }
+                if let Some(key) = &caller.idempotency_key {
+                    self.store.note_sending(caller.tenant, key).await?;
                 }
                 let occasion = Occasion::Asked(relay);
                 let Sent { answer, step, durability, .. } = self
@@ -194,6 +205,7 @@ impl Gateway {
     ) -> Result<(Arc<Snapshot>, Permitted)> {
         let attempt = async || -> Result<_> {
             let snapshot = self.snapshot(tenant).await?;
+            snapshot.config.check_not_stopped(run.agent_id, name)?;
             let permitted = snapshot.config.permit(run.agent_id, run.project_id, name);
             Ok((snapshot, permitted.map_err(|refusal| refusal.explain(&format!("{name:.300}")))?))
         };
@@ -246,7 +258,7 @@ impl Gateway {
             traceparent: caller.traceparent(),
             ..Step::new(run.id, StepType::ToolRefused, tool, self.now())
         };
-        self.store.record(caller.tenant, run, step, Durability::Committed).await?;
+        self.record_within_allowance(caller, run, Kept::Refusal, step).await?;
         if refusal.code == Code::ScopeLocked {
             self.ask_about_tool(caller, run, &call.tool).await?;
         }

@@ -49,6 +49,13 @@ impl Gateway {
             Occasion::Asked(relay) => (relay.clone(), None),
             Occasion::Approved(id, trace) => (Relay::in_trace(trace), Some(id)),
         };
+        let place = self.connectors.place(target, run.agent_id, &relay).await;
+        let _place = place.map_err(|failure| explain(&failure))?;
+        // A stop may have been made while the call waited for its place.
+        self.snapshot(tenant)
+            .await?
+            .config
+            .check_not_stopped(run.agent_id, permitted.full_name())?;
         if relay.cancelled.is_cancelled() {
             return Err(
                 Code::UpstreamError.because("The agent cancelled the call before it was sent.")
@@ -72,7 +79,7 @@ impl Gateway {
         let duration_ms = took.as_millis().try_into().ok();
         if let Ok(result) = &answer
             && let Err(error) =
-                self.keep_claims(tenant, run.agent_id, recorded.call(), result).await
+                self.keep_claims(tenant, run.principal(), recorded.call(), result).await
         {
             tracing::warn!(%error, "cannot store whose a remote task is");
         }
@@ -120,7 +127,10 @@ pub(crate) fn explain(failure: &Failure) -> Problem {
         (true, _) => {
             Code::OutcomeUnknown.because(format!("The call was sent, but {failure}. {UNSURE}"))
         }
-        (false, _) => Code::UpstreamError.because(format!("The system gave no result: {failure}.")),
+        (false, _) => Problem {
+            retry_after_seconds: failure.retry_after,
+            ..Code::UpstreamError.because(format!("The system gave no result: {failure}."))
+        },
     }
 }
 

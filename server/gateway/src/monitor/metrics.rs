@@ -33,6 +33,7 @@ pub(crate) struct Metrics {
     approvals_ended: Family<ByStatus, Counter>,
     pub approvals_held: Counter,
     pub record_failures: Counter,
+    pub steps_not_kept: Counter,
     pub job_failures: Counter,
 }
 
@@ -47,6 +48,7 @@ impl Default for Metrics {
             approvals_ended: Family::default(),
             approvals_held: Counter::default(),
             record_failures: Counter::default(),
+            steps_not_kept: Counter::default(),
             job_failures: Counter::default(),
         };
         // Prometheus sees no increase in a series that begins at 1, so those to alert on begin at 0.
@@ -93,6 +95,8 @@ impl Metrics {
             "Held calls that ended",
             self.approvals_ended.clone(),
         );
+        let help = "Refusals and notes that were over their agent's allowance, and only counted";
+        all.register("bawwab_steps_not_kept", help, self.steps_not_kept.clone());
         let help = "Calls or results that could not be recorded";
         all.register("bawwab_record_failures", help, self.record_failures.clone());
         all.register(

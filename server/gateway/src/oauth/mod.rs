@@ -2,18 +2,18 @@
 
 mod refresh;
 
-use std::collections::BTreeMap;
-
 use bawwab_connectors::Provider;
 use bawwab_model::{
     Address, AuthKind, Code, Connection, ConnectionId, Connector, Flaw, NewOauthSignIn,
     OAUTH_CALLBACK, OauthCallback, OauthOutcome, OauthSignIn, Problem, SecretValue, TenantId,
 };
-use bawwab_store::{Change, Filter, OauthAttempt, OauthClient, OauthSession, Sealed};
+use bawwab_policy::embedded;
+use bawwab_store::{
+    Change, EmbeddedCredentials, Filter, OauthAttempt, OauthClient, OauthSession, Sealed,
+};
 use chrono::TimeDelta;
 use serde_json::json;
 
-pub(crate) use self::refresh::SignIn;
 use crate::{
     Admin, Gateway, Result,
     check::Freshness,
@@ -21,6 +21,7 @@ use crate::{
     secret::{enter_secret, take_secret},
 };
 
+pub(crate) use self::refresh::SignIn;
 const TIME_TO_CONSENT: TimeDelta = TimeDelta::minutes(10);
 
 impl Gateway {
@@ -33,13 +34,17 @@ impl Gateway {
     ) -> Result<OauthSignIn> {
         let snapshot = self.latest_snapshot(admin.tenant).await?;
         let (owner, _) = snapshot.connection(id)?;
-        let (server, headers) = oauth_server(&owner.connector).ok_or_else(|| {
+        let server = oauth_server(&owner.connector).ok_or_else(|| {
             Code::OauthUnsupported.because("Signing in needs a connector whose auth is `oauth`.")
         })?;
         if new.client_secret.is_some() && new.client_id.is_none() {
             return Err(Flaw::Required.at("client_id").into());
         }
-        let provider = self.connectors.egress.discover(server, headers).await?;
+        let sealed = self.read(admin).find::<EmbeddedCredentials>(&owner.connector.id).await?;
+        let opened =
+            sealed.map(|it| self.store.embedded(admin.tenant, &it).open_embedded()).transpose()?;
+        let typed = embedded::put_back(&owner.connector.system, &opened.unwrap_or_default());
+        let provider = self.connectors.egress.discover(server, &typed).await?;
         let scopes = provider.scopes(new.scopes.as_deref());
         let (client, client_secret) =
             self.oauth_client(admin.tenant, id, &provider, &new, &scopes).await?;
@@ -206,15 +211,13 @@ pub(crate) fn code_in(callback: OauthCallback, client: &OauthClient) -> Result<S
     }
 }
 
-/// Its address and its extra headers, if its auth is `oauth`.
-fn oauth_server(connector: &Connector) -> Option<(&Address, &BTreeMap<String, String>)> {
-    let system = connector.system.mcp()?;
-    let address = connector.system.address()?;
-    (system.auth_kind == AuthKind::Oauth).then_some((address, &system.headers))
+/// Its address, if its auth is `oauth`.
+fn oauth_server(connector: &Connector) -> Option<&Address> {
+    connector.system.address().filter(|_| connector.system.auth_kind() == AuthKind::Oauth)
 }
 
 fn is_for(client: &OauthClient, connector: &Connector) -> bool {
-    oauth_server(connector).is_some_and(|(address, _)| *address == client.server)
+    oauth_server(connector) == Some(&client.server)
 }
 
 fn stale() -> Problem {

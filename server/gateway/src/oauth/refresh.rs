@@ -103,11 +103,9 @@ impl Gateway {
         F: Future<Output = Result<T, Failure>>,
     {
         let target = Arc::new(target.clone());
-        let Ok(snapshot) = self.snapshot(target.tenant).await else {
-            let why = "the call was not sent, since Bawwab lost touch with its own database";
-            return (target, Err(Failure::declined(why)));
-        };
-        let sign_in = snapshot.sign_ins.get(&target.connection_id);
+        // Whoever sends a call has just found the snapshot to be current.
+        let snapshot = self.snapshots.get(target.tenant);
+        let sign_in = snapshot.as_ref().and_then(|it| it.sign_ins.get(&target.connection_id));
         let Some(sign_in) = sign_in else { return (target.clone(), send(target).await) };
         let now = self.now();
         if sign_in.session.refresh_at.is_none_or(|at| now < at) {

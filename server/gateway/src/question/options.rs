@@ -46,6 +46,7 @@ impl Gateway {
         let mut snapshot = self.latest_snapshot(person.tenant).await?;
         let mut cleared =
             snapshot.config.discovery(run.agent_id, connector).ok_or_else(unusable)?;
+        snapshot.config.check_not_stopped(run.agent_id, cleared.call().permitted.full_name())?;
         if self.comparison_has_lapsed(&cleared.call().permitted) {
             let connection = cleared.call().permitted.connection_id();
             self.check(person.tenant, connection, Freshness::EndedNow).await?;

@@ -1,7 +1,11 @@
 //! Turning a reviewer's choices into stored tools, each pinned to the definition that they saw.
 
 use bawwab_model::{Code, FieldError, Flaw, Problem, Review, Tool, ToolId, ToolPolicy, ToolReview};
-use bawwab_policy::{ConnectorState, Schema, catalog, review};
+use bawwab_policy::{
+    ConnectorState, Schema,
+    arguments::{self, Restated},
+    catalog, review,
+};
 use bawwab_store::Change;
 use chrono::{DateTime, Utc};
 
@@ -68,6 +72,15 @@ fn adopt(
         _ => catalog::limits(system, definition),
     };
     let was_unscoped = earlier.map(|tool| tool.unscoped).or(advice.map(|it| it.unscoped));
+    let restated = Restated {
+        limits: limits.is_some(),
+        redact: redact.is_some(),
+        unscoped: unscoped.is_some(),
+    };
+    let has_own_limits = match &limits {
+        Some(given) if *given != kept => *given != catalog::limits(system, definition),
+        _ => earlier.is_some_and(|tool| tool.has_own_limits),
+    };
     let limits = limits.unwrap_or_else(|| kept.clone());
     // Limits that stay as they were must not stand in the way of blocking a tool that has changed.
     if let Some(new) = limits.as_ref().filter(|_| limits != kept) {
@@ -90,8 +103,13 @@ fn adopt(
         limits,
         redact: redact.or_else(|| earlier.map(|tool| tool.redact.clone())).unwrap_or_default(),
         held: unverified.and_then(|tool| tool.held),
+        missing_arguments: Vec::new(),
+        has_own_limits,
         reviewed_at: now,
     };
+    if let Some(earlier) = earlier {
+        tool.missing_arguments = arguments::carried_over(earlier, &tool, system.scope(), &restated);
+    }
     // Another connection may see yet another definition, which nobody has reviewed.
     tool.held = tool.held.or(state.usable().find_map(|it| state.hold_for(&tool, it.connection.id)));
     Ok(tool)

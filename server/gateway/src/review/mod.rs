@@ -40,6 +40,7 @@ impl Gateway {
         let state = snapshot.connector(id)?;
         let tools = state.tools.iter().map(|tool| ReviewedTool {
             advice: catalog::advice(&state.connector.system, &tool.definition),
+            missing_arguments: bawwab_policy::arguments::missing(tool),
             ..tool.clone().into()
         });
         Ok(ReviewedTools { tools: tools.collect() })
@@ -76,7 +77,7 @@ impl Gateway {
         let mut change = self.change(admin).await?;
         change.comment = comment;
         advance(&mut change, admin, id, action).await?;
-        Ok(self.report(self.apply(change).await?.connector(id)?))
+        self.report(&*self.apply(change).await?, id)
     }
 
     pub(crate) async fn check_connector(&self, person: &Person, id: ConnectorId) -> Result<()> {

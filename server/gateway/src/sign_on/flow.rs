@@ -8,7 +8,7 @@ use bawwab_model::{
 use bawwab_store::{Filter, OauthClient, StoredSecret};
 
 use super::attempt::{Attempt, Proofs};
-use crate::{Gateway, Person, Result, oauth::code_in, tenant::keep_named};
+use crate::{Gateway, Person, Result, oauth::code_in, restore::check_resumed, tenant::keep_named};
 
 impl Gateway {
     pub async fn sign_on_offer(&self) -> Result<SignOnOffer> {
@@ -47,6 +47,7 @@ impl Gateway {
         let claims = self.claims_in(callback, &sign_on, &proofs).await.map_err(reworded)?;
 
         let mut change = self.store.change(tenant, Actor::System).await?;
+        check_resumed(&mut change).await?;
         if change.find::<SignOn>(&tenant).await?.as_ref() != Some(&sign_on) {
             return Err(stale());
         }

@@ -5,7 +5,9 @@ use std::{sync::Arc, time::Duration};
 use bawwab_connectors::Target;
 use bawwab_model::{AuthKind, Connection, Connector, ConnectorId, SecretName};
 use bawwab_policy::{Check, ConnectionState, ConnectorState};
-use bawwab_store::{Filter, OauthSession, PastedDocument, Reader, Store, StoredSecret};
+use bawwab_store::{
+    EmbeddedCredentials, Filter, OauthSession, PastedDocument, Reader, Store, StoredSecret,
+};
 
 use super::Snapshot;
 use crate::{Result, oauth::SignIn};
@@ -26,6 +28,7 @@ impl Snapshot {
         reader: &mut Reader,
         id: ConnectorId,
     ) -> Result<()> {
+        self.exposed.remove_mut(&id);
         if let Some(known) = self.config.connector(id) {
             for state in &known.connections {
                 self.targets.remove_mut(&state.connection.id);
@@ -49,12 +52,20 @@ impl Snapshot {
         let tools = reader.journaled(own.clone()).await?;
         let document = reader.journaled_by::<PastedDocument>("id", &connector.id).await?;
         let document: Option<Arc<str>> = document.map(|it| it.source.into());
+        let sealed = reader.journaled_by::<EmbeddedCredentials>("id", &connector.id).await?;
+        let embedded = sealed.as_ref().map(|it| store.embedded(reader.tenant(), it));
+        if let Some(sealed) = sealed {
+            self.exposed.insert_mut(connector.id, sealed.exposed);
+        }
         let mut owner = ConnectorState { connector, tools, connections: Vec::new() };
         for connection in reader.journaled::<Connection>(own).await? {
             let id = connection.id;
             let (state, target) = way_through(store, reader, &owner.connector, connection).await?;
             if owner.is_usable(&state) {
-                self.targets.insert_mut(id, Target { document: document.clone(), ..target });
+                self.targets.insert_mut(
+                    id,
+                    Target { document: document.clone(), embedded: embedded.clone(), ..target },
+                );
             }
             if let Some(session) = reader.journaled_by::<OauthSession>("id", &id).await? {
                 self.sign_ins.insert_mut(id, SignIn::new(session));
@@ -96,6 +107,7 @@ async fn way_through(
         max_concurrent_calls: connector.max_concurrent_calls,
         credential,
         document: None,
+        embedded: None,
         git_credential,
     };
     Ok((ConnectionState { connection, credential_set_at, serves_git, check }, target))

@@ -47,8 +47,11 @@ impl Snapshot {
             config: Config::new(parts),
             targets: Default::default(),
             sign_ins: Default::default(),
+            exposed: Default::default(),
+            awaits_review: false,
             recent,
         };
+        snapshot.read_stops(reader).await?;
         for connector in reader.journaled::<Connector>(Filter::all()).await? {
             snapshot.put_connector(store, reader, connector).await?;
         }
@@ -68,6 +71,7 @@ impl Snapshot {
                 Part::Tenant => {
                     let hitl_rules = reader.settings().await?.hitl_rules;
                     self.config.put_tenant(hitl_rules, rules(reader, inherited_from(None)).await?);
+                    self.read_stops(reader).await?;
                 }
                 Part::Node(id) => self.read_node(reader, id).await?,
                 Part::Agent(id) => self.read_agent(reader, id).await?,
@@ -88,6 +92,12 @@ impl Snapshot {
         if self.recent.is_old(now) {
             self.recent = Recent::load(reader, now).await?;
         }
+        Ok(())
+    }
+
+    async fn read_stops(&mut self, reader: &mut Reader) -> Result<()> {
+        self.config.put_stops(reader.journaled(Filter::all()).await?);
+        self.awaits_review = reader.awaits_review().await?;
         Ok(())
     }
 

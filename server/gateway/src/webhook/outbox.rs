@@ -48,6 +48,12 @@ impl Gateway {
         let mut change = self.store.change(tenant, Actor::System).await?;
         let still_due = Filter::by("id", &id).at_most("next_attempt_at", &change.now);
         let Some(mut delivery) = change.first::<Delivery>(still_due).await? else { return Ok(()) };
+        if change.awaits_review().await? {
+            // It may be for a webhook that was removed after the backup.
+            delivery.next_attempt_at = Some(change.now + LEASE);
+            change.put(&delivery).await?;
+            return Ok(change.commit().await?);
+        }
         let webhook: Webhook = change.get(&delivery.webhook_id).await?;
         let credentials = self.store.webhook_credentials(tenant, change.get(&webhook.id).await?);
         delivery.attempts += 1;

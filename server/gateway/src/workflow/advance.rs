@@ -62,7 +62,8 @@ impl Gateway {
             }
             (ExecutionStatus::Waiting, Some(approval)) => {
                 let approval: StoredApproval = change.get(&approval).await?;
-                self.conclude_node(&change, &mut execution, self.outcome(tenant, &approval))?;
+                let outcome = self.outcome(&mut change, &approval).await?;
+                self.conclude_node(&change, &mut execution, outcome)?;
             }
             _ => {}
         }
@@ -104,7 +105,7 @@ impl Gateway {
         let of_run = Filter::by("run_id", &execution.run_id).newest_first();
         let latest = change.first::<StoredApproval>(of_run).await?;
         if let Some(held) = latest.filter(|it| it.call_hash.ends_with(&mark(execution))) {
-            return Ok(self.outcome(change.tenant(), &held));
+            return self.outcome(change, &held).await;
         }
         let why = "Bawwab stopped while this node was running. It may have run, and nothing will retry it.";
         let run: Run = change.get(&execution.run_id).await?;

@@ -9,8 +9,8 @@ use bawwab_store::{Change, Filter, StoredExecution, StoredTrigger};
 use serde_json::{Value, json};
 use url::form_urlencoded;
 
-use super::unfinished;
-use crate::{Gateway, Result, run::add_run};
+use super::{node::label_of, unfinished};
+use crate::{Gateway, Result, restore::check_resumed, run::add_run};
 
 const MOST_UNFINISHED: u32 = 500;
 
@@ -61,12 +61,18 @@ impl Gateway {
         trace: Option<Trace>,
     ) -> Result<ExecutionId> {
         let workflow: Workflow = change.get(&trigger.workflow_id).await?;
+        // Refused here, the event is not used up, and its sender can deliver it again later.
+        check_resumed(change).await?;
+        let snapshot = self.snapshot_in(change).await?;
+        for node in &workflow.nodes {
+            snapshot.config.check_not_stopped(workflow.agent_id, label_of(node))?;
+        }
         if workflow.nodes.is_empty() {
             return Err(Code::WrongStatus.because("This trigger's workflow has no nodes yet."));
         } else if change.count::<StoredExecution>(unfinished(workflow.id)).await? >= MOST_UNFINISHED
         {
             let why = format!("{MOST_UNFINISHED} executions of this workflow have not finished.");
-            return Err(Code::RateLimited.because(why));
+            return Err(Code::RateLimited.because(why).retry_after(60));
         }
         // Nobody is shown the run's token. Revoking it stops the execution.
         let run = add_run(change, workflow.agent_id, workflow.project_id, None).await?.run;

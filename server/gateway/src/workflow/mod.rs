@@ -10,15 +10,15 @@ use bawwab_model::{
     Paging, Workflow, WorkflowId, WorkflowNode, WorkflowPatch,
 };
 use bawwab_policy::builtin;
-use bawwab_store::{Change, Filter, Reader, StoredExecution, StoredTrigger};
+use bawwab_store::{Change, ExecutionSummary, Filter, Reader, StoredExecution, StoredTrigger};
 use chrono::{DateTime, Utc};
 
-pub(crate) use self::advance::NodesInHand;
 use crate::{
     Admin, Gateway, Person, Result, engagement::check_hired, in_use, referred, refuse_if_used_by,
     set,
 };
 
+pub(crate) use self::advance::NodesInHand;
 impl Gateway {
     pub async fn create_workflow(&self, admin: &Admin, new: NewWorkflow) -> Result<Workflow> {
         let NewWorkflow { name, agent_id, project_id, nodes } = new;
@@ -73,7 +73,7 @@ impl Gateway {
         let mut reader = self.read(person);
         reader.get::<Workflow>(&id).await?;
         let filter = Filter::by("workflow_id", &id).newest_first();
-        Ok(reader.page::<StoredExecution>(filter, paging).await?.map(Execution::from))
+        Ok(reader.page::<ExecutionSummary>(filter, paging).await?.map(Execution::from))
     }
 
     /// Whether the agent may call a tool is the door's to say, when the node runs.

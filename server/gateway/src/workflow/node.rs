@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use bawwab_connectors::{HttpAnswer, HttpApi, HttpRequest};
+use bawwab_connectors::{HttpAnswer, HttpApi, HttpBody, HttpRequest};
 use bawwab_model::{
     AgentStatus, BaseUrl, Code, HttpCredentialId, HttpNode, NodeAction, Run, Step, StepType,
     TenantId, Token, ToolCall, ToolResult, WorkflowNode, traceparent,
@@ -43,9 +43,13 @@ pub(super) fn mark(execution: &StoredExecution) -> String {
 
 /// What that node's steps give as their tool.
 pub(super) fn label(execution: &StoredExecution) -> &str {
-    match execution.node().map(|node| &node.action) {
-        Some(NodeAction::Tool(tool)) => &tool.name,
-        _ => HTTP_REQUEST,
+    execution.node().map_or(HTTP_REQUEST, label_of)
+}
+
+pub(super) fn label_of(node: &WorkflowNode) -> &str {
+    match &node.action {
+        NodeAction::Tool(tool) => &tool.name,
+        NodeAction::HttpRequest(_) => HTTP_REQUEST,
     }
 }
 
@@ -108,14 +112,36 @@ impl Gateway {
                 let ready = self.prepare_request(tenant, http, &execution.nodes, &known).await?;
                 Ready::Http(Box::new(ready))
             }
-            NodeAction::Tool(tool) => Ready::Tool(ToolCall {
-                repeats_a_key: false,
-                tool: tool.name.to_string(),
-                arguments: known.object(&tool.arguments)?,
-                reason: Some(format!("An event reached the node `{}` of a workflow.", node.name)),
-            }),
+            NodeAction::Tool(tool) => {
+                let call = ToolCall {
+                    repeats_a_key: false,
+                    tool: tool.name.to_string(),
+                    arguments: known.object(&tool.arguments)?,
+                    reason: Some(format!(
+                        "An event reached the node `{}` of a workflow.",
+                        node.name
+                    )),
+                };
+                self.check_declared(&caller, run, &call).await?;
+                Ready::Tool(call)
+            }
         };
         Ok((caller, ready))
+    }
+
+    /// A server would ignore an argument that it has renamed, and act without it.
+    async fn check_declared(&self, caller: &Caller, run: &Run, call: &ToolCall) -> Result<()> {
+        let snapshot = self.latest_snapshot(caller.tenant).await?;
+        // The door refuses the rest, and says why.
+        let Ok(permitted) = snapshot.config.permit(run.agent_id, run.project_id, &call.tool) else {
+            return Ok(());
+        };
+        match bawwab_policy::arguments::undeclared(&permitted.offer().definition, &call.arguments) {
+            None => Ok(()),
+            Some(name) => Err(Code::InvalidArguments.because(format!(
+                "The node gives `{name:.100}`, which its tool does not take. Change the node."
+            ))),
+        }
     }
 
     /// Check 1. As with an approved call, a revoked token counts and an expired one does not.
@@ -128,13 +154,17 @@ impl Gateway {
         let token = self.store.read(tenant).find::<Token>(&run.token_id).await?;
         let token = token.ok_or_else(|| Code::NotGranted.because("The run's token is revoked."))?;
         let snapshot = self.latest_snapshot(tenant).await?;
+        snapshot.config.check_not_stopped(run.agent_id, label(execution))?;
         let agent =
             snapshot.config.agent(run.agent_id).filter(|it| it.status == AgentStatus::Active);
         let agent = agent.ok_or_else(|| Code::NotGranted.because("The agent is paused."))?;
         let (node_mark, trace) = (Some(mark(execution)), execution.trace.clone());
         // A node is claimed only once, so it is never refused as busy.
-        let share = Default::default();
-        Ok(Caller { tenant, token, name: agent.name.clone(), share, node_mark, trace })
+        Ok(Caller {
+            node_mark,
+            trace,
+            ..Caller::new(tenant, token, agent.name.clone(), Default::default())
+        })
     }
 
     async fn prepare_request(
@@ -146,15 +176,16 @@ impl Gateway {
     ) -> Result<ReadyRequest> {
         let credential = node.http_credential_id;
         let api = self.http_api(&mut self.store.read(tenant), credential, HTTP_TIMEOUT).await?;
-        let (request, _) = fill(node, known, &api.base_url)?;
+        let (request, ..) = fill(node, known, &api.base_url)?;
         let snapshot = self.latest_snapshot(tenant).await?;
         let (redactions, shown) = Redactions::of(nodes, known, &snapshot.config);
         let (body, url) = match fill(node, &Known(&shown), &api.base_url) {
-            Ok((redacted, url)) => (redacted.body, url),
+            Ok((_, url, body)) => (body, url),
             // It refers to a part of something that is redacted whole.
             Err(_) => (None, api.base_url.to_string()),
         };
-        let arguments = json!({"method": request.method, "url": url, "body": body});
+        let arguments =
+            redactions.hide(json!({"method": request.method, "url": url, "body": body}));
         Ok(ReadyRequest { credential, api, request, arguments, redactions })
     }
 
@@ -194,18 +225,23 @@ impl Gateway {
     }
 }
 
-/// The node's request, and its URL.
-fn fill(node: &HttpNode, known: &Known<'_>, base: &BaseUrl) -> Result<(HttpRequest, String)> {
+/// The node's request, and its URL and body for the record.
+fn fill(
+    node: &HttpNode,
+    known: &Known<'_>,
+    base: &BaseUrl,
+) -> Result<(HttpRequest, String, Option<Value>)> {
+    let body = node.body.as_ref().map(|body| known.value(body)).transpose()?;
     let segments = known.segments(&node.path)?;
     let request = HttpRequest {
         method: node.method,
         trailing_slash: node.path.ends_with('/') && !segments.is_empty(),
         segments,
         query: known.query(&node.query)?,
-        body: node.body.as_ref().map(|body| known.value(body)).transpose()?,
+        body: body.as_ref().map(HttpBody::json),
     };
     let url = request.url_under(base).map_err(|failure| {
         Code::InvalidArguments.because(format!("The request was not sent: {failure}."))
     })?;
-    Ok((request, url.into()))
+    Ok((request, url.into(), body))
 }

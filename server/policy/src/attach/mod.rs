@@ -68,8 +68,13 @@ pub struct Allow {
     pub beats: Option<Grant>,
 }
 
-/// The exact allow for a tool, unless it would change nothing. It keeps an inherited pin.
-pub fn allow(config: &Config, subject: Subject, tool: &Chosen) -> Option<Allow> {
+/// The exact allow for a tool, unless it would change nothing.
+pub fn allow(
+    config: &Config,
+    subject: Subject,
+    tool: &Chosen,
+    override_denies: bool,
+) -> Option<Allow> {
     let no_manifest = Manifest::default();
     let seat = match subject {
         Subject::Agent(id) => config.seat(id, &no_manifest)?,
@@ -79,7 +84,10 @@ pub fn allow(config: &Config, subject: Subject, tool: &Chosen) -> Option<Allow> 
     // An exact deny at the same level wins the tie.
     if let Some((level, grant)) = deciding
         && level == seat.rungs.first()?.level
-        && (grant.effect == Effect::Allow || matches!(grant.tool_pattern, Pattern::Exact(_)))
+        && match grant.effect {
+            Effect::Allow => !(override_denies && grant.yields_to_denies),
+            Effect::Deny => matches!(grant.tool_pattern, Pattern::Exact(_)),
+        }
     {
         return None;
     }
@@ -91,7 +99,9 @@ pub fn allow(config: &Config, subject: Subject, tool: &Chosen) -> Option<Allow> 
         tool_pattern: tool.pattern(),
         effect: Effect::Allow,
         source: None,
-        connection_id: deciding.and_then(|grant| grant.connection_id),
+        // One that yields leaves an inherited pin in force by itself.
+        connection_id: deciding.and_then(|grant| grant.connection_id).filter(|_| override_denies),
+        yields_to_denies: !override_denies,
     };
     Some(Allow { grant, beats: deciding.filter(|grant| grant.effect == Effect::Deny).cloned() })
 }

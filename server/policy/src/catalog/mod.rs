@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use bawwab_model::{
     Advice, BranchPattern, CatalogDecision, CatalogEntry, CatalogReason, JsonObject, Slug, System,
-    ToolDefinition, ToolPolicy, declares,
+    Tool, ToolDefinition, ToolPolicy, declares,
 };
 use serde_json::{Value, json};
 
@@ -80,6 +80,12 @@ pub fn suggested_policy(system: &System, tool: &ToolDefinition) -> ToolPolicy {
 
 pub fn limits(system: &System, tool: &ToolDefinition) -> Option<JsonObject> {
     advice(system, tool)?.limits
+}
+
+/// The catalog's limits of today, if the tool was reviewed with others and nobody chose that.
+pub(crate) fn newer_limits(system: &System, tool: &Tool) -> Option<JsonObject> {
+    limits(system, &tool.definition)
+        .filter(|today| !tool.has_own_limits && tool.limits.as_ref() != Some(today))
 }
 
 /// Blocked, and with limits that no call fits in case someone allows it all the same.

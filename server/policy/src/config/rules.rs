@@ -68,14 +68,6 @@ impl<T: Patterned> ByPattern<T> {
     }
 }
 
-impl ByPattern<Grant> {
-    pub fn oldest_first(&self) -> Vec<&Grant> {
-        let mut grants: Vec<&Grant> = self.iter().collect();
-        grants.sort_by_key(|grant| grant.id);
-        grants
-    }
-}
-
 /// A [`Pattern`] that borrows its text.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Key<'a> {

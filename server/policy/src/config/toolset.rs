@@ -8,7 +8,7 @@ use std::{
 use bawwab_model::{ConnectionId, ConnectorId, Pattern, Tool};
 
 use super::{Config, ConnectionState, ConnectorState};
-use crate::{Schema, review};
+use crate::{Schema, arguments, catalog, review};
 
 #[derive(Debug)]
 pub(super) struct Toolset {
@@ -37,7 +37,9 @@ pub(crate) struct Listing {
 pub(crate) struct Reviewed {
     pub tool: Tool,
     pub schema: Schema,
-    pub limits: Option<Schema>,
+    /// The reviewer's, and those that the catalog has added since the review.
+    pub limits: Vec<Schema>,
+    pub lacks_an_argument: bool,
 }
 
 impl Listing {
@@ -46,8 +48,16 @@ impl Listing {
         let compile = || {
             let tool = self.owner.tools.get(self.place?)?;
             let schema = Schema::compile(&tool.definition.input_schema).ok()?;
-            let limits = tool.limits.as_ref().map(Schema::compile).transpose().ok()?;
-            Some(Arc::new(Reviewed { tool: tool.clone(), schema, limits }))
+            let newer = catalog::newer_limits(&self.owner.connector.system, tool);
+            let limits = tool
+                .limits
+                .iter()
+                .chain(&newer)
+                .map(Schema::compile)
+                .collect::<Result<_, _>>()
+                .ok()?;
+            let lacks_an_argument = !arguments::missing(tool).is_empty();
+            Some(Arc::new(Reviewed { tool: tool.clone(), schema, limits, lacks_an_argument }))
         };
         self.compiled.get_or_init(compile).as_ref()
     }
@@ -57,6 +67,7 @@ impl Toolset {
     /// Schemas that `previous` has compiled already are not compiled again.
     pub fn new(owner: Arc<ConnectorState>, previous: Option<&Self>) -> Self {
         let slug = &owner.connector.slug;
+        let previous = previous.filter(|it| it.owner.connector.system == owner.connector.system);
         let mut by_name = BTreeMap::<String, Arc<Listing>>::new();
         let mut by_wire_name = HashMap::<String, Arc<Listing>>::new();
         // First, so that a server's own tool cannot take one of these names.

@@ -24,6 +24,7 @@ impl Config {
         within_rate: impl FnOnce(&Agent) -> bool,
     ) -> Result<Cleared, Problem> {
         let name = git.tool();
+        self.check_not_stopped(agent, &name)?;
         let listing = self.by_full_name(&name).filter(|listing| listing.is_git);
         let permitted = self.permit_listing(agent, project, listing);
         let permitted = permitted.map_err(|refusal| explain(refusal, &name))?;
@@ -47,8 +48,10 @@ impl Permitted {
         }
         let GitAction::Push(push) = &git.action else { return Ok(()) };
         let settings = self.owner().connector.system.git();
-        let allowed = settings.map(|git| git.push_branches.as_slice()).unwrap_or_default();
+        let (allowed, forceable) =
+            settings.map(|git| (&*git.push_branches, &*git.force_branches)).unwrap_or_default();
         branches::check(push, allowed)
+            .and_then(|()| branches::check_forced(push, forceable))
             .map_err(|why| Code::OutsideLimits.because(why).by(Rule::PushRules))
     }
 }
@@ -77,10 +80,14 @@ impl Listing {
                 limits: None,
                 redact: Vec::new(),
                 held: None,
+                missing_arguments: Vec::new(),
+                has_own_limits: true,
                 reviewed_at: connector.created_at,
             };
             let schema = Schema::compile(&tool.definition.input_schema).ok();
-            let reviewed = schema.map(|schema| Arc::new(Reviewed { tool, schema, limits: None }));
+            let reviewed = schema.map(|schema| {
+                Arc::new(Reviewed { tool, schema, limits: Vec::new(), lacks_an_argument: false })
+            });
             let full_name = format!("{}.{name}", connector.slug);
             Self {
                 owner: owner.clone(),

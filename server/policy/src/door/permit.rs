@@ -75,7 +75,11 @@ impl Listing {
     pub(crate) fn check_reviewed(&self) -> Result<&Arc<Reviewed>, Refusal> {
         let held = |rule: Rule| Refusal { code: Code::ToolHeld, rule };
         let reviewed = self.reviewed().ok_or(held(Rule::NotReviewed))?;
-        if reviewed.tool.held.is_some() { Err(held(Rule::Drift)) } else { Ok(reviewed) }
+        match reviewed.tool.held {
+            Some(_) => Err(held(Rule::Drift)),
+            None if reviewed.lacks_an_argument => Err(held(Rule::MissingArgument)),
+            None => Ok(reviewed),
+        }
     }
 }
 

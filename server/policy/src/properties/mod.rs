@@ -35,7 +35,7 @@ fn using_a(parts: &Parts, override_denies: bool) -> (Parts, uses::Plan) {
     let connector = &parts.connectors[0].connector;
     let plan = uses::plan(&config(parts), agent(), connector, override_denies).unwrap();
     let mut after = parts.clone();
-    after.grants.retain(|grant| !plan.lifted.contains(grant));
+
     after.grants.extend(plan.grants.iter().map(|new| new.clone().made_at(DateTime::UNIX_EPOCH)));
     (after, plan)
 }
@@ -148,7 +148,7 @@ proptest! {
     #[test]
     fn using_a_connector_lifts_no_deny_and_opens_no_other(parts in parts()) {
         let (after, plan) = using_a(&parts, false);
-        prop_assert!(plan.lifted.is_empty());
+
         for (slug, name) in reviewed_tools() {
             let is_allowed = effect(&after, slug, name) == Some(Effect::Allow);
             match (slug, effect(&parts, slug, name)) {
@@ -164,7 +164,20 @@ proptest! {
     }
 
     #[test]
-    fn overriding_beats_every_inherited_deny_also_once_it_was_repeated(parts in parts()) {
+    fn a_deny_that_comes_after_using_a_connector_decides_as_if_it_came_before(parts in parts()) {
+        let mut before = parts.clone();
+        before.grants.retain(|grant| grant.effect == Effect::Allow);
+        let (mut after, _) = using_a(&before, false);
+        after.grants.extend(parts.grants.iter().filter(|it| it.effect == Effect::Deny).cloned());
+        for name in NAMES {
+            let is_denied = effect(&parts, "a", name) == Some(Effect::Deny);
+            prop_assert_eq!(effect(&after, "a", name) == Some(Effect::Deny), is_denied, "{}", name);
+        }
+    }
+
+
+#[test]
+    fn overriding_beats_every_inherited_deny_also_after_an_allow_that_yields(parts in parts()) {
         let mut fresh = parts;
         fresh.grants.retain(|grant| grant.agent_id.is_none() || grant.effect == Effect::Allow);
         let (used, _) = using_a(&fresh, false);
@@ -179,11 +192,11 @@ proptest! {
 
     #[test]
     fn overriding_keeps_the_denies_that_are_the_agents_alone(parts in parts()) {
-        let (after, plan) = using_a(&parts, true);
-        prop_assert!(plan.lifted.is_empty() || !plan.inherited_denies.is_empty());
+        let (after, _) = using_a(&parts, true);
+
         for (slug, name) in reviewed_tools() {
             let own = naive::grant(&parts, slug, name).filter(|grant| grant.agent_id.is_some());
-            if own.is_some_and(|own| own.effect == Effect::Deny && !plan.lifted.contains(own)) {
+            if own.is_some_and(|own| own.effect == Effect::Deny ) {
                 prop_assert_eq!(effect(&after, slug, name), Some(Effect::Deny), "{}.{}", slug, name);
             }
         }

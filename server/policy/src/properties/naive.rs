@@ -50,9 +50,16 @@ fn strongest(parts: &Parts, source: Source, matches: impl Fn(&Grant) -> bool) ->
 }
 
 pub fn grant<'a>(parts: &'a Parts, slug: &str, name: &str) -> Option<&'a Grant> {
-    strongest(parts, Source::Mcp, |grant| {
-        reaches(&grant.tool_pattern, grant.effect == Effect::Allow, slug, name)
-    })
+    let fits =
+        |grant: &Grant| reaches(&grant.tool_pattern, grant.effect == Effect::Allow, slug, name);
+    let among_all = strongest(parts, Source::Mcp, fits)?;
+    match strongest(parts, Source::Mcp, |grant| fits(grant) && !grant.yields_to_denies) {
+        Some(firm) if firm.effect == Effect::Deny => Some(firm),
+        Some(firm) if firm.connection_id.is_some() && among_all.connection_id.is_none() => {
+            Some(firm)
+        }
+        _ => Some(among_all),
+    }
 }
 
 pub fn has_builtin(parts: &Parts, builtin: Builtin) -> bool {

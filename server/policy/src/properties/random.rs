@@ -93,6 +93,7 @@ fn grants() -> impl Strategy<Value = Vec<Grant>> {
                 let fields = json!({
                     "tool_pattern": pattern, "effect": effect, "source": source,
                     "connection_id": pin.filter(|_| effect == "allow").map(id),
+                    "yields_to_denies": effect == "allow" && n % 3 == 0,
                 });
                 row(&format!("grt_{n}"), placed(place, fields))
             })

@@ -115,7 +115,9 @@ impl Scope {
 
     fn holds_url(&self, text: &str) -> bool {
         // A parser drops spaces and resolves dots, and the system's may do so differently.
-        let is_plain = !text.contains(char::is_whitespace) && decoded(text).is_some();
+        // It may also take its address from anywhere in the text.
+        let is_single = |text: String| text.matches("://").count() == 1;
+        let is_plain = !text.contains(char::is_whitespace) && decoded(text).is_some_and(is_single);
         let url = Url::parse(text).ok().filter(|url| {
             self.origins.contains(&url.origin())
                 && url.username().is_empty()

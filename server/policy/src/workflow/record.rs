@@ -31,6 +31,7 @@ impl Redactions {
 
     /// Hides the redacted values wherever `value` repeats them.
     pub fn hide(&self, mut value: Value) -> Value {
+        Redactor::default().content(&mut value);
         self.0.iter().for_each(|redactor| redactor.echoes(&mut value));
         value
     }

@@ -13,7 +13,7 @@ use futures::TryStreamExt;
 use serde_json::json;
 
 use self::format::{FORMAT, Header, Line, Writer};
-pub use self::restore::Restored;
+pub use self::restore::{RestoreMode, Restored};
 use crate::{
     Error, OpenError, Result, Store,
     key_file::folder_of,

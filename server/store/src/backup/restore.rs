@@ -3,6 +3,7 @@
 
 use std::{mem, path::Path};
 
+use bawwab_model::Name;
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
@@ -21,8 +22,18 @@ use crate::{
 
 const CELLS_AT_ONCE: usize = 400;
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RestoreMode {
+    /// Locks each tenant until someone has reviewed it.
+    Review,
+    /// For data that has not changed since the backup.
+    Resume,
+}
+
 #[derive(Debug)]
 pub struct Restored {
+    /// Each tenant that is locked, and the token of its review.
+    pub reviews: Vec<(Name, String)>,
     pub rows: u64,
     pub made_at: DateTime<Utc>,
     /// The id of the key that the data needs, if no key is there yet.
@@ -30,8 +41,7 @@ pub struct Restored {
 }
 
 impl Location {
-    /// Leaves the data at the backup's own migration. The next start migrates it.
-    pub async fn restore(&self, file: &Path) -> Result<Restored, BackupError> {
+    pub async fn restore(&self, file: &Path, mode: RestoreMode) -> Result<Restored, BackupError> {
         let (header, reader) = Reader::open(file)?;
         if !MIGRATIONS.version_exists(header.migration) {
             return Err(BackupError::Newer);
@@ -51,9 +61,9 @@ impl Location {
         let rows = count_rows(reader)?;
 
         let database = Database::connect(&self.url(Purpose::Work)?).await.map_err(Error::from)?;
-        let loaded = load(&database, file, rows).await;
+        let loaded = load(&database, file, rows, mode).await;
         database.close().await;
-        loaded.map(|()| Restored { rows, made_at: header.made_at, missing_key })
+        loaded.map(|reviews| Restored { reviews, rows, made_at: header.made_at, missing_key })
     }
 }
 
@@ -72,7 +82,12 @@ fn count_rows(mut reader: Reader) -> Result<u64, BackupError> {
     }
 }
 
-async fn load(database: &Database, file: &Path, rows: u64) -> Result<(), BackupError> {
+async fn load(
+    database: &Database,
+    file: &Path,
+    rows: u64,
+    mode: RestoreMode,
+) -> Result<Vec<(Name, String)>, BackupError> {
     let (header, reader) = Reader::open(file)?;
     let mut write = database.write(Durability::Synced).await?;
     // Again, since a server may have started while the file was checked.
@@ -89,7 +104,11 @@ async fn load(database: &Database, file: &Path, rows: u64) -> Result<(), BackupE
     for resume in resumptions {
         write.run(resume, vec![]).await?;
     }
-    Ok(write.commit().await?)
+    // In this transaction, so that the data is never there without its lock.
+    write.migrate_to(i64::MAX).await.map_err(OpenError::Migration)?;
+    let reviews = crate::restore::mark(&mut write, header.made_at, mode).await?;
+    write.commit().await?;
+    Ok(reviews)
 }
 
 async fn fill(

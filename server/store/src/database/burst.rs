@@ -58,7 +58,7 @@ impl Burst<'_> {
             Durability::Synced => &mut self.synced,
             Durability::Committed => &mut self.unsynced,
         };
-        let _turn = self.database.turn().await;
+        let _turn = self.database.turn(durability).await;
         let mut connection = match kept.take() {
             Some(connection) => connection,
             None => self.database.writers(durability).acquire().await?,

@@ -46,7 +46,9 @@ impl Data {
 
     /// The text of a backup made now.
     pub async fn dump(&self) -> String {
-        let (store, folder) = (self.open().await, TempDir::new().unwrap());
+        let store =
+            Store::open(&self.location(), Purpose::Inspect, Clock::default()).await.unwrap();
+        let folder = TempDir::new().unwrap();
         let file = folder.path().join("backup");
         store.back_up(&file).await.unwrap();
         store.close().await;

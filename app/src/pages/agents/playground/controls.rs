@@ -27,8 +27,9 @@ pub fn control(form: &Form, argument: &Argument) -> AnyView {
         Shape::One(Scalar::Among(values)) => {
             field.select(or_none(t!("playground-unset"), options(values)))
         }
+        // A field of one line would drop the line breaks of what is pasted.
+        Shape::One(Scalar::Text) => field.prose(),
         Shape::One(_) if argument.sensitive => field.secret("off"),
-        Shape::One(Scalar::Text) => field.text(),
         // A phone's numeric keys have no minus and no point.
         Shape::One(Scalar::Number) => field.code(),
         Shape::List(Scalar::Among(values)) => field.checks(options(values)),

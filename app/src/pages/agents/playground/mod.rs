@@ -14,16 +14,20 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
     visit.needs_admin()?;
     let config = profile.config(visit).await?;
     let hirers = projects::hiring(visit, profile.agent.id).await?;
-    let asked = visit.query.get("tool");
+    let (asked, project) = (visit.query.get("tool"), visit.query.parsed::<ProjectId>("project_id"));
     let is_known = config.tools.iter().any(|tool| tool.name == asked)
         || config.withheld.iter().any(|tool| tool.name == asked);
     let tool = if is_known { Some(definition(visit, asked).await?) } else { None };
     show(move || {
-        let bench = match &tool {
-            Some((tool, redact)) => bench(&profile, tool, redact),
-            None => empty(t!("playground-no-tool"), ()),
+        let content = match &tool {
+            Some((tool, redact)) => {
+                let project = hirers.iter().find(|it| Some(it.id) == project);
+                let choice = [code(&tool.name)].into_iter().chain(project.map(|it| name(&it.name)));
+                (chosen(dotted(choice), "tool"), bench(&profile, tool, redact))
+            }
+            None => (picker(&profile, &config, &hirers), empty(t!("playground-no-tool"), ())),
         };
-        profile.sheet(Tab::Playground, (picker(&profile, &config, &hirers), bench).into_any())
+        profile.sheet(Tab::Playground, content.into_any())
     })
 }
 

@@ -47,8 +47,7 @@ pub const CATALOGUE: Catalogue = Catalogue {
         WHERE k.TABLE_SCHEMA = @P1 AND k.TABLE_NAME = @P2 ORDER BY 1, c.ORDINAL_POSITION",
 };
 
-const SETTINGS: &str = "SET QUOTED_IDENTIFIER ON; SET XACT_ABORT ON; SET NOCOUNT OFF;
-    SET IMPLICIT_TRANSACTIONS OFF; SET DATEFORMAT ymd";
+const SETTINGS: &str = "SET QUOTED_IDENTIFIER ON; SET XACT_ABORT ON; SET IMPLICIT_TRANSACTIONS OFF";
 
 pub struct Mssql(Client<Compat<TcpStream>>);
 
@@ -90,20 +89,32 @@ impl Session for Mssql {
     }
 
     async fn rows(&mut self, statement: Statement<'_>, max_rows: usize) -> Result<Page, Error> {
-        let mut stream = bound(statement).query(&mut self.0).await?;
+        let mut stream = bound(statement.sql().to_owned(), statement).query(&mut self.0).await?;
         let columns = stream.columns().await?.unwrap_or_default();
         let mut page = Page::new(columns.iter().map(|it| it.name().to_owned()).collect(), max_rows);
         let mut rows = stream.into_row_stream();
         while !page.truncated
             && let Some(row) = rows.try_next().await?
         {
-            page.offer(row.into_iter().map(values::read).collect::<Result<_, _>>()?);
+            page.offer(
+                row.cells()
+                    .map(|(column, data)| values::cell(column.column_type(), data))
+                    .collect::<Result<_, _>>()?,
+            );
         }
         Ok(page)
     }
 
     async fn change(&mut self, statement: Statement<'_>) -> Result<u64, Error> {
-        Ok(bound(statement).execute(&mut self.0).await?.total())
+        // The driver's own count includes the rows that triggers change.
+        let sql = format!("{}\n; SELECT ROWCOUNT_BIG()", statement.sql());
+        let rows = bound(sql, statement).query(&mut self.0).await?.into_row_stream();
+        // A trigger may send rows first.
+        let last = rows.try_fold(None, |_, row| std::future::ready(Ok(Some(row)))).await?;
+        let count = last.and_then(|row| row.try_get::<i64, _>(0).ok().flatten());
+        count
+            .map(i64::unsigned_abs)
+            .ok_or_else(|| Error::fault(Fault::Malformed, "it gave no count"))
     }
 
     async fn commit(&mut self) -> Result<(), Error> {
@@ -119,8 +130,8 @@ impl Session for Mssql {
     }
 }
 
-fn bound(statement: Statement<'_>) -> Query<'static> {
-    let mut query = Query::new(statement.sql().to_owned());
+fn bound(sql: String, statement: Statement<'_>) -> Query<'static> {
+    let mut query = Query::new(sql);
     statement.params.iter().for_each(|param| query.bind(values::Param::from(param)));
     query
 }

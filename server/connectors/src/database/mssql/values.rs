@@ -2,9 +2,9 @@
 
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
 use serde_json::{Value, json};
-use tiberius::{ColumnData, FromSql, IntoSql, numeric::Numeric};
+use tiberius::{ColumnData, ColumnType, FromSql, IntoSql, numeric::Numeric};
 
-use crate::database::value;
+use crate::database::{session::Error, value};
 
 const MOST_DIGITS: usize = 38;
 
@@ -68,6 +68,21 @@ fn decimal(number: Numeric) -> String {
     if number.scale() == 0 { number.value().to_string() } else { number.to_string() }
 }
 
+/// The driver reads `money` as a float, which holds its four decimals only below 2^39.
+pub fn cell(kind: ColumnType, data: &ColumnData<'static>) -> Result<Value, Error> {
+    match (kind, data) {
+        (ColumnType::Money | ColumnType::Money4, ColumnData::F64(Some(sum))) => {
+            match sum.abs() < 2_f64.powi(39) {
+                true => Ok(format!("{sum:.4}").into()),
+                false => Err(Error::refused(
+                    "a `money` value is too large to read exactly: cast it to decimal(19,4)",
+                )),
+            }
+        }
+        _ => Ok(read(data.clone())?),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use tiberius::time::{Date, DateTime2, DateTimeOffset, Time};
@@ -90,6 +105,14 @@ mod tests {
         ] {
             assert_eq!(read(data).unwrap(), expected);
         }
+    }
+
+    #[test]
+    fn money_keeps_four_decimals_or_is_refused() {
+        let money = |sum| cell(ColumnType::Money, &ColumnData::F64(Some(sum))).ok();
+        assert_eq!(money(12.5), Some(json!("12.5000")));
+        assert_eq!(money(123_456_789_012.345_7), Some(json!("123456789012.3457")));
+        assert_eq!(money(922_337_203_685_477.6), None);
     }
 
     #[test]

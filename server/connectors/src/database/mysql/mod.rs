@@ -34,14 +34,16 @@ pub const CATALOGUE: Catalogue = Catalogue {
         WHERE table_schema = ? AND table_name = ? ORDER BY 1, 2, ordinal_position",
 };
 
-/// It replaces the server's, whose `ANSI_QUOTES` or `NO_BACKSLASH_ESCAPES` would split text
-/// differently from the guard.
-const SQL_MODE: &str = "STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION";
+/// The modes that are not kept, since they would read a statement in another way than the guard.
+const OTHER_GRAMMARS: [&str; 8] =
+    ["ANSI_QUOTES", "ANSI", "DB2", "MAXDB", "MSSQL", "ORACLE", "POSTGRESQL", "IGNORE_SPACE"];
 
 pub struct Mysql {
     connection: MySqlConnection,
     id: u64,
     options: MySqlConnectOptions,
+    /// The server's own client would take `"a"` for a name, and this session takes it for text.
+    quotes_names: bool,
 }
 
 impl Mysql {
@@ -58,25 +60,38 @@ impl Mysql {
                 TlsMode::Off => MySqlSslMode::Disabled,
             })
             .ssl_ca_from_pem(dial.private_ca.as_deref().unwrap_or_default().to_vec())
+            .timezone(None)
+            .pipes_as_concat(false)
+            .no_engine_substitution(false)
             .statement_cache_capacity(0)
             .disable_statement_logging();
         if !dial.login.password().is_empty() {
             options = options.password(dial.login.password());
         }
         let mut connection = MySqlConnection::connect_with(&options).await?;
-        let server = connection.fetch_one("SELECT CONNECTION_ID(), VERSION()").await?;
+        let server =
+            connection.fetch_one("SELECT CONNECTION_ID(), VERSION(), @@SESSION.sql_mode").await?;
         let timeout = if server.try_get_unchecked::<&str, _>(1)?.contains("MariaDB") {
             format!("max_statement_time = {}", dial.statement_timeout.as_secs_f64())
         } else {
             format!("max_execution_time = {}", dial.statement_timeout.as_millis())
         };
-        let mut session = Self { connection, id: server.try_get_unchecked(0)?, options };
-        session.run(format!("SET sql_mode = '{SQL_MODE}', {timeout}")).await?;
+        let mut modes: Vec<&str> = server.try_get_unchecked::<&str, _>(2)?.split(',').collect();
+        let quotes_names = modes.contains(&"ANSI_QUOTES");
+        modes.retain(|mode| !OTHER_GRAMMARS.contains(mode) && !mode.contains(['\'', '\\']));
+        let mut session =
+            Self { connection, id: server.try_get_unchecked(0)?, options, quotes_names };
+        session.run(format!("SET sql_mode = '{}', {timeout}", modes.join(","))).await?;
         Ok(session)
     }
 
     /// Checks the statement's parameters, and gives its columns.
     async fn describe(&mut self, statement: Statement<'_>) -> Result<Vec<String>, Error> {
+        if self.quotes_names && statement.sql().contains('"') {
+            return Err(Error::refused(
+                "this server has `ANSI_QUOTES`, so `\"` is unclear: quote names with backticks, and pass such text in `params`",
+            ));
+        }
         let sql = AssertSqlSafe(statement.sql().to_owned()).into_sql_str();
         let described = self.connection.prepare(sql).await?;
         if let Some(Either::Right(placeholders)) = described.parameters() {

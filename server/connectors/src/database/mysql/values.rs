@@ -44,9 +44,9 @@ fn cell(row: &MySqlRow, column: &MySqlColumn) -> sqlx::Result<Value> {
         "DOUBLE" => value::float(row.try_get_unchecked::<f64, _>(place)?),
         "DATE" => moment(bytes).0.into(),
         "DATETIME" | "TIMESTAMP" => {
-            // A TIMESTAMP comes in the session's zone, which is UTC.
-            let ((date, time), zone) = (moment(bytes), if kind == "TIMESTAMP" { "Z" } else { "" });
-            format!("{date}T{time}{zone}").into()
+            // A TIMESTAMP comes in the server's own zone, as its client shows it.
+            let (date, time) = moment(bytes);
+            format!("{date}T{time}").into()
         }
         "TIME" => row.try_get_unchecked::<MySqlTime, _>(place)?.to_string().into(),
         "JSON" => value::json(row.try_get_unchecked::<&str, _>(place)?),

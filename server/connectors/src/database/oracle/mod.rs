@@ -41,7 +41,7 @@ pub const CATALOGUE: Catalogue = Catalogue {
 };
 
 /// With these, a parameter in ISO 8601 converts to a date or a timestamp.
-const SETTINGS: &str = r#"ALTER SESSION SET TIME_ZONE = '+00:00' NLS_NUMERIC_CHARACTERS = '.,'
+const SETTINGS: &str = r#"ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,'
     NLS_DATE_FORMAT = 'YYYY-MM-DD"T"HH24:MI:SS'
     NLS_TIMESTAMP_FORMAT = 'YYYY-MM-DD"T"HH24:MI:SS.FF'
     NLS_TIMESTAMP_TZ_FORMAT = 'YYYY-MM-DD"T"HH24:MI:SS.FFTZH:TZM'"#;
@@ -92,7 +92,7 @@ impl Session for Oracle {
     async fn rows(&mut self, statement: Statement<'_>, max_rows: usize) -> Result<Page, Error> {
         let (sql, params) = (statement.sql().to_owned(), statement.params.to_vec());
         self.with(move |connection| {
-            let mut rows = values::bound(&params, |params| connection.query(&sql, params))?;
+            let mut rows = values::bound(&params, |params| connection.query_named(&sql, params))?;
             let columns = rows.columns().iter().map(|column| column.name().to_owned());
             let mut page = Page::new(columns.collect(), max_rows);
             while !page.truncated
@@ -108,7 +108,8 @@ impl Session for Oracle {
     async fn change(&mut self, statement: Statement<'_>) -> Result<u64, Error> {
         let (sql, params) = (statement.sql().to_owned(), statement.params.to_vec());
         self.with(move |connection| {
-            Ok(values::bound(&params, |params| connection.execute(&sql, params))?.rows_affected())
+            Ok(values::bound(&params, |params| connection.execute_named(&sql, params))?
+                .rows_affected())
         })
         .await
     }
@@ -179,9 +180,9 @@ impl From<oracledb::Error> for Error {
             ErrorKind::CallTimeoutExceeded => Self::TimedOut,
             ErrorKind::NoCredentials => Self::fault(Fault::CredentialUnusable, &error),
             ErrorKind::TlsOperation => Self::fault(Fault::Tls, &error),
-            ErrorKind::MissingBindValue(_) | ErrorKind::WrongNumPositionalBinds(..) => {
-                Self::refused(&error)
-            }
+            ErrorKind::MissingBindValue(_)
+            | ErrorKind::InvalidBindName(_)
+            | ErrorKind::WrongNumPositionalBinds(..) => Self::refused(&error),
             ErrorKind::UnsupportedConversion(..) | ErrorKind::UnsupportedDbType(_) => {
                 Self::Refused(format!("{error}: convert that column to text in the query"))
             }

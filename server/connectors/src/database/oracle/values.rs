@@ -5,10 +5,12 @@ use serde_json::{Value, json};
 
 use crate::database::value;
 
-/// Lends `run` the parameters in the driver's types.
-pub fn bound<T>(params: &[Value], run: impl FnOnce(&[&dyn ToDbValue]) -> T) -> T {
-    let owned: Vec<Box<dyn ToDbValue>> = params.iter().map(param).collect();
-    run(&owned.iter().map(Box::as_ref).collect::<Vec<_>>())
+/// Lends `run` the parameters in the driver's types, named `1`, `2` and so on. Unnamed, the driver
+/// would bind them in the order in which the statement mentions them.
+pub fn bound<T>(params: &[Value], run: impl FnOnce(&[(&str, &dyn ToDbValue)]) -> T) -> T {
+    let owned: Vec<_> =
+        (1_usize..).zip(params).map(|(place, it)| (place.to_string(), param(it))).collect();
+    run(&owned.iter().map(|(name, it)| (name.as_str(), it.as_ref())).collect::<Vec<_>>())
 }
 
 fn param(param: &Value) -> Box<dyn ToDbValue> {
@@ -95,6 +97,13 @@ mod tests {
     use oracledb::{DB_TYPE_NUMBER, DB_TYPE_VARCHAR, OracleIntervalYM, OracleTimestamp};
 
     use super::*;
+
+    #[test]
+    fn parameters_are_bound_by_their_numbers() {
+        let names =
+            bound(&[json!("a"), json!(2)], |all| all.iter().map(|it| it.0).collect::<String>());
+        assert_eq!(names, "12");
+    }
 
     #[test]
     fn values_keep_their_meaning() {

@@ -1,21 +1,22 @@
-//! PostgreSQL. sqlx binds and reads only binary values, each type in its own way. So a statement is
-//! prepared with `PREPARE` and run with `EXECUTE`, and the server reads and writes all as text.
+//! PostgreSQL. A statement is prepared with `PREPARE` and run with `EXECUTE`, so that the server
+//! reads and writes every type as text. The driver is not sqlx, which forces a session into UTC.
 
+mod tls;
 mod values;
+mod wire;
 
-use std::{collections::HashMap, env};
+use std::{collections::HashMap, pin::pin};
 
 use async_trait::async_trait;
-use bawwab_model::{Fault, TlsMode};
+use bawwab_model::Fault;
 use futures::TryStreamExt;
 use serde_json::Value;
-use sqlx::{
-    AssertSqlSafe, Column, ConnectOptions, Connection, Executor, Row, SqlSafeStr, Statement as _,
-    postgres::{
-        PgColumn, PgConnectOptions, PgConnection, PgDatabaseError, PgRow, PgSeverity, PgSslMode,
-        types::Oid,
-    },
+use tokio_postgres::{
+    Client, Config, NoTls, SimpleQueryMessage, SimpleQueryRow,
+    config::SslMode,
+    error::{DbError, Severity},
 };
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     catalogue::Catalogue,
@@ -59,58 +60,48 @@ const ARRAYS: &str = "SELECT typarray, CASE typtype WHEN 'd' THEN typbasetype EL
 /// A longer row fits no page: in JSON it loses no more than its quotes, and a third of its hex.
 const LONGEST_ROW: usize = 4 * MOST_BYTES;
 
-/// sqlx reads these, and has no way to unset what it read.
-const INHERITED: [&str; 3] = ["PGOPTIONS", "PGSSLCERT", "PGSSLKEY"];
-
 pub struct Postgres {
-    connection: PgConnection,
+    client: Client,
+    columns: wire::Columns,
+    /// Ended with the session, or it would go on reading a result that nobody wants.
+    _connection: AbortOnDropHandle<()>,
     /// Set in each transaction, since a pooler may give each a different backend.
     settings: String,
 }
 
 impl Postgres {
     pub async fn connect(dial: &Dial<'_>) -> Result<Self, Error> {
-        if let Some(name) = INHERITED.into_iter().find(|name| env::var_os(name).is_some()) {
-            let why = format!("{name} would apply to this database: start Bawwab without it");
-            return Err(Error::fault(Fault::CredentialUnusable, why));
-        }
-        let options = PgConnectOptions::new_without_pgpass()
-            .host(&dial.system.host)
-            .hostaddr(dial.address.ip())
-            .port(dial.address.port())
-            .database(&dial.system.database)
-            .username(&dial.login.username)
+        let columns = wire::Columns::default();
+        let (client, connection) = Config::new()
+            .user(&dial.login.username)
             .password(dial.login.password())
-            .ssl_mode(match dial.system.tls {
-                TlsMode::Verify => PgSslMode::VerifyFull,
-                TlsMode::Require => PgSslMode::Require,
-                TlsMode::Off => PgSslMode::Disable,
-            })
-            .ssl_root_cert_from_pem(dial.private_ca.as_deref().unwrap_or_default().to_vec())
+            .dbname(dial.system.database.to_string())
             .application_name("bawwab")
-            .statement_cache_capacity(0)
-            .disable_statement_logging();
+            // The stream is under TLS already, if it is to be.
+            .ssl_mode(SslMode::Disable)
+            .connect_raw(wire::open(dial, columns.clone()).await?, NoTls)
+            .await?;
         // Without the schema, an extension's operators are lost: `citext` would compare as text.
         let settings = format!(
             "SET LOCAL search_path = pg_catalog, \"{}\", pg_temp; SET LOCAL statement_timeout = {};
              SET LOCAL standard_conforming_strings = on; SET LOCAL bytea_output = hex;
-             SET LOCAL intervalstyle = iso_8601; DEALLOCATE ALL",
+             SET LOCAL datestyle = ISO; DEALLOCATE ALL",
             dial.schema.replace('"', "\"\""),
             dial.statement_timeout.as_millis(),
         );
-        Ok(Self { connection: PgConnection::connect_with(&options).await?, settings })
+        let _connection = AbortOnDropHandle::new(tokio::spawn(async { drop(connection.await) }));
+        Ok(Self { client, columns, _connection, settings })
     }
 
     /// Prepares `sql` for the statement's parameters, and gives the command that runs it.
     async fn prepare(&mut self, sql: &str, statement: Statement<'_>) -> Result<String, Error> {
-        // `query` uses the extended protocol, in which the server takes only one statement.
-        let prepare = AssertSqlSafe(format!("PREPARE bawwab AS {sql}"));
-        self.connection.execute(sqlx::query(prepare)).await?;
-        let types = self.connection.fetch_all(PARAMETERS).await?;
+        // This uses the extended protocol, in which the server takes only one statement.
+        self.client.query_typed(&format!("PREPARE bawwab AS {sql}"), &[]).await?;
+        let types = self.fetch(PARAMETERS).await?;
         statement.expect_params(types.len())?;
         let mut literals = Vec::new();
         for (param, kind) in statement.params.iter().zip(&types) {
-            literals.push(values::literal(param, kind.try_get::<&str, _>(0)?)?);
+            literals.push(values::literal(param, kind.try_get(0)?.unwrap_or_default())?);
         }
         Ok(match literals.as_slice() {
             [] => "EXECUTE bawwab".to_owned(),
@@ -119,7 +110,16 @@ impl Postgres {
     }
 
     async fn run(&mut self, sql: String) -> Result<u64, Error> {
-        Ok(self.connection.execute(AssertSqlSafe(sql)).await?.rows_affected())
+        match self.client.simple_query(&sql).await?.pop() {
+            Some(SimpleQueryMessage::CommandComplete(rows)) => Ok(rows),
+            _ => {
+                Err(Error::fault(Fault::Malformed, "it did not say that the command was complete"))
+            }
+        }
+    }
+
+    async fn fetch(&mut self, sql: &str) -> Result<Vec<SimpleQueryRow>, Error> {
+        Ok(self.client.simple_query(sql).await?.into_iter().filter_map(row_in).collect())
     }
 }
 
@@ -136,29 +136,23 @@ impl Session for Postgres {
     async fn rows(&mut self, statement: Statement<'_>, max_rows: usize) -> Result<Page, Error> {
         let execute = self.prepare(&limited(statement.sql(), max_rows), statement).await?;
         let mut arrays = HashMap::new();
-        for row in self.connection.fetch_all(ARRAYS).await? {
-            arrays.insert(row.try_get::<Oid, _>(0)?.0, row.try_get::<Oid, _>(1)?.0);
+        for row in self.fetch(ARRAYS).await? {
+            let oid = |place: usize| row.get(place)?.parse::<u32>().ok();
+            arrays.extend(oid(0).zip(oid(1)));
         }
         let mut page = Page::new(Vec::new(), max_rows);
-        let mut rows = self.connection.fetch(AssertSqlSafe(execute));
+        let mut messages = pin!(self.client.simple_query_raw(&execute).await?);
         while !page.truncated
-            && let Some(row) = rows.try_next().await?
+            && let Some(message) = messages.try_next().await?
         {
-            if page.rows.is_empty() {
-                page.columns = names(row.columns());
-            }
-            let mut cells = read(&row, &arrays)?;
+            let Some(row) = row_in(message) else { continue };
+            let mut cells = read(&row, &self.columns.lock(), &arrays)?;
             match cells.pop() {
                 Some(Value::Bool(true)) => page.offer(cells),
                 _ => page.truncated = true,
             }
         }
-        drop(rows);
-        if page.columns.is_empty() {
-            // sqlx names columns only beside a row, and cannot describe every type.
-            let described = self.connection.prepare("EXECUTE bawwab".into_sql_str()).await;
-            page.columns = described.map(|it| names(it.columns())).unwrap_or_default();
-        }
+        page.columns = self.columns.lock().iter().map(|(name, _)| name.clone()).collect();
         // It is the one that `limited` added.
         page.columns.pop();
         Ok(page)
@@ -176,12 +170,15 @@ impl Session for Postgres {
     async fn roll_back(&mut self) -> Result<(), Error> {
         self.run("ROLLBACK".to_owned()).await.map(drop)
     }
+    async fn reset(&mut self) -> Result<bool, Error> {
+        self.run("DISCARD ALL".to_owned()).await.map(|_| true)
+    }
 }
 
 /// `EXECUTE` computes its whole result before it sends a row, and no cursor can be declared for it.
 /// The one row more shows that the page is truncated.
 ///
-/// sqlx holds a row whole, and an aggregate can put a table in one. So a last column says whether
+/// The driver holds a row whole, and an aggregate can put a table in one. So a last column says whether
 /// the row is short enough, and one that is not comes as nulls.
 fn limited(query: &str, max_rows: usize) -> String {
     let limit = max_rows.min(MOST_BYTES) + 1;
@@ -192,15 +189,18 @@ fn limited(query: &str, max_rows: usize) -> String {
     )
 }
 
-fn names(columns: &[PgColumn]) -> Vec<String> {
-    columns.iter().map(|column| column.name().to_owned()).collect()
+fn row_in(message: SimpleQueryMessage) -> Option<SimpleQueryRow> {
+    if let SimpleQueryMessage::Row(row) = message { Some(row) } else { None }
 }
 
-fn read(row: &PgRow, arrays: &HashMap<u32, u32>) -> Result<Vec<Value>, Error> {
+fn read(
+    row: &SimpleQueryRow,
+    columns: &[(String, u32)],
+    arrays: &HashMap<u32, u32>,
+) -> Result<Vec<Value>, Error> {
     let mut cells = Vec::new();
-    for column in row.columns() {
-        let kind = column.type_info().oid().map_or(0, |oid| oid.0);
-        let text: Option<&str> = row.try_get_unchecked(column.ordinal())?;
+    for (place, &(_, kind)) in columns.iter().enumerate() {
+        let text = row.try_get(place)?;
         let cell = text.map(|text| match arrays.get(&kind) {
             Some(&element) => values::array(text, element),
             None => values::scalar(text, kind),
@@ -210,11 +210,17 @@ fn read(row: &PgRow, arrays: &HashMap<u32, u32>) -> Result<Vec<Value>, Error> {
     Ok(cells)
 }
 
-pub fn error(said: &PgDatabaseError) -> Error {
-    let (code, message) = (said.code(), said.message());
-    match said.severity() {
+impl From<tokio_postgres::Error> for Error {
+    fn from(error: tokio_postgres::Error) -> Self {
+        error.as_db_error().map_or_else(|| Self::fault(Fault::Unreachable, &error), refusal)
+    }
+}
+
+fn refusal(said: &DbError) -> Error {
+    let (code, message) = (said.code().code(), said.message());
+    match said.parsed_severity() {
         _ if code.starts_with("28") => Error::fault(Fault::CredentialRejected, message),
-        PgSeverity::Fatal | PgSeverity::Panic => Error::fault(Fault::ServerError, message),
+        Some(Severity::Fatal | Severity::Panic) => Error::fault(Fault::ServerError, message),
         // The error's detail is left out: it can quote a row of a table that is not allowed.
         _ => Error::Refused(match said.hint() {
             Some(hint) => format!("{message} (SQLSTATE {code}). {hint}"),

@@ -30,8 +30,15 @@ pub fn scalar(text: &str, kind: u32) -> Value {
             Some(Ok(bytes)) => value::bytes(&bytes),
             _ => text.into(),
         },
-        // The session's zone is UTC.
-        TIMESTAMP | TIMESTAMPTZ => text.replacen(' ', "T", 1).replace("+00", "Z").into(),
+        TIMESTAMP => text.replacen(' ', "T", 1).into(),
+        TIMESTAMPTZ => {
+            let text = text.replacen(' ', "T", 1);
+            match text.rsplit_once(['+', '-']) {
+                Some((moment, "00")) => format!("{moment}Z").into(),
+                Some((_, hours)) if hours.len() == 2 => format!("{text}:00").into(),
+                _ => text.into(),
+            }
+        }
         _ => text.into(),
     }
 }

@@ -1,0 +1,22 @@
+//! The review after a restore. Its link is the only credential that works until then.
+
+use super::prelude::*;
+
+pub fn routes() -> Routes {
+    Routes::default().routes(routes!(review_restore)).routes(routes!(resume))
+}
+
+/// See what works again once a restored tenant resumes
+#[utoipa::path(
+    post, path = "/v1/restore/review",
+    responses((status = 200, body = RestoreReview)), security(())
+)]
+async fn review_restore(api: Api, Json(link): Json<RestoreLink>) -> Reply<RestoreReview> {
+    ok(api.review_restore(link).await)
+}
+
+/// Resume a restored tenant
+#[utoipa::path(post, path = "/v1/restore/resume", responses((status = 204)), security(()))]
+async fn resume(api: Api, Json(asked): Json<Resumption>) -> Deleted {
+    deleted(api.resume(asked).await)
+}

@@ -1,0 +1,79 @@
+//! The connection to PostgreSQL, below its driver. The driver would hold a whole error however
+//! long, and does not tell the types of a simple query's columns.
+
+use std::{io, sync::Arc};
+
+use bawwab_model::{Fault, TlsMode};
+use bytes::Bytes;
+use futures::stream;
+use parking_lot::Mutex;
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
+    net::TcpStream,
+};
+use tokio_util::{either::Either, io::StreamReader};
+
+use super::{LONGEST_ROW, tls};
+use crate::database::{dial::Dial, session::Error};
+
+const SSL_REQUEST: [u8; 8] = [0, 0, 0, 8, 4, 210, 22, 47];
+const LONGEST_ERROR: u32 = 16 * 1024;
+
+/// The name and the type of each column of the latest result.
+pub type Columns = Arc<Mutex<Vec<(String, u32)>>>;
+
+pub async fn open(
+    dial: &Dial<'_>,
+    columns: Columns,
+) -> Result<impl AsyncRead + AsyncWrite + Unpin + Send + use<>, Error> {
+    let mut tcp = TcpStream::connect(dial.address).await?;
+    tcp.set_nodelay(true)?;
+    let stream = if dial.system.tls == TlsMode::Off {
+        Either::Left(tcp)
+    } else {
+        tcp.write_all(&SSL_REQUEST).await?;
+        if tcp.read_u8().await? != b'S' {
+            return Err(Error::fault(Fault::Tls, "TLS failed: the server does not offer it"));
+        }
+        Either::Right(tls::connect(dial, tcp).await?)
+    };
+    let (read, write) = tokio::io::split(stream);
+    let messages =
+        stream::try_unfold((BufReader::new(read), columns), async |(mut from, columns)| {
+            let message = next_message(&mut from, &columns).await?;
+            io::Result::Ok(Some((message, (from, columns))))
+        });
+    Ok(tokio::io::join(StreamReader::new(Box::pin(messages)), write))
+}
+
+async fn next_message(from: &mut (impl AsyncRead + Unpin), columns: &Columns) -> io::Result<Bytes> {
+    let (tag, length) = (from.read_u8().await?, from.read_u32().await?.saturating_sub(4));
+    let is_error_or_notice = matches!(tag, b'E' | b'N');
+    let kept = if is_error_or_notice { length.min(LONGEST_ERROR) } else { length };
+    if kept as usize > 2 * LONGEST_ROW {
+        return Err(io::Error::other("it sent a message that is too long"));
+    }
+    let mut body = vec![0; kept as usize];
+    from.read_exact(&mut body).await?;
+    if kept < length {
+        tokio::io::copy(&mut from.take((length - kept).into()), &mut tokio::io::sink()).await?;
+        while body.pop_if(|byte| *byte == 0).is_some() {}
+        // One ends the field that was cut, and one the list of fields.
+        body.extend([0, 0]);
+    } else if tag == b'T' {
+        *columns.lock() =
+            described(&body).ok_or_else(|| io::Error::other("it described no columns"))?;
+    }
+    Ok([&[tag][..], &(body.len() as u32 + 4).to_be_bytes(), &body].concat().into())
+}
+
+/// After a count, each column is its name and 18 bytes, of which the type is the 7th to the 10th.
+fn described(body: &[u8]) -> Option<Vec<(String, u32)>> {
+    let (mut rest, mut columns) = (body.get(2..)?, Vec::new());
+    while let Some(end) = rest.iter().position(|byte| *byte == 0) {
+        let name = String::from_utf8_lossy(rest.split_off(..end)?).into_owned();
+        let kind = rest.split_off(..19)?.get(7..)?.first_chunk()?;
+        columns.push((name, u32::from_be_bytes(*kind)));
+    }
+    Some(columns)
+}

@@ -1,0 +1,210 @@
+//! Reads the commits at the start of a pack, and keeps every byte to be sent on.
+
+use std::{collections::HashMap, io, sync::Arc};
+
+use bytes::Bytes;
+use flate2::{Decompress, FlushDecompress, Status};
+use futures::{StreamExt, TryStreamExt, stream};
+use sha1::Sha1;
+use sha2::{Digest, Sha256};
+
+use crate::ByteStream;
+
+/// Clients put commits first. What lies beyond this is streamed unread.
+const MOST_READ: usize = 8 << 20;
+const MOST_INFLATED: usize = 256 << 20;
+/// Of commits, which are kept since a later one may be written as a delta of any.
+const MOST_KEPT: usize = 32 << 20;
+const LARGEST_COMMIT: usize = 1 << 20;
+
+const COMMIT: u8 = 1;
+const OFFSET_DELTA: u8 = 6;
+const REF_DELTA: u8 = 7;
+
+pub struct Pack {
+    body: ByteStream,
+    /// All of the request that has been taken from `body`.
+    read: Vec<u8>,
+    at: usize,
+    /// The length of an object's id, in bytes.
+    id_length: usize,
+    inflated: usize,
+    kept: usize,
+    by_offset: HashMap<usize, Arc<[u8]>>,
+    by_id: HashMap<String, Arc<[u8]>>,
+}
+
+impl Pack {
+    /// The pack begins at byte `start` of `body`.
+    pub fn new(body: ByteStream, start: usize, id_length: usize) -> Self {
+        let (by_offset, by_id) = Default::default();
+        Self {
+            body,
+            read: Vec::new(),
+            at: start,
+            id_length,
+            inflated: 0,
+            kept: 0,
+            by_offset,
+            by_id,
+        }
+    }
+
+    /// The whole request again.
+    pub fn into_body(self) -> ByteStream {
+        stream::iter([Ok(Bytes::from(self.read))]).chain(self.body).boxed()
+    }
+
+    /// Answers with the number of its objects.
+    pub async fn header(&mut self) -> io::Result<u32> {
+        match self.take(12).await?.split_last_chunk() {
+            Some((b"PACK\0\0\0\x02", count)) => Ok(u32::from_be_bytes(*count)),
+            _ => Err(malformed()),
+        }
+    }
+
+    /// `None` for a commit that has not been read.
+    pub fn parents(&self, id: &str) -> Option<Vec<&str>> {
+        // As git reads them: the lines right after the tree's, and no later ones.
+        let lines = self.by_id.get(id)?.split(|byte| *byte == b'\n').skip(1);
+        Some(lines.map_while(|line| str::from_utf8(line.strip_prefix(b"parent ")?).ok()).collect())
+    }
+
+    /// Reads one object, and answers whether it is a commit.
+    pub async fn next_object(&mut self) -> io::Result<bool> {
+        let start = self.at;
+        let mut byte = self.byte().await?;
+        let kind = byte >> 4 & 7;
+        while byte & 0x80 != 0 {
+            byte = self.byte().await?;
+        }
+        let base = match kind {
+            OFFSET_DELTA => {
+                let distance = self.distance().await?;
+                start.checked_sub(distance).and_then(|at| self.by_offset.get(&at)).cloned()
+            }
+            REF_DELTA => {
+                let id = hex::encode(self.take(self.id_length).await?);
+                self.by_id.get(&id).cloned()
+            }
+            _ => None,
+        };
+        let is_commit = kind == COMMIT || base.is_some();
+        let content = self.inflate(is_commit).await?;
+        match base {
+            Some(base) => self.keep(start, &patched(&base, &content).ok_or_else(malformed)?)?,
+            None if is_commit => self.keep(start, &content)?,
+            None => {}
+        }
+        Ok(is_commit)
+    }
+
+    fn keep(&mut self, offset: usize, commit: &[u8]) -> io::Result<()> {
+        // Its entries in the two maps weigh something too.
+        self.kept += commit.len() + 256;
+        if self.kept > MOST_KEPT {
+            return Err(too_long());
+        }
+        let object = [format!("commit {}\0", commit.len()).as_bytes(), commit].concat();
+        let id = if self.id_length == 20 {
+            hex::encode(Sha1::digest(object))
+        } else {
+            hex::encode(Sha256::digest(object))
+        };
+        let commit = Arc::<[u8]>::from(commit);
+        self.by_offset.insert(offset, commit.clone());
+        self.by_id.insert(id, commit);
+        Ok(())
+    }
+
+    async fn inflate(&mut self, is_wanted: bool) -> io::Result<Vec<u8>> {
+        let (mut zlib, mut content, mut piece) =
+            (Decompress::new(true), Vec::new(), Vec::with_capacity(16 << 10));
+        loop {
+            let (before, input) = (zlib.total_in(), self.read.get(self.at..).unwrap_or_default());
+            piece.clear();
+            let status = zlib.decompress_vec(input, &mut piece, FlushDecompress::None)?;
+            let taken = (zlib.total_in() - before) as usize;
+            self.at += taken;
+            self.inflated += piece.len();
+            if is_wanted {
+                content.extend(&piece);
+            }
+            if self.inflated > MOST_INFLATED || content.len() > LARGEST_COMMIT {
+                return Err(too_long());
+            } else if status == Status::StreamEnd {
+                return Ok(content);
+            } else if taken == 0 && piece.is_empty() {
+                self.read_more().await?;
+            }
+            tokio::task::consume_budget().await;
+        }
+    }
+
+    /// How far back a delta's base begins.
+    async fn distance(&mut self) -> io::Result<usize> {
+        let mut byte = self.byte().await?;
+        let mut distance = usize::from(byte & 0x7f);
+        while byte & 0x80 != 0 && distance < MOST_READ {
+            byte = self.byte().await?;
+            distance = (distance + 1) << 7 | usize::from(byte & 0x7f);
+        }
+        Ok(distance)
+    }
+
+    async fn byte(&mut self) -> io::Result<u8> {
+        self.take(1).await?.first().copied().ok_or_else(malformed)
+    }
+
+    async fn take(&mut self, length: usize) -> io::Result<&[u8]> {
+        while self.read.len() < self.at + length {
+            self.read_more().await?;
+        }
+        self.at += length;
+        self.read.get(self.at - length..self.at).ok_or_else(malformed)
+    }
+
+    async fn read_more(&mut self) -> io::Result<()> {
+        if self.read.len() > MOST_READ {
+            return Err(too_long());
+        }
+        self.read.extend(self.body.try_next().await?.ok_or_else(malformed)?);
+        Ok(())
+    }
+}
+
+/// Applies a delta: two sizes, then instructions that each copy from the base or insert.
+fn patched(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
+    for _size in 0..2 {
+        while delta.split_off_first()? & 0x80 != 0 {}
+    }
+    let mut result = Vec::new();
+    while let Some(&instruction) = delta.split_off_first() {
+        if instruction & 0x80 == 0 {
+            result.extend(delta.split_off(..usize::from(instruction))?);
+        } else {
+            // Each of the other bits says whether a byte of the offset or the length follows.
+            let mut bytes = [0; 8];
+            for (bit, byte) in bytes.iter_mut().enumerate().take(7) {
+                if instruction >> bit & 1 == 1 {
+                    *byte = *delta.split_off_first()?;
+                }
+            }
+            let both = u64::from_le_bytes(bytes);
+            let (offset, length) = (both as u32 as usize, (both >> 32) as usize);
+            result.extend(base.get(offset..)?.get(..if length == 0 { 1 << 16 } else { length })?);
+        }
+        if result.len() > LARGEST_COMMIT {
+            return None;
+        }
+    }
+    Some(result)
+}
+
+fn malformed() -> io::Error {
+    io::Error::other("the pack is malformed")
+}
+
+fn too_long() -> io::Error {
+    io::Error::other("no more of the pack is read")
+}

@@ -1,0 +1,131 @@
+//! Which session serves whom. A server can keep state in a session, so each principal has its own,
+//! and over stdio its own process.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use bawwab_model::{ConnectionId, Principal, TenantId};
+use chrono::{DateTime, TimeDelta, Utc};
+use parking_lot::Mutex;
+
+use super::session::{Means, Session};
+use crate::{Failure, Target};
+
+const LONGEST_IDLE: TimeDelta = TimeDelta::minutes(10);
+/// A session that is idle this long gives way when another principal finds no room.
+const SHORTEST_IDLE: TimeDelta = TimeDelta::minutes(1);
+
+/// With no principal, it is the one that lists tools, and that serves all where there is no state.
+type Key = (ConnectionId, Option<Principal>);
+
+#[derive(Default)]
+pub(crate) struct Sessions(Mutex<HashMap<Key, Kept>>);
+
+struct Kept {
+    session: Arc<Session>,
+    idle_since: Option<DateTime<Utc>>,
+    may_give_way: bool,
+}
+
+impl Kept {
+    fn is_in_use(&self) -> bool {
+        Arc::strong_count(&self.session) > 1
+    }
+
+    fn has_been_idle(&self, time: TimeDelta, now: DateTime<Utc>) -> bool {
+        self.idle_since.is_some_and(|since| since + time <= now)
+    }
+}
+
+impl Sessions {
+    pub(super) fn common(&self, target: &Target, means: &Arc<Means>) -> Arc<Session> {
+        renewed(&mut self.0.lock(), target, None, means)
+    }
+
+    /// Whether this principal has a session of its own already.
+    pub(super) fn has(&self, target: &Target, principal: Principal) -> bool {
+        self.0.lock().contains_key(&(target.connection_id, Some(principal)))
+    }
+
+    /// A connection has `most` of these at once.
+    pub(super) fn own(
+        &self,
+        target: &Target,
+        principal: Principal,
+        most: usize,
+        means: &Arc<Means>,
+    ) -> Result<Arc<Session>, Failure> {
+        let mut all = self.0.lock();
+        let siblings =
+            || all.iter().filter(|((id, owner), _)| *id == target.connection_id && owner.is_some());
+        if !all.contains_key(&(target.connection_id, Some(principal))) && siblings().count() >= most
+        {
+            let spare = siblings().filter(|(_, kept)| kept.may_give_way && !kept.is_in_use());
+            let Some((&longest_idle, _)) = spare.min_by_key(|(_, kept)| kept.idle_since) else {
+                let why =
+                    format!("all {most} of its sessions are in use, so this call was not sent");
+                return Err(Failure { retry_after: Some(60), ..Failure::declined(why) });
+            };
+            all.remove(&longest_idle);
+        }
+        Ok(renewed(&mut all, target, Some(principal), means))
+    }
+
+    /// Calls that are still using the session keep it until they end.
+    pub(super) fn close(&self, session: &Arc<Session>) {
+        self.0.lock().retain(|_, kept| !Arc::ptr_eq(&kept.session, session));
+    }
+
+    pub fn keep_only(&self, tenant: TenantId, targets: &[&Target]) {
+        let is_kept = |target: &Target| target.tenant != tenant || targets.contains(&target);
+        self.0.lock().retain(|_, kept| is_kept(&kept.session.target));
+    }
+
+    pub fn note_idle(&self, now: DateTime<Utc>) -> bool {
+        let mut any_can_go = false;
+        for ((_, owner), kept) in self.0.lock().iter_mut() {
+            // The common session of a server over HTTP hears when its tools change.
+            let is_process = kept.session.target.system.address().is_none();
+            if (owner.is_some() || is_process) && !kept.is_in_use() {
+                kept.idle_since.get_or_insert(now);
+                any_can_go |= kept.has_been_idle(SHORTEST_IDLE, now);
+            }
+        }
+        any_can_go
+    }
+
+    pub fn close_idle(&self, now: DateTime<Utc>, held: &HashSet<(ConnectionId, Principal)>) {
+        self.0.lock().retain(|(connection, owner), kept| {
+            let is_awaited = match owner {
+                Some(principal) => held.contains(&(*connection, *principal)),
+                None => {
+                    kept.session.is_shared_process() && held.iter().any(|(of, _)| of == connection)
+                }
+            };
+            if is_awaited {
+                kept.idle_since = None;
+            }
+            kept.may_give_way = kept.has_been_idle(SHORTEST_IDLE, now);
+            !kept.has_been_idle(LONGEST_IDLE, now)
+        });
+    }
+}
+
+fn renewed(
+    all: &mut HashMap<Key, Kept>,
+    target: &Target,
+    owner: Option<Principal>,
+    means: &Arc<Means>,
+) -> Arc<Session> {
+    let key = (target.connection_id, owner);
+    let session = match all.get(&key) {
+        Some(Kept { session, .. }) if *session.target == *target && !session.has_ended() => {
+            session.clone()
+        }
+        _ => Arc::new(Session::new(target, owner.is_none(), means)),
+    };
+    all.insert(key, Kept { session: session.clone(), idle_since: None, may_give_way: false });
+    session
+}

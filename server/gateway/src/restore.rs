@@ -1,0 +1,95 @@
+//! After a restore, a tenant is locked until someone has reviewed what the backup brought back.
+
+use bawwab_model::{
+    Actor, Agent, ApiKey, Code, Flaw, NamedAgent, Problem, RestoreLink, RestoreReview, Resumption,
+    RunId, Stop, StopId, Token, User, UserStatus,
+};
+use bawwab_store::{Bearer, Filter, Reader, Restore, StoredApproval};
+use serde_json::json;
+
+use crate::{Gateway, Result};
+
+impl Gateway {
+    pub async fn review_restore(&self, link: RestoreLink) -> Result<RestoreReview> {
+        let bearer = Bearer::parse(&link.token).ok_or_else(link_invalid)?;
+        let mut reader = self.store.read(bearer.tenant);
+        let restore = opened_by(&mut reader, &bearer).await?;
+        let agents: Vec<Agent> = reader.all(Filter::all()).await?;
+        // The restore has ended the tokens of single runs.
+        let mut tokens: Vec<Token> = reader.all(Filter::by("run_id", &None::<RunId>)).await?;
+        tokens.retain(|token| !self.has_expired(token));
+        Ok(RestoreReview {
+            tenant_name: reader.settings().await?.name,
+            backup_made_at: restore.backup_made_at,
+            users: reader.all(Filter::by("status", &UserStatus::Active)).await?,
+            api_keys: reader.all(Filter::all()).await?,
+            agents: agents.into_iter().map(|it| NamedAgent { id: it.id, name: it.name }).collect(),
+            tokens,
+            open_approvals: reader.count::<StoredApproval>(Filter::all().unstarted()).await?,
+        })
+    }
+
+    /// Ends the access that the reviewer names and unlocks the tenant, as one change.
+    pub async fn resume(&self, asked: Resumption) -> Result<()> {
+        let bearer = Bearer::parse(&asked.token).ok_or_else(link_invalid)?;
+        // Before the tenant's turn is taken, which a stranger must not be able to hold up.
+        opened_by(&mut self.store.read(bearer.tenant), &bearer).await?;
+        let mut change = self.store.change(bearer.tenant, Actor::Operator).await?;
+        let restore = opened_by(&mut change, &bearer).await?;
+        for id in &asked.revoke_tokens {
+            let token: Token = change.find(id).await?.ok_or(Flaw::NotFound.at("revoke_tokens"))?;
+            change.delete(&token).await?;
+        }
+        for id in &asked.revoke_api_keys {
+            let key: ApiKey = change.find(id).await?.ok_or(Flaw::NotFound.at("revoke_api_keys"))?;
+            change.delete(&key).await?;
+        }
+        for id in &asked.suspend_users {
+            let user: User = change.find(id).await?.ok_or(Flaw::NotFound.at("suspend_users"))?;
+            self.save_user(
+                &mut change,
+                "user.update",
+                User { status: UserStatus::Suspended, ..user },
+            )
+            .await?;
+        }
+        if let Some(reason) = asked.stop_reason {
+            let (id, created_at) = (StopId::generate(), change.now);
+            change
+                .create(&Stop {
+                    id,
+                    agent_id: None,
+                    connector_id: None,
+                    reason,
+                    created_by: None,
+                    created_at,
+                })
+                .await?;
+        }
+        change.forget::<Restore>(Filter::all()).await?;
+        let details = json!({"backup_made_at": restore.backup_made_at});
+        change.audit("tenant.resume", &bearer.tenant, None, Some(details)).await?;
+        let snapshot = self.preview(&mut change).await?;
+        self.reopen_after_restore(&mut change, &snapshot.config).await?;
+        self.apply_previewed(change, snapshot).await.map(drop)
+    }
+}
+
+/// Refuses whoever comes to a tenant whose restore has not been reviewed.
+pub(crate) async fn check_resumed(reader: &mut Reader) -> Result<()> {
+    if reader.awaits_review().await? { Err(restore_pending()) } else { Ok(()) }
+}
+
+pub(crate) fn restore_pending() -> Problem {
+    Code::RestorePending.because(
+        "This data was restored from a backup. Nothing works until someone opens the link that `bawwab restore` printed, and resumes.",
+    )
+}
+
+async fn opened_by(reader: &mut Reader, bearer: &Bearer) -> Result<Restore> {
+    reader.first(Filter::by("link_hash", &bearer.hash)).await?.ok_or_else(link_invalid)
+}
+
+fn link_invalid() -> Problem {
+    Code::LinkInvalid.because("This link has been used, or `bawwab recover` has replaced it.")
+}

@@ -1,0 +1,68 @@
+//! Stops: an admin's way to refuse every call of an agent, a connector or the tenant at once.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{AgentId, ApprovalId, Comment, ConnectorId, Email, FieldError, Flaw, Name, StopId};
+
+/// With neither `agent_id` nor `connector_id`, it stops the whole tenant.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Stop {
+    pub id: StopId,
+    pub agent_id: Option<AgentId>,
+    pub connector_id: Option<ConnectorId>,
+    /// For people. Agents are not told it.
+    pub reason: Comment,
+    /// `null` if it was made with the link of a restore.
+    pub created_by: Option<Email>,
+    pub created_at: DateTime<Utc>,
+}
+
+impl Stop {
+    /// Whether it stops this agent's calls to `connector`, which is `None` for a builtin.
+    pub fn covers(&self, agent: AgentId, connector: Option<ConnectorId>) -> bool {
+        self.agent_id.is_none_or(|stopped| stopped == agent)
+            && self.connector_id.is_none_or(|stopped| Some(stopped) == connector)
+    }
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewStop {
+    pub reason: Comment,
+    pub agent_id: Option<AgentId>,
+    pub connector_id: Option<ConnectorId>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct StopReport {
+    #[serde(flatten)]
+    pub stop: Stop,
+    /// The calls that people have approved, and that this stop alone keeps from running.
+    pub approved_calls: Vec<StoppedCall>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct StoppedCall {
+    pub id: ApprovalId,
+    pub agent_name: Name,
+    pub tool: String,
+    pub created_at: DateTime<Utc>,
+}
+
+#[derive(Debug, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct LiftStop {
+    /// The ids of the `approved_calls` that are to run, with commas between them. The others wait
+    /// for fresh decisions.
+    pub run: Option<String>,
+}
+
+impl LiftStop {
+    pub fn calls_to_run(&self) -> Result<Vec<ApprovalId>, FieldError> {
+        let ids = self.run.iter().flat_map(|ids| ids.split(',')).filter(|id| !id.trim().is_empty());
+        ids.map(|id| id.parse().map_err(|flaw: Flaw| flaw.at("run"))).collect()
+    }
+}

@@ -1,0 +1,128 @@
+//! Rules that name a tool's arguments, and what becomes of them when the server takes one away.
+//! JSON Schema ignores a property that a call does not have, so such a rule would simply lapse.
+
+use std::{collections::BTreeSet, slice};
+
+use bawwab_model::{
+    JsonObject, MissingArgument, NamedBy, ScopeSettings, Tool, ToolDefinition, path_keys,
+};
+use serde_json::Value;
+
+use crate::{
+    limits,
+    subschemas::{under, with_branches},
+};
+
+const OF_ITEMS: [&str; 3] = ["items", "prefixItems", "contains"];
+
+/// Which of a tool's rules a review gave anew.
+pub struct Restated {
+    pub limits: bool,
+    pub redact: bool,
+    pub unscoped: bool,
+}
+
+/// What `after` must be withheld for: the arguments that rules named, that have gone or changed
+/// their type, and about which no reviewer has spoken since.
+pub fn carried_over(
+    before: &Tool,
+    after: &Tool,
+    scope: Option<&ScopeSettings>,
+    restated: &Restated,
+) -> Vec<MissingArgument> {
+    let mut missing = before.missing_arguments.clone();
+    for (named_by, path) in named(before, scope) {
+        if let Some(types) = declared(&before.definition, named_by, &path) {
+            missing.push(MissingArgument { named_by, path, types });
+        }
+    }
+    let still_named = named(after, scope);
+    missing.retain(|MissingArgument { named_by, path, types }| {
+        let now = declared(&after.definition, *named_by, path);
+        let is_dropped = !still_named.contains(&(*named_by, path.clone()));
+        let is_settled = match named_by {
+            NamedBy::Limits => {
+                restated.limits && (is_dropped || now.is_some() && after.limits != before.limits)
+            }
+            // A path hides a value of any type.
+            NamedBy::Redact => now.is_some() || restated.redact && is_dropped,
+            NamedBy::Scope => {
+                now.is_some()
+                    || is_dropped
+                    || restated.unscoped && after.definition == before.definition
+            }
+        };
+        now.as_ref() != Some(types) && !is_settled
+    });
+    missing.sort();
+    missing.dedup_by(|one, other| (one.named_by, &one.path) == (other.named_by, &other.path));
+    missing
+}
+
+/// Those that a review left, and those of limits that do not fit the tool as it is stored.
+pub fn missing(tool: &Tool) -> Vec<MissingArgument> {
+    let schema = &tool.definition.input_schema;
+    let is_unfit = tool.limits.as_ref().is_some_and(|it| limits::check(it, schema).is_err());
+    if !tool.missing_arguments.is_empty() || !is_unfit {
+        return tool.missing_arguments.clone();
+    }
+    let gone = named(tool, None).into_iter().filter(|(named_by, path)| {
+        *named_by == NamedBy::Limits && declared(&tool.definition, *named_by, path).is_none()
+    });
+    gone.map(|(named_by, path)| MissingArgument { named_by, path, types: BTreeSet::new() })
+        .collect()
+}
+
+/// The first of these arguments that the tool does not declare, if it lists what it takes.
+pub fn undeclared<'a>(tool: &ToolDefinition, arguments: &'a JsonObject) -> Option<&'a String> {
+    let schema = &tool.input_schema;
+    let takes_others = schema.contains_key("patternProperties")
+        || schema.get("additionalProperties").is_some_and(|it| *it != false);
+    let lists_them = schema.contains_key("properties") && !takes_others;
+    let is_gone = |name: &&String| declared(tool, NamedBy::Limits, slice::from_ref(name)).is_none();
+    arguments.keys().find(is_gone).filter(|_| lists_them)
+}
+
+fn named(tool: &Tool, scope: Option<&ScopeSettings>) -> BTreeSet<(NamedBy, Vec<String>)> {
+    let mut limited = Vec::new();
+    tool.limits
+        .iter()
+        .for_each(|limits| paths_in(&Value::Object(limits.clone()), &[], &mut limited));
+    let redacted = tool.redact.iter().map(|path| {
+        let mut keys = path_keys(path);
+        keys.retain(|key| key != "*" && key.parse::<usize>().is_err());
+        (NamedBy::Redact, keys)
+    });
+    let scoping = scope.into_iter().flat_map(|it| &it.arguments).flat_map(|it| it.keys());
+    let scoping = scoping.map(|key| (NamedBy::Scope, vec![key.to_owned()]));
+    limited.into_iter().map(|path| (NamedBy::Limits, path)).chain(redacted).chain(scoping).collect()
+}
+
+fn paths_in(limit: &Value, at: &[String], found: &mut Vec<Vec<String>>) {
+    let below = |name: &String| [at, slice::from_ref(name)].concat();
+    for (name, inner) in limit.get("properties").and_then(Value::as_object).into_iter().flatten() {
+        found.push(below(name));
+        paths_in(inner, &below(name), found);
+    }
+    let alongside = under(limit, ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"]);
+    alongside.chain(under(limit, OF_ITEMS)).for_each(|inner| paths_in(inner, at, found));
+}
+
+/// The types that the tool gives the value at `path`. `None` if it does not declare one there.
+fn declared(tool: &ToolDefinition, named_by: NamedBy, path: &[String]) -> Option<BTreeSet<String>> {
+    let output = tool.output_schema.as_ref().filter(|_| named_by == NamedBy::Redact);
+    [&tool.input_schema].into_iter().chain(output).find_map(|schema| {
+        let root = Value::Object(schema.clone());
+        let mut schemas = with_branches(vec![&root], &root);
+        for key in path {
+            let items = schemas.iter().flat_map(|it| under(it, OF_ITEMS)).collect();
+            schemas.extend(with_branches(items, &root));
+            let fields = schemas.iter().filter_map(|it| it.get("properties")?.get(key));
+            schemas = with_branches(fields.collect(), &root);
+        }
+        let types = schemas.iter().flat_map(|it| under(it, ["type"])).filter_map(Value::as_str);
+        // A bound on a number holds for an integer too, and `null` passes any.
+        let types = types.filter(|it| *it != "null").map(|it| it.replace("integer", "number"));
+        (!schemas.is_empty()).then(|| types.collect())
+    })
+}
