@@ -2,6 +2,11 @@ ALTER TABLE approvals ADD COLUMN requested_by TEXT;
 ALTER TABLE approvals ADD COLUMN collected_at BIGINT;
 ALTER TABLE approvals ADD COLUMN hidden TEXT NOT NULL DEFAULT '[]';
 
+-- Nobody noted when an agent had an outcome, and most have had theirs.
+UPDATE approvals SET collected_at = finished_at WHERE finished_at IS NOT NULL;
+CREATE INDEX approvals_by_collection ON approvals (tenant_id, collected_at);
+CREATE INDEX approvals_unheard ON approvals (tenant_id)
+    WHERE (may_have_run = 1 OR collected_at IS NULL AND exact_result IS NOT NULL);
 -- More now tells calls apart, so each has a lane of its own until it next changes.
 ALTER TABLE lanes ADD COLUMN requested_by TEXT;
 DELETE FROM lanes;

@@ -9,3 +9,13 @@ CREATE TABLE embedded_credentials (
     PRIMARY KEY (tenant_id, id),
     FOREIGN KEY (tenant_id, id) REFERENCES connectors ON DELETE CASCADE
 );
+
+-- The same, for those that were typed into a workflow's nodes.
+CREATE TABLE workflow_credentials (
+    tenant_id TEXT NOT NULL,
+    id TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (tenant_id, id),
+    FOREIGN KEY (tenant_id, id) REFERENCES workflows ON DELETE CASCADE
+);
+ALTER TABLE workflows ADD COLUMN credentials_to_rotate TEXT NOT NULL DEFAULT '[]';

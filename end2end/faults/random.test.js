@@ -5,12 +5,13 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { until } from "../support/lifetime.js";
+import { startPostgres } from "../support/postgres.js";
 import { setting } from "../support/setting.js";
 import { TOOLS, openBusiness } from "./support/business.js";
 import { judge } from "./support/claims.js";
 import { newDice } from "./support/dice.js";
 import { actAsAdmin, actAsAgent, actAsApprover, newMemory } from "./support/people.js";
-import { startPostgres } from "./support/postgres.js";
+
 import { startServer } from "./support/server.js";
 
 /** @import { TestContext } from "node:test" */

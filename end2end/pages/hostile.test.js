@@ -69,6 +69,7 @@ for (const language of LANGUAGES) {
       [pages.approval, `${pages.approval}/decide`],
       [pages["tools-grants"], "/grants"],
       [pages["tools-policies"], "/policies"],
+      [pages.stops, "/stops"],
       [pages["connector-connections"], `/connections/${connection.id}`],
       ["/tools/broken?tab=settings", `/connectors/${broken.id}/settings`],
       [pages.limits, "/tools/shop/limits"],
@@ -265,6 +266,8 @@ async function startHostileTenant(t) {
   const tool = tools.find(({ name }) => name === NAME);
   assert.ok(tool);
 
+  const idle = await admin.post("/v1/agents", { name: `${NAME.slice(0, 190)}Idle` });
+  await admin.post("/v1/stops", { agent_id: idle.id, reason: COMMENT });
   const things = {
     connector: "shop",
     connectorId,

@@ -52,6 +52,7 @@ export function everyPage(things) {
     project: `/projects/${question.project_id}`,
     hire: `/projects/${question.project_id}/hire?agent_id=${question.agent_id}`,
     question: `/approvals/questions/${question.id}`,
+    stops: "/stops",
     runs: "/runs",
     run: `/runs/${run}`,
     ...tabs("workflows", "/workflows", ["workflows", "triggers", "credentials"]),

@@ -212,3 +212,4 @@ audit-session-fail = أدخل أحدهم كلمة مرور خاطئة لحساب
 audit-session-lock = قُيّد الدخول إلى حساب { $target } بعد محاولات كثيرة.
 audit-user-revoke_invitation = انتهت دعوة { $target } لأن منشئها لم يعد مشرفًا.
 audit-connector-seal_credentials = حفظ { $actor } بيانات الاعتماد الواردة في ترويسات { $target } أو عنوانه.
+audit-workflow-seal_credentials = حفظ { $actor } بيانات الاعتماد الواردة في عُقد { $target }.

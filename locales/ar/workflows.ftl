@@ -9,6 +9,7 @@ workflow-agent = يعمل باسم
 workflow-project = المشروع
 workflow-no-project = خارج أي مشروع
 workflow-runs-as = يعمل باسم { $agent }
+workflow-rotate = كان بإمكان الأعضاء قراءة بيانات الاعتماد هذه قبل تشفيرها: { $places }. أصدر بديلًا عنها في النظام وأدخله في عُقد جديدة.
 workflow-settings = الإعدادات
 workflow-delete = هل تريد حذف مسار العمل { $workflow }؟ تُحذف مرات تنفيذه أيضًا، وتبقى عمليات تشغيلها.
 

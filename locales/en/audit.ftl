@@ -212,3 +212,4 @@ audit-session-fail = Someone gave a wrong password for { $target }.
 audit-session-lock = Signing in as { $target } was limited, after too many attempts.
 audit-user-revoke_invitation = The invitation of { $target } ended, since its maker is no longer an admin.
 audit-connector-seal_credentials = { $actor } stored the credentials in the headers or address of { $target }.
+audit-workflow-seal_credentials = { $actor } stored the credentials in the nodes of { $target }.

@@ -9,6 +9,7 @@ workflow-agent = Runs as
 workflow-project = Project
 workflow-no-project = Outside any project
 workflow-runs-as = Runs as { $agent }
+workflow-rotate = Members could read these credentials before they were sealed: { $places }. Issue new ones at the system, and enter them in new nodes.
 workflow-settings = Settings
 workflow-delete = Delete the workflow { $workflow }? Its executions are deleted too, and their runs stay.
 

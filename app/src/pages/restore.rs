@@ -39,10 +39,17 @@ async fn page(visit: Visit, Path(token): Path<String>) -> Answer {
                 dotted(agent.into_iter().chain([code(token.id), ago(token.created_at)])),
             )
         });
+        let webhooks = review.webhooks.iter().map(|webhook| {
+            let named = webhook.name.iter().map(|it| name(it));
+            (webhook.id.to_string(), dotted(named.chain([code(&webhook.origin)])))
+        });
+        let triggers = review.triggers.iter().map(|it| (it.id.to_string(), name(&it.name)));
         let controls = (
             ticks("suspend_users", users.collect()),
             ticks("revoke_api_keys", keys.collect()),
             ticks("revoke_tokens", tokens.collect()),
+            ticks("delete_webhooks", webhooks.collect()),
+            ticks("delete_triggers", triggers.collect()),
             (review.open_approvals > 0).then(|| {
                 notice(Tone::Wait, t!("restore-open-approvals", count = review.open_approvals))
             }),
@@ -66,6 +73,8 @@ async fn resume(visit: Visit, Path(token): Path<String>) -> Answer {
         "suspend_users": typed.all("suspend_users"),
         "revoke_api_keys": typed.all("revoke_api_keys"),
         "revoke_tokens": typed.all("revoke_tokens"),
+        "delete_webhooks": typed.all("delete_webhooks"),
+        "delete_triggers": typed.all("delete_triggers"),
         "stop_reason": typed.given("stop_reason").filter(|_| typed.has("keep_stopped")),
     });
     visit.post("/v1/restore/resume", body).await?;

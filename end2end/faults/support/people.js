@@ -25,7 +25,7 @@ export const newMemory = () => ({
 let orders = 0;
 
 /**
- * Makes one call. It repeats a held one that has no outcome yet, since that is said to be safe.
+ * Makes one call. It repeats a held one that has no outcome yet, which is safe since the repeat waits.
  * @param {Server} server
  * @param {Memory} memory
  * @param {Dice} dice
@@ -43,15 +43,17 @@ export async function actAsAgent(server, memory, dice, token, kind) {
 }
 
 /**
- * Decides the calls that wait. Now and then it sends a decision twice at once.
+ * Decides the calls that wait, and rejects one whose card shows an earlier one that may have run. Now
+ * and then it sends a decision twice at once.
  * @param {Server} server
  * @param {Memory} memory
  * @param {Dice} dice
  */
 export async function actAsApprover(server, memory, dice) {
   const pending = await ask(server, [200], "GET", "/v1/approvals?status=pending");
-  for (const { id, arguments: args } of pending?.body.data ?? []) {
-    const decision = dice.oneIn(4) ? "reject" : "approve";
+  for (const { id, arguments: args, earlier } of pending?.body.data ?? []) {
+    const isRepeat = ["succeeded", "outcome_unknown"].includes(earlier?.status);
+    const decision = dice.oneIn(4) || isRepeat ? "reject" : "approve";
     if (decision === "approve") memory.consented.add(args.order);
     const decide = () =>
       ask(server, [201, 409], "POST", `/v1/approvals/${id}/decisions`, { decision });

@@ -1,6 +1,6 @@
 //! `Idempotency-Key`: a `POST` that is sent again gets its first answer, and does nothing.
 
-use std::{pin::pin, time::Duration};
+use std::time::Duration;
 
 use axum::{
     body::to_bytes,
@@ -10,7 +10,7 @@ use axum::{
     response::{AppendHeaders, IntoResponse, Response},
 };
 use bawwab_gateway::{Identity, Share};
-use bawwab_model::{Code, FieldError, HoldSeconds, JsonObject, TenantId};
+use bawwab_model::{Code, FieldError, HoldSeconds, JsonObject, Problem, TenantId};
 use bawwab_store::Claim;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -29,6 +29,9 @@ const SHOWN_ONCE: [&str; 4] = ["token", "key", "invite_url", "signing_secret"];
 #[derive(Clone)]
 pub struct ShownOnce;
 
+/// Marks a response that a retry can simply get anew. Keeping those would let an agent fill the store.
+#[derive(Clone)]
+pub struct Repeatable;
 #[derive(Serialize, Deserialize)]
 struct Kept {
     status: u16,
@@ -56,40 +59,55 @@ pub async fn once_per_key(api: Api, share: Share, request: Request, next: Next) 
     }
 
     let once = api.see_through(async move |gateway| {
-        let claim = match (gateway.store.claim_key(tenant, &key, &asked.into()).await?, &identity) {
-(Claim::Won(claim), _) => claim,
-(Claim::Answered(kept), _) => return Ok(replay(kept)),
-(Claim::InProgress, _) => {
-let why = "The first request with this `Idempotency-Key` has not finished. Ask again shortly.";
-return Err(Code::RequestInProgress.because(why));
-}
-(Claim::Held(id), Identity::Agent(caller)) => {
-let outcome = gateway.collect(caller, id, Some(HoldSeconds::NONE)).await;
-return Ok(calls::answer(&Api(gateway), caller, outcome).await.into_response());
-}
-(Claim::Held(_) | Claim::Unknown, _) => {
-let why = "Bawwab stopped after the first request with this `Idempotency-Key` had begun to act, and its answer is lost. Check what it did before you use a new key.";
-return Err(Code::OutcomeUnknown.because(why));
-}
-(Claim::UsedForAnother, _) => {
-                let why = "This `Idempotency-Key` was used for a different request.";
-                return Err(Code::IdempotencyKeyReused.because(why));
-            } };
-parts.extensions.insert(identity.with_idempotency_key(claim.clone()));
-let mut answering = pin!(async { keep(next.run(Request::from_parts(parts, body.into())).await).await });
-let renewing = async {
-loop {
-sleep(RENEWAL).await;
-if let Err(error) = gateway.store.renew_key(tenant, &claim).await { tracing::warn!(%error, "cannot renew an Idempotency-Key"); }
-}
-};
-let (response, kept) = tokio::select! { answered = &mut answering => answered, never = renewing => never };
-if let Err(error) = gateway.store.settle_key(tenant, &claim, kept.as_ref()).await {
-tracing::warn!(%error, "cannot keep the answer to an Idempotency-Key");
-}
-Ok(response)
+        let claim = match gateway.store.claim_key(tenant, &key, &asked.into()).await? {
+            Claim::Won(claim) => claim,
+            taken => return answer_again(&Api(gateway), &identity, taken).await,
+        };
+        parts.extensions.insert(identity.with_idempotency_key(claim.clone()));
+        let answering =
+            async { keep(next.run(Request::from_parts(parts, body.into())).await).await };
+        let renewing = async {
+            loop {
+                sleep(RENEWAL).await;
+                if let Err(error) = gateway.store.renew_key(tenant, &claim).await {
+                    tracing::warn!(%error, "cannot renew an Idempotency-Key");
+                }
+            }
+        };
+        let (response, kept) = tokio::select! {
+            answered = answering => answered,
+            never = renewing => never,
+        };
+        if let Err(error) = gateway.store.settle_key(tenant, &claim, kept.as_ref()).await {
+            tracing::warn!(%error, "cannot keep the answer to an Idempotency-Key");
+        }
+        Ok(response)
     });
     Ok(once.await?)
+}
+
+/// What a request is told whose key an earlier one has taken.
+async fn answer_again(
+    api: &Api,
+    identity: &Identity,
+    taken: Claim<Kept>,
+) -> Result<Response, Problem> {
+    match (taken, identity) {
+        (Claim::Answered(kept), _) => Ok(replay(kept)),
+        (Claim::Held(id), Identity::Agent(caller)) => {
+            let outcome = api.collect(caller, id, Some(HoldSeconds::NONE)).await;
+            Ok(calls::answer(api, caller, outcome).await.into_response())
+        }
+        (Claim::Held(_) | Claim::Unknown, _) => Err(Code::OutcomeUnknown.because(
+            "Bawwab stopped after the first request with this `Idempotency-Key` had begun to act, \
+             and its answer is lost. Check what it did before you use a new key.",
+        )),
+        (Claim::UsedForAnother, _) => Err(Code::IdempotencyKeyReused
+            .because("This `Idempotency-Key` was used for a different request.")),
+        (Claim::Won(_) | Claim::InProgress, _) => Err(Code::RequestInProgress.because(
+            "The first request with this `Idempotency-Key` has not finished. Ask again shortly.",
+        )),
+    }
 }
 
 /// A key is its sender's own, and stops matching if their roles change.
@@ -105,7 +123,8 @@ fn sender(identity: &Identity) -> (TenantId, Value) {
 /// A refusal has changed nothing, so it is not kept, and its key can be tried again.
 async fn keep(response: Response) -> (Response, Option<Kept>) {
     let status = response.status();
-    let is_to_be_retried = response.headers().contains_key(header::RETRY_AFTER);
+    let is_to_be_retried = response.headers().contains_key(header::RETRY_AFTER)
+        || response.extensions().get::<Repeatable>().is_some();
     if status.is_client_error() || status == StatusCode::SERVICE_UNAVAILABLE || is_to_be_retried {
         return (response, None);
     }

@@ -2,7 +2,7 @@
 
 use std::{error::Error, io, iter};
 
-use bawwab_model::Fault;
+use bawwab_model::{Fault, Problem};
 use bawwab_policy::egress::Refused;
 
 #[derive(Debug, Clone, thiserror::Error)]
@@ -16,17 +16,13 @@ pub struct Failure {
     pub status: Option<u16>,
     /// Set if it was turned away for rate: the seconds to wait.
     pub retry_after: Option<u16>,
+    /// Set if Bawwab itself kept the call back, for a reason that will pass.
+    pub withheld: Option<Box<Problem>>,
 }
 
 impl Failure {
     pub fn new(fault: Fault, detail: impl Into<String>) -> Self {
-        Self {
-            fault: Some(fault),
-            detail: detail.into(),
-            may_have_run: false,
-            status: None,
-            retry_after: None,
-        }
+        Self { fault: Some(fault), ..Self::declined(detail) }
     }
 
     pub fn declined(detail: impl Into<String>) -> Self {
@@ -36,9 +32,14 @@ impl Failure {
             may_have_run: false,
             status: None,
             retry_after: None,
+            withheld: None,
         }
     }
 
+    pub fn withheld(why: Problem) -> Self {
+        let declined = Self::declined(&why.detail);
+        Self { withheld: Some(Box::new(why)), ..declined }
+    }
     /// For a call that found no room here, and may be made again shortly.
     pub(crate) fn crowded(detail: impl Into<String>) -> Self {
         Self { retry_after: Some(1), ..Self::declined(detail) }

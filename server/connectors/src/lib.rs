@@ -131,6 +131,7 @@ impl Connectors {
         call: &Recorded,
         relay: &Relay,
     ) -> Result<ToolResult, Failure> {
+        relay.check_still_allowed()?;
         let calling = self.kind(target).call(target, call, relay);
         let answer = self.room.meter(target, relay, calling).await;
         let mask = target.mask()?;

@@ -1,6 +1,8 @@
 //! What passes between an agent and a system while a call is under way.
 
-use bawwab_model::Trace;
+use std::sync::Arc;
+
+use bawwab_model::{Problem, Trace};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
@@ -15,6 +17,8 @@ pub struct Relay {
     /// The agent's request keeps a clone until it has passed the answer on.
     pub room: RoomTaken,
     pub trace: Option<Trace>,
+    /// Asked just before the call is sent, since opening a session can take long.
+    pub last_check: Option<Arc<dyn Fn() -> Result<(), Problem> + Send + Sync>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -30,6 +34,9 @@ impl Relay {
         Self { trace, ..Self::default() }
     }
 
+    pub(crate) fn check_still_allowed(&self) -> Result<(), Failure> {
+        self.last_check.as_ref().map_or(Ok(()), |check| check().map_err(Failure::withheld))
+    }
     /// Passes on a system's progress, masked like whatever else it says.
     pub(crate) fn report(&self, target: &Target, progress: Progress) {
         if let Some(agent) = &self.progress

@@ -46,6 +46,21 @@ impl Target {
         })
     }
 
+    /// Whether a session that was opened for one may serve the other.
+    pub(crate) fn is_same_login(&self, other: &Self) -> bool {
+        self.is_same_way(other) && self.credential == other.credential
+    }
+
+    /// The same, but for an OAuth token, which is refreshed while a session lasts.
+    pub(crate) fn is_same_account(&self, other: &Self) -> bool {
+        self.is_same_way(other)
+            && (self.system.auth_kind() == AuthKind::Oauth || self.credential == other.credential)
+    }
+
+    fn is_same_way(&self, other: &Self) -> bool {
+        (self.connection_id, &self.system, &self.embedded)
+            == (other.connection_id, &other.system, &other.embedded)
+    }
     /// Short whatever a call may take, so that a system which hangs does not hold up the sweep.
     pub(crate) fn check_timeout(&self) -> Duration {
         self.timeout.min(LONGEST_CHECK)
@@ -62,7 +77,9 @@ impl Target {
             mask.add(value);
             mask.add(&percent_decode_str(value).decode_utf8_lossy());
             // What follows a scheme, as in `Bearer <token>`, or a cookie's name.
-            value.rsplit_once([' ', '=']).inspect(|(_, token)| mask.add(token));
+            for part in value.split(';').map(str::trim) {
+                part.split_once([' ', '=']).inspect(|(_, token)| mask.add(token.trim()));
+            }
         }
         Ok(mask)
     }

@@ -72,6 +72,7 @@ pub use self::{
     sign_on::TIME_TO_SIGN_ON,
     tenant::{Founded, found_tenant},
 };
+pub use bawwab_policy::builtin::is_repeatable;
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 

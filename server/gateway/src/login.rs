@@ -30,10 +30,11 @@ impl Gateway {
             let hash = reader.find::<Login>(&user.id).await?.and_then(|login| login.password_hash);
             accounts.extend(hash.map(|hash| (name, hash, Person::of(id, user))));
         }
+        // Whichever tenant was named, each of these has lost an attempt.
+        let tried: Vec<Person> = accounts.iter().map(|(.., person)| person.clone()).collect();
         if let Some(typed) = &tenant {
             keep_named(&mut accounts, typed, |(name, ..)| name);
         }
-        let tried: Vec<Person> = accounts.iter().map(|(.., person)| person.clone()).collect();
         if attempts == MOST_ATTEMPTS + 1 {
             self.audit_failure("session.lock", &tried);
         }
@@ -57,7 +58,7 @@ impl Gateway {
             }
         }
         let Some((hash, person)) = fitting.pop() else {
-            if attempts == 1 {
+            if self.store.count_failure(&email).await? == 1 {
                 self.audit_failure("session.fail", &tried);
             }
             return Err(Code::WrongPassword.because("The email or the password is wrong."));

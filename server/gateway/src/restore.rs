@@ -2,9 +2,10 @@
 
 use bawwab_model::{
     Actor, Agent, ApiKey, Code, Flaw, NamedAgent, Problem, RestoreLink, RestoreReview, Resumption,
-    RunId, Stop, StopId, Token, User, UserStatus,
+    RunId, Stop, StopId, Token, User, UserStatus, Webhook,
 };
-use bawwab_store::{Bearer, Filter, Reader, Restore, StoredApproval};
+use bawwab_store::{Bearer, Change, Filter, Reader, Restore, StoredApproval, StoredTrigger, Table};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::{Gateway, Result};
@@ -18,6 +19,7 @@ impl Gateway {
         // The restore has ended the tokens of single runs.
         let mut tokens: Vec<Token> = reader.all(Filter::by("run_id", &None::<RunId>)).await?;
         tokens.retain(|token| !self.has_expired(token));
+        let triggers: Vec<StoredTrigger> = reader.all(Filter::all()).await?;
         Ok(RestoreReview {
             tenant_name: reader.settings().await?.name,
             backup_made_at: restore.backup_made_at,
@@ -25,6 +27,8 @@ impl Gateway {
             api_keys: reader.all(Filter::all()).await?,
             agents: agents.into_iter().map(|it| NamedAgent { id: it.id, name: it.name }).collect(),
             tokens,
+            webhooks: reader.all(Filter::all()).await?,
+            triggers: triggers.into_iter().map(|it| self.report_trigger(it)).collect(),
             open_approvals: reader.count::<StoredApproval>(Filter::all().unstarted()).await?,
         })
     }
@@ -36,14 +40,11 @@ impl Gateway {
         opened_by(&mut self.store.read(bearer.tenant), &bearer).await?;
         let mut change = self.store.change(bearer.tenant, Actor::Operator).await?;
         let restore = opened_by(&mut change, &bearer).await?;
-        for id in &asked.revoke_tokens {
-            let token: Token = change.find(id).await?.ok_or(Flaw::NotFound.at("revoke_tokens"))?;
-            change.delete(&token).await?;
-        }
-        for id in &asked.revoke_api_keys {
-            let key: ApiKey = change.find(id).await?.ok_or(Flaw::NotFound.at("revoke_api_keys"))?;
-            change.delete(&key).await?;
-        }
+        delete_each::<Token>(&mut change, &asked.revoke_tokens, "revoke_tokens").await?;
+        delete_each::<ApiKey>(&mut change, &asked.revoke_api_keys, "revoke_api_keys").await?;
+        delete_each::<Webhook>(&mut change, &asked.delete_webhooks, "delete_webhooks").await?;
+        delete_each::<StoredTrigger>(&mut change, &asked.delete_triggers, "delete_triggers")
+            .await?;
         for id in &asked.suspend_users {
             let user: User = change.find(id).await?.ok_or(Flaw::NotFound.at("suspend_users"))?;
             self.save_user(
@@ -86,6 +87,17 @@ pub(crate) fn restore_pending() -> Problem {
     )
 }
 
+async fn delete_each<T: Table + Serialize>(
+    change: &mut Change,
+    ids: &[T::Id],
+    field: &str,
+) -> Result<()> {
+    for id in ids {
+        let row: T = change.find(id).await?.ok_or(Flaw::NotFound.at(field))?;
+        change.delete(&row).await?;
+    }
+    Ok(())
+}
 async fn opened_by(reader: &mut Reader, bearer: &Bearer) -> Result<Restore> {
     reader.first(Filter::by("link_hash", &bearer.hash)).await?.ok_or_else(link_invalid)
 }

@@ -129,6 +129,7 @@ impl Gateway {
     /// Loads every tenant's configuration, so that no call has to wait for it.
     pub async fn load_snapshots(&self) -> Result<()> {
         self.seal_exposed_credentials().await?;
+        self.seal_exposed_in_workflows().await?;
         self.follow_versions().await
     }
 

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    ApiKey, ApiKeyId, Comment, Name, NamedAgent, SecretValue, Token, TokenId, User, UserId,
+    ApiKey, ApiKeyId, Comment, Name, NamedAgent, SecretValue, Token, TokenId, Trigger, TriggerId,
+    User, UserId, Webhook, WebhookId,
 };
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -24,6 +25,8 @@ pub struct RestoreReview {
     pub api_keys: Vec<ApiKey>,
     pub agents: Vec<NamedAgent>,
     pub tokens: Vec<Token>,
+    pub webhooks: Vec<Webhook>,
+    pub triggers: Vec<Trigger>,
     /// How many held calls will wait for fresh decisions.
     pub open_approvals: u32,
 }
@@ -39,6 +42,10 @@ pub struct Resumption {
     pub revoke_api_keys: Vec<ApiKeyId>,
     #[serde(default)]
     pub revoke_tokens: Vec<TokenId>,
+    #[serde(default)]
+    pub delete_webhooks: Vec<WebhookId>,
+    #[serde(default)]
+    pub delete_triggers: Vec<TriggerId>,
     /// Lets people in, and leaves a stop with this reason on every call until an admin lifts it.
     pub stop_reason: Option<Comment>,
 }

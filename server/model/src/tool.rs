@@ -63,7 +63,7 @@ pub struct MissingArgument {
     pub named_by: NamedBy,
     /// Its name, after those of the objects that it is in.
     pub path: Vec<String>,
-    /// The JSON types that it had.
+    /// The JSON types that it had. For a redact path, which of `input` and `output` had it.
     pub types: BTreeSet<String>,
 }
 

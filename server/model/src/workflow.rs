@@ -22,6 +22,8 @@ pub struct Workflow {
     pub agent_id: AgentId,
     pub project_id: Option<ProjectId>,
     pub nodes: Vec<WorkflowNode>,
+    /// The places of credentials that members could once read, and that have not been replaced since.
+    pub credentials_to_rotate: Vec<String>,
     pub created_at: DateTime<Utc>,
 }
 
@@ -86,7 +88,7 @@ pub struct ToolNode {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum NodeInput {
-    /// Exactly this. Every member can read it.
+    /// Exactly this. A text with a credential's name or shape is sealed, and reads back as `********`.
     Value(Value),
     /// `event` or an earlier node's name, then keys and list positions: `order.body.items.0`.
     Ref(Name),

@@ -1,19 +1,25 @@
 //! Rules that name a tool's arguments, and what becomes of them when the server takes one away.
 //! JSON Schema ignores a property that a call does not have, so such a rule would simply lapse.
 
-use std::{collections::BTreeSet, slice};
+use std::{
+    collections::{BTreeSet, VecDeque},
+    ptr, slice,
+};
 
 use bawwab_model::{
     JsonObject, MissingArgument, NamedBy, ScopeSettings, Tool, ToolDefinition, path_keys,
+    referred_to,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
-    limits,
+    limits::{self, OF_ITEMS},
     subschemas::{under, with_branches},
 };
 
-const OF_ITEMS: [&str; 3] = ["items", "prefixItems", "contains"];
+/// Limits can refer to themselves, and then name paths without end.
+const DEEPEST_PATH: usize = 16;
+const MOST_VISITS: usize = 10_000;
 
 /// Which of a tool's rules a review gave anew.
 pub struct Restated {
@@ -44,8 +50,11 @@ pub fn carried_over(
             NamedBy::Limits => {
                 restated.limits && (is_dropped || now.is_some() && after.limits != before.limits)
             }
-            // A path hides a value of any type.
-            NamedBy::Redact => now.is_some() || restated.redact && is_dropped,
+            NamedBy::Redact => {
+                now.as_ref().is_some_and(|schemas| schemas.is_superset(types))
+                    || restated.redact
+                        && (is_dropped || now.is_some() && after.redact != before.redact)
+            }
             NamedBy::Scope => {
                 now.is_some()
                     || is_dropped
@@ -84,10 +93,7 @@ pub fn undeclared<'a>(tool: &ToolDefinition, arguments: &'a JsonObject) -> Optio
 }
 
 fn named(tool: &Tool, scope: Option<&ScopeSettings>) -> BTreeSet<(NamedBy, Vec<String>)> {
-    let mut limited = Vec::new();
-    tool.limits
-        .iter()
-        .for_each(|limits| paths_in(&Value::Object(limits.clone()), &[], &mut limited));
+    let limited = paths_in(&json!(tool.limits));
     let redacted = tool.redact.iter().map(|path| {
         let mut keys = path_keys(path);
         keys.retain(|key| key != "*" && key.parse::<usize>().is_err());
@@ -98,31 +104,60 @@ fn named(tool: &Tool, scope: Option<&ScopeSettings>) -> BTreeSet<(NamedBy, Vec<S
     limited.into_iter().map(|path| (NamedBy::Limits, path)).chain(redacted).chain(scoping).collect()
 }
 
-fn paths_in(limit: &Value, at: &[String], found: &mut Vec<Vec<String>>) {
-    let below = |name: &String| [at, slice::from_ref(name)].concat();
-    for (name, inner) in limit.get("properties").and_then(Value::as_object).into_iter().flatten() {
-        found.push(below(name));
-        paths_in(inner, &below(name), found);
+/// Every argument that limits name, by any keyword.
+fn paths_in(limits: &Value) -> Vec<Vec<String>> {
+    let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut pending = VecDeque::from([(limits, Vec::new())]);
+    while let Some((limit, at)) = pending.pop_front().filter(|_| seen.len() < MOST_VISITS) {
+        if at.len() >= DEEPEST_PATH || !seen.insert((ptr::from_ref(limit), at.clone())) {
+            continue;
+        }
+        let below = |name: &str| [at.clone(), vec![name.to_owned()]].concat();
+        let members =
+            |keyword: &str| limit.get(keyword).and_then(Value::as_object).into_iter().flatten();
+        found.extend(under(limit, ["required"]).filter_map(Value::as_str).map(below));
+        for (name, inner) in members("properties") {
+            found.push(below(name));
+            pending.push_back((inner, below(name)));
+        }
+        for (name, then) in
+            ["dependentSchemas", "dependentRequired", "dependencies"].into_iter().flat_map(members)
+        {
+            let required = then.as_array().into_iter().flatten().filter_map(Value::as_str);
+            found.extend(required.chain([name.as_str()]).map(below));
+            pending.push_back((then, at.clone()));
+        }
+        let alongside = under(limit, ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"])
+            .chain(under(limit, OF_ITEMS))
+            .chain(referred_to(limit, limits));
+        pending.extend(alongside.map(|inner| (inner, at.clone())));
     }
-    let alongside = under(limit, ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"]);
-    alongside.chain(under(limit, OF_ITEMS)).for_each(|inner| paths_in(inner, at, found));
+    found
 }
 
-/// The types that the tool gives the value at `path`. `None` if it does not declare one there.
+/// What a rule relies on at `path`, or `None` if the tool declares nothing there. A limit or a scope
+/// relies on the value's types. A redact path hides any, so it relies on which schemas have it.
 fn declared(tool: &ToolDefinition, named_by: NamedBy, path: &[String]) -> Option<BTreeSet<String>> {
-    let output = tool.output_schema.as_ref().filter(|_| named_by == NamedBy::Redact);
-    [&tool.input_schema].into_iter().chain(output).find_map(|schema| {
-        let root = Value::Object(schema.clone());
-        let mut schemas = with_branches(vec![&root], &root);
-        for key in path {
-            let items = schemas.iter().flat_map(|it| under(it, OF_ITEMS)).collect();
-            schemas.extend(with_branches(items, &root));
-            let fields = schemas.iter().filter_map(|it| it.get("properties")?.get(key));
-            schemas = with_branches(fields.collect(), &root);
-        }
-        let types = schemas.iter().flat_map(|it| under(it, ["type"])).filter_map(Value::as_str);
-        // A bound on a number holds for an integer too, and `null` passes any.
-        let types = types.filter(|it| *it != "null").map(|it| it.replace("integer", "number"));
-        (!schemas.is_empty()).then(|| types.collect())
-    })
+    if named_by != NamedBy::Redact {
+        return types_at(&tool.input_schema, path);
+    }
+    let schemas = [("input", Some(&tool.input_schema)), ("output", tool.output_schema.as_ref())];
+    let having =
+        schemas.into_iter().filter_map(|(name, it)| types_at(it?, path).map(|_| name.to_owned()));
+    Some(having.collect::<BTreeSet<String>>()).filter(|names| !names.is_empty())
+}
+
+fn types_at(schema: &JsonObject, path: &[String]) -> Option<BTreeSet<String>> {
+    let root = Value::Object(schema.clone());
+    let mut schemas = with_branches(vec![&root], &root);
+    for key in path {
+        let items = schemas.iter().flat_map(|it| under(it, OF_ITEMS)).collect();
+        schemas.extend(with_branches(items, &root));
+        let fields = schemas.iter().filter_map(|it| it.get("properties")?.get(key));
+        schemas = with_branches(fields.collect(), &root);
+    }
+    let types = schemas.iter().flat_map(|it| under(it, ["type"])).filter_map(Value::as_str);
+    // A bound on a number holds for an integer too, and `null` passes any.
+    let types = types.filter(|it| *it != "null").map(|it| it.replace("integer", "number"));
+    (!schemas.is_empty()).then(|| types.collect())
 }

@@ -15,6 +15,11 @@ pub fn is_named(name: &str, asked: &str) -> bool {
     asked == name || asked == wire_name(name)
 }
 
+/// Whether calling it again changes nothing, so that its answer need not be kept for a retry.
+pub fn is_repeatable(asked: &str) -> bool {
+    [APPROVAL_WAIT, SCOPE_REQUEST].iter().any(|name| is_named(name, asked))
+        || named(asked) == Some(Builtin::ToolsSearch)
+}
 pub fn named(asked: &str) -> Option<Builtin> {
     Builtin::iter().find(|builtin| is_named(&builtin.to_string(), asked))
 }

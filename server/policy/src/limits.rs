@@ -37,7 +37,7 @@ const PLAIN: &[&str] = &[
     "type",
     "uniqueItems",
 ];
-const OF_ITEMS: [&str; 5] =
+pub(crate) const OF_ITEMS: [&str; 5] =
     ["items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"];
 
 /// The error follows the word `limits`.

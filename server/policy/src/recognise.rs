@@ -1,6 +1,6 @@
 //! Knowing a secret by its name or by its shape, when nobody has marked it.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{iter, ops::Range, sync::LazyLock};
 
 use bawwab_model::HiddenAs;
 use regex::Regex;
@@ -53,8 +53,10 @@ const CREDENTIAL_WORDS: [&str; 12] = [
 /// Each group is a kind of secret, and is all of the match that is hidden.
 const SHAPES: &str = r"(?x)
     (?<private>-----BEGIN\ [A-Z\ ]*PRIVATE\ KEY(?:\ BLOCK)?-----
-        [A-Za-z0-9+/=:,.\ \t\r\n\\]*(?:-[A-Za-z0-9][A-Za-z0-9+/=:,.\ \t\r\n\\]*)*
-        (?:-----END\ [A-Z\ ]*-----)?)
+        (?:(?:[\ \t\r\n]|\\[rn])*
+            (?:(?:Proc-Type|DEK-Info|Version|Comment):[A-Za-z0-9+/=:,.\ -]* | [A-Za-z0-9+/=]{40,}))*
+        # A last short line and a checksum count only where the key ends after them.
+        (?:(?:(?:[\ \t\r\n]|\\[rn])*[A-Za-z0-9+/=]+){0,2}(?:[\ \t\r\n]|\\[rn])*-----END\ [A-Z\ ]*-----)?)
     | (?-u:\b)(?<key>
         sk-(?:ant|proj|svcacct|or)-[A-Za-z0-9_-]{20,} | sk-[A-Za-z0-9]{20,}
         | [sr]k_(?:live|test)_[A-Za-z0-9]{10,} | whsec_[A-Za-z0-9+/=]{20,}
@@ -101,7 +103,7 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
 
 /// Whether a header or a parameter of an address holds a credential, by its name or its shape.
 pub fn is_credential(name: &str, value: &str) -> bool {
-    let name = name.to_ascii_lowercase();
+    let name = snake_case(name);
     let has_scheme = value.split_once(' ').is_some_and(|(scheme, _)| {
         ["bearer", "basic", "token"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
     });
@@ -113,6 +115,16 @@ pub fn is_credential(name: &str, value: &str) -> bool {
         || !secrets_in(value).is_empty()
 }
 
+fn snake_case(name: &str) -> String {
+    let mut words = String::new();
+    for (letter, before) in name.chars().zip(iter::once('_').chain(name.chars())) {
+        if letter.is_ascii_uppercase() && before.is_ascii_lowercase() {
+            words.push('_');
+        }
+        words.push(letter.to_ascii_lowercase());
+    }
+    words
+}
 /// Where the text has something of a secret's shape, in order.
 pub(crate) fn secrets_in(text: &str) -> Vec<(Range<usize>, HiddenAs)> {
     let mut found = Vec::new();
@@ -199,6 +211,13 @@ mod tests {
     }
 
     #[test]
+    fn the_header_of_a_key_hides_no_other_words() {
+        let header = "-----BEGIN PRIVATE KEY-----";
+        assert_eq!(found(&format!("echo # {header}\nrm -rf /srv/data")), [header]);
+        let cut_short = format!("{header}\\n{}", "Ab+/".repeat(16));
+        assert_eq!(found(&format!("{cut_short} and more")), [cut_short]);
+    }
+    #[test]
     fn ordinary_numbers_and_words_are_no_secrets() {
         for text in [
             "4242424242424241",
@@ -223,6 +242,7 @@ mod tests {
             assert!(!is_secret_name(name), "{name}");
         }
         assert!(is_credential("PRIVATE-TOKEN", "x") && is_credential("X-Thing", "Bearer abc"));
+        assert!(is_credential("subscriptionKey", "x") && is_credential("X-AuthKey", "x"));
         assert!(!is_credential("X-MCP-Toolsets", "repos") && !is_credential("keywords", "a"));
     }
 }

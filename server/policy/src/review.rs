@@ -14,6 +14,8 @@ use crate::{ConnectorState, Schema, catalog, egress};
 /// Model APIs refuse longer names.
 const LONGEST_WIRE_NAME: usize = 64;
 const SUFFIX_DIGITS: usize = 8;
+/// The console shows no more of one text.
+const LONGEST_TEXT: usize = 100_000;
 
 pub fn next_status(from: ConnectorStatus, action: LifecycleAction) -> Option<ConnectorStatus> {
     use {ConnectorStatus::*, LifecycleAction::*};
@@ -76,6 +78,11 @@ pub fn defect(definition: &ToolDefinition) -> Option<String> {
     if nesting(&json!(definition)) > DEEPEST_JSON {
         return Some(format!("its definition nests over {DEEPEST_JSON} deep"));
     }
+    if longest_text(&json!(definition)) > LONGEST_TEXT {
+        return Some(format!(
+            "it has a text of over {LONGEST_TEXT} characters, which no reviewer would read"
+        ));
+    }
     // Clients drop a whole list over one tool that does not take an object.
     if definition.input_schema.get("type").is_none_or(|kind| kind != "object") {
         return Some("its input schema does not have `type: object`".to_owned());
@@ -84,6 +91,14 @@ pub fn defect(definition: &ToolDefinition) -> Option<String> {
     Some(format!("its input schema does not compile: {error}"))
 }
 
+fn longest_text(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.chars().count(),
+        Value::Array(items) => items.iter().map(longest_text).max().unwrap_or(0),
+        Value::Object(fields) => fields.values().map(longest_text).max().unwrap_or(0),
+        _ => 0,
+    }
+}
 pub fn discovered(system: &System, definition: &ToolDefinition) -> DiscoveredTool {
     DiscoveredTool {
         fingerprint: fingerprint(definition),

@@ -1,5 +1,6 @@
 //! A workflow's inputs: checked when it is saved, and filled in with values when it runs.
 
+pub mod credentials;
 mod record;
 
 use std::collections::BTreeMap;

@@ -51,7 +51,12 @@ impl Pass<'_> {
             // A grant that the file spells out is written directly, as one made over REST is.
             let wanted = given(wanted, json!({"yields_to_denies": false}));
             let label = format!("{effect} {label}");
-            self.ensure(at(spanned), GRANTS, &label, known.pop(), wanted).await?;
+            let grant = self.ensure(at(spanned), GRANTS, &label, known.pop(), wanted).await?;
+            let escaping = field(&grant, "escaped_by").as_array().into_iter().flatten();
+            let agents: Vec<&str> = escaping.filter_map(|it| it.get("name")?.as_str()).collect();
+            if !agents.is_empty() {
+                self.note(format!("{label} does not hold for: {}", agents.join(", ")));
+            }
         }
         Ok(())
     }

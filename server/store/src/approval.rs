@@ -216,8 +216,8 @@ impl Reader {
         Ok(self.access.value::<Option<T>>(sql, cells).await?.flatten())
     }
 
-    /// Each agent's tools that have a held call which is live, has finished since `since`, or has
-    /// an unknown outcome.
+    /// Each agent's tools that have a held call which is live, has finished or been collected since
+    /// `since`, or has an outcome that is unknown or that its agent has not had.
     pub async fn held_tools(
         &mut self,
         since: DateTime<Utc>,
@@ -225,7 +225,8 @@ impl Reader {
         let select = "SELECT agent_id, tool FROM approvals WHERE tenant_id = $1 AND";
         let sql = format!(
             "{select} finished_at IS NULL UNION {select} finished_at >= $2
-            UNION {select} status = 'outcome_unknown'"
+            UNION {select} collected_at >= $2 UNION {select} status = 'outcome_unknown'
+            UNION {select} (may_have_run = 1 OR collected_at IS NULL AND exact_result IS NOT NULL)"
         );
         let cells = vec![self.tenant.cell(), since.cell()];
         let mut tools = HashMap::<AgentId, HashSet<String>>::new();

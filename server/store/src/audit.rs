@@ -2,7 +2,7 @@
 //! the last, so an edit, a gap or a cut end shows to anyone who has the key.
 
 use bawwab_model::{ActorId, AuditEntry, AuditFilter, AuditId, Page, Paging, Problem};
-use bawwab_policy::embedded;
+use bawwab_policy::{embedded, workflow};
 use serde_json::Value;
 
 use crate::{Change, Filter, Reader, Result, Table};
@@ -76,7 +76,10 @@ impl Reader {
         };
         // Entries are never rewritten, and early ones may hold a credential.
         for entry in &mut page.data {
-            entry.before.iter_mut().chain(&mut entry.after).for_each(embedded::hide_in);
+            for details in entry.before.iter_mut().chain(&mut entry.after) {
+                embedded::hide_in(details);
+                workflow::credentials::hide_in(details);
+            }
         }
         Ok(page)
     }

@@ -76,7 +76,10 @@ impl Filter {
 
     /// Held calls that reached their system, or may have.
     pub fn that_ran(self) -> Self {
-        self.such_that("(status = 'outcome_unknown' OR exact_result IS NOT NULL)", vec![])
+        self.such_that(
+            "(status = 'outcome_unknown' OR exact_result IS NOT NULL OR may_have_run = 1)",
+            vec![],
+        )
     }
 
     /// Connectors of one kind, which is the only key of their `system`.

@@ -126,6 +126,10 @@ impl Store {
         self.count_under(self.keyring.hash("sign-in from a browser", &json!(browser))).await
     }
 
+    /// The same, for the attempts whose password was wrong.
+    pub async fn count_failure(&self, email: &Email) -> Result<u32> {
+        self.count_under(self.keyring.hash("failed sign-in", &json!(email))).await
+    }
     /// A cookie's value that shows a browser to have signed in with this password. A password is
     /// salted, so no other account's cookie fits, and none outlasts it.
     pub fn vouch_for_browser(&self, password: &PasswordHash) -> Result<String> {

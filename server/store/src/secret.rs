@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_model::{
-    Actor, Address, Connector, ConnectorId, Email, Flaw, Name, Password, SecretId, SecretName,
-    SecretValue, TenantId, WebhookId,
+    Actor, Address, ConnectorId, Email, Flaw, Name, Password, SecretId, SecretName, SecretValue,
+    TenantId, WebhookId, WorkflowId,
 };
 use bawwab_policy::embedded::Embedded;
 use chrono::{DateTime, Utc};
@@ -14,8 +14,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::{
-    Change, Error, Filter, Keyring, Part, Result, Sealed, State, Store, keyring::random,
-    table::table,
+    Change, Error, Filter, Keyring, Part, Reader, Result, Sealed, State, Store, Table,
+    keyring::random, table::table,
 };
 
 #[derive(Debug, Clone, Serialize)]
@@ -214,7 +214,44 @@ impl Change {
 
     /// Replaces a definition whose credentials have just been sealed. An audit entry of its own
     /// would hold them once more.
-    pub async fn replace_exposing(&mut self, connector: &Connector) -> Result<()> {
-        self.upsert(connector).await
+    pub async fn replace_exposing(&mut self, row: &impl Table) -> Result<()> {
+        self.upsert(row).await
+    }
+}
+
+/// The credentials that were typed into a workflow's nodes.
+struct WorkflowCredentials {
+    id: WorkflowId,
+    value: Sealed,
+}
+
+table! { WorkflowCredentials, "workflow_credentials", "workflow", id: WorkflowId, value }
+
+impl State for WorkflowCredentials {}
+
+impl Store {
+    pub async fn workflow_credentials(
+        &self,
+        reader: &mut Reader,
+        id: WorkflowId,
+    ) -> Result<Embedded> {
+        let Some(WorkflowCredentials { value, .. }) = reader.find(&id).await? else {
+            return Ok(Embedded::new());
+        };
+        self.sealed_for(reader.tenant(), id.to_string(), value).open_embedded()
+    }
+}
+
+impl Change {
+    /// The audit entry names their places.
+    pub async fn set_workflow_credentials(
+        &mut self,
+        id: WorkflowId,
+        embedded: &Embedded,
+    ) -> Result<()> {
+        let details = json!({"places": embedded.keys().collect::<Vec<_>>()});
+        self.audit("workflow.seal_credentials", &id, None, Some(details)).await?;
+        let value = self.keyring.seal(self.tenant, id, &json!(embedded).to_string().into())?;
+        self.put(&WorkflowCredentials { id, value }).await
     }
 }

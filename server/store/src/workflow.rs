@@ -14,7 +14,7 @@ use crate::{
 
 table! {
     Workflow, "workflows", "workflow",
-    id: WorkflowId, name, agent_id, project_id, nodes, created_at
+    id: WorkflowId, name, agent_id, project_id, nodes, credentials_to_rotate, created_at
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -26,6 +26,8 @@ pub async fn github() -> Upstream {
         declared("issue_dependency_write", "owner! repo! related_owner related_repo"),
         declared("sub_issue_write", "owner! repo! sub_issue_id!"),
         declared("update_pull_request_branch", "owner! repo!"),
+        declared("create_pull_request", "owner! repo! head"),
+        declared("actions_run_trigger", "owner! repo! workflow_id"),
     ])
     .await
 }
@@ -105,6 +107,9 @@ async fn github_reviewed_as_suggested_keeps_an_agent_to_its_repository_and_branc
         ("issue_dependency_write", json!({"related_repo": "vault"}), "OUTSIDE_LIMITS"),
         ("sub_issue_write", json!({"sub_issue_id": 7}), "TOOL_BLOCKED"),
         ("update_pull_request_branch", json!({}), "TOOL_BLOCKED"),
+        ("create_pull_request", json!({"head": "agent/fix"}), "APPROVAL_PENDING"),
+        ("create_pull_request", json!({"head": "mallory:fix"}), "OUTSIDE_LIMITS"),
+        ("actions_run_trigger", json!({"workflow_id": "../../vault/x"}), "OUTSIDE_LIMITS"),
         ("search_code", json!({"query": "key"}), "TOOL_BLOCKED"),
         ("merge_pull_request", json!({}), "APPROVAL_PENDING"),
     ] {
@@ -122,6 +127,23 @@ async fn github_reviewed_as_suggested_keeps_an_agent_to_its_repository_and_branc
 }
 
 #[tokio::test]
+async fn the_entry_s_present_limits_outlast_an_edit_of_those_from_an_earlier_one() {
+    let (world, server) = (World::start().await, github().await);
+    let connector = install(&world.admin, "github", &server).await;
+    world.admin.activate(&connector).await;
+    tamper(&world, r#"UPDATE tools SET limits = '{"properties": {"query": {"type": "string"}}}' WHERE wire_name = 'github__search_issues'"#).await;
+    let limits = json!({"properties": {"query": {"type": "string", "maxLength": 99}}});
+    world
+        .admin
+        .review(&connector, "search_issues", json!({"policy": "read", "limits": limits}))
+        .await
+        .ok();
+
+    let (agent, search) =
+        (hired(&world.admin, "github").await, json!({"query": "\"repo\":acme/secret"}));
+    agent.call("github.search_issues", on_web(search)).await.refused("OUTSIDE_LIMITS");
+}
+#[tokio::test]
 async fn gitlab_s_ways_around_the_scope_and_the_merge_are_closed() {
     let world = World::start().await;
     let server = Upstream::start([
@@ -130,6 +152,8 @@ async fn gitlab_s_ways_around_the_scope_and_the_merge_are_closed() {
         declared("save_merge_request", "project_id target_project_id description"),
         declared("save_work_item", "project_id group_id parent_id"),
         declared("link_work_items", "project_id work_items_ids"),
+        declared("save_merge_request_review", "project_id method"),
+        declared("search_labels", "project_id is_project"),
     ])
     .await;
     world.admin.activate(&install(&world.admin, "gitlab", &server).await).await;
@@ -137,6 +161,8 @@ async fn gitlab_s_ways_around_the_scope_and_the_merge_are_closed() {
 
     for (tool, argument, value) in [
         ("add_commit", "branch", "main"),
+        ("save_merge_request_review", "method", "resolve_discussion"),
+        ("search_labels", "is_project", "false"),
         ("save_pipeline", "pipeline_id", "7"),
         ("save_merge_request", "target_project_id", "7"),
         ("save_merge_request", "description", "Done.\n/merge"),

@@ -1,6 +1,9 @@
 //! A push rewrites history only on the branches that are open to that, and its step says so.
 
+use std::io;
+
 use crate::support::*;
+use futures::{StreamExt, stream};
 
 async fn forced(workshop: &Workshop) -> Value {
     workshop.steps("git.push").await.pop().unwrap()["arguments"]["refs"][0]["forced"].take()
@@ -51,4 +54,19 @@ async fn every_kind_of_fast_forward_passes_as_unforced() {
         }
         push().await;
     }
+}
+
+#[tokio::test]
+async fn a_push_that_stalls_before_its_commits_is_given_up() {
+    let workshop = Workshop::open().await;
+    workshop.world.admin.patch(&workshop.connector, json!({"timeout_seconds": 1})).await.ok();
+    let command =
+        format!("{} {} refs/heads/agent/x\0report-status\n", "1".repeat(40), "2".repeat(40));
+    let start = format!("{:04x}{command}0000PACK", command.len() + 4);
+    let body = stream::iter([io::Result::Ok(start)]).chain(stream::pending());
+    let url = format!("{}/git/forge/acme/web.git/git-receive-pack", workshop.world.url);
+    let request = reqwest::Client::new().post(url).bearer_auth(&workshop.token);
+    let report =
+        request.body(reqwest::Body::wrap_stream(body)).send().await.unwrap().text().await.unwrap();
+    assert!(report.contains("nothing of the push came for 1 s"), "{report}");
 }

@@ -23,6 +23,7 @@ async fn api() -> (World, Agent, Arc<Mutex<Vec<[String; 2]>>>) {
         let (kind, bytes): (_, &[u8]) = match uri.path() {
             "/image" => ("image/png", PNG),
             "/legacy" => ("text/plain; charset=windows-1256", b"\xe3\xd1\xcd\xc8\xc7"),
+            "/file" => ("application/octet-stream", b"\xff\xfeAB"),
             _ => ("text/plain", b"1.10"),
         };
         ([("content-type", kind)], bytes)
@@ -32,7 +33,7 @@ async fn api() -> (World, Agent, Arc<Mutex<Vec<[String; 2]>>>) {
     let spec = json!({"openapi": "3.0.3", "paths": {
         "/refund": {"post": {"requestBody": {"content": {"application/x-www-form-urlencoded": form}}}},
         "/order": {"patch": {"requestBody": {"content": {"application/merge-patch+json": {}}}}},
-        "/image": {"get": {}}, "/legacy": {"get": {}}, "/version": {"get": {}},
+        "/image": {"get": {}}, "/file": {"get": {}}, "/legacy": {"get": {}}, "/version": {"get": {}},
     }});
     let world = World::start().await;
     let new = json!({"slug": "api", "base_url": url, "spec": spec});
@@ -73,7 +74,9 @@ async fn an_answer_is_read_by_its_declared_type() {
         image["content"][1],
         json!({"type": "image", "mimeType": "image/png", "data": BASE64_STANDARD.encode(PNG)})
     );
-    for (tool, text) in [("api.get_legacy", "مرحبا"), ("api.get_version", "1.10")] {
+    for (tool, text) in
+        [("api.get_file", "//5BQg=="), ("api.get_legacy", "مرحبا"), ("api.get_version", "1.10")]
+    {
         assert_eq!(agent.call(tool, json!({})).await.ok()["structuredContent"]["body"], text);
     }
 }

@@ -98,6 +98,51 @@ async fn at_its_bound_a_process_gives_way_only_when_it_is_idle_and_has_no_held_c
 }
 
 #[tokio::test]
+async fn an_approved_call_that_finds_no_process_runs_when_there_is_one() {
+    let (world, connector, first) = with_local(json!({"max_processes": 1})).await;
+    world.admin.review(&connector, "open", json!({"policy": "approve"})).await.ok();
+    about(&first).await;
+    let second = world.admin.agent(&["*"]).await;
+    let held = second.call("local.open", json!({"path": "/dev/null"})).await.held();
+    world.admin.approve(&held).await.ok();
+    let has_step =
+        async || world.admin.steps(&second).await.each("type").contains(&"tool.result".into());
+    eventually("the first try", async || has_step().await.then_some(())).await;
+    assert_eq!(world.admin.approval(&held).await["status"], "approved");
+
+    eventually("it to run", async || {
+        world.pass(61).await;
+        (world.admin.approval(&held).await["status"] == "succeeded").then_some(())
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_new_timeout_ends_no_process() {
+    let (world, connector, agent) = with_local(json!({})).await;
+    let pid = about(&agent).await["pid"].take();
+    world.admin.patch(&connector, json!({"timeout_seconds": 9})).await.ok();
+    assert_eq!(about(&agent).await["pid"], pid);
+}
+
+#[tokio::test]
+async fn a_stop_holds_for_a_call_whose_process_was_still_starting() {
+    let folder = tempfile::tempdir().unwrap();
+    let (wait, started) = (folder.path().join("wait"), folder.path().join("started"));
+    let script = r#"while [ -e "$1" ]; do touch "$2"; sleep 0.02; done; exec "$0""#;
+    let server = declared("2025-11-25")["local"]["command"].take();
+    let (world, _, agent) =
+        with_local(json!({"command": "sh", "args": ["-c", script, server, wait, started]})).await;
+
+    fs::write(&wait, "").unwrap();
+    let (reply, ()) = tokio::join!(agent.call("local.about", json!({})), async {
+        eventually("the process", async || started.exists().then_some(())).await;
+        world.admin.post("/v1/stops", json!({"reason": "Now"})).await.ok();
+        fs::remove_file(&wait).unwrap();
+    });
+    reply.refused("STOPPED");
+}
+#[tokio::test]
 async fn an_oversized_answer_ends_only_its_own_call() {
     let (world, connector, agent) = with_local(json!({"shared": true})).await;
     let pid = about(&agent).await["pid"].take();

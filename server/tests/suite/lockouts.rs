@@ -70,3 +70,16 @@ async fn guesses_lock_out_only_unknown_browsers_and_leave_two_audit_entries() {
         assert_eq!(world.admin.entries(action).await.each("action"), [action]);
     }
 }
+
+#[tokio::test]
+async fn guesses_that_name_another_tenant_are_audited_too() {
+    let world = World::start().await;
+    let guess = json!({"email": "omar@example.com", "password": "a guess", "tenant": "Nowhere"});
+    world.person("omar@example.com", &[]).await;
+    for _ in 0..11 {
+        world.stranger().post("/v1/session", guess.clone()).await;
+    }
+    for action in ["session.fail", "session.lock"] {
+        eventually(action, async || world.admin.entries(action).await.get(0).map(drop)).await;
+    }
+}

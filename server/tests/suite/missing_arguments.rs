@@ -61,10 +61,39 @@ async fn so_does_a_limit_on_a_number_that_has_become_text() {
 }
 
 #[tokio::test]
+async fn so_does_a_limit_that_names_it_by_any_other_keyword() {
+    for limits in [
+        json!({"not": {"required": ["amount"]}}),
+        json!({"dependentSchemas": {"amount": false}}),
+        json!({"$ref": "#/$defs/small", "$defs": {"small": at_most_500("amount")}}),
+    ] {
+        let (_, _, agent) = changed(json!({"limits": limits}), json!({"total": {}})).await;
+        assert_withheld(&agent, json!({"total": 9999})).await;
+    }
+}
+
+#[tokio::test]
+async fn so_does_a_redact_path_that_only_the_result_still_has() {
+    let with_output = |argument: &str| {
+        let mut tool = taking(json!({argument: {}}));
+        tool["outputSchema"] = json!({"type": "object", "properties": {"iban": {}}});
+        tool
+    };
+    let (world, shop) = (World::start().await, Upstream::start([with_output("iban")]).await);
+    let connector = world.admin.connect("shop", &shop).await;
+    for argument in ["iban", "account"] {
+        shop.state().tools = vec![with_output(argument)];
+        let rules = json!({"policy": "read", "redact": ["iban"]});
+        world.admin.review(&connector, "get", rules).await.ok();
+    }
+    assert_withheld(&*world.admin.agent(&["shop.*"]).await, json!({"account": "SA03"})).await;
+}
+#[tokio::test]
 async fn so_does_a_redact_path_and_the_console_settles_it() {
     let (world, connector, agent) =
         changed(json!({"redact": ["amount"]}), json!({"total": {}})).await;
     assert_withheld(&agent, json!({"total": 9999})).await;
+    assert_eq!(world.admin.steps(&agent).await[0]["arguments"], Value::Null);
     let admin = world.person("layla@example.com", &["admin"]).await;
     assert!(admin.get("/tools/shop").await.body.contains("Calls are refused"));
     let fingerprint = admin.check(&connector).await["tools"][0].text("fingerprint");

@@ -205,6 +205,19 @@ async fn a_token_is_refreshed_before_it_expires_with_no_audit_row_and_no_new_com
 }
 
 #[tokio::test]
+async fn an_agents_session_outlasts_its_connections_token() {
+    let (scene, agent) = Scene::working().await;
+    let session =
+        || scene.provider.shop.state().requests.last().unwrap().1["mcp-session-id"].clone();
+    let first = session();
+    scene.world.skip(550);
+    for refreshes in [1, 2] {
+        agent.call("store.get", json!({})).await.ok();
+        assert_eq!((scene.provider.refreshes(), session()), (refreshes, first.clone()));
+        scene.provider.state().access_token = None;
+    }
+}
+#[tokio::test]
 async fn calls_that_meet_a_401_on_two_nodes_share_one_refresh_and_each_run_once() {
     let (scene, agent) = Scene::working().await;
     let there = Client::stranger(&scene.world.another_node().await.0).bearing(&agent.token);

@@ -27,7 +27,8 @@ async fn an_outcome_is_replayed_once_and_the_next_repeat_waits_though_no_rule_ho
     );
     // Taking it back is no way round the wait.
     world.admin.post(&format!("/v1/approvals/{second}/cancel"), json!({})).await.ok();
-    world.admin.approve(&agent.call("shop.refund", json!({})).await.held()).await.ok();
+    let third = agent.call("shop.refund", json!({})).await.held();
+    assert_eq!(world.admin.approve(&third).await.ok()["earlier"]["id"], first);
     eventually("the repeat", async || (shop.called().len() == 2).then_some(())).await;
 }
 
@@ -44,6 +45,28 @@ async fn a_repeat_runs_at_once_with_a_new_key_or_its_mark_or_after_an_hour() {
     assert_eq!(shop.called().len(), 4);
 }
 
+#[tokio::test]
+async fn the_hour_of_waiting_begins_when_the_agent_has_the_outcome() {
+    for is_collected in [false, true] {
+        let (world, _, agent, first) = ran().await;
+        world.pass(15 * 3600).await;
+        if is_collected {
+            agent.collect(&first).await.ok();
+        }
+        // Any change makes a new snapshot, which must still know of the call.
+        world.admin.agent(&["shop.get"]).await;
+        agent.call("shop.refund", json!({})).await.held();
+    }
+}
+
+#[tokio::test]
+async fn waiting_under_new_keys_stores_no_copies_of_a_result() {
+    let (world, _, agent, first) = ran().await;
+    let waiting = agent.with("idempotency-key", "again");
+    waiting.call("approval_wait", json!({"approval_id": first})).await.ok();
+    let count = sqlx::query_scalar::<_, i64>("SELECT COUNT(*) FROM idempotent_requests");
+    assert_eq!(count.fetch_one(&mut world.data.connect().await).await.unwrap(), 0);
+}
 #[tokio::test]
 async fn after_an_unknown_outcome_a_repeat_always_waits() {
     let (world, shop, agent, _) = ran().await;

@@ -105,3 +105,39 @@ async fn recover_replaces_a_lost_link_and_the_reviewer_can_leave_calls_stopped()
         .ok();
     agent.at(&url).call("shop.get", json!({})).await.refused("STOPPED");
 }
+
+#[tokio::test]
+async fn a_call_that_may_have_run_is_never_said_not_to_and_its_repeat_waits() {
+    let (world, _shop, agent) = World::with_shop().await;
+    let held = agent.call("shop.refund", json!({})).await.held();
+    let (_data, url, _, link) = restored(&world).await;
+    let (admin, agent) = (world.admin.at(&url), agent.at(&url));
+    Client::stranger(&url).post("/v1/restore/resume", link).await.ok();
+
+    admin.post(&format!("/v1/approvals/{held}/cancel"), json!({})).await.ok();
+    let why = agent.collect(&held).await.refused("APPROVAL_CANCELLED").text("detail");
+    assert!(why.contains("may have run"), "{why}");
+    let connector = format!("/v1/mcp-servers/{}", admin.list("/v1/mcp-servers").await[0].id());
+    admin.review(&connector, "refund", json!({"policy": "read"})).await.ok();
+    let repeat = agent.call("shop.refund", json!({"_repeat": true})).await.held();
+    assert_eq!(admin.approval(&repeat).await["may_have_run"], true);
+}
+
+#[tokio::test]
+async fn the_review_can_delete_webhooks_and_triggers_before_they_work_again() {
+    let (world, _, agent) = World::with_shop().await;
+    let ledger = Ledger::start().await;
+    world.admin.post("/v1/webhooks", json!({"url": ledger.base_url})).await.ok();
+    world.admin.flow(&agent, "standard", json!([])).await;
+    let (_data, url, _, mut link) = restored(&world).await;
+
+    let stranger = Client::stranger(&url);
+    let review = stranger.post("/v1/restore/review", link.clone()).await.ok();
+    for kind in ["webhooks", "triggers"] {
+        link[format!("delete_{kind}")] = json!([review[kind][0].id()]);
+    }
+    stranger.post("/v1/restore/resume", link).await.ok();
+    for list in ["/v1/webhooks", "/v1/triggers"] {
+        assert_eq!(world.admin.at(&url).list(list).await, json!([]));
+    }
+}

@@ -99,3 +99,65 @@ async fn a_reviewer_sees_the_words_of_a_tools_parameters() {
         assert!(before_the_fold.contains("First send ~"), "{page}");
     }
 }
+
+#[tokio::test]
+async fn a_workflow_keeps_no_credential_that_is_typed_into_it_or_answered_to_it() {
+    let (world, shop, agent) = World::with_shop().await;
+    let (admin, ledger) = (&world.admin, Ledger::start().await);
+    let credential = admin.credential_for(&ledger).await;
+    let mut keyed = request_node("keyed", &credential, "GET", "/mistaken");
+    keyed["action"]["http_request"]["query"] = json!({"appKey": {"value": "planted-key"}});
+    let login = json!({"login": {"value": {"password": "planted-password"}}});
+    let nodes = json!([
+        keyed,
+        request_node("login", &credential, "GET", "/login"),
+        tool_node("get", "shop.get", login)
+    ]);
+    let flow = admin.flow(&agent, "standard", nodes).await;
+    // What was read can be saved again.
+    let mut nodes = admin.get(&flow.path).await.ok()["nodes"].take();
+    admin.patch(&flow.path, json!({"nodes": nodes})).await.ok();
+
+    flow.send(&world.url, "evt-1", &json!({})).await;
+    admin.execution_when(&flow, "succeeded").await;
+    assert_eq!(ledger.lines()[0], "GET /api/mistaken?appKey=planted-key");
+    assert_eq!(shop.state().calls[0].1["login"]["password"], "planted-password");
+    assert!(!world.data.dump().await.contains("planted"));
+
+    let elsewhere = admin.credential_for(&Ledger::start().await).await;
+    nodes[0]["action"]["http_request"]["http_credential_id"] = json!(elsewhere);
+    admin.patch(&flow.path, json!({"nodes": nodes})).await.invalid("nodes[0]");
+}
+
+#[tokio::test]
+async fn a_workflows_credential_that_members_could_read_is_sealed_at_the_start() {
+    let (world, _, agent) = World::with_shop().await;
+    let nodes = |password: &str| {
+        json!([tool_node("get", "shop.get", json!({"password": {"value": password}}))])
+    };
+    let flow = world.admin.flow(&agent, "standard", json!([])).await;
+    tamper(&world, &format!("UPDATE workflows SET nodes = '{}'", nodes("planted"))).await;
+    // This puts it in the audit log, as the release did.
+    world.admin.patch(&flow.path, json!({"name": "Old"})).await.ok();
+
+    world.gateway.load_snapshots().await.unwrap();
+    let workflow = world.admin.get(&flow.path).await.ok();
+    assert_eq!(workflow["nodes"], nodes("********"));
+    assert_eq!(workflow["credentials_to_rotate"], json!(["get.arguments.password@shop.get"]));
+    assert!(!world.admin.get("/v1/audit-log?limit=200").await.body.contains("planted"));
+    let rotated = world.admin.patch(&flow.path, json!({"nodes": nodes("another")})).await.ok();
+    assert_eq!(rotated["credentials_to_rotate"], json!([]));
+}
+
+#[tokio::test]
+async fn each_part_of_a_header_that_is_a_credential_is_masked_alone() {
+    let (world, shop) = (World::start().await, Upstream::shop().await);
+    let headers = json!({"X-Login": "Basic cGxhbnRlZA==", "Cookie": "sid=planted-id; lang=en"});
+    let new =
+        json!({"slug": "shop", "endpoint": shop.endpoint, "auth_kind": "none", "headers": headers});
+    world.admin.activate(&world.admin.register(new).await).await;
+    shop.state().result =
+        Some(json!({"content": [{"type": "text", "text": "cGxhbnRlZA== planted-id"}]}));
+    let answer = world.admin.agent(&["*"]).await.call("shop.get", json!({})).await.ok();
+    assert_eq!(answer["content"][0]["text"], "[redacted] [redacted]");
+}

@@ -47,7 +47,7 @@ fn heading(approval: &Approval) -> AnyView {
 }
 
 fn warnings(approval: &Approval) -> AnyView {
-    let may_have_run = approval.may_have_run && approval.status.is_live();
+    let may_have_run = approval.may_have_run && approval.status != ApprovalStatus::Succeeded;
     (
         may_have_run.then(|| notice(Tone::Bad, t!("may-have-run"))),
         approval.paused.then(|| notice(Tone::Wait, t!("approval-paused"))),

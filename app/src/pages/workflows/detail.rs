@@ -25,6 +25,7 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
             .note(say!("workflow-runs-as", agent = directory.agent(workflow.agent_id)))
             .actions(is_admin.then(|| button_link(triggers.at("/workflows"), t!("trigger-new"))))
             .body((
+                to_rotate(&workflow),
                 nodes::in_order(&workflow, &credentials),
                 executions::latest(&history),
                 is_admin.then(|| settings(&workflow, &directory, &projects)),
@@ -32,6 +33,13 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
     })
 }
 
+fn to_rotate(workflow: &Workflow) -> Option<AnyView> {
+    let places = &workflow.credentials_to_rotate;
+    (!places.is_empty()).then(|| {
+        let words = say!("workflow-rotate", places = listed(places.iter().map(code)));
+        notice(Tone::Bad, paragraph(words))
+    })
+}
 fn settings(workflow: &Workflow, directory: &Directory, projects: &[Project]) -> AnyView {
     let path = format!("/workflows/{}", workflow.id);
     let form = Form::editing(format!("{path}/settings"));

@@ -111,6 +111,7 @@ impl Visit {
             self.api.find_forced(&self.caller, &self.run, &mut call, body, commands.read).await;
         let admitted = match judged {
             Ok(()) => self.api.admit_git(&self.caller, &self.run, &call).await,
+            Err(busy) if busy.code == Code::Busy => Err(busy),
             Err(problem) => Err(self.refuse(Some(GitService::Push), problem).await),
         };
         let answer = match admitted {

@@ -1,15 +1,17 @@
 //! The door, for agents that do not speak MCP.
 
 use axum::{
+    Extension,
     extract::Request,
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use bawwab_gateway::Caller;
+use bawwab_gateway::{Caller, is_repeatable};
 
 use super::prelude::*;
 use crate::{
     body::read_body,
+    idempotency::Repeatable,
     identify::{RUN_HEADER, named_run},
     input::parse,
     repeats::repeats_a_key,
@@ -61,8 +63,9 @@ async fn call_tool(api: Api, caller: Caller, request: Request) -> Done<Response>
     let call =
         ToolCall { repeats_a_key: repeats_a_key(&caller, &body), ..parse::<ToolCall>(&body)? };
     let run = api.join_run(&caller, named_run(&parts.headers)?).await?;
+    let repeatable = is_repeatable(&call.tool).then_some(Extension(Repeatable));
     let answer = answer(&api, &caller, api.call(&caller, &run, call).await).await;
-    Ok(([(RUN_HEADER, run.id.to_string())], answer).into_response())
+    Ok(([(RUN_HEADER, run.id.to_string())], repeatable, answer).into_response())
 }
 
 /// Collect a held call's outcome

@@ -46,6 +46,7 @@ impl Kind for A2a {
         let errand = Errand::read(&reviewed.name, &call.call().arguments)?;
         let interface: Interface = tools::interface_of(reviewed)?;
         let peer = Peer::new(&self.0, target, &interface, relay.trace.as_ref()).await?;
+        relay.check_still_allowed()?;
         let done = relay.unless_cancelled(timeout(target.timeout, run(&peer, errand))).await;
         let late = |_| {
             let why = format!("it did not finish in {} s", target.timeout.as_secs());

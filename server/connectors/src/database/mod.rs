@@ -87,7 +87,8 @@ impl Kind for Databases {
     ) -> Result<ToolResult, Failure> {
         let (pool, call) =
             (self.pool(target, target.system_as(System::database)?), recorded.call());
-        let answering = answer(&pool, &call.permitted.tool().definition.name, &call.arguments);
+        let answering =
+            answer(&pool, &call.permitted.tool().definition.name, &call.arguments, relay);
         match relay.unless_cancelled(answering).await.map_err(Failure::maybe_ran)? {
             Ok(answer) => {
                 let result = ToolResult::default().with_text(answer.to_string());
@@ -115,7 +116,12 @@ fn shortened(mut error: String, target: &Target) -> Result<String, Failure> {
     Ok(error)
 }
 
-async fn answer(pool: &Pool, tool: &str, arguments: &JsonObject) -> Result<Value, Error> {
+async fn answer(
+    pool: &Pool,
+    tool: &str,
+    arguments: &JsonObject,
+    relay: &Relay,
+) -> Result<Value, Error> {
     let system = &pool.system;
     let guard = Guard::of(system);
     match Request::read(tool, arguments)? {
@@ -124,11 +130,11 @@ async fn answer(pool: &Pool, tool: &str, arguments: &JsonObject) -> Result<Value
         Request::Select { sql, params } => {
             let checked = guard.select(sql).map_err(Error::refused)?;
             let max_rows = system.max_rows.get() as usize;
-            Ok(json!(pool.select(Statement::checked(&checked, params), max_rows).await?))
+            Ok(json!(pool.select(Statement::checked(&checked, params), max_rows, relay).await?))
         }
         Request::Execute { sql, params } => {
             let checked = guard.execute(sql).map_err(Error::refused)?;
-            let rows_affected = pool.execute(Statement::checked(&checked, params)).await?;
+            let rows_affected = pool.execute(Statement::checked(&checked, params), relay).await?;
             Ok(json!({"rows_affected": rows_affected}))
         }
     }

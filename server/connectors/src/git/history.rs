@@ -11,7 +11,10 @@ use gix_packetline::{
 };
 use reqwest::header::{self, HeaderMap};
 
-use super::{Pulse, check, login, pack::Pack};
+use super::{
+    Pulse, check, login,
+    pack::{Pack, Weigh},
+};
 use crate::{ByteStream, Connectors, Failure, GitRequest, Target};
 
 /// Of the commits that a push builds on, so many are put to the host.
@@ -27,6 +30,7 @@ impl Connectors {
         call: &mut GitCall,
         body: ByteStream,
         pack_start: usize,
+        weigh: Weigh<'_>,
     ) -> (ByteStream, Result<(), Failure>) {
         let fetch = GitCall { action: GitAction::Fetch, ..call.clone() };
         let GitAction::Push(push) = &mut call.action else { return (body, Ok(())) };
@@ -34,7 +38,7 @@ impl Connectors {
             push.updates.iter_mut().filter(|it| it.moves_a_ref()).collect();
         let Some(first) = doubtful.first() else { return (body, Ok(())) };
 
-        let mut pack = Pack::new(body, pack_start, first.old.len() / 2);
+        let mut pack = Pack::new(body, pack_start, first.old.len() / 2, target.timeout, weigh);
         let mut has_news = false;
         // An object that cannot be read ends the search, and the host judges the pack.
         for _ in 0..pack.header().await.unwrap_or(0) {
@@ -44,6 +48,9 @@ impl Connectors {
                 break;
             }
             has_news = is_commit;
+        }
+        if let Some(refusal) = pack.refusal.take() {
+            return (pack.into_body(), Err(refusal));
         }
         let mut found = Ok(());
         for update in &mut doubtful {
@@ -99,7 +106,7 @@ impl Connectors {
 }
 
 /// The commits outside the pack that an update builds on. `None` if it builds on `old` itself.
-fn foundations(pack: &Pack, update: &RefUpdate) -> Option<BTreeSet<String>> {
+fn foundations(pack: &Pack<'_>, update: &RefUpdate) -> Option<BTreeSet<String>> {
     let (mut pending, mut seen, mut outside) =
         (vec![update.new.as_str()], HashSet::new(), BTreeSet::new());
     while let Some(id) = pending.pop() {

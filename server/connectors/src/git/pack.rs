@@ -1,14 +1,16 @@
 //! Reads the commits at the start of a pack, and keeps every byte to be sent on.
 
-use std::{collections::HashMap, io, sync::Arc};
+use std::{collections::HashMap, io, sync::Arc, time::Duration};
 
+use bawwab_model::Problem;
 use bytes::Bytes;
 use flate2::{Decompress, FlushDecompress, Status};
 use futures::{StreamExt, TryStreamExt, stream};
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
+use tokio::time::timeout;
 
-use crate::ByteStream;
+use crate::{ByteStream, Failure};
 
 /// Clients put commits first. What lies beyond this is streamed unread.
 const MOST_READ: usize = 8 << 20;
@@ -21,8 +23,15 @@ const COMMIT: u8 = 1;
 const OFFSET_DELTA: u8 = 6;
 const REF_DELTA: u8 = 7;
 
-pub struct Pack {
+/// Counts so many more bytes against the request's share of memory, or refuses them.
+pub type Weigh<'a> = &'a (dyn Fn(usize) -> Result<(), Problem> + Sync);
+
+pub struct Pack<'a> {
+    /// Why the push must be refused, whatever its commits are.
+    pub refusal: Option<Failure>,
     body: ByteStream,
+    patience: Duration,
+    weigh: Weigh<'a>,
     /// All of the request that has been taken from `body`.
     read: Vec<u8>,
     at: usize,
@@ -34,12 +43,21 @@ pub struct Pack {
     by_id: HashMap<String, Arc<[u8]>>,
 }
 
-impl Pack {
+impl<'a> Pack<'a> {
     /// The pack begins at byte `start` of `body`.
-    pub fn new(body: ByteStream, start: usize, id_length: usize) -> Self {
+    pub fn new(
+        body: ByteStream,
+        start: usize,
+        id_length: usize,
+        patience: Duration,
+        weigh: Weigh<'a>,
+    ) -> Self {
         let (by_offset, by_id) = Default::default();
         Self {
+            refusal: None,
             body,
+            patience,
+            weigh,
             read: Vec::new(),
             at: start,
             id_length,
@@ -105,6 +123,7 @@ impl Pack {
         if self.kept > MOST_KEPT {
             return Err(too_long());
         }
+        self.count(commit.len() + 256)?;
         let object = [format!("commit {}\0", commit.len()).as_bytes(), commit].concat();
         let id = if self.id_length == 20 {
             hex::encode(Sha1::digest(object))
@@ -168,8 +187,21 @@ impl Pack {
         if self.read.len() > MOST_READ {
             return Err(too_long());
         }
-        self.read.extend(self.body.try_next().await?.ok_or_else(malformed)?);
-        Ok(())
+        let Ok(chunk) = timeout(self.patience, self.body.try_next()).await else {
+            let why = format!("nothing of the push came for {} s", self.patience.as_secs());
+            (self.refusal, self.body) = (Some(Failure::declined(why)), stream::empty().boxed());
+            return Err(io::ErrorKind::TimedOut.into());
+        };
+        let chunk = chunk?.ok_or_else(malformed)?;
+        self.read.extend(&chunk);
+        self.count(chunk.len())
+    }
+
+    fn count(&mut self, bytes: usize) -> io::Result<()> {
+        (self.weigh)(bytes).map_err(|busy| {
+            self.refusal = Some(Failure::withheld(busy));
+            too_long()
+        })
     }
 }
 

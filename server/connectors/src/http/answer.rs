@@ -12,6 +12,9 @@ use crate::{Failure, bounded};
 
 const MOST_MIB: usize = 4;
 const UNKNOWN_TYPE: &str = "application/octet-stream";
+/// How the subtypes of `application` end that are text.
+const TEXT_FORMATS: [&str; 9] =
+    ["json", "ndjson", "jsonl", "xml", "yaml", "csv", "javascript", "urlencoded", "jwt"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct HttpAnswer {
@@ -87,12 +90,17 @@ pub(crate) fn is_json(media_type: &str) -> bool {
 /// `None` if it is declared to be no text, or is not text in its character set.
 fn text_of<'a>(content_type: &str, media_type: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
     let (kind, subtype) = media_type.split_once('/').unwrap_or_default();
-    let is_media = matches!(kind, "image" | "audio" | "video" | "font") || subtype == "pdf";
+    let is_text = kind == "text"
+        || media_type.is_empty()
+        || subtype.rsplit(['+', '-']).next().is_some_and(|format| TEXT_FORMATS.contains(&format));
     let charset = content_type.split_once("charset=").and_then(|(_, rest)| rest.split(';').next());
     let encoding =
         charset.and_then(|label| Encoding::for_label(label.trim_matches('"').as_bytes()));
+    let is_media = matches!(kind, "image" | "audio" | "video" | "font") || subtype == "pdf";
+    // Some servers give every answer a character set.
+    let is_text = !is_media && media_type != UNKNOWN_TYPE && (is_text || charset.is_some());
     let (text, _, had_errors) = encoding.unwrap_or(UTF_8).decode(bytes);
-    (bytes.is_empty() || !is_media && !had_errors && !text.contains('\0')).then_some(text)
+    (bytes.is_empty() || is_text && !had_errors && !text.contains('\0')).then_some(text)
 }
 
 /// The bytes go in the block that MCP has for their type, and not in the text that a model reads.
@@ -100,9 +108,14 @@ fn binary(status: u16, media_type: &str, base64: &Value) -> (Value, ToolResult) 
     let about = json!({"status": status, "media_type": media_type});
     let mut result = ToolResult::default().with_text(about.to_string());
     result.content.push(match media_type.split_once('/') {
-Some((kind @ ("image" | "audio"), _)) => json!({"type": kind, "mimeType": media_type, "data": base64}),
-_ => json!({"type": "resource", "resource": {"uri": "bawwab:body", "mimeType": media_type, "blob": base64}}),
-});
+        Some((kind @ ("image" | "audio"), _)) => {
+            json!({"type": kind, "mimeType": media_type, "data": base64})
+        }
+        _ => {
+            let resource = json!({"uri": "bawwab:body", "mimeType": media_type, "blob": base64});
+            json!({"type": "resource", "resource": resource})
+        }
+    });
     (
         json!({"status": status, "media_type": media_type, "encoding": "base64", "body": base64}),
         result,

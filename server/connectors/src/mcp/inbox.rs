@@ -21,7 +21,7 @@ use crate::{Failure, Notices, Progress, Relay, Target};
 pub struct Inbox {
     pub target: Arc<Target>,
     notices: Arc<Notices>,
-    next_id: AtomicU64,
+    next_id: Arc<AtomicU64>,
     waiting: Mutex<HashMap<u64, (oneshot::Sender<Reply>, Relay)>>,
 }
 
@@ -35,7 +35,12 @@ pub struct Pending<'a> {
 impl Inbox {
     pub fn new(target: Arc<Target>, notices: Arc<Notices>) -> Self {
         // Some servers take an id of 0 for none.
-        Self { target, notices, next_id: AtomicU64::new(1), waiting: Mutex::default() }
+        Self { target, notices, next_id: Arc::new(AtomicU64::new(1)), waiting: Mutex::default() }
+    }
+
+    /// For the same session, in which no id may be used twice.
+    pub fn continued_for(&self, target: Arc<Target>) -> Self {
+        Self { next_id: self.next_id.clone(), ..Self::new(target, self.notices.clone()) }
     }
 
     pub fn pending(&self, relay: &Relay) -> Pending<'_> {

@@ -13,6 +13,7 @@ use super::{
     inbox::{Inbox, Pending},
     message::{Miss, Reply, notification},
     routing::REVISION,
+    transport::Guarded,
 };
 use crate::Relay;
 
@@ -38,11 +39,16 @@ pub trait Wire: Send + Sync {
     fn has_ended(&self) -> bool {
         false
     }
+
     /// Whether the server has named a session, in which it may keep state.
     fn has_session(&self) -> bool {
         false
     }
 
+    /// A wire that goes on with this one's session, and is then the one to end it.
+    fn hand_over(&self, _: Guarded, _: Arc<Inbox>) -> Option<Arc<dyn Wire>> {
+        None
+    }
     async fn close(&self);
 }
 

@@ -24,7 +24,7 @@ mod transport;
 use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use bawwab_model::{Endpoint, Fault, Principal, System, ToolDefinition, ToolResult};
+use bawwab_model::{AuthKind, Endpoint, Fault, Principal, System, ToolDefinition, ToolResult};
 use bawwab_store::Recorded;
 use tokio::time::timeout;
 
@@ -100,11 +100,14 @@ impl Mcp {
         let session = relay.unless_cancelled(finding).await???;
         let opening = within(target.check_timeout(), session.line());
         let line = relay.unless_cancelled(opening).await???;
+        relay.check_still_allowed()?;
         // Boxed, or each wrapper would hold a copy of it.
         let calling = within(target.timeout, Box::pin(tools::call(line, recorded, relay)));
         let called = relay.unless_cancelled(calling).await.flatten().map_err(Failure::maybe_ran)?;
         if let Err(Miss::Outdated(failure) | Miss::Failed(failure)) = &called
             && failure.fault.is_some()
+            // The token will be refreshed, and the session goes on.
+            && !(failure.status == Some(401) && target.system.auth_kind() == AuthKind::Oauth)
         {
             self.sessions.close(&session);
         }

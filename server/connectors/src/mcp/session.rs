@@ -60,6 +60,16 @@ impl Session {
         }
     }
 
+    /// The same session at the server, with a new token. Calls under way keep the one that they had.
+    pub fn continued_for(&self, target: &Target) -> Option<Self> {
+        let ((line, _), target) = (self.open.get()?, Arc::new(target.clone()));
+        let inbox = Arc::new(line.inbox.continued_for(target.clone()));
+        let guarded = Guarded { egress: self.means.egress.clone(), target: target.clone() };
+        let line =
+            Line { wire: line.wire.hand_over(guarded, inbox.clone())?, inbox, ..line.clone() };
+        let open = OnceCell::from(self.keep_open(line, false));
+        Some(Self { target, listens: false, means: self.means.clone(), open })
+    }
     pub fn is_open(&self) -> bool {
         self.open.initialized()
     }
@@ -86,6 +96,11 @@ impl Session {
         let (line, greeting) = self.greet().await?;
         let tools = greeting.get("capabilities").and_then(|it| it.pointer("/tools/listChanged"));
         let may_speak = self.listens && (!line.is_stateless || tools == Some(&Value::Bool(true)));
+        Ok(self.keep_open(line, may_speak))
+    }
+
+    /// The line is closed when the guard is dropped.
+    fn keep_open(&self, line: Line, may_speak: bool) -> (Line, DropGuard) {
         let ended = self.means.closing.child_token();
         let (heard, until) = (line.clone(), ended.clone());
         self.means.tasks.spawn(async move {
@@ -95,7 +110,7 @@ impl Session {
             until.cancelled().await;
             let _ = timeout(PARTING, heard.wire.close()).await;
         });
-        Ok((line, ended.drop_guard()))
+        (line, ended.drop_guard())
     }
 
     /// Tries the newest revision, and then the handshake of the older ones.

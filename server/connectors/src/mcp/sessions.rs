@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use bawwab_model::{ConnectionId, Principal, TenantId};
+use bawwab_model::{Code, ConnectionId, Principal, TenantId};
 use chrono::{DateTime, TimeDelta, Utc};
 use parking_lot::Mutex;
 
@@ -64,9 +64,10 @@ impl Sessions {
         {
             let spare = siblings().filter(|(_, kept)| kept.may_give_way && !kept.is_in_use());
             let Some((&longest_idle, _)) = spare.min_by_key(|(_, kept)| kept.idle_since) else {
-                let why =
-                    format!("all {most} of its sessions are in use, so this call was not sent");
-                return Err(Failure { retry_after: Some(60), ..Failure::declined(why) });
+                let why = format!(
+                    "The system's {most} sessions are all in use, so this call was not sent."
+                );
+                return Err(Failure::withheld(Code::UpstreamError.because(why).retry_after(60)));
             };
             all.remove(&longest_idle);
         }
@@ -79,8 +80,14 @@ impl Sessions {
     }
 
     pub fn keep_only(&self, tenant: TenantId, targets: &[&Target]) {
-        let is_kept = |target: &Target| target.tenant != tenant || targets.contains(&target);
-        self.0.lock().retain(|_, kept| is_kept(&kept.session.target));
+        self.0.lock().retain(|(_, owner), kept| {
+            let own = &kept.session.target;
+            let goes_on = |target: &&Target| match owner {
+                Some(_) => own.is_same_account(target),
+                None => own.is_same_login(target),
+            };
+            own.tenant != tenant || targets.iter().any(goes_on)
+        });
     }
 
     pub fn note_idle(&self, now: DateTime<Utc>) -> bool {
@@ -120,11 +127,14 @@ fn renewed(
     means: &Arc<Means>,
 ) -> Arc<Session> {
     let key = (target.connection_id, owner);
-    let session = match all.get(&key) {
-        Some(Kept { session, .. }) if *session.target == *target && !session.has_ended() => {
-            session.clone()
+    let kept = all.get(&key).map(|kept| &kept.session).filter(|it| !it.has_ended());
+    let session = match kept {
+        Some(session) if session.target.is_same_login(target) => session.clone(),
+        _ => {
+            let earlier = kept.filter(|it| owner.is_some() && it.target.is_same_account(target));
+            let continued = earlier.and_then(|it| it.continued_for(target));
+            Arc::new(continued.unwrap_or_else(|| Session::new(target, owner.is_none(), means)))
         }
-        _ => Arc::new(Session::new(target, owner.is_none(), means)),
     };
     all.insert(key, Kept { session: session.clone(), idle_since: None, may_give_way: false });
     session

@@ -1,7 +1,10 @@
 //! The streamable HTTP transport.
 
 use std::{
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -34,6 +37,7 @@ pub struct Streamable {
     /// These two come from `initialize`, and go with every later request.
     session: OnceLock<HeaderValue>,
     revision: OnceLock<&'static str>,
+    is_handed_over: AtomicBool,
 }
 
 #[async_trait]
@@ -72,8 +76,14 @@ impl Wire for Streamable {
         Ok(())
     }
 
+    fn hand_over(&self, guarded: Guarded, inbox: Arc<Inbox>) -> Option<Arc<dyn Wire>> {
+        self.is_handed_over.store(true, Ordering::Relaxed);
+        let (session, revision) = (self.session.clone(), self.revision.clone());
+        Some(Arc::new(Self { session, revision, ..Self::new(guarded, inbox) }))
+    }
+
     async fn close(&self) {
-        if self.session.get().is_some() {
+        if self.has_session() && !self.is_handed_over.load(Ordering::Relaxed) {
             let _ = self.send(Method::DELETE, HeaderMap::new(), None).await;
         }
     }
@@ -81,7 +91,8 @@ impl Wire for Streamable {
 
 impl Streamable {
     pub fn new(guarded: Guarded, inbox: Arc<Inbox>) -> Self {
-        Self { guarded, inbox, session: OnceLock::new(), revision: OnceLock::new() }
+        let (session, revision, is_handed_over) = Default::default();
+        Self { guarded, inbox, session, revision, is_handed_over }
     }
 
     /// Reads up to the answer. A stream that breaks off is taken up at its last event, if the

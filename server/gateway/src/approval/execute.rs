@@ -8,6 +8,7 @@ use bawwab_model::{
 };
 use bawwab_policy::{Cleared, Gated, approval};
 use bawwab_store::{Change, StoredApproval};
+use chrono::TimeDelta;
 use tokio::time::sleep;
 
 use super::{audit, end, record, step_of};
@@ -160,8 +161,11 @@ impl Gateway {
         // Only this task knows the outcome, so it outwaits a database that is restarting.
         loop {
             let stored = match &sent {
+                Ok(sent) if sent.was_withheld => {
+                    self.give_back(tenant, approval.id, Some(sent)).await
+                }
                 Ok(sent) => self.finish(tenant, run, approval.clone(), sent).await,
-                Err(_) => self.give_back(tenant, approval.id).await,
+                Err(_) => self.give_back(tenant, approval.id, None).await,
             };
             match stored {
                 Err(problem)
@@ -204,7 +208,12 @@ impl Gateway {
     }
 
     /// A call that was claimed and never sent is still approved, and a timer starts it again.
-    async fn give_back(&self, tenant: TenantId, id: ApprovalId) -> Result<()> {
+    async fn give_back(
+        &self,
+        tenant: TenantId,
+        id: ApprovalId,
+        withheld: Option<&Sent>,
+    ) -> Result<()> {
         let mut change = self.store.change(tenant, Actor::System).await?;
         let mut approval: StoredApproval = change.get(&id).await?;
         if approval.status != ApprovalStatus::Running {
@@ -215,6 +224,11 @@ impl Gateway {
             snapshot.config.check_not_stopped(approval.agent_id, &approval.tool).is_err();
         approval.paused_at = is_stopped.then_some(change.now);
         (approval.status, approval.due_at) = (ApprovalStatus::Approved, change.now);
+        if let Some(Sent { answer, step, .. }) = withheld {
+            let wait = answer.as_ref().err().and_then(|problem| problem.retry_after_seconds);
+            approval.due_at += TimeDelta::seconds(wait.unwrap_or(0).into());
+            record(&mut change, step.clone()).await?;
+        }
         self.save(change, &approval).await
     }
 }

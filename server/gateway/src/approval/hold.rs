@@ -8,7 +8,7 @@ use bawwab_store::{Change, Filter, StoredApproval};
 
 use super::{
     audit,
-    retry::{answers_retry, latest},
+    retry::{answers_retry, is_in_doubt, last_run, latest},
     step_of,
 };
 use crate::{Caller, Gateway, Result, allowance::Kept, door::Passage, webhook::News};
@@ -53,6 +53,9 @@ impl Gateway {
             snapshot.config.permit(run.agent_id, run.project_id, call.permitted.full_name());
         let rule_was_lifted = permitted.is_ok_and(|it| it.requirements().is_empty());
 
+        // A repeat that was cancelled must not hide the call that ran.
+        let earlier = last_run(&mut change, &call_hash).await?.or(earlier);
+        let may_have_run = earlier.as_ref().is_some_and(is_in_doubt);
         let earlier = earlier.map(|it| EarlierCall {
             id: it.id,
             status: it.status,
@@ -63,6 +66,7 @@ impl Gateway {
         let approval = StoredApproval {
             call_hash,
             earlier,
+            may_have_run,
             reason: asides.reason.map(|reason| shortened(redactor.text(reason))),
             hidden: redactor.into_hidden(),
             ..new_approval(&change, caller, run, &call.permitted)

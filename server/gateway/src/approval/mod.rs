@@ -48,7 +48,13 @@ impl Gateway {
 fn end(approval: &mut StoredApproval, change: &Change, status: ApprovalStatus, why: Problem) {
     approval.status = status;
     approval.finished_at = Some(change.now);
-    (approval.code, approval.detail) = (Some(why.code), Some(why.detail));
+    let caution = match approval.may_have_run {
+        true => {
+            " That is so only since a backup was restored. It may have run before, so check before you ask again."
+        }
+        false => "",
+    };
+    (approval.code, approval.detail) = (Some(why.code), Some(why.detail + caution));
 }
 
 fn step_of(approval: &StoredApproval, change: &Change, kind: StepType) -> Step {

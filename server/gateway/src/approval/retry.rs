@@ -42,12 +42,14 @@ impl Gateway {
                 .await
                 .map(Recurrence::Answered);
         }
-        let ran = Filter::by("call_hash", &call_hash).that_ran().newest_first();
+
         // An earlier key would have been given its own answer, so this one is new.
         let is_meant = asides.repeat || caller.idempotency_key.is_some();
-        Ok(match change.first::<StoredApproval>(ran).await? {
-            Some(ran) if ran.status == ApprovalStatus::OutcomeUnknown => Recurrence::MustWait,
-            Some(ran) if is_recent(&ran, &change) && !is_meant => Recurrence::MustWait,
+        Ok(match last_run(&mut change, &call_hash).await? {
+            Some(ran) if ran.status == ApprovalStatus::OutcomeUnknown || is_in_doubt(&ran) => {
+                Recurrence::MustWait
+            }
+            Some(ran) if may_be_unheard(&ran, &change) && !is_meant => Recurrence::MustWait,
             _ => Recurrence::New,
         })
     }
@@ -69,11 +71,13 @@ impl Gateway {
             traceparent: caller.traceparent(),
             ..step_of(earlier, &change, StepType::Note)
         };
-        if self.may_keep(caller, run, Kept::Note, &note) {
-            change.record(run, note).await?;
-        }
         if let Some(key) = &caller.idempotency_key {
+            // A key is stored even where a note is not, so this one counts or is refused.
+            self.allowances.spend(run.agent_id, Kept::Note, note.size(), change.now)?;
             change.note_acted(key, Some(earlier.id)).await?;
+            change.record(run, note).await?;
+        } else if self.may_keep(caller, run, Kept::Note, &note) {
+            change.record(run, note).await?;
         }
         change.commit().await?;
         Ok(match is_live {
@@ -99,6 +103,24 @@ pub(super) async fn latest(change: &mut Change, call_hash: &str) -> Result<Optio
     Ok(change.first(same_call).await?)
 }
 
+/// The latest that reached its system, or may have.
+pub(super) async fn last_run(
+    change: &mut Change,
+    call_hash: &str,
+) -> Result<Option<StoredApproval>> {
+    let ran = Filter::by("call_hash", &call_hash.to_owned()).that_ran().newest_first();
+    Ok(change.first(ran).await?)
+}
+
+/// Whether it may have run before a restore, and nobody has had it run since.
+pub(super) fn is_in_doubt(earlier: &StoredApproval) -> bool {
+    earlier.may_have_run && earlier.status != ApprovalStatus::Succeeded
+}
+
+/// Whether its agent has not had its outcome, or so lately that the answer may have been lost.
+fn may_be_unheard(earlier: &StoredApproval, change: &Change) -> bool {
+    earlier.collected_at.is_none_or(|at| change.now < at + REPLAY_WINDOW)
+}
 pub(super) fn answers_retry(earlier: &StoredApproval, change: &Change, asides: &Asides) -> bool {
     earlier.status.is_live() || is_replayed(earlier, change) && !asides.repeat
 }

@@ -14,9 +14,6 @@ use crate::{
     monitor::{Kind, Outcome},
 };
 
-/// What is held of a push while its commits are examined.
-const PUSH_READ_AHEAD: usize = 8 << 20;
-
 /// A request of git's that has passed every check and is on the record.
 pub struct AdmittedGit {
     caller: Caller,
@@ -51,9 +48,7 @@ impl Gateway {
             }
             return (body, Ok(()));
         };
-        if let Err(busy) = caller.share.try_add(PUSH_READ_AHEAD) {
-            return (body, Err(busy));
-        }
+
         let access = self.audit_credential_access(
             caller.tenant,
             caller.actor(),
@@ -65,7 +60,9 @@ impl Gateway {
         {
             return (body, Err(problem));
         }
-        let (body, found) = self.connectors.find_forced(target, call, body, pack_start).await;
+        let weigh = |bytes: usize| caller.share.try_add(bytes);
+        let (body, found) =
+            self.connectors.find_forced(target, call, body, pack_start, &weigh).await;
         (body, found.map_err(|failure| explain(&failure)))
     }
 

@@ -1,6 +1,6 @@
 //! Check 12: record, call the system, and describe what came of it.
 
-use std::time::Instant;
+use std::{sync::Arc, time::Instant};
 
 use bawwab_connectors::Failure;
 use bawwab_model::{
@@ -25,6 +25,8 @@ pub(crate) struct Sent {
     /// The `tool.result` step, which must be committed before anyone has the answer.
     pub step: Step,
     pub durability: Durability,
+    /// Whether Bawwab kept the call back after recording it, so that it can be sent later.
+    pub was_withheld: bool,
 }
 
 impl Gateway {
@@ -72,6 +74,12 @@ impl Gateway {
         let called = Step { arguments, ..step(StepType::ToolCalled) };
         let recorded = self.store.record_call(tenant, run, called, cleared).await?;
 
+        let (gateway, agent, tool) = (self.clone(), run.agent_id, permitted.clone());
+        let not_stopped = move || match gateway.snapshots.get(tenant) {
+            Some(snapshot) => snapshot.config.check_not_stopped(agent, tool.full_name()),
+            None => Ok(()),
+        };
+        let relay = Relay { last_check: Some(Arc::new(not_stopped)), ..relay.clone() };
         let began = Instant::now();
         let (target, answer) = self.call_system(target, &recorded, &relay).await;
         let took = began.elapsed();
@@ -101,6 +109,7 @@ impl Gateway {
             ..step(StepType::ToolResult)
         };
         Ok(Sent {
+            was_withheld: shown.is_some_and(|failure| failure.withheld.is_some()),
             answer: answer.map_err(|failure| explain(&failure)),
             step,
             durability: recorded.durability(),
@@ -120,6 +129,9 @@ fn last_check(permitted: &Permitted) -> Option<&Check> {
 
 pub(crate) fn explain(failure: &Failure) -> Problem {
     const UNSURE: &str = "It may have run. Do not repeat it before you have checked what happened.";
+    if let Some(why) = &failure.withheld {
+        return Problem::clone(why);
+    }
     match (failure.may_have_run, failure.fault) {
         (true, Some(Fault::Timeout)) => {
             Code::UpstreamTimeout.because(format!("The system was too slow: {failure}. {UNSURE}"))

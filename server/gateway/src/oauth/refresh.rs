@@ -119,7 +119,7 @@ impl Gateway {
         let renewed =
             self.see_through(|gateway| async move { gateway.renewed(&stale).await }).await;
         drop(turn);
-        let renewed = renewed.unwrap_or_else(|problem| Err(Failure::declined(problem.detail)));
+        let renewed = renewed.unwrap_or_else(|problem| Err(Failure::withheld(problem)));
         match renewed.map(Arc::new) {
             Ok(fresh) => (fresh.clone(), send(fresh).await),
             Err(outage) if is_outage(&outage) && sign_in.is_in_margin(now) => {

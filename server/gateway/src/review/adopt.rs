@@ -78,6 +78,8 @@ fn adopt(
         unscoped: unscoped.is_some(),
     };
     let has_own_limits = match &limits {
+        // An edit of an earlier entry's limits is no choice against what the entry has gained since.
+        _ if earlier.is_some_and(|it| catalog::newer_limits(system, it).is_some()) => false,
         Some(given) if *given != kept => *given != catalog::limits(system, definition),
         _ => earlier.is_some_and(|tool| tool.has_own_limits),
     };

@@ -1,6 +1,7 @@
 //! Workflows, from the event that starts one to its last node.
 
 mod advance;
+mod credentials;
 mod event;
 mod node;
 mod trigger;
@@ -24,10 +25,16 @@ impl Gateway {
         let NewWorkflow { name, agent_id, project_id, nodes } = new;
         let mut change = self.change(admin).await?;
         let (id, created_at) = (WorkflowId::generate(), change.now);
-        let workflow = Workflow { id, name, agent_id, project_id, nodes, created_at };
+        let credentials_to_rotate = Vec::new();
+        let mut workflow =
+            Workflow { id, name, agent_id, project_id, nodes, credentials_to_rotate, created_at };
         check_runner(&mut change, &workflow).await?;
         self.check_nodes(&mut change, &workflow.nodes).await?;
+        let sealing = self.take_credentials(&mut change, &mut workflow).await?;
         change.create(&workflow).await?;
+        if let Some(values) = sealing {
+            change.set_workflow_credentials(id, &values).await?;
+        }
         change.commit().await?;
         Ok(workflow)
     }
@@ -47,6 +54,9 @@ impl Gateway {
         if let Some(nodes) = patch.nodes {
             self.check_nodes(&mut change, &nodes).await?;
             workflow.nodes = nodes;
+            if let Some(values) = self.take_credentials(&mut change, &mut workflow).await? {
+                change.set_workflow_credentials(id, &values).await?;
+            }
         }
         change.update(&workflow).await?;
         change.commit().await?;

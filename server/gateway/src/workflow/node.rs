@@ -7,7 +7,10 @@ use bawwab_model::{
     AgentStatus, BaseUrl, Code, HttpCredentialId, HttpNode, NodeAction, Run, Step, StepType,
     TenantId, Token, ToolCall, ToolResult, WorkflowNode, traceparent,
 };
-use bawwab_policy::workflow::{Known, Redactions};
+use bawwab_policy::{
+    Mask,
+    workflow::{Known, Redactions},
+};
 use bawwab_store::{Durability, StoredExecution};
 use serde_json::{Value, json};
 
@@ -34,6 +37,8 @@ struct ReadyRequest {
     /// What the record says of it.
     arguments: Value,
     redactions: Redactions,
+    /// For the credentials that were typed into the workflow.
+    mask: Mask,
 }
 
 /// Tells the node that an execution is at from every other.
@@ -107,9 +112,11 @@ impl Gateway {
         let node = execution.node().ok_or_else(|| Code::Internal.because("No node is left."))?;
         let known = self.known_to(tenant, execution)?;
         let known = Known(&known);
+        let (node, mask) = self.open_node(tenant, execution.workflow_id, node).await?;
         let ready = match &node.action {
             NodeAction::HttpRequest(http) => {
-                let ready = self.prepare_request(tenant, http, &execution.nodes, &known).await?;
+                let ready =
+                    self.prepare_request(tenant, http, &execution.nodes, &known, mask).await?;
                 Ready::Http(Box::new(ready))
             }
             NodeAction::Tool(tool) => {
@@ -173,6 +180,7 @@ impl Gateway {
         node: &HttpNode,
         nodes: &[WorkflowNode],
         known: &Known<'_>,
+        mask: Mask,
     ) -> Result<ReadyRequest> {
         let credential = node.http_credential_id;
         let api = self.http_api(&mut self.store.read(tenant), credential, HTTP_TIMEOUT).await?;
@@ -184,9 +192,10 @@ impl Gateway {
             // It refers to a part of something that is redacted whole.
             Err(_) => (None, api.base_url.to_string()),
         };
-        let arguments =
+        let mut arguments =
             redactions.hide(json!({"method": request.method, "url": url, "body": body}));
-        Ok(ReadyRequest { credential, api, request, arguments, redactions })
+        mask.json(&mut arguments);
+        Ok(ReadyRequest { credential, api, request, arguments, redactions, mask })
     }
 
     /// Recorded before and after, like a tool's call.
@@ -211,10 +220,15 @@ impl Gateway {
         let trace = caller.trace.as_ref();
         let answer = self.connectors.egress.request(&ready.api, &ready.request, trace).await;
         self.metrics.time_upstream(Kind::Http, began.elapsed());
-        let answer = answer.and_then(HttpAnswer::into_result).map_err(|failure| explain(&failure));
+        let mut answer =
+            answer.and_then(HttpAnswer::into_result).map_err(|failure| explain(&failure));
+        match &mut answer {
+            Ok(result) => ready.mask.result(result),
+            Err(problem) => ready.mask.text(&mut problem.detail),
+        }
         let ended = Step {
             duration_ms: began.elapsed().as_millis().try_into().ok(),
-            result: answer.as_ref().ok().map(|result| ready.redactions.hide(json!(result))),
+            result: answer.as_ref().ok().map(|result| ready.redactions.hide_in_result(result)),
             is_error: answer.as_ref().is_ok_and(|result| result.is_error == Some(true)),
             code: answer.as_ref().err().map(|problem| problem.code),
             detail: answer.as_ref().err().map(|problem| problem.detail.clone()),

@@ -68,7 +68,7 @@ impl Gateway {
         Ok(change.commit().await?)
     }
 
-    fn report_trigger(&self, stored: StoredTrigger) -> Trigger {
+    pub(crate) fn report_trigger(&self, stored: StoredTrigger) -> Trigger {
         let StoredTrigger {
             id, name, workflow_id, scheme, enabled, last_event_at, created_at, ..
         } = stored;

@@ -83,7 +83,7 @@ pub fn limits(system: &System, tool: &ToolDefinition) -> Option<JsonObject> {
 }
 
 /// The catalog's limits of today, if the tool was reviewed with others and nobody chose that.
-pub(crate) fn newer_limits(system: &System, tool: &Tool) -> Option<JsonObject> {
+pub fn newer_limits(system: &System, tool: &Tool) -> Option<JsonObject> {
     limits(system, &tool.definition)
         .filter(|today| !tool.has_own_limits && tool.limits.as_ref() != Some(today))
 }

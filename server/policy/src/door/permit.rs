@@ -63,10 +63,16 @@ impl Config {
     }
 
     /// The full name of the tool that `name` stands for, and how to redact its arguments.
+    /// That is not known of a tool that is withheld, whose secrets may have other names by now.
     pub fn describe(&self, name: &str) -> Option<(&str, Option<Redactor>)> {
         let listing = self.listing(name)?;
-        let redactor = listing.reviewed().map(|reviewed| Redactor::new(&reviewed.tool));
+        let redactor = listing.check_reviewed().ok().map(|reviewed| Redactor::new(&reviewed.tool));
         Some((&listing.full_name, redactor))
+    }
+
+    /// How the tool was redacted when it was last reviewed.
+    pub(crate) fn redactor_of(&self, name: &str) -> Option<Redactor> {
+        Some(Redactor::new(&self.listing(name)?.reviewed()?.tool))
     }
 }
 

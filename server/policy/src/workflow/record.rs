@@ -1,6 +1,6 @@
 //! What the steps of a workflow's tools redact, the steps of its HTTP requests must not show.
 
-use bawwab_model::{JsonObject, NodeAction, WorkflowNode};
+use bawwab_model::{JsonObject, NodeAction, ToolResult, WorkflowNode};
 use serde_json::Value;
 
 use super::Known;
@@ -14,7 +14,7 @@ impl Redactions {
         let (mut redactors, mut shown) = (Vec::new(), known.0.clone());
         for node in nodes {
             let NodeAction::Tool(tool) = &node.action else { continue };
-            let Some((_, Some(mut redactor))) = config.describe(&tool.name) else { continue };
+            let Some(mut redactor) = config.redactor_of(&tool.name) else { continue };
             // A tool that is yet to run may have only some of its arguments.
             let inputs = tool.arguments.iter();
             let given = inputs.filter_map(|(key, it)| Some((key.clone(), known.value(it).ok()?)));
@@ -31,8 +31,13 @@ impl Redactions {
 
     /// Hides the redacted values wherever `value` repeats them.
     pub fn hide(&self, mut value: Value) -> Value {
-        Redactor::default().content(&mut value);
-        self.0.iter().for_each(|redactor| redactor.echoes(&mut value));
+        let mut own = Redactor::default();
+        own.content(&mut value);
+        self.0.iter().chain([&own]).for_each(|redactor| redactor.echoes(&mut value));
         value
+    }
+
+    pub fn hide_in_result(&self, result: &ToolResult) -> Value {
+        self.hide(Redactor::default().result(result))
     }
 }

@@ -53,6 +53,8 @@ impl Ledger {
 fn answer(path: &str, headers: &HeaderMap) -> Response {
     match path {
         "/api/echo" => format!("{headers:?}").into_response(),
+        "/api/login" => Json(json!({"access_token": "planted-token"})).into_response(),
+        "/api/mistaken" => "There is no key planted-key".into_response(),
         "/api/moved" => Redirect::temporary("/admin").into_response(),
         "/api/huge" => "x".repeat(5 << 20).into_response(),
         "/api/deep" => ("[".repeat(127) + &"]".repeat(127)).into_response(),

@@ -1,10 +1,11 @@
-// A PostgreSQL that one test may crash. It listens only on a socket in its own folder.
+// A PostgreSQL that one test may crash. It asks for no password, and so listens only on a socket in
+// its own folder.
 
 import { chown, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { newFolder } from "../../support/folder.js";
-import { until } from "../../support/lifetime.js";
-import { run, startProcess } from "../../support/process.js";
+import { newFolder } from "./folder.js";
+import { until } from "./lifetime.js";
+import { run, startProcess } from "./process.js";
 
 // Debian keeps the server's programs off the PATH.
 const DEBIAN = "/usr/lib/postgresql";

@@ -1,0 +1,119 @@
+//! Credentials that an admin has typed into a node's inputs. They are taken out of the workflow, so
+//! that they can be sealed and masked like any other.
+
+use bawwab_model::{NodeAction, NodeInput, WorkflowNode};
+use serde_json::{Value, json};
+
+use crate::{
+    embedded::{Embedded, PLACEHOLDER},
+    recognise::{is_credential, is_secret_name, secrets_in},
+};
+
+/// Puts the placeholder in place of each credential. One that stood there already is answered too.
+/// A place's name ends in `destination`, so that a credential cannot follow its node elsewhere.
+pub fn take_out(node: &mut WorkflowNode, destination: &str) -> Embedded {
+    let mut taken = Embedded::new();
+    edit_texts(node, &mut |place, text, is_credential| {
+        if is_credential || text == PLACEHOLDER {
+            let typed = std::mem::replace(text, PLACEHOLDER.to_owned());
+            taken.insert(format!("{place}@{destination}"), typed);
+        }
+    });
+    taken
+}
+
+/// The node as it was typed. `None` if one of its credentials is not among these.
+pub fn put_back(node: &WorkflowNode, destination: &str, sealed: &Embedded) -> Option<WorkflowNode> {
+    let (mut node, mut is_whole) = (node.clone(), true);
+    edit_texts(&mut node, &mut |place, text, _| {
+        if text == PLACEHOLDER {
+            match sealed.get(&format!("{place}@{destination}")) {
+                Some(typed) => text.clone_from(typed),
+                None => is_whole = false,
+            }
+        }
+    });
+    is_whole.then_some(node)
+}
+
+/// Hides the credentials of a workflow's JSON, as an audit entry has it.
+pub fn hide_in(workflow: &mut Value) {
+    let nodes = workflow.get_mut("nodes").and_then(Value::as_array_mut);
+    for stored in nodes.into_iter().flatten() {
+        if let Ok(mut node) = serde_json::from_value::<WorkflowNode>(stored.clone())
+            && !take_out(&mut node, "").is_empty()
+        {
+            *stored = json!(node);
+        }
+    }
+}
+
+/// Is given each text's place, the text, and whether that is a credential.
+type Edit<'a> = dyn FnMut(&str, &mut String, bool) + 'a;
+
+fn edit_texts(node: &mut WorkflowNode, edit: &mut Edit<'_>) {
+    let is_secret = |name: &str, text: &str| is_secret_name(name) || !secrets_in(text).is_empty();
+    let at = |part: &str| format!("{}.{part}", node.name);
+    match &mut node.action {
+        NodeAction::HttpRequest(http) => {
+            for (name, input) in &mut http.query {
+                let place = at(&format!("query.{name}"));
+                Walk { is_credential, edit }.input(&place, name, input);
+            }
+            if let Some(body) = &mut http.body {
+                Walk { is_credential: is_secret, edit }.input(&at("body"), "", body);
+            }
+        }
+        NodeAction::Tool(tool) => {
+            for (name, input) in &mut tool.arguments {
+                let place = at(&format!("arguments.{name}"));
+                Walk { is_credential: is_secret, edit }.input(&place, name, input);
+            }
+        }
+    }
+}
+
+struct Walk<'a, 'b> {
+    is_credential: fn(&str, &str) -> bool,
+    edit: &'a mut Edit<'b>,
+}
+
+/// Keys are quoted, so that no two places have one name.
+impl Walk<'_, '_> {
+    fn input(&mut self, place: &str, name: &str, input: &mut NodeInput) {
+        match input {
+            NodeInput::Value(value) => self.value(place, name, value),
+            NodeInput::Ref(_) => {}
+            NodeInput::Object(fields) => {
+                for (key, field) in fields {
+                    self.input(&format!("{place}[{key:?}]"), key, field);
+                }
+            }
+            NodeInput::List(items) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.input(&format!("{place}[{index}]"), name, item);
+                }
+            }
+        }
+    }
+
+    fn value(&mut self, place: &str, name: &str, value: &mut Value) {
+        match value {
+            Value::String(text) => {
+                let is_credential = !text.is_empty() && (self.is_credential)(name, text);
+                (self.edit)(place, text, is_credential);
+            }
+            Value::Object(fields) => {
+                for (key, field) in fields {
+                    self.value(&format!("{place}[{key:?}]"), key, field);
+                }
+            }
+            Value::Array(items) => {
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.value(&format!("{place}[{index}]"), name, item);
+                }
+            }
+            _ => {}
+        }
+    }
+}
