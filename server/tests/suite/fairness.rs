@@ -90,11 +90,11 @@ async fn large_calls_that_hang_leave_room_for_another_tenant() {
     let hanging = heavy
         .iter()
         .take(2)
-        .map(|(agent, tool)| agent.call(tool, json!({"ids": vec![0; 375_000]})));
+        .map(async |(agent, tool)| agent.call(tool, json!({"ids": vec![10; 249_000]})).await.ok());
     let meanwhile = async {
         eventually("the large calls", async || (shop.called().len() == 2).then_some(())).await;
         let (third, tool) = &heavy[2];
-        third.call(tool, json!({"ids": vec![0; 375_000]})).await.refused("BUSY");
+        third.call(tool, json!({"ids": vec![10; 249_000]})).await.refused("BUSY");
         agent.call("shop.get", json!({})).await.ok();
         drop(gate);
     };

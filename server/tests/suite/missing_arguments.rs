@@ -56,7 +56,7 @@ async fn a_limit_on_a_renamed_argument_withholds_the_tool_until_it_is_restated()
 #[tokio::test]
 async fn so_does_a_limit_on_a_number_that_has_become_text() {
     let rules = json!({"limits": at_most_500("amount")});
-    let (_, _, agent) = changed(rules, json!({"amount": {"type": "string"}})).await;
+    let (_world, _, agent) = changed(rules, json!({"amount": {"type": "string"}})).await;
     assert_withheld(&agent, json!({"amount": "9999"})).await;
 }
 
@@ -67,7 +67,7 @@ async fn so_does_a_limit_that_names_it_by_any_other_keyword() {
         json!({"dependentSchemas": {"amount": false}}),
         json!({"$ref": "#/$defs/small", "$defs": {"small": at_most_500("amount")}}),
     ] {
-        let (_, _, agent) = changed(json!({"limits": limits}), json!({"total": {}})).await;
+        let (_world, _, agent) = changed(json!({"limits": limits}), json!({"total": {}})).await;
         assert_withheld(&agent, json!({"total": 9999})).await;
     }
 }
@@ -105,7 +105,8 @@ async fn so_does_a_redact_path_and_the_console_settles_it() {
 #[tokio::test]
 async fn a_change_that_no_rule_is_about_withholds_nothing() {
     let rules = json!({"limits": at_most_500("amount"), "redact": ["amount", "customer.email"]});
-    let (_, _, agent) = changed(rules, json!({"amount": {"type": "integer"}, "note": {}})).await;
+    let (_world, _, agent) =
+        changed(rules, json!({"amount": {"type": "integer"}, "note": {}})).await;
     agent.call("shop.get", json!({"amount": 5})).await.ok();
 }
 

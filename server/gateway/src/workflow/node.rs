@@ -143,7 +143,9 @@ impl Gateway {
         let Ok(permitted) = snapshot.config.permit(run.agent_id, run.project_id, &call.tool) else {
             return Ok(());
         };
-        match bawwab_policy::arguments::undeclared(&permitted.offer().definition, &call.arguments) {
+        let mut arguments = call.arguments.clone();
+        permitted.take_asides(&mut arguments);
+        match bawwab_policy::arguments::undeclared(&permitted.tool().definition, &arguments) {
             None => Ok(()),
             Some(name) => Err(Code::InvalidArguments.because(format!(
                 "The node gives `{name:.100}`, which its tool does not take. Change the node."

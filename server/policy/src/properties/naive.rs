@@ -64,7 +64,8 @@ pub fn grant<'a>(parts: &'a Parts, slug: &str, name: &str) -> Option<&'a Grant> 
 
 pub fn has_builtin(parts: &Parts, builtin: Builtin) -> bool {
     let name = builtin.to_string();
-    let grant = strongest(parts, Source::Builtin, |grant| fits(&grant.tool_pattern, &name));
+    let is_firm = |grant: &Grant| fits(&grant.tool_pattern, &name) && !grant.yields_to_denies;
+    let grant = strongest(parts, Source::Builtin, is_firm);
     manifest(parts).tools.builtin.contains(&builtin)
         && grant.is_none_or(|grant| grant.effect == Effect::Allow)
 }
