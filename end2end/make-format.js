@@ -20,7 +20,7 @@ const TRACEPARENT = `00-${"1".repeat(32)}-${"2".repeat(16)}-01`;
 const LISTS = [
   ...["users", "api-keys", "org-nodes", "agents", "tool-grants", "approval-policies", "secrets"],
   ...["mcp-servers", "connections", "webhooks", "approvals", "runs", "audit-log?limit=200"],
-  ...["projects", "http-credentials", "workflows"],
+  ...["projects", "http-credentials", "workflows", "stops"],
 ];
 
 test("a fixture is made", async (t) => {
@@ -58,12 +58,20 @@ test("a fixture is made", async (t) => {
   await admin.post(`/v1/projects/${project.id}/engagements`, hired);
   const secret = { kind: "bearer", credentials: { token: "the-key-to-the-ledger" } };
   await admin.post("/v1/http-credentials", { name: "Ledger", base_url: elsewhere, ...secret });
-  const nodes = [{ name: "look", action: { tool: { name: "shop.lookup", arguments: {} } } }];
+  const look = {
+    name: "shop.lookup",
+    arguments: { order: { value: { pin: "sealed-in-a-node" } } },
+  };
+  const nodes = [{ name: "look", action: { tool: look } }];
   const workflow = await admin.post("/v1/workflows", { name: "Look", agent_id: agent.id, nodes });
   const trigger = await admin.post("/v1/triggers", { name: "Orders", workflow_id: workflow.id });
   await sendEvent(trigger, {});
   await executionWhen(admin, workflow.id, "succeeded");
 
+  const headers = { "PRIVATE-TOKEN": "sealed-in-a-header" };
+  const depot = { slug: "depot", endpoint: elsewhere, auth_kind: "none", headers };
+  const connector_id = (await admin.post("/v1/mcp-servers", depot)).id;
+  await admin.post("/v1/stops", { connector_id, reason: "It is being moved." });
   const { issuer } = await startProvider(t, () => "nobody", {});
   const client = { client_id: "bawwab", client_secret: "the-secret-of-the-client" };
   const group_roles = [{ group: "leads", roles: ["approver"] }];

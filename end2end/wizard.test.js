@@ -54,7 +54,7 @@ for (const language of LANGUAGES) {
       const all = await toolsIn(page, "[name=tool]");
       const reads = await page
         .locator(".item", { has: page.getByText(say("read-only"), { exact: true }) })
-        .locator("code")
+        .locator(".row > code")
         .allTextContents();
       assert.ok(verdict.includes(say("tools-discovered", { count: all.length })), verdict);
       assert.ok(reads.includes(READ) && !reads.includes(WRITE));

@@ -119,8 +119,9 @@ for (const language of LANGUAGES) {
  */
 async function assertFloodRefused(page, action) {
   const form = await fill(page, action);
+  // A field for a secret always comes back empty.
   const fields = await form
-    .locator("textarea:visible, [type=text]:visible, [type=email]:visible")
+    .locator("textarea:not(.masked):visible, [type=text]:visible, [type=email]:visible")
     .all();
   for (const field of fields) await field.fill(FLOOD);
   assert.equal(await leaveBy(mainButton(form)), 422);

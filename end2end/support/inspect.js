@@ -45,7 +45,8 @@ export async function inspect(page, name, views = VIEWS) {
     if (unfolded) await unfold(page);
 
     const folder = process.env.SCREENSHOTS;
-    if (folder) await page.screenshot({ path: join(folder, `${view}.png`), fullPage: true });
+    if (folder)
+      await page.screenshot({ path: join(folder, `${view}.png`), fullPage: true, timeout: 0 });
     const found = [
       ...(await sidewaysScroll(page)),
       ...(rules ? await violations(page, rules) : []),

@@ -22,9 +22,13 @@ async fn page(visit: Visit) -> Answer {
     let stops: Vec<StopReport> = visit.all("/v1/stops").await?;
     let connectors: Vec<ConnectorReport> = visit.all("/v1/integrations").await?;
     let directory = Directory::load(&visit).await?;
+    let approved: Vec<Approval> = match visit.is_admin() && !stops.is_empty() {
+        true => visit.all("/v1/approvals?status=approved").await?,
+        false => Vec::new(),
+    };
     show(move || {
         let entries: Vec<AnyView> =
-            stops.iter().map(|it| entry(it, &directory, &connectors)).collect();
+            stops.iter().map(|it| entry(it, &directory, &connectors, &approved)).collect();
         let in_force = match entries.is_empty() {
             true => soft(t!("no-stops")),
             false => card(t!("stops-in-force"), entries),
@@ -38,9 +42,12 @@ async fn page(visit: Visit) -> Answer {
 fn form(directory: &Directory, connectors: &[ConnectorReport]) -> AnyView {
     let agents =
         directory.agent_choices().into_iter().map(|(id, name)| (id, t!("the-agent", name = name)));
-    let connectors = connectors
-        .iter()
-        .map(|it| (it.id.to_string(), t!("stop-connector", name = plain(&it.name))));
+    let connectors = connectors.iter().map(|it| {
+        (
+            it.id.to_string(),
+            t!("stop-connector", name = plain(&it.name), slug = it.slug.to_string()),
+        )
+    });
     let offered =
         [(TENANT.to_owned(), t!("stop-everything"))].into_iter().chain(agents).chain(connectors);
     let form = Form::new("/stops");
@@ -52,7 +59,12 @@ fn form(directory: &Directory, connectors: &[ConnectorReport]) -> AnyView {
     ))
 }
 
-fn entry(report: &StopReport, directory: &Directory, connectors: &[ConnectorReport]) -> AnyView {
+fn entry(
+    report: &StopReport,
+    directory: &Directory,
+    connectors: &[ConnectorReport],
+    approved: &[Approval],
+) -> AnyView {
     let Stop { id, agent_id, connector_id, reason, created_by, created_at } = &report.stop;
     let subject = match (agent_id, connectors.iter().find(|it| Some(it.id) == *connector_id)) {
         (Some(agent), _) => directory.agent(*agent),
@@ -65,14 +77,21 @@ fn entry(report: &StopReport, directory: &Directory, connectors: &[ConnectorRepo
         let form = Form::new(format!("/stops/{id}/lift"));
         let calls = report.approved_calls.iter().map(|call| {
             let tool = link(format!("/approvals/{}", call.id), code(&call.tool));
-            (call.id.to_string(), dotted([tool, name(&call.agent_name), ago(call.created_at)]))
+            let arguments =
+                approved.iter().find(|it| it.id == call.id).and_then(|it| it.arguments.as_ref());
+            let facts = [name(&call.agent_name), ago(call.created_at)];
+            (
+                call.id.to_string(),
+                dotted([tool].into_iter().chain(arguments.map(code)).chain(facts)),
+            )
         });
         let choosing = (!report.approved_calls.is_empty())
             .then(|| form.field("run").label("stop-run").checks(calls.collect()));
         form.wrap((choosing, button(Weight::Plain, t!("stop-lift"))))
     });
     let made = created_by.iter().map(code).chain([ago(*created_at)]);
-    item((row((strong(subject), soft(dotted(made)))), quoted(reason), lifting))
+    let about = item((row((strong(subject), soft(dotted(made)))), quoted(reason)));
+    (about, lifting.map(pad)).into_any()
 }
 
 async fn create(visit: Visit) -> Answer {

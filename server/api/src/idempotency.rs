@@ -10,7 +10,7 @@ use axum::{
     response::{AppendHeaders, IntoResponse, Response},
 };
 use bawwab_gateway::{Identity, Share};
-use bawwab_model::{Code, FieldError, HoldSeconds, JsonObject, Problem, TenantId};
+use bawwab_model::{ApprovalId, Code, FieldError, HoldSeconds, JsonObject, Problem, TenantId};
 use bawwab_store::Claim;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -21,6 +21,7 @@ use crate::{Api, body::read_body, identify::RUN_HEADER, reply::Done, rest::calls
 pub const HEADER: &str = "Idempotency-Key";
 pub const LONGEST_KEY: usize = 255;
 const KEPT_HEADERS: [&str; 3] = ["content-type", "location", RUN_HEADER];
+const REPLAYED: (&str, &str) = ("idempotent-replayed", "true");
 /// A few times within the store's lease.
 const RENEWAL: Duration = Duration::from_secs(5);
 const SHOWN_ONCE: [&str; 4] = ["token", "key", "invite_url", "signing_secret"];
@@ -39,6 +40,13 @@ struct Kept {
     body: JsonObject,
 }
 
+impl Kept {
+    /// The call that this answer said was waiting, which may have ended since.
+    fn pending_call(&self) -> Option<ApprovalId> {
+        let id = self.body.get("approval_id").filter(|_| self.status == StatusCode::ACCEPTED)?;
+        id.as_str()?.parse().ok()
+    }
+}
 pub async fn once_per_key(api: Api, share: Share, request: Request, next: Next) -> Done<Response> {
     let key = request.headers().get(HEADER).filter(|_| request.method() == Method::POST);
     let Some((key, identity)) = key.zip(request.extensions().get::<Identity>().cloned()) else {
@@ -92,19 +100,24 @@ async fn answer_again(
     identity: &Identity,
     taken: Claim<Kept>,
 ) -> Result<Response, Problem> {
-    match (taken, identity) {
-        (Claim::Answered(kept), _) => Ok(replay(kept)),
-        (Claim::Held(id), Identity::Agent(caller)) => {
-            let outcome = api.collect(caller, id, Some(HoldSeconds::NONE)).await;
-            Ok(calls::answer(api, caller, outcome).await.into_response())
-        }
-        (Claim::Held(_) | Claim::Unknown, _) => Err(Code::OutcomeUnknown.because(
+    let held = match &taken {
+        Claim::Held(id) => Some(*id),
+        Claim::Answered(kept) => kept.pending_call(),
+        _ => None,
+    };
+    if let (Some(id), Identity::Agent(caller)) = (held, identity) {
+        let outcome = api.collect(caller, id, Some(HoldSeconds::NONE)).await;
+        return Ok(([REPLAYED], calls::answer(api, caller, outcome).await).into_response());
+    }
+    match taken {
+        Claim::Answered(kept) => Ok(replay(kept)),
+        Claim::Held(_) | Claim::Unknown => Err(Code::OutcomeUnknown.because(
             "Bawwab stopped after the first request with this `Idempotency-Key` had begun to act, \
              and its answer is lost. Check what it did before you use a new key.",
         )),
-        (Claim::UsedForAnother, _) => Err(Code::IdempotencyKeyReused
+        Claim::UsedForAnother => Err(Code::IdempotencyKeyReused
             .because("This `Idempotency-Key` was used for a different request.")),
-        (Claim::Won(_) | Claim::InProgress, _) => Err(Code::RequestInProgress.because(
+        Claim::Won(_) | Claim::InProgress => Err(Code::RequestInProgress.because(
             "The first request with this `Idempotency-Key` has not finished. Ask again shortly.",
         )),
     }
@@ -144,5 +157,5 @@ async fn keep(response: Response) -> (Response, Option<Kept>) {
 fn replay(Kept { status, headers, body }: Kept) -> Response {
     let status = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let body = axum::body::Body::from(Value::Object(body).to_string());
-    (status, AppendHeaders(headers), [("idempotent-replayed", "true")], body).into_response()
+    (status, AppendHeaders(headers), [REPLAYED], body).into_response()
 }

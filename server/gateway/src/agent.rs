@@ -100,6 +100,9 @@ impl Gateway {
         let plan = uses::plan(&snapshot.config, id, &connector, asked.override_denies);
         let uses::Plan { grants: planned, inherited_denies } = plan.ok_or_else(no_such_agent)?;
 
+        // An allow that overrides them, or was written directly, stands whatever is asked now.
+        let is_escaped = |deny: &Grant| snapshot.config.escaping(deny).iter().any(|it| it.id == id);
+        let denies_overridden = asked.override_denies || inherited_denies.iter().any(is_escaped);
         let mut grants = Vec::new();
         for allow in planned {
             grants.push(write_allow(&mut change, allow).await?);
@@ -112,12 +115,7 @@ impl Gateway {
         }
         agent = write_draft(&mut change, agent, manifest).await?;
         self.apply(change).await?;
-        Ok(ConnectorUsed {
-            agent,
-            grants,
-            inherited_denies,
-            denies_overridden: asked.override_denies,
-        })
+        Ok(ConnectorUsed { agent, grants, inherited_denies, denies_overridden })
     }
 
     pub async fn effective_config(

@@ -59,6 +59,10 @@ impl Gateway {
         change.delete(&stop).await?;
         let snapshot = self.preview(&mut change).await?;
         let released = self.unpause_approvals(&mut change, &snapshot.config, run).await?;
+        if let Some(unknown) = run.iter().find(|id| !released.contains(id)) {
+            let why = format!("has {unknown}, which is not among the stop's `approved_calls`");
+            return Err(FieldError::invalid("run", why).into());
+        }
         self.apply_previewed(change, snapshot).await?;
         released.into_iter().for_each(|id| self.start_approved(admin.tenant, id));
         Ok(())

@@ -121,6 +121,7 @@ pub struct ConnectorUsed {
     pub grants: Vec<Grant>,
     /// The denies on its org nodes and the tenant that name the connector or decide one of its tools.
     pub inherited_denies: Vec<Grant>,
+    /// Whether that was asked for, or a grant that the agent had already beats one of them.
     pub denies_overridden: bool,
 }
 

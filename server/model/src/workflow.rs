@@ -88,7 +88,7 @@ pub struct ToolNode {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum NodeInput {
-    /// Exactly this. A text with a credential's name or shape is sealed, and reads back as `********`.
+    /// Exactly this. A text or number with a credential's name or shape is sealed, and reads back as `********`.
     Value(Value),
     /// `event` or an earlier node's name, then keys and list positions: `order.body.items.0`.
     Ref(Name),

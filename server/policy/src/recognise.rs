@@ -6,8 +6,14 @@ use bawwab_model::HiddenAs;
 use regex::Regex;
 
 /// A field holds a secret if its name ends in one of these, without case or separators.
-const SECRET_ENDINGS: [&str; 24] = [
+const SECRET_ENDINGS: &[&str] = &[
     "password",
+    "passwords",
+    "passwordconfirm",
+    "passwordconfirmation",
+    "password1",
+    "password2",
+    "passcode",
     "passwd",
     "passphrase",
     "secret",
@@ -33,15 +39,18 @@ const SECRET_ENDINGS: [&str; 24] = [
     "cvv2",
 ];
 /// These count only as a whole name: a `page_token` is no secret.
-const SECRET_NAMES: [&str; 5] = ["token", "pin", "ssn", "securitycode", "credentials"];
+const SECRET_NAMES: &[&str] =
+    &["token", "pass", "otp", "pin", "ssn", "securitycode", "credentials"];
 /// A header or a parameter of an address has no other reason to hold one of these words.
-const CREDENTIAL_WORDS: [&str; 12] = [
+const CREDENTIAL_WORDS: &[&str] = &[
     "token",
     "secret",
     "password",
     "passwd",
-    "key",
+    "pwd",
+    "session",
     "auth",
+    "authentication",
     "authorization",
     "credential",
     "signature",
@@ -50,6 +59,9 @@ const CREDENTIAL_WORDS: [&str; 12] = [
     "pat",
 ];
 
+/// A project has a key too, and a country a code. Masking those would spoil results.
+const SHORTEST_KEY: usize = 8;
+const LONGEST_WORD: usize = 15;
 /// Each group is a kind of secret, and is all of the match that is hidden.
 const SHAPES: &str = r"(?x)
     (?<private>-----BEGIN\ [A-Z\ ]*PRIVATE\ KEY(?:\ BLOCK)?-----
@@ -69,7 +81,9 @@ const SHAPES: &str = r"(?x)
         | eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,})
     | ://[A-Za-z0-9._~%+-]*:(?<login>[A-Za-z0-9._~%!$&*+=-]+)@
     | [?&](?i-u:api_?key|access_token|private_token|client_secret|password)=(?<query>[A-Za-z0-9._~%+/=-]+)
-    | (?-u:\b)(?<digits>[0-9](?:[\ -]?[0-9]){12,})(?-u:\b)
+    | \x22(?i-u:[a-z_]*(?:password|secret|api_?key|access_?token|refresh_?token))\x22\ *:\ *\x22(?<field>(?:[^\x22\\]|\\.)+)\x22
+    | (?-u:\b)Bearer\ (?<bearer>[A-Za-z._~+/-]*[0-9][A-Za-z0-9._~+/=-]{4,})
+| (?-u:\b)(?<digits>[0-9](?:[\ -]?[0-9]){12,})(?-u:\b)
 ";
 
 #[expect(clippy::expect_used, reason = "the pattern is a constant, and the tests compile it")]
@@ -107,11 +121,14 @@ pub fn is_credential(name: &str, value: &str) -> bool {
     let has_scheme = value.split_once(' ').is_some_and(|(scheme, _)| {
         ["bearer", "basic", "token"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
     });
+    let has_word = |words: &[&str]| name.split(['-', '_', '.']).any(|word| words.contains(&word));
+    let is_word = value.len() <= LONGEST_WORD && value.bytes().all(|it| it.is_ascii_alphabetic());
+    let could_be_key = value.len() >= SHORTEST_KEY && !is_word;
     has_scheme
-        || name == "code"
+        || could_be_key && (name == "code" || has_word(&["key"]))
         || name.ends_with("token")
         || is_secret_name(&name)
-        || name.split(['-', '_', '.']).any(|word| CREDENTIAL_WORDS.contains(&word))
+        || has_word(CREDENTIAL_WORDS)
         || !secrets_in(value).is_empty()
 }
 
@@ -136,6 +153,8 @@ pub(crate) fn secrets_in(text: &str) -> Vec<(Range<usize>, HiddenAs)> {
         ("key", HiddenAs::Key),
         ("login", HiddenAs::SensitiveName),
         ("query", HiddenAs::SensitiveName),
+        ("field", HiddenAs::SensitiveName),
+        ("bearer", HiddenAs::Key),
     ];
     for groups in SHAPE.captures_iter(text) {
         found.extend(
@@ -204,6 +223,8 @@ mod tests {
             ("use ", key.as_str(), ", please"),
             ("key: ", pem, "; drop table"),
             ("postgres://app:", "hunter22", "@db/shop"),
+            (r#"{"user": "omar", "password": ""#, r#"a\"b"#, r#""}"#),
+            ("Authorization: Bearer ", "opaque12345", " was sent"),
             ("https://example.com/?api_key=", "abc123", "&page=2"),
         ] {
             assert_eq!(found(&format!("{before}{secret}{after}")), [secret]);
@@ -226,6 +247,7 @@ mod tests {
             "9781234567897",
             "task-management-for-large-organisations",
             "sk-learn-is-a-library-for-python",
+            "Bearer bonds of 1987",
             "https://example.com:8080/a@b",
         ] {
             assert_eq!(found(text), [""; 0], "{text}");
@@ -242,7 +264,8 @@ mod tests {
             assert!(!is_secret_name(name), "{name}");
         }
         assert!(is_credential("PRIVATE-TOKEN", "x") && is_credential("X-Thing", "Bearer abc"));
-        assert!(is_credential("subscriptionKey", "x") && is_credential("X-AuthKey", "x"));
+        assert!(is_credential("subscriptionKey", "0f3a77c1") && is_credential("X-AuthKey", "x"));
+        assert!(!is_credential("X-Project-Key", "PLATFORM") && !is_credential("code", "SAVE10"));
         assert!(!is_credential("X-MCP-Toolsets", "repos") && !is_credential("keywords", "a"));
     }
 }

@@ -143,7 +143,12 @@ fn recognise(name: &str, value: &mut Value, removed: &mut Mask, kinds: &mut BTre
         }
         Value::Object(fields) => {
             recognise_columns(fields, removed, kinds);
-            fields.iter_mut().for_each(|(name, it)| recognise(name, it, removed, kinds))
+            // A `value` goes by the name beside it, as in a list of headers, or by its object's.
+            let beside = ["name", "key"].iter().find_map(|it| fields.get(*it)?.as_str());
+            let of_value = beside.filter(|it| is_secret_name(it)).unwrap_or(name).to_owned();
+            for (name, field) in fields {
+                recognise(if name == "value" { &of_value } else { name }, field, removed, kinds);
+            }
         }
         Value::Array(items) => items.iter_mut().for_each(|it| recognise(name, it, removed, kinds)),
         Value::String(text) if text.is_empty() || text == HIDDEN => {}
@@ -265,6 +270,17 @@ mod tests {
         Redactor { input_schema, paths, ..Redactor::default() }
     }
 
+    #[test]
+    fn a_value_goes_by_the_name_beside_it_or_above_it() {
+        let with = |value: &str| {
+            json!({"secret": {"value": value}, "headers": [
+                {"name": "Authorization", "value": value}, {"name": "Accept", "value": "*/*"},
+            ]})
+        };
+        let mut found = with("opaque");
+        Redactor::default().content(&mut found);
+        assert_eq!(found, with(HIDDEN));
+    }
     #[test]
     fn a_column_or_an_object_with_a_secrets_name_is_hidden() {
         let table =

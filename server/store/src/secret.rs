@@ -7,7 +7,7 @@ use bawwab_model::{
     Actor, Address, ConnectorId, Email, Flaw, Name, Password, SecretId, SecretName, SecretValue,
     TenantId, WebhookId, WorkflowId,
 };
-use bawwab_policy::embedded::Embedded;
+use bawwab_policy::{embedded::Embedded, workflow::credentials::Typed};
 use chrono::{DateTime, Utc};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
@@ -230,28 +230,20 @@ table! { WorkflowCredentials, "workflow_credentials", "workflow", id: WorkflowId
 impl State for WorkflowCredentials {}
 
 impl Store {
-    pub async fn workflow_credentials(
-        &self,
-        reader: &mut Reader,
-        id: WorkflowId,
-    ) -> Result<Embedded> {
+    pub async fn workflow_credentials(&self, reader: &mut Reader, id: WorkflowId) -> Result<Typed> {
         let Some(WorkflowCredentials { value, .. }) = reader.find(&id).await? else {
-            return Ok(Embedded::new());
+            return Ok(Typed::new());
         };
-        self.sealed_for(reader.tenant(), id.to_string(), value).open_embedded()
+        self.keyring.open_json(reader.tenant(), id, &value)
     }
 }
 
 impl Change {
     /// The audit entry names their places.
-    pub async fn set_workflow_credentials(
-        &mut self,
-        id: WorkflowId,
-        embedded: &Embedded,
-    ) -> Result<()> {
-        let details = json!({"places": embedded.keys().collect::<Vec<_>>()});
+    pub async fn set_workflow_credentials(&mut self, id: WorkflowId, typed: &Typed) -> Result<()> {
+        let details = json!({"places": typed.keys().collect::<Vec<_>>()});
         self.audit("workflow.seal_credentials", &id, None, Some(details)).await?;
-        let value = self.keyring.seal(self.tenant, id, &json!(embedded).to_string().into())?;
+        let value = self.keyring.seal_json(self.tenant, id, typed)?;
         self.put(&WorkflowCredentials { id, value }).await
     }
 }

@@ -78,7 +78,7 @@ async fn one_agents_slow_calls_leave_places_for_another() {
 async fn large_calls_that_hang_leave_room_for_another_tenant() {
     let (world, shop) = (World::start().await, Upstream::shop().await);
     let mut heavy = Vec::new();
-    for slug in ["a", "b", "c"] {
+    for slug in ["a", "b", "c", "d"] {
         world.admin.connect(slug, &shop).await;
         heavy.push((world.admin.agent(&["*"]).await, format!("{slug}.get")));
     }
@@ -89,12 +89,12 @@ async fn large_calls_that_hang_leave_room_for_another_tenant() {
     let gate = shop.gate.write().await;
     let hanging = heavy
         .iter()
-        .take(2)
+        .take(3)
         .map(async |(agent, tool)| agent.call(tool, json!({"ids": vec![10; 249_000]})).await.ok());
     let meanwhile = async {
-        eventually("the large calls", async || (shop.called().len() == 2).then_some(())).await;
-        let (third, tool) = &heavy[2];
-        third.call(tool, json!({"ids": vec![10; 249_000]})).await.refused("BUSY");
+        eventually("the large calls", async || (shop.called().len() == 3).then_some(())).await;
+        let (last, tool) = &heavy[3];
+        last.call(tool, json!({"ids": vec![10; 249_000]})).await.refused("BUSY");
         agent.call("shop.get", json!({})).await.ok();
         drop(gate);
     };

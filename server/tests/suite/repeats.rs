@@ -60,6 +60,16 @@ async fn the_hour_of_waiting_begins_when_the_agent_has_the_outcome() {
 }
 
 #[tokio::test]
+async fn the_key_of_a_held_call_gets_its_outcome_once_there_is_one() {
+    let (world, shop, agent) = World::with_shop().await;
+    let keyed = agent.with("idempotency-key", "once");
+    let held = keyed.call("shop.refund", json!({})).await.held();
+    world.admin.approve(&held).await.ok();
+    let result = agent.collect(&held).await.ok();
+    assert_eq!(keyed.call("shop.refund", json!({})).await.ok(), result);
+    assert_eq!(shop.called(), ["refund"]);
+}
+#[tokio::test]
 async fn waiting_under_new_keys_stores_no_copies_of_a_result() {
     let (world, _, agent, first) = ran().await;
     let waiting = agent.with("idempotency-key", "again");

@@ -123,6 +123,7 @@ async fn whoever_lifts_a_stop_chooses_which_approved_calls_run() {
         [chosen.clone(), other.clone()]
     );
 
+    admin.delete(&format!("{stop}?run=apr_{}", "0".repeat(32))).await.invalid("run");
     admin.delete(&format!("{stop}?run={chosen}")).await.ok();
     agent.collect(&chosen).await.ok();
     world.pass(60).await;

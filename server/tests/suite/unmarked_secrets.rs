@@ -107,7 +107,7 @@ async fn a_workflow_keeps_no_credential_that_is_typed_into_it_or_answered_to_it(
     let credential = admin.credential_for(&ledger).await;
     let mut keyed = request_node("keyed", &credential, "GET", "/mistaken");
     keyed["action"]["http_request"]["query"] = json!({"appKey": {"value": "planted-key"}});
-    let login = json!({"login": {"value": {"password": "planted-password"}}});
+    let login = json!({"login": {"value": {"password": "planted-password", "pin": 987654}}});
     let nodes = json!([
         keyed,
         request_node("login", &credential, "GET", "/login"),
@@ -121,7 +121,11 @@ async fn a_workflow_keeps_no_credential_that_is_typed_into_it_or_answered_to_it(
     flow.send(&world.url, "evt-1", &json!({})).await;
     admin.execution_when(&flow, "succeeded").await;
     assert_eq!(ledger.lines()[0], "GET /api/mistaken?appKey=planted-key");
-    assert_eq!(shop.state().calls[0].1["login"]["password"], "planted-password");
+    assert_eq!(
+        shop.state().calls[0].1["login"],
+        json!({"password": "planted-password", "pin": 987654})
+    );
+    assert_eq!(nodes[2]["action"]["tool"]["arguments"]["login"]["value"]["pin"], "********");
     assert!(!world.data.dump().await.contains("planted"));
 
     let elsewhere = admin.credential_for(&Ledger::start().await).await;

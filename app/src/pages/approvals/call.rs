@@ -48,11 +48,9 @@ fn heading(approval: &Approval) -> AnyView {
 
 fn warnings(approval: &Approval) -> AnyView {
     let may_have_run = approval.may_have_run && approval.status != ApprovalStatus::Succeeded;
-    (
-        may_have_run.then(|| notice(Tone::Bad, t!("may-have-run"))),
-        approval.paused.then(|| notice(Tone::Wait, t!("approval-paused"))),
-    )
-        .into_any()
+    let restored = may_have_run.then(|| notice(Tone::Bad, t!("may-have-run")));
+    let stopped = approval.paused.then(|| notice(Tone::Wait, t!("approval-paused")));
+    view! { <div class="warnings">{restored}{stopped}</div> }.into_any()
 }
 
 fn asked(approval: &Approval) -> AnyView {

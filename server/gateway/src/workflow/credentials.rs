@@ -6,8 +6,8 @@ use bawwab_model::{
 };
 use bawwab_policy::{
     Mask,
-    embedded::{Embedded, PLACEHOLDER},
-    workflow::credentials,
+    embedded::PLACEHOLDER,
+    workflow::credentials::{self, Typed},
 };
 use bawwab_store::{Filter, Reader};
 
@@ -20,9 +20,9 @@ impl Gateway {
         &self,
         reader: &mut Reader,
         workflow: &mut Workflow,
-    ) -> Result<Option<Embedded>> {
+    ) -> Result<Option<Typed>> {
         let kept = self.store.workflow_credentials(reader, workflow.id).await?;
-        let mut values = Embedded::new();
+        let mut values = Typed::new();
         for (index, node) in workflow.nodes.iter_mut().enumerate() {
             let destination = destination(reader, node).await?;
             for (place, typed) in credentials::take_out(node, &destination) {
@@ -51,8 +51,7 @@ impl Gateway {
         let sealed = self.store.workflow_credentials(&mut reader, workflow).await?;
         let opened = credentials::put_back(node, &destination(&mut reader, node).await?, &sealed);
         let why = "The node's credential was entered for another destination. Enter it again.";
-        let mut mask = Mask::default();
-        sealed.values().for_each(|value| mask.add(value));
+        let mask = credentials::mask_for(&sealed);
         Ok((opened.ok_or_else(|| Code::InvalidArguments.because(why))?, mask))
     }
 

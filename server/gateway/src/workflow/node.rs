@@ -188,14 +188,14 @@ impl Gateway {
         let api = self.http_api(&mut self.store.read(tenant), credential, HTTP_TIMEOUT).await?;
         let (request, ..) = fill(node, known, &api.base_url)?;
         let snapshot = self.latest_snapshot(tenant).await?;
-        let (redactions, shown) = Redactions::of(nodes, known, &snapshot.config);
+        let (mut redactions, shown) = Redactions::of(nodes, known, &snapshot.config);
         let (body, url) = match fill(node, &Known(&shown), &api.base_url) {
             Ok((_, url, body)) => (body, url),
             // It refers to a part of something that is redacted whole.
             Err(_) => (None, api.base_url.to_string()),
         };
         let mut arguments =
-            redactions.hide(json!({"method": request.method, "url": url, "body": body}));
+            redactions.hide_in_request(json!({"method": request.method, "url": url, "body": body}));
         mask.json(&mut arguments);
         Ok(ReadyRequest { credential, api, request, arguments, redactions, mask })
     }
@@ -222,15 +222,19 @@ impl Gateway {
         let trace = caller.trace.as_ref();
         let answer = self.connectors.egress.request(&ready.api, &ready.request, trace).await;
         self.metrics.time_upstream(Kind::Http, began.elapsed());
-        let mut answer =
-            answer.and_then(HttpAnswer::into_result).map_err(|failure| explain(&failure));
-        match &mut answer {
-            Ok(result) => ready.mask.result(result),
-            Err(problem) => ready.mask.text(&mut problem.detail),
-        }
+        let answer = answer.and_then(HttpAnswer::into_result).map_err(|mut failure| {
+            ready.mask.text(&mut failure.detail);
+            explain(&failure)
+        });
+        // Only the record is masked, since later nodes must get what the system answered.
+        let shown = answer.as_ref().ok().map(|result| {
+            let mut shown = ready.redactions.hide_in_result(result);
+            ready.mask.json(&mut shown);
+            shown
+        });
         let ended = Step {
             duration_ms: began.elapsed().as_millis().try_into().ok(),
-            result: answer.as_ref().ok().map(|result| ready.redactions.hide_in_result(result)),
+            result: shown,
             is_error: answer.as_ref().is_ok_and(|result| result.is_error == Some(true)),
             code: answer.as_ref().err().map(|problem| problem.code),
             detail: answer.as_ref().err().map(|problem| problem.detail.clone()),

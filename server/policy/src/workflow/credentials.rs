@@ -3,32 +3,35 @@
 
 use bawwab_model::{NodeAction, NodeInput, WorkflowNode};
 use serde_json::{Value, json};
+use std::{collections::BTreeMap, mem};
 
 use crate::{
-    embedded::{Embedded, PLACEHOLDER},
+    Mask,
+    embedded::PLACEHOLDER,
     recognise::{is_credential, is_secret_name, secrets_in},
 };
 
+/// Each credential as it was typed, a text or a number, under the name of its place.
+pub type Typed = BTreeMap<String, Value>;
 /// Puts the placeholder in place of each credential. One that stood there already is answered too.
 /// A place's name ends in `destination`, so that a credential cannot follow its node elsewhere.
-pub fn take_out(node: &mut WorkflowNode, destination: &str) -> Embedded {
-    let mut taken = Embedded::new();
-    edit_texts(node, &mut |place, text, is_credential| {
-        if is_credential || text == PLACEHOLDER {
-            let typed = std::mem::replace(text, PLACEHOLDER.to_owned());
-            taken.insert(format!("{place}@{destination}"), typed);
+pub fn take_out(node: &mut WorkflowNode, destination: &str) -> Typed {
+    let mut taken = Typed::new();
+    edit_values(node, &mut |place, value, is_credential| {
+        if is_credential || value == PLACEHOLDER {
+            taken.insert(format!("{place}@{destination}"), mem::replace(value, PLACEHOLDER.into()));
         }
     });
     taken
 }
 
 /// The node as it was typed. `None` if one of its credentials is not among these.
-pub fn put_back(node: &WorkflowNode, destination: &str, sealed: &Embedded) -> Option<WorkflowNode> {
+pub fn put_back(node: &WorkflowNode, destination: &str, sealed: &Typed) -> Option<WorkflowNode> {
     let (mut node, mut is_whole) = (node.clone(), true);
-    edit_texts(&mut node, &mut |place, text, _| {
-        if text == PLACEHOLDER {
+    edit_values(&mut node, &mut |place, value, _| {
+        if value == PLACEHOLDER {
             match sealed.get(&format!("{place}@{destination}")) {
-                Some(typed) => text.clone_from(typed),
+                Some(typed) => value.clone_from(typed),
                 None => is_whole = false,
             }
         }
@@ -36,6 +39,15 @@ pub fn put_back(node: &WorkflowNode, destination: &str, sealed: &Embedded) -> Op
     is_whole.then_some(node)
 }
 
+pub fn mask_for(sealed: &Typed) -> Mask {
+    let mut mask = Mask::default();
+    sealed.values().for_each(|value| mask.add(&text_of(value)));
+    mask
+}
+
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
 /// Hides the credentials of a workflow's JSON, as an audit entry has it.
 pub fn hide_in(workflow: &mut Value) {
     let nodes = workflow.get_mut("nodes").and_then(Value::as_array_mut);
@@ -48,10 +60,10 @@ pub fn hide_in(workflow: &mut Value) {
     }
 }
 
-/// Is given each text's place, the text, and whether that is a credential.
-type Edit<'a> = dyn FnMut(&str, &mut String, bool) + 'a;
+/// Is given each text or number, its place, and whether it is a credential.
+type Edit<'a> = dyn FnMut(&str, &mut Value, bool) + 'a;
 
-fn edit_texts(node: &mut WorkflowNode, edit: &mut Edit<'_>) {
+fn edit_values(node: &mut WorkflowNode, edit: &mut Edit<'_>) {
     let is_secret = |name: &str, text: &str| is_secret_name(name) || !secrets_in(text).is_empty();
     let at = |part: &str| format!("{}.{part}", node.name);
     match &mut node.action {
@@ -99,9 +111,9 @@ impl Walk<'_, '_> {
 
     fn value(&mut self, place: &str, name: &str, value: &mut Value) {
         match value {
-            Value::String(text) => {
-                let is_credential = !text.is_empty() && (self.is_credential)(name, text);
-                (self.edit)(place, text, is_credential);
+            Value::String(_) | Value::Number(_) => {
+                let text = text_of(value);
+                (self.edit)(place, value, !text.is_empty() && (self.is_credential)(name, &text));
             }
             Value::Object(fields) => {
                 for (key, field) in fields {

@@ -30,13 +30,20 @@ impl Redactions {
     }
 
     /// Hides the redacted values wherever `value` repeats them.
-    pub fn hide(&self, mut value: Value) -> Value {
+    fn hide(&self, mut value: Value) -> Value {
         let mut own = Redactor::default();
         own.content(&mut value);
         self.0.iter().chain([&own]).for_each(|redactor| redactor.echoes(&mut value));
         value
     }
 
+    /// What it hides here it also hides in the result.
+    pub fn hide_in_request(&mut self, mut request: Value) -> Value {
+        let mut own = Redactor::default();
+        own.content(&mut request);
+        self.0.push(own);
+        self.hide(request)
+    }
     pub fn hide_in_result(&self, result: &ToolResult) -> Value {
         self.hide(Redactor::default().result(result))
     }

@@ -93,7 +93,7 @@ impl Data {
         }
         command.args(arguments.split_whitespace()).arg("--data").arg(self.folder.path());
         if let Some(url) = &self.database_url {
-            command.arg("--database-url").arg(url);
+            command.env("BAWWAB_DATABASE_URL", url);
         }
         command.kill_on_drop(true);
         command
