@@ -60,7 +60,7 @@ test("a fixture is made", async (t) => {
   await admin.post("/v1/http-credentials", { name: "Ledger", base_url: elsewhere, ...secret });
   const look = {
     name: "shop.lookup",
-    arguments: { order: { value: { pin: "sealed-in-a-node" } } },
+    arguments: { order: { value: "/orders?api_key=sealed" } },
   };
   const nodes = [{ name: "look", action: { tool: look } }];
   const workflow = await admin.post("/v1/workflows", { name: "Look", agent_id: agent.id, nodes });

@@ -74,7 +74,7 @@ test("an agent calls an API whose document FastAPI generated", async (t) => {
       find_shelves: "read",
       read_shelf: "read",
       remove_shelf: "block",
-      upload_cover: "its body is not `application/json`",
+      upload_cover: "its body is neither JSON nor a form that Bawwab can write",
     },
   );
   const agent = await hire(t, url, admin);

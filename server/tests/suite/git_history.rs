@@ -64,8 +64,7 @@ async fn a_push_that_stalls_before_its_commits_is_given_up() {
         format!("{} {} refs/heads/agent/x\0report-status\n", "1".repeat(40), "2".repeat(40));
     let start = format!("{:04x}{command}0000PACK", command.len() + 4);
     let body = stream::iter([io::Result::Ok(start)]).chain(stream::pending());
-    let url = format!("{}/git/forge/acme/web.git/git-receive-pack", workshop.world.url);
-    let request = reqwest::Client::new().post(url).bearer_auth(&workshop.token);
+    let request = workshop.by_hand().request("POST", "/git/forge/acme/web.git/git-receive-pack");
     let report =
         request.body(reqwest::Body::wrap_stream(body)).send().await.unwrap().text().await.unwrap();
     assert!(report.contains("nothing of the push came for 1 s"), "{report}");
