@@ -1,4 +1,4 @@
-// The limits of docs/limits.md, each under a memory cap.
+// The limits of docs/reference/limits.md, each under a memory cap.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";

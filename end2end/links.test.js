@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { ROOT, anchors, links } from "./support/markdown.js";
 
-const PAGES = readdirSync(join(ROOT, "docs"))
+const PAGES = readdirSync(join(ROOT, "docs"), { encoding: "utf8", recursive: true })
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
 
@@ -24,7 +24,7 @@ function leadsSomewhere(page, link) {
 }
 
 test("every relative link leads to a file, and to a heading in it", () => {
-  const broken = ["README.md", ...PAGES].flatMap((page) =>
+  const broken = ["README.md", "CHANGELOG.md", ...PAGES].flatMap((page) =>
     links(read(page))
       .filter((link) => !URL.canParse(link) && !leadsSomewhere(page, link))
       .map((link) => `${page}: ${link}`),

@@ -1,5 +1,5 @@
-// Three processes on one PostgreSQL, behind nginx. The times here are those that docs/nodes.md
-// promises.
+// Three processes on one PostgreSQL, behind nginx. The times here are those that
+// docs/operating/instances.md promises.
 
 import assert from "node:assert/strict";
 import { json } from "node:stream/consumers";
