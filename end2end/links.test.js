@@ -41,3 +41,8 @@ test("the README's table has every page, once", () => {
     PAGES.toSorted(),
   );
 });
+
+test("the contents page has every other page, once", () => {
+  const listed = links(read("docs/README.md")).map((link) => `docs/${link}`);
+  assert.deepEqual(["docs/README.md", ...listed].sort(), PAGES.toSorted());
+});
