@@ -39,7 +39,9 @@ async function runInOneShell(blocks, env, cwd) {
 }
 
 test("the guide's commands print what it shows", async (t) => {
-  const [blanks, ...steps] = stepsOf(await readFile(join(ROOT, "docs/guides/integrating.md"), "utf8"));
+  const [blanks, ...steps] = stepsOf(
+    await readFile(join(ROOT, "docs/guides/integrating.md"), "utf8"),
+  );
   const { url, admin } = await startDemo(t);
   const { folder, port } = await newPlace(t);
   const filledIn = {

@@ -36,7 +36,10 @@ test("Prometheus's parser finds the metrics that the manual lists, and no other"
   await agent.call("everything__get-sum", { a: 2, b: 3 });
   const families = await scrape(url);
 
-  const manual = await readFile(join(import.meta.dirname, "../../docs/operating/monitoring.md"), "utf8");
+  const manual = await readFile(
+    join(import.meta.dirname, "../../docs/operating/monitoring.md"),
+    "utf8",
+  );
   const rows = manual.matchAll(/^\| `(\w+?)(?:_total)?` \| (counter|gauge|histogram) \|/gm);
   assert.deepEqual(
     Object.fromEntries(Object.entries(families).map(([name, { type }]) => [name, type])),
