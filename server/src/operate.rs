@@ -2,7 +2,7 @@
 
 use anstream::println;
 use anyhow::{Result, anyhow, ensure};
-use bawwab_gateway::{Founded, Recovered, found_tenant, recover_access};
+use bawwab_gateway::admin::{Founded, Recovered, found_tenant, recover_access};
 use bawwab_model::{Address, Email, Name};
 use bawwab_store::Purpose;
 use clap::{Args, builder::FalseyValueParser};

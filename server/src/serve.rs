@@ -106,13 +106,15 @@ impl Serve {
         let gateway = Gateway::new(store, egress, options);
         gateway.load_snapshots().await.context("cannot load the configuration")?;
         let app = router(gateway.clone());
-        gateway.start_following().await;
-        gateway.start_listening();
+        gateway.config.start_following().await;
+        gateway.upstream.start_listening();
         let welcome = match self.demo {
             true => Some(demo::start(&gateway, &app).await.context("cannot start the demo")?),
-            false => {
-                gateway.setup_link().await?.map(|link| format!("Make the first admin: {link}"))
-            }
+            false => gateway
+                .sign_in
+                .setup_link()
+                .await?
+                .map(|link| format!("Make the first admin: {link}")),
         };
         gateway.start_timers();
         tracing::info!(version = %env!("CARGO_PKG_VERSION"), %address, "started");

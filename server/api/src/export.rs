@@ -58,7 +58,7 @@ async fn read(
     cursor: Option<String>,
 ) -> Result<Page<AuditEntry>, Problem> {
     let paging = Paging { limit: PageSize::LARGEST, cursor };
-    let mut reader = api.read(&me);
+    let mut reader = api.config.read(&me);
     me.confirm(&mut reader).await?;
     reader.audit_log(filter, &paging).await
 }

@@ -21,9 +21,9 @@ async fn receive(
     request: Request,
 ) -> Done<(StatusCode, Json<Receipt>)> {
     let (parts, body) = request.into_parts();
-    let share = api.share_for_sender()?;
+    let share = api.admission.share_for_sender()?;
     let body = read_body(&share, &parts, body).await?;
-    let receipt = api.receive(id, SignedEvent { headers: parts.headers, body }).await?;
+    let receipt = api.workflows.receive(id, SignedEvent { headers: parts.headers, body }).await?;
     let status = if receipt.started { StatusCode::ACCEPTED } else { StatusCode::OK };
     Ok((status, Json(receipt)))
 }

@@ -66,10 +66,11 @@ pub async fn once_per_key(api: Api, share: Share, request: Request, next: Next) 
         asked.extend(caller.token.project_id.map(|project| json!(project)));
     }
 
-    let once = api.see_through(async move |gateway| {
+    let gateway = api.clone();
+    let once = api.runtime.run_to_completion(async move {
         let claim = match gateway.store.claim_key(tenant, &key, &asked.into()).await? {
             Claim::Won(claim) => claim,
-            taken => return answer_again(&Api(gateway), &identity, taken).await,
+            taken => return answer_again(&gateway, &identity, taken).await,
         };
         parts.extensions.insert(identity.with_idempotency_key(claim.clone()));
         let answering =
@@ -106,7 +107,7 @@ async fn answer_again(
         _ => None,
     };
     if let (Some(id), Identity::Agent(caller)) = (held, identity) {
-        let outcome = api.collect(caller, id, Some(HoldSeconds::NONE)).await;
+        let outcome = api.approvals.collect(caller, id, Some(HoldSeconds::NONE)).await;
         return Ok(([REPLAYED], calls::answer(api, caller, outcome).await).into_response());
     }
     match taken {

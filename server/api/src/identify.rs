@@ -40,8 +40,10 @@ pub async fn identify(
     };
     let share = match &identity {
         Some(Identity::Agent(caller)) => caller.share.clone(),
-        Some(Identity::Person(person)) => api.share_for_person(person)?,
-        None => api.share_for_stranger()?,
+        Some(Identity::Person(person)) => {
+            api.admission.share_for_person(person.tenant, person.user.id)?
+        }
+        None => api.admission.share_for_stranger()?,
     };
     if let Some(identity) = identity {
         check_tenant(&identity, headers)?;
@@ -60,7 +62,7 @@ pub async fn presented(api: &Api, headers: &HeaderMap) -> Result<Option<Identity
     let text = String::from_utf8_lossy(value.as_bytes()).replacen("Bearer ", "", 1);
     let empty =
         |_| Code::Unauthenticated.because("The `Authorization` header holds no key or token.");
-    api.identify(&SecretValue::try_from(text).map_err(empty)?).await.map(Some)
+    api.auth.identify(&SecretValue::try_from(text).map_err(empty)?).await.map(Some)
 }
 
 /// The run that an agent's request asks to join.

@@ -81,7 +81,7 @@ pub fn router(gateway: Gateway) -> Router {
 }
 
 async fn ready(api: Api) -> Done<&'static str> {
-    api.check_ready().await?;
+    api.config.check_ready().await?;
     Ok("ready\n")
 }
 

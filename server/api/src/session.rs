@@ -64,10 +64,10 @@ pub fn cookies_are_secure(api: &Api) -> bool {
 }
 
 pub async fn person(api: &Api, session: &Session) -> Result<Option<Person>, Problem> {
-    let _turn = api.lookups.sessions.take().await?;
+    let _turn = api.admission.lookups.sessions.take().await?;
     let found = session.get::<(TenantId, UserId)>(USER).await.map_err(unavailable)?;
     let Some((tenant, user)) = found else { return Ok(None) };
-    match api.signed_in(tenant, user).await {
+    match api.auth.signed_in(tenant, user).await {
         // The session began just as its user's access ended.
         Err(problem) if problem.code == Code::Unauthenticated => Ok(None),
         person => person.map(Some),

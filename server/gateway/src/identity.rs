@@ -3,16 +3,12 @@
 use std::ops::Deref;
 
 use bawwab_model::{
-    Actor, Agent, AgentStatus, ApiKey, Code, Name, Problem, Project, Requester, Role, Roles,
-    SecretValue, TenantId, Token, Trace, User, UserId, traceparent,
+    Actor, Agent, ApiKey, Code, Name, Problem, Project, Requester, Role, Roles, TenantId, Token,
+    Trace, User, UserId, traceparent,
 };
-use bawwab_store::{Bearer, BearerKind, Filter, KeyClaim, Reader};
+use bawwab_store::{KeyClaim, Reader};
 
-use crate::{
-    Gateway, Result, Share,
-    restore::{check_resumed, restore_pending},
-    snapshot::Snapshot,
-};
+use crate::{admission::capacity::Share, result::Result};
 
 #[derive(Debug, Clone)]
 pub enum Identity {
@@ -157,100 +153,13 @@ impl Caller {
     }
 }
 
-impl Gateway {
-    /// Whose API key or agent token this is. An agent's request is also admitted, or refused as `BUSY`.
-    pub async fn identify(&self, presented: &SecretValue) -> Result<Identity> {
-        let identified = match Bearer::parse(presented) {
-            Some(key) if key.kind == BearerKind::ApiKey => self.key_holder(key).await,
-            Some(token) if token.kind == BearerKind::AgentToken => self.token_holder(token).await,
-            _ => Err(unauthenticated("This is neither an API key nor an agent's token.")),
-        };
-        identified.map_err(|problem| match problem.code {
-            Code::NotFound => unauthenticated("This key or token is unknown, or has been revoked."),
-            _ => problem,
-        })
-    }
-
-    /// Check 1 once more, for a request that stays open.
-    pub(crate) async fn check_still_live(&self, caller: &Caller) -> Result<()> {
-        let snapshot = self.snapshot(caller.tenant).await?;
-        let token = self.store.read(caller.tenant).find::<Token>(&caller.token.id).await?;
-        match token.is_some() && self.is_live_unless_revoked(caller, &snapshot) {
-            true => Ok(()),
-            false => Err(Code::Unauthenticated.because("This token can no longer be used.")),
-        }
-    }
-
-    pub(crate) fn is_live_unless_revoked(&self, caller: &Caller, snapshot: &Snapshot) -> bool {
-        let agent = snapshot.config.agent(caller.token.agent_id);
-        !self.has_expired(&caller.token) && agent.is_some_and(|it| it.status == AgentStatus::Active)
-    }
-
-    pub(crate) fn has_expired(&self, token: &Token) -> bool {
-        token.expires_at.is_some_and(|at| at <= self.now())
-    }
-
-    /// The user of a console session, while they have access.
-    pub async fn signed_in(&self, tenant: TenantId, user: UserId) -> Result<Person> {
-        Ok(Person::of(tenant, active_user(&mut self.store.read(tenant), user).await?))
-    }
-
-    async fn key_holder(&self, Bearer { tenant, hash, .. }: Bearer) -> Result<Identity> {
-        let _turn = self.lookups.keys.take().await?;
-        let mut reader = self.store.read(tenant);
-        let key: ApiKey = reader.one(Filter::by("hash", &hash)).await?;
-        let user: User = reader.get(&key.owner_id).await?;
-        check_resumed(&mut reader).await?;
-        let roles = key_roles(&key.roles, &user.roles);
-        Ok(Identity::Person(Person {
-            tenant,
-            user,
-            roles,
-            api_key: Some(key),
-            idempotency_key: None,
-        }))
-    }
-
-    async fn token_holder(&self, Bearer { tenant, hash, .. }: Bearer) -> Result<Identity> {
-        let mut snapshot = self.snapshot(tenant).await?;
-        let token = match snapshot.remembered_token(&hash) {
-            Some(token) => token,
-            None => {
-                let _turn = self.lookups.tokens.take().await?;
-                // In this order, so that a token is never kept by a snapshot from after its end.
-                snapshot = self.latest_snapshot(tenant).await?;
-                let token: Token = self.store.read(tenant).one(Filter::by("hash", &hash)).await?;
-                snapshot.remember_token(hash, token.clone());
-                token
-            }
-        };
-        match snapshot.config.agent(token.agent_id) {
-            _ if snapshot.awaits_review => Err(restore_pending()),
-            _ if self.has_expired(&token) => Err(unauthenticated("This token has expired.")),
-            Some(Agent { status: AgentStatus::Active, name, .. }) => {
-                let (name, share) = (name.clone(), self.share_for_agent(tenant, token.agent_id)?);
-                Ok(Identity::Agent(Caller::new(tenant, token, name, share)))
-            }
-            _ => Err(unauthenticated("This token's agent is paused.")),
-        }
-    }
-}
-
-async fn active_user(reader: &mut Reader, id: UserId) -> Result<User> {
+pub(crate) async fn active_user(reader: &mut Reader, id: UserId) -> Result<User> {
     let user = reader.find::<User>(&id).await?;
     user.filter(User::is_active).ok_or_else(|| unauthenticated("This user's access has ended."))
 }
 
-fn unauthenticated(why: &str) -> Problem {
+pub(crate) fn unauthenticated(why: &str) -> Problem {
     Code::Unauthenticated.because(why)
-}
-
-/// A key never has a right that its owner lacks.
-fn key_roles(key: &Roles, owner: &Roles) -> Roles {
-    if key.is_admin() {
-        return owner.clone();
-    }
-    Roles(key.0.iter().filter(|role| can_lend(owner, role)).cloned().collect())
 }
 
 /// An admin may decide as an approver does.

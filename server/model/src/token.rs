@@ -36,3 +36,9 @@ pub struct IssuedToken {
     /// Shown once.
     pub token: String,
 }
+
+impl Token {
+    pub fn has_expired(&self, now: DateTime<Utc>) -> bool {
+        self.expires_at.is_some_and(|at| at <= now)
+    }
+}

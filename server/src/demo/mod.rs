@@ -11,7 +11,10 @@ mod systems;
 
 use anyhow::{Context, Result};
 use axum::Router;
-use bawwab_gateway::{Gateway, found_tenant};
+use bawwab_gateway::{
+    Gateway,
+    admin::{self, found_tenant},
+};
 use bawwab_model::{NewApiKey, User};
 use bawwab_store::Filter;
 use serde_json::json;
@@ -52,8 +55,8 @@ async fn act_as_admin(gateway: &Gateway, app: &Router) -> Result<(Client, User)>
     let mut users = store.locate::<User>(Filter::all()).await?.into_iter();
     let (tenant, user) =
         users.find(|(_, user)| user.roles.is_admin()).context("it has no admin")?;
-    let admin = gateway.signed_in(tenant, user.id).await?.into_admin()?;
+    let admin = gateway.auth.signed_in(tenant, user.id).await?.into_admin()?;
     let new = NewApiKey { name: "Demo".parse()?, roles: None, may_act_for_users: false };
-    let bearer = gateway.create_api_key(&admin, new).await?.key;
+    let bearer = admin::create_api_key(&gateway.config, &admin, new).await?.key;
     Ok((Client { app: app.clone(), tenant, bearer }, user))
 }

@@ -49,6 +49,10 @@ mod workflow;
 
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
+
+use self::{database::Database, recorder::Recorder};
+
 pub use self::{
     approval::{ShownValues, StoredApproval},
     audit_verify::{Break, Verified},
@@ -78,7 +82,6 @@ pub use self::{
     table::{State, Table},
     workflow::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
-use self::{database::Database, recorder::Recorder};
 
 #[derive(Clone)]
 pub struct Store {
@@ -92,6 +95,10 @@ pub struct Store {
 }
 
 impl Store {
+    /// The time by the store's clock, which tests can move.
+    pub fn now(&self) -> DateTime<Utc> {
+        self.clock.now()
+    }
     /// Whether secrets can be opened and the record written now.
     pub async fn probe(&self) -> Result<()> {
         self.follow_keys().await?;

@@ -319,7 +319,7 @@ async fn setting_up_is_audited_as_the_operator_who_was_given_the_link() {
         capacity: Default::default(),
     };
     let gateway = Gateway::new(store, Egress::new(loopback_only()).unwrap(), options);
-    let link = gateway.setup_link().await.unwrap().unwrap();
+    let link = gateway.sign_in.setup_link().await.unwrap().unwrap();
     let stranger = Client::stranger(&serve(bawwab::router(gateway)).await.0);
 
     let setup = json!({

@@ -83,7 +83,7 @@ async fn a_quick_decision_looks_like_a_slow_call() {
 async fn a_decision_on_another_node_ends_the_wait_too() {
     let (world, shop, agent) = World::with_shop().await;
     world.admin.patch(&agent.path, json!({"hold_seconds": 600})).await.ok();
-    world.gateway.start_following().await;
+    world.gateway.config.start_following().await;
     let mut elsewhere = world.admin.clone();
     elsewhere.url = world.another_node().await.0;
 
@@ -228,14 +228,16 @@ async fn a_request_that_waits_for_a_tasks_result_leaves_its_agent_room_to_call()
     let (world, _shop, agent) = World::with_shop().await;
     let approval = agent.call("shop.refund", json!({})).await.held().parse().unwrap();
     let token = SecretValue(agent.token.as_str().into());
-    let Identity::Agent(heavy) = world.gateway.identify(&token).await.unwrap() else { panic!() };
+    let Identity::Agent(heavy) = world.gateway.auth.identify(&token).await.unwrap() else {
+        panic!()
+    };
     heavy.share.add(100 << 20);
     agent.call("shop.get", json!({})).await.refused("BUSY");
 
     let served = async || (agent.call("shop.get", json!({})).await.status == 200).then_some(());
     tokio::select! {
         () = eventually("room", served) => {}
-        _ = world.gateway.ended_call(&heavy, approval) => panic!("it did not wait"),
+        _ = world.gateway.approvals.ended_call(&heavy, approval) => panic!("it did not wait"),
     }
 }
 

@@ -13,7 +13,7 @@ const SWEEP: i64 = 15 * 60;
 /// The agent, at a node that follows the others.
 async fn elsewhere(world: &World, agent: &Agent) -> Client {
     let (url, node) = world.another_node().await;
-    node.start_following().await;
+    node.config.start_following().await;
     Client::stranger(&url).bearing(&agent.token)
 }
 
@@ -145,7 +145,7 @@ async fn a_node_that_cannot_confirm_its_snapshot_takes_a_decision_and_leaves_the
     let approval = agent.call("shop.refund", json!({})).await.held();
     let (url, stale) = world.another_node().await;
     // Its first look never ends, though its database answers everything else.
-    assert!(stale.start_following().now_or_never().is_none());
+    assert!(stale.config.start_following().now_or_never().is_none());
     let mut there = world.admin.clone();
     there.url = url;
 
@@ -166,7 +166,7 @@ async fn a_decision_wakes_those_who_wait_for_that_call_on_any_node_and_nobody_el
     let decided = agent.call("shop.refund", json!({"id": 1})).await.held();
     let undecided = agent.call("shop.refund", json!({"id": 2})).await.held();
     let (_, other) = world.another_node().await;
-    other.start_following().await;
+    other.config.start_following().await;
     let waits = [&world.gateway, &other].map(|node| {
         (node.store.subscribe(vec![decided.clone()]), node.store.subscribe(vec![undecided.clone()]))
     });

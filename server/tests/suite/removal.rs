@@ -7,7 +7,7 @@ use axum::{
     middleware::{Next, from_fn_with_state},
     response::Response,
 };
-use bawwab_gateway::Identity;
+use bawwab_gateway::{Identity, admin};
 use bawwab_model::{Code, SecretValue};
 use serde_json::from_value;
 use tokio::sync::RwLock;
@@ -82,15 +82,21 @@ async fn a_request_that_was_already_open_changes_nothing() {
         let key = SecretValue::try_from(screen_key(&layla).await).unwrap();
         // A request is identified before its body has arrived, which can take any time.
         let gateway = &world.gateway;
-        let Identity::Person(open) = gateway.identify(&key).await.unwrap() else { panic!() };
+        let Identity::Person(open) = gateway.auth.identify(&key).await.unwrap() else { panic!() };
         let open = open.into_admin().unwrap();
 
         removal.of(&id_of(&layla).await, &world.admin).await;
         let decision = from_value(json!({"decision": "approve"})).unwrap();
-        let decided = gateway.decide(&open, id.parse().unwrap(), decision).await;
+        let decided = gateway.approvals.decide(&open, id.parse().unwrap(), decision).await;
         assert_eq!(decided.unwrap_err().code, removal.refusal());
         let spare = from_value(json!({"email": "spare@example.com", "roles": ["admin"]})).unwrap();
-        assert_eq!(gateway.create_user(&open, spare).await.unwrap_err().code, removal.refusal());
+        assert_eq!(
+            admin::create_user(&gateway.config, &gateway.options.public_url, &open, spare)
+                .await
+                .unwrap_err()
+                .code,
+            removal.refusal()
+        );
     }
 }
 

@@ -46,7 +46,7 @@ async fn serve(api: Api, request: Request) -> Response {
 async fn answer(api: Api, request: Request) -> Result<Response, Problem> {
     let (mut parts, body) = request.into_parts();
     let caller = sign_in(&api, &parts.headers).await?.in_trace(Trace::in_headers(&parts.headers));
-    let run = api.join_run(&caller, identify::named_run(&parts.headers)?).await?;
+    let run = api.record.join_run(&caller, identify::named_run(&parts.headers)?).await?;
     let connector = route::split(&parts.uri).0.to_owned();
     let visit = Visit { api, caller, run, connector };
     let Route { service, repository, lists_refs } = match route::parse(&parts.method, &parts.uri) {
@@ -91,8 +91,8 @@ impl Visit {
         headers: HeaderMap,
         body: Option<ByteStream>,
     ) -> Result<Response, Problem> {
-        let admitted = self.api.admit_git(&self.caller, &self.run, &call).await?;
-        let answer = self.api.send_git(admitted, GitRequest { headers, body }).await?;
+        let admitted = self.api.door.admit_git(&self.caller, &self.run, &call).await?;
+        let answer = self.api.door.send_git(admitted, GitRequest { headers, body }).await?;
         Ok(reply::answer(&call.action, Body::from_stream(answer)))
     }
 
@@ -107,16 +107,19 @@ impl Visit {
         if commands.push == Push::default() {
             return reply::answer(&call.action, Body::empty());
         }
-        let (mut body, judged) =
-            self.api.find_forced(&self.caller, &self.run, &mut call, body, commands.read).await;
+        let (mut body, judged) = self
+            .api
+            .door
+            .find_forced(&self.caller, &self.run, &mut call, body, commands.read)
+            .await;
         let admitted = match judged {
-            Ok(()) => self.api.admit_git(&self.caller, &self.run, &call).await,
+            Ok(()) => self.api.door.admit_git(&self.caller, &self.run, &call).await,
             Err(busy) if busy.code == Code::Busy => Err(busy),
             Err(problem) => Err(self.refuse(Some(GitService::Push), problem).await),
         };
         let answer = match admitted {
             Ok(admitted) => {
-                self.api.send_git(admitted, GitRequest { headers, body: Some(body) }).await
+                self.api.door.send_git(admitted, GitRequest { headers, body: Some(body) }).await
             }
             Err(refusal) => {
                 // git reads no answer until it has sent its pack.
@@ -131,7 +134,7 @@ impl Visit {
     }
 
     async fn refuse(&self, service: Option<GitService>, problem: Problem) -> Problem {
-        self.api.refuse_git(&self.caller, &self.run, &self.connector, service, problem).await
+        self.api.door.refuse_git(&self.caller, &self.run, &self.connector, service, problem).await
     }
 }
 
@@ -166,7 +169,7 @@ fn decompressed(headers: &mut HeaderMap, body: ByteStream) -> Result<ByteStream,
 
 async fn sign_in(api: &Api, headers: &HeaderMap) -> Result<Caller, Problem> {
     let identity = match basic_token(headers) {
-        Some(token) => Some(api.identify(&token).await?),
+        Some(token) => Some(api.auth.identify(&token).await?),
         None => identify::presented(api, headers).await?,
     };
     match identity {

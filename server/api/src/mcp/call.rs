@@ -79,12 +79,12 @@ async fn call(
     let outcome = match passage {
         // Cancelling ends the wait, and leaves the call held.
         Ok(Passage::Held(id)) => {
-            match cancelled.run_until_cancelled(api.collect(caller, id, None)).await {
+            match cancelled.run_until_cancelled(api.approvals.collect(caller, id, None)).await {
                 Some(outcome) => outcome,
-                None => api.collect(caller, id, Some(HoldSeconds::NONE)).await,
+                None => api.approvals.collect(caller, id, Some(HoldSeconds::NONE)).await,
             }
         }
-        passage => api.answer(caller, passage, None).await,
+        passage => api.door.answer(caller, passage, None).await,
     };
     Ok(tools::result(outcome, revision))
 }
@@ -119,7 +119,7 @@ async fn check_against_tool(
     if revision.has_handshake() && !wants_task {
         return Ok(false);
     }
-    let Some(tool) = visit.api.tool(&visit.caller, &call.tool).await? else {
+    let Some(tool) = visit.api.door.tool(&visit.caller, &call.tool).await? else {
         return Ok(wants_task && revision.has_handshake());
     };
     if !revision.has_handshake() {
@@ -139,7 +139,7 @@ async fn enter(
     relay: Relay,
     ticket: Arc<Ticket>,
 ) -> Result<Passage, Problem> {
-    let run = visit.api.join_run(&visit.caller, visit.run).await?;
+    let run = visit.api.record.join_run(&visit.caller, visit.run).await?;
     let caller = visit.caller.clone().in_trace(relay.trace.clone());
-    visit.api.enter_keeping(caller, run, call, relay, ticket).await
+    visit.api.door.enter_keeping(caller, run, call, relay, ticket).await
 }

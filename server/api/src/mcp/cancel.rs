@@ -36,7 +36,7 @@ impl Key {
 impl UnderWay {
     /// It heeds the notices that other nodes relay.
     pub fn start(api: &Api) -> Arc<Self> {
-        let (under_way, mut relayed) = (Arc::new(Self::default()), api.cancellations());
+        let (under_way, mut relayed) = (Arc::new(Self::default()), api.config.cancellations());
         let heeding = under_way.clone();
         tokio::spawn(async move {
             loop {

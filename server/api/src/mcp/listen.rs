@@ -51,5 +51,5 @@ pub async fn subscribe(visit: &Visit, request: &Request) -> Result<Messages, Rpc
 async fn changes(visit: &Visit) -> Result<BoxStream<'static, ()>, Problem> {
     let connector = visit.connector.clone();
     let view = move |offered| tools::served(offered, connector.as_ref());
-    visit.api.watch_tools(&visit.caller, view).await
+    visit.api.door.watch_tools(&visit.caller, view).await
 }

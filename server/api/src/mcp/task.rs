@@ -49,7 +49,7 @@ impl TaskId {
     }
 
     async fn look_up(self, visit: &Visit) -> Result<HeldCall, RpcError> {
-        Ok(self.told(visit.api.held_call(&visit.caller, self.approval).await?))
+        Ok(self.told(visit.api.approvals.held_call(&visit.caller, self.approval).await?))
     }
 }
 
@@ -97,7 +97,7 @@ pub async fn get(visit: &Visit, revision: Revision, request: &Request) -> Outcom
     let call = id.look_up(visit).await?;
     let task = described(id, &call, revision);
     if !revision.has_handshake() {
-        visit.api.note_collected(&visit.caller, &call).await;
+        visit.api.approvals.note_collected(&visit.caller, &call).await;
     }
     Ok(match (status(&call, revision), call.outcome) {
         _ if revision.has_handshake() => task,
@@ -112,11 +112,11 @@ pub async fn get(visit: &Visit, revision: Revision, request: &Request) -> Outcom
 /// Answers when the task has ended.
 pub async fn result(visit: &Visit, revision: Revision, request: &Request) -> Outcome {
     let id = TaskId::named_in(revision, request)?;
-    let call = id.told(visit.api.ended_call(&visit.caller, id.approval).await?);
+    let call = id.told(visit.api.approvals.ended_call(&visit.caller, id.approval).await?);
     if call.status.is_live() {
         return Err(Fault::Internal.because("Bawwab is stopping. The task goes on: ask again."));
     }
-    visit.api.note_collected(&visit.caller, &call).await;
+    visit.api.approvals.note_collected(&visit.caller, &call).await;
     let result = call.outcome.unwrap_or_else(tools::refusal);
     let related = json!({"taskId": id.to_string()});
     Ok(tools::result(Ok(result.with_meta(RELATED_TASK, related)), revision))
@@ -130,7 +130,7 @@ pub async fn update(visit: &Visit, revision: Revision, request: &Request) -> Out
 
 pub async fn cancel(visit: &Visit, revision: Revision, request: &Request) -> Outcome {
     let id = TaskId::named_in(revision, request)?;
-    let withdrawn = visit.api.withdraw(&visit.caller, id.approval).await;
+    let withdrawn = visit.api.approvals.withdraw(&visit.caller, id.approval).await;
     if revision.has_handshake() {
         withdrawn?;
         return Ok(described(id, &id.look_up(visit).await?, revision));

@@ -15,7 +15,7 @@ const APPROVAL_WAIT: &str = "approval_wait";
 const SCOPE_REQUEST: &str = "scope_request";
 
 pub async fn list(visit: &Visit, revision: Revision) -> Outcome {
-    let tools = served(visit.api.tools(&visit.caller).await?, visit.connector.as_ref());
+    let tools = served(visit.api.door.tools(&visit.caller).await?, visit.connector.as_ref());
     let tools: Vec<Value> = tools.into_iter().map(|tool| described(tool, revision)).collect();
     Ok(json!({}).with("tools", tools))
 }
@@ -54,7 +54,7 @@ pub async fn name_at_the_door(visit: &Visit, name: &str) -> Result<String, Probl
     let Some(slug) = &visit.connector else { return Ok(name.to_owned()) };
     let full_name = format!("{slug}.{name}");
     let is_builtin = matches!(name, APPROVAL_WAIT | SCOPE_REQUEST)
-        && visit.api.tool(&visit.caller, &full_name).await?.is_none();
+        && visit.api.door.tool(&visit.caller, &full_name).await?.is_none();
     Ok(if is_builtin { name.to_owned() } else { full_name })
 }
 

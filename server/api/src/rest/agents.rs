@@ -20,19 +20,19 @@ pub fn routes() -> Routes {
     get, path = "/v1/agents", params(Paging), responses((status = 200, body = Page<Agent>))
 )]
 async fn list_agents(api: Api, me: Person, List(paging, _): List) -> Reply<Page<Agent>> {
-    ok(api.read(&me).page(Filter::all(), &paging).await)
+    ok(api.config.read(&me).page(Filter::all(), &paging).await)
 }
 
 /// Create an agent
 #[utoipa::path(post, path = "/v1/agents", responses((status = 201, body = Agent)))]
 async fn create_agent(api: Api, admin: Admin, Json(new): Json<NewAgent>) -> Created<Agent> {
-    created(api.create_agent(&admin, new).await)
+    created(admin::create_agent(&api.config, &admin, new).await)
 }
 
 /// Read an agent
 #[utoipa::path(get, path = "/v1/agents/{id}", responses((status = 200, body = Agent)))]
 async fn read_agent(api: Api, me: Person, Path(id): Path<AgentId>) -> Reply<Agent> {
-    ok(api.read(&me).get(&id).await)
+    ok(api.config.read(&me).get(&id).await)
 }
 
 /// Change an agent
@@ -43,7 +43,7 @@ async fn update_agent(
     Path(id): Path<AgentId>,
     Json(patch): Json<AgentPatch>,
 ) -> Reply<Agent> {
-    ok(api.update_agent(&admin, id, patch).await)
+    ok(admin::update_agent(&api.config, &admin, id, patch).await)
 }
 
 /// Delete an agent
@@ -51,7 +51,7 @@ async fn update_agent(
 /// Its tokens and the rules on it go with it. Its runs and approvals stay on the record.
 #[utoipa::path(delete, path = "/v1/agents/{id}", responses((status = 204)))]
 async fn delete_agent(api: Api, admin: Admin, Path(id): Path<AgentId>) -> Deleted {
-    deleted(api.delete_agent(&admin, id).await)
+    deleted(admin::delete_agent(&api.config, &api.approvals, &admin, id).await)
 }
 
 /// Write the draft manifest
@@ -62,7 +62,7 @@ async fn write_manifest(
     Path(id): Path<AgentId>,
     Json(manifest): Json<Manifest>,
 ) -> Reply<Agent> {
-    ok(api.write_manifest(&admin, id, manifest).await)
+    ok(admin::write_manifest(&api.config, &admin, id, manifest).await)
 }
 
 /// Publish the draft manifest
@@ -76,7 +76,7 @@ async fn publish(
     Path(id): Path<AgentId>,
     Json(asked): Json<Publication>,
 ) -> Reply<Agent> {
-    ok(api.publish(&admin, id, asked).await)
+    ok(admin::publish_agent(&api.config, &admin, id, asked).await)
 }
 
 /// Let an agent use a connector
@@ -92,7 +92,7 @@ async fn use_connector(
     Path(id): Path<AgentId>,
     Json(asked): Json<UseConnector>,
 ) -> Reply<ConnectorUsed> {
-    ok(api.use_connector(&admin, id, asked).await)
+    ok(admin::use_connector(&api.config, &admin, id, asked).await)
 }
 
 /// See what an agent can call, and why
@@ -106,7 +106,7 @@ async fn effective_config(
     Path(id): Path<AgentId>,
     Query(query): Query<EffectiveConfigQuery>,
 ) -> Reply<EffectiveConfig> {
-    ok(api.effective_config(&admin, id, query).await)
+    ok(admin::effective_config(&api.config, &admin, id, query).await)
 }
 
 /// Call a tool as an agent, and see each check's verdict
@@ -120,7 +120,7 @@ async fn try_call(
     Path(id): Path<AgentId>,
     Json(asked): Json<TrialCall>,
 ) -> Reply<Trial> {
-    ok(api.try_call(&me, id, asked).await)
+    ok(api.door.try_call(&me, id, asked).await)
 }
 
 /// List an agent's tokens
@@ -134,7 +134,7 @@ async fn list_tokens(
     Path(id): Path<AgentId>,
     List(paging, _): List,
 ) -> Reply<Page<Token>> {
-    ok(api.tokens(&me, id, &paging).await)
+    ok(admin::list_tokens(&api.config, &me, id, &paging).await)
 }
 
 /// Create a token
@@ -147,7 +147,7 @@ async fn create_token(
     Path(id): Path<AgentId>,
     Json(new): Json<NewToken>,
 ) -> Created<IssuedToken> {
-    created(api.create_token(&admin, id, new).await)
+    created(admin::create_token(&api.config, &admin, id, new).await)
 }
 
 /// Revoke a token
@@ -157,5 +157,5 @@ async fn revoke_token(
     admin: Admin,
     Path((id, token_id)): Path<(AgentId, TokenId)>,
 ) -> Deleted {
-    deleted(api.revoke_token(&admin, id, token_id).await)
+    deleted(admin::revoke_token(&api.config, &admin, id, token_id).await)
 }

@@ -15,7 +15,7 @@ pub fn routes() -> Routes {
     get, path = "/v1/api-keys", params(Paging), responses((status = 200, body = Page<ApiKey>))
 )]
 async fn list_api_keys(api: Api, me: Person, List(paging, _): List) -> Reply<Page<ApiKey>> {
-    ok(api.read(&me).page(Filter::all(), &paging).await)
+    ok(api.config.read(&me).page(Filter::all(), &paging).await)
 }
 
 /// Create an API key
@@ -25,13 +25,13 @@ async fn create_api_key(
     admin: Admin,
     Json(new): Json<NewApiKey>,
 ) -> Created<IssuedApiKey> {
-    created(api.create_api_key(&admin, new).await)
+    created(admin::create_api_key(&api.config, &admin, new).await)
 }
 
 /// Read an API key
 #[utoipa::path(get, path = "/v1/api-keys/{id}", responses((status = 200, body = ApiKey)))]
 async fn read_api_key(api: Api, me: Person, Path(id): Path<ApiKeyId>) -> Reply<ApiKey> {
-    ok(api.read(&me).get(&id).await)
+    ok(api.config.read(&me).get(&id).await)
 }
 
 /// Change an API key
@@ -42,11 +42,11 @@ async fn update_api_key(
     Path(id): Path<ApiKeyId>,
     Json(patch): Json<ApiKeyPatch>,
 ) -> Reply<ApiKey> {
-    ok(api.update_api_key(&admin, id, patch).await)
+    ok(admin::update_api_key(&api.config, &admin, id, patch).await)
 }
 
 /// Delete an API key
 #[utoipa::path(delete, path = "/v1/api-keys/{id}", responses((status = 204)))]
 async fn delete_api_key(api: Api, admin: Admin, Path(id): Path<ApiKeyId>) -> Deleted {
-    deleted(api.delete_api_key(&admin, id).await)
+    deleted(admin::delete_api_key(&api.config, &admin, id).await)
 }

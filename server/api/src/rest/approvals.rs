@@ -24,13 +24,13 @@ async fn list_approvals(
     me: Person,
     List(paging, filter): List<ApprovalFilter>,
 ) -> Reply<Page<Approval>> {
-    ok(api.approvals(&me, filter, &paging).await)
+    ok(api.approvals.list(&me, filter, &paging).await)
 }
 
 /// Read a held call
 #[utoipa::path(get, path = "/v1/approvals/{id}", responses((status = 200, body = Approval)))]
 async fn read_approval(api: Api, me: Person, Path(id): Path<ApprovalId>) -> Reply<Approval> {
-    ok(api.approval(&me, id).await)
+    ok(api.approvals.get(&me, id).await)
 }
 
 /// See a held call's exact arguments
@@ -44,7 +44,7 @@ async fn reveal(
     me: Person,
     Path(id): Path<ApprovalId>,
 ) -> Done<(Extension<ShownOnce>, Json<Revealed>)> {
-    Ok((Extension(ShownOnce), Json(api.reveal(&me, id).await?)))
+    Ok((Extension(ShownOnce), Json(api.approvals.reveal(&me, id).await?)))
 }
 
 /// Approve or reject a held call
@@ -59,7 +59,7 @@ async fn decide(
     Path(id): Path<ApprovalId>,
     Json(new): Json<NewDecision>,
 ) -> Created<Approval> {
-    created(api.decide(&me, id, new).await)
+    created(api.approvals.decide(&me, id, new).await)
 }
 
 /// Cancel a held call
@@ -74,5 +74,5 @@ async fn cancel(
     Path(id): Path<ApprovalId>,
     Json(asked): Json<Cancellation>,
 ) -> Reply<Approval> {
-    ok(api.cancel(&me, id, asked).await)
+    ok(api.approvals.cancel(&me, id, asked).await)
 }

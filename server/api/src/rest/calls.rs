@@ -35,7 +35,7 @@ async fn list_tools(
     Query(asked): Query<ToolPaging>,
 ) -> Reply<Page<OfferedTool>> {
     let ToolPaging { limit, cursor } = asked;
-    let mut tools = api.tools(&caller).await?;
+    let mut tools = api.door.tools(&caller).await?;
     tools.retain(|tool| cursor.as_ref().is_none_or(|cursor| tool.wire_name > *cursor));
     tools.sort_by(|one, other| one.wire_name.cmp(&other.wire_name));
     Ok(Json(match limit {
@@ -62,9 +62,9 @@ async fn call_tool(api: Api, caller: Caller, request: Request) -> Done<Response>
     let body = read_body(&caller.share, &parts, body).await?;
     let call =
         ToolCall { repeats_a_key: repeats_a_key(&caller, &body), ..parse::<ToolCall>(&body)? };
-    let run = api.join_run(&caller, named_run(&parts.headers)?).await?;
+    let run = api.record.join_run(&caller, named_run(&parts.headers)?).await?;
     let repeatable = is_repeatable(&call.tool).then_some(Extension(Repeatable));
-    let answer = answer(&api, &caller, api.call(&caller, &run, call).await).await;
+    let answer = answer(&api, &caller, api.door.call(&caller, &run, call).await).await;
     Ok(([(RUN_HEADER, run.id.to_string())], repeatable, answer).into_response())
 }
 
@@ -83,7 +83,7 @@ async fn collect_call(
     Query(wait): Query<Wait>,
 ) -> Done<Response> {
     let patience = wait.wait_seconds.unwrap_or(HoldSeconds::NONE);
-    answer(&api, &caller, api.collect(&caller, id, Some(patience)).await).await
+    answer(&api, &caller, api.approvals.collect(&caller, id, Some(patience)).await).await
 }
 
 pub async fn answer(
@@ -94,7 +94,7 @@ pub async fn answer(
     match outcome {
         Err(Problem { code: Code::ApprovalPending, approval_id: Some(id), .. }) => {
             let location = [(header::LOCATION, format!("/v1/tool-calls/{id}"))];
-            let pending = Json(api.pending_call(caller, id).await?);
+            let pending = Json(api.approvals.pending_call(caller, id).await?);
             Ok((StatusCode::ACCEPTED, location, pending).into_response())
         }
         outcome => Ok(Json(outcome?).into_response()),

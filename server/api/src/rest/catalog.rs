@@ -10,8 +10,8 @@ pub fn routes() -> Routes {
 #[utoipa::path(
     get, path = "/v1/catalog", params(Paging), responses((status = 200, body = Page<CatalogEntry>))
 )]
-async fn list_catalog(api: Api, me: Person, List(paging, _): List) -> Reply<Page<CatalogEntry>> {
-    Ok(Json(api.catalog(&me, &paging)))
+async fn list_catalog(me: Person, List(paging, _): List) -> Reply<Page<CatalogEntry>> {
+    Ok(Json(admin::list_catalog(&me, &paging)))
 }
 
 /// Install an entry of the catalog
@@ -26,5 +26,15 @@ async fn install_from_catalog(
     Path(key): Path<Slug>,
     Json(asked): Json<CatalogInstall>,
 ) -> Created<ConnectorReport> {
-    created(api.install(&admin, &key, asked).await)
+    created(
+        admin::install_from_catalog(
+            &api.config,
+            &api.upstream,
+            &api.options.stdio_servers,
+            &admin,
+            &key,
+            asked,
+        )
+        .await,
+    )
 }

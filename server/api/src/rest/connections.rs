@@ -19,7 +19,7 @@ async fn list_connections(
     me: Person,
     List(paging, filter): List<ConnectionFilter>,
 ) -> Reply<Page<ConnectionReport>> {
-    ok(api.connections(&me, filter, &paging).await)
+    ok(admin::list_connections(&api.config, &api.upstream, &me, filter, &paging).await)
 }
 
 /// Create a connection
@@ -32,7 +32,7 @@ async fn create_connection(
     admin: Admin,
     Json(new): Json<NewConnection>,
 ) -> Created<ConnectionReport> {
-    created(api.create_connection(&admin, new).await)
+    created(admin::create_connection(&api.config, &api.upstream, &admin, new).await)
 }
 
 /// Read a connection
@@ -44,7 +44,7 @@ async fn read_connection(
     me: Person,
     Path(id): Path<ConnectionId>,
 ) -> Reply<ConnectionReport> {
-    ok(api.connection(&me, id).await)
+    ok(admin::get_connection(&api.config, &api.upstream, &me, id).await)
 }
 
 /// Change a connection
@@ -57,13 +57,13 @@ async fn update_connection(
     Path(id): Path<ConnectionId>,
     Json(patch): Json<ConnectionPatch>,
 ) -> Reply<ConnectionReport> {
-    ok(api.update_connection(&admin, id, patch).await)
+    ok(admin::update_connection(&api.config, &api.upstream, &admin, id, patch).await)
 }
 
 /// Delete a connection
 #[utoipa::path(delete, path = "/v1/connections/{id}", responses((status = 204)))]
 async fn delete_connection(api: Api, admin: Admin, Path(id): Path<ConnectionId>) -> Deleted {
-    deleted(api.delete_connection(&admin, id).await)
+    deleted(admin::delete_connection(&api.config, &admin, id).await)
 }
 
 /// Check a connection now
@@ -75,5 +75,5 @@ async fn test_connection(
     admin: Admin,
     Path(id): Path<ConnectionId>,
 ) -> Reply<ConnectionReport> {
-    ok(api.test_connection(&admin, id).await)
+    ok(admin::test_connection(&api.config, &api.upstream, &admin, id).await)
 }

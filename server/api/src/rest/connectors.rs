@@ -19,7 +19,16 @@ async fn create_mcp_server(
     admin: Admin,
     Json(new): Json<NewMcpServer>,
 ) -> Created<ConnectorReport> {
-    created(api.create_mcp_server(&admin, new).await)
+    created(
+        admin::create_mcp_server(
+            &api.config,
+            &api.upstream,
+            &api.options.stdio_servers,
+            &admin,
+            new,
+        )
+        .await,
+    )
 }
 
 /// Change an MCP server
@@ -30,7 +39,15 @@ async fn update_mcp_server(
     Path(id): Path<ConnectorId>,
     Json(patch): Json<McpServerPatch>,
 ) -> Reply<ConnectorReport> {
-    ok(api.update_mcp_server(&admin, id, patch).await)
+    ok(admin::update_mcp_server(
+        &api.config,
+        &api.upstream,
+        &api.options.stdio_servers,
+        &admin,
+        id,
+        patch,
+    )
+    .await)
 }
 
 /// List the stdio servers that the operator has declared
@@ -43,7 +60,7 @@ async fn list_stdio_servers(
     me: Person,
     List(paging, _): List,
 ) -> Reply<Page<StdioServer>> {
-    Ok(Json(api.stdio_servers(&me, &paging)))
+    Ok(Json(admin::list_stdio_servers(&api.options.stdio_servers, &me, &paging)))
 }
 
 /// Give some of a connector's tools to agents
@@ -52,5 +69,5 @@ async fn list_stdio_servers(
 /// is also reviewed and submitted. For any other, the reviewed policy is a floor.
 #[utoipa::path(post, path = "/v1/integrations/attach", responses((status = 200, body = Attached)))]
 async fn attach(api: Api, admin: Admin, Json(asked): Json<Attachment>) -> Reply<Attached> {
-    ok(api.attach(&admin, asked).await)
+    ok(admin::attach(&api.config, &api.upstream, &admin, asked).await)
 }

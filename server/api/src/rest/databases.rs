@@ -16,7 +16,7 @@ async fn create_database(
     admin: Admin,
     Json(new): Json<NewDatabase>,
 ) -> Created<ConnectorReport> {
-    created(api.create_database(&admin, new).await)
+    created(admin::create_database(&api.config, &api.upstream, &admin, new).await)
 }
 
 /// Change a database connector
@@ -27,5 +27,5 @@ async fn update_database(
     Path(id): Path<ConnectorId>,
     Json(patch): Json<DatabasePatch>,
 ) -> Reply<ConnectorReport> {
-    ok(api.update_database(&admin, id, patch).await)
+    ok(admin::update_database(&api.config, &api.upstream, &admin, id, patch).await)
 }

@@ -17,7 +17,7 @@ async fn list_http_credentials(
     me: Person,
     List(paging, _): List,
 ) -> Reply<Page<HttpCredential>> {
-    ok(api.read(&me).page(Filter::all(), &paging).await)
+    ok(api.config.read(&me).page(Filter::all(), &paging).await)
 }
 
 /// Create an HTTP credential
@@ -29,7 +29,7 @@ async fn create_http_credential(
     admin: Admin,
     Json(new): Json<NewHttpCredential>,
 ) -> Created<HttpCredential> {
-    created(api.create_http_credential(&admin, new).await)
+    created(admin::create_http_credential(&api.config, &admin, new).await)
 }
 
 /// Read an HTTP credential
@@ -41,7 +41,7 @@ async fn read_http_credential(
     me: Person,
     Path(id): Path<HttpCredentialId>,
 ) -> Reply<HttpCredential> {
-    ok(api.read(&me).get(&id).await)
+    ok(api.config.read(&me).get(&id).await)
 }
 
 /// Change an HTTP credential
@@ -54,7 +54,7 @@ async fn update_http_credential(
     Path(id): Path<HttpCredentialId>,
     Json(patch): Json<HttpCredentialPatch>,
 ) -> Reply<HttpCredential> {
-    ok(api.update_http_credential(&admin, id, patch).await)
+    ok(admin::update_http_credential(&api.config, &admin, id, patch).await)
 }
 
 /// Delete an HTTP credential
@@ -64,5 +64,5 @@ async fn delete_http_credential(
     admin: Admin,
     Path(id): Path<HttpCredentialId>,
 ) -> Deleted {
-    deleted(api.delete_http_credential(&admin, id).await)
+    deleted(admin::delete_http_credential(&api.config, &admin, id).await)
 }

@@ -67,7 +67,7 @@ pub fn routes() -> Routes {
 
 /// What every module of routes uses.
 mod prelude {
-    pub(super) use bawwab_gateway::{Admin, Person};
+    pub(super) use bawwab_gateway::{Admin, Person, admin};
     pub(super) use bawwab_model::*;
     pub(super) use bawwab_store::Filter;
     pub(super) use utoipa_axum::routes;

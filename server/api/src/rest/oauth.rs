@@ -18,7 +18,7 @@ async fn begin_oauth(
     Path(id): Path<ConnectionId>,
     Json(new): Json<NewOauthSignIn>,
 ) -> Reply<OauthSignIn> {
-    ok(api.begin_oauth(&admin, id, new).await)
+    ok(admin::begin_oauth(&api.config, &api.egress, &api.options.public_url, &admin, id, new).await)
 }
 
 /// Finish signing a connection in
@@ -31,5 +31,5 @@ async fn finish_oauth(
     admin: Admin,
     Json(callback): Json<OauthCallback>,
 ) -> Reply<OauthOutcome> {
-    ok(api.finish_oauth(&admin, callback).await)
+    ok(admin::finish_oauth(&api.config, &api.upstream, &api.egress, &admin, callback).await)
 }

@@ -17,7 +17,7 @@ async fn create_openapi_connector(
     admin: Admin,
     Json(new): Json<NewOpenApiConnector>,
 ) -> Created<ConnectorReport> {
-    created(api.create_openapi_connector(&admin, new).await)
+    created(admin::create_openapi_connector(&api.config, &api.upstream, &admin, new).await)
 }
 
 /// Change an imported API
@@ -30,5 +30,5 @@ async fn update_openapi_connector(
     Path(id): Path<ConnectorId>,
     Json(patch): Json<OpenApiConnectorPatch>,
 ) -> Reply<ConnectorReport> {
-    ok(api.update_openapi_connector(&admin, id, patch).await)
+    ok(admin::update_openapi_connector(&api.config, &api.upstream, &admin, id, patch).await)
 }

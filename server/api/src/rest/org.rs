@@ -15,19 +15,19 @@ pub fn routes() -> Routes {
     get, path = "/v1/org-nodes", params(Paging), responses((status = 200, body = Page<OrgNode>))
 )]
 async fn list_org_nodes(api: Api, me: Person, List(paging, _): List) -> Reply<Page<OrgNode>> {
-    ok(api.read(&me).page(Filter::all(), &paging).await)
+    ok(api.config.read(&me).page(Filter::all(), &paging).await)
 }
 
 /// Create an org node
 #[utoipa::path(post, path = "/v1/org-nodes", responses((status = 201, body = OrgNode)))]
 async fn create_org_node(api: Api, admin: Admin, Json(new): Json<NewOrgNode>) -> Created<OrgNode> {
-    created(api.create_node(&admin, new).await)
+    created(admin::create_org_unit(&api.config, &admin, new).await)
 }
 
 /// Read an org node
 #[utoipa::path(get, path = "/v1/org-nodes/{id}", responses((status = 200, body = OrgNode)))]
 async fn read_org_node(api: Api, me: Person, Path(id): Path<NodeId>) -> Reply<OrgNode> {
-    ok(api.read(&me).get(&id).await)
+    ok(api.config.read(&me).get(&id).await)
 }
 
 /// Change an org node
@@ -38,11 +38,11 @@ async fn update_org_node(
     Path(id): Path<NodeId>,
     Json(patch): Json<OrgNodePatch>,
 ) -> Reply<OrgNode> {
-    ok(api.update_node(&admin, id, patch).await)
+    ok(admin::update_org_unit(&api.config, &admin, id, patch).await)
 }
 
 /// Delete an org node
 #[utoipa::path(delete, path = "/v1/org-nodes/{id}", responses((status = 204)))]
 async fn delete_org_node(api: Api, admin: Admin, Path(id): Path<NodeId>) -> Deleted {
-    deleted(api.delete_node(&admin, id).await)
+    deleted(admin::delete_org_unit(&api.config, &admin, id).await)
 }

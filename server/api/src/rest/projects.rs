@@ -20,19 +20,19 @@ async fn list_projects(
     me: Person,
     List(paging, filter): List<ProjectFilter>,
 ) -> Reply<Page<Project>> {
-    ok(api.projects(&me, filter, &paging).await)
+    ok(admin::list_projects(&api.config, &me, filter, &paging).await)
 }
 
 /// Create a project
 #[utoipa::path(post, path = "/v1/projects", responses((status = 201, body = Project)))]
 async fn create_project(api: Api, admin: Admin, Json(new): Json<NewProject>) -> Created<Project> {
-    created(api.create_project(&admin, new).await)
+    created(admin::create_project(&api.config, &admin, new).await)
 }
 
 /// Read a project
 #[utoipa::path(get, path = "/v1/projects/{id}", responses((status = 200, body = Project)))]
 async fn read_project(api: Api, me: Person, Path(id): Path<ProjectId>) -> Reply<Project> {
-    ok(api.read(&me).get(&id).await)
+    ok(api.config.read(&me).get(&id).await)
 }
 
 /// Change a project
@@ -43,7 +43,7 @@ async fn update_project(
     Path(id): Path<ProjectId>,
     Json(patch): Json<ProjectPatch>,
 ) -> Reply<Project> {
-    ok(api.update_project(&admin, id, patch).await)
+    ok(admin::update_project(&api.config, &admin, id, patch).await)
 }
 
 /// Delete a project
@@ -51,7 +51,7 @@ async fn update_project(
 /// Its engagements end, and its tokens are revoked.
 #[utoipa::path(delete, path = "/v1/projects/{id}", responses((status = 204)))]
 async fn delete_project(api: Api, admin: Admin, Path(id): Path<ProjectId>) -> Deleted {
-    deleted(api.delete_project(&admin, id).await)
+    deleted(admin::delete_project(&api.config, &api.approvals, &admin, id).await)
 }
 
 /// List a project's engagements
@@ -65,7 +65,7 @@ async fn list_engagements(
     Path(id): Path<ProjectId>,
     List(paging, _): List,
 ) -> Reply<Page<Engagement>> {
-    ok(api.engagements(&me, id, &paging).await)
+    ok(admin::list_engagements(&api.config, &me, id, &paging).await)
 }
 
 /// Hire an agent
@@ -80,7 +80,7 @@ async fn create_engagement(
     Path(id): Path<ProjectId>,
     Json(new): Json<NewEngagement>,
 ) -> Created<Engagement> {
-    created(api.hire(&me, id, new).await)
+    created(admin::hire(&api.config, &me, id, new).await)
 }
 
 /// Read an engagement
@@ -93,7 +93,7 @@ async fn read_engagement(
     me: Person,
     Path((id, engagement_id)): Path<(ProjectId, EngagementId)>,
 ) -> Reply<Engagement> {
-    ok(api.read(&me).one(Filter::by("id", &engagement_id).and("project_id", &id)).await)
+    ok(api.config.read(&me).one(Filter::by("id", &engagement_id).and("project_id", &id)).await)
 }
 
 /// Change an engagement's connectors and scopes
@@ -109,7 +109,7 @@ async fn update_engagement(
     Path((id, engagement_id)): Path<(ProjectId, EngagementId)>,
     Json(patch): Json<EngagementPatch>,
 ) -> Reply<Engagement> {
-    ok(api.update_engagement(&me, id, engagement_id, patch).await)
+    ok(admin::update_engagement(&api.config, &me, id, engagement_id, patch).await)
 }
 
 /// End an engagement
@@ -123,5 +123,5 @@ async fn delete_engagement(
     me: Person,
     Path((id, engagement_id)): Path<(ProjectId, EngagementId)>,
 ) -> Deleted {
-    deleted(api.end_engagement(&me, id, engagement_id).await)
+    deleted(admin::end_engagement(&api.config, &api.approvals, &me, id, engagement_id).await)
 }

@@ -20,7 +20,7 @@ async fn list_scope_questions(
     me: Person,
     List(paging, filter): List<QuestionFilter>,
 ) -> Reply<Page<ScopeQuestionReport>> {
-    ok(api.scope_questions(&me, filter, &paging).await)
+    ok(api.approvals.scope_questions(&me, filter, &paging).await)
 }
 
 /// Read a scope question
@@ -32,7 +32,7 @@ async fn read_scope_question(
     me: Person,
     Path(id): Path<QuestionId>,
 ) -> Reply<ScopeQuestionReport> {
-    ok(api.scope_question(&me, id).await)
+    ok(api.approvals.scope_question(&me, id).await)
 }
 
 /// List the scopes that could answer a question
@@ -46,7 +46,7 @@ async fn list_scope_options(
     me: Person,
     Path(id): Path<QuestionId>,
 ) -> Reply<ScopeOptions> {
-    ok(api.scope_options(&me, id).await)
+    ok(api.approvals.scope_options(&me, id).await)
 }
 
 /// Answer a scope question
@@ -62,5 +62,5 @@ async fn answer_scope_question(
     Path(id): Path<QuestionId>,
     Json(answer): Json<ScopeAnswer>,
 ) -> Reply<ScopeQuestionReport> {
-    ok(api.answer_question(&me, id, answer).await)
+    ok(admin::answer_question(&api.config, &api.approvals, &me, id, answer).await)
 }

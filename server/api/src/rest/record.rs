@@ -29,13 +29,13 @@ async fn list_runs(
         .maybe("agent_id", filter.agent_id)
         .maybe("project_id", filter.project_id)
         .newest_first();
-    ok(api.read(&me).page(filter, &paging).await)
+    ok(api.config.read(&me).page(filter, &paging).await)
 }
 
 /// Read a run
 #[utoipa::path(get, path = "/v1/runs/{id}", responses((status = 200, body = Run)))]
 async fn read_run(api: Api, me: Person, Path(id): Path<RunId>) -> Reply<Run> {
-    ok(api.read(&me).get(&id).await)
+    ok(api.config.read(&me).get(&id).await)
 }
 
 /// List a run's steps, oldest first
@@ -48,13 +48,13 @@ async fn list_steps(
     Path(id): Path<RunId>,
     List(paging, _): List,
 ) -> Reply<Page<Step>> {
-    ok(api.steps(&me, id, &paging).await)
+    ok(api.record.steps(&me, id, &paging).await)
 }
 
 /// Count the last day's calls, and list those whose outcome is unknown
 #[utoipa::path(get, path = "/v1/activity", responses((status = 200, body = Activity)))]
 async fn read_activity(api: Api, me: Person) -> Reply<Activity> {
-    ok(api.activity(&me).await)
+    ok(api.record.activity(&me).await)
 }
 
 /// List the audit log, newest first
@@ -67,7 +67,7 @@ async fn list_audit_log(
     me: Person,
     List(paging, filter): List<AuditFilter>,
 ) -> Reply<Page<AuditEntry>> {
-    ok(api.read(&me).audit_log(filter, &paging).await)
+    ok(api.config.read(&me).audit_log(filter, &paging).await)
 }
 
 /// Export the audit log, newest first
@@ -94,7 +94,7 @@ async fn export_audit_log(
 )]
 async fn open_run(api: Api, identity: Identity, Json(new): Json<NewRun>) -> Created<OpenedRun> {
     created(match identity {
-        Identity::Person(person) => api.open_run(&person.into_admin()?, new).await,
-        Identity::Agent(caller) => api.open_own_run(&caller, new).await,
+        Identity::Person(person) => api.record.open_run(&person.into_admin()?, new).await,
+        Identity::Agent(caller) => api.record.open_own_run(&caller, new).await,
     })
 }

@@ -15,7 +15,7 @@ async fn create_remote_agent(
     admin: Admin,
     Json(new): Json<NewRemoteAgent>,
 ) -> Created<ConnectorReport> {
-    created(api.create_remote_agent(&admin, new).await)
+    created(admin::create_remote_agent(&api.config, &api.upstream, &admin, new).await)
 }
 
 /// Change a remote agent
@@ -28,5 +28,5 @@ async fn update_remote_agent(
     Path(id): Path<ConnectorId>,
     Json(patch): Json<RemoteAgentPatch>,
 ) -> Reply<ConnectorReport> {
-    ok(api.update_remote_agent(&admin, id, patch).await)
+    ok(admin::update_remote_agent(&api.config, &api.upstream, &admin, id, patch).await)
 }

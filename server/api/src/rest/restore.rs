@@ -12,11 +12,11 @@ pub fn routes() -> Routes {
     responses((status = 200, body = RestoreReview)), security(())
 )]
 async fn review_restore(api: Api, Json(link): Json<RestoreLink>) -> Reply<RestoreReview> {
-    ok(api.review_restore(link).await)
+    ok(admin::review_restore(&api.config, &api.options.public_url, link).await)
 }
 
 /// Resume a restored tenant
 #[utoipa::path(post, path = "/v1/restore/resume", responses((status = 204)), security(()))]
 async fn resume(api: Api, Json(asked): Json<Resumption>) -> Deleted {
-    deleted(api.resume(asked).await)
+    deleted(admin::resume_after_restore(&api.config, &api.approvals, asked).await)
 }

@@ -64,7 +64,7 @@ impl FromRequestParts<Api> for Mounted {
         let Path(id) = Path::<ConnectorId>::from_request_parts(parts, api).await?;
         if let Only(Some(kind)) = Only::from_request_parts(parts, api).await? {
             let me = Person::from_request_parts(parts, api).await?;
-            api.expect_kind(&me, id, kind).await?;
+            admin::expect_kind(&api.config, &me, id, kind).await?;
         }
         Ok(Self(id))
     }
@@ -81,13 +81,13 @@ async fn list_connectors(
     Only(kind): Only,
     List(paging, filter): List<ConnectorFilter>,
 ) -> Reply<Page<ConnectorReport>> {
-    ok(api.list_connectors(&me, kind, filter, &paging).await)
+    ok(admin::list_connectors(&api.config, &api.upstream, &me, kind, filter, &paging).await)
 }
 
 /// Read a connector
 #[utoipa::path(get, path = "/{id}", responses((status = 200, body = ConnectorReport)))]
 async fn read_connector(api: Api, me: Person, Mounted(id): Mounted) -> Reply<ConnectorReport> {
-    ok(api.connector(&me, id).await)
+    ok(admin::get_connector(&api.config, &api.upstream, &me, id).await)
 }
 
 /// Delete a connector
@@ -95,7 +95,7 @@ async fn read_connector(api: Api, me: Person, Mounted(id): Mounted) -> Reply<Con
 /// Refused while a rule names it. Its connections go with it.
 #[utoipa::path(delete, path = "/{id}", responses((status = 204)))]
 async fn delete_connector(api: Api, admin: Admin, Mounted(id): Mounted) -> Deleted {
-    deleted(api.delete_connector(&admin, id).await)
+    deleted(admin::delete_connector(&api.config, &admin, id).await)
 }
 
 /// Check a connector now, and list its tools
@@ -103,7 +103,7 @@ async fn delete_connector(api: Api, admin: Admin, Mounted(id): Mounted) -> Delet
     post, path = "/{id}/test", responses((status = 200, body = Discovery))
 )]
 async fn test_connector(api: Api, admin: Admin, Mounted(id): Mounted) -> Reply<Discovery> {
-    ok(api.test_connector(&admin, id).await)
+    ok(admin::test_connector(&api.config, &api.upstream, &admin, id).await)
 }
 
 /// Read the reviewed tools
@@ -115,7 +115,7 @@ async fn read_connector_tool_policy(
     me: Person,
     Mounted(id): Mounted,
 ) -> Reply<ReviewedTools> {
-    ok(api.tool_policy(&me, id).await)
+    ok(admin::get_tool_policy(&api.config, &me, id).await)
 }
 
 /// Review tools
@@ -130,13 +130,13 @@ async fn review_connector_tools(
     Mounted(id): Mounted,
     Json(review): Json<Review>,
 ) -> Reply<ReviewedTools> {
-    ok(api.review_tools(&admin, id, review).await)
+    ok(admin::review_tools(&api.config, &api.upstream, &admin, id, review).await)
 }
 
 /// See how the system's tools differ from the reviewed ones
 #[utoipa::path(get, path = "/{id}/drift", responses((status = 200, body = Drift)))]
 async fn read_connector_drift(api: Api, me: Person, Mounted(id): Mounted) -> Reply<Drift> {
-    ok(api.drift(&me, id).await)
+    ok(admin::get_drift(&api.config, &me, id).await)
 }
 
 /// List the agents that use a connector
@@ -152,7 +152,7 @@ async fn list_connector_agents(
     Mounted(id): Mounted,
     List(paging, _): List,
 ) -> Reply<Page<AgentUse>> {
-    ok(api.agents_using(&me, id, &paging).await)
+    ok(admin::agents_using(&api.config, &me, id, &paging).await)
 }
 
 /// Move a connector through review
@@ -165,5 +165,5 @@ async fn advance_connector(
     Mounted(id): Mounted,
     Json(asked): Json<Lifecycle>,
 ) -> Reply<ConnectorReport> {
-    ok(api.advance_lifecycle(&admin, id, asked).await)
+    ok(admin::advance_lifecycle(&api.config, &api.upstream, &admin, id, asked).await)
 }

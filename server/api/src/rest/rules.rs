@@ -20,19 +20,19 @@ async fn list_grants(
     me: Person,
     List(paging, filter): List<SubjectFilter>,
 ) -> Reply<Page<GrantReport>> {
-    ok(api.grants(&me, filter, &paging).await)
+    ok(admin::list_grants(&api.config, &me, filter, &paging).await)
 }
 
 /// Create a grant
 #[utoipa::path(post, path = "/v1/tool-grants", responses((status = 201, body = GrantReport)))]
 async fn create_grant(api: Api, admin: Admin, Json(new): Json<NewGrant>) -> Created<GrantReport> {
-    created(api.create_grant(&admin, new).await)
+    created(admin::create_grant(&api.config, &admin, new).await)
 }
 
 /// Read a grant
 #[utoipa::path(get, path = "/v1/tool-grants/{id}", responses((status = 200, body = GrantReport)))]
 async fn read_grant(api: Api, me: Person, Path(id): Path<GrantId>) -> Reply<GrantReport> {
-    ok(api.grant(&me, id).await)
+    ok(admin::get_grant(&api.config, &me, id).await)
 }
 
 /// Change a grant
@@ -43,13 +43,13 @@ async fn update_grant(
     Path(id): Path<GrantId>,
     Json(patch): Json<GrantPatch>,
 ) -> Reply<GrantReport> {
-    ok(api.update_grant(&admin, id, patch).await)
+    ok(admin::update_grant(&api.config, &admin, id, patch).await)
 }
 
 /// Delete a grant
 #[utoipa::path(delete, path = "/v1/tool-grants/{id}", responses((status = 204)))]
 async fn delete_grant(api: Api, admin: Admin, Path(id): Path<GrantId>) -> Deleted {
-    deleted(api.delete_grant(&admin, id).await)
+    deleted(admin::delete_grant(&api.config, &admin, id).await)
 }
 
 /// List approval policies
@@ -62,7 +62,7 @@ async fn list_approval_policies(
     me: Person,
     List(paging, filter): List<SubjectFilter>,
 ) -> Reply<Page<ApprovalPolicyReport>> {
-    ok(api.approval_policies(&me, filter, &paging).await)
+    ok(admin::list_approval_policies(&api.config, &me, filter, &paging).await)
 }
 
 /// Create an approval policy
@@ -74,7 +74,7 @@ async fn create_approval_policy(
     admin: Admin,
     Json(new): Json<NewApprovalPolicy>,
 ) -> Created<ApprovalPolicyReport> {
-    created(api.create_approval_policy(&admin, new).await)
+    created(admin::create_approval_policy(&api.config, &admin, new).await)
 }
 
 /// Read an approval policy
@@ -86,7 +86,7 @@ async fn read_approval_policy(
     me: Person,
     Path(id): Path<ApprovalPolicyId>,
 ) -> Reply<ApprovalPolicyReport> {
-    ok(api.approval_policy(&me, id).await)
+    ok(admin::get_approval_policy(&api.config, &me, id).await)
 }
 
 /// Change an approval policy
@@ -100,7 +100,7 @@ async fn update_approval_policy(
     Path(id): Path<ApprovalPolicyId>,
     Json(patch): Json<ApprovalPolicyPatch>,
 ) -> Reply<ApprovalPolicyReport> {
-    ok(api.update_approval_policy(&admin, id, patch).await)
+    ok(admin::update_approval_policy(&api.config, &admin, id, patch).await)
 }
 
 /// Delete an approval policy
@@ -110,5 +110,5 @@ async fn delete_approval_policy(
     admin: Admin,
     Path(id): Path<ApprovalPolicyId>,
 ) -> Deleted {
-    deleted(api.delete_approval_policy(&admin, id).await)
+    deleted(admin::delete_approval_policy(&api.config, &admin, id).await)
 }

@@ -15,13 +15,13 @@ pub fn routes() -> Routes {
     get, path = "/v1/secrets", params(Paging), responses((status = 200, body = Page<Secret>))
 )]
 async fn list_secrets(api: Api, me: Person, List(paging, _): List) -> Reply<Page<Secret>> {
-    ok(api.secrets(&me, &paging).await)
+    ok(admin::list_secrets(&api.config, &me, &paging).await)
 }
 
 /// Read a secret's name and use, never its value
 #[utoipa::path(get, path = "/v1/secrets/{name}", responses((status = 200, body = Secret)))]
 async fn read_secret(api: Api, me: Person, Path(name): Path<SecretName>) -> Reply<Secret> {
-    ok(api.secret(&me, &name).await)
+    ok(admin::get_secret(&api.config, &me, &name).await)
 }
 
 /// Set or rotate a secret
@@ -35,11 +35,11 @@ async fn set_secret(
     Json(set): Json<SetSecret>,
 ) -> Reply<Secret> {
     let name = name.parse().map_err(|flaw: Flaw| flaw.at("name"))?;
-    ok(api.set_secret(&admin, &name, set).await)
+    ok(admin::set_secret(&api.config, &api.upstream, &admin, &name, set).await)
 }
 
 /// Delete a secret
 #[utoipa::path(delete, path = "/v1/secrets/{name}", responses((status = 204)))]
 async fn delete_secret(api: Api, admin: Admin, Path(name): Path<SecretName>) -> Deleted {
-    deleted(api.delete_secret(&admin, &name).await)
+    deleted(admin::delete_secret(&api.config, &admin, &name).await)
 }

@@ -20,7 +20,7 @@ pub fn routes() -> Routes {
 /// See who is calling
 #[utoipa::path(get, path = "/v1/session", responses((status = 200, body = Session)))]
 async fn read_session(api: Api, me: Person) -> Reply<Session> {
-    ok(api.session(&me).await)
+    ok(api.sign_in.session(&me).await)
 }
 
 /// Sign in
@@ -34,7 +34,7 @@ async fn sign_in(
     Json(typed): Json<SignIn>,
 ) -> Started {
     let browser = session::known_browser(&headers);
-    start(&api, &cookie, api.sign_in(typed, browser.as_deref()).await?).await
+    start(&api, &cookie, api.sign_in.sign_in(typed, browser.as_deref()).await?).await
 }
 
 /// Choose one's own language
@@ -42,7 +42,7 @@ async fn sign_in(
 /// For any member.
 #[utoipa::path(patch, path = "/v1/session", responses((status = 200, body = Session)))]
 async fn update_session(api: Api, me: Person, Json(patch): Json<SessionPatch>) -> Reply<Session> {
-    ok(api.update_session(&me, patch).await)
+    ok(api.sign_in.update_session(&me, patch).await)
 }
 
 /// Sign out
@@ -51,7 +51,7 @@ async fn update_session(api: Api, me: Person, Json(patch): Json<SessionPatch>) -
 #[utoipa::path(delete, path = "/v1/session", responses((status = 204)))]
 async fn sign_out(api: Api, me: Person, cookie: Cookie) -> Deleted {
     session::end(&cookie).await?;
-    deleted(api.sign_out(&me).await)
+    deleted(api.sign_in.sign_out(&me).await)
 }
 
 /// Choose a password with an invitation, and sign in
@@ -63,18 +63,22 @@ async fn accept_invitation(
     cookie: Cookie,
     Json(accepted): Json<AcceptInvitation>,
 ) -> Started {
-    start(&api, &cookie, api.accept_invitation(accepted).await?).await
+    start(&api, &cookie, api.sign_in.accept_invitation(accepted).await?).await
 }
 
 /// Make the first tenant and its admin, and sign in
 #[utoipa::path(post, path = "/v1/setup", responses((status = 201, body = Session)), security(()))]
 async fn set_up(api: Api, cookie: Cookie, Json(setup): Json<Setup>) -> Started {
-    start(&api, &cookie, api.set_up(setup).await?).await
+    start(&api, &cookie, api.sign_in.set_up(setup).await?).await
 }
 
 type Started = Done<(StatusCode, Extension<KnownBrowser>, Json<Session>)>;
 
 async fn start(api: &Api, cookie: &Cookie, SignedIn { person, browser }: SignedIn) -> Started {
     session::start(cookie, &person).await?;
-    Ok((StatusCode::CREATED, Extension(KnownBrowser(browser)), Json(api.session(&person).await?)))
+    Ok((
+        StatusCode::CREATED,
+        Extension(KnownBrowser(browser)),
+        Json(api.sign_in.session(&person).await?),
+    ))
 }

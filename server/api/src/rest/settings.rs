@@ -9,7 +9,7 @@ pub fn routes() -> Routes {
 /// Read the tenant's settings
 #[utoipa::path(get, path = "/v1/settings", responses((status = 200, body = Settings)))]
 async fn read_settings(api: Api, me: Person) -> Reply<Settings> {
-    ok(api.read(&me).settings().await)
+    ok(api.config.read(&me).settings().await)
 }
 
 /// Change the tenant's settings
@@ -19,5 +19,5 @@ async fn update_settings(
     admin: Admin,
     Json(patch): Json<SettingsPatch>,
 ) -> Reply<Settings> {
-    ok(api.update_settings(&admin, patch).await)
+    ok(admin::update_settings(&api.config, &admin, patch).await)
 }

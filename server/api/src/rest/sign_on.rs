@@ -25,7 +25,7 @@ pub fn routes() -> Routes {
 /// Read the settings of single sign-on
 #[utoipa::path(get, path = "/v1/sign-on", responses((status = 200, body = SignOnReport)))]
 async fn read_sign_on(api: Api, me: Person) -> Reply<SignOnReport> {
-    ok(api.sign_on(&me).await)
+    ok(admin::get_sign_on(&api.config, &api.options.public_url, &me).await)
 }
 
 /// Set up single sign-on, or change it
@@ -33,13 +33,13 @@ async fn read_sign_on(api: Api, me: Person) -> Reply<SignOnReport> {
 /// The provider's discovery document is read and checked first.
 #[utoipa::path(put, path = "/v1/sign-on", responses((status = 200, body = SignOnReport)))]
 async fn set_sign_on(api: Api, admin: Admin, Json(new): Json<SetSignOn>) -> Reply<SignOnReport> {
-    ok(api.set_sign_on(&admin, new).await)
+    ok(admin::set_sign_on(&api.config, &api.egress, &api.options.public_url, &admin, new).await)
 }
 
 /// Turn single sign-on off
 #[utoipa::path(delete, path = "/v1/sign-on", responses((status = 204)))]
 async fn delete_sign_on(api: Api, admin: Admin) -> Deleted {
-    deleted(api.delete_sign_on(&admin).await)
+    deleted(admin::delete_sign_on(&api.config, &admin).await)
 }
 
 /// See whether single sign-on is offered
@@ -47,7 +47,7 @@ async fn delete_sign_on(api: Api, admin: Admin) -> Deleted {
     get, path = "/v1/sign-on/offer", responses((status = 200, body = SignOnOffer)), security(())
 )]
 async fn read_sign_on_offer(api: Api) -> Reply<SignOnOffer> {
-    ok(api.sign_on_offer().await)
+    ok(api.sign_in.sign_on_offer().await)
 }
 
 /// Begin signing on
@@ -60,7 +60,7 @@ async fn begin_sign_on(
     api: Api,
     Json(asked): Json<BeginSignOn>,
 ) -> Done<(SetCookie, Json<BegunSignOn>)> {
-    let (begun, attempt) = api.begin_sign_on(asked).await?;
+    let (begun, attempt) = api.sign_in.begin_sign_on(asked).await?;
     Ok((attempt_cookie(&api, attempt, TIME_TO_SIGN_ON.num_seconds()), Json(begun)))
 }
 
@@ -76,9 +76,9 @@ async fn finish_sign_on(
     headers: HeaderMap,
     Json(callback): Json<OauthCallback>,
 ) -> Done<(SetCookie, Json<SignedOn>)> {
-    let (person, return_to) = api.finish_sign_on(attempt_in(&headers), callback).await?;
+    let (person, return_to) = api.sign_in.finish_sign_on(attempt_in(&headers), callback).await?;
     session::start(&cookie, &person).await?;
-    let signed_on = SignedOn { session: api.session(&person).await?, return_to };
+    let signed_on = SignedOn { session: api.sign_in.session(&person).await?, return_to };
     Ok((attempt_cookie(&api, String::new(), 0), Json(signed_on)))
 }
 

@@ -11,7 +11,7 @@ pub fn routes() -> Routes {
     get, path = "/v1/stops", params(Paging), responses((status = 200, body = Page<StopReport>))
 )]
 async fn list_stops(api: Api, me: Person, List(paging, _): List) -> Reply<Page<StopReport>> {
-    ok(api.stops(&me, &paging).await)
+    ok(admin::list_stops(&api.config, &me, &paging).await)
 }
 
 /// Stop an agent, a connector or the whole tenant
@@ -19,13 +19,13 @@ async fn list_stops(api: Api, me: Person, List(paging, _): List) -> Reply<Page<S
 /// Calls are refused with `STOPPED`. Held and approved calls are kept, and their deadlines pause.
 #[utoipa::path(post, path = "/v1/stops", responses((status = 201, body = StopReport)))]
 async fn create_stop(api: Api, admin: Admin, Json(new): Json<NewStop>) -> Created<StopReport> {
-    created(api.create_stop(&admin, new).await)
+    created(admin::create_stop(&api.config, &admin, new).await)
 }
 
 /// Read a stop
 #[utoipa::path(get, path = "/v1/stops/{id}", responses((status = 200, body = StopReport)))]
 async fn read_stop(api: Api, me: Person, Path(id): Path<StopId>) -> Reply<StopReport> {
-    ok(api.stop_report(&me, id).await)
+    ok(admin::get_stop(&api.config, &me, id).await)
 }
 
 /// Lift a stop
@@ -38,5 +38,5 @@ async fn lift_stop(
     Path(id): Path<StopId>,
     Query(asked): Query<LiftStop>,
 ) -> Deleted {
-    deleted(api.lift_stop(&admin, id, &asked.calls_to_run()?).await)
+    deleted(admin::lift_stop(&api.config, &api.approvals, &admin, id, &asked.calls_to_run()?).await)
 }

@@ -15,7 +15,7 @@ pub fn routes() -> Routes {
     get, path = "/v1/triggers", params(Paging), responses((status = 200, body = Page<Trigger>))
 )]
 async fn list_triggers(api: Api, me: Person, List(paging, _): List) -> Reply<Page<Trigger>> {
-    ok(api.triggers(&me, &paging).await)
+    ok(admin::list_triggers(&api.config, &api.options.public_url, &me, &paging).await)
 }
 
 /// Create a trigger
@@ -27,7 +27,7 @@ async fn create_trigger(
     admin: Admin,
     Json(new): Json<NewTrigger>,
 ) -> Created<IssuedTrigger> {
-    created(api.create_trigger(&admin, new).await)
+    created(admin::create_trigger(&api.config, &api.options.public_url, &admin, new).await)
 }
 
 /// Read a trigger
@@ -35,7 +35,7 @@ async fn create_trigger(
     get, path = "/v1/triggers/{id}", responses((status = 200, body = Trigger))
 )]
 async fn read_trigger(api: Api, me: Person, Path(id): Path<TriggerId>) -> Reply<Trigger> {
-    ok(api.trigger(&me, id).await)
+    ok(admin::get_trigger(&api.config, &api.options.public_url, &me, id).await)
 }
 
 /// Change a trigger
@@ -48,11 +48,11 @@ async fn update_trigger(
     Path(id): Path<TriggerId>,
     Json(patch): Json<TriggerPatch>,
 ) -> Reply<Trigger> {
-    ok(api.update_trigger(&admin, id, patch).await)
+    ok(admin::update_trigger(&api.config, &api.options.public_url, &admin, id, patch).await)
 }
 
 /// Delete a trigger
 #[utoipa::path(delete, path = "/v1/triggers/{id}", responses((status = 204)))]
 async fn delete_trigger(api: Api, admin: Admin, Path(id): Path<TriggerId>) -> Deleted {
-    deleted(api.delete_trigger(&admin, id).await)
+    deleted(admin::delete_trigger(&api.config, &admin, id).await)
 }

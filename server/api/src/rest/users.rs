@@ -14,19 +14,19 @@ pub fn routes() -> Routes {
     get, path = "/v1/users", params(Paging), responses((status = 200, body = Page<User>))
 )]
 async fn list_users(api: Api, me: Person, List(paging, _): List) -> Reply<Page<User>> {
-    ok(api.read(&me).page(Filter::all(), &paging).await)
+    ok(api.config.read(&me).page(Filter::all(), &paging).await)
 }
 
 /// Create a user
 #[utoipa::path(post, path = "/v1/users", responses((status = 201, body = InvitedUser)))]
 async fn create_user(api: Api, admin: Admin, Json(new): Json<NewUser>) -> Created<InvitedUser> {
-    created(api.create_user(&admin, new).await)
+    created(admin::create_user(&api.config, &api.options.public_url, &admin, new).await)
 }
 
 /// Read a user
 #[utoipa::path(get, path = "/v1/users/{id}", responses((status = 200, body = User)))]
 async fn read_user(api: Api, me: Person, Path(id): Path<UserId>) -> Reply<User> {
-    ok(api.read(&me).get(&id).await)
+    ok(api.config.read(&me).get(&id).await)
 }
 
 /// Change a user
@@ -39,7 +39,7 @@ async fn update_user(
     Path(id): Path<UserId>,
     Json(patch): Json<UserPatch>,
 ) -> Reply<User> {
-    ok(api.update_user(&admin, id, patch).await)
+    ok(admin::update_user(&api.config, &api.approvals, &admin, id, patch).await)
 }
 
 /// Delete a user
@@ -47,11 +47,11 @@ async fn update_user(
 /// Their API keys and sessions end with them, and their approvals of calls that have not started.
 #[utoipa::path(delete, path = "/v1/users/{id}", responses((status = 204)))]
 async fn delete_user(api: Api, admin: Admin, Path(id): Path<UserId>) -> Deleted {
-    deleted(api.delete_user(&admin, id).await)
+    deleted(admin::delete_user(&api.config, &api.approvals, &admin, id).await)
 }
 
 /// Invite a user again, as for a lost password
 #[utoipa::path(post, path = "/v1/users/{id}/invite", responses((status = 201, body = InvitedUser)))]
 async fn invite_again(api: Api, admin: Admin, Path(id): Path<UserId>) -> Created<InvitedUser> {
-    created(api.invite_again(&admin, id).await)
+    created(admin::invite_again(&api.config, &api.options.public_url, &admin, id).await)
 }

@@ -14,7 +14,7 @@ pub fn routes() -> Routes {
     get, path = "/v1/webhooks", params(Paging), responses((status = 200, body = Page<Webhook>))
 )]
 async fn list_webhooks(api: Api, me: Person, List(paging, _): List) -> Reply<Page<Webhook>> {
-    ok(api.read(&me).page(Filter::all(), &paging).await)
+    ok(api.config.read(&me).page(Filter::all(), &paging).await)
 }
 
 /// Create a webhook
@@ -24,13 +24,13 @@ async fn create_webhook(
     admin: Admin,
     Json(new): Json<NewWebhook>,
 ) -> Created<IssuedWebhook> {
-    created(api.create_webhook(&admin, new).await)
+    created(admin::create_webhook(&api.config, &admin, new).await)
 }
 
 /// Read a webhook
 #[utoipa::path(get, path = "/v1/webhooks/{id}", responses((status = 200, body = Webhook)))]
 async fn read_webhook(api: Api, me: Person, Path(id): Path<WebhookId>) -> Reply<Webhook> {
-    ok(api.read(&me).get(&id).await)
+    ok(api.config.read(&me).get(&id).await)
 }
 
 /// Change a webhook
@@ -41,13 +41,13 @@ async fn update_webhook(
     Path(id): Path<WebhookId>,
     Json(patch): Json<WebhookPatch>,
 ) -> Reply<Webhook> {
-    ok(api.update_webhook(&admin, id, patch).await)
+    ok(admin::update_webhook(&api.config, &admin, id, patch).await)
 }
 
 /// Delete a webhook
 #[utoipa::path(delete, path = "/v1/webhooks/{id}", responses((status = 204)))]
 async fn delete_webhook(api: Api, admin: Admin, Path(id): Path<WebhookId>) -> Deleted {
-    deleted(api.delete_webhook(&admin, id).await)
+    deleted(admin::delete_webhook(&api.config, &admin, id).await)
 }
 
 /// List a webhook's deliveries, newest first
@@ -61,5 +61,5 @@ async fn list_deliveries(
     Path(id): Path<WebhookId>,
     List(paging, _): List,
 ) -> Reply<Page<Delivery>> {
-    ok(api.deliveries(&me, id, &paging).await)
+    ok(admin::list_deliveries(&api.config, &me, id, &paging).await)
 }

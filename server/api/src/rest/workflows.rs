@@ -14,7 +14,7 @@ pub fn routes() -> Routes {
     get, path = "/v1/workflows", params(Paging), responses((status = 200, body = Page<Workflow>))
 )]
 async fn list_workflows(api: Api, me: Person, List(paging, _): List) -> Reply<Page<Workflow>> {
-    ok(api.read(&me).page(Filter::all(), &paging).await)
+    ok(api.config.read(&me).page(Filter::all(), &paging).await)
 }
 
 /// Create a workflow
@@ -26,7 +26,7 @@ async fn create_workflow(
     admin: Admin,
     Json(new): Json<NewWorkflow>,
 ) -> Created<Workflow> {
-    created(api.create_workflow(&admin, new).await)
+    created(admin::create_workflow(&api.config, &admin, new).await)
 }
 
 /// Read a workflow
@@ -34,7 +34,7 @@ async fn create_workflow(
     get, path = "/v1/workflows/{id}", responses((status = 200, body = Workflow))
 )]
 async fn read_workflow(api: Api, me: Person, Path(id): Path<WorkflowId>) -> Reply<Workflow> {
-    ok(api.read(&me).get(&id).await)
+    ok(api.config.read(&me).get(&id).await)
 }
 
 /// Change a workflow
@@ -47,13 +47,13 @@ async fn update_workflow(
     Path(id): Path<WorkflowId>,
     Json(patch): Json<WorkflowPatch>,
 ) -> Reply<Workflow> {
-    ok(api.update_workflow(&admin, id, patch).await)
+    ok(admin::update_workflow(&api.config, &admin, id, patch).await)
 }
 
 /// Delete a workflow
 #[utoipa::path(delete, path = "/v1/workflows/{id}", responses((status = 204)))]
 async fn delete_workflow(api: Api, admin: Admin, Path(id): Path<WorkflowId>) -> Deleted {
-    deleted(api.delete_workflow(&admin, id).await)
+    deleted(admin::delete_workflow(&api.config, &admin, id).await)
 }
 
 /// List a workflow's executions, newest first
@@ -67,5 +67,5 @@ async fn list_executions(
     Path(id): Path<WorkflowId>,
     List(paging, _): List,
 ) -> Reply<Page<Execution>> {
-    ok(api.executions(&me, id, &paging).await)
+    ok(admin::list_executions(&api.config, &me, id, &paging).await)
 }

@@ -8,10 +8,12 @@ use bawwab_policy::{Redactor, Refusal, builtin};
 use bawwab_store::Durability;
 use serde_json::{Value, json};
 
-use super::Passage;
-use crate::{Caller, Gateway, Result, allowance::Kept};
+use super::Door;
+use crate::{
+    admission::allowance::Kept, identity::Caller, record::outcome::Passage, result::Result,
+};
 
-impl Gateway {
+impl Door {
     /// `None` if the call is not to a builtin.
     pub(super) async fn call_builtin(
         &self,
@@ -22,10 +24,10 @@ impl Gateway {
         if builtin::is_named(builtin::APPROVAL_WAIT, &call.tool) {
             let unknown = || invalid(Flaw::NotFound.at("arguments.approval_id"));
             let id = text(call, "approval_id")?.parse().map_err(|_| unknown())?;
-            self.own_approval(caller, id).await?.ok_or_else(unknown)?;
+            self.approvals.own_approval(caller, id).await?.ok_or_else(unknown)?;
             return Ok(Some(Passage::Held(id)));
         }
-        let snapshot = self.snapshot(caller.tenant).await?;
+        let snapshot = self.config.snapshot(caller.tenant).await?;
         snapshot.config.check_not_stopped(run.agent_id, &call.tool)?;
         if builtin::is_named(builtin::SCOPE_REQUEST, &call.tool) {
             return self.request_scope(caller, run, call).await.map(Some);
@@ -36,20 +38,25 @@ impl Gateway {
         let input = text(call, tool.argument())?;
         if !config
             .agent(run.agent_id)
-            .is_some_and(|agent| self.rates.admit(agent, &self.store.clock))
+            .is_some_and(|agent| self.admission.rates.admit(agent, &self.store.clock))
         {
             return Err(Refusal::rate_limited());
         }
 
         let step = |kind: StepType| Step {
             traceparent: caller.traceparent(),
-            ..Step::new(run.id, kind, &tool.to_string(), self.now())
+            ..Step::new(run.id, kind, &tool.to_string(), self.store.now())
         };
         let shown = Redactor::default().text(input.to_owned());
         let result = match tool {
             Builtin::RunNote => {
                 let note = Step { detail: Some(shown), ..step(StepType::Note) };
-                self.allowances.spend(run.agent_id, Kept::Note, note.size(), self.now())?;
+                self.admission.allowances.spend(
+                    run.agent_id,
+                    Kept::Note,
+                    note.size(),
+                    self.store.now(),
+                )?;
                 self.store.record(caller.tenant, run, note, Durability::Committed).await?;
                 ToolResult::default().with_text("Noted.")
             }
@@ -61,7 +68,7 @@ impl Gateway {
                 for step in
                     [called, Step { result: Some(json!(result)), ..step(StepType::ToolResult) }]
                 {
-                    self.record_within_allowance(caller, run, Kept::Search, step).await?;
+                    self.record.record_within_allowance(caller, run, Kept::Search, step).await?;
                 }
                 result
             }
@@ -70,7 +77,7 @@ impl Gateway {
     }
 
     async fn request_scope(&self, caller: &Caller, run: &Run, call: &ToolCall) -> Result<Passage> {
-        let snapshot = self.snapshot(caller.tenant).await?;
+        let snapshot = self.config.snapshot(caller.tenant).await?;
         let locked = snapshot.config.locked(run.agent_id, run.project_id);
         if locked.is_empty() {
             let unoffered = Refusal { code: Code::NotGranted, rule: Rule::DefaultDeny };
@@ -82,7 +89,7 @@ impl Gateway {
             let detail = format!("must be a locked connector: `{}`", slugs.join("`, `"));
             return Err(invalid(FieldError::invalid("arguments.connector", detail)));
         };
-        self.ask_for_scope(caller, run, connector).await?;
+        self.approvals.ask_for_scope(caller, run, connector).await?;
         let words = format!(
             "A person has been asked what you may work on in `{}`. Its tools appear once they answer. Tell the user, and list the tools again later.",
             connector.slug

@@ -7,11 +7,13 @@ use bawwab_model::{Code, GitAction, GitCall, GitService, Problem, Run, Step, Ste
 use bawwab_store::Recorded;
 use serde_json::Value;
 
-use super::{is_recorded, send::explain, transfer::Transfer};
+use super::{Door, refusal::is_recorded, transfer::Transfer};
 use crate::{
-    Caller, Gateway, Result,
-    allowance::Kept,
-    monitor::{Kind, Outcome},
+    admission::allowance::Kept,
+    identity::Caller,
+    result::Result,
+    runtime::labels::{Kind, Outcome},
+    upstream::failure::explain,
 };
 
 /// A request of git's that has passed every check and is on the record.
@@ -24,7 +26,7 @@ pub struct AdmittedGit {
     began: Instant,
 }
 
-impl Gateway {
+impl Door {
     /// Marks the updates of a push that rewrite history, and gives its body back. It reads nothing,
     /// and asks the host nothing, for a push that the door will refuse anyway.
     pub async fn find_forced(
@@ -35,7 +37,7 @@ impl Gateway {
         body: ByteStream,
         pack_start: usize,
     ) -> (ByteStream, Result<()>) {
-        let snapshot = match self.snapshot(caller.tenant).await {
+        let snapshot = match self.config.snapshot(caller.tenant).await {
             Ok(snapshot) => snapshot,
             Err(problem) => return (body, Err(problem)),
         };
@@ -49,7 +51,7 @@ impl Gateway {
             return (body, Ok(()));
         };
 
-        let access = self.audit_credential_access(
+        let access = self.record.audit_credential_access(
             caller.tenant,
             caller.actor(),
             run.id,
@@ -68,30 +70,32 @@ impl Gateway {
 
     /// An error is a refusal, which is on the record.
     pub async fn admit_git(
-        &self,
+        self: &Arc<Self>,
         caller: &Caller,
         run: &Run,
         call: &GitCall,
     ) -> Result<AdmittedGit> {
         let (caller, run, call) = (caller.clone(), run.clone(), call.clone());
-        self.see_through(async move |gateway| {
-            let began = Instant::now();
-            let mut refusal = match gateway.pass_git(&caller, &run, &call, began).await {
-                Ok(admitted) => return Ok(admitted),
-                Err(refusal) => refusal,
-            };
-            if is_recorded(&refusal) {
-                let step = gateway.git_step(&run, StepType::GitRefused, &call);
-                refusal = gateway.record_git_refusal(&caller, &run, step, refusal).await;
-            }
-            let outcome = Outcome::Code(refusal.code);
-            gateway.note_call(Kind::Git, &caller, &run, &call.tool(), outcome, began);
-            if refusal.code == Code::ScopeLocked {
-                gateway.ask_about_tool(&caller, &run, &call.tool()).await?;
-            }
-            Err(refusal)
-        })
-        .await
+        let this = self.clone();
+        self.runtime
+            .run_to_completion(async move {
+                let began = Instant::now();
+                let mut refusal = match this.pass_git(&caller, &run, &call, began).await {
+                    Ok(admitted) => return Ok(admitted),
+                    Err(refusal) => refusal,
+                };
+                if is_recorded(&refusal) {
+                    let step = this.git_step(&run, StepType::GitRefused, &call);
+                    refusal = this.record_git_refusal(&caller, &run, step, refusal).await;
+                }
+                let outcome = Outcome::Code(refusal.code);
+                this.record.note_call(Kind::Git, &caller, &run, &call.tool(), outcome, began);
+                if refusal.code == Code::ScopeLocked {
+                    this.ask_about_tool(&caller, &run, &call.tool()).await?;
+                }
+                Err(refusal)
+            })
+            .await
     }
 
     /// Records a request that could not be read, and answers with what the agent is told.
@@ -105,9 +109,9 @@ impl Gateway {
     ) -> Problem {
         let began = Instant::now();
         let tool = format!("{connector:.100}.{}", service.map_or("git", GitService::tool));
-        let step = Step::new(run.id, StepType::GitRefused, &tool, self.now());
+        let step = Step::new(run.id, StepType::GitRefused, &tool, self.store.now());
         let refusal = self.record_git_refusal(caller, run, step, refusal).await;
-        self.note_call(Kind::Git, caller, run, &tool, Outcome::Code(refusal.code), began);
+        self.record.note_call(Kind::Git, caller, run, &tool, Outcome::Code(refusal.code), began);
         refusal
     }
 
@@ -128,12 +132,12 @@ impl Gateway {
                 let request = GitRequest { headers: headers.clone(), body: None };
                 async move { self.connectors.git(&to, recorded, request, trace).await }
             };
-            self.with_fresh_token(target, send).await.1
+            self.upstream.with_fresh_token(target, send).await.1
         };
-        self.metrics.time_upstream(Kind::Git, sent.elapsed());
+        self.runtime.metrics.time_upstream(Kind::Git, sent.elapsed());
         let problem = match answer {
             Ok(answer) => {
-                self.note_call(Kind::Git, caller, run, tool, Outcome::Ok, *began);
+                self.record.note_call(Kind::Git, caller, run, tool, Outcome::Ok, *began);
                 return Ok(transfer.while_allowed(answer));
             }
             Err(mut failure) => {
@@ -142,34 +146,36 @@ impl Gateway {
                 explain(&failure)
             }
         };
-        self.note_call(Kind::Git, caller, run, tool, Outcome::Code(problem.code), *began);
+        self.record.note_call(Kind::Git, caller, run, tool, Outcome::Code(problem.code), *began);
         let step = Step {
             code: Some(problem.code),
             detail: Some(problem.detail.clone()),
             connection_id: Some(target.connection_id),
             traceparent: caller.traceparent(),
-            ..Step::new(run.id, StepType::ToolResult, tool, self.now())
+            ..Step::new(run.id, StepType::ToolResult, tool, self.store.now())
         };
         self.store.record(target.tenant, run, step, recorded.durability()).await?;
         Err(problem)
     }
 
     async fn pass_git(
-        &self,
+        self: &Arc<Self>,
         caller: &Caller,
         run: &Run,
         call: &GitCall,
         began: Instant,
     ) -> Result<AdmittedGit> {
-        let snapshot = self.snapshot(caller.tenant).await?;
+        let snapshot = self.config.snapshot(caller.tenant).await?;
         let cleared = snapshot.config.clear_git(run.agent_id, run.project_id, call, |agent| {
-            self.rates.admit(agent, &self.store.clock)
+            self.admission.rates.admit(agent, &self.store.clock)
         })?;
         let connection = cleared.call().permitted.connection_id();
         let target = snapshot.target(connection)?.clone();
         caller.share.count_against(target.connector_id)?;
         if target.git_credential.is_some() {
-            self.audit_credential_access(caller.tenant, caller.actor(), run.id, connection).await?;
+            self.record
+                .audit_credential_access(caller.tenant, caller.actor(), run.id, connection)
+                .await?;
         }
         let kind = match call.action {
             GitAction::ListRefs(_) | GitAction::Fetch => StepType::GitFetch,
@@ -194,7 +200,7 @@ impl Gateway {
 
     fn git_step(&self, run: &Run, kind: StepType, call: &GitCall) -> Step {
         let arguments = Some(Value::Object(call.arguments()));
-        Step { arguments, ..Step::new(run.id, kind, &call.tool(), self.now()) }
+        Step { arguments, ..Step::new(run.id, kind, &call.tool(), self.store.now()) }
     }
 
     async fn record_git_refusal(
@@ -211,7 +217,7 @@ impl Gateway {
             traceparent: caller.traceparent(),
             ..step
         };
-        let recorded = self.record_within_allowance(caller, run, Kept::Refusal, step).await;
+        let recorded = self.record.record_within_allowance(caller, run, Kept::Refusal, step).await;
         recorded.err().unwrap_or(refusal)
     }
 }

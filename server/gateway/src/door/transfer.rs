@@ -6,11 +6,12 @@ use bawwab_connectors::ByteStream;
 use bawwab_model::{GitCall, Run};
 use futures::{StreamExt, TryStreamExt, stream};
 
-use crate::{Caller, Gateway, Result, snapshot::Snapshot};
+use super::Door;
+use crate::{config::snapshot::Snapshot, identity::Caller, result::Result};
 
 #[derive(Clone)]
 pub(super) struct Transfer {
-    gateway: Gateway,
+    door: Arc<Door>,
     caller: Caller,
     run: Run,
     call: GitCall,
@@ -19,10 +20,9 @@ pub(super) struct Transfer {
 }
 
 impl Transfer {
-    pub(super) fn new(gateway: &Gateway, caller: &Caller, run: &Run, call: &GitCall) -> Self {
-        let (gateway, caller, run, call) =
-            (gateway.clone(), caller.clone(), run.clone(), call.clone());
-        Self { gateway, caller, run, call, allowed_by: None }
+    pub(super) fn new(door: &Arc<Door>, caller: &Caller, run: &Run, call: &GitCall) -> Self {
+        let (door, caller, run, call) = (door.clone(), caller.clone(), run.clone(), call.clone());
+        Self { door, caller, run, call, allowed_by: None }
     }
 
     /// Breaks off at the first chunk that comes once the door would refuse the request.
@@ -42,11 +42,11 @@ impl Transfer {
     }
 
     async fn check(&mut self) -> Result<()> {
-        let snapshot = self.gateway.snapshot(self.caller.tenant).await?;
+        let snapshot = self.door.config.snapshot(self.caller.tenant).await?;
         if self.allowed_by.as_ref().is_some_and(|known| Arc::ptr_eq(known, &snapshot)) {
             return Ok(());
         }
-        self.gateway.check_still_live(&self.caller).await?;
+        self.door.auth.check_still_live(&self.caller).await?;
         snapshot.config.clear_git(self.run.agent_id, self.run.project_id, &self.call, |_| true)?;
         self.allowed_by = Some(snapshot);
         Ok(())

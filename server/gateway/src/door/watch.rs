@@ -11,14 +11,16 @@ use futures::{
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::per_token::Place;
-use crate::{Caller, Gateway, Result, snapshot::Snapshot};
+use super::Door;
+use crate::{
+    admission::per_token::Place, config::snapshot::Snapshot, identity::Caller, result::Result,
+};
 
 /// A look reads only memory. Looking at intervals makes one notice of a burst of changes.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 
 struct Watch {
-    gateway: Gateway,
+    door: Arc<Door>,
     caller: Caller,
     view: Box<dyn Fn(Vec<OfferedTool>) -> Vec<OfferedTool> + Send + Sync>,
     snapshot: Arc<Snapshot>,
@@ -28,40 +30,15 @@ struct Watch {
     _place: Place,
 }
 
-impl Gateway {
-    /// Yields whenever the `view` of the agent's tools changes. Ends with the token, or at a stop.
-    pub async fn watch_tools(
-        &self,
-        caller: &Caller,
-        view: impl Fn(Vec<OfferedTool>) -> Vec<OfferedTool> + Send + Sync + 'static,
-    ) -> Result<BoxStream<'static, ()>> {
-        let snapshot = self.snapshot(caller.tenant).await?;
-        let standing = self.store.subscribe(caller.standing());
-        // The token may have been revoked since the request began.
-        self.check_still_live(caller).await?;
-        let place = self.watches.open(caller.token.id, "streams")?;
-        caller.share.begin_waiting();
-        let (gateway, caller, view) = (self.clone(), caller.clone(), Box::new(view));
-        let mut watch =
-            Watch { gateway, caller, view, snapshot, standing, told: String::new(), _place: place };
-        watch.told = watch.offered();
-        let changes = stream::unfold(watch, |mut watch| async move {
-            watch.next_change().await?;
-            Some(((), watch))
-        });
-        Ok(changes.boxed())
-    }
-}
-
 impl Watch {
     /// `None` also if the store cannot say whether the token is live.
     async fn next_change(&mut self) -> Option<()> {
         loop {
-            self.gateway.stopping.run_until_cancelled(sleep(LOOK_AGAIN)).await?;
-            let latest = self.gateway.snapshot(self.caller.tenant).await.ok()?;
+            self.door.runtime.stopping.run_until_cancelled(sleep(LOOK_AGAIN)).await?;
+            let latest = self.door.config.snapshot(self.caller.tenant).await.ok()?;
             let may_be_revoked = self.standing.changed().now_or_never().is_some();
-            if !self.gateway.is_live_unless_revoked(&self.caller, &latest)
-                || may_be_revoked && self.gateway.check_still_live(&self.caller).await.is_err()
+            if !self.door.auth.is_live_unless_revoked(&self.caller, &latest)
+                || may_be_revoked && self.door.auth.check_still_live(&self.caller).await.is_err()
             {
                 return None;
             } else if Arc::ptr_eq(&latest, &self.snapshot) {
@@ -79,6 +56,31 @@ impl Watch {
     fn offered(&self) -> String {
         let token = &self.caller.token;
         let tools = (self.view)(self.snapshot.config.offer(token.agent_id, token.project_id));
-        self.gateway.store.keyring.hash("offered tools", &json!(tools))
+        self.door.store.keyring.hash("offered tools", &json!(tools))
+    }
+}
+
+impl Door {
+    /// Yields whenever the `view` of the agent's tools changes. Ends with the token, or at a stop.
+    pub async fn watch_tools(
+        self: &Arc<Self>,
+        caller: &Caller,
+        view: impl Fn(Vec<OfferedTool>) -> Vec<OfferedTool> + Send + Sync + 'static,
+    ) -> Result<BoxStream<'static, ()>> {
+        let snapshot = self.config.snapshot(caller.tenant).await?;
+        let standing = self.store.subscribe(caller.standing());
+        // The token may have been revoked since the request began.
+        self.auth.check_still_live(caller).await?;
+        let place = self.admission.watches.open(caller.token.id, "streams")?;
+        caller.share.begin_waiting();
+        let (door, caller, view) = (self.clone(), caller.clone(), Box::new(view));
+        let mut watch =
+            Watch { door, caller, view, snapshot, standing, told: String::new(), _place: place };
+        watch.told = watch.offered();
+        let changes = stream::unfold(watch, |mut watch| async move {
+            watch.next_change().await?;
+            Some(((), watch))
+        });
+        Ok(changes.boxed())
     }
 }

@@ -3,7 +3,7 @@
 use std::env;
 
 use bawwab_connectors::{Egress, EgressOptions, StdioServers};
-use bawwab_gateway::{Gateway, Options, found_tenant};
+use bawwab_gateway::{Gateway, Options, admin::found_tenant};
 use bawwab_model::{HoldSeconds, SecretValue, TenantId};
 use bawwab_policy::egress::Rules;
 use bawwab_store::{Clock, Purpose, Store};
@@ -137,7 +137,7 @@ pub async fn node(
         capacity: Default::default(),
     };
     let gateway = Gateway::new(store, Egress::new(egress).unwrap(), options);
-    gateway.start_listening();
+    gateway.upstream.start_listening();
     let token = SecretValue(METRICS_TOKEN.into());
     let app = bawwab_api::monitored(bawwab::router(gateway.clone()), gateway.clone(), Some(&token));
     tokio::spawn(axum::serve(listener, app).into_future());

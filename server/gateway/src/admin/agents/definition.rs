@@ -1,0 +1,200 @@
+//! Agents and their manifests.
+
+use std::sync::Arc;
+
+use bawwab_model::{
+    Agent, AgentId, AgentPatch, ApprovalPolicy, Code, Connector, ConnectorUsed, EffectiveConfig,
+    EffectiveConfigQuery, Flaw, Grant, HitlRule, Manifest, ManifestChoice, ManifestVersion,
+    NewAgent, OrgNode, Pattern, Problem, Project, Publication, Stop, UseConnector, User, Workflow,
+};
+use bawwab_policy::uses;
+use bawwab_store::{Change, Filter, Reader};
+
+use crate::{
+    admin::{
+        edit::{refuse_if_used_by, set},
+        projects::engagements::end_engagements,
+        rules::grants::write_allow,
+    },
+    approvals::Approvals,
+    config::{ConfigService, references::referred},
+    identity::Admin,
+    result::Result,
+};
+
+pub async fn create_agent(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    new: NewAgent,
+) -> Result<Agent> {
+    let mut change = config.change(admin).await?;
+    if let Some(manifest) = &new.manifest {
+        config.snapshot_in(&mut change).await?.config.check_manifest(manifest, "manifest.")?;
+    }
+    let agent = add_agent(&mut change, admin, new).await?;
+    config.apply(change).await.and(Ok(agent))
+}
+
+pub async fn update_agent(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: AgentId,
+    patch: AgentPatch,
+) -> Result<Agent> {
+    let mut change = config.change(admin).await?;
+    let mut agent: Agent = change.get(&id).await?;
+    set(&mut agent.name, patch.name);
+    set(&mut agent.status, patch.status);
+    set(&mut agent.node_id, patch.node_id);
+    set(&mut agent.supervisor_id, patch.supervisor_id);
+    set(&mut agent.hold_seconds, patch.hold_seconds);
+    set(&mut agent.calls_per_minute, patch.calls_per_minute);
+    check_references(&mut change, &agent).await?;
+    change.update(&agent).await?;
+    config.apply(change).await.and(Ok(agent))
+}
+
+/// Its tokens, engagements and rules go with it. Its runs and approvals stay on the record.
+pub async fn delete_agent(
+    config: &Arc<ConfigService>,
+    approvals: &Arc<Approvals>,
+    admin: &Admin,
+    id: AgentId,
+) -> Result<()> {
+    let mut change = config.change(admin).await?;
+    let agent: Agent = change.get(&id).await?;
+    refuse_if_used_by::<Workflow>(&mut change, Filter::by("agent_id", &id)).await?;
+    approvals
+        .cancel_calls(&mut change, Filter::by("agent_id", &id), "The agent was deleted")
+        .await?;
+    end_engagements(approvals, &mut change, Filter::by("agent_id", &id)).await?;
+    change.delete_all::<Grant>(Filter::by("agent_id", &id)).await?;
+    change.delete_all::<Stop>(Filter::by("agent_id", &id)).await?;
+    change.delete_all::<ApprovalPolicy>(Filter::by("agent_id", &id)).await?;
+    change.delete(&agent).await?;
+    config.apply(change).await.map(drop)
+}
+
+pub async fn write_manifest(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: AgentId,
+    manifest: Manifest,
+) -> Result<Agent> {
+    let mut change = config.change(admin).await?;
+    let agent = change.get(&id).await?;
+    config.snapshot_in(&mut change).await?.config.check_manifest(&manifest, "")?;
+    let agent = write_draft(&mut change, agent, manifest).await?;
+    config.apply(change).await.and(Ok(agent))
+}
+
+pub async fn publish_agent(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: AgentId,
+    asked: Publication,
+) -> Result<Agent> {
+    let mut change = config.change(admin).await?;
+    let mut agent: Agent = change.get(&id).await?;
+    // A draft keeps its version as it is edited, so only its content tells.
+    if let (Some(seen), Some(draft)) = (&asked.manifest, &agent.draft)
+        && *seen != draft.manifest
+    {
+        let why = "The draft has changed since you saw it. Read it again, then publish.";
+        return Err(Code::DraftChanged.because(why));
+    }
+    publish_draft(&mut change, &mut agent).await?;
+    config.apply(change).await.and(Ok(agent))
+}
+
+/// Lists the whole connector in the draft manifest, and allows it on the agent.
+pub async fn use_connector(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: AgentId,
+    asked: UseConnector,
+) -> Result<ConnectorUsed> {
+    let mut change = config.change(admin).await?;
+    let mut agent: Agent = change.get(&id).await?;
+    let connector = change.first::<Connector>(Filter::by("slug", &asked.connector)).await?;
+    let connector = connector.ok_or(Flaw::NotFound.at("connector"))?;
+    let snapshot = config.snapshot_in(&mut change).await?;
+    let plan = uses::plan(&snapshot.config, id, &connector, asked.override_denies);
+    let uses::Plan { grants: planned, inherited_denies } = plan.ok_or_else(no_such_agent)?;
+
+    // An allow that overrides them, or was written directly, stands whatever is asked now.
+    let is_escaped = |deny: &Grant| snapshot.config.escaping(deny).iter().any(|it| it.id == id);
+    let denies_overridden = asked.override_denies || inherited_denies.iter().any(is_escaped);
+    let mut grants = Vec::new();
+    for allow in planned {
+        grants.push(write_allow(&mut change, allow).await?);
+    }
+    let latest = agent.manifest(ManifestChoice::Draft);
+    let mut manifest = latest.map(|version| version.manifest.clone()).unwrap_or_default();
+    let whole = Pattern::whole_connector(&connector.slug);
+    if !manifest.tools.allow.contains(&whole) {
+        manifest.tools.allow.push(whole);
+    }
+    agent = write_draft(&mut change, agent, manifest).await?;
+    config.apply(change).await?;
+    Ok(ConnectorUsed { agent, grants, inherited_denies, denies_overridden })
+}
+
+pub async fn effective_config(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: AgentId,
+    asked: EffectiveConfigQuery,
+) -> Result<EffectiveConfig> {
+    referred::<Project>(&mut config.read(admin), "project_id", asked.project_id).await?;
+    let snapshot = config.latest_snapshot(admin.tenant).await?;
+    snapshot.config.effective_config(id, asked.project_id, asked.version).ok_or_else(no_such_agent)
+}
+
+fn no_such_agent() -> Problem {
+    Code::NotFound.because("There is no such agent.")
+}
+
+async fn check_references(reader: &mut Reader, agent: &Agent) -> Result<()> {
+    referred::<OrgNode>(reader, "node_id", agent.node_id).await?;
+    referred::<User>(reader, "supervisor_id", Some(agent.supervisor_id)).await.map(drop)
+}
+
+pub(crate) async fn add_agent(change: &mut Change, admin: &Admin, new: NewAgent) -> Result<Agent> {
+    new.manifest
+        .iter()
+        .try_for_each(|it| HitlRule::check_all(&it.hitl.rules, "manifest.hitl.rules"))?;
+    let agent = Agent {
+        id: AgentId::generate(),
+        name: new.name,
+        status: new.status,
+        node_id: new.node_id,
+        supervisor_id: new.supervisor_id.unwrap_or(admin.user.id),
+        hold_seconds: new.hold_seconds,
+        calls_per_minute: new.calls_per_minute,
+        draft: new.manifest.map(|manifest| ManifestVersion { version: 1, manifest }),
+        published: None,
+        created_at: change.now,
+    };
+    check_references(change, &agent).await?;
+    change.create(&agent).await?;
+    Ok(agent)
+}
+
+pub(crate) async fn publish_draft(change: &mut Change, agent: &mut Agent) -> Result<()> {
+    let no_draft = || Code::WrongStatus.because("This agent has no draft manifest to publish.");
+    agent.published = Some(agent.draft.take().ok_or_else(no_draft)?);
+    Ok(change.update_as("agent.publish", &*agent).await?)
+}
+
+pub(crate) async fn write_draft(
+    change: &mut Change,
+    mut agent: Agent,
+    manifest: Manifest,
+) -> Result<Agent> {
+    HitlRule::check_all(&manifest.hitl.rules, "hitl.rules")?;
+    let version = agent.published.as_ref().map_or(1, |published| published.version + 1);
+    agent.draft = Some(ManifestVersion { version, manifest });
+    change.update_as("agent.manifest.update", &agent).await?;
+    Ok(agent)
+}

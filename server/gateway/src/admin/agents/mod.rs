@@ -1,0 +1,4 @@
+//! Agents and their tokens.
+
+pub(crate) mod definition;
+pub(crate) mod tokens;

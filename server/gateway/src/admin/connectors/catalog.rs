@@ -1,0 +1,64 @@
+//! Installing from the catalog, and keeping a connector's tools in line with its decisions.
+
+use std::sync::Arc;
+
+use bawwab_connectors::StdioServers;
+use bawwab_model::{
+    AuthKind, CatalogEntry, CatalogInstall, Code, ConnectorReport, Endpoint, Flaw, NewMcpServer,
+    Page, Paging, SecretName, Slug, Transport,
+};
+use bawwab_policy::catalog;
+
+use super::mcp::create_mcp_server;
+use crate::{
+    config::ConfigService,
+    identity::{Admin, Person},
+    result::Result,
+    upstream::Upstream,
+};
+
+pub fn list_catalog(_: &Person, paging: &Paging) -> Page<CatalogEntry> {
+    let is_ahead = |entry: &&CatalogEntry| paging.cursor.as_deref() < Some(&*entry.key);
+    let entries = catalog::entries().iter().filter(is_ahead).cloned().collect();
+    Page::cut(entries, paging, |entry: &CatalogEntry| entry.key.to_string())
+}
+
+/// Nothing is asked of the server until the draft has a credential.
+pub async fn install_from_catalog(
+    config: &Arc<ConfigService>,
+    upstream: &Arc<Upstream>,
+    stdio_servers: &StdioServers,
+    admin: &Admin,
+    key: &Slug,
+    asked: CatalogInstall,
+) -> Result<ConnectorReport> {
+    let unknown = || Code::NotFound.because(format!("The catalog has no entry `{key}`."));
+    let entry = catalog::entry(key).ok_or_else(unknown)?.clone();
+    let slug = asked.slug.unwrap_or(entry.key);
+    let auth_kind = asked.auth_kind.unwrap_or(entry.auth_kind);
+    // A second install must not take the first one's credential unasked.
+    let usual_secret: SecretName = match slug == *key {
+        true => entry.default_secret,
+        false => format!("{slug}-token").parse().map_err(|flaw: Flaw| flaw.at("slug"))?,
+    };
+    // Another host's credential must not go to this one's git remote.
+    let is_elsewhere =
+        asked.endpoint.as_ref().is_some_and(|it| it.origin() != entry.endpoint.origin());
+    let new = NewMcpServer {
+        slug: Some(slug),
+        name: asked.name.or(Some(entry.name)),
+        transport: Transport::Http,
+        endpoint: Endpoint::Http(asked.endpoint.unwrap_or(entry.endpoint)),
+        auth_kind,
+        headers: asked.headers.unwrap_or(entry.headers),
+        default_secret: asked
+            .default_secret
+            .or((auth_kind != AuthKind::None).then_some(usual_secret)),
+        scope: asked.scope.or(Some(entry.scope)),
+        git: asked.git.or((!is_elsewhere).then_some(entry.git)),
+        catalog: Some(key.clone()),
+        timeout_seconds: asked.timeout_seconds,
+        max_concurrent_calls: asked.max_concurrent_calls,
+    };
+    create_mcp_server(config, upstream, stdio_servers, admin, new).await
+}

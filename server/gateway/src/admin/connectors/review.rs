@@ -1,0 +1,135 @@
+//! Review, which is the same for every kind of connector: discovery, the tool policy, drift and the
+//! lifecycle.
+
+use std::sync::Arc;
+
+use bawwab_model::{
+    Code, Connector, ConnectorId, ConnectorReport, Discovery, Drift, FieldError, Lifecycle,
+    LifecycleAction, Review, ReviewedTool, ReviewedTools,
+};
+use bawwab_policy::{catalog, review};
+use bawwab_store::Change;
+
+use super::{adopt::write_review, definition::connector_report};
+use crate::{
+    config::ConfigService,
+    identity::{Admin, Person},
+    result::Result,
+    upstream::Upstream,
+};
+
+pub async fn test_connector(
+    config: &Arc<ConfigService>,
+    upstream: &Arc<Upstream>,
+    admin: &Admin,
+    id: ConnectorId,
+) -> Result<Discovery> {
+    let mut change = config.change(admin).await?;
+    change.get::<Connector>(&id).await?;
+    change.audit("connector.test", &id, None, None).await?;
+    change.commit().await?;
+    upstream.inspect_connector(admin, id).await?;
+
+    let snapshot = config.latest_snapshot(admin.tenant).await?;
+    let state = snapshot.connector(id)?;
+    let answered = state.usable().filter_map(|it| it.check.as_ref()).any(|it| it.fault.is_none());
+    let tools = state.live_tools().into_iter().filter(|_| answered);
+    let tools = tools.map(|tool| review::discovered(&state.connector.system, tool));
+    Ok(Discovery {
+        health: state.health(upstream.stale_before()),
+        flags: review::flags(state),
+        tools: tools.collect(),
+    })
+}
+
+pub async fn get_tool_policy(
+    config: &Arc<ConfigService>,
+    person: &Person,
+    id: ConnectorId,
+) -> Result<ReviewedTools> {
+    let snapshot = config.latest_snapshot(person.tenant).await?;
+    let state = snapshot.connector(id)?;
+    let tools = state.tools.iter().map(|tool| ReviewedTool {
+        advice: catalog::advice(&state.connector.system, &tool.definition),
+        missing_arguments: bawwab_policy::arguments::missing(tool),
+        ..tool.clone().into()
+    });
+    Ok(ReviewedTools { tools: tools.collect() })
+}
+
+pub async fn get_drift(
+    config: &Arc<ConfigService>,
+    person: &Person,
+    id: ConnectorId,
+) -> Result<Drift> {
+    Ok(config.latest_snapshot(person.tenant).await?.connector(id)?.drift())
+}
+
+/// Saves only what the reviewer saw. If the server cannot be asked now, its last list counts,
+/// so that a tool can be blocked while its server is down.
+pub async fn review_tools(
+    config: &Arc<ConfigService>,
+    upstream: &Arc<Upstream>,
+    admin: &Admin,
+    id: ConnectorId,
+    review: Review,
+) -> Result<ReviewedTools> {
+    check_names(&review)?;
+    upstream.inspect_connector(admin, id).await?;
+    let mut change = config.change(admin).await?;
+    let snapshot = config.snapshot_in(&mut change).await?;
+    write_review(&mut change, snapshot.connector(id)?, review).await?;
+    config.apply(change).await?;
+    get_tool_policy(config, admin, id).await
+}
+
+pub async fn advance_lifecycle(
+    config: &Arc<ConfigService>,
+    upstream: &Arc<Upstream>,
+    admin: &Admin,
+    id: ConnectorId,
+    asked: Lifecycle,
+) -> Result<ConnectorReport> {
+    let Lifecycle { action, comment } = asked;
+    let mut change = config.change(admin).await?;
+    change.comment = comment;
+    advance(&mut change, admin, id, action).await?;
+    connector_report(upstream, &*config.apply(change).await?, id)
+}
+
+/// A refusal has written nothing.
+pub(crate) async fn advance(
+    change: &mut Change,
+    admin: &Admin,
+    id: ConnectorId,
+    action: LifecycleAction,
+) -> Result<()> {
+    let mut connector: Connector = change.get(&id).await?;
+    let from = connector.status;
+    let refusal = format!("A connector in `{from}` does not take the action `{action}`.");
+    connector.status =
+        review::next_status(from, action).ok_or(Code::WrongStatus.because(refusal))?;
+    match action {
+        LifecycleAction::Submit => connector.submitted_by = Some(admin.user.id),
+        LifecycleAction::Approve
+            if connector.submitted_by == Some(admin.user.id)
+                && change.settings().await?.two_person_review =>
+        {
+            let why = "You submitted this connector, so another admin must approve it.";
+            return Err(Code::SecondReviewerNeeded.because(why));
+        }
+        _ => {}
+    }
+    Ok(change.update_as(&format!("connector.{action}"), &connector).await?)
+}
+
+fn check_names(review: &Review) -> Result<(), FieldError> {
+    let mut seen: Vec<&String> = review.remove.iter().collect();
+    for (place, tool) in review.tools.iter().enumerate() {
+        if seen.contains(&&tool.name) {
+            return Err(FieldError::invalid(format!("tools[{place}].name"), "is named twice"));
+        }
+        seen.push(&tool.name);
+    }
+    Ok(())
+}

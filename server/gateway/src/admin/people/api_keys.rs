@@ -1,0 +1,83 @@
+//! API keys, each of which acts as the user who made it.
+
+use std::sync::Arc;
+
+use bawwab_model::{
+    ApiKey, ApiKeyId, ApiKeyPatch, FieldError, IssuedApiKey, NewApiKey, Roles, User, UserId,
+};
+use bawwab_store::{BearerKind, Change};
+
+use crate::{
+    admin::edit::set,
+    config::ConfigService,
+    identity::{Admin, can_lend},
+    result::Result,
+};
+
+pub async fn create_api_key(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    new: NewApiKey,
+) -> Result<IssuedApiKey> {
+    let mut change = config.change(admin).await?;
+    check_roles(new.roles.as_ref(), &admin.user)?;
+    let issued = issue_key(&mut change, admin.user.id, new).await?;
+    change.commit().await?;
+    Ok(issued)
+}
+
+pub async fn update_api_key(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: ApiKeyId,
+    patch: ApiKeyPatch,
+) -> Result<ApiKey> {
+    let mut change = config.change(admin).await?;
+    let mut key: ApiKey = change.get(&id).await?;
+    let owner: User = change.get(&key.owner_id).await?;
+    check_roles(patch.roles.as_ref(), &owner)?;
+    set(&mut key.name, patch.name);
+    set(&mut key.roles, patch.roles);
+    set(&mut key.may_act_for_users, patch.may_act_for_users);
+    change.update(&key).await?;
+    change.commit().await?;
+    Ok(key)
+}
+
+pub async fn delete_api_key(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: ApiKeyId,
+) -> Result<()> {
+    let mut change = config.change(admin).await?;
+    let key: ApiKey = change.get(&id).await?;
+    change.delete(&key).await?;
+    Ok(change.commit().await?)
+}
+
+fn check_roles(asked: Option<&Roles>, owner: &User) -> Result<(), FieldError> {
+    match asked.and_then(|asked| asked.0.iter().find(|role| !can_lend(&owner.roles, role))) {
+        Some(role) => {
+            let detail = format!("has `{role}`, which the key's owner {} lacks", owner.email);
+            Err(FieldError::invalid("roles", detail))
+        }
+        None => Ok(()),
+    }
+}
+
+pub(super) async fn issue_key(
+    change: &mut Change,
+    owner_id: UserId,
+    new: NewApiKey,
+) -> Result<IssuedApiKey> {
+    let api_key = ApiKey {
+        id: ApiKeyId::generate(),
+        name: new.name,
+        owner_id,
+        roles: new.roles.unwrap_or_else(Roles::admin),
+        may_act_for_users: new.may_act_for_users,
+        created_at: change.now,
+    };
+    let key = change.issue(&api_key, BearerKind::ApiKey).await?;
+    Ok(IssuedApiKey { api_key, key })
+}

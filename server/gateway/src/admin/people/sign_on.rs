@@ -1,0 +1,115 @@
+//! Single sign-on, as a tenant's admin sets it up.
+
+use std::sync::Arc;
+
+use bawwab_connectors::Egress;
+use bawwab_model::{
+    Address, Code, FieldError, Flaw, Name, SIGN_ON_CALLBACK, SecretName, SetSignOn, SignOn,
+    SignOnReport, User,
+};
+use bawwab_store::{Change, Filter, ProviderAccount, StoredSecret};
+
+use crate::{
+    admin::credentials::secrets::{enter_secret, refuse_if_taken},
+    config::ConfigService,
+    identity::{Admin, Person},
+    result::Result,
+};
+
+pub async fn get_sign_on(
+    config: &Arc<ConfigService>,
+    public_url: &Address,
+    person: &Person,
+) -> Result<SignOnReport> {
+    let sign_on = config.read(person).find::<SignOn>(&person.tenant).await?;
+    Ok(SignOnReport { redirect_uri: sign_on_callback(public_url), sign_on })
+}
+
+pub async fn set_sign_on(
+    config: &Arc<ConfigService>,
+    egress: &Egress,
+    public_url: &Address,
+    admin: &Admin,
+    new: SetSignOn,
+) -> Result<SignOnReport> {
+    if new.group_roles.is_empty() {
+        return Err(Flaw::Required.at("group_roles").into());
+    }
+    let provider = egress.discover_openid(new.issuer.as_str()).await;
+    let provider = provider.map_err(|problem| {
+        let why = problem.detail.trim_end_matches('.');
+        FieldError::invalid("issuer", format!("leads to no usable provider. {why}"))
+    })?;
+
+    let mut change = config.change(admin).await?;
+    let before = change.find::<SignOn>(&admin.tenant).await?;
+    let secret = admin.tenant.to_string().parse::<SecretName>();
+    let usual_claim = SignOn::GROUPS_CLAIM.parse::<Name>().map_err(|it| it.at("groups_claim"))?;
+    let sign_on = SignOn {
+        id: admin.tenant,
+        issuer: provider.issuer().to_owned(),
+        client_id: new.client_id,
+        secret: secret.map_err(|flaw| flaw.at("client_secret"))?,
+        token_origin: provider.token_origin(),
+        scopes: scopes(new.scopes).map_err(|flaw| flaw.at("scopes"))?,
+        groups_claim: new.groups_claim.unwrap_or(usual_claim),
+        group_roles: new.group_roles,
+        passwords: new.passwords.unwrap_or(before.as_ref().is_none_or(|it| it.passwords)),
+    };
+    if !sign_on.passwords {
+        check_an_admin_has_signed_on(&mut change, &sign_on).await?;
+    }
+    match &before {
+        Some(_) => change.update(&sign_on).await?,
+        None => change.create(&sign_on).await?,
+    }
+    match (&new.client_secret, &before) {
+        (Some(value), _) => {
+            enter_secret(&mut change, &sign_on.secret, value).await?;
+        }
+        (None, None) => return Err(Flaw::Required.at("client_secret").into()),
+        (None, Some(_)) => {}
+    }
+    let secret: StoredSecret = change.one(Filter::by("name", &sign_on.secret)).await?;
+    if !secret.may_go_to(&sign_on.token_origin) {
+        let detail = format!("must be entered again to go to {}", sign_on.token_origin);
+        return Err(FieldError { detail, ..Flaw::Required.at("client_secret") }.into());
+    }
+    config.apply(change).await?;
+    Ok(SignOnReport { redirect_uri: sign_on_callback(public_url), sign_on: Some(sign_on) })
+}
+
+/// Passwords work again, and users keep the roles that they have.
+pub async fn delete_sign_on(config: &Arc<ConfigService>, admin: &Admin) -> Result<()> {
+    let mut change = config.change(admin).await?;
+    let sign_on: SignOn = change.get(&admin.tenant).await?;
+    refuse_if_taken(&mut change, &sign_on.secret).await?;
+    change.delete(&sign_on).await?;
+    change.delete_all::<StoredSecret>(Filter::by("name", &sign_on.secret)).await?;
+    config.apply(change).await.map(drop)
+}
+
+pub(crate) fn sign_on_callback(public_url: &Address) -> String {
+    public_url.link(SIGN_ON_CALLBACK)
+}
+
+fn scopes(typed: Vec<Name>) -> Result<Vec<Name>, Flaw> {
+    let [openid, ..] = SignOn::SCOPES;
+    if typed.is_empty() {
+        return SignOn::SCOPES.into_iter().map(str::parse::<Name>).collect();
+    }
+    let others = typed.into_iter().filter(|scope| &**scope != openid);
+    Ok([openid.parse::<Name>()?].into_iter().chain(others).collect())
+}
+
+/// Or a mistake in the settings would lock everyone out.
+async fn check_an_admin_has_signed_on(change: &mut Change, sign_on: &SignOn) -> Result<()> {
+    let users: Vec<User> = change.all(Filter::all()).await?;
+    let accounts: Vec<ProviderAccount> = change.all(Filter::by("issuer", &sign_on.issuer)).await?;
+    let mut admins = users.iter().filter(|user| user.is_admin());
+    match admins.any(|admin| accounts.iter().any(|account| account.id == admin.id)) {
+        true => Ok(()),
+        false => Err(Code::SignOnUntried
+            .because("Passwords stay on until an admin has signed on at this provider.")),
+    }
+}

@@ -1,0 +1,165 @@
+//! Users, their roles and their invitations.
+
+use std::sync::Arc;
+
+use bawwab_model::{
+    Address, Agent, ApiKey, Code, FieldError, InvitedUser, Name, NewUser, Project, Roles, SignOn,
+    User, UserId, UserPatch, UserStatus,
+};
+use bawwab_store::{Change, Filter, Login, ProviderAccount, Reader, StoredSession};
+
+use crate::{
+    admin::edit::{refuse_if_used_by, set},
+    approvals::Approvals,
+    config::ConfigService,
+    identity::Admin,
+    result::Result,
+};
+
+pub async fn create_user(
+    config: &Arc<ConfigService>,
+    public_url: &Address,
+    admin: &Admin,
+    new: NewUser,
+) -> Result<InvitedUser> {
+    let mut change = config.change(admin).await?;
+    let user = add_user(&mut change, new).await?;
+    finish_inviting(public_url, change, user).await
+}
+
+pub async fn invite_again(
+    config: &Arc<ConfigService>,
+    public_url: &Address,
+    admin: &Admin,
+    id: UserId,
+) -> Result<InvitedUser> {
+    let mut change = config.change(admin).await?;
+    let user: User = change.get(&id).await?;
+    if !user.is_active() {
+        let why = format!("{} is `{}`. Make them `active` first.", user.email, user.status);
+        return Err(Code::WrongStatus.because(why));
+    }
+    finish_inviting(public_url, change, user).await
+}
+
+pub async fn update_user(
+    config: &Arc<ConfigService>,
+    approvals: &Arc<Approvals>,
+    admin: &Admin,
+    id: UserId,
+    patch: UserPatch,
+) -> Result<User> {
+    let mut change = config.change(admin).await?;
+    let mut user: User = change.get(&id).await?;
+    set(&mut user.name, patch.name);
+    set(&mut user.status, patch.status);
+    if !user.is_active() && patch.roles.as_ref().is_some_and(|roles| !roles.0.is_empty()) {
+        return Err(FieldError::invalid("roles", "can be given only to an active user").into());
+    }
+    set(&mut user.roles, patch.roles);
+    let user = save_user(approvals, &mut change, "user.update", user).await?;
+    change.commit().await?;
+    Ok(user)
+}
+
+/// Their API keys, sessions and approvals end with them.
+pub async fn delete_user(
+    config: &Arc<ConfigService>,
+    approvals: &Arc<Approvals>,
+    admin: &Admin,
+    id: UserId,
+) -> Result<()> {
+    let mut change = config.change(admin).await?;
+    let user: User = change.get(&id).await?;
+    end_admin_powers(&mut change, id).await?;
+    refuse_if_used_by::<Agent>(&mut change, Filter::by("supervisor_id", &id)).await?;
+    refuse_if_used_by::<Project>(&mut change, Filter::by("lead_id", &id)).await?;
+    change.delete_all::<ApiKey>(Filter::by("owner_id", &id)).await?;
+    change.delete(&user).await?;
+    approvals.withdraw_approvals(&mut change, id, None).await?;
+    Ok(change.commit().await?)
+}
+
+/// Stores the user, and ends all that rested on the access or the roles that they have lost.
+pub(crate) async fn save_user(
+    approvals: &Arc<Approvals>,
+    change: &mut Change,
+    action: &str,
+    mut user: User,
+) -> Result<User> {
+    if !user.is_admin() {
+        end_admin_powers(change, user.id).await?;
+    }
+    if !user.is_active() {
+        user.roles = Roles::default();
+        change.delete_all::<ApiKey>(Filter::by("owner_id", &user.id)).await?;
+        change.forget::<StoredSession>(Filter::by("user_id", &user.id)).await?;
+        change.forget::<Login>(Filter::by("id", &user.id)).await?;
+    }
+    change.update_as(action, &user).await?;
+    approvals.withdraw_approvals(change, user.id, user.is_active().then_some(&user.roles)).await?;
+    Ok(user)
+}
+
+async fn finish_inviting(
+    public_url: &Address,
+    mut change: Change,
+    user: User,
+) -> Result<InvitedUser> {
+    let path = invite_path(&mut change, user.id).await?;
+    change.commit().await?;
+    Ok(InvitedUser { user, invite_url: public_url.link(&path) })
+}
+
+pub(crate) async fn add_user(change: &mut Change, new: NewUser) -> Result<User> {
+    let NewUser { email, name, roles } = new;
+    if change.count::<User>(Filter::by("email", &email)).await? > 0 {
+        return Err(Code::AlreadyExists.because(format!("{email} is a user already.")));
+    }
+    let name = name.unwrap_or_else(|| Name::from(&email));
+    let (id, status) = (UserId::generate(), UserStatus::Active);
+    let user = User { id, email, name, roles, status, language: None, created_at: change.now };
+    change.create(&user).await?;
+    Ok(user)
+}
+
+pub(super) async fn invite_path(change: &mut Change, user: UserId) -> Result<String> {
+    Ok(format!("/invite/{}", change.invite(user).await?))
+}
+
+/// Only an admin who has a way in counts. An invitation that nobody has opened is none.
+pub(crate) async fn has_another_admin(change: &mut Change, besides: UserId) -> Result<bool> {
+    let others: Vec<User> = change.all(Filter::all().not("id", &besides)).await?;
+    for admin in others.iter().filter(|user| user.is_admin()) {
+        if can_get_in(change, admin.id).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+async fn can_get_in(change: &mut Change, admin: UserId) -> Result<bool> {
+    let has_password =
+        change.find::<Login>(&admin).await?.is_some_and(|it| it.password_hash.is_some());
+    let keys: Vec<ApiKey> = change.all(Filter::by("owner_id", &admin)).await?;
+    let sign_on = change.first::<SignOn>(Filter::all()).await?;
+    let account = change.find::<ProviderAccount>(&admin).await?;
+    Ok(has_password && are_passwords_on(change).await?
+        || keys.iter().any(|key| key.roles.is_admin())
+        || sign_on.zip(account).is_some_and(|(sign_on, account)| sign_on.issuer == account.issuer))
+}
+
+/// For a user who is about to be no admin. It refuses if they are the last.
+async fn end_admin_powers(change: &mut Change, leaving: UserId) -> Result<()> {
+    if change.get::<User>(&leaving).await?.is_admin() && !has_another_admin(change, leaving).await?
+    {
+        return Err(Code::LastAdmin.because(
+            "This is the only admin who can sign in. Make another first, and let them sign in.",
+        ));
+    }
+    Ok(change.revoke_invitations_by(leaving).await?)
+}
+
+pub(crate) async fn are_passwords_on(reader: &mut Reader) -> Result<bool> {
+    Ok(reader.count::<SignOn>(Filter::by("passwords", &false)).await? == 0)
+}

@@ -1,0 +1,149 @@
+//! Approval policies.
+
+use std::sync::Arc;
+
+use bawwab_model::{
+    ApprovalPolicy, ApprovalPolicyId, ApprovalPolicyPatch, ApprovalPolicyReport, FieldError,
+    NewApprovalPolicy, Page, Paging, Source, SubjectFilter, User, Warning, WarningCode,
+};
+use bawwab_policy::approval::qualifies;
+use bawwab_store::Filter;
+
+use super::grants::check_subject;
+use crate::{
+    admin::edit::set,
+    config::ConfigService,
+    identity::{Admin, Person},
+    result::Result,
+};
+
+pub async fn list_approval_policies(
+    config: &Arc<ConfigService>,
+    person: &Person,
+    on: SubjectFilter,
+    paging: &Paging,
+) -> Result<Page<ApprovalPolicyReport>> {
+    let mut reader = config.read(person);
+    let users = reader.all(Filter::all()).await?;
+    let filter = Filter::all().maybe("agent_id", on.agent_id).maybe("node_id", on.node_id);
+    Ok(reader.page(filter, paging).await?.map(|policy| report(policy, &users)))
+}
+
+pub async fn get_approval_policy(
+    config: &Arc<ConfigService>,
+    person: &Person,
+    id: ApprovalPolicyId,
+) -> Result<ApprovalPolicyReport> {
+    let mut reader = config.read(person);
+    Ok(report(reader.get(&id).await?, &reader.all(Filter::all()).await?))
+}
+
+pub async fn create_approval_policy(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    new: NewApprovalPolicy,
+) -> Result<ApprovalPolicyReport> {
+    let mut change = config.change(admin).await?;
+    let policy = ApprovalPolicy {
+        id: ApprovalPolicyId::generate(),
+        agent_id: new.agent_id,
+        node_id: new.node_id,
+        tool_pattern: new.tool_pattern,
+        source: new.source,
+        risk_tier: new.risk_tier,
+        min_approvers: new.min_approvers,
+        approver_role: new.approver_role,
+        sla_seconds: new.sla_seconds,
+        escalate_to_role: new.escalate_to_role,
+        created_at: change.now,
+    };
+    config
+        .snapshot_in(&mut change)
+        .await?
+        .config
+        .check_pattern(&policy.tool_pattern, "tool_pattern")?;
+    check_subject(&mut change, policy.agent_id, policy.node_id).await?;
+    check_can_work(&policy)?;
+    change.create(&policy).await?;
+    config.apply(change).await?;
+    get_approval_policy(config, admin, policy.id).await
+}
+
+pub async fn update_approval_policy(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: ApprovalPolicyId,
+    patch: ApprovalPolicyPatch,
+) -> Result<ApprovalPolicyReport> {
+    let mut change = config.change(admin).await?;
+    let mut policy: ApprovalPolicy = change.get(&id).await?;
+    if let Some(pattern) = &patch.tool_pattern {
+        config.snapshot_in(&mut change).await?.config.check_pattern(pattern, "tool_pattern")?;
+    }
+    set(&mut policy.tool_pattern, patch.tool_pattern);
+    set(&mut policy.source, patch.source);
+    set(&mut policy.risk_tier, patch.risk_tier);
+    set(&mut policy.min_approvers, patch.min_approvers);
+    set(&mut policy.approver_role, patch.approver_role);
+    set(&mut policy.sla_seconds, patch.sla_seconds);
+    set(&mut policy.escalate_to_role, patch.escalate_to_role);
+    check_can_work(&policy)?;
+    change.update(&policy).await?;
+    config.apply(change).await?;
+    get_approval_policy(config, admin, id).await
+}
+
+pub async fn delete_approval_policy(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: ApprovalPolicyId,
+) -> Result<()> {
+    let mut change = config.change(admin).await?;
+    let policy: ApprovalPolicy = change.get(&id).await?;
+    change.delete(&policy).await?;
+    config.apply(change).await.map(drop)
+}
+
+fn check_can_work(policy: &ApprovalPolicy) -> Result<(), FieldError> {
+    if policy.source == Some(Source::Builtin) {
+        return Err(FieldError::invalid(
+            "source",
+            "cannot be `builtin`, since builtins never wait",
+        ));
+    }
+    match (&policy.escalate_to_role, policy.sla_seconds) {
+        (Some(_), None) => {
+            Err(FieldError::invalid("escalate_to_role", "needs `sla_seconds`, to say when"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn report(policy: ApprovalPolicy, users: &[User]) -> ApprovalPolicyReport {
+    let asked = policy.min_approvers.get() as usize;
+    let is_first = |user: &User| qualifies(&user.roles, policy.approver_role.as_ref());
+    let too_few = |field: &str, detail: String| Warning {
+        code: WarningCode::TooFewApprovers,
+        field: field.to_owned(),
+        detail,
+    };
+    let mut warnings = Vec::new();
+    let able = users.iter().filter(|user| is_first(user)).count();
+    if able < asked {
+        let detail = format!(
+            "It asks for {asked} different people, and the role has {able}. Its calls cannot be approved yet."
+        );
+        warnings.push(too_few("approver_role", detail));
+    }
+    if let Some(role) = &policy.escalate_to_role {
+        let holders = users.iter().filter(|user| user.roles.has(role)).count();
+        let able = users.iter().filter(|user| is_first(user) || user.roles.has(role)).count();
+        if holders == 0 || able < asked {
+            let detail = format!(
+                "It escalates to `{role}`, and that role has {holders}. Escalating cannot get its calls approved yet."
+            );
+            warnings.push(too_few("escalate_to_role", detail));
+        }
+    }
+    ApprovalPolicyReport { policy, warnings }
+}

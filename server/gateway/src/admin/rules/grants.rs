@@ -1,0 +1,141 @@
+//! Grants.
+
+use std::sync::Arc;
+
+use bawwab_model::{
+    Agent, AgentId, Connection, Connector, Effect, FieldError, Grant, GrantId, GrantPatch,
+    GrantReport, NamedAgent, NewGrant, NodeId, OrgNode, Page, Paging, Pattern, SubjectFilter,
+};
+use bawwab_policy::Config;
+use bawwab_store::{Change, Filter, Reader};
+
+use crate::{
+    admin::edit::set,
+    config::{ConfigService, references::referred},
+    identity::{Admin, Person},
+    result::Result,
+};
+
+const MOST_ESCAPING: usize = 100;
+
+pub async fn list_grants(
+    config: &Arc<ConfigService>,
+    person: &Person,
+    on: SubjectFilter,
+    paging: &Paging,
+) -> Result<Page<GrantReport>> {
+    let snapshot = config.latest_snapshot(person.tenant).await?;
+    let filter = Filter::all().maybe("agent_id", on.agent_id).maybe("node_id", on.node_id);
+    Ok(config.read(person).page(filter, paging).await?.map(|grant| report(grant, &snapshot.config)))
+}
+
+pub async fn get_grant(
+    config: &Arc<ConfigService>,
+    person: &Person,
+    id: GrantId,
+) -> Result<GrantReport> {
+    let grant = config.read(person).get(&id).await?;
+    Ok(report(grant, &config.latest_snapshot(person.tenant).await?.config))
+}
+
+pub async fn create_grant(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    new: NewGrant,
+) -> Result<GrantReport> {
+    let mut change = config.change(admin).await?;
+    let grant = new.made_at(change.now);
+    config
+        .snapshot_in(&mut change)
+        .await?
+        .config
+        .check_pattern(&grant.tool_pattern, "tool_pattern")?;
+    check_subject(&mut change, grant.agent_id, grant.node_id).await?;
+    check_pin(&mut change, &grant).await?;
+    change.create(&grant).await?;
+    Ok(report(grant, &config.apply(change).await?.config))
+}
+
+pub async fn update_grant(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: GrantId,
+    patch: GrantPatch,
+) -> Result<GrantReport> {
+    let mut change = config.change(admin).await?;
+    let mut grant: Grant = change.get(&id).await?;
+    if let Some(pattern) = &patch.tool_pattern {
+        config.snapshot_in(&mut change).await?.config.check_pattern(pattern, "tool_pattern")?;
+    }
+    if patch.effect == Some(Effect::Deny) {
+        grant.connection_id = None;
+    }
+    set(&mut grant.tool_pattern, patch.tool_pattern);
+    set(&mut grant.effect, patch.effect);
+    set(&mut grant.source, patch.source);
+    set(&mut grant.connection_id, patch.connection_id);
+    set(&mut grant.yields_to_denies, patch.yields_to_denies);
+    grant.yields_to_denies &= grant.effect == Effect::Allow;
+    check_pin(&mut change, &grant).await?;
+    change.update(&grant).await?;
+    Ok(report(grant, &config.apply(change).await?.config))
+}
+
+pub async fn delete_grant(config: &Arc<ConfigService>, admin: &Admin, id: GrantId) -> Result<()> {
+    let mut change = config.change(admin).await?;
+    let grant: Grant = change.get(&id).await?;
+    change.delete(&grant).await?;
+    config.apply(change).await.map(drop)
+}
+
+/// Writes an allow for an admin. One that overrides denies replaces its twin that yields to them.
+pub(crate) async fn write_allow(change: &mut Change, new: NewGrant) -> Result<Grant> {
+    let twin = Filter::by("agent_id", &new.agent_id)
+        .and("node_id", &new.node_id)
+        .and("tool_pattern", &new.tool_pattern)
+        .and("source", &new.source)
+        .and("connection_id", &new.connection_id)
+        .and("yields_to_denies", &true);
+    change.delete_all::<Grant>(twin).await?;
+    let grant = new.made_at(change.now);
+    change.create(&grant).await?;
+    Ok(grant)
+}
+
+fn report(grant: Grant, config: &Config) -> GrantReport {
+    let escaping = config.escaping(&grant).into_iter().take(MOST_ESCAPING);
+    let escaped_by = escaping.map(|it| NamedAgent { id: it.id, name: it.name.clone() }).collect();
+    GrantReport { grant, escaped_by }
+}
+
+/// A rule is on an agent, an org node or the tenant.
+pub(super) async fn check_subject(
+    reader: &mut Reader,
+    agent: Option<AgentId>,
+    node: Option<NodeId>,
+) -> Result<()> {
+    if agent.is_some() && node.is_some() {
+        return Err(FieldError::invalid("node_id", "cannot be given with `agent_id`").into());
+    }
+    referred::<Agent>(reader, "agent_id", agent).await?;
+    referred::<OrgNode>(reader, "node_id", node).await.map(drop)
+}
+
+async fn check_pin(reader: &mut Reader, grant: &Grant) -> Result<()> {
+    let Some(pinned) = referred::<Connection>(reader, "connection_id", grant.connection_id).await?
+    else {
+        return Ok(());
+    };
+    let head = grant.tool_pattern.head().map(str::to_owned);
+    let detail = match reader.first::<Connector>(Filter::by("slug", &head)).await? {
+        _ if grant.effect == Effect::Deny => "has no use on a deny".to_owned(),
+        _ if grant.tool_pattern == Pattern::Any => {
+            "serves one connector, and `*` reaches them all: use `<slug>.*`".to_owned()
+        }
+        Some(named) if named.id != pinned.connector_id => {
+            format!("belongs to another connector than `{}`", named.slug)
+        }
+        _ => return Ok(()),
+    };
+    Err(FieldError::invalid("connection_id", detail).into())
+}

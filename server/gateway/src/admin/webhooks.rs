@@ -1,0 +1,85 @@
+//! Webhooks: who is told of what.
+
+use std::sync::Arc;
+
+use bawwab_model::{
+    Delivery, IssuedWebhook, NewWebhook, Page, Paging, SecretValue, Webhook, WebhookId,
+    WebhookPatch,
+};
+use bawwab_store::{Credential, Filter};
+
+use super::edit::set;
+use crate::{
+    config::ConfigService,
+    identity::{Admin, Person},
+    result::Result,
+};
+
+pub async fn create_webhook(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    new: NewWebhook,
+) -> Result<IssuedWebhook> {
+    let mut change = config.change(admin).await?;
+    let webhook = Webhook {
+        id: WebhookId::generate(),
+        name: new.name,
+        origin: origin_of(&new.url)?,
+        events: new.events,
+        format: new.format,
+        enabled: new.enabled.unwrap_or(true),
+        created_at: change.now,
+    };
+    change.create(&webhook).await?;
+    let signing_secret = change.create_webhook_secrets(webhook.id, &new.url).await?;
+    change.commit().await?;
+    Ok(IssuedWebhook { webhook, signing_secret })
+}
+
+pub async fn update_webhook(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: WebhookId,
+    patch: WebhookPatch,
+) -> Result<Webhook> {
+    let mut change = config.change(admin).await?;
+    let mut webhook: Webhook = change.get(&id).await?;
+    set(&mut webhook.name, patch.name);
+    set(&mut webhook.events, patch.events);
+    set(&mut webhook.format, patch.format);
+    set(&mut webhook.enabled, patch.enabled);
+    if let Some(url) = &patch.url {
+        webhook.origin = origin_of(url)?;
+        change.set_webhook_url(id, url).await?;
+    }
+    change.update(&webhook).await?;
+    change.commit().await?;
+    Ok(webhook)
+}
+
+pub async fn delete_webhook(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: WebhookId,
+) -> Result<()> {
+    let mut change = config.change(admin).await?;
+    let webhook: Webhook = change.get(&id).await?;
+    change.delete(&webhook).await?;
+    Ok(change.commit().await?)
+}
+
+/// Newest first.
+pub async fn list_deliveries(
+    config: &Arc<ConfigService>,
+    person: &Person,
+    id: WebhookId,
+    paging: &Paging,
+) -> Result<Page<Delivery>> {
+    let mut reader = config.read(person);
+    reader.get::<Webhook>(&id).await?;
+    reader.page(Filter::by("webhook_id", &id).newest_first(), paging).await
+}
+
+fn origin_of(url: &SecretValue) -> Result<String> {
+    Ok(Credential::address_in(url).map_err(|flaw| flaw.at("url"))?.origin())
+}

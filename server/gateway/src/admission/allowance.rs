@@ -1,0 +1,81 @@
+//! Bounds what one agent can make the store keep without any call being sent, on each node. What
+//! is not kept is counted.
+
+use std::collections::HashMap;
+
+use bawwab_model::{AgentId, Code, Rule};
+use chrono::{DateTime, TimeDelta, Utc};
+use parking_lot::Mutex;
+
+use crate::result::Result;
+
+const WINDOW: TimeDelta = TimeDelta::hours(1);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
+pub(crate) enum Kept {
+    #[strum(to_string = "refusals")]
+    Refusal,
+    #[strum(to_string = "notes")]
+    Note,
+    #[strum(to_string = "searches")]
+    Search,
+    #[strum(to_string = "runs")]
+    Run,
+    #[strum(to_string = "held calls")]
+    HeldCall,
+}
+
+impl Kept {
+    /// In each window: how many, and how many bytes.
+    fn most(self) -> (u32, usize) {
+        match self {
+            Self::Refusal | Self::Note | Self::Search | Self::Run => (1_000, 4 << 20),
+            Self::HeldCall => (5_000, 512 << 20),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Allowances {
+    spent: Mutex<HashMap<(AgentId, Kept), Spent>>,
+}
+
+struct Spent {
+    since: DateTime<Utc>,
+    count: u32,
+    bytes: usize,
+}
+
+impl Allowances {
+    pub fn forget_old(&self, now: DateTime<Utc>) {
+        self.spent.lock().retain(|_, spent| now < spent.since + WINDOW);
+    }
+
+    /// Counts one more, or refuses it until the window ends.
+    pub fn spend(
+        &self,
+        agent: AgentId,
+        what: Kept,
+        bytes: usize,
+        now: DateTime<Utc>,
+    ) -> Result<()> {
+        let mut all = self.spent.lock();
+        let fresh = || Spent { since: now, count: 0, bytes: 0 };
+        let spent = all.entry((agent, what)).or_insert_with(fresh);
+        if spent.since + WINDOW <= now {
+            *spent = fresh();
+        }
+        let (most, most_bytes) = what.most();
+        if spent.count >= most || spent.bytes >= most_bytes {
+            let left = (spent.since + WINDOW - now).num_seconds() + 1;
+            let why = format!(
+                "This agent has had as many {what} stored as it may in an hour. Try again later."
+            );
+            let refusal = Code::RateLimited.because(why).by(Rule::StorageLimit);
+            return Err(refusal.retry_after(left.try_into().unwrap_or(u16::MAX)));
+        }
+        spent.count += 1;
+        spent.bytes += bytes;
+        Ok(())
+    }
+}

@@ -1,0 +1,249 @@
+//! Admission: how much of this node's memory the requests under way may hold, and whose they are.
+//!
+//! A request counts against a few accounts, and is refused as `BUSY` if other requests have filled
+//! one. Nothing waits here. Its own weight never refuses it, so the largest request passes alone.
+//!
+//! A few large requests can fill an account that many share. So a part of the capacity is kept in
+//! reserve for small requests, of which no agent, user or tenant can take much.
+
+use std::{collections::HashMap, sync::Arc};
+
+use bawwab_connectors::RoomTaken;
+use bawwab_model::{AgentId, Code, ConnectorId, Problem, TenantId, UserId};
+use parking_lot::Mutex;
+
+use super::Admission;
+use crate::result::Result;
+
+/// What a request weighs without its body.
+const REQUEST: usize = 64 * 1024;
+/// The part of the capacity that is left to systems' answers, which wait for room and are not refused.
+pub(crate) const ANSWERS_PART: usize = 4;
+/// A request that waits has let go of what it parsed, and of all that a call needs.
+const LIGHTER_WHEN_WAITING: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Account {
+    Agents,
+    Agent(AgentId),
+    Connector(ConnectorId),
+    People,
+    User(UserId),
+    /// Those who have not signed in.
+    Strangers,
+    /// Those who post events to triggers.
+    Senders,
+    Reserve,
+    TenantReserve(TenantId),
+    AgentReserve(AgentId),
+    UserReserve(UserId),
+}
+
+impl Account {
+    /// It has one part in so many of the capacity.
+    fn part(self) -> usize {
+        match self {
+            Self::Agents => 2,
+            Self::Agent(_) | Self::Connector(_) | Self::People => 8,
+            Self::User(_) | Self::Strangers | Self::Senders | Self::Reserve => 16,
+            Self::TenantReserve(_) => 64,
+            Self::AgentReserve(_) | Self::UserReserve(_) => 256,
+        }
+    }
+
+    fn is_reserve(self) -> bool {
+        matches!(
+            self,
+            Self::Reserve | Self::TenantReserve(_) | Self::AgentReserve(_) | Self::UserReserve(_)
+        )
+    }
+
+    fn refusal(self) -> Problem {
+        let what = match self {
+            Self::Agents => "agents' requests",
+            Self::Agent(_) => "this agent's requests",
+            Self::Connector(_) => "this connector's calls",
+            Self::People => "people's requests",
+            Self::User(_) => "this user's requests",
+            Self::Strangers => "sign-ins",
+            Self::Senders => "events",
+            _ => "requests",
+        };
+        Code::Busy.because(format!(
+            "Bawwab is at its capacity for {what}. Nothing was done, so try again shortly."
+        ))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Ledger {
+    /// In bytes, as every weight is.
+    capacity: usize,
+    balances: Mutex<Balances>,
+}
+
+/// Only accounts that hold something have an entry.
+#[derive(Debug, Default)]
+struct Balances(HashMap<Account, usize>);
+
+impl Balances {
+    fn reweigh(&mut self, accounts: &[Account], from: usize, to: usize) {
+        for account in accounts {
+            let balance = self.0.entry(*account).or_default();
+            *balance = *balance + to - from;
+            if *balance == 0 {
+                self.0.remove(account);
+            }
+        }
+    }
+}
+
+impl Ledger {
+    pub fn of(capacity: usize) -> Arc<Self> {
+        Arc::new(Self { capacity, ..Self::default() })
+    }
+
+    /// `balances` must not include the request that is to weigh so much.
+    fn check(&self, balances: &Balances, accounts: &[Account], weight: usize) -> Result<()> {
+        for account in accounts {
+            let own = if account.is_reserve() { weight } else { 0 };
+            if balances.0.get(account).unwrap_or(&0) + own > self.capacity / account.part() {
+                return Err(account.refusal());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One request's part of the capacity, until its last clone is dropped. So a call counts for as
+/// long as it runs, whether or not its caller has stayed. The default is never refused.
+#[derive(Debug, Clone, Default)]
+pub struct Share(Arc<Mutex<Entry>>);
+
+#[derive(Debug, Default)]
+struct Entry {
+    ledger: Arc<Ledger>,
+    /// Those that it counts against now: the usual ones, or the reserve's while one of those is full.
+    accounts: Vec<Account>,
+    usual: Vec<Account>,
+    reserve: Vec<Account>,
+    weight: usize,
+    is_waiting: bool,
+    room: RoomTaken,
+}
+
+impl Entry {
+    /// Counts `weight` against these accounts in place of what it held, or else against the reserve.
+    fn try_hold(&mut self, accounts: Vec<Account>, weight: usize) -> Result<()> {
+        let ledger = self.ledger.clone();
+        let mut balances = ledger.balances.lock();
+        balances.reweigh(&self.accounts, self.weight, 0);
+        let fits = |accounts: &[Account]| ledger.check(&balances, accounts, weight);
+        let chosen = fits(&accounts).map(|()| accounts).or_else(|busy| {
+            let has_room = !self.reserve.is_empty() && fits(&self.reserve).is_ok();
+            if has_room { Ok(self.reserve.clone()) } else { Err(busy) }
+        });
+        let held = chosen.map(|accounts| (self.accounts, self.weight) = (accounts, weight));
+        balances.reweigh(&self.accounts, 0, self.weight);
+        held
+    }
+
+    fn reweigh(&mut self, weight: usize) {
+        self.ledger.balances.lock().reweigh(&self.accounts, self.weight, weight);
+        self.weight = weight;
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        self.reweigh(0);
+    }
+}
+
+impl Share {
+    fn open(ledger: &Arc<Ledger>, usual: Vec<Account>, reserve: Vec<Account>) -> Result<Self> {
+        let (ledger, room) = (ledger.clone(), RoomTaken::default());
+        let mut entry = Entry {
+            ledger,
+            accounts: Vec::new(),
+            usual: usual.clone(),
+            reserve,
+            weight: 0,
+            is_waiting: false,
+            room,
+        };
+        entry.try_hold(usual, REQUEST)?;
+        Ok(Self(Arc::new(Mutex::new(entry))))
+    }
+
+    /// For what the request is about to hold.
+    pub fn try_add(&self, weight: usize) -> Result<()> {
+        let mut entry = self.0.lock();
+        let (accounts, weight) = (entry.usual.clone(), entry.weight + weight);
+        entry.try_hold(accounts, weight)
+    }
+
+    /// For what it holds already, and can no longer be refused.
+    pub fn add(&self, weight: usize) {
+        let mut entry = self.0.lock();
+        let weight = entry.weight + weight;
+        entry.reweigh(weight);
+    }
+
+    /// So that the calls which pile up at one slow connector leave room for the others.
+    pub(crate) fn count_against(&self, connector: ConnectorId) -> Result<()> {
+        let (mut entry, account) = (self.0.lock(), Account::Connector(connector));
+        if !entry.usual.contains(&account) {
+            let (accounts, weight) = ([&entry.usual[..], &[account]].concat(), entry.weight);
+            entry.try_hold(accounts, weight)?;
+            entry.usual.push(account);
+        }
+        Ok(())
+    }
+
+    /// From now on the request only waits, for a held call or for notices.
+    pub(crate) fn begin_waiting(&self) {
+        let mut entry = self.0.lock();
+        if !std::mem::replace(&mut entry.is_waiting, true) {
+            let weight = entry.weight / LIGHTER_WHEN_WAITING;
+            entry.reweigh(weight);
+        }
+    }
+
+    pub(crate) fn room(&self) -> RoomTaken {
+        self.0.lock().room.clone()
+    }
+}
+
+impl Admission {
+    pub fn share_for_person(&self, tenant: TenantId, user: UserId) -> Result<Share> {
+        self.share_of(
+            vec![Account::User(user), Account::People],
+            reserve(tenant, Account::User(user), Account::UserReserve(user)),
+        )
+    }
+
+    pub fn share_for_stranger(&self) -> Result<Share> {
+        self.share_of(vec![Account::Strangers], Vec::new())
+    }
+
+    pub fn share_for_sender(&self) -> Result<Share> {
+        self.share_of(vec![Account::Senders], Vec::new())
+    }
+
+    pub(crate) fn share_for_agent(&self, tenant: TenantId, agent: AgentId) -> Result<Share> {
+        self.share_of(
+            vec![Account::Agent(agent), Account::Agents],
+            reserve(tenant, Account::Agent(agent), Account::AgentReserve(agent)),
+        )
+    }
+
+    fn share_of(&self, usual: Vec<Account>, reserve: Vec<Account>) -> Result<Share> {
+        Share::open(&self.ledger, usual, reserve)
+    }
+}
+
+/// A sender who has filled their own account has no claim to the reserve.
+fn reserve(tenant: TenantId, own: Account, own_reserve: Account) -> Vec<Account> {
+    vec![own, own_reserve, Account::TenantReserve(tenant), Account::Reserve]
+}

@@ -1,0 +1,42 @@
+//! A cap on the requests of one kind that a token keeps open on this node.
+
+use std::{collections::HashMap, sync::Arc};
+
+use bawwab_model::{Code, TokenId};
+use parking_lot::Mutex;
+
+use crate::result::Result;
+
+const MOST_OPEN: usize = 32;
+
+#[derive(Clone, Default)]
+pub(crate) struct PerToken(Arc<Mutex<HashMap<TokenId, usize>>>);
+
+/// Counts against its token until it is dropped.
+pub(crate) struct Place {
+    among: PerToken,
+    token: TokenId,
+}
+
+impl PerToken {
+    /// `what` names the requests, in the plural.
+    pub fn open(&self, token: TokenId, what: &str) -> Result<Place> {
+        let mut tokens = self.0.lock();
+        let open = tokens.entry(token).or_default();
+        if *open >= MOST_OPEN {
+            let why = format!("This token has {MOST_OPEN} {what} open. Close one first.");
+            return Err(Code::RateLimited.because(why));
+        }
+        *open += 1;
+        Ok(Place { among: self.clone(), token })
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        let mut tokens = self.among.0.lock();
+        if let Some(open) = tokens.remove(&self.token).filter(|open| *open > 1) {
+            tokens.insert(self.token, open - 1);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Holding a call.
+
+use bawwab_model::{
+    ApprovalId, ApprovalStatus, Code, EarlierCall, Rule, Run, Step, StepType, json_length,
+};
+use bawwab_policy::{Asides, Held, Permitted, Redactor, approval};
+use bawwab_store::{Change, Filter, StoredApproval};
+
+use super::{
+    Approvals,
+    retry::{answers_retry, is_in_doubt, last_run, latest},
+    transition::{audit, step_of},
+};
+use crate::{
+    admission::allowance::Kept, identity::Caller, outbox::notice::News, record::outcome::Passage,
+    result::Result,
+};
+
+const MOST_PENDING: u32 = 100;
+const LONGEST_REASON: usize = 2000;
+
+impl Approvals {
+    pub(crate) async fn hold(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        held: &Held,
+        asides: Asides,
+    ) -> Result<Passage> {
+        let call = held.call();
+        let call_hash = caller.set_apart(self.call_hash(run, call));
+        let mut change = self.store.change(caller.tenant, caller.actor()).await?;
+        let earlier = latest(&mut change, &call_hash).await?;
+        if let Some(earlier) = earlier.as_ref().filter(|it| answers_retry(it, &change, &asides)) {
+            return self.rejoin(change, caller, run, earlier).await;
+        }
+
+        let pending = Filter::by("status", &ApprovalStatus::Pending).and("agent_id", &run.agent_id);
+        if change.count::<StoredApproval>(pending).await? >= MOST_PENDING {
+            let why = format!(
+                "{MOST_PENDING} of this agent's calls are waiting for people. Ask for no more until those are decided."
+            );
+            return Err(Code::RateLimited.because(why).by(Rule::PendingLimit).retry_after(60));
+        }
+
+        let snapshot = self.config.snapshot_in(&mut change).await?;
+        // In the tenant's turn, or a call could be held just after a stop has paused the others.
+        snapshot.config.check_not_stopped(run.agent_id, call.permitted.full_name())?;
+        self.admission.allowances.spend(
+            run.agent_id,
+            Kept::HeldCall,
+            json_length(&call.arguments),
+            change.now,
+        )?;
+        let permitted =
+            snapshot.config.permit(run.agent_id, run.project_id, call.permitted.full_name());
+        let rule_was_lifted = permitted.is_ok_and(|it| it.requirements().is_empty());
+
+        // A repeat that was cancelled must not hide the call that ran.
+        let earlier = last_run(&mut change, &call_hash).await?.or(earlier);
+        let may_have_run = earlier.as_ref().is_some_and(is_in_doubt);
+        let earlier = earlier.map(|it| EarlierCall {
+            id: it.id,
+            status: it.status,
+            created_at: it.created_at,
+        });
+        let mut redactor = Redactor::new(call.permitted.tool());
+        let redacted = redactor.arguments(&call.arguments);
+        let approval = StoredApproval {
+            call_hash,
+            earlier,
+            may_have_run,
+            reason: asides.reason.map(|reason| shortened(redactor.text(reason))),
+            hidden: redactor.into_hidden(),
+            ..new_approval(&change, caller, run, &call.permitted)
+        };
+        change.add_approval(&approval, &call.arguments, &redacted).await?;
+        if let Some(key) = &caller.idempotency_key {
+            change.note_acted(key, Some(approval.id)).await?;
+        }
+        let requested = Step {
+            arguments: Some(redacted),
+            detail: approval.reason.clone(),
+            rule: approval.requirements.first().map(|open| open.requirement.rule.clone()),
+            ..step_of(&approval, &change, StepType::ApprovalRequested)
+        };
+        change.record(run, requested).await?;
+        audit(&mut change, "approval.request", &approval).await?;
+        self.outbox.announce(&mut change, News::requested(&approval)).await?;
+
+        if rule_was_lifted {
+            // The snapshot that lifted it was made too early to know of this call.
+            self.config.apply(change).await?;
+        } else {
+            change.commit().await?;
+        }
+        self.runtime.metrics.approvals_held.inc();
+        Ok(Passage::Held(approval.id))
+    }
+}
+
+fn new_approval(
+    change: &Change,
+    caller: &Caller,
+    run: &Run,
+    permitted: &Permitted,
+) -> StoredApproval {
+    let requirements = approval::open(permitted.requirements(), change.now);
+    StoredApproval {
+        id: ApprovalId::generate(),
+        requested_by: caller.requested_by.clone(),
+        status: ApprovalStatus::Pending,
+        agent_id: run.agent_id,
+        agent_name: caller.name.clone(),
+        project_id: run.project_id,
+        token_id: caller.token.id,
+        run_id: run.id,
+        connector_name: permitted.owner().connector.name.clone(),
+        connection_id: permitted.connection_id(),
+        tool: permitted.full_name().to_owned(),
+        read_only: permitted.tool().definition.only_reads(),
+        call_hash: String::new(),
+        destination: permitted.destination(),
+        hidden: Vec::new(),
+        reason: None,
+        trace: caller.trace.clone(),
+        due_at: approval::due_at(&requirements, &[]).unwrap_or(change.now),
+        requirements,
+        decisions: Vec::new(),
+
+        code: None,
+        detail: None,
+        earlier: None,
+        created_at: change.now,
+        finished_at: None,
+        collected_at: None,
+        paused_at: None,
+        may_have_run: false,
+    }
+}
+
+fn shortened(reason: String) -> String {
+    match reason.chars().count() > LONGEST_REASON {
+        true => format!("{reason:.LONGEST_REASON$}…"),
+        false => reason,
+    }
+}

@@ -1,0 +1,211 @@
+//! A call that was held before: it joins that approval, or is given its outcome.
+
+use bawwab_model::{ApprovalStatus, Run, Step, StepType};
+use bawwab_policy::{Asides, Call};
+use bawwab_store::{Change, Filter, StoredApproval};
+use serde_json::{Number, Value, json};
+
+use super::{Approvals, transition::step_of};
+use crate::{
+    admission::allowance::Kept,
+    config::{recent::REPLAY_WINDOW, snapshot::Snapshot},
+    identity::Caller,
+    record::outcome::Passage,
+    result::Result,
+};
+
+/// What earlier approvals of the same call make of one that no rule holds now.
+pub(crate) enum Recurrence {
+    /// It has joined one, or is given its outcome.
+    Answered(Passage),
+    /// It may be a retry whose answer was lost, so a person must say that it is meant.
+    MustWait,
+    New,
+}
+
+impl Approvals {
+    pub(crate) async fn recurrence(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        snapshot: &Snapshot,
+        call: &Call,
+        asides: &Asides,
+    ) -> Result<Recurrence> {
+        if caller.node_mark.is_some()
+            || !snapshot.held_lately(run.agent_id, call.permitted.full_name())
+        {
+            return Ok(Recurrence::New);
+        }
+        let call_hash = caller.set_apart(self.call_hash(run, call));
+        let mut change = self.store.change(caller.tenant, caller.actor()).await?;
+        let earlier = latest(&mut change, &call_hash).await?;
+        if let Some(earlier) = earlier.filter(|it| answers_retry(it, &change, asides)) {
+            return Box::pin(self.rejoin(change, caller, run, &earlier))
+                .await
+                .map(Recurrence::Answered);
+        }
+
+        // An earlier key would have been given its own answer, so this one is new.
+        let is_meant = asides.repeat || caller.idempotency_key.is_some();
+        Ok(match last_run(&mut change, &call_hash).await? {
+            Some(ran) if ran.status == ApprovalStatus::OutcomeUnknown || is_in_doubt(&ran) => {
+                Recurrence::MustWait
+            }
+            Some(ran) if may_be_unheard(&ran, &change) && !is_meant => Recurrence::MustWait,
+            _ => Recurrence::New,
+        })
+    }
+
+    pub(super) async fn rejoin(
+        &self,
+        mut change: Change,
+        caller: &Caller,
+        run: &Run,
+        earlier: &StoredApproval,
+    ) -> Result<Passage> {
+        let is_live = earlier.status.is_live();
+        let did = if is_live { "joined" } else { "was given the outcome of" };
+        let detail = Some(format!("The same call came again, and {did} {}.", earlier.id));
+        let note = Step {
+            run_id: run.id,
+            code: None,
+            detail,
+            traceparent: caller.traceparent(),
+            ..step_of(earlier, &change, StepType::Note)
+        };
+        if let Some(key) = &caller.idempotency_key {
+            // A key is stored even where a note is not, so this one counts or is refused.
+            self.admission.allowances.spend(run.agent_id, Kept::Note, note.size(), change.now)?;
+            change.note_acted(key, Some(earlier.id)).await?;
+            change.record(run, note).await?;
+        } else if self.record.may_keep(caller, run, Kept::Note, &note) {
+            change.record(run, note).await?;
+        }
+        change.commit().await?;
+        Ok(match is_live {
+            true => Passage::Held(earlier.id),
+            false => Passage::Replayed(earlier.id),
+        })
+    }
+
+    /// The same however the arguments' keys are ordered and their numbers spelt.
+    pub(super) fn call_hash(&self, run: &Run, call: &Call) -> String {
+        let mut identity = json!([run.agent_id, call.permitted.full_name(), call.arguments]);
+        if let Some(project) = run.project_id {
+            identity = json!([project, identity]);
+        }
+        identity.sort_all_objects();
+        respell_numbers(&mut identity);
+        self.store.keyring.hash("held call", &identity)
+    }
+}
+
+pub(super) async fn latest(change: &mut Change, call_hash: &str) -> Result<Option<StoredApproval>> {
+    let same_call = Filter::by("call_hash", &call_hash.to_owned()).newest_first();
+    Ok(change.first(same_call).await?)
+}
+
+/// The latest that reached its system, or may have.
+pub(super) async fn last_run(
+    change: &mut Change,
+    call_hash: &str,
+) -> Result<Option<StoredApproval>> {
+    let ran = Filter::by("call_hash", &call_hash.to_owned()).that_ran().newest_first();
+    Ok(change.first(ran).await?)
+}
+
+/// Whether it may have run before a restore, and nobody has had it run since.
+pub(super) fn is_in_doubt(earlier: &StoredApproval) -> bool {
+    earlier.may_have_run && earlier.status != ApprovalStatus::Succeeded
+}
+
+/// Whether its agent has not had its outcome, or so lately that the answer may have been lost.
+fn may_be_unheard(earlier: &StoredApproval, change: &Change) -> bool {
+    earlier.collected_at.is_none_or(|at| change.now < at + REPLAY_WINDOW)
+}
+
+pub(super) fn answers_retry(earlier: &StoredApproval, change: &Change, asides: &Asides) -> bool {
+    earlier.status.is_live() || is_replayed(earlier, change) && !asides.repeat
+}
+
+/// A rejection is repeated, and the outcome of a call that ran until its agent has had it. A call
+/// that never reached its system may be asked for again at once.
+fn is_replayed(earlier: &StoredApproval, change: &Change) -> bool {
+    let has_run = match earlier.status {
+        ApprovalStatus::Succeeded | ApprovalStatus::OutcomeUnknown => true,
+        ApprovalStatus::Failed => earlier.code.is_none(),
+        _ => false,
+    };
+    let is_owed = has_run && earlier.collected_at.is_none();
+    is_recent(earlier, change) && (is_owed || earlier.status == ApprovalStatus::Rejected)
+}
+
+fn is_recent(earlier: &StoredApproval, change: &Change) -> bool {
+    earlier.finished_at.is_some_and(|at| change.now < at + REPLAY_WINDOW)
+}
+
+fn respell_numbers(value: &mut Value) {
+    match value {
+        Value::Number(number) => {
+            if let Some(respelt) = one_spelling(number.as_str()) {
+                *number = respelt;
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(respell_numbers),
+        Value::Object(fields) => fields.values_mut().for_each(respell_numbers),
+        _ => {}
+    }
+}
+
+/// The significant digits and a power of ten. It works on the text, since a float would make
+/// neighbouring ids and amounts equal.
+fn one_spelling(number: &str) -> Option<Number> {
+    let sign = if number.starts_with('-') { "-" } else { "" };
+    let unsigned = number.trim_start_matches('-');
+    let (decimal, power) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = decimal.split_once('.').unwrap_or((decimal, ""));
+    let digits = format!("{whole}{fraction}");
+    let significant = digits.trim_matches('0');
+    if significant.is_empty() {
+        return Some(Number::from(0_u8));
+    }
+    let zeros = digits.len() - digits.trim_end_matches('0').len();
+    let power = i128::from(power.parse::<i64>().ok()?) + zeros as i128 - fraction.len() as i128;
+    format!("{sign}{significant}e{power}").parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_spelt_alike_exactly_when_they_are_equal() {
+        let groups = [
+            ["40", "40.0", "4e1", "0.040E+3"],
+            ["-40", "-40.00", "-4E1", "-400e-1"],
+            ["4", "4.0", "40e-1", "0.4e1"],
+            ["0", "-0", "0.0", "0e9"],
+            [
+                "9007199254740992",
+                "9007199254740992.0",
+                "9.007199254740992e15",
+                "90071992547409920e-1",
+            ],
+            [
+                "9007199254740993",
+                "9007199254740993.0",
+                "9.007199254740993e15",
+                "90071992547409930e-1",
+            ],
+        ];
+        let spelt = |number: &str| one_spelling(number).unwrap().to_string();
+        for group in groups {
+            for other in groups {
+                for number in other {
+                    assert_eq!(spelt(group[0]) == spelt(number), group == other, "{number}");
+                }
+            }
+        }
+    }
+}

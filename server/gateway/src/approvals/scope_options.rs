@@ -1,0 +1,87 @@
+//! What a question's form offers. It comes from the system, and never from the agent.
+
+use std::sync::Arc;
+
+use bawwab_connectors::Relay;
+use bawwab_model::{Code, Connector, QuestionId, Run, ScopeOptions, ToolResult};
+use bawwab_policy::scope;
+
+use super::{Approvals, questions::open_to};
+use crate::{
+    identity::Person,
+    result::Result,
+    upstream::{
+        failure::upstream_error,
+        schedule::Freshness,
+        send::{Occasion, Sent},
+    },
+};
+
+impl Approvals {
+    /// A discovery tool that fails is no error, since the scope can still be typed.
+    pub async fn scope_options(
+        self: &Arc<Self>,
+        person: &Person,
+        id: QuestionId,
+    ) -> Result<ScopeOptions> {
+        let mut reader = self.config.read(person);
+        let (question, connector) = open_to(&mut reader, person, id).await?;
+        let settings = connector.system.scope();
+        let Some((settings, discovery)) =
+            settings.and_then(|it| Some((it, it.discovery.as_ref()?)))
+        else {
+            return Ok(ScopeOptions::default());
+        };
+        let run: Run = reader.get(&question.run_id).await?;
+        let (person, asked) = (person.clone(), connector.clone());
+        let this = self.clone();
+        let listed = self
+            .runtime
+            .run_to_completion(async move { this.list_scopes(&person, &run, &asked).await });
+        Ok(match listed.await {
+            Ok(result) => ScopeOptions {
+                options: scope::options(settings, &discovery.path, &result),
+                error: None,
+            },
+            Err(problem) => ScopeOptions { options: Vec::new(), error: Some(problem.detail) },
+        })
+    }
+
+    /// The call is recorded on the run that asked, and the credential's use as this person's.
+    async fn list_scopes(
+        &self,
+        person: &Person,
+        run: &Run,
+        connector: &Connector,
+    ) -> Result<ToolResult> {
+        let why = "The discovery tool must be reviewed as `read`, and have a connection to use.";
+        let unusable = || Code::ToolHeld.because(why);
+        let mut snapshot = self.config.latest_snapshot(person.tenant).await?;
+        let mut cleared =
+            snapshot.config.discovery(run.agent_id, connector).ok_or_else(unusable)?;
+        snapshot.config.check_not_stopped(run.agent_id, cleared.call().permitted.full_name())?;
+        if self.upstream.comparison_has_lapsed(&cleared.call().permitted) {
+            let connection = cleared.call().permitted.connection_id();
+            self.upstream.inspect(person.tenant, connection, Freshness::EndedNow).await?;
+            snapshot = self.config.snapshot(person.tenant).await?;
+            cleared = snapshot.config.discovery(run.agent_id, connector).ok_or_else(unusable)?;
+        }
+        if self.upstream.comparison_has_lapsed(&cleared.call().permitted) {
+            return Err(upstream_error(&cleared.call().permitted));
+        }
+
+        let relay = Relay::default();
+        let occasion = Occasion::Asked(&relay);
+        let Sent { answer, step, durability, .. } = self
+            .upstream
+            .send(person.tenant, person.actor(), run, &snapshot, cleared, occasion)
+            .await?;
+        self.store.record(person.tenant, run, step, durability).await?;
+        match answer? {
+            result if result.is_error == Some(true) => {
+                Err(Code::UpstreamError.because("The discovery tool answered with an error."))
+            }
+            result => Ok(result),
+        }
+    }
+}

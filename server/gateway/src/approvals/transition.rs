@@ -1,0 +1,92 @@
+//! What every change of a held call's status stores: the row, a step and an audit entry.
+
+use bawwab_model::{ApprovalStatus, Decision, Problem, Run, Step, StepType, TenantId, traceparent};
+use bawwab_store::{Change, StoredApproval};
+use serde_json::json;
+use tracing::field;
+
+use super::Approvals;
+use crate::result::Result;
+
+impl Approvals {
+    /// Stores the approval and commits. Its audit row wakes whoever waits for it, on any node.
+    pub(super) async fn save(&self, mut change: Change, approval: &StoredApproval) -> Result<()> {
+        let (tenant, has_ended) = (change.tenant(), !approval.status.is_live());
+        change.put_approval(approval).await?;
+        if has_ended {
+            change.signal().await?;
+        }
+        change.commit().await?;
+        if has_ended {
+            self.note_ended(tenant, approval);
+        }
+        Ok(())
+    }
+
+    pub(super) fn note_ended(&self, tenant: TenantId, approval: &StoredApproval) {
+        self.runtime.metrics.count_ended(approval.status);
+        tracing::debug!(
+            %tenant,
+            agent = %approval.agent_id,
+            run = %approval.run_id,
+            tool = %approval.tool,
+            approval = %approval.id,
+            status = %approval.status,
+            code = approval.code.map(field::display),
+            trace_id = approval.trace.as_ref().map(|trace| field::display(trace.id())),
+            "held call ended"
+        );
+    }
+}
+
+/// Ends a held call that has no result.
+pub(super) fn end(
+    approval: &mut StoredApproval,
+    change: &Change,
+    status: ApprovalStatus,
+    why: Problem,
+) {
+    approval.status = status;
+    approval.finished_at = Some(change.now);
+    let caution = match approval.may_have_run {
+        true => {
+            " That is so only since a backup was restored. It may have run before, so check before you ask again."
+        }
+        false => "",
+    };
+    (approval.code, approval.detail) = (Some(why.code), Some(why.detail + caution));
+}
+
+pub(super) fn step_of(approval: &StoredApproval, change: &Change, kind: StepType) -> Step {
+    Step {
+        approval_id: Some(approval.id),
+        connection_id: Some(approval.connection_id),
+        code: approval.code,
+        detail: approval.detail.clone(),
+        traceparent: traceparent(approval.trace.as_ref()),
+        ..Step::new(approval.run_id, kind, &approval.tool, change.now)
+    }
+}
+
+pub(super) async fn record(change: &mut Change, step: Step) -> Result<()> {
+    let run: Run = change.get(&step.run_id).await?;
+    Ok(change.record(&run, step).await?)
+}
+
+/// Leaves out the arguments and the result, since every member reads the audit log.
+pub(super) async fn audit(
+    change: &mut Change,
+    action: &str,
+    approval: &StoredApproval,
+) -> Result<()> {
+    let StoredApproval { id, status, agent_id, tool, .. } = approval;
+    let shown = |it: &Decision| json!({"email": it.email, "decision": it.decision, "own_call": it.own_call});
+    let after = json!({
+        "status": status,
+        "agent_id": agent_id,
+        "requested_by": approval.requested_by,
+        "tool": tool,
+        "decisions": approval.decisions.iter().map(shown).collect::<Vec<_>>(),
+    });
+    Ok(change.audit(action, id, None, Some(after)).await?)
+}

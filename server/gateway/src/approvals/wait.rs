@@ -1,0 +1,196 @@
+//! A held call as its agent meets it: waiting for the outcome, and collecting it.
+
+use std::time::Duration;
+
+use bawwab_model::{
+    ApprovalId, ApprovalStatus, Code, HoldSeconds, PendingCall, Problem, TenantId, ToolResult,
+};
+use bawwab_store::{Filter, Reader, StoredApproval};
+use chrono::{DateTime, Utc};
+use serde_json::json;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::{Approvals, rights::check_has_not_started, transition::end};
+use crate::{identity::Caller, result::Result};
+
+/// Where one of an agent's held calls stands.
+pub struct HeldCall {
+    pub id: ApprovalId,
+    pub status: ApprovalStatus,
+    pub created_at: DateTime<Utc>,
+    pub finished_at: Option<DateTime<Utc>>,
+    /// `APPROVAL_PENDING` until it has ended.
+    pub outcome: Result<ToolResult>,
+    was_collected: bool,
+}
+
+impl HeldCall {
+    /// As it is told to an agent that has made the same call again.
+    pub fn replayed(self) -> Self {
+        let words = "This is a replay of the outcome of the same call, made earlier; nothing ran now. To ask anew, add `_repeat: true` to the arguments.";
+        let outcome = match self.outcome {
+            Ok(result) => Ok(result
+                .with_text(words)
+                .with_meta("bawwab/replay", json!({"approval_id": self.id}))),
+            Err(problem) => {
+                Err(Problem { detail: format!("{} {words}", problem.detail), ..problem })
+            }
+        };
+        Self { outcome, ..self }
+    }
+}
+
+impl Approvals {
+    /// Waits for the outcome as long as `patience`, or else as long as the agent's requests stay open.
+    pub async fn collect(
+        &self,
+        caller: &Caller,
+        id: ApprovalId,
+        patience: Option<HoldSeconds>,
+    ) -> Result<ToolResult> {
+        let snapshot = self.config.snapshot(caller.tenant).await?;
+        let own = snapshot.config.agent(caller.token.agent_id).and_then(|agent| agent.hold_seconds);
+        let patience = patience.or(own).unwrap_or(self.hold_seconds);
+        let approval = self.wait(caller, id, Duration::from_secs(patience.get().into())).await?;
+        let call = self.as_held_call(caller.tenant, &approval).await?;
+        self.note_collected(caller, &call).await;
+        call.outcome
+    }
+
+    /// Notes that the agent is being given this outcome, after which the same call is a new one.
+    /// If that cannot be stored, the outcome is only replayed once more.
+    pub async fn note_collected(&self, caller: &Caller, call: &HeldCall) {
+        if !call.status.is_live()
+            && !call.was_collected
+            && let Err(error) = self.store.note_collected(caller.tenant, call.id).await
+        {
+            tracing::warn!(%error, "cannot note that an outcome was collected");
+        }
+    }
+
+    /// Waits however long it takes. Only the token's end or a stop cuts that short.
+    pub async fn ended_call(&self, caller: &Caller, id: ApprovalId) -> Result<HeldCall> {
+        let subscription = self.store.subscribe([caller.standing(), vec![id.to_string()]].concat());
+        let mut call = self.held_call(caller, id).await?;
+        let must_wait = call.status.is_live();
+        let _place =
+            must_wait.then(|| self.admission.waits.open(caller.token.id, "waits")).transpose()?;
+        if must_wait {
+            caller.share.begin_waiting();
+        }
+        loop {
+            self.auth.check_still_live(caller).await?;
+            if !call.status.is_live() || self.runtime.stopping.is_cancelled() {
+                return Ok(call);
+            }
+            let left = caller.token.expires_at.map(|at| at - self.store.now());
+            let left = left.map_or(Duration::MAX, |left| left.to_std().unwrap_or_default());
+            self.runtime.stopping.run_until_cancelled(timeout(left, subscription.changed())).await;
+            call = self.held_call(caller, id).await?;
+        }
+    }
+
+    pub async fn held_call(&self, caller: &Caller, id: ApprovalId) -> Result<HeldCall> {
+        let approval = self.own_approval(caller, id).await?.ok_or_else(no_such_call)?;
+        self.as_held_call(caller.tenant, &approval).await
+    }
+
+    /// The agent takes back a call that has not started.
+    pub async fn withdraw(&self, caller: &Caller, id: ApprovalId) -> Result<()> {
+        let mut change = self.store.change(caller.tenant, caller.actor()).await?;
+        let approval: Option<StoredApproval> = change.first(own(caller, id)).await?;
+        let mut approval = approval.ok_or_else(no_such_call)?;
+        check_has_not_started(&approval)?;
+        let why =
+            Code::ApprovalCancelled.because("The agent cancelled this call, and it did not run.");
+        end(&mut approval, &change, ApprovalStatus::Cancelled, why);
+        self.close_undecided(change, "approval.cancel", &approval).await
+    }
+
+    pub async fn pending_call(&self, caller: &Caller, id: ApprovalId) -> Result<PendingCall> {
+        let StoredApproval { status, tool, created_at, due_at, .. } =
+            self.own_approval(caller, id).await?.ok_or_else(no_such_call)?;
+        Ok(PendingCall { id, approval_id: id, status, tool, created_at, due_at })
+    }
+
+    pub(crate) async fn own_approval(
+        &self,
+        caller: &Caller,
+        id: ApprovalId,
+    ) -> Result<Option<StoredApproval>> {
+        Ok(self.store.read(caller.tenant).first(own(caller, id)).await?)
+    }
+
+    /// The approval once it has ended, or else as it stands after `patience`. It is read again
+    /// only when it has changed.
+    async fn wait(
+        &self,
+        caller: &Caller,
+        id: ApprovalId,
+        patience: Duration,
+    ) -> Result<StoredApproval> {
+        caller.share.begin_waiting();
+        let deadline = Instant::now() + patience;
+        let subscription = self.store.subscribe(vec![id.to_string()]);
+        loop {
+            let approval = self.own_approval(caller, id).await?.ok_or_else(no_such_call)?;
+            if !approval.status.is_live() || Instant::now() >= deadline {
+                return Ok(approval);
+            }
+            let changed = timeout_at(deadline, subscription.changed());
+            if !matches!(self.runtime.stopping.run_until_cancelled(changed).await, Some(Ok(()))) {
+                return Ok(approval);
+            }
+        }
+    }
+
+    async fn as_held_call(&self, tenant: TenantId, approval: &StoredApproval) -> Result<HeldCall> {
+        let StoredApproval { id, status, created_at, finished_at, collected_at, .. } = *approval;
+        let outcome = self.outcome(&mut self.store.read(tenant), approval).await?;
+        Ok(HeldCall {
+            id,
+            status,
+            created_at,
+            finished_at,
+            outcome,
+            was_collected: collected_at.is_some(),
+        })
+    }
+
+    /// The outer error is the store's.
+    pub(crate) async fn outcome(
+        &self,
+        reader: &mut Reader,
+        approval: &StoredApproval,
+    ) -> Result<Result<ToolResult>> {
+        let id = approval.id;
+        if !approval.status.is_live()
+            && let Some(sealed) = reader.exact_result(id).await?
+        {
+            return Ok(Ok(self.store.keyring.open_json(reader.tenant(), id, &sealed)?));
+        }
+        let state = match approval.status {
+            _ if approval.paused_at.is_some() => {
+                "An admin has stopped these calls, and this one is kept"
+            }
+            ApprovalStatus::Pending => "A person must approve this call, and none has yet",
+            _ => "This call is approved, and has not finished yet",
+        };
+        let problem = match approval.code {
+            Some(code) => code.because(approval.detail.clone().unwrap_or_default()),
+            None => Code::ApprovalPending.because(format!(
+                "{state}. Bawwab runs it once approved, so do not try another way. Call `approval_wait` with {{\"approval_id\": \"{id}\"}} for the result."
+            )),
+        };
+        Ok(Err(problem.of(id)))
+    }
+}
+
+fn own(caller: &Caller, id: ApprovalId) -> Filter {
+    let token = &caller.token;
+    Filter::by("id", &id).and("agent_id", &token.agent_id).and("project_id", &token.project_id)
+}
+
+fn no_such_call() -> Problem {
+    Code::NotFound.because("This agent has no such held call.")
+}

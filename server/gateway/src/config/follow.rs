@@ -1,0 +1,110 @@
+//! Keeping up with the other nodes, and refusing calls when that fails.
+
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
+
+use bawwab_model::{Code, Problem, TenantId};
+use bawwab_store::{AuditEnds, Signal};
+use tokio::{
+    sync::{Notify, broadcast},
+    time::timeout,
+};
+
+use super::{ConfigService, following::ALONE};
+use crate::result::Result;
+
+/// How long the snapshots are trusted after they were last found to be current.
+const TRUST: Duration = Duration::from_secs(5);
+/// With no signal, a change still arrives within a second.
+const LOOK_AGAIN: Duration = Duration::from_millis(500);
+/// Leaves time to load large snapshots, and gives up on a connection that leads nowhere.
+const LONGEST_LOOK: Duration = Duration::from_secs(30);
+
+impl ConfigService {
+    /// Returns after the first look. A test that moves the clock leaves this out, and its node
+    /// then trusts its snapshots for good.
+    pub async fn start_following(self: &Arc<Self>) {
+        self.following.confirmed_at.store(0, Ordering::Relaxed);
+        let mut seen = AuditEnds::default();
+        self.look(&mut seen).await;
+
+        let signalled = Arc::new(Notify::new());
+        let listening = self.clone().listen_for_signals(signalled.clone());
+        let this = self.clone();
+        let looking = async move {
+            loop {
+                this.look(&mut seen).await;
+                let _ = timeout(LOOK_AGAIN, signalled.notified()).await;
+            }
+        };
+        tokio::spawn(self.following.ended.clone().run_until_cancelled_owned(listening));
+        tokio::spawn(self.following.ended.clone().run_until_cancelled_owned(looking));
+    }
+
+    /// The calls that agents have cancelled on a node that did not have them.
+    pub fn cancellations(&self) -> broadcast::Receiver<String> {
+        self.following.cancellations.subscribe()
+    }
+
+    /// Whether this node can take calls now.
+    pub async fn check_ready(&self) -> Result<()> {
+        self.check_current()?;
+        let _turn = self.admission.lookups.probes.take().await?;
+        let probed = timeout(TRUST, self.store.probe()).await;
+        Ok(probed.map_err(|_| silence())??)
+    }
+
+    /// Asks no database, so it answers at once even while that hangs.
+    pub(crate) fn check_current(&self) -> Result<()> {
+        let confirmed_at = self.following.confirmed_at.load(Ordering::Acquire);
+        // A clock that is put back must not lengthen the trust.
+        let age = Duration::from_millis(self.store.now().timestamp_millis().abs_diff(confirmed_at));
+        if age < TRUST || confirmed_at == ALONE {
+            return Ok(());
+        }
+        Err(unconfirmed())
+    }
+
+    pub(crate) fn check_current_for(&self, tenant: TenantId) -> Result<()> {
+        if self.snapshots.is_behind(tenant) { Err(unconfirmed()) } else { self.check_current() }
+    }
+
+    async fn listen_for_signals(self: Arc<Self>, signalled: Arc<Notify>) {
+        let hear = |signal: Signal| match signal {
+            Signal::Changed => signalled.notify_one(),
+            // An error means that nothing here serves agents.
+            Signal::Cancelled(call) => drop(self.following.cancellations.send(call)),
+        };
+        self.store.listen(&hear).await;
+    }
+
+    async fn look(&self, seen: &mut AuditEnds) {
+        let looked = timeout(LONGEST_LOOK, self.catch_up(seen)).await;
+        if let Err(error) = looked.unwrap_or_else(|_| Err(silence())) {
+            self.runtime.note_failed_job("follow the other nodes", error);
+        }
+    }
+
+    /// In this order, so that whoever is woken by a change finds it in the snapshot.
+    async fn catch_up(&self, seen: &mut AuditEnds) -> Result<()> {
+        let ends = self.store.audit_ends().await?;
+        let asked_at = self.store.now().timestamp_millis();
+        self.follow_versions().await?;
+        self.following.confirmed_at.store(asked_at, Ordering::Release);
+        self.store.wake_subscribers(seen, &ends).await?;
+        *seen = ends;
+        Ok(())
+    }
+}
+
+fn unconfirmed() -> Problem {
+    Code::StoreUnavailable.because(
+        "This node of Bawwab cannot confirm with its database that its rules are current, so it takes no calls. Try again shortly.",
+    )
+}
+
+fn silence() -> Problem {
+    Code::StoreUnavailable.because("Bawwab's database does not answer.")
+}

@@ -1,0 +1,27 @@
+//! When this instance last found its snapshots to be current.
+
+use std::sync::atomic::AtomicI64;
+
+use tokio::sync::broadcast;
+use tokio_util::sync::CancellationToken;
+
+/// Stands for the time of confirmation on a node that follows no other.
+pub(super) const ALONE: i64 = i64::MAX;
+
+pub(crate) struct Following {
+    /// In milliseconds since 1970.
+    pub(super) confirmed_at: AtomicI64,
+    pub(super) cancellations: broadcast::Sender<String>,
+    /// Later than the stop's beginning, since calls that are under way still need the snapshots.
+    pub ended: CancellationToken,
+}
+
+impl Default for Following {
+    fn default() -> Self {
+        Self {
+            confirmed_at: AtomicI64::new(ALONE),
+            cancellations: broadcast::Sender::new(256),
+            ended: CancellationToken::new(),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! What a snapshot knows of a connection's OAuth token.
+
+use bawwab_connectors::Failure;
+use bawwab_model::{Fault, OauthReport};
+use bawwab_store::OauthSession;
+use chrono::{DateTime, TimeDelta, Utc};
+
+pub(crate) const LONGEST_MARGIN: TimeDelta = TimeDelta::seconds(60);
+
+/// A connection's sign-in, as a snapshot holds it.
+pub(crate) struct SignIn {
+    pub session: OauthSession,
+    /// Calls queue here, so that only the first asks the database for the claim.
+    pub turn: tokio::sync::Mutex<()>,
+}
+
+impl SignIn {
+    pub fn new(session: OauthSession) -> Self {
+        Self { session, turn: tokio::sync::Mutex::default() }
+    }
+
+    pub fn report(&self) -> OauthReport {
+        let OauthSession { client, issued_at, refresh_token, .. } = &self.session;
+        OauthReport {
+            issuer: client.issuer.clone(),
+            client_id: client.id.clone(),
+            issued_at: *issued_at,
+            refreshable: refresh_token.is_some(),
+        }
+    }
+
+    /// Whether the token is due for a refresh, and may not have expired yet.
+    pub fn is_in_margin(&self, now: DateTime<Utc>) -> bool {
+        self.session.refresh_at.is_some_and(|at| at <= now && now < at + LONGEST_MARGIN)
+    }
+
+    /// Why no refresh is worth trying now.
+    pub fn obstacle(&self, now: DateTime<Utc>) -> Option<Failure> {
+        let OauthSession { refresh_token, busy_until, fault, error, .. } = &self.session;
+        let fault = match refresh_token {
+            Some(_) => fault.filter(|_| Some(now) < *busy_until)?,
+            None => Fault::CredentialRejected,
+        };
+        let why = error.as_deref().unwrap_or("it gave no refresh token");
+        Some(Failure::new(fault, format!("its OAuth provider did not renew the token: {why}")))
+    }
+}

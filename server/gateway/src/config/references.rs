@@ -1,0 +1,42 @@
+//! How one row of the configuration refers to another.
+
+use bawwab_model::{
+    AgentId, ConnectionId, Engagement, FieldError, Flaw, Project, ProjectId, SecretName,
+};
+use bawwab_store::{Filter, Reader, Table};
+
+use crate::result::Result;
+
+/// A credential that is given with a connection is kept as a secret named after it.
+pub(crate) fn own_secret(connection: ConnectionId) -> Result<SecretName, FieldError> {
+    connection.to_string().parse().map_err(|flaw: Flaw| flaw.at("secret"))
+}
+
+/// A token or a run is bound only to a project that has hired its agent.
+pub(crate) async fn check_hired(
+    reader: &mut Reader,
+    agent: AgentId,
+    project: Option<ProjectId>,
+) -> Result<()> {
+    let Some(project) = referred::<Project>(reader, "project_id", project).await? else {
+        return Ok(());
+    };
+    match reader.count::<Engagement>(between(project.id, agent)).await? {
+        0 => Err(FieldError::invalid("project_id", "has not hired this agent").into()),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn between(project: ProjectId, agent: AgentId) -> Filter {
+    Filter::by("project_id", &project).and("agent_id", &agent)
+}
+
+/// The row that a request's `field` refers to, if the field was given.
+pub(crate) async fn referred<T: Table>(
+    reader: &mut Reader,
+    field: &str,
+    id: Option<T::Id>,
+) -> Result<Option<T>> {
+    let Some(id) = id else { return Ok(None) };
+    Ok(Some(reader.find(&id).await?.ok_or(Flaw::NotFound.at(field))?))
+}

@@ -1,0 +1,31 @@
+//! The tools that an agent is shown, which are those that the door would let it call.
+
+use std::collections::HashSet;
+
+use bawwab_model::OfferedTool;
+use bawwab_policy::Permitted;
+
+use super::Door;
+use crate::{identity::Caller, result::Result};
+
+impl Door {
+    /// The tools that pass checks 2 to 7, as they were reviewed.
+    pub async fn tools(&self, caller: &Caller) -> Result<Vec<OfferedTool>> {
+        let (tenant, agent) = (caller.tenant, caller.token.agent_id);
+        let project = caller.token.project_id;
+        let permitted = self.config.snapshot(tenant).await?.config.permitted(agent, project);
+        let lapsed = permitted.iter().filter(|tool| self.upstream.should_inspect(tool));
+        self.upstream
+            .inspect_briefly(tenant, lapsed.map(Permitted::connection_id).collect::<HashSet<_>>())
+            .await;
+        Ok(self.config.snapshot(tenant).await?.config.offer(agent, project))
+    }
+
+    /// One of those, by its full name or its wire name. Builtins aside.
+    pub async fn tool(&self, caller: &Caller, name: &str) -> Result<Option<OfferedTool>> {
+        let snapshot = self.config.snapshot(caller.tenant).await?;
+        let permitted =
+            snapshot.config.permit(caller.token.agent_id, caller.token.project_id, name);
+        Ok(permitted.ok().map(|tool| tool.offer()))
+    }
+}

@@ -1,0 +1,184 @@
+//! The wiring: every service, and what each is given.
+
+use std::{ops::Deref, sync::Arc};
+
+use bawwab_connectors::{Connectors, Egress, StdioServers};
+use bawwab_model::{Address, CapacityMib, HoldSeconds};
+use bawwab_store::Store;
+use chrono::TimeDelta;
+
+use crate::{
+    admin::{
+        connectors::embedded::seal_exposed_credentials,
+        workflows::credentials::seal_exposed_in_workflows,
+    },
+    admission::{Admission, capacity::ANSWERS_PART},
+    approvals::Approvals,
+    auth::Auth,
+    config::ConfigService,
+    door::Door,
+    outbox::Outbox,
+    record::Record,
+    result::Result,
+    runtime::Runtime,
+    sign_in::SignInService,
+    upstream::Upstream,
+    workflows::Workflows,
+};
+
+/// What the operator has chosen for this instance.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// Starts every link that Bawwab gives out.
+    pub public_url: Address,
+    pub hold_seconds: HoldSeconds,
+    pub sweep_interval: TimeDelta,
+    pub stdio_servers: StdioServers,
+    pub capacity: CapacityMib,
+}
+
+/// A shared handle on the [`Services`].
+#[derive(Clone)]
+pub struct Gateway(Arc<Services>);
+
+/// Every service. Each uses only those that come before it.
+pub struct Services {
+    pub options: Options,
+    pub store: Store,
+    pub egress: Egress,
+    pub(crate) connectors: Arc<Connectors>,
+    pub runtime: Arc<Runtime>,
+    pub admission: Arc<Admission>,
+    pub config: Arc<ConfigService>,
+    pub auth: Arc<Auth>,
+    pub(crate) outbox: Arc<Outbox>,
+    pub record: Arc<Record>,
+    pub upstream: Arc<Upstream>,
+    pub approvals: Arc<Approvals>,
+    pub door: Arc<Door>,
+    pub workflows: Arc<Workflows>,
+    pub sign_in: SignInService,
+}
+
+impl Deref for Gateway {
+    type Target = Services;
+
+    fn deref(&self) -> &Services {
+        &self.0
+    }
+}
+
+impl Gateway {
+    /// Makes the services. It starts no task.
+    pub fn new(store: Store, egress: Egress, options: Options) -> Self {
+        let capacity = (options.capacity.get() as usize) << 20;
+        let stdio_servers = options.stdio_servers.clone().hiding(store.location.private_paths());
+        let connectors =
+            Arc::new(Connectors::new(egress.clone(), stdio_servers, capacity / ANSWERS_PART));
+        let runtime = Arc::<Runtime>::default();
+        let admission = Arc::new(Admission::new(capacity));
+        let config = Arc::new(ConfigService {
+            runtime: runtime.clone(),
+            store: store.clone(),
+            admission: admission.clone(),
+            connectors: connectors.clone(),
+            snapshots: Default::default(),
+            following: Default::default(),
+        });
+        let auth = Arc::new(Auth {
+            store: store.clone(),
+            admission: admission.clone(),
+            config: config.clone(),
+        });
+        let outbox = Arc::new(Outbox {
+            store: store.clone(),
+            egress: egress.clone(),
+            public_url: options.public_url.clone(),
+        });
+        let record = Arc::new(Record {
+            runtime: runtime.clone(),
+            store: store.clone(),
+            admission: admission.clone(),
+            config: config.clone(),
+            runs: Default::default(),
+            unrecorded: Default::default(),
+        });
+        let upstream = Arc::new(Upstream {
+            runtime: runtime.clone(),
+            store: store.clone(),
+            connectors: connectors.clone(),
+            config: config.clone(),
+            outbox: outbox.clone(),
+            record: record.clone(),
+            sweep_interval: options.sweep_interval,
+            schedule: Default::default(),
+        });
+        let approvals = Arc::new(Approvals {
+            runtime: runtime.clone(),
+            store: store.clone(),
+            admission: admission.clone(),
+            config: config.clone(),
+            auth: auth.clone(),
+            outbox: outbox.clone(),
+            record: record.clone(),
+            upstream: upstream.clone(),
+            hold_seconds: options.hold_seconds,
+            running: Default::default(),
+            applying_deadlines: Default::default(),
+        });
+        let door = Arc::new(Door {
+            runtime: runtime.clone(),
+            store: store.clone(),
+            connectors: connectors.clone(),
+            admission: admission.clone(),
+            config: config.clone(),
+            auth: auth.clone(),
+            record: record.clone(),
+            upstream: upstream.clone(),
+            approvals: approvals.clone(),
+        });
+        let workflows = Arc::new(Workflows {
+            runtime: runtime.clone(),
+            store: store.clone(),
+            egress: egress.clone(),
+            config: config.clone(),
+            record: record.clone(),
+            upstream: upstream.clone(),
+            approvals: approvals.clone(),
+            door: door.clone(),
+            running: Default::default(),
+        });
+        let sign_in = SignInService {
+            runtime: runtime.clone(),
+            store: store.clone(),
+            egress: egress.clone(),
+            config: config.clone(),
+            approvals: approvals.clone(),
+            public_url: options.public_url.clone(),
+        };
+        Self(Arc::new(Services {
+            options,
+            store,
+            egress,
+            connectors,
+            runtime,
+            admission,
+            config,
+            auth,
+            outbox,
+            record,
+            upstream,
+            approvals,
+            door,
+            workflows,
+            sign_in,
+        }))
+    }
+
+    /// Loads every tenant's configuration, so that no call has to wait for it.
+    pub async fn load_snapshots(&self) -> Result<()> {
+        seal_exposed_credentials(&self.config).await?;
+        seal_exposed_in_workflows(&self.config).await?;
+        self.config.follow_versions().await
+    }
+}

@@ -1,0 +1,29 @@
+//! The record of calls: runs, their steps, and how long they are kept.
+
+mod activity;
+mod log;
+mod open_runs;
+pub(crate) mod outcome;
+mod overflow;
+pub(crate) mod runs;
+mod unrecorded;
+mod upkeep;
+
+use std::{collections::HashMap, sync::Arc};
+
+use bawwab_model::AgentId;
+use bawwab_store::Store;
+use parking_lot::Mutex;
+
+use self::{open_runs::OpenRuns, unrecorded::Unrecorded};
+use crate::{admission::Admission, config::ConfigService, runtime::Runtime};
+
+/// Keeps runs and their steps.
+pub struct Record {
+    pub(crate) runtime: Arc<Runtime>,
+    pub(crate) store: Store,
+    pub(crate) admission: Arc<Admission>,
+    pub(crate) config: Arc<ConfigService>,
+    pub(crate) runs: OpenRuns,
+    pub(crate) unrecorded: Mutex<HashMap<AgentId, Unrecorded>>,
+}

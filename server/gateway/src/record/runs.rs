@@ -1,0 +1,175 @@
+//! Runs: which one a call joins, and who may see what in its steps.
+
+use bawwab_model::{
+    Actor, Agent, AgentId, Code, ConnectionId, FieldError, Flaw, NewRun, OpenedRun, Page, Paging,
+    ProjectId, Run, RunId, Step, TenantId, Token, TokenId,
+};
+use bawwab_policy::approval::is_approver;
+use bawwab_store::{BearerKind, Change, Filter, StoredApproval};
+use chrono::{DateTime, TimeDelta, Utc};
+
+use super::{Record, open_runs::IDLE};
+use crate::{
+    admission::allowance::Kept,
+    config::references::check_hired,
+    identity::{Admin, Caller, Person},
+    result::Result,
+};
+
+const RUN_TOKEN_LIFE: TimeDelta = TimeDelta::hours(24);
+
+impl Record {
+    /// The token's own run, else the one that the caller named, else the token's current one.
+    pub async fn join_run(&self, caller: &Caller, named: Option<RunId>) -> Result<Run> {
+        let Token { id: token_id, agent_id, project_id, run_id, .. } = caller.token;
+        let foreign = || FieldError::invalid("Bawwab-Run", "names no run that this token can join");
+        if run_id.zip(named).is_some_and(|(own, named)| own != named) {
+            return Err(foreign().into());
+        }
+        let key = (token_id, run_id.or(named));
+        let now = self.store.now();
+        let is_open = |run: &Run| key.1.is_some() || run.last_active_at + IDLE > now;
+        if let Some(run) = self.runs.joined.lock().get_mut(&key).filter(|run| is_open(run)) {
+            run.last_active_at = now;
+            return Ok(run.clone());
+        }
+
+        let mut reader = self.store.read(caller.tenant);
+        let run = match key.1 {
+            Some(id) => reader
+                .first(
+                    Filter::by("id", &id).and("agent_id", &agent_id).and("project_id", &project_id),
+                )
+                .await?
+                .ok_or_else(foreign)?,
+            None => {
+                let latest: Option<Run> =
+                    reader.first(Filter::by("token_id", &token_id).newest_first()).await?;
+                match latest.filter(is_open) {
+                    Some(open) => open,
+                    None => {
+                        let new = new_run(agent_id, project_id, token_id, now);
+                        self.store.agree_on_run(caller.tenant, new, IDLE).await?
+                    }
+                }
+            }
+        };
+        let mut joined = self.runs.joined.lock();
+        // A call that raced this one may have opened a run already.
+        let run = joined.remove(&key).filter(is_open).unwrap_or(run);
+        Ok(joined.entry(key).or_insert(Run { last_active_at: now, ..run }).clone())
+    }
+
+    pub async fn open_run(&self, admin: &Admin, new: NewRun) -> Result<OpenedRun> {
+        let agent = new.agent_id.ok_or(Flaw::Required.at("agent_id"))?;
+        let mut change = self.config.change(admin).await?;
+        let opened = add_run(&mut change, agent, new.project_id, None).await?;
+        change.commit().await?;
+        Ok(opened)
+    }
+
+    pub async fn open_own_run(&self, caller: &Caller, new: NewRun) -> Result<OpenedRun> {
+        let (agent, project) = (caller.token.agent_id, caller.token.project_id);
+        if new.agent_id.is_some_and(|named| named != agent) {
+            return Err(Code::Forbidden.because("An agent opens only its own runs."));
+        } else if new.project_id.is_some() && new.project_id != project {
+            return Err(Code::Forbidden.because("A token opens runs only in its own project."));
+        } else if caller.token.run_id.is_some() {
+            return Err(Code::Forbidden.because("A run's token cannot open another run."));
+        }
+        self.admission.allowances.spend(agent, Kept::Run, 0, self.store.now())?;
+        self.start_run(caller.tenant, caller.actor(), agent, project, Some(&caller.token)).await
+    }
+
+    /// Oldest first.
+    pub async fn steps(&self, person: &Person, id: RunId, paging: &Paging) -> Result<Page<Step>> {
+        let mut reader = self.config.read(person);
+        let run: Run = reader.get(&id).await?;
+        let mut page = reader.steps(id, paging).await?;
+        if person.oversees(reader.find::<Agent>(&run.agent_id).await?.as_ref()) {
+            return Ok(page);
+        }
+        for step in &mut page.data {
+            let approval =
+                reader.first::<StoredApproval>(Filter::by("id", &step.approval_id)).await?;
+            if !approval.is_some_and(|it| is_approver(&person.roles, &it.requirements)) {
+                step.conceal();
+            }
+        }
+        Ok(page)
+    }
+
+    /// Writes `credential.access`, once per run and connection.
+    pub(crate) async fn audit_credential_access(
+        &self,
+        tenant: TenantId,
+        actor: Actor,
+        run: RunId,
+        connection: ConnectionId,
+    ) -> Result<()> {
+        if !self.runs.audited.lock().contains(&(run, connection)) {
+            let mut change = self.store.change(tenant, actor).await?;
+            change.note_credential_access(run, connection).await?;
+            change.commit().await?;
+            self.runs.audited.lock().insert((run, connection));
+        }
+        Ok(())
+    }
+
+    /// A run's token does not outlive the token that opened it.
+    pub(crate) async fn start_run(
+        &self,
+        tenant: TenantId,
+        actor: Actor,
+        agent_id: AgentId,
+        project_id: Option<ProjectId>,
+        parent: Option<&Token>,
+    ) -> Result<OpenedRun> {
+        let mut change = self.store.change(tenant, actor).await?;
+        let opened = add_run(&mut change, agent_id, project_id, parent).await?;
+        change.commit().await?;
+        Ok(opened)
+    }
+}
+
+pub(crate) async fn add_run(
+    change: &mut Change,
+    agent_id: AgentId,
+    project_id: Option<ProjectId>,
+    parent: Option<&Token>,
+) -> Result<OpenedRun> {
+    change.find::<Agent>(&agent_id).await?.ok_or(Flaw::NotFound.at("agent_id"))?;
+    check_hired(change, agent_id, project_id).await?;
+    let run = new_run(agent_id, project_id, TokenId::generate(), change.now);
+    let longest = change.now + RUN_TOKEN_LIFE;
+    let expires_at =
+        Some(parent.and_then(|it| it.expires_at).map_or(longest, |at| at.min(longest)));
+    let details = Token {
+        id: run.token_id,
+        agent_id,
+        project_id,
+        run_id: Some(run.id),
+        parent_id: parent.map(|parent| parent.id),
+        expires_at,
+        created_at: change.now,
+    };
+    change.create(&run).await?;
+    let token = change.issue(&details, BearerKind::AgentToken).await?;
+    Ok(OpenedRun { run, token, expires_at })
+}
+
+fn new_run(
+    agent_id: AgentId,
+    project_id: Option<ProjectId>,
+    token_id: TokenId,
+    now: DateTime<Utc>,
+) -> Run {
+    Run {
+        id: RunId::generate(),
+        agent_id,
+        project_id,
+        token_id,
+        started_at: now,
+        last_active_at: now,
+    }
+}

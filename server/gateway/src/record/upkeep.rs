@@ -1,0 +1,34 @@
+//! Looking after the record: the tally behind the overview, and the purge.
+
+use std::{sync::Arc, time::Duration};
+
+use bawwab_store::Store;
+use tokio::time::sleep;
+
+use super::Record;
+
+const PAUSE: Duration = Duration::from_secs(5);
+
+impl Record {
+    pub(crate) fn start_upkeep(self: &Arc<Self>) {
+        self.keep_up("tally calls", async |store: Store| store.tally_calls().await);
+        self.keep_up("purge the record", async |store: Store| store.purge().await);
+    }
+
+    /// A round can be long. So the next waits for it, and Bawwab's stopping does not.
+    fn keep_up<F>(self: &Arc<Self>, what: &'static str, round: impl Fn(Store) -> F + Send + 'static)
+    where
+        F: Future<Output = bawwab_store::Result<()>> + Send + 'static,
+    {
+        let this = self.clone();
+        self.runtime.spawn_until_stopping(async move {
+            loop {
+                let work = round(this.store.clone());
+                if let Err(error) = work.await {
+                    this.runtime.note_failed_job(what, error);
+                }
+                sleep(PAUSE).await;
+            }
+        });
+    }
+}

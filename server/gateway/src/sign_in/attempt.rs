@@ -1,0 +1,59 @@
+//! A sign-on that is under way. Only its browser keeps it, so a stranger who begins one stores
+//! nothing, and any node can finish it.
+
+use bawwab_model::{SignOn, TenantId};
+use bawwab_store::Store;
+use chrono::{DateTime, TimeDelta, Utc};
+use serde_json::json;
+use url::form_urlencoded::{Serializer, parse};
+
+use crate::result::Result;
+
+pub const TIME_TO_SIGN_ON: TimeDelta = TimeDelta::minutes(10);
+/// Even if all of it is escaped, the cookie stays within the 4 KiB that browsers keep.
+const LONGEST_RETURN: usize = 1200;
+
+/// The value of the browser's cookie. Believe none of it until its `state` has matched.
+pub(super) struct Attempt(pub String);
+
+/// Keyed hashes of an attempt, which nobody can make for another.
+pub(super) struct Proofs {
+    pub state: String,
+    pub verifier: String,
+    pub nonce: String,
+}
+
+impl Attempt {
+    pub fn begin(store: &Store, tenant: TenantId, return_to: Option<&str>) -> Result<Self> {
+        let return_to = return_to.filter(|path| path.len() <= LONGEST_RETURN);
+        let cookie = Serializer::new(String::new())
+            .append_pair("tenant", &tenant.to_string())
+            .append_pair("ends", &(store.clock.now() + TIME_TO_SIGN_ON).timestamp().to_string())
+            .append_pair("random", &store.new_oauth_state()?)
+            .extend_pairs(return_to.map(|path| ("return_to", path)))
+            .finish();
+        Ok(Self(cookie))
+    }
+
+    /// `None` once its time is up.
+    pub fn tenant(&self, now: DateTime<Utc>) -> Option<TenantId> {
+        let ends: i64 = self.field("ends")?.parse().ok()?;
+        self.field("tenant").filter(|_| now.timestamp() < ends)?.parse().ok()
+    }
+
+    pub fn return_to(&self) -> Option<String> {
+        self.field("return_to")
+    }
+
+    /// They cover the provider too, so that one provider's code never goes to the next.
+    pub fn proofs(&self, store: &Store, sign_on: &SignOn) -> Proofs {
+        let covered = json!([self.0, sign_on.issuer, sign_on.client_id]);
+        let [state, verifier, nonce] = ["sign-on state", "sign-on verifier", "sign-on nonce"]
+            .map(|purpose| store.keyring.hash(purpose, &covered));
+        Proofs { state, verifier, nonce }
+    }
+
+    fn field(&self, name: &str) -> Option<String> {
+        parse(self.0.as_bytes()).find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+    }
+}

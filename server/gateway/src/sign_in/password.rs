@@ -1,0 +1,129 @@
+//! Signing in, with a password or an invitation.
+
+use bawwab_model::{AcceptInvitation, Actor, Code, FieldError, Flaw, Problem, SignIn, User};
+use bawwab_store::{Bearer, Filter, Login, PasswordHash, Reader};
+use chrono::TimeDelta;
+
+use super::{SignInService, session::SignedIn};
+use crate::{
+    admin::people::{tenant::keep_named, users::are_passwords_on},
+    auth::check_resumed,
+    identity::Person,
+    result::Result,
+};
+
+const MOST_ATTEMPTS: u32 = 10;
+const INVITATION_LIFE: TimeDelta = TimeDelta::days(7);
+
+impl SignInService {
+    /// `browser` is the cookie of an earlier [`SignedIn`], if there is one.
+    pub async fn sign_in(&self, typed: SignIn, browser: Option<&str>) -> Result<SignedIn> {
+        let SignIn { email, password, tenant } = typed;
+        let attempts = self.store.count_attempt(&email).await?;
+        let mut accounts = Vec::new();
+        for (id, user) in self.store.locate::<User>(Filter::by("email", &email)).await? {
+            let mut reader = self.store.read(id);
+            let name = reader.settings().await?.name;
+            let hash = reader.find::<Login>(&user.id).await?.and_then(|login| login.password_hash);
+            accounts.extend(hash.map(|hash| (name, hash, Person::of(id, user))));
+        }
+        // Whichever tenant was named, each of these has lost an attempt.
+        let tried: Vec<Person> = accounts.iter().map(|(.., person)| person.clone()).collect();
+        if let Some(typed) = &tenant {
+            keep_named(&mut accounts, typed, |(name, ..)| name);
+        }
+        if attempts == MOST_ATTEMPTS + 1 {
+            self.audit_failure("session.lock", &tried);
+        }
+        if attempts > MOST_ATTEMPTS {
+            let browser = browser.unwrap_or_default();
+            accounts.retain(|(_, hash, _)| self.store.knows_browser(browser, hash));
+            if accounts.is_empty() || self.store.count_attempt_from(browser).await? > MOST_ATTEMPTS
+            {
+                let why = "There were too many attempts for this email. Try again in 15 minutes, or from a browser that has signed in before.";
+                return Err(Code::TooManyAttempts.because(why).retry_after(15 * 60));
+            }
+        }
+        if accounts.is_empty() {
+            // The same work as for a wrong password, so that the time does not tell them apart.
+            PasswordHash::of(password.clone()).await?;
+        }
+        let mut fitting = Vec::new();
+        for (_, hash, person) in accounts {
+            if hash.fits(password.clone()).await? {
+                fitting.push((hash, person));
+            }
+        }
+        let Some((hash, person)) = fitting.pop() else {
+            if self.store.count_failure(&email).await? == 1 {
+                self.audit_failure("session.fail", &tried);
+            }
+            return Err(Code::WrongPassword.because("The email or the password is wrong."));
+        };
+        if !fitting.is_empty() {
+            let detail = "is required, since this email and password fit several".to_owned();
+            return Err(FieldError { detail, ..Flaw::Required.at("tenant") }.into());
+        }
+        check_passwords_are_on(&mut self.config.read(&person)).await?;
+        check_resumed(&mut self.config.read(&person)).await?;
+        self.note_session(&person, "session.create").await?;
+        // Neither another tenant's account nor a known browser may buy others more guesses.
+        if attempts <= MOST_ATTEMPTS
+            && self.store.locate::<User>(Filter::by("email", &email)).await?.len() == 1
+        {
+            self.store.forget_attempts(&email).await?;
+        }
+        Ok(SignedIn { person, browser: self.store.vouch_for_browser(&hash)? })
+    }
+
+    /// In the background, so that the answer's time does not tell who has an account. Only a
+    /// window's first failure and its lock come here, so guessing cannot fill the log.
+    fn audit_failure(&self, action: &'static str, accounts: &[Person]) {
+        for account in accounts {
+            let (store, tenant, user) = (self.store.clone(), account.tenant, account.user.id);
+            self.runtime.spawn("audit a failed sign-in", async move {
+                let mut change = store.change(tenant, Actor::System).await?;
+                change.audit(action, &user, None, None).await?;
+                Ok(change.commit().await?)
+            });
+        }
+    }
+
+    /// It lets an admin in even when passwords are off, which is the way back from a broken provider.
+    pub async fn accept_invitation(&self, accepted: AcceptInvitation) -> Result<SignedIn> {
+        let bearer = Bearer::parse(&accepted.token).ok_or_else(invitation_invalid)?;
+        let user = self.invitee(&mut self.store.read(bearer.tenant), &bearer).await?;
+        let password = PasswordHash::of(accepted.password.0).await?;
+        let actor = Person::of(bearer.tenant, user).actor();
+        let mut change = self.store.change(bearer.tenant, actor).await?;
+        // Again, now that nobody else can be using it.
+        let user = self.invitee(&mut change, &bearer).await?;
+        if !user.roles.is_admin() {
+            check_passwords_are_on(&mut change).await?;
+        }
+        check_resumed(&mut change).await?;
+        let browser = self.store.vouch_for_browser(&password)?;
+        change.set_password(user.id, password).await?;
+        change.commit().await?;
+        Ok(SignedIn { person: Person::of(bearer.tenant, user), browser })
+    }
+
+    async fn invitee(&self, reader: &mut Reader, bearer: &Bearer) -> Result<User> {
+        let since = self.store.now() - INVITATION_LIFE;
+        let live = Filter::by("invitation_hash", &bearer.hash).at_least("invited_at", &since);
+        let login: Login = reader.first(live).await?.ok_or_else(invitation_invalid)?;
+        Ok(reader.get(&login.id).await?)
+    }
+}
+
+async fn check_passwords_are_on(reader: &mut Reader) -> Result<()> {
+    match are_passwords_on(reader).await? {
+        true => Ok(()),
+        false => Err(Code::PasswordsOff.because("This tenant's people sign in by single sign-on.")),
+    }
+}
+
+fn invitation_invalid() -> Problem {
+    Code::LinkInvalid
+        .because("This invitation has been used or has expired. Ask an admin for another.")
+}

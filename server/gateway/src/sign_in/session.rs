@@ -1,0 +1,45 @@
+//! A person's session.
+
+use bawwab_model::{Session, SessionPatch, Stop, User};
+use bawwab_store::Filter;
+
+use super::SignInService;
+use crate::{identity::Person, result::Result};
+
+pub struct SignedIn {
+    pub person: Person,
+    /// For a cookie that gives this browser attempts of its own from now on.
+    pub browser: String,
+}
+
+impl SignInService {
+    pub async fn sign_out(&self, person: &Person) -> Result<()> {
+        self.note_session(person, "session.delete").await
+    }
+
+    pub async fn session(&self, person: &Person) -> Result<Session> {
+        Ok(Session {
+            tenant_id: person.tenant,
+            tenant_name: self.config.read(person).settings().await?.name,
+            user: self.config.read(person).get(&person.user.id).await?,
+            roles: person.roles.clone(),
+            waiting: self.approvals.waiting_for(person).await?,
+            questions: self.approvals.questions_for(person).await?,
+            stops: self.config.read(person).count::<Stop>(Filter::all()).await?,
+        })
+    }
+
+    pub async fn update_session(&self, person: &Person, patch: SessionPatch) -> Result<Session> {
+        let mut change = self.config.change(person).await?;
+        let user = User { language: Some(patch.language), ..change.get(&person.user.id).await? };
+        change.update(&user).await?;
+        change.commit().await?;
+        self.session(person).await
+    }
+
+    pub(super) async fn note_session(&self, person: &Person, action: &str) -> Result<()> {
+        let mut change = self.config.change(person).await?;
+        change.audit(action, &person.user.id, None, None).await?;
+        Ok(change.commit().await?)
+    }
+}

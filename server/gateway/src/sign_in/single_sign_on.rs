@@ -1,0 +1,128 @@
+//! Signing on: the way to the provider, and the way back.
+
+use bawwab_connectors::{Claims, OpenIdProvider};
+use bawwab_model::{
+    Actor, BeginSignOn, BegunSignOn, Code, Flaw, OauthCallback, Problem, Settings, SignOn,
+    SignOnOffer, TenantId,
+};
+use bawwab_store::{Filter, OauthClient, StoredSecret};
+
+use super::{
+    SignInService,
+    attempt::{Attempt, Proofs},
+};
+use crate::{
+    admin::{
+        credentials::oauth::code_in,
+        people::{sign_on::sign_on_callback, tenant::keep_named},
+    },
+    auth::check_resumed,
+    identity::Person,
+    result::Result,
+};
+
+impl SignInService {
+    pub async fn sign_on_offer(&self) -> Result<SignOnOffer> {
+        let offered = !self.store.locate::<SignOn>(Filter::all().limit(1)).await?.is_empty();
+        let needs_tenant = offered && self.store.tenants().await?.len() > 1;
+        Ok(SignOnOffer { offered, needs_tenant })
+    }
+
+    /// Also answers with the cookie that the browser must bring back.
+    pub async fn begin_sign_on(&self, asked: BeginSignOn) -> Result<(BegunSignOn, String)> {
+        let tenant = meant(self.store.tenants().await?, asked.tenant.as_deref())?;
+        let sign_on = self.store.read(tenant).find::<SignOn>(&tenant).await?;
+        let sign_on = sign_on.ok_or_else(not_offered)?;
+        let attempt = Attempt::begin(&self.store, tenant, asked.return_to.as_deref())?;
+        let Proofs { state, verifier, nonce } = attempt.proofs(&self.store, &sign_on);
+
+        let (provider, client) = self.provider_of(&sign_on).await.map_err(reworded)?;
+        let scopes: Vec<String> = sign_on.scopes.iter().map(ToString::to_string).collect();
+        let url = provider.authorization_url(&client, &scopes, &state, &verifier, &nonce);
+        Ok((BegunSignOn { authorization_url: url.map_err(reworded)? }, attempt.0))
+    }
+
+    /// Also answers with the page that the person was on their way to.
+    pub async fn finish_sign_on(
+        &self,
+        cookie: Option<String>,
+        callback: OauthCallback,
+    ) -> Result<(Person, Option<String>)> {
+        let attempt = Attempt(cookie.ok_or_else(stale)?);
+        let tenant = attempt.tenant(self.store.now()).ok_or_else(stale)?;
+        let sign_on = self.store.read(tenant).find::<SignOn>(&tenant).await?.ok_or_else(stale)?;
+        let proofs = attempt.proofs(&self.store, &sign_on);
+        if callback.state != proofs.state {
+            return Err(stale());
+        }
+        let claims = self.claims_in(callback, &sign_on, &proofs).await.map_err(reworded)?;
+
+        let mut change = self.store.change(tenant, Actor::System).await?;
+        check_resumed(&mut change).await?;
+        if change.find::<SignOn>(&tenant).await?.as_ref() != Some(&sign_on) {
+            return Err(stale());
+        }
+        Ok((self.admit_person(change, &sign_on, claims).await?, attempt.return_to()))
+    }
+
+    async fn provider_of(&self, sign_on: &SignOn) -> Result<(OpenIdProvider, OauthClient)> {
+        let provider = self.egress.discover_openid(&sign_on.issuer).await?;
+        let client =
+            provider.oauth.client(&sign_on.client_id, true, &sign_on_callback(&self.public_url));
+        Ok((provider, client))
+    }
+
+    async fn claims_in(
+        &self,
+        callback: OauthCallback,
+        sign_on: &SignOn,
+        proofs: &Proofs,
+    ) -> Result<Claims> {
+        let (provider, client) = self.provider_of(sign_on).await?;
+        let code = code_in(callback, &client)?;
+        let secret: StoredSecret =
+            self.store.read(sign_on.id).one(Filter::by("name", &sign_on.secret)).await?;
+        let origin = provider.token_origin();
+        let secret = self.store.credential(sign_on.id, &secret, &origin).ok_or_else(|| {
+            Code::SignOnFailed
+                .because(format!("An admin must enter the client secret again to go to {origin}."))
+        })?;
+        let egress = &self.egress;
+        let tokens = egress.redeem(&client, Some(secret), &code, &proofs.verifier).await;
+        let tokens = tokens.map_err(|failure| {
+            Code::SignOnFailed.because(format!("The provider gave no token: {failure}."))
+        })?;
+        egress.claims(&provider, &client, &tokens, &proofs.nonce, &sign_on.groups_claim).await
+    }
+}
+
+/// The tenant that is named, or the only one.
+fn meant(mut tenants: Vec<Settings>, typed: Option<&str>) -> Result<TenantId> {
+    if let Some(typed) = typed {
+        keep_named(&mut tenants, typed, |it| &it.name);
+    }
+    match tenants.as_slice() {
+        [only] => Ok(only.tenant_id),
+        [_, ..] if typed.is_none() => Err(Flaw::Required.at("tenant").into()),
+        _ => Err(not_offered()),
+    }
+}
+
+/// What is shared with a connection's sign-in refuses in that one's codes.
+fn reworded(problem: Problem) -> Problem {
+    match problem.code {
+        Code::OauthDenied => Code::SignOnDenied.because("The provider did not let you in."),
+        Code::OauthFailed | Code::OauthUnsupported => Code::SignOnFailed.because(problem.detail),
+        _ => problem,
+    }
+}
+
+/// The same for a tenant without it as for a name that no tenant has.
+fn not_offered() -> Problem {
+    Code::SignOnNotOffered.because("No tenant of that name has single sign-on.")
+}
+
+fn stale() -> Problem {
+    Code::SignOnStale
+        .because("This sign-on is over, or was begun in another browser or tab. Begin again.")
+}

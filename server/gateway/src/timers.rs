@@ -1,0 +1,102 @@
+//! What Bawwab does unasked, and how it stops.
+
+use std::time::Duration;
+
+use tokio::time::{MissedTickBehavior, interval, timeout};
+use tokio_util::task::TaskTracker;
+
+use crate::{gateway::Gateway, result::Result};
+
+const TICK: Duration = Duration::from_secs(1);
+const TIDYING: Duration = Duration::from_secs(600);
+const LAST_CALLS: Duration = Duration::from_secs(25);
+/// Of one timer at once. More than its slowest webhooks and checks keep busy.
+const MOST_ROUNDS: usize = 32;
+
+impl Gateway {
+    /// Starts the timers. A test leaves them out, moves the clock, and calls [`Self::do_due_work`].
+    pub fn start_timers(&self) {
+        self.record.start_upkeep();
+        self.every(TICK, "do the work that is due", async |this: Self| this.attend().await);
+        // Apart, so that rounds which hang on slow servers never hold up a deadline or a lease.
+        self.every(TICK, "sweep the connections", async |this: Self| this.upstream.sweep().await);
+        self.every(TICK, "follow the secret key", async |this: Self| {
+            Ok(this.store.follow_keys().await?)
+        });
+        self.every(TIDYING, "tidy up", async |this: Self| {
+            this.record.runs.forget_idle(this.store.now());
+            this.upstream.schedule.forget_idle(this.store.now());
+            Ok(this.store.forget_expired().await?)
+        });
+    }
+
+    /// One round of the timers, for a node that has none and follows no other.
+    pub async fn do_due_work(&self) -> Result<()> {
+        self.config.follow_versions().await?;
+        let (attended, swept) = tokio::join!(self.attend(), self.upstream.sweep());
+        attended.and(swept)
+    }
+
+    /// Safe to run beside itself, here or on another node.
+    async fn attend(&self) -> Result<()> {
+        let (sessions, counts, approvals, deliveries, executions) = tokio::join!(
+            self.upstream.close_idle_sessions(),
+            self.record.record_counts(),
+            self.approvals.do_due_work(),
+            self.outbox.deliver_due(),
+            self.workflows.do_due_work()
+        );
+        approvals.and(deliveries).and(executions).and(sessions).and(counts)
+    }
+
+    /// Ends the waits and the timers. Calls that are under way go on.
+    pub fn begin_stopping(&self) {
+        self.runtime.stopping.cancel();
+    }
+
+    /// Gives the calls that are under way time to reach the record, then closes the sessions
+    /// and the store.
+    pub async fn stop(&self) {
+        self.begin_stopping();
+        self.runtime.tasks.close();
+        let ended = timeout(LAST_CALLS, self.runtime.tasks.wait()).await;
+        if let Ok(Err(error)) = timeout(TICK, self.record.record_counts()).await {
+            self.runtime.note_failed_job("record the last counts", error);
+        }
+        self.config.following.ended.cancel();
+        self.connectors.close().await;
+        match ended {
+            Ok(()) => self.store.close().await,
+            Err(_) => tracing::warn!("stopping while calls are still under way"),
+        }
+    }
+
+    /// Each round is a task of its own, so that a slow server does not delay a deadline. Rounds
+    /// are skipped while too many hang. One that is running a call does not count, since later
+    /// rounds must renew its lease.
+    fn every<F>(
+        &self,
+        period: Duration,
+        what: &'static str,
+        job: impl Fn(Self) -> F + Send + 'static,
+    ) where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        let this = self.clone();
+        self.runtime.spawn_until_stopping(async move {
+            let (mut ticks, rounds) = (interval(period), TaskTracker::new());
+            ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+            loop {
+                ticks.tick().await;
+                if rounds.len() < MOST_ROUNDS + this.calls_in_hand() {
+                    this.runtime.spawn(what, rounds.track_future(job(this.clone())));
+                }
+            }
+        });
+    }
+
+    fn calls_in_hand(&self) -> usize {
+        let approved = self.approvals.running.lock().len();
+        approved + self.workflows.running.lock().len()
+    }
+}

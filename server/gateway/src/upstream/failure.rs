@@ -1,0 +1,37 @@
+//! What an agent is told when a system gives no result.
+
+use bawwab_connectors::Failure;
+use bawwab_model::{Code, Fault, Problem};
+use bawwab_policy::{Check, Permitted};
+
+pub(super) fn last_check(permitted: &Permitted) -> Option<&Check> {
+    permitted.owner().connection(permitted.connection_id())?.check.as_ref()
+}
+
+pub(crate) fn explain(failure: &Failure) -> Problem {
+    const UNSURE: &str = "It may have run. Do not repeat it before you have checked what happened.";
+    if let Some(why) = &failure.withheld {
+        return Problem::clone(why);
+    }
+    match (failure.may_have_run, failure.fault) {
+        (true, Some(Fault::Timeout)) => {
+            Code::UpstreamTimeout.because(format!("The system was too slow: {failure}. {UNSURE}"))
+        }
+        (true, _) => {
+            Code::OutcomeUnknown.because(format!("The call was sent, but {failure}. {UNSURE}"))
+        }
+        (false, _) => Problem {
+            retry_after_seconds: failure.retry_after,
+            ..Code::UpstreamError.because(format!("The system gave no result: {failure}."))
+        },
+    }
+}
+
+/// For a call that needs a new comparison of the server's tools, and cannot have one.
+pub(crate) fn upstream_error(permitted: &Permitted) -> Problem {
+    let cause = last_check(permitted).and_then(|check| check.error.as_deref());
+    Code::UpstreamError.because(format!(
+        "The system could not be checked, so the call was not sent: {}. Try again later.",
+        cause.unwrap_or("its settings changed meanwhile")
+    ))
+}

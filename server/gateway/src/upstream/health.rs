@@ -1,0 +1,130 @@
+//! Storing what an inspection or a call found: a connection's health, and the tools that have
+//! drifted.
+
+use bawwab_connectors::{Failure, Inspection, Target};
+use bawwab_model::{Actor, Connector, Drift, Fault, Health, Tool};
+use bawwab_policy::{Check, ConnectorState, health};
+use bawwab_store::Change;
+
+use super::Upstream;
+use crate::{outbox::notice::News, result::Result};
+
+impl Upstream {
+    /// Lets what a real call met change the connection's health.
+    pub(super) async fn observe(
+        &self,
+        target: &Target,
+        known: Option<&Check>,
+        failure: Option<&Failure>,
+    ) -> Result<()> {
+        let fault = failure.and_then(|failure| failure.fault);
+        let shown = failure.and_then(without_its_words);
+        let has_new_status = shown.as_ref().is_some_and(|shown| {
+            shown.status.is_some() && known.and_then(|it| it.error.as_ref()) != Some(&shown.detail)
+        });
+        let is_news = fault != known.and_then(|it| it.fault) || has_new_status;
+        // One slow tool says little about its server, and a refused or cancelled call nothing.
+        if !is_news || failure.is_some() && matches!(fault, None | Some(Fault::Timeout)) {
+            return Ok(());
+        }
+        Box::pin(self.store_finding(target, shown.as_ref(), None)).await
+    }
+
+    pub(super) async fn store_finding(
+        &self,
+        target: &Target,
+        failure: Option<&Failure>,
+        found: Option<Inspection>,
+    ) -> Result<()> {
+        let id = target.connection_id;
+        let mut change = self.store.change(target.tenant, Actor::System).await?;
+        let snapshot = self.config.snapshot_in(&mut change).await?;
+        if snapshot.targets.get(&id) != Some(target) {
+            // It was rotated or rewired meanwhile, so this says nothing about it any more.
+            return Ok(());
+        }
+        let (owner, state) = snapshot.connection(id)?;
+        let last = state.check.as_ref();
+        let (tools, flags) = found.map(|it| (it.tools, it.flags)).unzip();
+        let check = Check {
+            id,
+            checked_at: change.now,
+            fault: failure.map(|failure| failure.fault.unwrap_or(Fault::ServerError)),
+            error: failure.map(ToString::to_string),
+            compared_at: tools.as_ref().map(|_| change.now).or(last.and_then(|it| it.compared_at)),
+            tools: tools.or_else(|| last.map(|it| it.tools.clone())).unwrap_or_default(),
+            flags: flags.or_else(|| last.map(|it| it.flags.clone())).unwrap_or_default(),
+        };
+        change.put(&check).await?;
+
+        let (from, to) = (
+            last.map_or(Health::NeverChecked, |it| health::after(it.fault)),
+            health::after(check.fault),
+        );
+        if from != to && (from, to) != (Health::NeverChecked, Health::Connected) {
+            log_health(target, &owner.connector, &check);
+            self.outbox.announce(&mut change, News::health(&owner.connector, id, from, to)).await?;
+        }
+        if failure.is_none() {
+            self.hold_drifted(&mut change, owner, check).await?;
+        }
+        self.config.apply(change).await.map(drop)
+    }
+
+    async fn hold_drifted(
+        &self,
+        change: &mut Change,
+        before: &ConnectorState,
+        check: Check,
+    ) -> Result<()> {
+        let mut after = before.clone();
+        let id = check.id;
+        if let Some(state) = after.connections.iter_mut().find(|state| state.connection.id == id) {
+            state.check = Some(check);
+        }
+        let mut tools = Vec::new();
+        for tool in &before.tools {
+            let held = tool.held.or(after.hold_for(tool, id));
+            let judged = Tool { held, ..tool.clone() };
+            if held != tool.held {
+                change.update_as("tool.hold", &judged).await?;
+            }
+            tools.push(judged);
+        }
+        if tools.is_empty() {
+            return Ok(());
+        }
+        after.tools = tools;
+
+        let (known, drift) = (before.drift(), after.drift());
+        if names(&drift).iter().any(|name| !names(&known).contains(name)) {
+            self.outbox.announce(change, News::drift(&after.connector, &drift)).await?;
+        }
+        Ok(())
+    }
+}
+
+fn log_health(target: &Target, connector: &Connector, check: &Check) {
+    let (tenant, connector, connection) = (target.tenant, &connector.slug, check.id);
+    match check.fault.zip(check.error.as_deref()) {
+        Some((fault, error)) => {
+            tracing::warn!(%tenant, %connector, %connection, %fault, %error, "connection failed");
+        }
+        None => tracing::info!(%tenant, %connector, %connection, "connection recovered"),
+    }
+}
+
+/// A call's fault, if it has one. Every member reads health, and the server may quote the call.
+fn without_its_words(failure: &Failure) -> Option<Failure> {
+    let detail = match (failure.fault?, failure.status) {
+        (_, Some(status)) => format!("it answered a call with HTTP {status}"),
+        // The call was never sent, so these words are not about it.
+        (_, None) if !failure.may_have_run => failure.detail.clone(),
+        (fault, None) => format!("a call failed as `{fault}`"),
+    };
+    Some(Failure { detail, ..failure.clone() })
+}
+
+fn names(Drift { added, changed, dropped }: &Drift) -> Vec<&str> {
+    added.iter().chain(changed).chain(dropped).map(|tool| tool.name.as_str()).collect()
+}

@@ -1,0 +1,28 @@
+//! The HTTP APIs that workflows' requests go to.
+
+use std::time::Duration;
+
+use bawwab_connectors::HttpApi;
+use bawwab_model::{Code, HttpCredential, HttpCredentialId};
+use bawwab_store::{Filter, Reader, StoredSecret};
+
+use super::Upstream;
+use crate::result::Result;
+
+impl Upstream {
+    /// The API that a credential opens, with its value still sealed.
+    pub(crate) async fn http_api(
+        &self,
+        reader: &mut Reader,
+        id: HttpCredentialId,
+        timeout: Duration,
+    ) -> Result<HttpApi> {
+        let unusable =
+            || Code::NoConnection.because("The HTTP credential is gone, or has no value.");
+        let HttpCredential { kind, base_url, secret, .. } =
+            reader.find::<HttpCredential>(&id).await?.ok_or_else(unusable)?;
+        let secret: StoredSecret = reader.one(Filter::by("name", &secret)).await?;
+        let credential = self.store.credential(reader.tenant(), &secret, &base_url.origin());
+        Ok(HttpApi { base_url, auth: Some((kind, credential.ok_or_else(unusable)?)), timeout })
+    }
+}

@@ -1,0 +1,32 @@
+//! Reaching connected systems: sending calls, keeping credentials fresh, and inspecting each
+//! connection's health and tools.
+
+pub(crate) mod failure;
+mod health;
+mod http;
+mod inspect;
+mod refresh;
+pub(crate) mod remote_tasks;
+pub(crate) mod schedule;
+pub(crate) mod send;
+
+use std::sync::Arc;
+
+use bawwab_connectors::Connectors;
+use bawwab_store::Store;
+use chrono::TimeDelta;
+
+use self::schedule::Checks;
+use crate::{config::ConfigService, outbox::Outbox, record::Record, runtime::Runtime};
+
+/// Sends calls to connected systems, and inspects their connections.
+pub struct Upstream {
+    pub(crate) runtime: Arc<Runtime>,
+    pub(crate) store: Store,
+    pub(crate) connectors: Arc<Connectors>,
+    pub(crate) config: Arc<ConfigService>,
+    pub(crate) outbox: Arc<Outbox>,
+    pub(crate) record: Arc<Record>,
+    pub(crate) sweep_interval: TimeDelta,
+    pub(crate) schedule: Checks,
+}

@@ -1,0 +1,171 @@
+//! Keeping an access token fresh. A provider that rotates refresh tokens ends the sign-in if it
+//! sees one twice, so a refresh is first claimed in the database.
+
+use std::{sync::Arc, time::Duration};
+
+use bawwab_connectors::{Failure, Target, Tokens};
+use bawwab_model::{Actor, Fault, TenantId};
+use bawwab_store::{Filter, OauthSession};
+use chrono::{DateTime, TimeDelta, Utc};
+
+use super::Upstream;
+use crate::{
+    config::{oauth::LONGEST_MARGIN, references::own_secret},
+    result::Result,
+};
+
+/// Well over the time that a provider gets. It runs out only if its node has died.
+const CLAIM: TimeDelta = TimeDelta::seconds(25);
+/// After a failure, so that waiting calls share it and do not each try again.
+const REST: TimeDelta = TimeDelta::seconds(5);
+const POLL: Duration = Duration::from_millis(50);
+
+/// What came of a request, and the target whose credential that says something about.
+pub(super) type Tried<T> = (Arc<Target>, Result<T, Failure>);
+
+impl Upstream {
+    /// The session once it has taken in `tokens`. A provider that gives no new refresh token means
+    /// the old one to be kept.
+    pub(crate) fn with_tokens(
+        &self,
+        tenant: TenantId,
+        session: OauthSession,
+        tokens: &Tokens,
+    ) -> Result<OauthSession> {
+        let vault = self.store.vault(tenant, session.id, &session.client);
+        let refresh_token = vault.seal(tokens.refresh.as_ref())?.or(session.refresh_token.clone());
+        let (issued_at, life) = (self.store.now(), tokens.life.filter(|_| refresh_token.is_some()));
+        let refresh_at = life.map(|life| issued_at + life - (life / 10).min(LONGEST_MARGIN));
+        Ok(OauthSession { refresh_token, issued_at, refresh_at, busy_until: None, ..session })
+    }
+
+    /// Refreshes at most once: before sending if it is time, or else after a 401. What was answered
+    /// 401 did not run, so it may be sent again. While the provider is down, the old token serves
+    /// for as long as it is good.
+    pub(crate) async fn with_fresh_token<T, F>(
+        self: &Arc<Self>,
+        target: &Target,
+        send: impl Fn(Arc<Target>) -> F,
+    ) -> Tried<T>
+    where
+        F: Future<Output = Result<T, Failure>>,
+    {
+        let target = Arc::new(target.clone());
+        // Whoever sends a call has just found the snapshot to be current.
+        let snapshot = self.config.snapshots.get(target.tenant);
+        let sign_in = snapshot.as_ref().and_then(|it| it.sign_ins.get(&target.connection_id));
+        let Some(sign_in) = sign_in else { return (target.clone(), send(target).await) };
+        let now = self.store.now();
+        if sign_in.session.refresh_at.is_none_or(|at| now < at) {
+            match send(target.clone()).await {
+                Err(failure) if is_unauthorized(&failure) => {}
+                answer => return (target, answer),
+            }
+        }
+        let (turn, stale) = (sign_in.turn.lock().await, target.clone());
+        // Stopping halfway would lose a refresh token that has been rotated.
+        let this = self.clone();
+        let renewed =
+            self.runtime.run_to_completion(async move { this.renewed(&stale).await }).await;
+        drop(turn);
+        let renewed = renewed.unwrap_or_else(|problem| Err(Failure::withheld(problem)));
+        match renewed.map(Arc::new) {
+            Ok(fresh) => (fresh.clone(), send(fresh).await),
+            Err(outage) if is_outage(&outage) && sign_in.is_in_margin(now) => {
+                let answer = send(target.clone()).await;
+                (target, answer.map_err(|it| if is_unauthorized(&it) { outage } else { it }))
+            }
+            Err(failure) => (target, Err(failure)),
+        }
+    }
+
+    /// The same target with a newer token, whichever node fetched it. The outer error is the store's.
+    async fn renewed(&self, stale: &Target) -> Result<Result<Target, Failure>> {
+        let (tenant, id) = (stale.tenant, stale.connection_id);
+        loop {
+            let snapshot = self.config.latest_snapshot(tenant).await?;
+            let current = snapshot.targets.get(&id).filter(|it| it.system == stale.system);
+            let sign_in = match (current, snapshot.sign_ins.get(&id)) {
+                (Some(current), _) if current.credential != stale.credential => {
+                    return Ok(Ok(current.clone()));
+                }
+                (Some(_), Some(sign_in)) => sign_in,
+                _ => return Ok(Err(Failure::declined("its settings changed meanwhile"))),
+            };
+            if let Some(failure) = sign_in.obstacle(self.store.now()) {
+                return Ok(Err(failure));
+            }
+            match self.claim_refresh(tenant, &sign_in.session).await? {
+                Some(claimed) => self.refresh(tenant, claimed).await?,
+                None => tokio::time::sleep(POLL).await,
+            }
+        }
+    }
+
+    /// `None` if someone else is refreshing it, or has just done so.
+    async fn claim_refresh(
+        &self,
+        tenant: TenantId,
+        known: &OauthSession,
+    ) -> Result<Option<OauthSession>> {
+        let mut change = self.store.change(tenant, Actor::System).await?;
+        let now = change.now;
+        let stored = change.first::<OauthSession>(unchanged(known)).await?;
+        let free = stored.filter(|it| it.refresh_token.is_some() && it.busy_until <= Some(now));
+        let Some(free) = free else { return Ok(None) };
+        let claimed =
+            OauthSession { busy_until: Some(now + CLAIM), fault: None, error: None, ..free };
+        change.put(&claimed).await?;
+        change.commit().await?;
+        Ok(Some(claimed))
+    }
+
+    /// Stores the new tokens or the failure. Neither is anyone's act, so neither is audited, and
+    /// the comparison of the server's tools stands.
+    async fn refresh(&self, tenant: TenantId, session: OauthSession) -> Result<()> {
+        let vault = self.store.vault(tenant, session.id, &session.client);
+        let Some(token) = vault.credential(session.refresh_token.as_ref()) else { return Ok(()) };
+        let secret = vault.credential(session.client_secret.as_ref());
+        let answer = self.connectors.egress.refresh(&session.client, secret, &token).await;
+
+        let mut change = self.store.change(tenant, Actor::System).await?;
+        if change.count::<OauthSession>(unchanged(&session)).await? == 0 {
+            // An admin has signed in again or entered a token meanwhile.
+            return Ok(());
+        }
+        let session = match answer {
+            Ok(tokens) => {
+                change.renew_secret(&own_secret(session.id)?, &tokens.access).await?;
+                self.with_tokens(tenant, session, &tokens)?
+            }
+            Err(failure) => after_failure(session, failure, change.now),
+        };
+        change.put(&session).await?;
+        self.config.apply(change).await.map(drop)
+    }
+}
+
+fn is_unauthorized(failure: &Failure) -> bool {
+    failure.status == Some(401) && !failure.may_have_run
+}
+
+/// Whether the provider failed, as opposed to ending the sign-in.
+fn is_outage(failure: &Failure) -> bool {
+    failure.fault.is_some_and(|fault| fault != Fault::CredentialRejected)
+}
+
+fn unchanged(session: &OauthSession) -> Filter {
+    Filter::by("id", &session.id).and("issued_at", &session.issued_at)
+}
+
+fn after_failure(session: OauthSession, failure: Failure, now: DateTime<Utc>) -> OauthSession {
+    // Health overlooks a call's timeout, and must not overlook a provider's.
+    let fault = failure.fault.filter(|it| *it != Fault::Timeout).unwrap_or(Fault::Unreachable);
+    OauthSession {
+        refresh_token: session.refresh_token.filter(|_| fault != Fault::CredentialRejected),
+        busy_until: Some(now + REST),
+        fault: Some(fault),
+        error: Some(failure.detail),
+        ..session
+    }
+}

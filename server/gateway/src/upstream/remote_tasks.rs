@@ -1,0 +1,77 @@
+//! Agents share a credential, so a remote agent cannot tell whose task is whose. An agent may name
+//! only the tasks and contexts whose ids were in answers to its own calls.
+
+use bawwab_model::{
+    Actor, Code, FieldError, JsonObject, Principal, Problem, RemoteId, TenantId, ToolResult,
+};
+use bawwab_policy::{Call, Permitted, review::digest};
+use bawwab_store::RemoteClaim;
+use serde_json::{Value, json};
+
+use super::Upstream;
+use crate::result::Result;
+
+impl Upstream {
+    /// Someone else's id gets the same answer as one that does not exist.
+    pub(crate) async fn check_claims(
+        &self,
+        tenant: TenantId,
+        principal: Principal,
+        tool: &Permitted,
+        arguments: &JsonObject,
+    ) -> Result<()> {
+        for (field, claim) in claims(principal, tool, arguments) {
+            if self.store.read(tenant).find::<RemoteClaim>(&claim.id).await?.is_none() {
+                let detail = "was not given to you by this remote agent";
+                let error = FieldError::invalid(format!("arguments.{field}"), detail);
+                return Err(Problem::fields(Code::InvalidArguments, vec![error]));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn keep_claims(
+        &self,
+        tenant: TenantId,
+        principal: Principal,
+        call: &Call,
+        result: &ToolResult,
+    ) -> Result<()> {
+        let answer = result.structured_content.as_ref().and_then(Value::as_object);
+        let Some(answer) = answer else { return Ok(()) };
+        let mut given = claims(principal, &call.permitted, answer);
+        given.retain(|(field, _)| field.of(answer) != field.of(&call.arguments));
+        if given.is_empty() {
+            return Ok(());
+        }
+        let mut change = self.store.change(tenant, Actor::System).await?;
+        for (_, claim) in &given {
+            change.put(claim).await?;
+        }
+        Ok(change.commit().await?)
+    }
+}
+
+/// One for each id among `fields`. Other kinds of connector have none.
+fn claims(
+    principal: Principal,
+    tool: &Permitted,
+    fields: &JsonObject,
+) -> Vec<(RemoteId, RemoteClaim)> {
+    let connector = &tool.owner().connector;
+    let Some(remote) = connector.system.a2a() else { return Vec::new() };
+    let claim = |field: RemoteId| {
+        let Principal { agent_id, project_id } = principal;
+        let owner = project_id.map_or(json!(agent_id), |project| json!([agent_id, project]));
+        let id = digest(json!([connector.id, remote.card_url, owner, field, field.of(fields)?]));
+        Some((field, RemoteClaim { id, connector_id: connector.id }))
+    };
+    RemoteId::ALL.into_iter().filter_map(claim).collect()
+}
+
+/// Whether the call only reads a task, whose state may have changed since the last such call.
+pub(crate) fn is_poll(tool: &Permitted, arguments: &JsonObject) -> bool {
+    tool.owner().connector.system.a2a().is_some()
+        && !arguments.contains_key("message")
+        && arguments.get("cancel") != Some(&Value::Bool(true))
+}

@@ -1,0 +1,149 @@
+//! Recording a call, sending it, and recording its result.
+
+use std::{sync::Arc, time::Instant};
+
+use bawwab_connectors::{Failure, Relay, Target};
+use bawwab_model::{
+    Actor, ApprovalId, Code, Problem, Run, Step, StepType, TenantId, ToolResult, Trace, traceparent,
+};
+use bawwab_policy::{Cleared, Redactor};
+use bawwab_store::{Durability, Recorded};
+
+use super::{
+    Upstream,
+    failure::{explain, last_check},
+    refresh::Tried,
+};
+use crate::{config::snapshot::Snapshot, result::Result, runtime::labels::Kind};
+
+/// Why a call is sent now.
+pub(crate) enum Occasion<'a> {
+    /// Its agent asks, follows its progress and may cancel it.
+    Asked(&'a Relay),
+    /// People have approved it, and it runs whatever its agent does.
+    Approved(ApprovalId, Option<Trace>),
+}
+
+pub(crate) struct Sent {
+    pub answer: Result<ToolResult>,
+    /// The `tool.result` step, which must be committed before anyone has the answer.
+    pub step: Step,
+    pub durability: Durability,
+    /// Whether Bawwab kept the call back after recording it, so that it can be sent later.
+    pub was_withheld: bool,
+}
+
+impl Upstream {
+    /// An error means that the call was not sent.
+    pub(crate) async fn send(
+        self: &Arc<Self>,
+        tenant: TenantId,
+        actor: Actor,
+        run: &Run,
+        snapshot: &Snapshot,
+        cleared: Cleared,
+        occasion: Occasion<'_>,
+    ) -> Result<Sent> {
+        let permitted = cleared.call().permitted.clone();
+        let connection = permitted.connection_id();
+        let target = snapshot.target(connection)?;
+        if target.credential.is_some() {
+            self.record.audit_credential_access(tenant, actor, run.id, connection).await?;
+        }
+
+        let (relay, approval_id) = match occasion {
+            Occasion::Asked(relay) => (relay.clone(), None),
+            Occasion::Approved(id, trace) => (Relay::in_trace(trace), Some(id)),
+        };
+        let place = self.connectors.place(target, run.agent_id, &relay).await;
+        let _place = place.map_err(|failure| explain(&failure))?;
+        // A stop may have been made while the call waited for its place.
+        self.config
+            .snapshot(tenant)
+            .await?
+            .config
+            .check_not_stopped(run.agent_id, permitted.full_name())?;
+        if relay.cancelled.is_cancelled() {
+            return Err(
+                Code::UpstreamError.because("The agent cancelled the call before it was sent.")
+            );
+        }
+        let step = |kind: StepType| Step {
+            approval_id,
+            connection_id: Some(connection),
+            traceparent: traceparent(relay.trace.as_ref()),
+            ..Step::new(run.id, kind, permitted.full_name(), self.store.now())
+        };
+        let mut redactor = Redactor::new(permitted.tool());
+        let arguments = Some(redactor.arguments(&cleared.call().arguments));
+        let called = Step { arguments, ..step(StepType::ToolCalled) };
+        let recorded = self.store.record_call(tenant, run, called, cleared).await?;
+
+        let (config, agent, tool) = (self.config.clone(), run.agent_id, permitted.clone());
+        let not_stopped = move || match config.snapshots.get(tenant) {
+            Some(snapshot) => snapshot.config.check_not_stopped(agent, tool.full_name()),
+            None => Ok(()),
+        };
+        let relay = Relay { last_check: Some(Arc::new(not_stopped)), ..relay.clone() };
+        let began = Instant::now();
+        let (target, answer) = self.call_system(target, &recorded, &relay).await;
+        let took = began.elapsed();
+        self.runtime.metrics.time_upstream(Kind::Connector(target.system.kind()), took);
+        let duration_ms = took.as_millis().try_into().ok();
+        if let Ok(result) = &answer
+            && let Err(error) =
+                self.keep_claims(tenant, run.principal(), recorded.call(), result).await
+        {
+            tracing::warn!(%error, "cannot store whose a remote task is");
+        }
+
+        let shown = answer.as_ref().err().map(|failure| Failure {
+            detail: redactor.text(failure.detail.clone()),
+            ..failure.clone()
+        });
+        if let Err(error) = self.observe(&target, last_check(&permitted), shown.as_ref()).await {
+            tracing::warn!(%error, "cannot store a connection's health");
+        }
+        let problem = shown.as_ref().map(explain);
+        let step = Step {
+            duration_ms,
+            result: answer.as_ref().ok().map(|result| redactor.result(result)),
+            is_error: answer.as_ref().is_ok_and(|result| result.is_error == Some(true)),
+            code: problem.as_ref().map(|problem| problem.code),
+            detail: problem.map(|problem| problem.detail),
+            ..step(StepType::ToolResult)
+        };
+        Ok(Sent {
+            was_withheld: shown.is_some_and(|failure| failure.withheld.is_some()),
+            answer: answer.map_err(|failure| explain(&failure)),
+            step,
+            durability: recorded.durability(),
+        })
+    }
+
+    pub(crate) fn unrecorded(&self, error: &bawwab_store::Error) -> Problem {
+        self.runtime.metrics.record_failures.inc();
+        tracing::error!(%error, "cannot record a call's result");
+        Code::OutcomeUnknown.because("The call was sent, but its answer could not be recorded. Do not repeat it before you have checked what happened.")
+    }
+
+    /// A session stays while a held call is yet to run in it.
+    pub(crate) async fn close_idle_sessions(&self) -> Result<()> {
+        if self.connectors.note_idle(self.store.now()) {
+            self.connectors
+                .close_idle(self.store.now(), &self.store.principals_with_held_calls().await?);
+        }
+        Ok(())
+    }
+
+    async fn call_system(
+        self: &Arc<Self>,
+        target: &Target,
+        call: &Recorded,
+        relay: &Relay,
+    ) -> Tried<ToolResult> {
+        let send =
+            move |to: Arc<Target>| async move { self.connectors.call(&to, call, relay).await };
+        self.with_fresh_token(target, send).await
+    }
+}

@@ -1,0 +1,271 @@
+//! Running one node. Whatever stops it is a step of the run.
+
+use std::time::{Duration, Instant};
+
+use bawwab_connectors::{HttpAnswer, HttpApi, HttpBody, HttpRequest, Relay};
+use bawwab_model::{
+    AgentStatus, BaseUrl, Code, HttpCredentialId, HttpNode, NodeAction, Run, Step, StepType,
+    TenantId, Token, ToolCall, ToolResult, WorkflowNode, traceparent,
+};
+use bawwab_policy::{
+    Mask,
+    workflow::{Known, Redactions},
+};
+use bawwab_store::{Durability, StoredExecution};
+use serde_json::{Value, json};
+
+use super::Workflows;
+use crate::{
+    identity::Caller,
+    record::outcome::Passage,
+    result::Result,
+    runtime::labels::{Kind, Outcome},
+    upstream::failure::explain,
+};
+
+/// Stands in a step where a tool's name would. No tool has it, since it has no dot.
+const HTTP_REQUEST: &str = "http_request";
+const HTTP_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// A node with its inputs filled in.
+enum Ready {
+    Tool(ToolCall),
+    Http(Box<ReadyRequest>),
+}
+
+struct ReadyRequest {
+    credential: HttpCredentialId,
+    api: HttpApi,
+    request: HttpRequest,
+    /// What the record says of it.
+    arguments: Value,
+    redactions: Redactions,
+    /// For the credentials that were typed into the workflow.
+    mask: Mask,
+}
+
+impl Workflows {
+    /// A node that is held answers `APPROVAL_PENDING`.
+    pub(super) async fn run_node(
+        &self,
+        tenant: TenantId,
+        execution: &StoredExecution,
+    ) -> Result<ToolResult> {
+        let run: Run = self.store.read(tenant).get(&execution.run_id).await?;
+        match self.prepare_node(tenant, &run, execution).await {
+            Ok((caller, Ready::Http(ready))) => {
+                let began = Instant::now();
+                let answer = self.send_request(&caller, &run, &ready).await;
+                self.record.note_call(
+                    Kind::Http,
+                    &caller,
+                    &run,
+                    HTTP_REQUEST,
+                    Outcome::of(&answer),
+                    began,
+                );
+                answer
+            }
+            Ok((caller, Ready::Tool(call))) => {
+                let relay = Relay::in_trace(caller.trace.clone());
+                match self.door.enter(&caller, &run, call, relay).await? {
+                    Passage::Answered(answer) => answer,
+                    Passage::Held(id) | Passage::Replayed(id) => {
+                        Err(Code::ApprovalPending.because("A person must approve it.").of(id))
+                    }
+                }
+            }
+            Err(refusal) => {
+                let step = Step {
+                    code: Some(refusal.code),
+                    detail: Some(refusal.detail.clone()),
+                    traceparent: traceparent(execution.trace.as_ref()),
+                    ..Step::new(run.id, StepType::ToolRefused, label(execution), self.store.now())
+                };
+                self.store.record(tenant, &run, step, Durability::Committed).await?;
+                Err(refusal)
+            }
+        }
+    }
+
+    async fn prepare_node(
+        &self,
+        tenant: TenantId,
+        run: &Run,
+        execution: &StoredExecution,
+    ) -> Result<(Caller, Ready)> {
+        let caller = self.caller_for(tenant, run, execution).await?;
+        let node = execution.node().ok_or_else(|| Code::Internal.because("No node is left."))?;
+        let known = self.known_to(tenant, execution)?;
+        let known = Known(&known);
+        let (node, mask) = self.open_node(tenant, execution.workflow_id, node).await?;
+        let ready = match &node.action {
+            NodeAction::HttpRequest(http) => {
+                let ready =
+                    self.prepare_request(tenant, http, &execution.nodes, &known, mask).await?;
+                Ready::Http(Box::new(ready))
+            }
+            NodeAction::Tool(tool) => {
+                let call = ToolCall {
+                    repeats_a_key: false,
+                    tool: tool.name.to_string(),
+                    arguments: known.object(&tool.arguments)?,
+                    reason: Some(format!(
+                        "An event reached the node `{}` of a workflow.",
+                        node.name
+                    )),
+                };
+                self.check_declared(&caller, run, &call).await?;
+                Ready::Tool(call)
+            }
+        };
+        Ok((caller, ready))
+    }
+
+    /// A server would ignore an argument that it has renamed, and act without it.
+    async fn check_declared(&self, caller: &Caller, run: &Run, call: &ToolCall) -> Result<()> {
+        let snapshot = self.config.latest_snapshot(caller.tenant).await?;
+        // The door refuses the rest, and says why.
+        let Ok(permitted) = snapshot.config.permit(run.agent_id, run.project_id, &call.tool) else {
+            return Ok(());
+        };
+        let mut arguments = call.arguments.clone();
+        permitted.take_asides(&mut arguments);
+        match bawwab_policy::arguments::undeclared(&permitted.tool().definition, &arguments) {
+            None => Ok(()),
+            Some(name) => Err(Code::InvalidArguments.because(format!(
+                "The node gives `{name:.100}`, which its tool does not take. Change the node."
+            ))),
+        }
+    }
+
+    /// Check 1. As with an approved call, a revoked token counts and an expired one does not.
+    async fn caller_for(
+        &self,
+        tenant: TenantId,
+        run: &Run,
+        execution: &StoredExecution,
+    ) -> Result<Caller> {
+        let token = self.store.read(tenant).find::<Token>(&run.token_id).await?;
+        let token = token.ok_or_else(|| Code::NotGranted.because("The run's token is revoked."))?;
+        let snapshot = self.config.latest_snapshot(tenant).await?;
+        snapshot.config.check_not_stopped(run.agent_id, label(execution))?;
+        let agent =
+            snapshot.config.agent(run.agent_id).filter(|it| it.status == AgentStatus::Active);
+        let agent = agent.ok_or_else(|| Code::NotGranted.because("The agent is paused."))?;
+        let (node_mark, trace) = (Some(mark(execution)), execution.trace.clone());
+        // A node is claimed only once, so it is never refused as busy.
+        Ok(Caller {
+            node_mark,
+            trace,
+            ..Caller::new(tenant, token, agent.name.clone(), Default::default())
+        })
+    }
+
+    async fn prepare_request(
+        &self,
+        tenant: TenantId,
+        node: &HttpNode,
+        nodes: &[WorkflowNode],
+        known: &Known<'_>,
+        mask: Mask,
+    ) -> Result<ReadyRequest> {
+        let credential = node.http_credential_id;
+        let api =
+            self.upstream.http_api(&mut self.store.read(tenant), credential, HTTP_TIMEOUT).await?;
+        let (request, ..) = fill(node, known, &api.base_url)?;
+        let snapshot = self.config.latest_snapshot(tenant).await?;
+        let (mut redactions, shown) = Redactions::of(nodes, known, &snapshot.config);
+        let (body, url) = match fill(node, &Known(&shown), &api.base_url) {
+            Ok((_, url, body)) => (body, url),
+            // It refers to a part of something that is redacted whole.
+            Err(_) => (None, api.base_url.to_string()),
+        };
+        let mut arguments =
+            redactions.hide_in_request(json!({"method": request.method, "url": url, "body": body}));
+        mask.json(&mut arguments);
+        Ok(ReadyRequest { credential, api, request, arguments, redactions, mask })
+    }
+
+    /// Recorded before and after, like a tool's call.
+    async fn send_request(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        ready: &ReadyRequest,
+    ) -> Result<ToolResult> {
+        let step = |kind: StepType| Step {
+            traceparent: caller.traceparent(),
+            ..Step::new(run.id, kind, HTTP_REQUEST, self.store.now())
+        };
+        let called =
+            Step { arguments: Some(ready.arguments.clone()), ..step(StepType::ToolCalled) };
+        let mut change = self.store.change(caller.tenant, caller.actor()).await?;
+        change.note_credential_access(run.id, ready.credential).await?;
+        change.record(run, called).await?;
+        change.commit().await?;
+
+        let began = Instant::now();
+        let trace = caller.trace.as_ref();
+        let answer = self.egress.request(&ready.api, &ready.request, trace).await;
+        self.runtime.metrics.time_upstream(Kind::Http, began.elapsed());
+        let answer = answer.and_then(HttpAnswer::into_result).map_err(|mut failure| {
+            ready.mask.text(&mut failure.detail);
+            explain(&failure)
+        });
+        // Only the record is masked, since later nodes must get what the system answered.
+        let shown = answer.as_ref().ok().map(|result| {
+            let mut shown = ready.redactions.hide_in_result(result);
+            ready.mask.json(&mut shown);
+            shown
+        });
+        let ended = Step {
+            duration_ms: began.elapsed().as_millis().try_into().ok(),
+            result: shown,
+            is_error: answer.as_ref().is_ok_and(|result| result.is_error == Some(true)),
+            code: answer.as_ref().err().map(|problem| problem.code),
+            detail: answer.as_ref().err().map(|problem| problem.detail.clone()),
+            ..step(StepType::ToolResult)
+        };
+        let recorded = self.store.record(caller.tenant, run, ended, Durability::Synced).await;
+        recorded.map_err(|error| self.upstream.unrecorded(&error)).and(answer)
+    }
+}
+
+/// Tells the node that an execution is at from every other.
+pub(super) fn mark(execution: &StoredExecution) -> String {
+    format!(" {} {}", execution.id, execution.nodes_done)
+}
+
+/// What that node's steps give as their tool.
+pub(super) fn label(execution: &StoredExecution) -> &str {
+    execution.node().map_or(HTTP_REQUEST, label_of)
+}
+
+pub(super) fn label_of(node: &WorkflowNode) -> &str {
+    match &node.action {
+        NodeAction::Tool(tool) => &tool.name,
+        NodeAction::HttpRequest(_) => HTTP_REQUEST,
+    }
+}
+
+/// The node's request, and its URL and body for the record.
+fn fill(
+    node: &HttpNode,
+    known: &Known<'_>,
+    base: &BaseUrl,
+) -> Result<(HttpRequest, String, Option<Value>)> {
+    let body = node.body.as_ref().map(|body| known.value(body)).transpose()?;
+    let segments = known.segments(&node.path)?;
+    let request = HttpRequest {
+        method: node.method,
+        trailing_slash: node.path.ends_with('/') && !segments.is_empty(),
+        segments,
+        query: known.query(&node.query)?,
+        body: body.as_ref().map(HttpBody::json),
+    };
+    let url = request.url_under(base).map_err(|failure| {
+        Code::InvalidArguments.because(format!("The request was not sent: {failure}."))
+    })?;
+    Ok((request, url.into(), body))
+}
