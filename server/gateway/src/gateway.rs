@@ -129,7 +129,6 @@ impl Gateway {
         let door = Arc::new(Door {
             runtime: runtime.clone(),
             store: store.clone(),
-            connectors: connectors.clone(),
             admission: admission.clone(),
             config: config.clone(),
             auth: auth.clone(),

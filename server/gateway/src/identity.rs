@@ -3,8 +3,8 @@
 use std::ops::Deref;
 
 use bawwab_model::{
-    Actor, Agent, ApiKey, Code, Name, Problem, Project, Requester, Role, Roles, TenantId, Token,
-    Trace, User, UserId, traceparent,
+    Actor, Agent, ApiKey, Code, Name, Problem, Project, Requester, Role, Roles, Run, TenantId,
+    Token, Trace, User, UserId, traceparent,
 };
 use bawwab_store::{KeyClaim, Reader};
 
@@ -32,7 +32,7 @@ pub struct Person {
 #[derive(Debug, Clone)]
 pub struct Admin(Person);
 
-/// An active agent with a live token: check 1 has passed.
+/// An active agent that has presented a live token.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Caller {
@@ -131,6 +131,10 @@ impl Caller {
         Self { trace, ..self }
     }
 
+    /// The span of one call, which says whose it is on every line that the call logs.
+    pub(crate) fn span(&self, run: &Run) -> tracing::Span {
+        tracing::info_span!("call", tenant = %self.tenant, agent = %run.agent_id, run = %run.id)
+    }
     pub(crate) fn traceparent(&self) -> Option<String> {
         traceparent(self.trace.as_ref())
     }

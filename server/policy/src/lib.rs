@@ -30,7 +30,7 @@ mod spelling;
 pub mod sql;
 mod stop;
 mod subschemas;
-pub mod trial;
+
 pub mod uses;
 pub mod workflow;
 
@@ -40,7 +40,10 @@ mod properties;
 pub use self::{
     asides::Asides,
     config::{Check, Config, ConnectionState, ConnectorState, Parts, Rules},
-    door::{Call, Cleared, Gated, Held, Permitted},
+    door::{
+        Authorized, AuthorizedTool, Call, Cleared, Findings, Gated, Held, OwnTool, Permitted,
+        Request, check_behind,
+    },
     mask::Mask,
     redact::{Redactor, is_redacted},
     refusal::Refusal,

@@ -141,5 +141,5 @@ async fn enter(
 ) -> Result<Passage, Problem> {
     let run = visit.api.record.join_run(&visit.caller, visit.run).await?;
     let caller = visit.caller.clone().in_trace(relay.trace.clone());
-    visit.api.door.enter_keeping(caller, run, call, relay, ticket).await
+    visit.api.door.call(caller, run, call, relay, ticket).await
 }

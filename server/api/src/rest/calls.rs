@@ -6,7 +6,7 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use bawwab_gateway::{Caller, is_repeatable};
+use bawwab_gateway::{Caller, Relay, is_repeatable};
 
 use super::prelude::*;
 use crate::{
@@ -58,14 +58,17 @@ async fn list_tools(
 )]
 async fn call_tool(api: Api, caller: Caller, request: Request) -> Done<Response> {
     let (parts, body) = request.into_parts();
-    let caller = caller.in_trace(Trace::in_headers(&parts.headers));
+    let trace = Trace::in_headers(&parts.headers);
+    let caller = caller.in_trace(trace.clone());
     let body = read_body(&caller.share, &parts, body).await?;
     let call =
         ToolCall { repeats_a_key: repeats_a_key(&caller, &body), ..parse::<ToolCall>(&body)? };
     let run = api.record.join_run(&caller, named_run(&parts.headers)?).await?;
     let repeatable = is_repeatable(&call.tool).then_some(Extension(Repeatable));
-    let answer = answer(&api, &caller, api.door.call(&caller, &run, call).await).await;
-    Ok(([(RUN_HEADER, run.id.to_string())], repeatable, answer).into_response())
+    let joined = [(RUN_HEADER, run.id.to_string())];
+    let outcome = api.door.call(caller.clone(), run, call, Relay::in_trace(trace), ()).await;
+    let answer = answer(&api, &caller, api.door.answer(&caller, outcome, None).await).await;
+    Ok((joined, repeatable, answer).into_response())
 }
 
 /// Collect a held call's outcome

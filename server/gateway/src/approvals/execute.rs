@@ -2,14 +2,16 @@
 
 use std::{sync::Arc, time::Duration};
 
+use bawwab_connectors::Relay;
 use bawwab_model::{
-    Actor, Agent, AgentStatus, ApprovalId, ApprovalStatus, Code, JsonObject, Problem, Requirement,
-    Run, Step, StepType, TenantId, Token,
+    Actor, ApprovalId, ApprovalStatus, Code, JsonObject, Principal, Problem, Requirement, Run,
+    Step, StepType, TenantId, Token,
 };
-use bawwab_policy::{Cleared, Gated, approval};
+use bawwab_policy::{Authorized, Cleared, Gated, Request, approval};
 use bawwab_store::{Change, StoredApproval};
 use chrono::TimeDelta;
 use tokio::time::sleep;
+use tracing::Instrument;
 
 use super::{
     Approvals,
@@ -23,7 +25,7 @@ use crate::{
     upstream::{
         failure::upstream_error,
         schedule::Freshness,
-        send::{Occasion, Sent},
+        send::{Sender, Sent},
     },
 };
 
@@ -41,10 +43,9 @@ impl Approvals {
             return Ok(());
         }
         let this = self.clone();
-        let done = self
-            .runtime
-            .run_to_completion(async move { this.claim_and_run(tenant, id).await })
-            .await;
+        let running = async move { this.claim_and_run(tenant, id).await };
+        let span = tracing::info_span!("call", %tenant, approval = %id);
+        let done = self.runtime.run_to_completion(running.instrument(span)).await;
         self.running.lock().remove(&id);
         done
     }
@@ -92,11 +93,16 @@ impl Approvals {
     ) -> Result<Gated> {
         let cancelled = |why: &str| Code::ApprovalCancelled.because(why);
         token.ok_or_else(|| cancelled("The token that asked has been revoked."))?;
-        let is_active = |agent: &&Agent| agent.status == AgentStatus::Active;
-        let agent = snapshot.config.agent(approval.agent_id).filter(is_active);
-        let agent = agent.ok_or_else(|| cancelled("The agent is paused."))?;
-        let permitted = snapshot.config.permit(agent.id, approval.project_id, &approval.tool);
-        let permitted = permitted.map_err(|refusal| refusal.explain(&approval.tool))?;
+        let principal = Principal { agent_id: approval.agent_id, project_id: approval.project_id };
+        let permitted =
+            match snapshot.config.authorize(Request::new(principal, &approval.tool), None) {
+                Ok(Authorized::Tool(tool)) => tool,
+                Ok(Authorized::Builtin(_)) => return Err(cancelled("Its tool is gone.")),
+                Err(refusal) if refusal.code == Code::Unauthenticated => {
+                    return Err(cancelled("The agent is paused."));
+                }
+                Err(refusal) => return Err(refusal),
+            };
         if permitted.destination() != approval.destination {
             return Err(cancelled(
                 "Its connection, address or tool is not the one that was approved.",
@@ -106,7 +112,7 @@ impl Approvals {
         }
 
         // It was counted against the rate limit when it was asked for.
-        permitted.clear(arguments, agent, |_| true)
+        permitted.clear(arguments, || true)
     }
 
     async fn refuse(
@@ -163,9 +169,11 @@ impl Approvals {
         approval: StoredApproval,
         cleared: Cleared,
     ) -> Result<()> {
-        let agent = Actor::Agent { id: approval.agent_id, name: approval.agent_name.clone() };
-        let occasion = Occasion::Approved(approval.id, approval.trace.clone());
-        let sent = self.upstream.send(tenant, agent, run, snapshot, cleared, occasion).await;
+        let actor = Actor::Agent { id: approval.agent_id, name: approval.agent_name.clone() };
+        let sender = Sender { tenant, actor, run, approval_id: Some(approval.id) };
+        // It runs whatever its agent does, so nobody follows or cancels it.
+        let relay = Relay::in_trace(approval.trace.clone());
+        let sent = self.upstream.send(sender, snapshot, cleared, &relay).await;
 
         // Only this task knows the outcome, so it outwaits a database that is restarting.
         loop {

@@ -10,11 +10,7 @@ use super::{Approvals, questions::open_to};
 use crate::{
     identity::Person,
     result::Result,
-    upstream::{
-        failure::upstream_error,
-        schedule::Freshness,
-        send::{Occasion, Sent},
-    },
+    upstream::{failure::upstream_error, schedule::Freshness, send::Sender},
 };
 
 impl Approvals {
@@ -54,30 +50,21 @@ impl Approvals {
         run: &Run,
         connector: &Connector,
     ) -> Result<ToolResult> {
-        let why = "The discovery tool must be reviewed as `read`, and have a connection to use.";
-        let unusable = || Code::ToolHeld.because(why);
         let mut snapshot = self.config.latest_snapshot(person.tenant).await?;
-        let mut cleared =
-            snapshot.config.discovery(run.agent_id, connector).ok_or_else(unusable)?;
-        snapshot.config.check_not_stopped(run.agent_id, cleared.call().permitted.full_name())?;
+        let mut cleared = snapshot.config.discovery(run.agent_id, connector)?;
         if self.upstream.comparison_has_lapsed(&cleared.call().permitted) {
             let connection = cleared.call().permitted.connection_id();
             self.upstream.inspect(person.tenant, connection, Freshness::EndedNow).await?;
             snapshot = self.config.snapshot(person.tenant).await?;
-            cleared = snapshot.config.discovery(run.agent_id, connector).ok_or_else(unusable)?;
+            cleared = snapshot.config.discovery(run.agent_id, connector)?;
         }
         if self.upstream.comparison_has_lapsed(&cleared.call().permitted) {
             return Err(upstream_error(&cleared.call().permitted));
         }
 
-        let relay = Relay::default();
-        let occasion = Occasion::Asked(&relay);
-        let Sent { answer, step, durability, .. } = self
-            .upstream
-            .send(person.tenant, person.actor(), run, &snapshot, cleared, occasion)
-            .await?;
-        self.store.record(person.tenant, run, step, durability).await?;
-        match answer? {
+        let sender =
+            Sender { tenant: person.tenant, actor: person.actor(), run, approval_id: None };
+        match self.upstream.call(sender, &snapshot, cleared, &Relay::default()).await?? {
             result if result.is_error == Some(true) => {
                 Err(Code::UpstreamError.because("The discovery tool answered with an error."))
             }

@@ -1,54 +1,62 @@
 //! The tools that Bawwab serves itself.
 
 use bawwab_model::{
-    Builtin, Code, FieldError, Flaw, OfferedTool, Problem, Rule, Run, Slug, Step, StepType,
-    ToolCall, ToolResult,
+    ApprovalId, Builtin, Code, FieldError, Flaw, JsonObject, OfferedTool, Problem, Run, Slug, Step,
+    StepType, ToolResult,
 };
-use bawwab_policy::{Redactor, Refusal, builtin};
+use bawwab_policy::{OwnTool, Redactor, Refusal, builtin};
 use bawwab_store::Durability;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Door;
 use crate::{
-    admission::allowance::Kept, identity::Caller, record::outcome::Passage, result::Result,
+    admission::allowance::Kept, config::snapshot::Snapshot, identity::Caller,
+    record::outcome::Passage, result::Result,
 };
 
 impl Door {
-    /// `None` if the call is not to a builtin.
     pub(super) async fn call_builtin(
         &self,
         caller: &Caller,
         run: &Run,
-        call: &ToolCall,
-    ) -> Result<Option<Passage>> {
-        if builtin::is_named(builtin::APPROVAL_WAIT, &call.tool) {
-            let unknown = || invalid(Flaw::NotFound.at("arguments.approval_id"));
-            let id = text(call, "approval_id")?.parse().map_err(|_| unknown())?;
-            self.approvals.own_approval(caller, id).await?.ok_or_else(unknown)?;
-            return Ok(Some(Passage::Held(id)));
-        }
-        let snapshot = self.config.snapshot(caller.tenant).await?;
-        snapshot.config.check_not_stopped(run.agent_id, &call.tool)?;
-        if builtin::is_named(builtin::SCOPE_REQUEST, &call.tool) {
-            return self.request_scope(caller, run, call).await.map(Some);
-        }
-        let Some(tool) = builtin::named(&call.tool) else { return Ok(None) };
-        let config = &snapshot.config;
-        config.permit_builtin(run.agent_id, tool).map_err(|refusal| refusal.explain(&call.tool))?;
-        let input = text(call, tool.argument())?;
-        if !config
-            .agent(run.agent_id)
-            .is_some_and(|agent| self.admission.rates.admit(agent, &self.store.clock))
-        {
-            return Err(Refusal::rate_limited());
-        }
+        snapshot: &Snapshot,
+        tool: OwnTool,
+        arguments: &JsonObject,
+    ) -> Result<Passage> {
+        let input = tool.argument(arguments)?;
+        let result = match tool {
+            OwnTool::ApprovalWait => {
+                return self.own_held_call(caller, input).await.map(Passage::Held);
+            }
+            OwnTool::ScopeRequest => self.request_scope(caller, run, snapshot, input).await?,
+            OwnTool::Listed(_) if !self.within_rate(snapshot, run) => {
+                return Err(Refusal::rate_limited());
+            }
+            OwnTool::Listed(tool) => self.call_listed(caller, run, snapshot, tool, input).await?,
+        };
+        Ok(Passage::Answered(Ok(result)))
+    }
 
+    async fn own_held_call(&self, caller: &Caller, id: &str) -> Result<ApprovalId> {
+        let unknown = || invalid(Flaw::NotFound.at("arguments.approval_id"));
+        let id = id.parse().map_err(|_| unknown())?;
+        self.approvals.own_approval(caller, id).await?.map(|it| it.id).ok_or_else(unknown)
+    }
+
+    async fn call_listed(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        snapshot: &Snapshot,
+        tool: Builtin,
+        input: &str,
+    ) -> Result<ToolResult> {
         let step = |kind: StepType| Step {
             traceparent: caller.traceparent(),
             ..Step::new(run.id, kind, &tool.to_string(), self.store.now())
         };
         let shown = Redactor::default().text(input.to_owned());
-        let result = match tool {
+        Ok(match tool {
             Builtin::RunNote => {
                 let note = Step { detail: Some(shown), ..step(StepType::Note) };
                 self.admission.allowances.spend(
@@ -61,8 +69,10 @@ impl Door {
                 ToolResult::default().with_text("Noted.")
             }
             Builtin::ToolsSearch => {
-                let result =
-                    found(builtin::search(config.offer(run.agent_id, run.project_id), input));
+                let result = found(builtin::search(
+                    snapshot.config.offer(run.agent_id, run.project_id),
+                    input,
+                ));
                 let called =
                     Step { arguments: Some(json!({"query": shown})), ..step(StepType::ToolCalled) };
                 for step in
@@ -72,18 +82,18 @@ impl Door {
                 }
                 result
             }
-        };
-        Ok(Some(Passage::Answered(Ok(result))))
+        })
     }
 
-    async fn request_scope(&self, caller: &Caller, run: &Run, call: &ToolCall) -> Result<Passage> {
-        let snapshot = self.config.snapshot(caller.tenant).await?;
+    async fn request_scope(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        snapshot: &Snapshot,
+        connector: &str,
+    ) -> Result<ToolResult> {
         let locked = snapshot.config.locked(run.agent_id, run.project_id);
-        if locked.is_empty() {
-            let unoffered = Refusal { code: Code::NotGranted, rule: Rule::DefaultDeny };
-            return Err(unoffered.explain(&call.tool));
-        }
-        let slug = text(call, "connector")?.parse::<Slug>().ok();
+        let slug = connector.parse::<Slug>().ok();
         let Some(connector) = locked.iter().find(|it| Some(&it.slug) == slug.as_ref()) else {
             let slugs: Vec<&str> = locked.iter().map(|it| &*it.slug).collect();
             let detail = format!("must be a locked connector: `{}`", slugs.join("`, `"));
@@ -94,14 +104,8 @@ impl Door {
             "A person has been asked what you may work on in `{}`. Its tools appear once they answer. Tell the user, and list the tools again later.",
             connector.slug
         );
-        Ok(Passage::Answered(Ok(ToolResult::default().with_text(words))))
+        Ok(ToolResult::default().with_text(words))
     }
-}
-
-fn text<'a>(call: &'a ToolCall, argument: &str) -> Result<&'a str> {
-    let missing =
-        || invalid(FieldError::invalid(format!("arguments.{argument}"), "must be a string"));
-    call.arguments.get(argument).and_then(Value::as_str).ok_or_else(missing)
 }
 
 fn invalid(error: FieldError) -> Problem {

@@ -1,10 +1,13 @@
-//! A tool call's way through the door.
+//! A tool call's way through the door. MCP, REST, workflows and the Playground all enter here.
 
 use std::{sync::Arc, time::Instant};
 
 use bawwab_connectors::Relay;
-use bawwab_model::{Code, HoldSeconds, Problem, Rule, Run, TenantId, ToolCall, ToolResult};
-use bawwab_policy::{Gated, Permitted};
+use bawwab_model::{
+    Code, HoldSeconds, JsonObject, Problem, Rule, Run, TenantId, ToolCall, ToolResult,
+};
+use bawwab_policy::{Asides, Authorized, AuthorizedTool, Cleared, Findings, Gated, Request};
+use tracing::Instrument;
 
 use super::{Door, refusal::is_recorded};
 use crate::{
@@ -13,72 +16,39 @@ use crate::{
     identity::Caller,
     record::outcome::Passage,
     result::Result,
-    upstream::{
-        failure::upstream_error,
-        remote_tasks::is_poll,
-        schedule::Freshness,
-        send::{Occasion, Sent},
-    },
+    upstream::{failure::upstream_error, remote_tasks::is_poll, schedule::Freshness, send::Sender},
 };
 
 impl Door {
-    /// A held call that is not settled in time answers `APPROVAL_PENDING`.
+    /// Checks a call, and then refuses it, holds it or sends it. An error is a refusal, which is on
+    /// the record and still names its rule.
+    ///
+    /// The call goes on when its caller has gone. `guard` is dropped once it has ended.
     pub async fn call(
-        self: &Arc<Self>,
-        caller: &Caller,
-        run: &Run,
-        call: ToolCall,
-    ) -> Result<ToolResult> {
-        let passage = self.enter(caller, run, call, Relay::in_trace(caller.trace.clone())).await;
-        self.answer(caller, passage, None).await
-    }
-
-    /// An error is a refusal, which is on the record and still names its rule.
-    pub async fn enter(
-        self: &Arc<Self>,
-        caller: &Caller,
-        run: &Run,
-        call: ToolCall,
-        relay: Relay,
-    ) -> Result<Passage> {
-        self.enter_keeping(caller.clone(), run.clone(), call, relay, ()).await
-    }
-
-    /// `kept` lasts as long as the call, which goes on when its caller has gone.
-    pub async fn enter_keeping(
         self: &Arc<Self>,
         caller: Caller,
         run: Run,
         call: ToolCall,
         relay: Relay,
-        kept: impl Send + 'static,
+        guard: impl Send + 'static,
     ) -> Result<Passage> {
-        let relay = Relay { room: caller.share.room(), ..relay };
         let this = self.clone();
-        self.runtime
-            .run_to_completion(async move {
-                let began = Instant::now();
-                let passage = match this.pass(&caller, &run, &call, &relay).await {
-                    Err(refusal) if is_recorded(&refusal) => {
-                        this.record_refusal(&caller, &run, &call, &refusal).await.and(Err(refusal))
-                    }
-                    passage => passage,
-                };
-                this.record.note_outcome(&caller, &run, &call.tool, &passage, began);
-                drop(kept);
-                passage
-            })
-            .await
+        let deciding = async move {
+            let _guard = guard;
+            this.decide(&caller, &run, &call, relay, None).await
+        };
+        self.runtime.run_to_completion(deciding).await
     }
 
-    /// What the agent is told.
+    /// Turns what [`Self::call`] gave into what the agent is told. It waits for a held call as long
+    /// as `patience`, or else as long as the agent's requests stay open.
     pub async fn answer(
         &self,
         caller: &Caller,
-        passage: Result<Passage>,
+        outcome: Result<Passage>,
         patience: Option<HoldSeconds>,
     ) -> Result<ToolResult> {
-        match passage {
+        match outcome {
             Ok(Passage::Answered(answer)) => answer,
             Ok(Passage::Held(approval)) => self.approvals.collect(caller, approval, patience).await,
             Ok(Passage::Replayed(earlier)) => {
@@ -94,97 +64,132 @@ impl Door {
         }
     }
 
+    /// Runs the checks in the call's own span, records a refusal, and counts the outcome.
+    pub(super) async fn decide(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        call: &ToolCall,
+        relay: Relay,
+        findings: Option<&mut Findings>,
+    ) -> Result<Passage> {
+        let relay = Relay { room: caller.share.room(), ..relay };
+        let began = Instant::now();
+        let checking = self.run_checks(caller, run, call, &relay, findings);
+        let outcome = match checking.instrument(caller.span(run)).await {
+            Err(refusal) if is_recorded(&refusal) => {
+                self.record_refusal(caller, run, call, &refusal).await.and(Err(refusal))
+            }
+            outcome => outcome,
+        };
+        self.record.note_outcome(caller, run, &call.tool, &outcome, began);
+        outcome
+    }
+
     /// An error is a refusal: nothing was sent or held.
-    async fn pass(
+    async fn run_checks(
         &self,
         caller: &Caller,
         run: &Run,
         call: &ToolCall,
         relay: &Relay,
+        findings: Option<&mut Findings>,
     ) -> Result<Passage> {
-        if let Some(passage) = self.call_builtin(caller, run, call).await? {
-            return Ok(passage);
-        }
-        let (snapshot, permitted) = self.permit(caller.tenant, run, &call.tool).await?;
-        let agent = snapshot
-            .config
-            .agent(run.agent_id)
-            .ok_or(Code::NotGranted.because("The agent is gone."))?;
-        if call.repeats_a_key && permitted.scope().is_some() {
-            let why = "The request repeats a key, so its scope is unclear. Give each key once.";
-            return Err(Code::OutOfScope.because(why).by(Rule::Scope));
-        }
-        if permitted.requirements().is_empty() {
-            caller.share.count_against(permitted.owner().connector.id)?;
-        }
-        let mut arguments = call.arguments.clone();
-        let mut asides = permitted.take_asides(&mut arguments);
-        asides.reason = call.reason.clone().or(asides.reason);
-        // A person who presses the button means a new call.
-        asides.repeat |= is_poll(&permitted, &arguments) || caller.requested_by.is_some();
-        self.upstream.check_claims(caller.tenant, run.principal(), &permitted, &arguments).await?;
-
-        match permitted
-            .clear(arguments, agent, |agent| self.admission.rates.admit(agent, &self.store.clock))?
-        {
+        let request = Request::new(run.principal(), &call.tool);
+        let (snapshot, authorized) = self.authorize(caller.tenant, request, findings).await?;
+        let tool = match authorized {
+            Authorized::Builtin(tool) => {
+                return self.call_builtin(caller, run, &snapshot, tool, &call.arguments).await;
+            }
+            Authorized::Tool(tool) => tool,
+        };
+        let (arguments, asides) = self.read_arguments(caller, run, call, &tool).await?;
+        match tool.clear(arguments, || self.within_rate(&snapshot, run))? {
             Gated::Hold(held) => self.approvals.hold(caller, run, &held, asides).await,
             Gated::Run(cleared) => {
-                match self
-                    .approvals
-                    .recurrence(caller, run, &snapshot, cleared.call(), &asides)
-                    .await?
-                {
-                    Recurrence::Answered(passage) => return Ok(passage),
-                    Recurrence::MustWait => {
-                        return Box::pin(self.approvals.hold(
-                            caller,
-                            run,
-                            &cleared.hold_as_repeat(),
-                            asides,
-                        ))
-                        .await;
-                    }
-                    Recurrence::New => {}
-                }
-                if let Some(key) = &caller.idempotency_key {
-                    self.store.note_sending(caller.tenant, key).await?;
-                }
-                let occasion = Occasion::Asked(relay);
-                let Sent { answer, step, durability, .. } = self
-                    .upstream
-                    .send(caller.tenant, caller.actor(), run, &snapshot, cleared, occasion)
-                    .await?;
-                Ok(Passage::Answered(
-                    match self.store.record(caller.tenant, run, step, durability).await {
-                        Ok(()) => answer,
-                        Err(error) => Err(self.upstream.unrecorded(&error)),
-                    },
-                ))
+                self.send_unless_repeated(caller, run, &snapshot, cleared, asides, relay).await
             }
         }
     }
 
-    /// Checks 2 to 7, under a comparison of the server's tools that has not lapsed.
-    async fn permit(
+    /// Authorizes a request against a list of the server's tools that has not lapsed.
+    async fn authorize(
         &self,
         tenant: TenantId,
-        run: &Run,
-        name: &str,
-    ) -> Result<(Arc<Snapshot>, Permitted)> {
-        let attempt = async || -> Result<_> {
-            let snapshot = self.config.snapshot(tenant).await?;
-            snapshot.config.check_not_stopped(run.agent_id, name)?;
-            let permitted = snapshot.config.permit(run.agent_id, run.project_id, name);
-            Ok((snapshot, permitted.map_err(|refusal| refusal.explain(&format!("{name:.300}")))?))
-        };
-        let (mut snapshot, mut permitted) = attempt().await?;
-        if self.upstream.should_inspect(&permitted) {
-            self.upstream.inspect(tenant, permitted.connection_id(), Freshness::EndedNow).await?;
-            (snapshot, permitted) = attempt().await?;
+        request: Request<'_>,
+        mut findings: Option<&mut Findings>,
+    ) -> Result<(Arc<Snapshot>, Authorized)> {
+        let mut snapshot = self.config.snapshot(tenant).await?;
+        let mut authorized = snapshot.config.authorize(request, findings.as_deref_mut())?;
+        if let Authorized::Tool(tool) = &authorized
+            && self.upstream.should_inspect(tool)
+        {
+            self.upstream.inspect(tenant, tool.connection_id(), Freshness::EndedNow).await?;
+            snapshot = self.config.snapshot(tenant).await?;
+            authorized = snapshot.config.authorize(request, findings)?;
         }
-        match self.upstream.comparison_has_lapsed(&permitted) {
-            true => Err(upstream_error(&permitted)),
-            false => Ok((snapshot, permitted)),
+        match &authorized {
+            Authorized::Tool(tool) if self.upstream.comparison_has_lapsed(tool) => {
+                Err(upstream_error(tool))
+            }
+            _ => Ok((snapshot, authorized)),
+        }
+    }
+
+    /// Separates the arguments for the system from those for Bawwab, and makes the checks on them
+    /// that `policy` cannot, since they need the request or the store.
+    async fn read_arguments(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        call: &ToolCall,
+        tool: &AuthorizedTool,
+    ) -> Result<(JsonObject, Asides)> {
+        if call.repeats_a_key && tool.scope().is_some() {
+            let why = "The request repeats a key, so its scope is unclear. Give each key once.";
+            return Err(Code::OutOfScope.because(why).by(Rule::Scope));
+        }
+        if tool.requirements().is_empty() {
+            caller.share.count_against(tool.owner().connector.id)?;
+        }
+        let mut arguments = call.arguments.clone();
+        let mut asides = tool.take_asides(&mut arguments);
+        asides.reason = call.reason.clone().or(asides.reason);
+        // A person who presses the button means a new call.
+        asides.repeat |= is_poll(tool, &arguments) || caller.requested_by.is_some();
+        self.upstream.check_claims(caller.tenant, run.principal(), tool, &arguments).await?;
+        Ok((arguments, asides))
+    }
+
+    /// Counts one call, if the run's agent is within its calls per minute.
+    pub(super) fn within_rate(&self, snapshot: &Snapshot, run: &Run) -> bool {
+        let agent = snapshot.config.agent(run.agent_id);
+        agent.is_some_and(|agent| self.admission.rates.admit(agent, &self.store.clock))
+    }
+
+    /// Sends a call that no rule holds, unless it repeats one that a rule held earlier.
+    async fn send_unless_repeated(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        snapshot: &Snapshot,
+        cleared: Cleared,
+        asides: Asides,
+        relay: &Relay,
+    ) -> Result<Passage> {
+        match self.approvals.recurrence(caller, run, snapshot, cleared.call(), &asides).await? {
+            Recurrence::Answered(outcome) => Ok(outcome),
+            Recurrence::MustWait => {
+                Box::pin(self.approvals.hold(caller, run, &cleared.hold_as_repeat(), asides)).await
+            }
+            Recurrence::New => {
+                if let Some(key) = &caller.idempotency_key {
+                    self.store.note_sending(caller.tenant, key).await?;
+                }
+                let sender =
+                    Sender { tenant: caller.tenant, actor: caller.actor(), run, approval_id: None };
+                self.upstream.call(sender, snapshot, cleared, relay).await.map(Passage::Answered)
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ use bawwab_connectors::{ByteStream, GitRequest, Target};
 use bawwab_model::{Code, GitAction, GitCall, GitService, Problem, Run, Step, StepType};
 use bawwab_store::Recorded;
 use serde_json::Value;
+use tracing::Instrument;
 
 use super::{Door, refusal::is_recorded, transfer::Transfer};
 use crate::{
@@ -13,7 +14,6 @@ use crate::{
     identity::Caller,
     result::Result,
     runtime::labels::{Kind, Outcome},
-    upstream::failure::explain,
 };
 
 /// A request of git's that has passed every check and is on the record.
@@ -41,7 +41,7 @@ impl Door {
             Ok(snapshot) => snapshot,
             Err(problem) => return (body, Err(problem)),
         };
-        let cleared = snapshot.config.clear_git(run.agent_id, run.project_id, call, |_| true);
+        let cleared = snapshot.config.clear_git(run.principal(), call, || true);
         let target = cleared.and_then(|it| snapshot.target(it.call().permitted.connection_id()));
         let Ok(target) = target else {
             // Unexamined, it counts as forced, in case the rules change before it is admitted.
@@ -51,21 +51,10 @@ impl Door {
             return (body, Ok(()));
         };
 
-        let access = self.record.audit_credential_access(
-            caller.tenant,
-            caller.actor(),
-            run.id,
-            target.connection_id,
-        );
-        if target.git_credential.is_some()
-            && let Err(problem) = access.await
-        {
+        if let Err(problem) = self.upstream.audit_git_credential(caller, run, target).await {
             return (body, Err(problem));
         }
-        let weigh = |bytes: usize| caller.share.try_add(bytes);
-        let (body, found) =
-            self.connectors.find_forced(target, call, body, pack_start, &weigh).await;
-        (body, found.map_err(|failure| explain(&failure)))
+        self.upstream.find_forced(caller, target, call, body, pack_start).await
     }
 
     /// An error is a refusal, which is on the record.
@@ -80,7 +69,11 @@ impl Door {
         self.runtime
             .run_to_completion(async move {
                 let began = Instant::now();
-                let mut refusal = match this.pass_git(&caller, &run, &call, began).await {
+                let mut refusal = match this
+                    .check_git(&caller, &run, &call, began)
+                    .instrument(caller.span(&run))
+                    .await
+                {
                     Ok(admitted) => return Ok(admitted),
                     Err(refusal) => refusal,
                 };
@@ -115,50 +108,20 @@ impl Door {
         refusal
     }
 
-    /// The host's answer, as it comes. A failure says nothing of the MCP server's health.
+    /// Sends a request that was admitted, and gives the host's answer as it comes.
     pub async fn send_git(&self, admitted: AdmittedGit, request: GitRequest) -> Result<ByteStream> {
         let AdmittedGit { caller, run, target, recorded, transfer, began } = &admitted;
+        let request =
+            GitRequest { body: request.body.map(|body| transfer.while_allowed(body)), ..request };
+        let answer = self.upstream.send_git(caller, run, target, recorded, request).await;
+        let outcome =
+            answer.as_ref().map_or_else(|problem| Outcome::Code(problem.code), |_| Outcome::Ok);
         let tool = recorded.call().permitted.full_name();
-        let trace = caller.trace.as_ref();
-        let GitRequest { headers, body } = request;
-        let body = body.map(|body| transfer.while_allowed(body));
-        let has_own_secret = target.system.git().is_some_and(|git| git.secret.is_some());
-        let sent = Instant::now();
-        let answer = if body.is_some() || has_own_secret {
-            self.connectors.git(target, recorded, GitRequest { headers, body }, trace).await
-        } else {
-            // Only the request for refs can be sent twice, and it comes before every other.
-            let send = move |to: Arc<Target>| {
-                let request = GitRequest { headers: headers.clone(), body: None };
-                async move { self.connectors.git(&to, recorded, request, trace).await }
-            };
-            self.upstream.with_fresh_token(target, send).await.1
-        };
-        self.runtime.metrics.time_upstream(Kind::Git, sent.elapsed());
-        let problem = match answer {
-            Ok(answer) => {
-                self.record.note_call(Kind::Git, caller, run, tool, Outcome::Ok, *began);
-                return Ok(transfer.while_allowed(answer));
-            }
-            Err(mut failure) => {
-                let action = recorded.git().map(|call| &call.action);
-                failure.may_have_run &= matches!(action, Some(GitAction::Push(_)));
-                explain(&failure)
-            }
-        };
-        self.record.note_call(Kind::Git, caller, run, tool, Outcome::Code(problem.code), *began);
-        let step = Step {
-            code: Some(problem.code),
-            detail: Some(problem.detail.clone()),
-            connection_id: Some(target.connection_id),
-            traceparent: caller.traceparent(),
-            ..Step::new(run.id, StepType::ToolResult, tool, self.store.now())
-        };
-        self.store.record(target.tenant, run, step, recorded.durability()).await?;
-        Err(problem)
+        self.record.note_call(Kind::Git, caller, run, tool, outcome, *began);
+        answer.map(|bytes| transfer.while_allowed(bytes))
     }
 
-    async fn pass_git(
+    async fn check_git(
         self: &Arc<Self>,
         caller: &Caller,
         run: &Run,
@@ -166,17 +129,13 @@ impl Door {
         began: Instant,
     ) -> Result<AdmittedGit> {
         let snapshot = self.config.snapshot(caller.tenant).await?;
-        let cleared = snapshot.config.clear_git(run.agent_id, run.project_id, call, |agent| {
-            self.admission.rates.admit(agent, &self.store.clock)
-        })?;
+        let cleared = snapshot
+            .config
+            .clear_git(run.principal(), call, || self.within_rate(&snapshot, run))?;
         let connection = cleared.call().permitted.connection_id();
         let target = snapshot.target(connection)?.clone();
         caller.share.count_against(target.connector_id)?;
-        if target.git_credential.is_some() {
-            self.record
-                .audit_credential_access(caller.tenant, caller.actor(), run.id, connection)
-                .await?;
-        }
+        self.upstream.audit_git_credential(caller, run, &target).await?;
         let kind = match call.action {
             GitAction::ListRefs(_) | GitAction::Fetch => StepType::GitFetch,
             GitAction::Push(_) => StepType::GitPush,

@@ -12,7 +12,6 @@ mod watch;
 
 use std::sync::Arc;
 
-use bawwab_connectors::Connectors;
 use bawwab_store::Store;
 
 use crate::{
@@ -24,7 +23,7 @@ use crate::{
 pub struct Door {
     pub(crate) runtime: Arc<Runtime>,
     pub(crate) store: Store,
-    pub(crate) connectors: Arc<Connectors>,
+
     pub(crate) admission: Arc<Admission>,
     pub(crate) config: Arc<ConfigService>,
     pub(crate) auth: Arc<Auth>,

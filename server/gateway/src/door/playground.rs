@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use bawwab_connectors::Relay;
 use bawwab_model::{
-    Agent, AgentId, AgentStatus, Code, HoldSeconds, ManifestChoice, Project, ProjectId, Requester,
-    Run, SecretValue, ToolCall, Trial, TrialCall,
+    Agent, AgentId, AgentStatus, Code, HoldSeconds, ManifestChoice, Principal, Project, ProjectId,
+    Requester, Run, SecretValue, ToolCall, Trial, TrialCall,
 };
-use bawwab_policy::trial::{Findings, check_behind};
+use bawwab_policy::{Authorized, Findings, Request, check_behind};
 use serde_json::json;
 
 use super::Door;
@@ -27,28 +27,31 @@ impl Door {
     ) -> Result<Trial> {
         let agent = self.audit_trial(person, id, &asked).await?;
         if asked.version == ManifestChoice::Draft || agent.status == AgentStatus::Paused {
-            let findings = self.rehearse(person, &agent, &asked).await?;
-            let verdicts = findings.verdicts();
-            return Ok(Trial { verdicts, result: None, problem: findings.refusal, run_id: None });
+            return self.rehearse(person, id, asked).await;
         }
 
         let (caller, run) = self.stand_in(person, id, asked.project_id).await?;
-        let TrialCall { tool, arguments, reason, .. } = asked.clone();
+        let TrialCall { tool, arguments, reason, .. } = asked;
         let call = ToolCall { tool, arguments, reason, repeats_a_key: false };
-        let passage = self.enter(&caller, &run, call, Relay::default()).await;
-        let refusal = passage.as_ref().err().cloned();
-        if let Some(failure) = refusal.as_ref().filter(|it| check_behind(it.code).is_none()) {
+        let (this, agent, run_id) = (self.clone(), caller.clone(), Some(run.id));
+        let deciding = async move {
+            let mut findings = Findings::default();
+            let outcome =
+                this.decide(&agent, &run, &call, Relay::default(), Some(&mut findings)).await;
+            Ok((outcome, findings))
+        };
+        let (outcome, findings) = self.runtime.run_to_completion(deciding).await?;
+        let refusal = outcome.as_ref().err();
+        if let Some(failure) = refusal.filter(|it| check_behind(it.code).is_none()) {
             return Err(failure.clone());
         }
-        // The door has the last word, since it also counts calls and asks the server.
-        let mut findings = self.rehearse(person, &agent, &asked).await?;
-        findings.refusal = refusal;
+        let verdicts = findings.verdicts(refusal);
 
-        let (result, problem) = match self.answer(&caller, passage, Some(HoldSeconds::NONE)).await {
+        let (result, problem) = match self.answer(&caller, outcome, Some(HoldSeconds::NONE)).await {
             Ok(result) => (Some(result), None),
             Err(problem) => (None, Some(problem)),
         };
-        Ok(Trial { verdicts: findings.verdicts(), result, problem, run_id: Some(run.id) })
+        Ok(Trial { verdicts, result, problem, run_id })
     }
 
     /// Leaves out the arguments, since every member reads the audit log.
@@ -67,13 +70,35 @@ impl Door {
         Ok(agent)
     }
 
+    /// Runs the checks, and sends, holds, records and counts nothing.
     async fn rehearse(
         &self,
         person: &Person,
-        agent: &Agent,
-        asked: &TrialCall,
-    ) -> Result<Findings> {
-        Ok(self.config.latest_snapshot(person.tenant).await?.config.rehearse(agent, asked))
+        agent_id: AgentId,
+        asked: TrialCall,
+    ) -> Result<Trial> {
+        let TrialCall { tool, mut arguments, project_id, version, .. } = asked;
+        let request = Request {
+            principal: Principal { agent_id, project_id },
+            tool: &tool,
+            manifest: version,
+        };
+        let snapshot = self.config.latest_snapshot(person.tenant).await?;
+        let mut findings = Findings::default();
+        let problem = match snapshot.config.authorize(request, Some(&mut findings)) {
+            Ok(Authorized::Builtin(tool)) => tool.argument(&arguments).err(),
+            Ok(Authorized::Tool(tool)) => {
+                tool.take_asides(&mut arguments);
+                tool.clear(arguments, || true).err()
+            }
+            Err(refusal) => Some(refusal),
+        };
+        Ok(Trial {
+            verdicts: findings.verdicts(problem.as_ref()),
+            result: None,
+            problem,
+            run_id: None,
+        })
     }
 
     /// A run with a real token, which nobody is shown: an approved call runs only if it has one.

@@ -47,7 +47,7 @@ impl Transfer {
             return Ok(());
         }
         self.door.auth.check_still_live(&self.caller).await?;
-        snapshot.config.clear_git(self.run.agent_id, self.run.project_id, &self.call, |_| true)?;
+        snapshot.config.clear_git(self.run.principal(), &self.call, || true)?;
         self.allowed_by = Some(snapshot);
         Ok(())
     }

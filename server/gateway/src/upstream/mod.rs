@@ -2,6 +2,7 @@
 //! connection's health and tools.
 
 pub(crate) mod failure;
+mod git;
 mod health;
 mod http;
 mod inspect;

@@ -4,46 +4,77 @@ use std::{sync::Arc, time::Instant};
 
 use bawwab_connectors::{Failure, Relay, Target};
 use bawwab_model::{
-    Actor, ApprovalId, Code, Problem, Run, Step, StepType, TenantId, ToolResult, Trace, traceparent,
+    Actor, ApprovalId, Code, Run, Step, StepType, TenantId, ToolResult, traceparent,
 };
 use bawwab_policy::{Cleared, Redactor};
-use bawwab_store::{Durability, Recorded};
+use bawwab_store::Durability;
 
 use super::{
     Upstream,
     failure::{explain, last_check},
-    refresh::Tried,
 };
 use crate::{config::snapshot::Snapshot, result::Result, runtime::labels::Kind};
 
-/// Why a call is sent now.
-pub(crate) enum Occasion<'a> {
-    /// Its agent asks, follows its progress and may cancel it.
-    Asked(&'a Relay),
-    /// People have approved it, and it runs whatever its agent does.
-    Approved(ApprovalId, Option<Trace>),
+/// On whose behalf a call is sent, and on which run it is recorded.
+#[derive(Clone)]
+pub(crate) struct Sender<'a> {
+    pub tenant: TenantId,
+    pub actor: Actor,
+    pub run: &'a Run,
+    /// Set if people approved the call.
+    pub approval_id: Option<ApprovalId>,
 }
 
+/// What came of a call that was recorded.
 pub(crate) struct Sent {
     pub answer: Result<ToolResult>,
     /// The `tool.result` step, which must be committed before anyone has the answer.
     pub step: Step,
-    pub durability: Durability,
+    durability: Durability,
     /// Whether Bawwab kept the call back after recording it, so that it can be sent later.
     pub was_withheld: bool,
 }
 
 impl Upstream {
-    /// An error means that the call was not sent.
-    pub(crate) async fn send(
+    /// Records a call, sends it and records its result. The outer error means that it was not sent.
+    pub(crate) async fn call(
         self: &Arc<Self>,
-        tenant: TenantId,
-        actor: Actor,
-        run: &Run,
+        sender: Sender<'_>,
         snapshot: &Snapshot,
         cleared: Cleared,
-        occasion: Occasion<'_>,
+        relay: &Relay,
+    ) -> Result<Result<ToolResult>> {
+        let (tenant, run) = (sender.tenant, sender.run);
+        let Sent { answer, step, durability, .. } =
+            self.send(sender, snapshot, cleared, relay).await?;
+        Ok(self.record_result(tenant, run, step, durability).await.and(answer))
+    }
+
+    /// Commits the result of a call that was sent. If that fails, its outcome is unknown.
+    pub(crate) async fn record_result(
+        &self,
+        tenant: TenantId,
+        run: &Run,
+        step: Step,
+        durability: Durability,
+    ) -> Result<()> {
+        self.store.record(tenant, run, step, durability).await.map_err(|error| {
+            self.runtime.metrics.record_failures.inc();
+            tracing::error!(%error, "cannot record a call's result");
+            Code::OutcomeUnknown.because("The call was sent, but its answer could not be recorded. Do not repeat it before you have checked what happened.")
+        })
+    }
+
+    /// Records a call and sends it. Its result is left to the caller, since an approved call commits
+    /// that together with its approval's status. An error means that the call was not sent.
+    pub(crate) async fn send(
+        self: &Arc<Self>,
+        sender: Sender<'_>,
+        snapshot: &Snapshot,
+        cleared: Cleared,
+        relay: &Relay,
     ) -> Result<Sent> {
+        let Sender { tenant, actor, run, approval_id } = sender;
         let permitted = cleared.call().permitted.clone();
         let connection = permitted.connection_id();
         let target = snapshot.target(connection)?;
@@ -51,11 +82,7 @@ impl Upstream {
             self.record.audit_credential_access(tenant, actor, run.id, connection).await?;
         }
 
-        let (relay, approval_id) = match occasion {
-            Occasion::Asked(relay) => (relay.clone(), None),
-            Occasion::Approved(id, trace) => (Relay::in_trace(trace), Some(id)),
-        };
-        let place = self.connectors.place(target, run.agent_id, &relay).await;
+        let place = self.connectors.place(target, run.agent_id, relay).await;
         let _place = place.map_err(|failure| explain(&failure))?;
         // A stop may have been made while the call waited for its place.
         self.config
@@ -86,7 +113,10 @@ impl Upstream {
         };
         let relay = Relay { last_check: Some(Arc::new(not_stopped)), ..relay.clone() };
         let began = Instant::now();
-        let (target, answer) = self.call_system(target, &recorded, &relay).await;
+        let (call, context) = (&recorded, &relay);
+        let send =
+            move |to: Arc<Target>| async move { self.connectors.call(&to, call, context).await };
+        let (target, answer) = self.with_fresh_token(target, send).await;
         let took = began.elapsed();
         self.runtime.metrics.time_upstream(Kind::Connector(target.system.kind()), took);
         let duration_ms = took.as_millis().try_into().ok();
@@ -121,12 +151,6 @@ impl Upstream {
         })
     }
 
-    pub(crate) fn unrecorded(&self, error: &bawwab_store::Error) -> Problem {
-        self.runtime.metrics.record_failures.inc();
-        tracing::error!(%error, "cannot record a call's result");
-        Code::OutcomeUnknown.because("The call was sent, but its answer could not be recorded. Do not repeat it before you have checked what happened.")
-    }
-
     /// A session stays while a held call is yet to run in it.
     pub(crate) async fn close_idle_sessions(&self) -> Result<()> {
         if self.connectors.note_idle(self.store.now()) {
@@ -134,16 +158,5 @@ impl Upstream {
                 .close_idle(self.store.now(), &self.store.principals_with_held_calls().await?);
         }
         Ok(())
-    }
-
-    async fn call_system(
-        self: &Arc<Self>,
-        target: &Target,
-        call: &Recorded,
-        relay: &Relay,
-    ) -> Tried<ToolResult> {
-        let send =
-            move |to: Arc<Target>| async move { self.connectors.call(&to, call, relay).await };
-        self.with_fresh_token(target, send).await
     }
 }

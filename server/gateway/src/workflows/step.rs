@@ -68,7 +68,7 @@ impl Workflows {
             }
             Ok((caller, Ready::Tool(call))) => {
                 let relay = Relay::in_trace(caller.trace.clone());
-                match self.door.enter(&caller, &run, call, relay).await? {
+                match self.door.call(caller, run, call, relay, ()).await? {
                     Passage::Answered(answer) => answer,
                     Passage::Held(id) | Passage::Replayed(id) => {
                         Err(Code::ApprovalPending.because("A person must approve it.").of(id))
@@ -139,7 +139,7 @@ impl Workflows {
         }
     }
 
-    /// Check 1. As with an approved call, a revoked token counts and an expired one does not.
+    /// Acts as the run's agent. As with an approved call, a revoked token counts and an expired one does not.
     async fn caller_for(
         &self,
         tenant: TenantId,
@@ -227,8 +227,7 @@ impl Workflows {
             detail: answer.as_ref().err().map(|problem| problem.detail.clone()),
             ..step(StepType::ToolResult)
         };
-        let recorded = self.store.record(caller.tenant, run, ended, Durability::Synced).await;
-        recorded.map_err(|error| self.upstream.unrecorded(&error)).and(answer)
+        self.upstream.record_result(caller.tenant, run, ended, Durability::Synced).await.and(answer)
     }
 }
 

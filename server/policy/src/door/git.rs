@@ -3,33 +3,35 @@
 use std::sync::{Arc, OnceLock};
 
 use bawwab_model::{
-    Agent, AgentId, Code, GitAction, GitCall, GitService, JsonObject, Problem, ProjectId,
-    Requirement, Rule, Tool, ToolDefinition, ToolId, ToolPolicy,
+    Code, GitAction, GitCall, GitService, JsonObject, Manifest, Principal, Problem, Requirement,
+    Rule, Tool, ToolDefinition, ToolId, ToolPolicy,
 };
 use serde_json::json;
 
-use super::{Call, Cleared, Permitted};
+use super::{
+    authorize::Request,
+    stages::{Call, Cleared, Permitted},
+};
 use crate::{
     Config, ConnectorState, Refusal, Schema, branches,
     config::{Listing, Reviewed},
 };
 
 impl Config {
-    /// Checks 2 to 10. `within_rate` is asked last, as for any call.
+    /// Runs every check on a request of git's. `within_rate` is asked last, as for any call.
     pub fn clear_git(
         &self,
-        agent: AgentId,
-        project: Option<ProjectId>,
+        principal: Principal,
         git: &GitCall,
-        within_rate: impl FnOnce(&Agent) -> bool,
+        within_rate: impl FnOnce() -> bool,
     ) -> Result<Cleared, Problem> {
-        let name = git.tool();
-        self.check_not_stopped(agent, &name)?;
+        let (name, no_manifest) = (git.tool(), Manifest::default());
+        let seat = self.check_agent(Request::new(principal, &name), &no_manifest)?;
+        self.check_not_stopped(principal.agent_id, &name)?;
         let listing = self.by_full_name(&name).filter(|listing| listing.is_git);
-        let permitted = self.permit_listing(agent, project, listing);
-        let permitted = permitted.map_err(|refusal| explain(refusal, &name))?;
+        let permitted = seat.authorize(listing, None).map_err(|refusal| explain(refusal, &name))?.0;
         permitted.check_git(git)?;
-        if !self.agent(agent).is_some_and(within_rate) {
+        if !within_rate() {
             return Err(Refusal::rate_limited());
         }
         let call = Call { permitted, arguments: git.arguments() };
@@ -38,7 +40,7 @@ impl Config {
 }
 
 impl Permitted {
-    /// Check 9.
+    /// The `limits` check: the repository is in scope, and a push keeps to its branches.
     fn check_git(&self, git: &GitCall) -> Result<(), Problem> {
         let repository = git.repository.to_string();
         if let Some(scope) = self.scope().filter(|scope| scope.named_by(&repository).is_none()) {

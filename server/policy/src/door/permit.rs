@@ -1,12 +1,15 @@
-//! Checks 2 to 7: whether an agent may call a tool at all, whatever the arguments.
+//! The checks from `grant` to `scope`: whether the rules give an agent a tool at all.
 
 use std::sync::Arc;
 
 use bawwab_model::{
-    AgentId, Code, Connector, ConnectorStatus, ProjectId, Rule, ScopeDiscovery, ToolPolicy,
+    AgentId, Code, Connector, ConnectorStatus, Problem, ProjectId, Rule, ScopeDiscovery, ToolPolicy,
 };
 
-use super::{Call, Cleared, Permitted, git};
+use super::{
+    git,
+    stages::{Call, Cleared, Permitted},
+};
 use crate::{
     Config, Redactor, Refusal,
     config::{Listing, Reviewed, Seat},
@@ -14,23 +17,15 @@ use crate::{
 };
 
 impl Config {
-    /// `name` is a full name or a wire name.
+    /// Finds a tool that the rules give the agent, by its full name or its wire name. That is enough
+    /// to list it. To call it, ask [`Self::authorize`].
     pub fn permit(
         &self,
         agent: AgentId,
         project: Option<ProjectId>,
         name: &str,
     ) -> Result<Permitted, Refusal> {
-        self.permit_listing(agent, project, self.listing(name))
-    }
-
-    pub(super) fn permit_listing(
-        &self,
-        agent: AgentId,
-        project: Option<ProjectId>,
-        listing: Option<&Arc<Listing>>,
-    ) -> Result<Permitted, Refusal> {
-        match (self.serving_seat(agent, project), listing) {
+        match (self.serving_seat(agent, project), self.listing(name)) {
             (Some(seat), Some(listing)) => seat.permit(listing),
             (None, _) => Err(Refusal::not_granted(Rule::Manifest)),
             (_, None) => Err(Refusal::not_granted(Rule::DefaultDeny)),
@@ -39,7 +34,15 @@ impl Config {
 
     /// The call that lists a connector's scopes for whoever answers the agent's question. It is a
     /// reviewed read with the reviewed arguments, through the connection that the agent would use.
-    pub fn discovery(&self, agent: AgentId, connector: &Connector) -> Option<Cleared> {
+    pub fn discovery(&self, agent: AgentId, connector: &Connector) -> Result<Cleared, Problem> {
+        let why = "The discovery tool must be reviewed as `read`, and have a connection to use.";
+        let call =
+            self.discovery_call(agent, connector).ok_or_else(|| Code::ToolHeld.because(why))?;
+        self.check_not_stopped(agent, call.permitted.full_name())?;
+        Ok(Cleared { call, approved: false, git: None })
+    }
+
+    fn discovery_call(&self, agent: AgentId, connector: &Connector) -> Option<Call> {
         let ScopeDiscovery { tool, arguments, .. } =
             connector.system.scope()?.discovery.as_ref()?;
         let listing = self.listing(&format!("{}.{tool}", connector.slug))?;
@@ -58,8 +61,7 @@ impl Config {
             requirements: Vec::new(),
             scope: None,
         };
-        let call = Call { permitted, arguments: arguments.clone() };
-        may_run.then_some(Cleared { call, approved: false, git: None })
+        may_run.then(|| Call { permitted, arguments: arguments.clone() })
     }
 
     /// The full name of the tool that `name` stands for, and how to redact its arguments.

@@ -1,45 +1,40 @@
-//! The door's checks, in order. A call is [`Permitted`], then [`Cleared`]; each stage has private
-//! fields and comes only from the one before, so skipping a check does not compile.
-
-mod git;
-mod permit;
+//! The stages that a call goes through. Each comes only from the one before.
 
 use std::sync::Arc;
 
 use bawwab_model::{
-    Agent, AuthKind, Code, ConnectionId, DEEPEST_JSON, Decision, FieldError, GitCall, GrantId,
-    JsonObject, OpenRequirement, Problem, Requirement, Rule, Tool, ToolPolicy, nesting,
+    AuthKind, ConnectionId, Decision, GitCall, GrantId, JsonObject, OpenRequirement, Requirement,
+    Rule, Tool, ToolPolicy,
 };
 use chrono::DateTime;
 use serde_json::{Value, json};
 
 use crate::{
-    ConnectorState, Refusal, approval,
+    ConnectorState, approval,
     config::{Listing, Reviewed},
     review::digest,
     scope::Scope,
-    sql::Guard,
 };
 
-/// A tool that an agent may call: checks 2 to 7 have passed.
+/// A tool that the rules give an agent: the checks from `grant` to `scope` have passed.
 #[derive(Debug, Clone)]
 pub struct Permitted {
-    listing: Arc<Listing>,
-    reviewed: Arc<Reviewed>,
-    grant_id: GrantId,
-    connection_id: ConnectionId,
-    requirements: Vec<Requirement>,
-    scope: Option<Scope>,
+    pub(super) listing: Arc<Listing>,
+    pub(super) reviewed: Arc<Reviewed>,
+    pub(super) grant_id: GrantId,
+    pub(super) connection_id: ConnectionId,
+    pub(super) requirements: Vec<Requirement>,
+    pub(super) scope: Option<Scope>,
 }
 
-/// A permitted call whose arguments and rate have passed: checks 8 to 10.
+/// A call whose arguments, limits and rate have passed.
 #[derive(Debug)]
 pub struct Call {
     pub permitted: Permitted,
     pub arguments: JsonObject,
 }
 
-/// Check 11.
+/// Whether a call that has passed every other check runs or waits for people.
 #[derive(Debug)]
 pub enum Gated {
     Run(Cleared),
@@ -49,14 +44,14 @@ pub enum Gated {
 /// A call that may be sent once it is on the record.
 #[derive(Debug)]
 pub struct Cleared {
-    call: Call,
-    approved: bool,
-    git: Option<GitCall>,
+    pub(super) call: Call,
+    pub(super) approved: bool,
+    pub(super) git: Option<GitCall>,
 }
 
 /// A call that waits for people.
 #[derive(Debug)]
-pub struct Held(Call);
+pub struct Held(pub(super) Call);
 
 impl Permitted {
     pub fn full_name(&self) -> &str {
@@ -103,64 +98,6 @@ impl Permitted {
             git.remove("force_branches");
         }
         digest(json!([self.connection_id, secret, secret_address, system, self.tool().fingerprint]))
-    }
-
-    /// `within_rate` is asked last, so that a call which is refused anyway does not count.
-    pub fn clear(
-        self,
-        arguments: JsonObject,
-        agent: &Agent,
-        within_rate: impl FnOnce(&Agent) -> bool,
-    ) -> Result<Gated, Problem> {
-        let instance = Value::Object(arguments);
-        let too_deep = || {
-            vec![FieldError::invalid("arguments", format!("must nest at most {DEEPEST_JSON} deep"))]
-        };
-        let fits = match nesting(&instance) > DEEPEST_JSON {
-            true => Err(too_deep()),
-            false => self.reviewed.schema.check(&instance),
-        };
-        fits.map_err(|errors| {
-            let problem = Problem::fields(Code::InvalidArguments, errors).by(Rule::InputSchema);
-            Problem {
-                detail: format!("{} Correct the arguments and call again.", problem.detail),
-                ..problem
-            }
-        })?;
-        let limited = self.reviewed.limits.iter().try_for_each(|it| it.check(&instance));
-        let arguments = match instance {
-            Value::Object(arguments) => arguments,
-            _ => JsonObject::new(),
-        };
-        if let Some(scope) = &self.scope {
-            scope.check(self.tool(), &arguments)?;
-        }
-        limited.map_err(|errors| {
-            let problem = Problem::fields(Code::OutsideLimits, errors).by(Rule::Limits);
-            Problem {
-                detail: format!(
-                    "{} A reviewer set this limit; do not work around it.",
-                    problem.detail
-                ),
-                ..problem
-            }
-        })?;
-        // Here, so that nobody is asked to approve what could never be sent.
-        if let Some(database) = self.owner().connector.system.database() {
-            let checked = Guard::of(database).call(&self.tool().definition.name, &arguments);
-            checked.map_err(|why| {
-                Code::InvalidArguments.because(why.to_string()).by(Rule::SqlGuard)
-            })?;
-        }
-        if !within_rate(agent) {
-            return Err(Refusal::rate_limited());
-        }
-
-        let call = Call { permitted: self, arguments };
-        Ok(match call.permitted.requirements.is_empty() {
-            true => Gated::Run(Cleared { call, approved: false, git: None }),
-            false => Gated::Hold(Held(call)),
-        })
     }
 }
 

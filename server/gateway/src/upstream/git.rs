@@ -1,0 +1,83 @@
+//! Reaching git hosts.
+
+use std::{sync::Arc, time::Instant};
+
+use bawwab_connectors::{ByteStream, GitRequest, Target};
+use bawwab_model::{GitAction, GitCall, Run, Step, StepType};
+use bawwab_store::Recorded;
+
+use super::{Upstream, failure::explain};
+use crate::{identity::Caller, result::Result, runtime::labels::Kind};
+
+impl Upstream {
+    /// Marks the updates of a push that rewrite history, and gives its body back.
+    pub(crate) async fn find_forced(
+        &self,
+        caller: &Caller,
+        target: &Target,
+        call: &mut GitCall,
+        body: ByteStream,
+        pack_start: usize,
+    ) -> (ByteStream, Result<()>) {
+        let weigh = |bytes: usize| caller.share.try_add(bytes);
+        let (body, found) =
+            self.connectors.find_forced(target, call, body, pack_start, &weigh).await;
+        (body, found.map_err(|failure| explain(&failure)))
+    }
+
+    /// Audits the use of the remote's credential, if it has one.
+    pub(crate) async fn audit_git_credential(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        target: &Target,
+    ) -> Result<()> {
+        if target.git_credential.is_none() {
+            return Ok(());
+        }
+        self.record
+            .audit_credential_access(caller.tenant, caller.actor(), run.id, target.connection_id)
+            .await
+    }
+
+    /// Sends a request, and gives the host's answer as it comes. A failure is recorded, and says
+    /// nothing of the MCP server's health.
+    pub(crate) async fn send_git(
+        self: &Arc<Self>,
+        caller: &Caller,
+        run: &Run,
+        target: &Target,
+        recorded: &Recorded,
+        request: GitRequest,
+    ) -> Result<ByteStream> {
+        let has_own_secret = target.system.git().is_some_and(|git| git.secret.is_some());
+        let (trace, began) = (caller.trace.as_ref(), Instant::now());
+        let answer = if request.body.is_some() || has_own_secret {
+            self.connectors.git(target, recorded, request, trace).await
+        } else {
+            // Only the request for refs can be sent twice, and it comes before every other.
+            let send = move |to: Arc<Target>| {
+                let request = GitRequest { headers: request.headers.clone(), body: None };
+                async move { self.connectors.git(&to, recorded, request, trace).await }
+            };
+            self.with_fresh_token(target, send).await.1
+        };
+        self.runtime.metrics.time_upstream(Kind::Git, began.elapsed());
+        let mut failure = match answer {
+            Ok(answer) => return Ok(answer),
+            Err(failure) => failure,
+        };
+        failure.may_have_run &=
+            recorded.git().is_some_and(|call| matches!(call.action, GitAction::Push(_)));
+        let (problem, tool) = (explain(&failure), recorded.call().permitted.full_name());
+        let step = Step {
+            code: Some(problem.code),
+            detail: Some(problem.detail.clone()),
+            connection_id: Some(target.connection_id),
+            traceparent: caller.traceparent(),
+            ..Step::new(run.id, StepType::ToolResult, tool, self.store.now())
+        };
+        self.store.record(target.tenant, run, step, recorded.durability()).await?;
+        Err(problem)
+    }
+}

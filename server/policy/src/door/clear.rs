@@ -1,0 +1,71 @@
+//! The checks on a call's arguments, and the decision to run it or hold it.
+
+use bawwab_model::{Code, DEEPEST_JSON, FieldError, JsonObject, Problem, Rule, nesting};
+use serde_json::Value;
+
+use super::{
+    authorize::AuthorizedTool,
+    stages::{Call, Cleared, Gated, Held},
+};
+use crate::{Refusal, sql::Guard};
+
+impl AuthorizedTool {
+    /// Runs the checks from `arguments` to `approval`.
+    ///
+    /// `within_rate` is asked last, so that a call which is refused anyway does not count.
+    pub fn clear(
+        self,
+        arguments: JsonObject,
+        within_rate: impl FnOnce() -> bool,
+    ) -> Result<Gated, Problem> {
+        let instance = Value::Object(arguments);
+        let too_deep = || {
+            vec![FieldError::invalid("arguments", format!("must nest at most {DEEPEST_JSON} deep"))]
+        };
+        let fits = match nesting(&instance) > DEEPEST_JSON {
+            true => Err(too_deep()),
+            false => self.reviewed.schema.check(&instance),
+        };
+        fits.map_err(|errors| {
+            let problem = Problem::fields(Code::InvalidArguments, errors).by(Rule::InputSchema);
+            Problem {
+                detail: format!("{} Correct the arguments and call again.", problem.detail),
+                ..problem
+            }
+        })?;
+        let limited = self.reviewed.limits.iter().try_for_each(|it| it.check(&instance));
+        let arguments = match instance {
+            Value::Object(arguments) => arguments,
+            _ => JsonObject::new(),
+        };
+        if let Some(scope) = &self.scope {
+            scope.check(self.tool(), &arguments)?;
+        }
+        limited.map_err(|errors| {
+            let problem = Problem::fields(Code::OutsideLimits, errors).by(Rule::Limits);
+            Problem {
+                detail: format!(
+                    "{} A reviewer set this limit; do not work around it.",
+                    problem.detail
+                ),
+                ..problem
+            }
+        })?;
+        // Here, so that nobody is asked to approve what could never be sent.
+        if let Some(database) = self.owner().connector.system.database() {
+            let checked = Guard::of(database).call(&self.tool().definition.name, &arguments);
+            checked.map_err(|why| {
+                Code::InvalidArguments.because(why.to_string()).by(Rule::SqlGuard)
+            })?;
+        }
+        if !within_rate() {
+            return Err(Refusal::rate_limited());
+        }
+
+        let call = Call { permitted: self.0, arguments };
+        Ok(match call.permitted.requirements.is_empty() {
+            true => Gated::Run(Cleared { call, approved: false, git: None }),
+            false => Gated::Hold(Held(call)),
+        })
+    }
+}
