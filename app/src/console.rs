@@ -12,6 +12,7 @@ use axum::{
 };
 use bawwab_model::{Address, Code, Language, Problem};
 use chrono::{DateTime, Utc};
+use cookie::{Cookie, SameSite, time};
 use leptos::{nonce::Nonce, prelude::provide_context};
 use tokio::time::timeout;
 use tower::ServiceExt;
@@ -188,5 +189,6 @@ async fn read_form(body: Body, is_signed_in: bool) -> Result<Params, Problem> {
 }
 
 fn set_cookie(name: &str, value: &str, seconds: u32) -> Option<HeaderValue> {
-    format!("{name}={value}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax").parse().ok()
+    let cookie = Cookie::build((name, value)).path("/").http_only(true).same_site(SameSite::Lax);
+    cookie.max_age(time::Duration::seconds(seconds.into())).to_string().parse().ok()
 }

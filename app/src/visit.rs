@@ -8,6 +8,7 @@ use axum::{
 };
 use bawwab_model::{Address, Code, Language, Problem, Session, UserId};
 use chrono::{DateTime, Utc};
+use cookie::Cookie;
 use leptos::prelude::expect_context;
 use serde_json::{Value, json};
 
@@ -115,8 +116,7 @@ pub fn visit() -> Arc<Visit> {
 
 pub fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     let lines = headers.get_all(header::COOKIE).into_iter().filter_map(|it| it.to_str().ok());
-    let mut pairs = lines.flat_map(|line| line.split(';'));
-    pairs.find_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='))
+    lines.flat_map(Cookie::split_parse).flatten().find(|it| it.name() == name)?.value_raw()
 }
 
 impl Deref for Visit {

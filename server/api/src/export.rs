@@ -13,7 +13,7 @@ use csv::{QuoteStyle, Terminator, WriterBuilder};
 use futures::{StreamExt, stream};
 use serde_json::json;
 
-use crate::{Api, reply::Done};
+use crate::{Api, request::reply::Done};
 
 /// Without the byte-order mark, Excel reads the file in a local code page and garbles Arabic.
 const CSV_HEAD: &str = "\u{feff}sequence,at,action,actor_kind,actor_id,actor_name,api_key_id,\

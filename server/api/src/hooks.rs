@@ -6,9 +6,11 @@ use bawwab_model::{Receipt, TriggerId};
 
 use crate::{
     Api,
-    body::read_body,
-    input::{Json, Path},
-    reply::Done,
+    request::{
+        body::read_body,
+        input::{Json, Path},
+        reply::Done,
+    },
 };
 
 pub fn routes() -> Router<Api> {
@@ -21,8 +23,8 @@ async fn receive(
     request: Request,
 ) -> Done<(StatusCode, Json<Receipt>)> {
     let (parts, body) = request.into_parts();
-    let share = api.admission.share_for_sender()?;
-    let body = read_body(&share, &parts, body).await?;
+    let memory = api.admission.permit_for_sender()?;
+    let body = read_body(&memory, &parts, body).await?;
     let receipt = api.workflows.receive(id, SignedEvent { headers: parts.headers, body }).await?;
     let status = if receipt.started { StatusCode::ACCEPTED } else { StatusCode::OK };
     Ok((status, Json(receipt)))

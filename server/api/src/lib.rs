@@ -1,19 +1,14 @@
 //! Bawwab's inbound side: REST, MCP, git, and who is calling.
 
-mod body;
+mod auth;
 mod export;
 mod git;
 mod hooks;
-mod idempotency;
-mod identify;
-mod input;
 mod mcp;
 mod monitor;
 mod openapi;
-mod repeats;
-mod reply;
+mod request;
 mod rest;
-mod session;
 
 use std::{convert::Infallible, ops::Deref};
 
@@ -28,9 +23,13 @@ use axum::{
 use bawwab_gateway::Gateway;
 use bawwab_model::Code;
 
-use self::reply::{Done, Refusal};
+use self::request::reply::{Done, Refusal};
+use self::{
+    auth::{identify, session},
+    request::idempotency,
+};
 
-pub use self::{identify::TENANT_HEADER, monitor::monitored};
+pub use self::{auth::identify::TENANT_HEADER, monitor::monitored};
 
 /// The gateway, as a handler's first argument.
 #[derive(Clone)]

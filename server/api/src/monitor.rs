@@ -27,7 +27,7 @@ use prometheus_client::{
 };
 use tracing::{Level, field};
 
-use crate::reply::Done;
+use crate::request::reply::Done;
 
 struct Monitor {
     gateway: Gateway,

@@ -12,7 +12,10 @@ use utoipa::{
     },
 };
 
-use crate::{idempotency, identify::TENANT_HEADER, session};
+use crate::{
+    auth::{identify::TENANT_HEADER, session},
+    request::idempotency,
+};
 
 #[derive(utoipa::OpenApi)]
 #[openapi(

@@ -2,7 +2,7 @@
 
 use reqwest::Response;
 
-use crate::{Failure, room};
+use crate::{Failure, budget};
 
 /// `None` as soon as the body proves longer than `most_bytes`.
 pub async fn read(mut response: Response, most_bytes: usize) -> Result<Option<Vec<u8>>, Failure> {
@@ -11,7 +11,7 @@ pub async fn read(mut response: Response, most_bytes: usize) -> Result<Option<Ve
         if body.len() + chunk.len() > most_bytes {
             return Ok(None);
         }
-        room::make_for(&chunk).await;
+        budget::make_for(&chunk).await;
         body.extend_from_slice(&chunk);
     }
     Ok(Some(body))

@@ -3,6 +3,9 @@
 
 mod a2a;
 mod bounded;
+mod budget;
+mod concurrency;
+mod context;
 mod database;
 mod egress;
 mod failure;
@@ -12,9 +15,6 @@ mod mcp;
 mod notices;
 mod oauth;
 mod openapi;
-mod places;
-mod relay;
-mod room;
 mod signature;
 mod target;
 mod web;
@@ -31,11 +31,14 @@ use bawwab_store::Recorded;
 use chrono::{DateTime, Utc};
 
 use self::{
-    a2a::A2a, database::Databases, mcp::Mcp, openapi::OpenApi, places::Places, room::Room,
-    target::masked,
+    a2a::A2a, budget::ResponseBudget, concurrency::ConcurrencyLimiter, database::Databases,
+    mcp::Mcp, openapi::OpenApi, target::masked,
 };
 
 pub use self::{
+    budget::ResponseReservation,
+    concurrency::ConcurrencyPermit,
+    context::{CallContext, Progress},
     egress::{Egress, EgressError, EgressOptions},
     failure::Failure,
     git::{ByteStream, GitRequest},
@@ -44,9 +47,6 @@ pub use self::{
     notices::Notices,
     oauth::{Claims, OpenIdProvider, Provider, Tokens},
     openapi::import_openapi,
-    places::Place,
-    relay::{Progress, Relay},
-    room::RoomTaken,
     signature::{SignedEvent, can_sign},
     target::Target,
 };
@@ -67,7 +67,7 @@ trait Kind: Sync {
         &self,
         target: &Target,
         call: &Recorded,
-        relay: &Relay,
+        context: &CallContext,
     ) -> Result<ToolResult, Failure>;
 }
 
@@ -84,19 +84,19 @@ pub struct Connectors {
     databases: Databases,
     a2a: A2a,
     openapi: OpenApi,
-    places: Places,
-    room: Arc<Room>,
+    concurrency: ConcurrencyLimiter,
+    budget: Arc<ResponseBudget>,
 }
 
 impl Connectors {
-    /// `room` is the memory, in bytes, that the answers in hand may weigh.
-    pub fn new(egress: Egress, stdio_servers: StdioServers, room: usize) -> Self {
+    /// `budget` is the memory, in bytes, that the answers in hand may weigh.
+    pub fn new(egress: Egress, stdio_servers: StdioServers, budget: usize) -> Self {
         let notices = Arc::<Notices>::default();
         let mcp = Mcp::new(egress.clone(), stdio_servers, notices.clone());
         let databases = Databases::new(egress.clone());
         let (a2a, openapi) = (A2a(egress.clone()), OpenApi(egress.clone()));
-        let (places, room) = (Places::default(), Room::of(room));
-        Self { egress, notices, mcp, databases, a2a, openapi, places, room }
+        let (concurrency, budget) = (ConcurrencyLimiter::default(), ResponseBudget::of(budget));
+        Self { egress, notices, mcp, databases, a2a, openapi, concurrency, budget }
     }
 
     pub async fn inspect(&self, target: &Target) -> Result<Inspection, Failure> {
@@ -116,24 +116,24 @@ impl Connectors {
     }
 
     /// Waits briefly for room under the connector's cap. Keep the place until the call has ended.
-    pub async fn place(
+    pub async fn acquire(
         &self,
         target: &Target,
         agent: AgentId,
-        relay: &Relay,
-    ) -> Result<Place, Failure> {
-        relay.unless_cancelled(self.places.take(target, agent)).await?
+        context: &CallContext,
+    ) -> Result<ConcurrencyPermit, Failure> {
+        context.unless_cancelled(self.concurrency.take(target, agent)).await?
     }
 
     pub async fn call(
         &self,
         target: &Target,
         call: &Recorded,
-        relay: &Relay,
+        context: &CallContext,
     ) -> Result<ToolResult, Failure> {
-        relay.check_still_allowed()?;
-        let calling = self.kind(target).call(target, call, relay);
-        let answer = self.room.meter(target, relay, calling).await;
+        context.check_still_allowed()?;
+        let calling = self.kind(target).call(target, call, context);
+        let answer = self.budget.meter(target, context, calling).await;
         let mask = target.mask()?;
         let mut result = answer.map_err(|failure| failure.masked(&mask))?;
         mask.result(&mut result);

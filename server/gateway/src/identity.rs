@@ -8,7 +8,7 @@ use bawwab_model::{
 };
 use bawwab_store::{KeyClaim, Reader};
 
-use crate::{admission::capacity::Share, result::Result};
+use crate::{admission::capacity::MemoryPermit, result::Result};
 
 #[derive(Debug, Clone)]
 pub enum Identity {
@@ -40,7 +40,7 @@ pub struct Caller {
     pub token: Token,
     pub name: Name,
     /// What its request holds of this node's capacity.
-    pub share: Share,
+    pub memory: MemoryPermit,
     /// Set while a workflow calls as the agent.
     pub(crate) node_mark: Option<String>,
     /// Of the call that it is making.
@@ -114,12 +114,12 @@ impl Deref for Admin {
 }
 
 impl Caller {
-    pub(crate) fn new(tenant: TenantId, token: Token, name: Name, share: Share) -> Self {
+    pub(crate) fn new(tenant: TenantId, token: Token, name: Name, memory: MemoryPermit) -> Self {
         Self {
             tenant,
             token,
             name,
-            share,
+            memory,
             node_mark: None,
             trace: None,
             idempotency_key: None,

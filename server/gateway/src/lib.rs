@@ -37,18 +37,18 @@ mod gateway;
 mod monitor;
 mod timers;
 
-pub use bawwab_connectors::{ByteStream, GitRequest, Progress, Relay, SignedEvent};
+pub use bawwab_connectors::{ByteStream, CallContext, GitRequest, Progress, SignedEvent};
 pub use bawwab_policy::builtin::is_repeatable;
 
 pub use self::{
-    admission::{Admission, capacity::Share},
+    admission::{Admission, capacity::MemoryPermit},
     approvals::{Approvals, wait::HeldCall},
     auth::Auth,
     config::ConfigService,
     door::{Door, git::AdmittedGit},
     gateway::{Gateway, Options, Services},
     identity::{Admin, Caller, Identity, Person},
-    record::{Record, outcome::Passage},
+    record::{Record, outcome::CallOutcome},
     result::Result,
     runtime::{Runtime, metrics::milliseconds},
     sign_in::{SignInService, attempt::TIME_TO_SIGN_ON, session::SignedIn},

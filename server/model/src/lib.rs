@@ -1,68 +1,36 @@
 //! Ids and the bodies of the REST API. Plain data: a value that parses is already clean.
 
-mod activity;
-mod address;
-mod agent;
-mod approval;
-mod approval_policy;
-mod attach;
-mod audit;
-mod call;
-mod catalog;
-mod connection;
-mod connector;
-mod database;
-mod effective_config;
-mod endpoint;
-mod flaw;
+mod approvals;
+mod auth;
+mod config;
+mod door;
 #[cfg(test)]
 mod fuzz;
-mod git;
-mod git_call;
-mod git_name;
-mod grant;
-mod http_api;
-mod id;
-mod json;
-mod kind;
-mod manifest;
-mod number;
-mod oauth;
-mod openapi;
-mod org;
-mod page;
-mod pattern;
-mod problem;
-mod project;
-mod remote_agent;
-mod restore;
-mod rule;
-mod run;
-mod scope;
-mod secret;
-mod sensitive;
-mod sign_on;
-mod stop;
-mod tenant;
-mod text;
-mod time;
-mod token;
-mod tool;
-mod trace;
-mod trial;
-mod trigger;
-mod user;
-mod webhook;
-mod workflow;
+mod outbox;
+mod record;
+mod upstream;
+mod values;
+mod workflows;
 
 pub use self::{
-    activity::*, address::*, agent::*, approval::*, approval_policy::*, attach::*, audit::*,
-    call::*, catalog::*, connection::*, connector::*, database::*, effective_config::*,
-    endpoint::*, flaw::*, git::*, git_call::*, git_name::*, grant::*, http_api::*, id::*, json::*,
-    kind::*, manifest::*, number::*, oauth::*, openapi::*, org::*, page::*, pattern::*, problem::*,
-    project::*, remote_agent::*, restore::*, rule::*, run::*, scope::*, secret::*, sensitive::*,
-    sign_on::*, stop::*, tenant::*, text::*, token::*, tool::*, trace::*, trial::*, trigger::*,
-    user::*, webhook::*, workflow::*,
+    approvals::*,
+    auth::{restore::*, sign_on::*, tenant::*, token::*, user::*},
+    config::{
+        agent::*, approval_policy::*, attach::*, effective_config::*, grant::*, manifest::*,
+        org::*, project::*, rule::*, scope::*, stop::*,
+    },
+    door::{call::*, git_call::*, trial::*},
+    outbox::*,
+    record::{activity::*, audit::*, run::*},
+    upstream::{
+        catalog::*, connection::*, connector::*, database::*, endpoint::*, git::*, git_name::*,
+        http_api::*, kind::*, oauth::*, openapi::*, remote_agent::*, secret::*, tool::*,
+    },
+    values::{
+        address::*, flaw::*, id::*, json::*, number::*, page::*, pattern::*, problem::*,
+        sensitive::*, text::*, trace::*,
+    },
+    workflows::{definition::*, trigger::*},
 };
 
 pub type JsonObject = serde_json::Map<String, serde_json::Value>;

@@ -1,7 +1,7 @@
 //! One tenant's configuration, indexed for deciding calls.
 
+mod agent_rules;
 mod rules;
-mod seat;
 mod state;
 mod toolset;
 
@@ -16,8 +16,8 @@ use rpds::HashTrieMapSync;
 use self::toolset::Toolset;
 
 pub(crate) use self::{
+    agent_rules::{AgentRules, RuleLevel},
     rules::ByPattern,
-    seat::{Rung, Seat},
     toolset::{Listing, Reviewed},
 };
 pub use self::{

@@ -7,11 +7,11 @@ use bawwab_model::{
 
 use crate::{
     Refusal,
-    config::{Rung, Seat},
+    config::{AgentRules, RuleLevel},
     pattern::{Leaning, Named, specificity},
 };
 
-impl<'a> Seat<'a> {
+impl<'a> AgentRules<'a> {
     /// Checks 5 and 11: a refusal, or what the call must wait for, which may be nothing.
     pub(crate) fn gate(
         &self,
@@ -29,19 +29,22 @@ impl<'a> Seat<'a> {
         }
 
         let mut any_rule_spoke = false;
-        for rung in &self.rungs {
-            for hitl in self.most_specific_rules(rung, tool) {
+        for rule_level in &self.levels {
+            for hitl in self.most_specific_rules(rule_level, tool) {
                 any_rule_spoke = true;
                 let tool_pattern = hitl.tool_pattern.clone();
-                let rule =
-                    Rule::HitlRule { level: rung.level, node_id: rung.node_id, tool_pattern };
+                let rule = Rule::HitlRule {
+                    level: rule_level.level,
+                    node_id: rule_level.node_id,
+                    tool_pattern,
+                };
                 match hitl.action {
                     HitlAction::Auto => {}
                     HitlAction::RequireApproval => requirements.push(asked_by_rule(rule, hitl)),
                     HitlAction::Block => return blocked(rule),
                 }
             }
-            let policies = rung.policies.matching(tool).filter(|policy| {
+            let policies = rule_level.policies.matching(tool).filter(|policy| {
                 policy.source.is_none_or(|source| source == tool.source)
                     && self.config.reaches(&policy.tool_pattern, Leaning::Restricts, tool)
             });
@@ -59,7 +62,7 @@ impl<'a> Seat<'a> {
     /// Rules that are equally specific all count.
     pub(crate) fn most_specific_rules(
         &self,
-        rung: &Rung<'a>,
+        rule_level: &RuleLevel<'a>,
         tool: Named<'_>,
     ) -> Vec<&'a HitlRule> {
         let reaches = |rule: &&HitlRule| {
@@ -69,7 +72,7 @@ impl<'a> Seat<'a> {
             };
             self.config.reaches(&rule.tool_pattern, leaning, tool)
         };
-        let mut rules: Vec<&HitlRule> = rung.hitl.iter().filter(reaches).collect();
+        let mut rules: Vec<&HitlRule> = rule_level.hitl.iter().filter(reaches).collect();
         let most = rules.iter().map(|rule| specificity(&rule.tool_pattern)).max();
         rules.retain(|rule| Some(specificity(&rule.tool_pattern)) == most);
         rules.sort_by_key(|rule| &rule.tool_pattern);

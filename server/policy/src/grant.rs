@@ -6,7 +6,7 @@ use bawwab_model::{Agent, Code, ConnectionId, Effect, Grant, Level, Manifest, Pa
 
 use crate::{
     ConnectionState, ConnectorState, Refusal,
-    config::{Config, Listing, Seat},
+    config::{AgentRules, Config, Listing},
     pattern::{Leaning, Named, specificity},
 };
 
@@ -26,22 +26,24 @@ impl Config {
         }
         let mut lists_all = Manifest::default();
         lists_all.tools.allow.push(Pattern::Any);
-        let escapes = |seat: Seat<'_>| {
-            let mut tools = seat.candidates().into_iter().map(|listing| listing.named());
-            tools.any(|tool| self.grant_reaches(deny, tool) && seat.allowing_grant(tool).is_ok())
+        let escapes = |agent_rules: AgentRules<'_>| {
+            let mut tools = agent_rules.candidates().into_iter().map(|listing| listing.named());
+            tools.any(|tool| {
+                self.grant_reaches(deny, tool) && agent_rules.allowing_grant(tool).is_ok()
+            })
         };
         let mut agents: Vec<&Agent> = self
             .agents()
             .filter(|agent| deny.agent_id.is_none_or(|id| id == agent.id))
             .filter(|agent| deny.node_id.is_none_or(|node| self.sits_under(agent, node)))
-            .filter(|agent| self.seat(agent.id, &lists_all).is_some_and(escapes))
+            .filter(|agent| self.agent_rules(agent.id, &lists_all).is_some_and(escapes))
             .collect();
         agents.sort_by_key(|agent| (&*agent.name, agent.id));
         agents
     }
 }
 
-impl<'a> Seat<'a> {
+impl<'a> AgentRules<'a> {
     /// An allow that yields decides only where it undoes neither a deny nor a pinned connection.
     pub(crate) fn deciding_grant(&self, tool: Named<'_>) -> Option<(Level, &'a Grant)> {
         let nearest = self.nearest_grant(tool, |_| true)?;
@@ -64,8 +66,8 @@ impl<'a> Seat<'a> {
         tool: Named<'_>,
         counts: fn(&Grant) -> bool,
     ) -> Option<(Level, &'a Grant)> {
-        self.rungs.iter().find_map(|rung| {
-            let reaching = rung
+        self.levels.iter().find_map(|rule_level| {
+            let reaching = rule_level
                 .grants
                 .matching(tool)
                 .filter(|grant| counts(grant) && self.config.grant_reaches(grant, tool));
@@ -73,7 +75,7 @@ impl<'a> Seat<'a> {
                 let pins = grant.connection_id.is_some();
                 (specificity(&grant.tool_pattern), grant.effect, pins, Reverse(grant.id))
             })?;
-            Some((rung.level, strongest))
+            Some((rule_level.level, strongest))
         })
     }
 
@@ -95,7 +97,7 @@ impl<'a> Seat<'a> {
     /// connectors that no allow, or nothing in the manifest, can reach.
     pub(crate) fn candidates(&self) -> Vec<&'a Arc<Listing>> {
         let config = self.config;
-        let grants = self.rungs.iter().flat_map(|rung| rung.grants.iter());
+        let grants = self.levels.iter().flat_map(|rule_level| rule_level.grants.iter());
         let allowed = grants.filter(|it| it.effect == Effect::Allow).map(|it| &it.tool_pattern);
         let named = [
             config.listings_named(allowed),
@@ -114,10 +116,15 @@ impl<'a> Seat<'a> {
         let enabled = || owner.connections.iter().filter(|state| state.connection.enabled);
         let found = match pinned {
             Some(id) => enabled().find(|state| state.connection.id == id),
-            None => self.rungs.iter().filter(|rung| rung.level != Level::Agent).find_map(|rung| {
-                let here = enabled().filter(|state| state.connection.node_id == rung.node_id);
-                here.min_by_key(|state| (!owner.has_credential(state), state.connection.id))
-            }),
+            None => {
+                self.levels.iter().filter(|rule_level| rule_level.level != Level::Agent).find_map(
+                    |rule_level| {
+                        let here = enabled()
+                            .filter(|state| state.connection.node_id == rule_level.node_id);
+                        here.min_by_key(|state| (!owner.has_credential(state), state.connection.id))
+                    },
+                )
+            }
         };
         found.filter(|state| owner.has_credential(state)).ok_or_else(|| {
             let connection_id = pinned.or(found.map(|state| state.connection.id));

@@ -3,12 +3,12 @@
 
 pub mod approval;
 pub mod arguments;
-mod asides;
 pub mod attach;
 mod branches;
 pub mod builtin;
 pub mod catalog;
 mod config;
+mod controls;
 mod door;
 mod drift;
 pub mod egress;
@@ -38,8 +38,8 @@ pub mod workflow;
 mod properties;
 
 pub use self::{
-    asides::Asides,
     config::{Check, Config, ConnectionState, ConnectorState, Parts, Rules},
+    controls::ControlArguments,
     door::{
         Authorized, AuthorizedTool, Call, Cleared, Findings, Gated, Held, OwnTool, Permitted,
         Request, check_behind,

@@ -7,20 +7,21 @@ use bawwab_model::{
 use strum::IntoEnumIterator;
 
 use crate::{
-    Config, Permitted, Refusal, asides, builtin, config::Seat, grant::rule_of, pattern::Named,
+    Config, Permitted, Refusal, builtin, config::AgentRules, controls, grant::rule_of,
+    pattern::Named,
 };
 
 impl Config {
     /// The connector tools that pass checks 2 to 7.
     pub fn permitted(&self, agent: AgentId, project: Option<ProjectId>) -> Vec<Permitted> {
-        let Some(seat) = self.serving_seat(agent, project) else { return Vec::new() };
-        let listed = seat.candidates().into_iter().filter(|listing| !listing.is_git);
-        listed.filter_map(|listing| seat.permit(listing).ok()).collect()
+        let Some(agent_rules) = self.serving_rules(agent, project) else { return Vec::new() };
+        let listed = agent_rules.candidates().into_iter().filter(|listing| !listing.is_git);
+        listed.filter_map(|listing| agent_rules.permit(listing).ok()).collect()
     }
 
     pub fn permit_builtin(&self, agent: AgentId, builtin: Builtin) -> Result<(), Refusal> {
         let unpublished = Refusal::not_granted(Rule::Manifest);
-        self.published_seat(agent).ok_or(unpublished)?.permit_builtin(builtin)
+        self.published_rules(agent).ok_or(unpublished)?.permit_builtin(builtin)
     }
 
     /// Everything that the agent is told it can call.
@@ -44,14 +45,18 @@ impl Config {
     ) -> Option<EffectiveConfig> {
         let version = self.agent(agent)?.manifest(choice);
         let empty = Manifest::default();
-        let seat = self.seat(agent, version.map_or(&empty, |version| &version.manifest))?;
-        let seat = seat.within(agent, project);
+        let agent_rules =
+            self.agent_rules(agent, version.map_or(&empty, |version| &version.manifest))?;
+        let agent_rules = agent_rules.within(agent, project);
 
         let tools = self.listings().into_iter().map(|listing| {
-            (listing.full_name.clone(), seat.permit(listing).map(|permitted| permitted.given()))
+            (
+                listing.full_name.clone(),
+                agent_rules.permit(listing).map(|permitted| permitted.given()),
+            )
         });
         let builtins = Builtin::iter().map(|tool| {
-            (tool.to_string(), seat.permit_builtin(tool).map(|()| given_builtin(tool)))
+            (tool.to_string(), agent_rules.permit_builtin(tool).map(|()| given_builtin(tool)))
         });
 
         let mut config = EffectiveConfig::default();
@@ -67,7 +72,7 @@ impl Config {
     }
 }
 
-impl Seat<'_> {
+impl AgentRules<'_> {
     pub(crate) fn permit_builtin(&self, builtin: Builtin) -> Result<(), Refusal> {
         let refuse = |rule: Rule| Err(Refusal::not_granted(rule));
         if !self.manifest.tools.builtin.contains(&builtin) {
@@ -100,7 +105,7 @@ impl Permitted {
             ToolDefinition { name: self.full_name().to_owned(), ..tool.definition.clone() };
         let requires_approval = !self.requirements().is_empty();
         if requires_approval {
-            asides::declare(&mut definition.input_schema);
+            controls::declare(&mut definition.input_schema);
         }
         OfferedTool { definition, wire_name: tool.wire_name.clone(), requires_approval }
     }

@@ -4,7 +4,7 @@ use bawwab_model::{
     AgentId, Connector, ConnectorId, Effect, Grant, Level, Manifest, NewGrant, Pattern,
 };
 
-use crate::{Config, config::Seat, pattern::specificity};
+use crate::{Config, config::AgentRules, pattern::specificity};
 
 #[derive(Debug, PartialEq)]
 pub struct Plan {
@@ -16,9 +16,9 @@ pub struct Plan {
 
 /// The connector's reviewed tools that the published manifest lists and a grant allows.
 pub fn tools(config: &Config, agent: AgentId, connector: ConnectorId) -> Vec<String> {
-    let Some(seat) = config.published_seat(agent) else { return Vec::new() };
+    let Some(agent_rules) = config.published_rules(agent) else { return Vec::new() };
     let used = config.listings_of(connector).filter(|listing| {
-        seat.allowing_grant(listing.named()).is_ok() && listing.reviewed().is_some()
+        agent_rules.allowing_grant(listing.named()).is_ok() && listing.reviewed().is_some()
     });
     used.map(|listing| listing.name.clone()).collect()
 }
@@ -31,7 +31,7 @@ pub fn plan(
     override_denies: bool,
 ) -> Option<Plan> {
     let no_manifest = Manifest::default();
-    let seat = config.seat(agent, &no_manifest)?;
+    let agent_rules = config.agent_rules(agent, &no_manifest)?;
     let whole = NewGrant {
         agent_id: Some(agent),
         node_id: None,
@@ -42,14 +42,16 @@ pub fn plan(
         yields_to_denies: !override_denies,
     };
     let mut grants =
-        if override_denies { overriding(&seat, connector, whole) } else { vec![whole] };
-    let own = seat.rungs.first()?.grants;
+        if override_denies { overriding(&agent_rules, connector, whole) } else { vec![whole] };
+    let own = agent_rules.levels.first()?.grants;
     grants.retain(|new| !own.iter().any(|old| does_the_work_of(old, new)));
 
-    let decided = config.listings_of(connector.id).filter_map(|it| seat.deciding_grant(it.named()));
+    let decided =
+        config.listings_of(connector.id).filter_map(|it| agent_rules.deciding_grant(it.named()));
     let deciding = decided.filter(|(level, _)| *level != Level::Agent).map(|(_, grant)| grant);
     // These may be waiting for a tool that is yet to come.
-    let inherited = seat.rungs.iter().skip(1).flat_map(|rung| rung.grants.iter());
+    let inherited =
+        agent_rules.levels.iter().skip(1).flat_map(|rule_level| rule_level.grants.iter());
     let naming = inherited.filter(|grant| grant.tool_pattern.head() == Some(&connector.slug));
     let mut inherited_denies: Vec<Grant> =
         deciding.chain(naming).filter(|grant| grant.effect == Effect::Deny).cloned().collect();
@@ -60,10 +62,14 @@ pub fn plan(
 
 /// Allows that beat inherited denies, but neither the agent's own nor a pinned connection. Where
 /// `whole` would, tools are allowed one by one.
-fn overriding(seat: &Seat<'_>, connector: &Connector, whole: NewGrant) -> Vec<NewGrant> {
+fn overriding(
+    agent_rules: &AgentRules<'_>,
+    connector: &Connector,
+    whole: NewGrant,
+) -> Vec<NewGrant> {
     let (mut exact, mut beats_own_deny) = (Vec::new(), false);
-    for listing in seat.config.listings_of(connector.id) {
-        match seat.deciding_grant(listing.named()) {
+    for listing in agent_rules.config.listings_of(connector.id) {
+        match agent_rules.deciding_grant(listing.named()) {
             Some((Level::Agent, deny)) if deny.effect == Effect::Deny => {
                 beats_own_deny |=
                     specificity(&deny.tool_pattern) < specificity(&whole.tool_pattern);

@@ -9,12 +9,16 @@ use url::Url;
 
 use crate::{
     Clock, Column, Error, Keyring, Store,
-    channel::Channel,
-    database::Database,
-    key_file::create_private,
-    key_lock::{Locks, key_ids},
-    recorder::Recorder,
-    start::{lock_folder, migrate},
+    database::{
+        Database,
+        channel::Channel,
+        start::{lock_folder, migrate},
+    },
+    keys::{
+        key_file::create_private,
+        key_lock::{Locks, key_ids},
+    },
+    record::recorder::Recorder,
 };
 
 const SQLITE_FILE: &str = "bawwab.db";

@@ -3,92 +3,78 @@
 //! Rows are read through a [`Reader`], which takes a tenant, and changed through a [`Change`],
 //! which also takes an actor and writes the audit row in the same transaction.
 
-mod activity;
-mod approval;
+mod approvals;
 mod audit;
-mod audit_head;
-mod audit_verify;
+mod auth;
 mod backup;
-mod bearer;
-mod change;
-mod channel;
 mod clock;
-mod column;
+mod config;
 mod database;
 mod error;
-mod filter;
-mod idempotency;
 mod installation;
-mod journal;
-mod key_file;
-mod key_lock;
-mod keyring;
-mod login;
-mod oauth;
+mod keys;
 mod progress;
-mod purge;
-mod queue;
 mod race;
-mod reader;
 mod record;
-mod recorder;
-mod remote;
-mod reseal;
-mod restore;
-mod rotation;
-mod schema;
-mod secret;
-mod secret_key;
-mod setup;
-mod sign_on;
-mod start;
-mod subscription;
-mod table;
-mod tenant;
-mod workflow;
+mod rows;
+mod upstream;
+mod workflows;
 
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use self::{database::Database, recorder::Recorder};
+use self::{database::Database, record::recorder::Recorder};
 
 pub use self::{
-    approval::{ShownValues, StoredApproval},
-    audit_verify::{Break, Verified},
-    backup::{BackedUp, BackupError, RestoreMode, Restored},
-    bearer::{Bearer, BearerKind, TokenHash},
-    change::Change,
-    channel::Signal,
+    approvals::{
+        held_calls::{ShownValues, StoredApproval},
+        queue::QueueGroup,
+    },
+    audit::verify::{Break, Verified},
+    auth::{
+        bearer::{Bearer, BearerKind, TokenHash},
+        login::{Login, PasswordHash, StoredSession},
+        sign_on::ProviderAccount,
+    },
+    backup::{BackedUp, BackupError, RestoreMode, Restored, review::Restore},
     clock::Clock,
-    column::Column,
+    config::{
+        journal::Part,
+        subscription::{AuditEnds, Subscription},
+    },
+    database::channel::Signal,
     error::{Error, Result},
-    filter::Filter,
-    idempotency::{Claim, KeyClaim},
     installation::{Location, OpenError, Purpose},
-    journal::Part,
-    keyring::{Keyring, Sealed},
-    login::{Login, PasswordHash, StoredSession},
-    oauth::{ClientProof, OauthAttempt, OauthClient, OauthSession, Vault},
-    queue::Lane,
-    reader::{Reader, foreign_cursor},
-    record::{Durability, Recorded},
-    remote::{PastedDocument, RemoteClaim},
-    restore::Restore,
-    rotation::{Rotated, Rotation, RotationError, Switched},
-    secret::{Credential, EmbeddedCredentials, StoredSecret, WebhookSecrets},
-    sign_on::ProviderAccount,
-    subscription::{AuditEnds, Subscription},
-    table::{State, Table},
-    workflow::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
+    keys::{
+        keyring::{Keyring, Sealed},
+        rotation::{Rotated, Rotation, RotationError, Switched},
+    },
+    record::{
+        idempotency::{Claim, KeyClaim},
+        steps::{Durability, Recorded},
+    },
+    rows::{
+        change::Change,
+        column::Column,
+        filter::Filter,
+        reader::{Reader, foreign_cursor},
+        table::{State, Table},
+    },
+    upstream::{
+        oauth::{ClientProof, OauthAttempt, OauthClient, OauthSession, Vault},
+        remote::{PastedDocument, RemoteClaim},
+        secret::{Credential, EmbeddedCredentials, StoredSecret, WebhookSecrets},
+    },
+    workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
 
 #[derive(Clone)]
 pub struct Store {
     database: Database,
     recorder: Recorder,
-    channel: channel::Channel,
-    subscriptions: subscription::Subscriptions,
+    channel: database::channel::Channel,
+    subscriptions: config::subscription::Subscriptions,
     pub location: Arc<Location>,
     pub keyring: Arc<Keyring>,
     pub clock: Clock,

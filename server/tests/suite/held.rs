@@ -231,7 +231,7 @@ async fn a_request_that_waits_for_a_tasks_result_leaves_its_agent_room_to_call()
     let Identity::Agent(heavy) = world.gateway.auth.identify(&token).await.unwrap() else {
         panic!()
     };
-    heavy.share.add(100 << 20);
+    heavy.memory.add(100 << 20);
     agent.call("shop.get", json!({})).await.refused("BUSY");
 
     let served = async || (agent.call("shop.get", json!({})).await.status == 200).then_some(());

@@ -32,6 +32,7 @@ mod http_bodies;
 mod identities;
 mod isolation;
 mod kinds;
+mod layers;
 mod lockouts;
 mod logs;
 mod mcp;

@@ -18,7 +18,7 @@ use axum::{
     routing::any,
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
-use bawwab_gateway::{ByteStream, Caller, GitRequest, Identity, Share};
+use bawwab_gateway::{ByteStream, Caller, GitRequest, Identity, MemoryPermit};
 use bawwab_model::{
     Code, GitAction, GitCall, GitService, Problem, Push, Run, SecretValue, Trace, weight,
 };
@@ -29,7 +29,7 @@ use self::{
     commands::{Commands, malformed},
     route::Route,
 };
-use crate::{Api, identify};
+use crate::{Api, auth::identify};
 
 pub fn routes() -> Router<Api> {
     Router::new().route("/git/{*path}", any(serve))
@@ -64,7 +64,7 @@ async fn answer(api: Api, request: Request) -> Result<Response, Problem> {
             Ok(answer.unwrap_or_else(|problem| reply::to_fetch(&problem)))
         }
         GitService::Push => {
-            match read_commands(&visit.caller.share, &mut parts.headers, body).await {
+            match read_commands(&visit.caller.memory, &mut parts.headers, body).await {
                 Ok((commands, body)) => {
                     let call = call(GitAction::Push(commands.push.clone()));
                     Ok(visit.push(call, &commands, parts.headers, body).await)
@@ -140,7 +140,7 @@ impl Visit {
 
 /// The commands, and the whole body again.
 async fn read_commands(
-    share: &Share,
+    memory: &MemoryPermit,
     headers: &mut HeaderMap,
     body: ByteStream,
 ) -> Result<(Commands, ByteStream), Problem> {
@@ -149,7 +149,7 @@ async fn read_commands(
     while !commands.read(&start)? {
         let chunk = body.next().await.and_then(Result::ok);
         let chunk = chunk.ok_or_else(|| malformed("it ends within its commands"))?;
-        share.try_add(weight(chunk.len(), 0))?;
+        memory.try_add(weight(chunk.len(), 0))?;
         start.extend_from_slice(&chunk);
     }
     Ok((commands, stream::once(ready(Ok(Bytes::from(start)))).chain(body).boxed()))

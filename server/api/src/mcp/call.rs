@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bawwab_gateway::{Passage, Progress, Relay};
+use bawwab_gateway::{CallContext, CallOutcome, Progress};
 use bawwab_model::{HoldSeconds, JsonObject, Problem, ToolCall, Trace};
 use futures::{FutureExt, StreamExt, stream};
 use serde_json::{Value, json};
@@ -62,29 +62,30 @@ async fn call(
     let call = read_call(&visit, &mut request).await?;
     let as_task = check_against_tool(&visit, revision, &request, &call).await?;
     let trace = trace(&visit, &request);
-    let relay = Relay { progress, cancelled: cancelled.clone(), trace, ..Relay::default() };
-    let passage = match enter(&visit, call, relay, ticket.clone()).await {
-        Ok(Passage::Held(id)) if as_task => {
+    let context =
+        CallContext { progress, cancelled: cancelled.clone(), trace, ..CallContext::default() };
+    let outcome = match enter(&visit, call, context, ticket.clone()).await {
+        Ok(CallOutcome::Held(id)) if as_task => {
             return task::created(&visit, revision, TaskId::of(id)).await;
         }
         // A client of 2025-11-25 that asked for a task can read only a task or an error.
-        Ok(Passage::Replayed(id)) if as_task && revision.has_handshake() => {
+        Ok(CallOutcome::Replayed(id)) if as_task && revision.has_handshake() => {
             return task::created(&visit, revision, TaskId::replay_of(id)).await;
         }
         Err(refusal) if as_task && revision.has_handshake() => return Err(refusal.into()),
-        passage => passage,
+        outcome => outcome,
     };
 
     let Visit { api, caller, .. } = &*visit;
-    let outcome = match passage {
+    let outcome = match outcome {
         // Cancelling ends the wait, and leaves the call held.
-        Ok(Passage::Held(id)) => {
+        Ok(CallOutcome::Held(id)) => {
             match cancelled.run_until_cancelled(api.approvals.collect(caller, id, None)).await {
                 Some(outcome) => outcome,
                 None => api.approvals.collect(caller, id, Some(HoldSeconds::NONE)).await,
             }
         }
-        passage => api.door.answer(caller, passage, None).await,
+        outcome => api.door.answer(caller, outcome, None).await,
     };
     Ok(tools::result(outcome, revision))
 }
@@ -136,10 +137,10 @@ async fn check_against_tool(
 async fn enter(
     visit: &Visit,
     call: ToolCall,
-    relay: Relay,
+    context: CallContext,
     ticket: Arc<Ticket>,
-) -> Result<Passage, Problem> {
+) -> Result<CallOutcome, Problem> {
     let run = visit.api.record.join_run(&visit.caller, visit.run).await?;
-    let caller = visit.caller.clone().in_trace(relay.trace.clone());
-    visit.api.door.call(caller, run, call, relay, ticket).await
+    let caller = visit.caller.clone().in_trace(context.trace.clone());
+    visit.api.door.call(caller, run, call, context, ticket).await
 }

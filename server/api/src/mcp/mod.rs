@@ -40,11 +40,13 @@ use self::{
 };
 use crate::{
     Api,
-    body::{counted, read_body},
-    identify::{agent, named_run, presented},
-    input::Json,
-    repeats::repeats_a_key,
-    reply::{Done, Refusal},
+    auth::identify::{agent, named_run, presented},
+    request::{
+        body::{counted, read_body},
+        input::Json,
+        repeated_keys::repeats_a_key,
+        reply::{Done, Refusal},
+    },
 };
 
 /// Only a label, which is never stored or checked. It keeps apart the request ids of clients that
@@ -80,8 +82,8 @@ async fn serve(
     origin::check(&parts, &api.options.public_url)?;
     let caller = agent(presented(&api, &parts.headers).await?)?;
     let (run, connector) = (named_run(&parts.headers)?, named_connector(parts.uri.path())?);
-    let share = caller.share.clone();
-    let body = read_body(&share, &parts, body).await?;
+    let memory = caller.memory.clone();
+    let body = read_body(&memory, &parts, body).await?;
     let (headers, repeats_a_key) = (parts.headers, repeats_a_key(&caller, &body));
     let visit = Arc::new(Visit { api, caller, run, connector, headers, repeats_a_key, under_way });
 
@@ -94,7 +96,7 @@ async fn serve(
         },
         _ => Ok(not_allowed()),
     };
-    Ok(counted(share, answered.unwrap_or_else(|error| bad_request(Value::Null, error))))
+    Ok(counted(memory, answered.unwrap_or_else(|error| bad_request(Value::Null, error))))
 }
 
 fn named_connector(path: &str) -> Result<Option<Slug>, Problem> {

@@ -1,32 +1,12 @@
 //! The REST routes. A handler extracts, calls one operation, and answers.
 
-mod agents;
-mod api_keys;
 mod approvals;
-pub mod calls;
-mod catalog;
-mod connections;
-mod connectors;
-mod databases;
-mod http_credentials;
-mod oauth;
-mod openapi_connectors;
-mod org;
-mod projects;
-mod questions;
+mod auth;
+mod config;
+pub(crate) mod door;
+mod outbox;
 mod record;
-mod remote_agents;
-mod restore;
-mod review;
-mod rules;
-mod secrets;
-mod session;
-mod settings;
-mod sign_on;
-mod stops;
-mod triggers;
-mod users;
-mod webhooks;
+mod upstream;
 mod workflows;
 
 use utoipa_axum::router::OpenApiRouter;
@@ -35,34 +15,34 @@ type Routes = OpenApiRouter<crate::Api>;
 
 pub fn routes() -> Routes {
     Routes::default()
-        .merge(calls::routes())
-        .merge(approvals::routes())
-        .merge(connectors::routes())
-        .merge(databases::routes())
-        .merge(remote_agents::routes())
-        .merge(openapi_connectors::routes())
-        .merge(review::routes())
-        .merge(catalog::routes())
-        .merge(connections::routes())
-        .merge(secrets::routes())
-        .merge(oauth::routes())
-        .merge(agents::routes())
-        .merge(org::routes())
-        .merge(projects::routes())
-        .merge(questions::routes())
-        .merge(rules::routes())
-        .merge(stops::routes())
+        .merge(door::routes())
+        .merge(approvals::held_calls::routes())
+        .merge(upstream::connectors::routes())
+        .merge(upstream::databases::routes())
+        .merge(upstream::remote_agents::routes())
+        .merge(upstream::openapi_connectors::routes())
+        .merge(upstream::review::routes())
+        .merge(upstream::catalog::routes())
+        .merge(upstream::connections::routes())
+        .merge(upstream::secrets::routes())
+        .merge(upstream::oauth::routes())
+        .merge(config::agents::routes())
+        .merge(config::org::routes())
+        .merge(config::projects::routes())
+        .merge(approvals::questions::routes())
+        .merge(config::rules::routes())
+        .merge(config::stops::routes())
         .merge(record::routes())
-        .merge(webhooks::routes())
-        .merge(http_credentials::routes())
-        .merge(workflows::routes())
-        .merge(triggers::routes())
-        .merge(users::routes())
-        .merge(api_keys::routes())
-        .merge(settings::routes())
-        .merge(session::routes())
-        .merge(sign_on::routes())
-        .merge(restore::routes())
+        .merge(outbox::routes())
+        .merge(upstream::http_credentials::routes())
+        .merge(workflows::definitions::routes())
+        .merge(workflows::triggers::routes())
+        .merge(auth::users::routes())
+        .merge(auth::api_keys::routes())
+        .merge(auth::settings::routes())
+        .merge(auth::session::routes())
+        .merge(auth::sign_on::routes())
+        .merge(auth::restore::routes())
 }
 
 /// What every module of routes uses.
@@ -75,7 +55,9 @@ mod prelude {
     pub(super) use super::Routes;
     pub(super) use crate::{
         Api,
-        input::{Json, List, Path, Query},
-        reply::{Created, Deleted, Done, Reply, created, deleted, ok},
+        request::{
+            input::{Json, List, Path, Query},
+            reply::{Created, Deleted, Done, Reply, created, deleted, ok},
+        },
     };
 }

@@ -4,7 +4,7 @@ use axum::response::Response;
 use bawwab_gateway::Identity;
 
 use super::prelude::*;
-use crate::{export, input::Export};
+use crate::{export, request::input::Export};
 
 pub fn routes() -> Routes {
     Routes::default()

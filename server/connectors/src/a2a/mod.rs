@@ -16,9 +16,9 @@ use self::{
     answer::Answer,
     card::{Card, Interface},
     rpc::{Peer, Waiting},
-    tools::Errand,
+    tools::TaskRequest,
 };
-use crate::{Egress, Failure, Kind, Relay, Target, target::as_kind};
+use crate::{CallContext, Egress, Failure, Kind, Target, target::as_kind};
 
 const BETWEEN_POLLS: Duration = Duration::from_millis(500);
 
@@ -40,14 +40,15 @@ impl Kind for A2a {
         &self,
         target: &Target,
         call: &Recorded,
-        relay: &Relay,
+        context: &CallContext,
     ) -> Result<ToolResult, Failure> {
         let reviewed = &call.call().permitted.tool().definition;
-        let errand = Errand::read(&reviewed.name, &call.call().arguments)?;
+        let task_request = TaskRequest::read(&reviewed.name, &call.call().arguments)?;
         let interface: Interface = tools::interface_of(reviewed)?;
-        let peer = Peer::new(&self.0, target, &interface, relay.trace.as_ref()).await?;
-        relay.check_still_allowed()?;
-        let done = relay.unless_cancelled(timeout(target.timeout, run(&peer, errand))).await;
+        let peer = Peer::new(&self.0, target, &interface, context.trace.as_ref()).await?;
+        context.check_still_allowed()?;
+        let done =
+            context.unless_cancelled(timeout(target.timeout, run(&peer, task_request))).await;
         let late = |_| {
             let why = format!("it did not finish in {} s", target.timeout.as_secs());
             Failure::new(Fault::Timeout, why).maybe_ran()
@@ -56,9 +57,9 @@ impl Kind for A2a {
     }
 }
 
-async fn run(peer: &Peer<'_>, errand: Errand<'_>) -> Result<Answer, Failure> {
-    match errand {
-        Errand::Ask(message) => {
+async fn run(peer: &Peer<'_>, task_request: TaskRequest<'_>) -> Result<Answer, Failure> {
+    match task_request {
+        TaskRequest::Ask(message) => {
             let mut answer = peer.send(&message, Waiting::ForTheEnd).await?;
             // An agent may answer before it has finished, even when it is asked not to.
             while let Some(task) = answer.unfinished_task().map(str::to_owned) {
@@ -67,8 +68,8 @@ async fn run(peer: &Peer<'_>, errand: Errand<'_>) -> Result<Answer, Failure> {
             }
             Ok(answer)
         }
-        Errand::Start(message) => peer.send(&message, Waiting::No).await,
-        Errand::Follow(task) => peer.get(task).await,
-        Errand::Cancel(task) => peer.cancel(task).await,
+        TaskRequest::Start(message) => peer.send(&message, Waiting::No).await,
+        TaskRequest::Follow(task) => peer.get(task).await,
+        TaskRequest::Cancel(task) => peer.cancel(task).await,
     }
 }

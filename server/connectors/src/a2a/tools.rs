@@ -78,7 +78,7 @@ pub struct Message<'a> {
     pub context: Option<&'a str>,
 }
 
-pub enum Errand<'a> {
+pub enum TaskRequest<'a> {
     Ask(Message<'a>),
     /// Starts a task, or replies to one.
     Start(Message<'a>),
@@ -86,7 +86,7 @@ pub enum Errand<'a> {
     Cancel(&'a str),
 }
 
-impl<'a> Errand<'a> {
+impl<'a> TaskRequest<'a> {
     pub fn read(tool: &str, arguments: &'a JsonObject) -> Result<Self, Failure> {
         let (task, context) = (RemoteId::TaskId.of(arguments), RemoteId::ContextId.of(arguments));
         let text = arguments.get("message").and_then(Value::as_str);

@@ -88,7 +88,7 @@ fn key(rows: &[Vec<Value>], guard: &Guard<'_>) -> Option<Value> {
 }
 
 async fn ask(pool: &Pool, sql: &'static str, params: &[Value]) -> Result<Page, Error> {
-    pool.select(Statement::fixed(sql, params), usize::MAX, &crate::Relay::default()).await
+    pool.select(Statement::fixed(sql, params), usize::MAX, &crate::CallContext::default()).await
 }
 
 #[cfg(test)]

@@ -30,7 +30,7 @@ use self::{
     session::{Error, Statement},
     tools::Request,
 };
-use crate::{Egress, Failure, Kind, Relay, Target};
+use crate::{CallContext, Egress, Failure, Kind, Target};
 
 /// An error can quote a value of any length.
 const LONGEST_ERROR: usize = 4096;
@@ -83,13 +83,13 @@ impl Kind for Databases {
         &self,
         target: &Target,
         recorded: &Recorded,
-        relay: &Relay,
+        context: &CallContext,
     ) -> Result<ToolResult, Failure> {
         let (pool, call) =
             (self.pool(target, target.system_as(System::database)?), recorded.call());
         let answering =
-            answer(&pool, &call.permitted.tool().definition.name, &call.arguments, relay);
-        match relay.unless_cancelled(answering).await.map_err(Failure::maybe_ran)? {
+            answer(&pool, &call.permitted.tool().definition.name, &call.arguments, context);
+        match context.unless_cancelled(answering).await.map_err(Failure::maybe_ran)? {
             Ok(answer) => {
                 let result = ToolResult::default().with_text(answer.to_string());
                 Ok(ToolResult { structured_content: Some(answer), ..result })
@@ -120,7 +120,7 @@ async fn answer(
     pool: &Pool,
     tool: &str,
     arguments: &JsonObject,
-    relay: &Relay,
+    context: &CallContext,
 ) -> Result<Value, Error> {
     let system = &pool.system;
     let guard = Guard::of(system);
@@ -130,11 +130,11 @@ async fn answer(
         Request::Select { sql, params } => {
             let checked = guard.select(sql).map_err(Error::refused)?;
             let max_rows = system.max_rows.get() as usize;
-            Ok(json!(pool.select(Statement::checked(&checked, params), max_rows, relay).await?))
+            Ok(json!(pool.select(Statement::checked(&checked, params), max_rows, context).await?))
         }
         Request::Execute { sql, params } => {
             let checked = guard.execute(sql).map_err(Error::refused)?;
-            let rows_affected = pool.execute(Statement::checked(&checked, params), relay).await?;
+            let rows_affected = pool.execute(Statement::checked(&checked, params), context).await?;
             Ok(json!({"rows_affected": rows_affected}))
         }
     }

@@ -14,7 +14,7 @@ use super::{
     page::Page,
     session::{Access, Error, Session, Statement},
 };
-use crate::{Egress, Failure, Relay, Target};
+use crate::{CallContext, Egress, Failure, Target};
 
 pub const MOST_SESSIONS: u32 = 8;
 /// The time for a step that runs nothing of the agent's.
@@ -47,11 +47,11 @@ impl Pool {
         &self,
         statement: Statement<'_>,
         max_rows: usize,
-        relay: &Relay,
+        context: &CallContext,
     ) -> Result<Page, Error> {
         let _turn = self.turn().await?;
         let mut session = self.begin(Access::Read).await?;
-        relay.check_still_allowed()?;
+        context.check_still_allowed()?;
         let page = within(self.limit() + GRACE, session.rows(statement, max_rows)).await;
         match &page {
             Ok(Page { truncated: true, .. }) | Err(Error::TimedOut) => stop(session).await,
@@ -65,10 +65,14 @@ impl Pool {
         page
     }
 
-    pub async fn execute(&self, statement: Statement<'_>, relay: &Relay) -> Result<u64, Error> {
+    pub async fn execute(
+        &self,
+        statement: Statement<'_>,
+        context: &CallContext,
+    ) -> Result<u64, Error> {
         let _turn = self.turn().await?;
         let mut session = self.begin(Access::Write).await?;
-        relay.check_still_allowed()?;
+        context.check_still_allowed()?;
         let changed = within(self.limit() + GRACE, session.change(statement)).await;
         let rows_affected = match changed {
             Ok(rows_affected) => rows_affected,

@@ -12,7 +12,7 @@ use gix_packetline::{
 use reqwest::header::{self, HeaderMap};
 
 use super::{
-    Pulse, check, login,
+    IdleTimeout, check, login,
     pack::{Pack, Weigh},
 };
 use crate::{ByteStream, Connectors, Failure, GitRequest, Target};
@@ -85,15 +85,15 @@ impl Connectors {
             + &packet("done".to_owned());
 
         let (login, mask) = login(target, git)?;
-        let pulse = Pulse { beat: Default::default(), patience: target.timeout };
+        let idle = IdleTimeout { beat: Default::default(), patience: target.timeout };
         let headers = HeaderMap::from_iter([(header::CONTENT_LENGTH, asked.len().into())]);
         let request = GitRequest { headers, body: Some(stream::iter([Ok(asked.into())]).boxed()) };
-        let request = self.request(git, fetch, request, &pulse).await?.headers(login);
-        let sent = pulse.watch(request.send()).await.and_then(|it| check(it, fetch));
+        let request = self.request(git, fetch, request, &idle).await?.headers(login);
+        let sent = idle.watch(request.send()).await.and_then(|it| check(it, fetch));
         let mut response = sent.map_err(|failure| failure.masked(&mask))?;
         let mut answer = Vec::new();
         while answer.len() < LONGEST_PREAMBLE
-            && let Some(chunk) = pulse.watch(response.chunk()).await?
+            && let Some(chunk) = idle.watch(response.chunk()).await?
         {
             answer.extend(chunk);
             if let Some(objects) = objects_in(&answer) {

@@ -22,7 +22,7 @@ use secrecy::ExposeSecret;
 use tokio::{sync::Notify, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use self::screen::Screen;
+use self::screen::AnswerMask;
 use crate::{Connectors, Failure, Target};
 
 pub type ByteStream = BoxStream<'static, io::Result<Bytes>>;
@@ -56,23 +56,23 @@ impl Connectors {
     ) -> Result<ByteStream, Failure> {
         let asked = target.system.git().zip(recorded.git());
         let (git, call) = asked.ok_or_else(|| Failure::declined("it is not a git remote"))?;
-        let place = self.places.take(target, recorded.principal().agent_id).await?;
+        let permit = self.concurrency.take(target, recorded.principal().agent_id).await?;
         let (login, mask) = login(target, git)?;
-        let pulse = Pulse { beat: Arc::default(), patience: target.timeout };
+        let idle = IdleTimeout { beat: Arc::default(), patience: target.timeout };
         let (request, uploaded) = request.followed();
-        let request = self.request(git, call, request, &pulse).await?.headers(login);
-        let sent = pulse.watch(request.headers(trace_headers(trace)).send()).await;
+        let request = self.request(git, call, request, &idle).await?.headers(login);
+        let sent = idle.watch(request.headers(trace_headers(trace)).send()).await;
         let response = sent.and_then(|it| check(it, call)).map_err(|it| it.masked(&mask))?;
         // A host may begin its answer early, and nginx sends no more of a push once it has one.
-        pulse.watch(uploaded.cancelled().map(Ok)).await?;
+        idle.watch(uploaded.cancelled().map(Ok)).await?;
 
-        // The connector's place is taken until the answer has been passed on.
-        let state = (response, Screen::new(mask, &call.action), pulse, place);
+        // The connector's permit is kept until the answer has been passed on.
+        let state = (response, AnswerMask::new(mask, &call.action), idle, permit);
         let answer =
-            stream::try_unfold(state, |(mut response, mut screen, pulse, place)| async move {
-                let chunk = pulse.watch(response.chunk()).await.map_err(io::Error::other)?;
+            stream::try_unfold(state, |(mut response, mut screen, idle, permit)| async move {
+                let chunk = idle.watch(response.chunk()).await.map_err(io::Error::other)?;
                 let screened = chunk.map(|chunk| screen.pass(&chunk)).transpose()?;
-                io::Result::Ok(screened.map(|bytes| (bytes, (response, screen, pulse, place))))
+                io::Result::Ok(screened.map(|bytes| (bytes, (response, screen, idle, permit))))
             });
         Ok(answer.boxed())
     }
@@ -82,7 +82,7 @@ impl Connectors {
         git: &GitSettings,
         call: &GitCall,
         GitRequest { headers, body }: GitRequest,
-        pulse: &Pulse,
+        idle: &IdleTimeout,
     ) -> Result<RequestBuilder, Failure> {
         let program = call.action.service().program();
         let lists_refs = matches!(call.action, GitAction::ListRefs(_));
@@ -95,7 +95,7 @@ impl Connectors {
                 client.get(url)
             }
             Some(body) => {
-                let beat = pulse.beat.clone();
+                let beat = idle.beat.clone();
                 client
                     .post(url)
                     .header(header::CONTENT_TYPE, format!("application/x-{program}-request"))
@@ -152,12 +152,12 @@ fn check(response: Response, call: &GitCall) -> Result<Response, Failure> {
 }
 
 /// A transfer takes as long as it takes. It is given up only when nothing moves either way.
-struct Pulse {
+struct IdleTimeout {
     beat: Arc<Notify>,
     patience: Duration,
 }
 
-impl Pulse {
+impl IdleTimeout {
     async fn watch<T>(&self, work: impl Future<Output = reqwest::Result<T>>) -> Result<T, Failure> {
         let stopped = async { while timeout(self.patience, self.beat.notified()).await.is_ok() {} };
         tokio::select! {

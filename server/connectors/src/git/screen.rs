@@ -14,7 +14,7 @@ use gix_packetline::{
 /// The most that is held back while a line of a message has not ended.
 const LONGEST_MESSAGE: usize = 32 * 1024;
 
-pub struct Screen {
+pub struct AnswerMask {
     mask: Mask,
     /// Side-band 1 carries a pack, and not a push's report.
     carries_pack: bool,
@@ -24,7 +24,7 @@ pub struct Screen {
     message: Vec<u8>,
 }
 
-impl Screen {
+impl AnswerMask {
     pub fn new(mask: Mask, action: &GitAction) -> Self {
         let carries_pack = *action == GitAction::Fetch;
         Self { mask, carries_pack, partial: Vec::new(), message: Vec::new() }
@@ -87,7 +87,7 @@ mod tests {
         for size in 1..=answer.len() {
             let mut mask = Mask::default();
             mask.add("s3cret");
-            let mut screen = Screen::new(mask, &GitAction::Fetch);
+            let mut screen = AnswerMask::new(mask, &GitAction::Fetch);
             let passed = answer.chunks(size).flat_map(|chunk| screen.pass(chunk).unwrap());
             assert_eq!(passed.collect::<Vec<u8>>(), screened);
         }
@@ -98,7 +98,7 @@ mod tests {
         let screened = |answer: &[u8], size: usize| {
             let mut mask = Mask::default();
             mask.add("s3cret");
-            let mut screen = Screen::new(mask, &GitAction::Fetch);
+            let mut screen = AnswerMask::new(mask, &GitAction::Fetch);
             let passed = answer.chunks(size).map(|chunk| screen.pass(chunk).ok().map(Vec::from));
             passed.collect::<Option<Vec<Vec<u8>>>>().map(|chunks| chunks.concat())
         };

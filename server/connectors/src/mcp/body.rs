@@ -10,7 +10,7 @@ use sse_stream::{Sse, SseStream};
 use tokio::time::timeout;
 
 use super::message::{MOST_BYTES, Message, too_large, unreadable};
-use crate::{Failure, bounded, room};
+use crate::{Failure, bounded, budget};
 
 pub const JSON: &str = "application/json";
 const EVENTS: &str = "text/event-stream";
@@ -37,7 +37,7 @@ fn chunks(response: Response) -> impl Stream<Item = Result<Bytes, Failure>> + Se
 }
 
 async fn with_room(chunk: Bytes) -> Result<Bytes, Failure> {
-    room::make_for(&chunk).await;
+    budget::make_for(&chunk).await;
     Ok(chunk)
 }
 

@@ -16,13 +16,13 @@ use super::{
     message::{METHOD_NOT_FOUND, Message, Reply, unreadable},
     oversized::Outline,
 };
-use crate::{Failure, Notices, Progress, Relay, Target};
+use crate::{CallContext, Failure, Notices, Progress, Target};
 
 pub struct Inbox {
     pub target: Arc<Target>,
     notices: Arc<Notices>,
     next_id: Arc<AtomicU64>,
-    waiting: Mutex<HashMap<u64, (oneshot::Sender<Reply>, Relay)>>,
+    waiting: Mutex<HashMap<u64, (oneshot::Sender<Reply>, CallContext)>>,
 }
 
 /// A request that awaits its answer. Its id is also its progress token.
@@ -43,10 +43,10 @@ impl Inbox {
         Self { next_id: self.next_id.clone(), ..Self::new(target, self.notices.clone()) }
     }
 
-    pub fn pending(&self, relay: &Relay) -> Pending<'_> {
+    pub fn pending(&self, context: &CallContext) -> Pending<'_> {
         let (id, (sender, reply)) =
             (self.next_id.fetch_add(1, Ordering::Relaxed), oneshot::channel());
-        self.waiting.lock().insert(id, (sender, relay.clone()));
+        self.waiting.lock().insert(id, (sender, context.clone()));
         Pending { id, reply, inbox: self }
     }
 
@@ -89,8 +89,8 @@ impl Inbox {
             total: report.get("total").and_then(Value::as_f64),
             message: report.get("message").and_then(Value::as_str).map(str::to_owned),
         };
-        let relay = self.waiting.lock().get(&token)?.1.clone();
-        relay.report(&self.target, progress);
+        let context = self.waiting.lock().get(&token)?.1.clone();
+        context.report(&self.target, progress);
         Some(())
     }
 }

@@ -56,10 +56,10 @@ pub struct Refusal {
 impl Refusal {
     /// Only with a 400 does that code mean an unknown revision. An older server may have its own
     /// use for it, and give it after the tool has run.
-    pub fn with_status(self, status: u16) -> Miss {
+    pub fn with_status(self, status: u16) -> RequestError {
         match (status, self.code) {
             (400, UNSUPPORTED_REVISION) => {
-                Miss::Outdated(Failure::new(Fault::Malformed, self.detail()))
+                RequestError::Outdated(Failure::new(Fault::Malformed, self.detail()))
             }
             _ => self.into(),
         }
@@ -70,10 +70,10 @@ impl Refusal {
     }
 }
 
-pub type Reply = Result<JsonObject, Miss>;
+pub type Reply = Result<JsonObject, RequestError>;
 
 /// Why a request has no result.
-pub enum Miss {
+pub enum RequestError {
     /// The server answered with a JSON-RPC error.
     Refused(Failure),
     /// What was agreed with the server no longer holds, so it has not looked at the request.
@@ -81,21 +81,23 @@ pub enum Miss {
     Failed(Failure),
 }
 
-impl From<Refusal> for Miss {
+impl From<Refusal> for RequestError {
     fn from(refusal: Refusal) -> Self {
         Self::Refused(Failure::declined(refusal.detail()))
     }
 }
 
-impl From<Failure> for Miss {
+impl From<Failure> for RequestError {
     fn from(failure: Failure) -> Self {
         Self::Failed(failure)
     }
 }
 
-impl From<Miss> for Failure {
-    fn from(miss: Miss) -> Self {
-        let (Miss::Refused(failure) | Miss::Outdated(failure) | Miss::Failed(failure)) = miss;
+impl From<RequestError> for Failure {
+    fn from(failed: RequestError) -> Self {
+        let (RequestError::Refused(failure)
+        | RequestError::Outdated(failure)
+        | RequestError::Failed(failure)) = failed;
         failure
     }
 }

@@ -1,14 +1,15 @@
 //! MCP servers, over streamable HTTP or stdio.
 //!
-//! A `Session` opens a `Line` over one of the two kinds of `Wire`.
+//! A `Session` opens a `RpcClient` over one of the two kinds of `RpcTransport`.
 
 mod body;
+mod client;
 mod declared;
 #[cfg(test)]
 mod fuzz;
+mod guarded;
 mod headers;
 mod inbox;
-mod line;
 mod message;
 mod oversized;
 mod process;
@@ -19,7 +20,6 @@ mod sessions;
 mod stdio;
 mod streamable;
 mod tools;
-mod transport;
 
 use std::{sync::Arc, time::Duration};
 
@@ -29,25 +29,25 @@ use bawwab_store::Recorded;
 use tokio::time::timeout;
 
 use self::{
-    message::Miss,
-    session::{Means, Session},
+    message::RequestError,
+    session::{Session, SessionDeps},
     sessions::Sessions,
 };
-use crate::{Egress, Failure, Kind, Notices, Relay, Target};
+use crate::{CallContext, Egress, Failure, Kind, Notices, Target};
 
 pub use self::{declared::StdioServers, headers::clean_headers};
 /// For each connection to a server over HTTP that keeps sessions.
 const MOST_SESSIONS: usize = 1000;
 
 pub(crate) struct Mcp {
-    means: Arc<Means>,
+    deps: Arc<SessionDeps>,
     pub sessions: Sessions,
 }
 
 #[async_trait]
 impl Kind for Mcp {
     async fn tools(&self, target: &Target) -> Result<Vec<ToolDefinition>, Failure> {
-        let was_open = self.sessions.common(target, &self.means).is_open();
+        let was_open = self.sessions.common(target, &self.deps).is_open();
         match self.list_once(target).await {
             // A server that has restarted may refuse the old session in any number of ways.
             Err(failure) if was_open && failure.fault != Some(Fault::Timeout) => {
@@ -61,10 +61,10 @@ impl Kind for Mcp {
         &self,
         target: &Target,
         recorded: &Recorded,
-        relay: &Relay,
+        context: &CallContext,
     ) -> Result<ToolResult, Failure> {
-        Ok(match self.call_once(target, recorded, relay).await {
-            Err(Miss::Outdated(_)) => self.call_once(target, recorded, relay).await?,
+        Ok(match self.call_once(target, recorded, context).await {
+            Err(RequestError::Outdated(_)) => self.call_once(target, recorded, context).await?,
             called => called?,
         })
     }
@@ -73,19 +73,19 @@ impl Kind for Mcp {
 impl Mcp {
     pub fn new(egress: Egress, stdio_servers: StdioServers, notices: Arc<Notices>) -> Self {
         let (tasks, closing) = Default::default();
-        let means = Means { egress, stdio_servers, notices, tasks, closing };
-        Self { means: Arc::new(means), sessions: Sessions::default() }
+        let deps = SessionDeps { egress, stdio_servers, notices, tasks, closing };
+        Self { deps: Arc::new(deps), sessions: Sessions::default() }
     }
 
     pub async fn close_all(&self) {
-        self.means.closing.cancel();
-        self.means.tasks.close();
-        self.means.tasks.wait().await;
+        self.deps.closing.cancel();
+        self.deps.tasks.close();
+        self.deps.tasks.wait().await;
     }
 
     async fn list_once(&self, target: &Target) -> Result<Vec<ToolDefinition>, Failure> {
-        let session = self.sessions.common(target, &self.means);
-        let listing = async { tools::list(session.line().await?).await };
+        let session = self.sessions.common(target, &self.deps);
+        let listing = async { tools::list(session.client().await?).await };
         let listed = within(target.check_timeout(), listing).await.flatten();
         listed.inspect_err(|_| self.sessions.close(&session))
     }
@@ -94,25 +94,26 @@ impl Mcp {
         &self,
         target: &Target,
         recorded: &Recorded,
-        relay: &Relay,
-    ) -> Result<ToolResult, Miss> {
+        context: &CallContext,
+    ) -> Result<ToolResult, RequestError> {
         let finding = within(target.check_timeout(), self.session_of(target, recorded.principal()));
-        let session = relay.unless_cancelled(finding).await???;
-        let opening = within(target.check_timeout(), session.line());
-        let line = relay.unless_cancelled(opening).await???;
-        relay.check_still_allowed()?;
+        let session = context.unless_cancelled(finding).await???;
+        let opening = within(target.check_timeout(), session.client());
+        let client = context.unless_cancelled(opening).await???;
+        context.check_still_allowed()?;
         // Boxed, or each wrapper would hold a copy of it.
-        let calling = within(target.timeout, Box::pin(tools::call(line, recorded, relay)));
-        let called = relay.unless_cancelled(calling).await.flatten().map_err(Failure::maybe_ran)?;
-        if let Err(Miss::Outdated(failure) | Miss::Failed(failure)) = &called
+        let calling = within(target.timeout, Box::pin(tools::call(client, recorded, context)));
+        let called =
+            context.unless_cancelled(calling).await.flatten().map_err(Failure::maybe_ran)?;
+        if let Err(RequestError::Outdated(failure) | RequestError::Failed(failure)) = &called
             && failure.fault.is_some()
             // The token will be refreshed, and the session goes on.
             && !(failure.status == Some(401) && target.system.auth_kind() == AuthKind::Oauth)
         {
             self.sessions.close(&session);
         }
-        called.map_err(|miss| match miss {
-            Miss::Failed(failure) => Miss::Failed(failure.of_one_call()),
+        called.map_err(|failed| match failed {
+            RequestError::Failed(failure) => RequestError::Failed(failure.of_one_call()),
             other => other,
         })
     }
@@ -123,22 +124,22 @@ impl Mcp {
         principal: Principal,
     ) -> Result<Arc<Session>, Failure> {
         let most = match &target.system_as(System::mcp)?.endpoint {
-            Endpoint::Stdio(name) => match self.means.stdio_servers.named(name)? {
+            Endpoint::Stdio(name) => match self.deps.stdio_servers.named(name)? {
                 declared if declared.shared => {
-                    return Ok(self.sessions.common(target, &self.means));
+                    return Ok(self.sessions.common(target, &self.deps));
                 }
                 declared => declared.max_processes.get(),
             },
             Endpoint::Http(_) if self.sessions.has(target, principal) => MOST_SESSIONS,
             Endpoint::Http(_) => {
-                let common = self.sessions.common(target, &self.means);
-                if !common.line().await?.wire.has_session() {
+                let common = self.sessions.common(target, &self.deps);
+                if !common.client().await?.transport.has_session() {
                     return Ok(common);
                 }
                 MOST_SESSIONS
             }
         };
-        self.sessions.own(target, principal, most, &self.means)
+        self.sessions.own(target, principal, most, &self.deps)
     }
 }
 

@@ -78,7 +78,7 @@ impl Process {
 }
 
 pub enum Read {
-    Line(Vec<u8>),
+    RpcClient(Vec<u8>),
     /// The line's start. The rest is still unread.
     TooLong(Vec<u8>),
     End,
@@ -89,7 +89,7 @@ pub async fn read_line(from: &mut (impl AsyncBufRead + Unpin), longest: usize) -
     match from.take(longest as u64).read_until(b'\n', &mut line).await {
         Ok(0) | Err(_) => Read::End,
         Ok(length) if length == longest && !line.ends_with(b"\n") => Read::TooLong(line),
-        Ok(_) => Read::Line(line),
+        Ok(_) => Read::RpcClient(line),
     }
 }
 
@@ -100,8 +100,8 @@ async fn log(name: StdioName, errors: ChildStderr, mask: Mask) -> String {
         match read_line(&mut errors, LONGEST_LOG_LINE).await {
             Read::End => return last,
             Read::TooLong(_) => is_tail = true,
-            Read::Line(line) if is_tail || line.trim_ascii().is_empty() => is_tail = false,
-            Read::Line(line) => {
+            Read::RpcClient(line) if is_tail || line.trim_ascii().is_empty() => is_tail = false,
+            Read::RpcClient(line) => {
                 last = String::from_utf8_lossy(line.trim_ascii()).into_owned();
                 last.retain(|c| !c.is_control());
                 mask.text(&mut last);

@@ -16,12 +16,12 @@ use tokio_util::{
 
 use super::{
     StdioServers,
+    client::{PARTING, RpcClient, RpcTransport, STATELESS, client_info},
+    guarded::Guarded,
     inbox::Inbox,
-    line::{Line, PARTING, STATELESS, Wire, client_info},
-    message::{Miss, Reply, notification},
+    message::{Reply, RequestError, notification},
     stdio::Stdio,
     streamable::Streamable,
-    transport::Guarded,
 };
 use crate::{Egress, Failure, Notices, Target};
 
@@ -34,7 +34,7 @@ const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 /// What every session is opened with.
-pub struct Means {
+pub struct SessionDeps {
     pub egress: Egress,
     pub stdio_servers: StdioServers,
     pub notices: Arc<Notices>,
@@ -46,29 +46,32 @@ pub struct Session {
     pub target: Arc<Target>,
     /// One session of each connection is enough to hear that its tools have changed.
     listens: bool,
-    means: Arc<Means>,
-    open: OnceCell<(Line, DropGuard)>,
+    deps: Arc<SessionDeps>,
+    open: OnceCell<(RpcClient, DropGuard)>,
 }
 
 impl Session {
-    pub fn new(target: &Target, listens: bool, means: &Arc<Means>) -> Self {
+    pub fn new(target: &Target, listens: bool, deps: &Arc<SessionDeps>) -> Self {
         Self {
             listens,
             target: Arc::new(target.clone()),
-            means: means.clone(),
+            deps: deps.clone(),
             open: OnceCell::new(),
         }
     }
 
     /// The same session at the server, with a new token. Calls under way keep the one that they had.
     pub fn continued_for(&self, target: &Target) -> Option<Self> {
-        let ((line, _), target) = (self.open.get()?, Arc::new(target.clone()));
-        let inbox = Arc::new(line.inbox.continued_for(target.clone()));
-        let guarded = Guarded { egress: self.means.egress.clone(), target: target.clone() };
-        let line =
-            Line { wire: line.wire.hand_over(guarded, inbox.clone())?, inbox, ..line.clone() };
-        let open = OnceCell::from(self.keep_open(line, false));
-        Some(Self { target, listens: false, means: self.means.clone(), open })
+        let ((client, _), target) = (self.open.get()?, Arc::new(target.clone()));
+        let inbox = Arc::new(client.inbox.continued_for(target.clone()));
+        let guarded = Guarded { egress: self.deps.egress.clone(), target: target.clone() };
+        let client = RpcClient {
+            transport: client.transport.hand_over(guarded, inbox.clone())?,
+            inbox,
+            ..client.clone()
+        };
+        let open = OnceCell::from(self.keep_open(client, false));
+        Some(Self { target, listens: false, deps: self.deps.clone(), open })
     }
     pub fn is_open(&self) -> bool {
         self.open.initialized()
@@ -77,84 +80,88 @@ impl Session {
     pub fn is_shared_process(&self) -> bool {
         match self.target.system.mcp().map(|mcp| &mcp.endpoint) {
             Some(Endpoint::Stdio(name)) => {
-                self.means.stdio_servers.named(name).is_ok_and(|it| it.shared)
+                self.deps.stdio_servers.named(name).is_ok_and(|it| it.shared)
             }
             _ => false,
         }
     }
 
     pub fn has_ended(&self) -> bool {
-        self.open.get().is_some_and(|(line, _)| line.wire.has_ended())
+        self.open.get().is_some_and(|(client, _)| client.transport.has_ended())
     }
 
-    pub async fn line(&self) -> Result<&Line, Failure> {
+    pub async fn client(&self) -> Result<&RpcClient, Failure> {
         let opened = self.open.get_or_try_init(|| Box::pin(self.begin())).await;
-        opened.map(|(line, _)| line).map_err(|failure| Failure { may_have_run: false, ..failure })
+        opened
+            .map(|(client, _)| client)
+            .map_err(|failure| Failure { may_have_run: false, ..failure })
     }
 
-    async fn begin(&self) -> Result<(Line, DropGuard), Failure> {
-        let (line, greeting) = self.greet().await?;
+    async fn begin(&self) -> Result<(RpcClient, DropGuard), Failure> {
+        let (client, greeting) = self.greet().await?;
         let tools = greeting.get("capabilities").and_then(|it| it.pointer("/tools/listChanged"));
-        let may_speak = self.listens && (!line.is_stateless || tools == Some(&Value::Bool(true)));
-        Ok(self.keep_open(line, may_speak))
+        let may_speak = self.listens && (!client.is_stateless || tools == Some(&Value::Bool(true)));
+        Ok(self.keep_open(client, may_speak))
     }
 
     /// The line is closed when the guard is dropped.
-    fn keep_open(&self, line: Line, may_speak: bool) -> (Line, DropGuard) {
-        let ended = self.means.closing.child_token();
-        let (heard, until) = (line.clone(), ended.clone());
-        self.means.tasks.spawn(async move {
+    fn keep_open(&self, client: RpcClient, may_speak: bool) -> (RpcClient, DropGuard) {
+        let ended = self.deps.closing.child_token();
+        let (heard, until) = (client.clone(), ended.clone());
+        self.deps.tasks.spawn(async move {
             if may_speak {
                 until.run_until_cancelled(keep_listening(&heard)).await;
             }
             until.cancelled().await;
-            let _ = timeout(PARTING, heard.wire.close()).await;
+            let _ = timeout(PARTING, heard.transport.close()).await;
         });
-        (line, ended.drop_guard())
+        (client, ended.drop_guard())
     }
 
     /// Tries the newest revision, and then the handshake of the older ones.
-    async fn greet(&self) -> Result<(Line, JsonObject), Failure> {
-        let line = self.dial()?;
+    async fn greet(&self) -> Result<(RpcClient, JsonObject), Failure> {
+        let client = self.dial()?;
         let patience = LONGEST_DISCOVERY.min(self.target.timeout / 2);
-        let discovered = discover(&line, patience).await;
-        let line = match discovered {
-            Some(Ok(greeting)) if offers_stateless(&greeting) => return Ok((line, greeting)),
-            Some(Ok(_) | Err(Miss::Refused(_) | Miss::Outdated(_))) => line,
-            Some(Err(Miss::Failed(failure))) if !may_be_older(&failure) => return Err(failure),
+        let discovered = discover(&client, patience).await;
+        let client = match discovered {
+            Some(Ok(greeting)) if offers_stateless(&greeting) => return Ok((client, greeting)),
+            Some(Ok(_) | Err(RequestError::Refused(_) | RequestError::Outdated(_))) => client,
+            Some(Err(RequestError::Failed(failure))) if !may_be_older(&failure) => {
+                return Err(failure);
+            }
             // Some older servers exit or hang on a method that they do not know.
             _ => {
-                drop(line);
+                drop(client);
                 self.dial()?
             }
         };
-        shake_hands(Line { is_stateless: false, ..line }).await
+        shake_hands(RpcClient { is_stateless: false, ..client }).await
     }
 
-    fn dial(&self) -> Result<Line, Failure> {
-        let (system, means) = (self.target.system_as(System::mcp)?, &self.means);
-        let inbox = Arc::new(Inbox::new(self.target.clone(), means.notices.clone()));
-        let wire: Arc<dyn Wire> = match &system.endpoint {
+    fn dial(&self) -> Result<RpcClient, Failure> {
+        let (system, deps) = (self.target.system_as(System::mcp)?, &self.deps);
+        let inbox = Arc::new(Inbox::new(self.target.clone(), deps.notices.clone()));
+        let transport: Arc<dyn RpcTransport> = match &system.endpoint {
             Endpoint::Http(_) => {
-                let (egress, target) = (means.egress.clone(), self.target.clone());
+                let (egress, target) = (deps.egress.clone(), self.target.clone());
                 let guarded = Guarded { egress, target };
                 Arc::new(Streamable::new(guarded, inbox.clone()))
             }
-            Endpoint::Stdio(name) => Arc::new(Stdio::start(name, means, inbox.clone())?),
+            Endpoint::Stdio(name) => Arc::new(Stdio::start(name, deps, inbox.clone())?),
         };
-        Ok(Line { wire, inbox, tasks: means.tasks.clone(), is_stateless: true })
+        Ok(RpcClient { transport, inbox, tasks: deps.tasks.clone(), is_stateless: true })
     }
 }
 
 /// `None` if a server over HTTP is silent. A silent process may still be starting, so it is kept,
 /// and a `ping` shows when it is up and has only ignored the question.
-async fn discover(line: &Line, patience: Duration) -> Option<Reply> {
-    let mut asking = pin!(line.ask("server/discover", json!({})));
+async fn discover(client: &RpcClient, patience: Duration) -> Option<Reply> {
+    let mut asking = pin!(client.ask("server/discover", json!({})));
     let in_time = timeout(patience, &mut asking).await.ok();
-    if in_time.is_some() || line.inbox.target.system.address().is_some() {
+    if in_time.is_some() || client.inbox.target.system.address().is_some() {
         return in_time;
     }
-    let older = Line { is_stateless: false, ..line.clone() };
+    let older = RpcClient { is_stateless: false, ..client.clone() };
     let reply = select! {
         biased;
         reply = asking => reply,
@@ -173,14 +180,14 @@ fn may_be_older(failure: &Failure) -> bool {
     failure.may_have_run || matches!(failure.fault, Some(Fault::Malformed | Fault::ServerError))
 }
 
-async fn shake_hands(line: Line) -> Result<(Line, JsonObject), Failure> {
+async fn shake_hands(client: RpcClient) -> Result<(RpcClient, JsonObject), Failure> {
     let hello = json!({
         "protocolVersion": NEWEST_WITH_HANDSHAKE,
         "capabilities": {},
         "clientInfo": client_info(),
     });
-    let greeting = line.ask("initialize", hello).await.map_err(|miss| match miss {
-        Miss::Refused(refusal) => Failure::new(Fault::ServerError, refusal.detail),
+    let greeting = client.ask("initialize", hello).await.map_err(|failed| match failed {
+        RequestError::Refused(refusal) => Failure::new(Fault::ServerError, refusal.detail),
         other => other.into(),
     })?;
     let theirs = greeting.get("protocolVersion").and_then(Value::as_str).unwrap_or("none");
@@ -188,25 +195,26 @@ async fn shake_hands(line: Line) -> Result<(Line, JsonObject), Failure> {
         let why = format!("it wants a revision of MCP that Bawwab does not speak: {theirs}");
         return Err(Failure::new(Fault::Malformed, why));
     };
-    line.wire.agree(revision);
-    line.wire.tell(&notification("notifications/initialized", json!({}))).await?;
-    Ok((line, greeting))
+    client.transport.agree(revision);
+    client.transport.tell(&notification("notifications/initialized", json!({}))).await?;
+    Ok((client, greeting))
 }
 
 /// Keeps a stream open for the notice that the tools have changed, unless the server has none.
-async fn keep_listening(line: &Line) {
+async fn keep_listening(client: &RpcClient) {
     let mut pause = SHORTEST_PAUSE;
     loop {
         let began = Instant::now();
-        let heard = if line.is_stateless {
+        let heard = if client.is_stateless {
             let wanted = json!({"notifications": {"toolsListChanged": true}});
-            line.ask("subscriptions/listen", wanted).await.map(drop)
+            client.ask("subscriptions/listen", wanted).await.map(drop)
         } else {
-            line.wire.listen().await
+            client.transport.listen().await
         };
         match heard {
             Ok(()) => {}
-            Err(Miss::Failed(Failure { fault, .. })) if fault != Some(Fault::Malformed) => {}
+            Err(RequestError::Failed(Failure { fault, .. })) if fault != Some(Fault::Malformed) => {
+            }
             Err(_) => return,
         }
         if began.elapsed() > LONGEST_PAUSE {

@@ -10,7 +10,7 @@ use bawwab_model::{Code, ConnectionId, Principal, TenantId};
 use chrono::{DateTime, TimeDelta, Utc};
 use parking_lot::Mutex;
 
-use super::session::{Means, Session};
+use super::session::{Session, SessionDeps};
 use crate::{Failure, Target};
 
 const LONGEST_IDLE: TimeDelta = TimeDelta::minutes(10);
@@ -40,8 +40,8 @@ impl Kept {
 }
 
 impl Sessions {
-    pub(super) fn common(&self, target: &Target, means: &Arc<Means>) -> Arc<Session> {
-        renewed(&mut self.0.lock(), target, None, means)
+    pub(super) fn common(&self, target: &Target, deps: &Arc<SessionDeps>) -> Arc<Session> {
+        renewed(&mut self.0.lock(), target, None, deps)
     }
 
     /// Whether this principal has a session of its own already.
@@ -55,7 +55,7 @@ impl Sessions {
         target: &Target,
         principal: Principal,
         most: usize,
-        means: &Arc<Means>,
+        deps: &Arc<SessionDeps>,
     ) -> Result<Arc<Session>, Failure> {
         let mut all = self.0.lock();
         let siblings =
@@ -71,7 +71,7 @@ impl Sessions {
             };
             all.remove(&longest_idle);
         }
-        Ok(renewed(&mut all, target, Some(principal), means))
+        Ok(renewed(&mut all, target, Some(principal), deps))
     }
 
     /// Calls that are still using the session keep it until they end.
@@ -124,7 +124,7 @@ fn renewed(
     all: &mut HashMap<Key, Kept>,
     target: &Target,
     owner: Option<Principal>,
-    means: &Arc<Means>,
+    deps: &Arc<SessionDeps>,
 ) -> Arc<Session> {
     let key = (target.connection_id, owner);
     let kept = all.get(&key).map(|kept| &kept.session).filter(|it| !it.has_ended());
@@ -133,7 +133,7 @@ fn renewed(
         _ => {
             let earlier = kept.filter(|it| owner.is_some() && it.target.is_same_account(target));
             let continued = earlier.and_then(|it| it.continued_for(target));
-            Arc::new(continued.unwrap_or_else(|| Session::new(target, owner.is_none(), means)))
+            Arc::new(continued.unwrap_or_else(|| Session::new(target, owner.is_none(), deps)))
         }
     };
     all.insert(key, Kept { session: session.clone(), idle_since: None, may_give_way: false });

@@ -21,12 +21,12 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
+    client::RpcTransport,
     inbox::{Inbox, Pending},
-    line::Wire,
-    message::{MOST_BYTES, Message, Miss, Reply, too_large, too_many_values},
+    message::{MOST_BYTES, Message, Reply, RequestError, too_large, too_many_values},
     oversized::Outline,
     process::{Process, Read, read_line},
-    session::Means,
+    session::SessionDeps,
 };
 use crate::{Failure, target::mask_for};
 
@@ -42,8 +42,8 @@ pub struct Stdio {
 }
 
 impl Stdio {
-    pub fn start(name: &StdioName, means: &Means, inbox: Arc<Inbox>) -> Result<Self, Failure> {
-        let declared = means.stdio_servers.named(name)?;
+    pub fn start(name: &StdioName, deps: &SessionDeps, inbox: Arc<Inbox>) -> Result<Self, Failure> {
+        let declared = deps.stdio_servers.named(name)?;
         let credential = inbox.target.credential.as_ref();
         let mut mask = credential.map_or_else(|| Ok(Mask::default()), |it| mask_for(it, false))?;
         // The operator's values may be secrets too, and members read why a process ended.
@@ -55,15 +55,15 @@ impl Stdio {
         let (mut process, stdin, stdout) = Process::start(
             name,
             declared.command(credential)?,
-            means.stdio_servers.hidden_from(declared)?,
+            deps.stdio_servers.hidden_from(declared)?,
             mask,
         )
         .map_err(|error| gone(format!("its command cannot be started: {error}")))?;
 
         let (input, queue) = mpsc::channel(QUEUED);
-        let stopping = means.closing.child_token();
+        let stopping = deps.closing.child_token();
         let (answers, stop) = (input.clone(), stopping.clone());
-        let life = means.tasks.spawn(async move {
+        let life = deps.tasks.spawn(async move {
             let fault = select! {
                 fault = read(stdout, &inbox, answers) => fault,
                 () = write(stdin, queue) => None,
@@ -80,7 +80,7 @@ impl Stdio {
 }
 
 #[async_trait]
-impl Wire for Stdio {
+impl RpcTransport for Stdio {
     async fn ask(&self, request: &Value, _: HeaderMap, pending: &mut Pending<'_>) -> Reply {
         self.tell(request).await?;
         select! {
@@ -90,15 +90,15 @@ impl Wire for Stdio {
         }
     }
 
-    async fn tell(&self, message: &Value) -> Result<(), Miss> {
+    async fn tell(&self, message: &Value) -> Result<(), RequestError> {
         if self.input.send(format!("{message}\n")).await.is_ok() {
             return Ok(());
         }
-        Err(Miss::Outdated(Failure { may_have_run: false, ..self.end.clone().await }))
+        Err(RequestError::Outdated(Failure { may_have_run: false, ..self.end.clone().await }))
     }
 
     /// Its output is always read.
-    async fn listen(&self) -> Result<(), Miss> {
+    async fn listen(&self) -> Result<(), RequestError> {
         pending().await
     }
 
@@ -130,10 +130,10 @@ async fn read(
     let (mut stdout, mut stray) = (BufReader::new(stdout), 0);
     loop {
         let messages = match read_line(&mut stdout, MOST_BYTES).await {
-            Read::Line(line) if has_too_many_values(&line) => {
+            Read::RpcClient(line) if has_too_many_values(&line) => {
                 inbox.fail(&Outline::of(&line), too_many_values())
             }
-            Read::Line(line) => Message::all_in(&line),
+            Read::RpcClient(line) => Message::all_in(&line),
             Read::TooLong(start) if !start.trim_ascii_start().starts_with(b"{") => {
                 return Some(too_large());
             }

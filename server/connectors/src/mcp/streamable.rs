@@ -17,11 +17,11 @@ use tokio::time::sleep;
 
 use super::{
     body::{self, Events, JSON},
+    client::RpcTransport,
+    guarded::Guarded,
     inbox::{Inbox, Pending},
-    line::Wire,
-    message::{Message, Miss, Reply, unreadable},
+    message::{Message, Reply, RequestError, unreadable},
     routing::REVISION,
-    transport::Guarded,
 };
 use crate::Failure;
 
@@ -41,7 +41,7 @@ pub struct Streamable {
 }
 
 #[async_trait]
-impl Wire for Streamable {
+impl RpcTransport for Streamable {
     async fn ask(&self, request: &Value, headers: HeaderMap, pending: &mut Pending<'_>) -> Reply {
         let response = self.send(Method::POST, headers, Some(request)).await?;
         if request.get("method").is_some_and(|method| *method == "initialize")
@@ -56,7 +56,7 @@ impl Wire for Streamable {
         pending.answered().ok_or_else(|| unreadable("it does not answer the request"))?
     }
 
-    async fn tell(&self, message: &Value) -> Result<(), Miss> {
+    async fn tell(&self, message: &Value) -> Result<(), RequestError> {
         self.send(Method::POST, HeaderMap::new(), Some(message)).await.map(drop)
     }
 
@@ -68,7 +68,7 @@ impl Wire for Streamable {
         self.session.get().is_some()
     }
 
-    async fn listen(&self) -> Result<(), Miss> {
+    async fn listen(&self) -> Result<(), RequestError> {
         let mut events = self.events(HeaderMap::new()).await?;
         while let Ok(Some(messages)) = events.next().await {
             self.receive(messages).await;
@@ -76,7 +76,7 @@ impl Wire for Streamable {
         Ok(())
     }
 
-    fn hand_over(&self, guarded: Guarded, inbox: Arc<Inbox>) -> Option<Arc<dyn Wire>> {
+    fn hand_over(&self, guarded: Guarded, inbox: Arc<Inbox>) -> Option<Arc<dyn RpcTransport>> {
         self.is_handed_over.store(true, Ordering::Relaxed);
         let (session, revision) = (self.session.clone(), self.revision.clone());
         Some(Arc::new(Self { session, revision, ..Self::new(guarded, inbox) }))
@@ -126,7 +126,7 @@ impl Streamable {
         Some(events)
     }
 
-    async fn events(&self, headers: HeaderMap) -> Result<Events, Miss> {
+    async fn events(&self, headers: HeaderMap) -> Result<Events, RequestError> {
         Ok(Events::of(self.send(Method::GET, headers, None).await?)?)
     }
 
@@ -143,7 +143,7 @@ impl Streamable {
         method: Method,
         headers: HeaderMap,
         message: Option<&Value>,
-    ) -> Result<Response, Miss> {
+    ) -> Result<Response, RequestError> {
         let request = self.guarded.request(method).await?;
         let mut request = request.headers(headers).header(ACCEPT, HeaderValue::from_static(EITHER));
         if let Some(session) = self.session.get() {
@@ -162,7 +162,7 @@ impl Streamable {
         Err(self.turned_away(response).await)
     }
 
-    async fn turned_away(&self, response: Response) -> Miss {
+    async fn turned_away(&self, response: Response) -> RequestError {
         let status = response.status().as_u16();
         let answered = format!("it answered HTTP {status}");
         if matches!(status, 401 | 403 | 429 | 500..) {
@@ -173,7 +173,7 @@ impl Streamable {
         if self.session.get().is_some() {
             if status == 404 || status == 400 && text.contains(NO_SUCH_SESSION) {
                 let forgotten = "it does not know the session that it gave";
-                return Miss::Outdated(Failure::new(Fault::ServerError, forgotten));
+                return RequestError::Outdated(Failure::new(Fault::ServerError, forgotten));
             }
         } else if let Ok(Some(Message { id: Value::Number(_), error: Some(refusal), .. })) =
             Message::all_in(&body).map(|mut messages| messages.pop())

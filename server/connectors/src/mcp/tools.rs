@@ -9,11 +9,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    line::Line,
-    message::{MOST_BYTES, MOST_MIB, Miss, unreadable},
+    client::RpcClient,
+    message::{MOST_BYTES, MOST_MIB, RequestError, unreadable},
     routing,
 };
-use crate::{Failure, Relay};
+use crate::{CallContext, Failure};
 
 const MOST_TOOLS: usize = 10_000;
 const MOST_PAGES: usize = 1_000;
@@ -30,14 +30,14 @@ struct Page {
     next_cursor: Option<String>,
 }
 
-pub async fn list(line: &Line) -> Result<Vec<ToolDefinition>, Failure> {
+pub async fn list(client: &RpcClient) -> Result<Vec<ToolDefinition>, Failure> {
     let (mut tools, mut bytes, mut values) = (Vec::new(), 0, 0);
     let mut cursors: Vec<String> = Vec::new();
     loop {
         let asked = cursors.last().map_or(json!({}), |cursor| json!({"cursor": cursor}));
-        let mut listed = line.ask("tools/list", asked).await.map_err(|miss| match miss {
+        let mut listed = client.ask("tools/list", asked).await.map_err(|failed| match failed {
             // A list that is too large makes the server unusable, as one large result does not.
-            Miss::Failed(failure) if failure.may_have_run => {
+            RequestError::Failed(failure) if failure.may_have_run => {
                 Failure { fault: failure.fault.or(Some(Fault::Malformed)), ..failure }
             }
             other => other.into(),
@@ -102,12 +102,16 @@ fn definition(tool: Tool) -> ToolDefinition {
     }
 }
 
-pub async fn call(line: &Line, recorded: &Recorded, relay: &Relay) -> Result<ToolResult, Miss> {
+pub async fn call(
+    client: &RpcClient,
+    recorded: &Recorded,
+    context: &CallContext,
+) -> Result<ToolResult, RequestError> {
     let call = recorded.call();
     let ToolDefinition { name, input_schema, .. } = &call.permitted.tool().definition;
     let routing = routing::of_call(name, input_schema, &call.arguments);
     let params = json!({"name": name, "arguments": call.arguments});
-    Ok(result(line.call(params, routing, relay).await?)?)
+    Ok(result(client.call(params, routing, context).await?)?)
 }
 
 pub fn result(mut fields: JsonObject) -> Result<ToolResult, Failure> {

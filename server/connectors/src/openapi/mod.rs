@@ -15,7 +15,7 @@ use serde_json::Value;
 use tokio::task::spawn_blocking;
 
 use self::{document::Document, route::Route};
-use crate::{Egress, Failure, HttpApi, Kind, Relay, Target, target::as_kind};
+use crate::{CallContext, Egress, Failure, HttpApi, Kind, Target, target::as_kind};
 
 pub(crate) struct OpenApi(pub Egress);
 
@@ -48,7 +48,7 @@ impl Kind for OpenApi {
         &self,
         target: &Target,
         call: &Recorded,
-        relay: &Relay,
+        context: &CallContext,
     ) -> Result<ToolResult, Failure> {
         let route = Route::of(&call.call().permitted.tool().definition)?;
         let request = route.request(&call.call().arguments)?;
@@ -57,8 +57,8 @@ impl Kind for OpenApi {
             auth: target.http_auth(),
             timeout: target.timeout,
         };
-        let sending = self.0.request(&api, &request, relay.trace.as_ref());
-        let answer = relay.unless_cancelled(sending).await;
+        let sending = self.0.request(&api, &request, context.trace.as_ref());
+        let answer = context.unless_cancelled(sending).await;
         answer.map_err(Failure::maybe_ran)??.into_result()
     }
 }

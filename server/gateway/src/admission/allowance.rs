@@ -12,7 +12,7 @@ use crate::result::Result;
 const WINDOW: TimeDelta = TimeDelta::hours(1);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
-pub(crate) enum Kept {
+pub(crate) enum Stored {
     #[strum(to_string = "refusals")]
     Refusal,
     #[strum(to_string = "notes")]
@@ -25,7 +25,7 @@ pub(crate) enum Kept {
     HeldCall,
 }
 
-impl Kept {
+impl Stored {
     /// In each window: how many, and how many bytes.
     fn most(self) -> (u32, usize) {
         match self {
@@ -37,7 +37,7 @@ impl Kept {
 
 #[derive(Default)]
 pub(crate) struct Allowances {
-    spent: Mutex<HashMap<(AgentId, Kept), Spent>>,
+    spent: Mutex<HashMap<(AgentId, Stored), Spent>>,
 }
 
 struct Spent {
@@ -55,7 +55,7 @@ impl Allowances {
     pub fn spend(
         &self,
         agent: AgentId,
-        what: Kept,
+        what: Stored,
         bytes: usize,
         now: DateTime<Utc>,
     ) -> Result<()> {

@@ -8,7 +8,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use bawwab_connectors::RoomTaken;
+use bawwab_connectors::ResponseReservation;
 use bawwab_model::{AgentId, Code, ConnectorId, Problem, TenantId, UserId};
 use parking_lot::Mutex;
 
@@ -76,7 +76,7 @@ impl Account {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Ledger {
+pub(crate) struct MemoryAccounts {
     /// In bytes, as every weight is.
     capacity: usize,
     balances: Mutex<Balances>,
@@ -98,7 +98,7 @@ impl Balances {
     }
 }
 
-impl Ledger {
+impl MemoryAccounts {
     pub fn of(capacity: usize) -> Arc<Self> {
         Arc::new(Self { capacity, ..Self::default() })
     }
@@ -118,27 +118,27 @@ impl Ledger {
 /// One request's part of the capacity, until its last clone is dropped. So a call counts for as
 /// long as it runs, whether or not its caller has stayed. The default is never refused.
 #[derive(Debug, Clone, Default)]
-pub struct Share(Arc<Mutex<Entry>>);
+pub struct MemoryPermit(Arc<Mutex<Entry>>);
 
 #[derive(Debug, Default)]
 struct Entry {
-    ledger: Arc<Ledger>,
+    usage: Arc<MemoryAccounts>,
     /// Those that it counts against now: the usual ones, or the reserve's while one of those is full.
     accounts: Vec<Account>,
     usual: Vec<Account>,
     reserve: Vec<Account>,
     weight: usize,
     is_waiting: bool,
-    room: RoomTaken,
+    reservation: ResponseReservation,
 }
 
 impl Entry {
     /// Counts `weight` against these accounts in place of what it held, or else against the reserve.
     fn try_hold(&mut self, accounts: Vec<Account>, weight: usize) -> Result<()> {
-        let ledger = self.ledger.clone();
-        let mut balances = ledger.balances.lock();
+        let usage = self.usage.clone();
+        let mut balances = usage.balances.lock();
         balances.reweigh(&self.accounts, self.weight, 0);
-        let fits = |accounts: &[Account]| ledger.check(&balances, accounts, weight);
+        let fits = |accounts: &[Account]| usage.check(&balances, accounts, weight);
         let chosen = fits(&accounts).map(|()| accounts).or_else(|busy| {
             let has_room = !self.reserve.is_empty() && fits(&self.reserve).is_ok();
             if has_room { Ok(self.reserve.clone()) } else { Err(busy) }
@@ -149,7 +149,7 @@ impl Entry {
     }
 
     fn reweigh(&mut self, weight: usize) {
-        self.ledger.balances.lock().reweigh(&self.accounts, self.weight, weight);
+        self.usage.balances.lock().reweigh(&self.accounts, self.weight, weight);
         self.weight = weight;
     }
 }
@@ -160,17 +160,21 @@ impl Drop for Entry {
     }
 }
 
-impl Share {
-    fn open(ledger: &Arc<Ledger>, usual: Vec<Account>, reserve: Vec<Account>) -> Result<Self> {
-        let (ledger, room) = (ledger.clone(), RoomTaken::default());
+impl MemoryPermit {
+    fn open(
+        usage: &Arc<MemoryAccounts>,
+        usual: Vec<Account>,
+        reserve: Vec<Account>,
+    ) -> Result<Self> {
+        let (usage, reservation) = (usage.clone(), ResponseReservation::default());
         let mut entry = Entry {
-            ledger,
+            usage,
             accounts: Vec::new(),
             usual: usual.clone(),
             reserve,
             weight: 0,
             is_waiting: false,
-            room,
+            reservation,
         };
         entry.try_hold(usual, REQUEST)?;
         Ok(Self(Arc::new(Mutex::new(entry))))
@@ -210,36 +214,40 @@ impl Share {
         }
     }
 
-    pub(crate) fn room(&self) -> RoomTaken {
-        self.0.lock().room.clone()
+    pub(crate) fn reservation(&self) -> ResponseReservation {
+        self.0.lock().reservation.clone()
     }
 }
 
 impl Admission {
-    pub fn share_for_person(&self, tenant: TenantId, user: UserId) -> Result<Share> {
-        self.share_of(
+    pub fn permit_for_person(&self, tenant: TenantId, user: UserId) -> Result<MemoryPermit> {
+        self.permit_of(
             vec![Account::User(user), Account::People],
             reserve(tenant, Account::User(user), Account::UserReserve(user)),
         )
     }
 
-    pub fn share_for_stranger(&self) -> Result<Share> {
-        self.share_of(vec![Account::Strangers], Vec::new())
+    pub fn permit_for_stranger(&self) -> Result<MemoryPermit> {
+        self.permit_of(vec![Account::Strangers], Vec::new())
     }
 
-    pub fn share_for_sender(&self) -> Result<Share> {
-        self.share_of(vec![Account::Senders], Vec::new())
+    pub fn permit_for_sender(&self) -> Result<MemoryPermit> {
+        self.permit_of(vec![Account::Senders], Vec::new())
     }
 
-    pub(crate) fn share_for_agent(&self, tenant: TenantId, agent: AgentId) -> Result<Share> {
-        self.share_of(
+    pub(crate) fn permit_for_agent(
+        &self,
+        tenant: TenantId,
+        agent: AgentId,
+    ) -> Result<MemoryPermit> {
+        self.permit_of(
             vec![Account::Agent(agent), Account::Agents],
             reserve(tenant, Account::Agent(agent), Account::AgentReserve(agent)),
         )
     }
 
-    fn share_of(&self, usual: Vec<Account>, reserve: Vec<Account>) -> Result<Share> {
-        Share::open(&self.ledger, usual, reserve)
+    fn permit_of(&self, usual: Vec<Account>, reserve: Vec<Account>) -> Result<MemoryPermit> {
+        MemoryPermit::open(&self.usage, usual, reserve)
     }
 }
 

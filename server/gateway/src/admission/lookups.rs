@@ -16,25 +16,25 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Lookups {
-    pub sessions: Turns,
-    pub(crate) keys: Turns,
+    pub sessions: LookupLimiter,
+    pub(crate) keys: LookupLimiter,
     /// Only those that are not remembered.
-    pub(crate) tokens: Turns,
-    pub(crate) probes: Turns,
+    pub(crate) tokens: LookupLimiter,
+    pub(crate) probes: LookupLimiter,
 }
 
-pub struct Turns {
+pub struct LookupLimiter {
     free: Semaphore,
     patience: Duration,
 }
 
-impl Default for Turns {
+impl Default for LookupLimiter {
     fn default() -> Self {
         Self { free: Semaphore::new(AT_ONCE), patience: PATIENCE }
     }
 }
 
-impl Turns {
+impl LookupLimiter {
     pub async fn take(&self) -> Result<SemaphorePermit<'_>> {
         let turn = timeout(self.patience, self.free.acquire()).await;
         turn.ok().and_then(|turn| turn.ok()).ok_or_else(|| {
@@ -51,7 +51,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_lookup_that_gets_no_turn_in_time_is_busy() {
-        let turns = Turns { patience: Duration::ZERO, ..Turns::default() };
+        let turns = LookupLimiter { patience: Duration::ZERO, ..LookupLimiter::default() };
         let mut taken = Vec::new();
         for _ in 0..AT_ONCE {
             taken.push(turns.take().await.unwrap());

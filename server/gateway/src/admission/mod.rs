@@ -10,12 +10,13 @@ mod rate;
 use std::sync::Arc;
 
 use self::{
-    allowance::Allowances, capacity::Ledger, lookups::Lookups, per_token::PerToken, rate::Rates,
+    allowance::Allowances, capacity::MemoryAccounts, lookups::Lookups, per_token::PerToken,
+    rate::Rates,
 };
 
 /// Decides whether this instance has room for a request.
 pub struct Admission {
-    ledger: Arc<Ledger>,
+    usage: Arc<MemoryAccounts>,
     pub lookups: Lookups,
     pub(crate) rates: Rates,
     pub(crate) allowances: Allowances,
@@ -29,6 +30,6 @@ impl Admission {
     /// Admits requests that together hold up to `capacity` bytes.
     pub(crate) fn new(capacity: usize) -> Self {
         let (lookups, rates, allowances, watches, waits) = Default::default();
-        Self { ledger: Ledger::of(capacity), lookups, rates, allowances, watches, waits }
+        Self { usage: MemoryAccounts::of(capacity), lookups, rates, allowances, watches, waits }
     }
 }

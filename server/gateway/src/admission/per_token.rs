@@ -13,14 +13,14 @@ const MOST_OPEN: usize = 32;
 pub(crate) struct PerToken(Arc<Mutex<HashMap<TokenId, usize>>>);
 
 /// Counts against its token until it is dropped.
-pub(crate) struct Place {
+pub(crate) struct OpenRequest {
     among: PerToken,
     token: TokenId,
 }
 
 impl PerToken {
     /// `what` names the requests, in the plural.
-    pub fn open(&self, token: TokenId, what: &str) -> Result<Place> {
+    pub fn open(&self, token: TokenId, what: &str) -> Result<OpenRequest> {
         let mut tokens = self.0.lock();
         let open = tokens.entry(token).or_default();
         if *open >= MOST_OPEN {
@@ -28,11 +28,11 @@ impl PerToken {
             return Err(Code::RateLimited.because(why));
         }
         *open += 1;
-        Ok(Place { among: self.clone(), token })
+        Ok(OpenRequest { among: self.clone(), token })
     }
 }
 
-impl Drop for Place {
+impl Drop for OpenRequest {
     fn drop(&mut self) {
         let mut tokens = self.among.0.lock();
         if let Some(open) = tokens.remove(&self.token).filter(|open| *open > 1) {

@@ -13,7 +13,7 @@ use super::{
     transition::{audit, end, record, step_of},
 };
 use crate::{
-    outbox::notice::News,
+    outbox::notice::Notice,
     result::Result,
     runtime::{GRACE, LEASE},
 };
@@ -66,7 +66,7 @@ impl Approvals {
                 approval.due_at = approval::due_at(&approval.requirements, &approval.decisions)
                     .unwrap_or(change.now);
                 audit(&mut change, "approval.escalate", &approval).await?;
-                self.outbox.announce(&mut change, News::escalated(&approval)).await?;
+                self.outbox.announce(&mut change, Notice::escalated(&approval)).await?;
                 self.save(change, &approval).await
             }
             Some(Lapse::Expired) => {
@@ -98,7 +98,7 @@ impl Approvals {
         let step = step_of(approval, change, StepType::ApprovalDecided);
         record(change, step).await?;
         audit(change, action, approval).await?;
-        self.outbox.announce(change, News::decided(approval)).await
+        self.outbox.announce(change, Notice::decided(approval)).await
     }
 
     async fn renew_or_give_up(&self, tenant: TenantId, id: ApprovalId) -> Result<()> {

@@ -14,7 +14,7 @@ use super::{
     rights::{Viewer, check_may_cancel, check_may_decide},
     transition::{audit, end, record, step_of},
 };
-use crate::{identity::Person, outbox::notice::News, result::Result};
+use crate::{identity::Person, outbox::notice::Notice, result::Result};
 
 impl Approvals {
     pub async fn decide(
@@ -78,7 +78,7 @@ impl Approvals {
         record(&mut change, decided).await?;
         audit(&mut change, "approval.decide", &approval).await?;
         if approval.status != ApprovalStatus::Pending {
-            self.outbox.announce(&mut change, News::decided(&approval)).await?;
+            self.outbox.announce(&mut change, Notice::decided(&approval)).await?;
         }
         self.save(change, &approval).await?;
         if approval.status == ApprovalStatus::Approved {

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use bawwab_connectors::Relay;
+use bawwab_connectors::CallContext;
 use bawwab_model::{
     Actor, ApprovalId, ApprovalStatus, Code, JsonObject, Principal, Problem, Requirement, Run,
     Step, StepType, TenantId, Token,
@@ -19,13 +19,13 @@ use super::{
 };
 use crate::{
     config::snapshot::Snapshot,
-    outbox::notice::News,
+    outbox::notice::Notice,
     result::Result,
     runtime::LEASE,
     upstream::{
         failure::upstream_error,
         schedule::Freshness,
-        send::{Sender, Sent},
+        send::{Sender, SentCall},
     },
 };
 
@@ -138,7 +138,7 @@ impl Approvals {
         };
         record(&mut change, refused).await?;
         audit(&mut change, "approval.finish", &approval).await?;
-        self.outbox.announce(&mut change, News::decided(&approval)).await?;
+        self.outbox.announce(&mut change, Notice::decided(&approval)).await?;
         self.save(change, &approval).await
     }
 
@@ -157,7 +157,7 @@ impl Approvals {
         let requested = Step { rule, ..step_of(&approval, &change, StepType::ApprovalRequested) };
         record(&mut change, requested).await?;
         audit(&mut change, "approval.reopen", &approval).await?;
-        self.outbox.announce(&mut change, News::requested(&approval)).await?;
+        self.outbox.announce(&mut change, Notice::requested(&approval)).await?;
         self.save(change, &approval).await
     }
 
@@ -172,8 +172,8 @@ impl Approvals {
         let actor = Actor::Agent { id: approval.agent_id, name: approval.agent_name.clone() };
         let sender = Sender { tenant, actor, run, approval_id: Some(approval.id) };
         // It runs whatever its agent does, so nobody follows or cancels it.
-        let relay = Relay::in_trace(approval.trace.clone());
-        let sent = self.upstream.send(sender, snapshot, cleared, &relay).await;
+        let context = CallContext::in_trace(approval.trace.clone());
+        let sent = self.upstream.send(sender, snapshot, cleared, &context).await;
 
         // Only this task knows the outcome, so it outwaits a database that is restarting.
         loop {
@@ -201,9 +201,9 @@ impl Approvals {
         tenant: TenantId,
         run: &Run,
         mut approval: StoredApproval,
-        sent: &Sent,
+        sent: &SentCall,
     ) -> Result<()> {
-        let Sent { answer, step, .. } = sent;
+        let SentCall { answer, step, .. } = sent;
         let mut change = self.store.change(tenant, Actor::System).await?;
         let stored: StoredApproval = change.get(&approval.id).await?;
         approval.status = match answer {
@@ -230,7 +230,7 @@ impl Approvals {
         &self,
         tenant: TenantId,
         id: ApprovalId,
-        withheld: Option<&Sent>,
+        withheld: Option<&SentCall>,
     ) -> Result<()> {
         let mut change = self.store.change(tenant, Actor::System).await?;
         let mut approval: StoredApproval = change.get(&id).await?;
@@ -242,7 +242,7 @@ impl Approvals {
             snapshot.config.check_not_stopped(approval.agent_id, &approval.tool).is_err();
         approval.paused_at = is_stopped.then_some(change.now);
         (approval.status, approval.due_at) = (ApprovalStatus::Approved, change.now);
-        if let Some(Sent { answer, step, .. }) = withheld {
+        if let Some(SentCall { answer, step, .. }) = withheld {
             let wait = answer.as_ref().err().and_then(|problem| problem.retry_after_seconds);
             approval.due_at += TimeDelta::seconds(wait.unwrap_or(0).into());
             record(&mut change, step.clone()).await?;

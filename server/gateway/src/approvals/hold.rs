@@ -3,7 +3,7 @@
 use bawwab_model::{
     ApprovalId, ApprovalStatus, Code, EarlierCall, Rule, Run, Step, StepType, json_length,
 };
-use bawwab_policy::{Asides, Held, Permitted, Redactor, approval};
+use bawwab_policy::{ControlArguments, Held, Permitted, Redactor, approval};
 use bawwab_store::{Change, Filter, StoredApproval};
 
 use super::{
@@ -12,8 +12,8 @@ use super::{
     transition::{audit, step_of},
 };
 use crate::{
-    admission::allowance::Kept, identity::Caller, outbox::notice::News, record::outcome::Passage,
-    result::Result,
+    admission::allowance::Stored, identity::Caller, outbox::notice::Notice,
+    record::outcome::CallOutcome, result::Result,
 };
 
 const MOST_PENDING: u32 = 100;
@@ -25,13 +25,13 @@ impl Approvals {
         caller: &Caller,
         run: &Run,
         held: &Held,
-        asides: Asides,
-    ) -> Result<Passage> {
+        controls: ControlArguments,
+    ) -> Result<CallOutcome> {
         let call = held.call();
         let call_hash = caller.set_apart(self.call_hash(run, call));
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         let earlier = latest(&mut change, &call_hash).await?;
-        if let Some(earlier) = earlier.as_ref().filter(|it| answers_retry(it, &change, &asides)) {
+        if let Some(earlier) = earlier.as_ref().filter(|it| answers_retry(it, &change, &controls)) {
             return self.rejoin(change, caller, run, earlier).await;
         }
 
@@ -48,7 +48,7 @@ impl Approvals {
         snapshot.config.check_not_stopped(run.agent_id, call.permitted.full_name())?;
         self.admission.allowances.spend(
             run.agent_id,
-            Kept::HeldCall,
+            Stored::HeldCall,
             json_length(&call.arguments),
             change.now,
         )?;
@@ -70,7 +70,7 @@ impl Approvals {
             call_hash,
             earlier,
             may_have_run,
-            reason: asides.reason.map(|reason| shortened(redactor.text(reason))),
+            reason: controls.reason.map(|reason| shortened(redactor.text(reason))),
             hidden: redactor.into_hidden(),
             ..new_approval(&change, caller, run, &call.permitted)
         };
@@ -86,7 +86,7 @@ impl Approvals {
         };
         change.record(run, requested).await?;
         audit(&mut change, "approval.request", &approval).await?;
-        self.outbox.announce(&mut change, News::requested(&approval)).await?;
+        self.outbox.announce(&mut change, Notice::requested(&approval)).await?;
 
         if rule_was_lifted {
             // The snapshot that lifted it was made too early to know of this call.
@@ -95,7 +95,7 @@ impl Approvals {
             change.commit().await?;
         }
         self.runtime.metrics.approvals_held.inc();
-        Ok(Passage::Held(approval.id))
+        Ok(CallOutcome::Held(approval.id))
     }
 }
 

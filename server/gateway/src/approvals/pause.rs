@@ -8,7 +8,7 @@ use super::{
     Approvals,
     transition::{audit, record, step_of},
 };
-use crate::{outbox::notice::News, result::Result};
+use crate::{outbox::notice::Notice, result::Result};
 
 impl Approvals {
     /// Restarts the clocks of the calls that no stop covers any more. Answers with those in `run`,
@@ -75,6 +75,6 @@ impl Approvals {
         let step = step_of(call, change, StepType::ApprovalDecided);
         record(change, Step { detail: Some(why.to_owned()), ..step }).await?;
         audit(change, "approval.reopen", call).await?;
-        self.outbox.announce(change, News::requested(call)).await
+        self.outbox.announce(change, Notice::requested(call)).await
     }
 }

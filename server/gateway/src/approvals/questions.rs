@@ -10,7 +10,7 @@ use bawwab_store::{Change, Filter, Reader};
 use super::Approvals;
 use crate::{
     identity::{Caller, Person},
-    outbox::notice::News,
+    outbox::notice::Notice,
     result::Result,
 };
 
@@ -92,7 +92,7 @@ impl Approvals {
         let step = Step::new(run.id, StepType::ScopeRequested, SCOPE_REQUEST, change.now);
         let detail = Some(connector.slug.to_string());
         change.record(run, Step { detail, traceparent: caller.traceparent(), ..step }).await?;
-        self.outbox.announce(&mut change, News::scope_requested(&question)).await?;
+        self.outbox.announce(&mut change, Notice::scope_requested(&question)).await?;
         Ok(change.commit().await?)
     }
 }

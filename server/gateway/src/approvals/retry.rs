@@ -1,23 +1,23 @@
 //! A call that was held before: it joins that approval, or is given its outcome.
 
 use bawwab_model::{ApprovalStatus, Run, Step, StepType};
-use bawwab_policy::{Asides, Call};
+use bawwab_policy::{Call, ControlArguments};
 use bawwab_store::{Change, Filter, StoredApproval};
 use serde_json::{Number, Value, json};
 
 use super::{Approvals, transition::step_of};
 use crate::{
-    admission::allowance::Kept,
+    admission::allowance::Stored,
     config::{recent::REPLAY_WINDOW, snapshot::Snapshot},
     identity::Caller,
-    record::outcome::Passage,
+    record::outcome::CallOutcome,
     result::Result,
 };
 
 /// What earlier approvals of the same call make of one that no rule holds now.
 pub(crate) enum Recurrence {
     /// It has joined one, or is given its outcome.
-    Answered(Passage),
+    Answered(CallOutcome),
     /// It may be a retry whose answer was lost, so a person must say that it is meant.
     MustWait,
     New,
@@ -30,7 +30,7 @@ impl Approvals {
         run: &Run,
         snapshot: &Snapshot,
         call: &Call,
-        asides: &Asides,
+        controls: &ControlArguments,
     ) -> Result<Recurrence> {
         if caller.node_mark.is_some()
             || !snapshot.held_lately(run.agent_id, call.permitted.full_name())
@@ -40,14 +40,14 @@ impl Approvals {
         let call_hash = caller.set_apart(self.call_hash(run, call));
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         let earlier = latest(&mut change, &call_hash).await?;
-        if let Some(earlier) = earlier.filter(|it| answers_retry(it, &change, asides)) {
+        if let Some(earlier) = earlier.filter(|it| answers_retry(it, &change, controls)) {
             return Box::pin(self.rejoin(change, caller, run, &earlier))
                 .await
                 .map(Recurrence::Answered);
         }
 
         // An earlier key would have been given its own answer, so this one is new.
-        let is_meant = asides.repeat || caller.idempotency_key.is_some();
+        let is_meant = controls.repeat || caller.idempotency_key.is_some();
         Ok(match last_run(&mut change, &call_hash).await? {
             Some(ran) if ran.status == ApprovalStatus::OutcomeUnknown || is_in_doubt(&ran) => {
                 Recurrence::MustWait
@@ -63,7 +63,7 @@ impl Approvals {
         caller: &Caller,
         run: &Run,
         earlier: &StoredApproval,
-    ) -> Result<Passage> {
+    ) -> Result<CallOutcome> {
         let is_live = earlier.status.is_live();
         let did = if is_live { "joined" } else { "was given the outcome of" };
         let detail = Some(format!("The same call came again, and {did} {}.", earlier.id));
@@ -76,16 +76,16 @@ impl Approvals {
         };
         if let Some(key) = &caller.idempotency_key {
             // A key is stored even where a note is not, so this one counts or is refused.
-            self.admission.allowances.spend(run.agent_id, Kept::Note, note.size(), change.now)?;
+            self.admission.allowances.spend(run.agent_id, Stored::Note, note.size(), change.now)?;
             change.note_acted(key, Some(earlier.id)).await?;
             change.record(run, note).await?;
-        } else if self.record.may_keep(caller, run, Kept::Note, &note) {
+        } else if self.record.may_keep(caller, run, Stored::Note, &note) {
             change.record(run, note).await?;
         }
         change.commit().await?;
         Ok(match is_live {
-            true => Passage::Held(earlier.id),
-            false => Passage::Replayed(earlier.id),
+            true => CallOutcome::Held(earlier.id),
+            false => CallOutcome::Replayed(earlier.id),
         })
     }
 
@@ -125,8 +125,12 @@ fn may_be_unheard(earlier: &StoredApproval, change: &Change) -> bool {
     earlier.collected_at.is_none_or(|at| change.now < at + REPLAY_WINDOW)
 }
 
-pub(super) fn answers_retry(earlier: &StoredApproval, change: &Change, asides: &Asides) -> bool {
-    earlier.status.is_live() || is_replayed(earlier, change) && !asides.repeat
+pub(super) fn answers_retry(
+    earlier: &StoredApproval,
+    change: &Change,
+    controls: &ControlArguments,
+) -> bool {
+    earlier.status.is_live() || is_replayed(earlier, change) && !controls.repeat
 }
 
 /// A rejection is repeated, and the outcome of a call that ran until its agent has had it. A call

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bawwab_connectors::Relay;
+use bawwab_connectors::CallContext;
 use bawwab_model::{Code, Connector, QuestionId, Run, ScopeOptions, ToolResult};
 use bawwab_policy::scope;
 
@@ -64,7 +64,7 @@ impl Approvals {
 
         let sender =
             Sender { tenant: person.tenant, actor: person.actor(), run, approval_id: None };
-        match self.upstream.call(sender, &snapshot, cleared, &Relay::default()).await?? {
+        match self.upstream.call(sender, &snapshot, cleared, &CallContext::default()).await?? {
             result if result.is_error == Some(true) => {
                 Err(Code::UpstreamError.because("The discovery tool answered with an error."))
             }

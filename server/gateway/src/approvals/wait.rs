@@ -76,7 +76,7 @@ impl Approvals {
         let _place =
             must_wait.then(|| self.admission.waits.open(caller.token.id, "waits")).transpose()?;
         if must_wait {
-            caller.share.begin_waiting();
+            caller.memory.begin_waiting();
         }
         loop {
             self.auth.check_still_live(caller).await?;
@@ -129,7 +129,7 @@ impl Approvals {
         id: ApprovalId,
         patience: Duration,
     ) -> Result<StoredApproval> {
-        caller.share.begin_waiting();
+        caller.memory.begin_waiting();
         let deadline = Instant::now() + patience;
         let subscription = self.store.subscribe(vec![id.to_string()]);
         loop {

@@ -8,7 +8,7 @@ use super::{
     Approvals,
     transition::{audit, record, step_of},
 };
-use crate::{identity::can_lend, outbox::notice::News, result::Result};
+use crate::{identity::can_lend, outbox::notice::Notice, result::Result};
 
 impl Approvals {
     /// `left` is the roles that the user still has, or `None` if their access has ended.
@@ -43,7 +43,7 @@ impl Approvals {
     ) -> Result<()> {
         if let Some(due_at) = due_at(&approval.requirements, &approval.decisions) {
             (approval.status, approval.due_at) = (ApprovalStatus::Pending, due_at);
-            self.outbox.announce(change, News::requested(approval)).await?;
+            self.outbox.announce(change, Notice::requested(approval)).await?;
         }
         for Decision { user_id, email, .. } in given {
             if !approval.decisions.iter().any(|kept| kept.user_id == *user_id) {

@@ -91,9 +91,9 @@ impl Auth {
                 Err(unauthenticated("This token has expired."))
             }
             Some(Agent { status: AgentStatus::Active, name, .. }) => {
-                let (name, share) =
-                    (name.clone(), self.admission.share_for_agent(tenant, token.agent_id)?);
-                Ok(Identity::Agent(Caller::new(tenant, token, name, share)))
+                let (name, memory) =
+                    (name.clone(), self.admission.permit_for_agent(tenant, token.agent_id)?);
+                Ok(Identity::Agent(Caller::new(tenant, token, name, memory)))
             }
             _ => Err(unauthenticated("This token's agent is paused.")),
         }

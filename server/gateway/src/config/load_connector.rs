@@ -9,7 +9,7 @@ use bawwab_store::{
     EmbeddedCredentials, Filter, OauthSession, PastedDocument, Reader, Store, StoredSecret,
 };
 
-use super::{oauth::SignIn, snapshot::Snapshot};
+use super::{oauth::OauthState, snapshot::Snapshot};
 use crate::result::Result;
 
 impl Snapshot {
@@ -68,7 +68,7 @@ impl Snapshot {
                 );
             }
             if let Some(session) = reader.journaled_by::<OauthSession>("id", &id).await? {
-                self.sign_ins.insert_mut(id, SignIn::new(session));
+                self.sign_ins.insert_mut(id, OauthState::new(session));
             }
             owner.connections.push(state);
         }

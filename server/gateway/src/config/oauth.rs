@@ -8,13 +8,13 @@ use chrono::{DateTime, TimeDelta, Utc};
 pub(crate) const LONGEST_MARGIN: TimeDelta = TimeDelta::seconds(60);
 
 /// A connection's sign-in, as a snapshot holds it.
-pub(crate) struct SignIn {
+pub(crate) struct OauthState {
     pub session: OauthSession,
     /// Calls queue here, so that only the first asks the database for the claim.
     pub turn: tokio::sync::Mutex<()>,
 }
 
-impl SignIn {
+impl OauthState {
     pub fn new(session: OauthSession) -> Self {
         Self { session, turn: tokio::sync::Mutex::default() }
     }

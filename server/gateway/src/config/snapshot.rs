@@ -14,7 +14,7 @@ use bawwab_store::TokenHash;
 use parking_lot::Mutex;
 use rpds::HashTrieMapSync;
 
-use super::{oauth::SignIn, recent::Recent};
+use super::{oauth::OauthState, recent::Recent};
 use crate::result::Result;
 
 #[derive(Default)]
@@ -33,7 +33,7 @@ pub(crate) struct Snapshot {
     pub config: Config,
     /// The connections that are switched on and have what they need.
     pub targets: HashTrieMapSync<ConnectionId, Target>,
-    pub sign_ins: HashTrieMapSync<ConnectionId, SignIn>,
+    pub sign_ins: HashTrieMapSync<ConnectionId, OauthState>,
     /// For each connector, the places of the credentials that members could once read.
     pub exposed: HashTrieMapSync<ConnectorId, Vec<String>>,
     /// The tenant was restored from a backup, and nobody has resumed it.

@@ -10,8 +10,8 @@ use serde_json::json;
 
 use super::Door;
 use crate::{
-    admission::allowance::Kept, config::snapshot::Snapshot, identity::Caller,
-    record::outcome::Passage, result::Result,
+    admission::allowance::Stored, config::snapshot::Snapshot, identity::Caller,
+    record::outcome::CallOutcome, result::Result,
 };
 
 impl Door {
@@ -22,11 +22,11 @@ impl Door {
         snapshot: &Snapshot,
         tool: OwnTool,
         arguments: &JsonObject,
-    ) -> Result<Passage> {
+    ) -> Result<CallOutcome> {
         let input = tool.argument(arguments)?;
         let result = match tool {
             OwnTool::ApprovalWait => {
-                return self.own_held_call(caller, input).await.map(Passage::Held);
+                return self.own_held_call(caller, input).await.map(CallOutcome::Held);
             }
             OwnTool::ScopeRequest => self.request_scope(caller, run, snapshot, input).await?,
             OwnTool::Listed(_) if !self.within_rate(snapshot, run) => {
@@ -34,7 +34,7 @@ impl Door {
             }
             OwnTool::Listed(tool) => self.call_listed(caller, run, snapshot, tool, input).await?,
         };
-        Ok(Passage::Answered(Ok(result)))
+        Ok(CallOutcome::Answered(Ok(result)))
     }
 
     async fn own_held_call(&self, caller: &Caller, id: &str) -> Result<ApprovalId> {
@@ -61,7 +61,7 @@ impl Door {
                 let note = Step { detail: Some(shown), ..step(StepType::Note) };
                 self.admission.allowances.spend(
                     run.agent_id,
-                    Kept::Note,
+                    Stored::Note,
                     note.size(),
                     self.store.now(),
                 )?;
@@ -78,7 +78,7 @@ impl Door {
                 for step in
                     [called, Step { result: Some(json!(result)), ..step(StepType::ToolResult) }]
                 {
-                    self.record.record_within_allowance(caller, run, Kept::Search, step).await?;
+                    self.record.record_within_allowance(caller, run, Stored::Search, step).await?;
                 }
                 result
             }

@@ -2,11 +2,13 @@
 
 use std::{sync::Arc, time::Instant};
 
-use bawwab_connectors::Relay;
+use bawwab_connectors::CallContext;
 use bawwab_model::{
     Code, HoldSeconds, JsonObject, Problem, Rule, Run, TenantId, ToolCall, ToolResult,
 };
-use bawwab_policy::{Asides, Authorized, AuthorizedTool, Cleared, Findings, Gated, Request};
+use bawwab_policy::{
+    Authorized, AuthorizedTool, Cleared, ControlArguments, Findings, Gated, Request,
+};
 use tracing::Instrument;
 
 use super::{Door, refusal::is_recorded};
@@ -14,7 +16,7 @@ use crate::{
     approvals::retry::Recurrence,
     config::snapshot::Snapshot,
     identity::Caller,
-    record::outcome::Passage,
+    record::outcome::CallOutcome,
     result::Result,
     upstream::{failure::upstream_error, remote_tasks::is_poll, schedule::Freshness, send::Sender},
 };
@@ -29,13 +31,13 @@ impl Door {
         caller: Caller,
         run: Run,
         call: ToolCall,
-        relay: Relay,
+        context: CallContext,
         guard: impl Send + 'static,
-    ) -> Result<Passage> {
+    ) -> Result<CallOutcome> {
         let this = self.clone();
         let deciding = async move {
             let _guard = guard;
-            this.decide(&caller, &run, &call, relay, None).await
+            this.decide(&caller, &run, &call, context, None).await
         };
         self.runtime.run_to_completion(deciding).await
     }
@@ -45,13 +47,15 @@ impl Door {
     pub async fn answer(
         &self,
         caller: &Caller,
-        outcome: Result<Passage>,
+        outcome: Result<CallOutcome>,
         patience: Option<HoldSeconds>,
     ) -> Result<ToolResult> {
         match outcome {
-            Ok(Passage::Answered(answer)) => answer,
-            Ok(Passage::Held(approval)) => self.approvals.collect(caller, approval, patience).await,
-            Ok(Passage::Replayed(earlier)) => {
+            Ok(CallOutcome::Answered(answer)) => answer,
+            Ok(CallOutcome::Held(approval)) => {
+                self.approvals.collect(caller, approval, patience).await
+            }
+            Ok(CallOutcome::Replayed(earlier)) => {
                 let call = self.approvals.held_call(caller, earlier).await?;
                 self.approvals.note_collected(caller, &call).await;
                 call.replayed().outcome
@@ -70,12 +74,12 @@ impl Door {
         caller: &Caller,
         run: &Run,
         call: &ToolCall,
-        relay: Relay,
+        context: CallContext,
         findings: Option<&mut Findings>,
-    ) -> Result<Passage> {
-        let relay = Relay { room: caller.share.room(), ..relay };
+    ) -> Result<CallOutcome> {
+        let context = CallContext { reservation: caller.memory.reservation(), ..context };
         let began = Instant::now();
-        let checking = self.run_checks(caller, run, call, &relay, findings);
+        let checking = self.run_checks(caller, run, call, &context, findings);
         let outcome = match checking.instrument(caller.span(run)).await {
             Err(refusal) if is_recorded(&refusal) => {
                 self.record_refusal(caller, run, call, &refusal).await.and(Err(refusal))
@@ -92,9 +96,9 @@ impl Door {
         caller: &Caller,
         run: &Run,
         call: &ToolCall,
-        relay: &Relay,
+        context: &CallContext,
         findings: Option<&mut Findings>,
-    ) -> Result<Passage> {
+    ) -> Result<CallOutcome> {
         let request = Request::new(run.principal(), &call.tool);
         let (snapshot, authorized) = self.authorize(caller.tenant, request, findings).await?;
         let tool = match authorized {
@@ -103,11 +107,11 @@ impl Door {
             }
             Authorized::Tool(tool) => tool,
         };
-        let (arguments, asides) = self.read_arguments(caller, run, call, &tool).await?;
+        let (arguments, controls) = self.read_arguments(caller, run, call, &tool).await?;
         match tool.clear(arguments, || self.within_rate(&snapshot, run))? {
-            Gated::Hold(held) => self.approvals.hold(caller, run, &held, asides).await,
+            Gated::Hold(held) => self.approvals.hold(caller, run, &held, controls).await,
             Gated::Run(cleared) => {
-                self.send_unless_repeated(caller, run, &snapshot, cleared, asides, relay).await
+                self.send_unless_repeated(caller, run, &snapshot, cleared, controls, context).await
             }
         }
     }
@@ -144,21 +148,21 @@ impl Door {
         run: &Run,
         call: &ToolCall,
         tool: &AuthorizedTool,
-    ) -> Result<(JsonObject, Asides)> {
+    ) -> Result<(JsonObject, ControlArguments)> {
         if call.repeats_a_key && tool.scope().is_some() {
             let why = "The request repeats a key, so its scope is unclear. Give each key once.";
             return Err(Code::OutOfScope.because(why).by(Rule::Scope));
         }
         if tool.requirements().is_empty() {
-            caller.share.count_against(tool.owner().connector.id)?;
+            caller.memory.count_against(tool.owner().connector.id)?;
         }
         let mut arguments = call.arguments.clone();
-        let mut asides = tool.take_asides(&mut arguments);
-        asides.reason = call.reason.clone().or(asides.reason);
+        let mut controls = tool.take_controls(&mut arguments);
+        controls.reason = call.reason.clone().or(controls.reason);
         // A person who presses the button means a new call.
-        asides.repeat |= is_poll(tool, &arguments) || caller.requested_by.is_some();
+        controls.repeat |= is_poll(tool, &arguments) || caller.requested_by.is_some();
         self.upstream.check_claims(caller.tenant, run.principal(), tool, &arguments).await?;
-        Ok((arguments, asides))
+        Ok((arguments, controls))
     }
 
     /// Counts one call, if the run's agent is within its calls per minute.
@@ -174,13 +178,14 @@ impl Door {
         run: &Run,
         snapshot: &Snapshot,
         cleared: Cleared,
-        asides: Asides,
-        relay: &Relay,
-    ) -> Result<Passage> {
-        match self.approvals.recurrence(caller, run, snapshot, cleared.call(), &asides).await? {
+        controls: ControlArguments,
+        context: &CallContext,
+    ) -> Result<CallOutcome> {
+        match self.approvals.recurrence(caller, run, snapshot, cleared.call(), &controls).await? {
             Recurrence::Answered(outcome) => Ok(outcome),
             Recurrence::MustWait => {
-                Box::pin(self.approvals.hold(caller, run, &cleared.hold_as_repeat(), asides)).await
+                Box::pin(self.approvals.hold(caller, run, &cleared.hold_as_repeat(), controls))
+                    .await
             }
             Recurrence::New => {
                 if let Some(key) = &caller.idempotency_key {
@@ -188,7 +193,10 @@ impl Door {
                 }
                 let sender =
                     Sender { tenant: caller.tenant, actor: caller.actor(), run, approval_id: None };
-                self.upstream.call(sender, snapshot, cleared, relay).await.map(Passage::Answered)
+                self.upstream
+                    .call(sender, snapshot, cleared, context)
+                    .await
+                    .map(CallOutcome::Answered)
             }
         }
     }

@@ -10,7 +10,7 @@ use tracing::Instrument;
 
 use super::{Door, refusal::is_recorded, transfer::Transfer};
 use crate::{
-    admission::allowance::Kept,
+    admission::allowance::Stored,
     identity::Caller,
     result::Result,
     runtime::labels::{Kind, Outcome},
@@ -134,7 +134,7 @@ impl Door {
             .clear_git(run.principal(), call, || self.within_rate(&snapshot, run))?;
         let connection = cleared.call().permitted.connection_id();
         let target = snapshot.target(connection)?.clone();
-        caller.share.count_against(target.connector_id)?;
+        caller.memory.count_against(target.connector_id)?;
         self.upstream.audit_git_credential(caller, run, &target).await?;
         let kind = match call.action {
             GitAction::ListRefs(_) | GitAction::Fetch => StepType::GitFetch,
@@ -176,7 +176,8 @@ impl Door {
             traceparent: caller.traceparent(),
             ..step
         };
-        let recorded = self.record.record_within_allowance(caller, run, Kept::Refusal, step).await;
+        let recorded =
+            self.record.record_within_allowance(caller, run, Stored::Refusal, step).await;
         recorded.err().unwrap_or(refusal)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bawwab_connectors::Relay;
+use bawwab_connectors::CallContext;
 use bawwab_model::{
     Agent, AgentId, AgentStatus, Code, HoldSeconds, ManifestChoice, Principal, Project, ProjectId,
     Requester, Run, SecretValue, ToolCall, Trial, TrialCall,
@@ -37,7 +37,7 @@ impl Door {
         let deciding = async move {
             let mut findings = Findings::default();
             let outcome =
-                this.decide(&agent, &run, &call, Relay::default(), Some(&mut findings)).await;
+                this.decide(&agent, &run, &call, CallContext::default(), Some(&mut findings)).await;
             Ok((outcome, findings))
         };
         let (outcome, findings) = self.runtime.run_to_completion(deciding).await?;
@@ -88,7 +88,7 @@ impl Door {
         let problem = match snapshot.config.authorize(request, Some(&mut findings)) {
             Ok(Authorized::Builtin(tool)) => tool.argument(&arguments).err(),
             Ok(Authorized::Tool(tool)) => {
-                tool.take_asides(&mut arguments);
+                tool.take_controls(&mut arguments);
                 tool.clear(arguments, || true).err()
             }
             Err(refusal) => Some(refusal),

@@ -3,7 +3,7 @@
 use bawwab_model::{Code, Problem, Rule, Run, Step, StepType, ToolCall};
 
 use super::Door;
-use crate::{admission::allowance::Kept, identity::Caller, result::Result};
+use crate::{admission::allowance::Stored, identity::Caller, result::Result};
 
 impl Door {
     /// Asks people for a scope on the connector that has this locked tool.
@@ -44,7 +44,7 @@ impl Door {
             traceparent: caller.traceparent(),
             ..Step::new(run.id, StepType::ToolRefused, tool, self.store.now())
         };
-        self.record.record_within_allowance(caller, run, Kept::Refusal, step).await?;
+        self.record.record_within_allowance(caller, run, Stored::Refusal, step).await?;
         if refusal.code == Code::ScopeLocked {
             self.ask_about_tool(caller, run, &call.tool).await?;
         }

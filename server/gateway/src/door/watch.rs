@@ -13,7 +13,7 @@ use tokio::time::sleep;
 
 use super::Door;
 use crate::{
-    admission::per_token::Place, config::snapshot::Snapshot, identity::Caller, result::Result,
+    admission::per_token::OpenRequest, config::snapshot::Snapshot, identity::Caller, result::Result,
 };
 
 /// A look reads only memory. Looking at intervals makes one notice of a burst of changes.
@@ -27,7 +27,7 @@ struct Watch {
     standing: Subscription,
     /// The hash of the tools that the agent last heard of.
     told: String,
-    _place: Place,
+    _open: OpenRequest,
 }
 
 impl Watch {
@@ -71,11 +71,11 @@ impl Door {
         let standing = self.store.subscribe(caller.standing());
         // The token may have been revoked since the request began.
         self.auth.check_still_live(caller).await?;
-        let place = self.admission.watches.open(caller.token.id, "streams")?;
-        caller.share.begin_waiting();
+        let open = self.admission.watches.open(caller.token.id, "streams")?;
+        caller.memory.begin_waiting();
         let (door, caller, view) = (self.clone(), caller.clone(), Box::new(view));
         let mut watch =
-            Watch { door, caller, view, snapshot, standing, told: String::new(), _place: place };
+            Watch { door, caller, view, snapshot, standing, told: String::new(), _open: open };
         watch.told = watch.offered();
         let changes = stream::unfold(watch, |mut watch| async move {
             watch.next_change().await?;

@@ -5,7 +5,7 @@ use bawwab_store::{Change, Filter};
 use chrono::TimeDelta;
 use futures::future::join_all;
 
-use super::{Outbox, notice::News};
+use super::{Outbox, notice::Notice};
 use crate::result::Result;
 
 /// The wait after each failed attempt: about a day in all.
@@ -16,15 +16,15 @@ const KEPT_FOR: TimeDelta = TimeDelta::days(30);
 const STARTED_AT_ONCE: u32 = 32;
 
 impl Outbox {
-    pub(crate) async fn announce(&self, change: &mut Change, news: News) -> Result<()> {
-        let (event, now) = (news.event, change.now);
+    pub(crate) async fn announce(&self, change: &mut Change, notice: Notice) -> Result<()> {
+        let (event, now) = (notice.event, change.now);
         let webhooks: Vec<Webhook> = change.all(Filter::by("enabled", &true)).await?;
         for webhook in webhooks.iter().filter(|webhook| webhook.events.contains(&event)) {
             let delivery = Delivery {
                 id: DeliveryId::generate(),
                 webhook_id: webhook.id,
                 event,
-                body: news.body(webhook.format, &self.public_url, now),
+                body: notice.body(webhook.format, &self.public_url, now),
                 status: DeliveryStatus::Pending,
                 attempts: 0,
                 last_error: None,

@@ -8,14 +8,14 @@ use bawwab_store::StoredApproval;
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
-pub(crate) struct News {
+pub(crate) struct Notice {
     pub event: Event,
     sentence: String,
     path: String,
     data: Value,
 }
 
-impl News {
+impl Notice {
     pub fn requested(approval: &StoredApproval) -> Self {
         Self::of_approval(Event::ApprovalRequested, approval, "waits for approval")
     }

@@ -6,7 +6,7 @@ use bawwab_model::{Code, Run, TenantId};
 use bawwab_policy::builtin;
 use tracing::field;
 
-use super::{Record, outcome::Passage};
+use super::{Record, outcome::CallOutcome};
 use crate::{
     identity::Caller,
     result::Result,
@@ -22,13 +22,13 @@ impl Record {
         caller: &Caller,
         run: &Run,
         tool: &str,
-        passage: &Result<Passage>,
+        outcome: &Result<CallOutcome>,
         began: Instant,
     ) {
-        let outcome = match passage {
-            Ok(Passage::Answered(answer)) => Outcome::of(answer),
-            Ok(Passage::Held(_)) => Outcome::Code(Code::ApprovalPending),
-            Ok(Passage::Replayed(_)) => Outcome::Replayed,
+        let outcome = match outcome {
+            Ok(CallOutcome::Answered(answer)) => Outcome::of(answer),
+            Ok(CallOutcome::Held(_)) => Outcome::Code(Code::ApprovalPending),
+            Ok(CallOutcome::Replayed(_)) => Outcome::Replayed,
             Err(refusal) => Outcome::Code(refusal.code),
         };
         self.note_call(self.kind_of(caller.tenant, tool), caller, run, tool, outcome, began);

@@ -5,7 +5,7 @@ use bawwab_model::{ApprovalId, ToolResult};
 use crate::result::Result;
 
 /// What the door made of a call that it did not refuse.
-pub enum Passage {
+pub enum CallOutcome {
     Answered(Result<ToolResult>),
     /// The answer is this approval's outcome.
     Held(ApprovalId),

@@ -8,7 +8,7 @@ use bawwab_store::Durability;
 use chrono::TimeDelta;
 
 use super::{Record, unrecorded::Unrecorded};
-use crate::{admission::allowance::Kept, identity::Caller, result::Result};
+use crate::{admission::allowance::Stored, identity::Caller, result::Result};
 
 /// How often the counts of what was not kept go on the record.
 const COUNTING: TimeDelta = TimeDelta::minutes(1);
@@ -20,7 +20,7 @@ impl Record {
         &self,
         caller: &Caller,
         run: &Run,
-        what: Kept,
+        what: Stored,
         step: Step,
     ) -> Result<()> {
         if self.may_keep(caller, run, what, &step) {
@@ -30,7 +30,7 @@ impl Record {
     }
 
     /// Whether the agent has room for this step. If not, the step is counted.
-    pub(crate) fn may_keep(&self, caller: &Caller, run: &Run, what: Kept, step: &Step) -> bool {
+    pub(crate) fn may_keep(&self, caller: &Caller, run: &Run, what: Stored, step: &Step) -> bool {
         let size = step.size().min(LARGEST_STEP);
         if self.admission.allowances.spend(run.agent_id, what, size, step.at).is_ok() {
             return true;

@@ -10,7 +10,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{Record, open_runs::IDLE};
 use crate::{
-    admission::allowance::Kept,
+    admission::allowance::Stored,
     config::references::check_hired,
     identity::{Admin, Caller, Person},
     result::Result,
@@ -77,7 +77,7 @@ impl Record {
         } else if caller.token.run_id.is_some() {
             return Err(Code::Forbidden.because("A run's token cannot open another run."));
         }
-        self.admission.allowances.spend(agent, Kept::Run, 0, self.store.now())?;
+        self.admission.allowances.spend(agent, Stored::Run, 0, self.store.now())?;
         self.start_run(caller.tenant, caller.actor(), agent, project, Some(&caller.token)).await
     }
 

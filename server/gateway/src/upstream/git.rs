@@ -19,7 +19,7 @@ impl Upstream {
         body: ByteStream,
         pack_start: usize,
     ) -> (ByteStream, Result<()>) {
-        let weigh = |bytes: usize| caller.share.try_add(bytes);
+        let weigh = |bytes: usize| caller.memory.try_add(bytes);
         let (body, found) =
             self.connectors.find_forced(target, call, body, pack_start, &weigh).await;
         (body, found.map_err(|failure| explain(&failure)))

@@ -7,7 +7,7 @@ use bawwab_policy::{Check, ConnectorState, health};
 use bawwab_store::Change;
 
 use super::Upstream;
-use crate::{outbox::notice::News, result::Result};
+use crate::{outbox::notice::Notice, result::Result};
 
 impl Upstream {
     /// Lets what a real call met change the connection's health.
@@ -63,7 +63,9 @@ impl Upstream {
         );
         if from != to && (from, to) != (Health::NeverChecked, Health::Connected) {
             log_health(target, &owner.connector, &check);
-            self.outbox.announce(&mut change, News::health(&owner.connector, id, from, to)).await?;
+            self.outbox
+                .announce(&mut change, Notice::health(&owner.connector, id, from, to))
+                .await?;
         }
         if failure.is_none() {
             self.hold_drifted(&mut change, owner, check).await?;
@@ -98,7 +100,7 @@ impl Upstream {
 
         let (known, drift) = (before.drift(), after.drift());
         if names(&drift).iter().any(|name| !names(&known).contains(name)) {
-            self.outbox.announce(change, News::drift(&after.connector, &drift)).await?;
+            self.outbox.announce(change, Notice::drift(&after.connector, &drift)).await?;
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ use bawwab_connectors::Connectors;
 use bawwab_store::Store;
 use chrono::TimeDelta;
 
-use self::schedule::Checks;
+use self::schedule::InspectionSchedule;
 use crate::{config::ConfigService, outbox::Outbox, record::Record, runtime::Runtime};
 
 /// Sends calls to connected systems, and inspects their connections.
@@ -29,5 +29,5 @@ pub struct Upstream {
     pub(crate) outbox: Arc<Outbox>,
     pub(crate) record: Arc<Record>,
     pub(crate) sweep_interval: TimeDelta,
-    pub(crate) schedule: Checks,
+    pub(crate) schedule: InspectionSchedule,
 }

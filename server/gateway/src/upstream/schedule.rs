@@ -13,7 +13,7 @@ const MOST_SWEPT: usize = 32;
 const FREE_FAILURES: u32 = 2;
 const BACK_OFF: TimeDelta = TimeDelta::seconds(10);
 
-pub(crate) struct Checks {
+pub(crate) struct InspectionSchedule {
     /// One check at a time per connection. Each holds when its last began and ended.
     pub(super) turns: Mutex<HashMap<ConnectionId, Arc<tokio::sync::Mutex<Option<Span>>>>>,
     /// How many of a connection's checks have failed in a row, and when the last did.
@@ -21,7 +21,7 @@ pub(crate) struct Checks {
     pub(super) sweeps: Semaphore,
 }
 
-impl Default for Checks {
+impl Default for InspectionSchedule {
     fn default() -> Self {
         let sweeps = Semaphore::new(MOST_SWEPT);
         Self { turns: Mutex::default(), failures: Mutex::default(), sweeps }
@@ -42,7 +42,7 @@ pub(crate) enum Freshness {
     BegunNow,
 }
 
-impl Checks {
+impl InspectionSchedule {
     pub fn forget_idle(&self, now: DateTime<Utc>) {
         self.turns.lock().retain(|_, turn| Arc::strong_count(turn) > 1);
         self.failures.lock().retain(|_, (_, at)| now < *at + BACK_OFF);

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Instant};
 
-use bawwab_connectors::{Failure, Relay, Target};
+use bawwab_connectors::{CallContext, Failure, Target};
 use bawwab_model::{
     Actor, ApprovalId, Code, Run, Step, StepType, TenantId, ToolResult, traceparent,
 };
@@ -26,7 +26,7 @@ pub(crate) struct Sender<'a> {
 }
 
 /// What came of a call that was recorded.
-pub(crate) struct Sent {
+pub(crate) struct SentCall {
     pub answer: Result<ToolResult>,
     /// The `tool.result` step, which must be committed before anyone has the answer.
     pub step: Step,
@@ -42,11 +42,11 @@ impl Upstream {
         sender: Sender<'_>,
         snapshot: &Snapshot,
         cleared: Cleared,
-        relay: &Relay,
+        context: &CallContext,
     ) -> Result<Result<ToolResult>> {
         let (tenant, run) = (sender.tenant, sender.run);
-        let Sent { answer, step, durability, .. } =
-            self.send(sender, snapshot, cleared, relay).await?;
+        let SentCall { answer, step, durability, .. } =
+            self.send(sender, snapshot, cleared, context).await?;
         Ok(self.record_result(tenant, run, step, durability).await.and(answer))
     }
 
@@ -72,8 +72,8 @@ impl Upstream {
         sender: Sender<'_>,
         snapshot: &Snapshot,
         cleared: Cleared,
-        relay: &Relay,
-    ) -> Result<Sent> {
+        context: &CallContext,
+    ) -> Result<SentCall> {
         let Sender { tenant, actor, run, approval_id } = sender;
         let permitted = cleared.call().permitted.clone();
         let connection = permitted.connection_id();
@@ -82,15 +82,15 @@ impl Upstream {
             self.record.audit_credential_access(tenant, actor, run.id, connection).await?;
         }
 
-        let place = self.connectors.place(target, run.agent_id, relay).await;
-        let _place = place.map_err(|failure| explain(&failure))?;
+        let acquire = self.connectors.acquire(target, run.agent_id, context).await;
+        let _permit = acquire.map_err(|failure| explain(&failure))?;
         // A stop may have been made while the call waited for its place.
         self.config
             .snapshot(tenant)
             .await?
             .config
             .check_not_stopped(run.agent_id, permitted.full_name())?;
-        if relay.cancelled.is_cancelled() {
+        if context.cancelled.is_cancelled() {
             return Err(
                 Code::UpstreamError.because("The agent cancelled the call before it was sent.")
             );
@@ -98,7 +98,7 @@ impl Upstream {
         let step = |kind: StepType| Step {
             approval_id,
             connection_id: Some(connection),
-            traceparent: traceparent(relay.trace.as_ref()),
+            traceparent: traceparent(context.trace.as_ref()),
             ..Step::new(run.id, kind, permitted.full_name(), self.store.now())
         };
         let mut redactor = Redactor::new(permitted.tool());
@@ -111,9 +111,9 @@ impl Upstream {
             Some(snapshot) => snapshot.config.check_not_stopped(agent, tool.full_name()),
             None => Ok(()),
         };
-        let relay = Relay { last_check: Some(Arc::new(not_stopped)), ..relay.clone() };
+        let context = CallContext { last_check: Some(Arc::new(not_stopped)), ..context.clone() };
         let began = Instant::now();
-        let (call, context) = (&recorded, &relay);
+        let (call, context) = (&recorded, &context);
         let send =
             move |to: Arc<Target>| async move { self.connectors.call(&to, call, context).await };
         let (target, answer) = self.with_fresh_token(target, send).await;
@@ -143,7 +143,7 @@ impl Upstream {
             detail: problem.map(|problem| problem.detail),
             ..step(StepType::ToolResult)
         };
-        Ok(Sent {
+        Ok(SentCall {
             was_withheld: shown.is_some_and(|failure| failure.withheld.is_some()),
             answer: answer.map_err(|failure| explain(&failure)),
             step,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use bawwab_connectors::{HttpAnswer, HttpApi, HttpBody, HttpRequest, Relay};
+use bawwab_connectors::{CallContext, HttpAnswer, HttpApi, HttpBody, HttpRequest};
 use bawwab_model::{
     AgentStatus, BaseUrl, Code, HttpCredentialId, HttpNode, NodeAction, Run, Step, StepType,
     TenantId, Token, ToolCall, ToolResult, WorkflowNode, traceparent,
@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::Workflows;
 use crate::{
     identity::Caller,
-    record::outcome::Passage,
+    record::outcome::CallOutcome,
     result::Result,
     runtime::labels::{Kind, Outcome},
     upstream::failure::explain,
@@ -67,10 +67,10 @@ impl Workflows {
                 answer
             }
             Ok((caller, Ready::Tool(call))) => {
-                let relay = Relay::in_trace(caller.trace.clone());
-                match self.door.call(caller, run, call, relay, ()).await? {
-                    Passage::Answered(answer) => answer,
-                    Passage::Held(id) | Passage::Replayed(id) => {
+                let context = CallContext::in_trace(caller.trace.clone());
+                match self.door.call(caller, run, call, context, ()).await? {
+                    CallOutcome::Answered(answer) => answer,
+                    CallOutcome::Held(id) | CallOutcome::Replayed(id) => {
                         Err(Code::ApprovalPending.because("A person must approve it.").of(id))
                     }
                 }
@@ -130,7 +130,7 @@ impl Workflows {
             return Ok(());
         };
         let mut arguments = call.arguments.clone();
-        permitted.take_asides(&mut arguments);
+        permitted.take_controls(&mut arguments);
         match bawwab_policy::arguments::undeclared(&permitted.tool().definition, &arguments) {
             None => Ok(()),
             Some(name) => Err(Code::InvalidArguments.because(format!(

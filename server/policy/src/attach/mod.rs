@@ -10,7 +10,7 @@ use bawwab_model::{
 pub use self::outcome::{Prospects, gain, prospects};
 use crate::{
     Config,
-    config::Seat,
+    config::AgentRules,
     pattern::{Leaning, Named},
 };
 
@@ -76,14 +76,14 @@ pub fn allow(
     override_denies: bool,
 ) -> Option<Allow> {
     let no_manifest = Manifest::default();
-    let seat = match subject {
-        Subject::Agent(id) => config.seat(id, &no_manifest)?,
-        Subject::Node(id) => config.node_seat(Some(id), &no_manifest),
+    let agent_rules = match subject {
+        Subject::Agent(id) => config.agent_rules(id, &no_manifest)?,
+        Subject::Node(id) => config.inherited_rules(Some(id), &no_manifest),
     };
-    let deciding = seat.deciding_grant(tool.named());
+    let deciding = agent_rules.deciding_grant(tool.named());
     // An exact deny at the same level wins the tie.
     if let Some((level, grant)) = deciding
-        && level == seat.rungs.first()?.level
+        && level == agent_rules.levels.first()?.level
         && match grant.effect {
             Effect::Allow => !(override_denies && grant.yields_to_denies),
             Effect::Deny => matches!(grant.tool_pattern, Pattern::Exact(_)),
@@ -134,7 +134,9 @@ fn with_tools(config: &Config, agent: &Agent, from: ManifestChoice, tools: &[Cho
             manifest.tools.allow.push(tool.pattern());
         }
         if !tool.requires_approval
-            && config.seat(agent.id, &manifest).is_some_and(|seat| waits_by_default(&seat, tool))
+            && config
+                .agent_rules(agent.id, &manifest)
+                .is_some_and(|agent_rules| waits_by_default(&agent_rules, tool))
         {
             manifest.hitl.rules.push(HitlRule {
                 tool_pattern: tool.pattern(),
@@ -149,7 +151,7 @@ fn with_tools(config: &Config, agent: &Agent, from: ManifestChoice, tools: &[Cho
 }
 
 /// The only hold that a switch lifts. A rule that someone wrote stays.
-fn waits_by_default(seat: &Seat<'_>, tool: &Chosen) -> bool {
-    let requirements = seat.gate(tool.named(), ToolPolicy::Read);
+fn waits_by_default(agent_rules: &AgentRules<'_>, tool: &Chosen) -> bool {
+    let requirements = agent_rules.gate(tool.named(), ToolPolicy::Read);
     requirements.is_ok_and(|all| all.iter().any(|it| it.rule == Rule::HitlDefault))
 }

@@ -5,7 +5,7 @@ use bawwab_model::{Agent, ConnectorId, Gain, ManifestChoice, Requirement, Withhe
 use super::Chosen;
 use crate::{
     Config, Refusal,
-    config::{Listing, Seat},
+    config::{AgentRules, Listing},
 };
 
 /// The chosen tools that will not simply run.
@@ -19,12 +19,14 @@ pub struct Prospects {
 pub fn prospects(config: &Config, agent: &Agent, tools: &[Chosen]) -> Prospects {
     let mut prospects = Prospects::default();
     let latest = agent.manifest(ManifestChoice::Draft);
-    let Some(seat) = latest.and_then(|latest| config.seat(agent.id, &latest.manifest)) else {
+    let Some(agent_rules) =
+        latest.and_then(|latest| config.agent_rules(agent.id, &latest.manifest))
+    else {
         return prospects;
     };
     for listing in tools.iter().filter_map(|tool| config.by_full_name(&tool.full_name)) {
         let name = listing.name.clone();
-        match call(&seat, listing) {
+        match call(&agent_rules, listing) {
             Ok(requirements) if requirements.is_empty() => {}
             Ok(_) => prospects.waiting.push(name),
             Err(Refusal { code, rule }) => {
@@ -42,8 +44,8 @@ pub fn gain(
     agent: &Agent,
     connector: ConnectorId,
 ) -> Option<Gain> {
-    let was = before.published_seat(agent.id)?;
-    let is = after.seat(agent.id, was.manifest)?;
+    let was = before.published_rules(agent.id)?;
+    let is = after.agent_rules(agent.id, was.manifest)?;
     let had = |name: &str| before.by_full_name(name).is_some_and(|it| right(&was, it).is_ok());
     let own = after.listings_of(connector);
     let gained = own.filter(|it| right(&is, it).is_ok() && !had(&it.full_name));
@@ -52,16 +54,17 @@ pub fn gain(
 }
 
 /// The right to a tool, and a connection to use it through.
-fn call(seat: &Seat<'_>, listing: &Listing) -> Result<Vec<Requirement>, Refusal> {
-    let requirements = right(seat, listing)?;
-    seat.connection(&listing.owner, seat.allowing_grant(listing.named())?.connection_id)?;
+fn call(agent_rules: &AgentRules<'_>, listing: &Listing) -> Result<Vec<Requirement>, Refusal> {
+    let requirements = right(agent_rules, listing)?;
+    agent_rules
+        .connection(&listing.owner, agent_rules.allowing_grant(listing.named())?.connection_id)?;
     Ok(requirements)
 }
 
 /// What a call must wait for, or why the agent has no right to the tool.
-fn right(seat: &Seat<'_>, listing: &Listing) -> Result<Vec<Requirement>, Refusal> {
-    seat.allowing_grant(listing.named())?;
+fn right(agent_rules: &AgentRules<'_>, listing: &Listing) -> Result<Vec<Requirement>, Refusal> {
+    agent_rules.allowing_grant(listing.named())?;
     let reviewed = listing.check_reviewed()?;
-    let requirements = seat.gate(listing.named(), reviewed.tool.policy)?;
+    let requirements = agent_rules.gate(listing.named(), reviewed.tool.policy)?;
     listing.check_confined(&reviewed.tool).and(Ok(requirements))
 }

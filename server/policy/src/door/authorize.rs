@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{findings::Findings, stages::Permitted};
 use crate::{
     Config, Refusal, builtin,
-    config::{Listing, Seat},
+    config::{AgentRules, Listing},
     grant::rule_of,
 };
 
@@ -73,14 +73,16 @@ impl Config {
             findings.is_builtin = own.is_some();
         }
         let no_manifest = Manifest::default();
-        let seat = self.check_agent(request, &no_manifest)?;
+        let agent_rules = self.check_agent(request, &no_manifest)?;
         // Waiting sends nothing, and is how an agent learns that its held call is stopped.
         if !matches!(own, Some(OwnTool::ApprovalWait)) {
             self.check_not_stopped(request.principal.agent_id, request.tool)?;
         }
         match own {
-            Some(tool) => seat.permit_own(tool).map(|()| Authorized::Builtin(tool)),
-            None => seat.authorize(self.listing(request.tool), findings).map(Authorized::Tool),
+            Some(tool) => agent_rules.permit_own(tool).map(|()| Authorized::Builtin(tool)),
+            None => {
+                agent_rules.authorize(self.listing(request.tool), findings).map(Authorized::Tool)
+            }
         }
         .map_err(explain)
     }
@@ -90,15 +92,15 @@ impl Config {
         &'a self,
         request: Request<'_>,
         no_manifest: &'a Manifest,
-    ) -> Result<Seat<'a>, Problem> {
+    ) -> Result<AgentRules<'a>, Problem> {
         let Principal { agent_id, project_id } = request.principal;
         let active = self.agent(agent_id).filter(|agent| agent.status == AgentStatus::Active);
-        let seat = active.and_then(|agent| {
+        let agent_rules = active.and_then(|agent| {
             let version = agent.manifest(request.manifest);
-            self.seat(agent_id, version.map_or(no_manifest, |version| &version.manifest))
+            self.agent_rules(agent_id, version.map_or(no_manifest, |version| &version.manifest))
         });
         let paused = || Code::Unauthenticated.because("This agent is paused.");
-        Ok(seat.ok_or_else(paused)?.within(agent_id, project_id))
+        Ok(agent_rules.ok_or_else(paused)?.within(agent_id, project_id))
     }
 }
 
@@ -127,7 +129,7 @@ impl OwnTool {
     }
 }
 
-impl Seat<'_> {
+impl AgentRules<'_> {
     fn permit_own(&self, tool: OwnTool) -> Result<(), Refusal> {
         match tool {
             OwnTool::ScopeRequest if self.locked().is_empty() => {

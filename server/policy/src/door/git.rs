@@ -26,10 +26,11 @@ impl Config {
         within_rate: impl FnOnce() -> bool,
     ) -> Result<Cleared, Problem> {
         let (name, no_manifest) = (git.tool(), Manifest::default());
-        let seat = self.check_agent(Request::new(principal, &name), &no_manifest)?;
+        let agent_rules = self.check_agent(Request::new(principal, &name), &no_manifest)?;
         self.check_not_stopped(principal.agent_id, &name)?;
         let listing = self.by_full_name(&name).filter(|listing| listing.is_git);
-        let permitted = seat.authorize(listing, None).map_err(|refusal| explain(refusal, &name))?.0;
+        let permitted =
+            agent_rules.authorize(listing, None).map_err(|refusal| explain(refusal, &name))?.0;
         permitted.check_git(git)?;
         if !within_rate() {
             return Err(Refusal::rate_limited());

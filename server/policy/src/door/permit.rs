@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Config, Redactor, Refusal,
-    config::{Listing, Reviewed, Seat},
+    config::{AgentRules, Listing, Reviewed},
     scope::Scope,
 };
 
@@ -25,8 +25,8 @@ impl Config {
         project: Option<ProjectId>,
         name: &str,
     ) -> Result<Permitted, Refusal> {
-        match (self.serving_seat(agent, project), self.listing(name)) {
-            (Some(seat), Some(listing)) => seat.permit(listing),
+        match (self.serving_rules(agent, project), self.listing(name)) {
+            (Some(agent_rules), Some(listing)) => agent_rules.permit(listing),
             (None, _) => Err(Refusal::not_granted(Rule::Manifest)),
             (_, None) => Err(Refusal::not_granted(Rule::DefaultDeny)),
         }
@@ -50,14 +50,18 @@ impl Config {
         let may_run = connector.status == ConnectorStatus::Active
             && reviewed.tool.policy == ToolPolicy::Read
             && reviewed.tool.held.is_none();
-        let seat = self.published_seat(agent)?;
+        let agent_rules = self.published_rules(agent)?;
         let mut own = self.listings_of(connector.id);
-        let grant = own.find_map(|it| seat.allowing_grant(it.named()).ok())?;
+        let grant = own.find_map(|it| agent_rules.allowing_grant(it.named()).ok())?;
         let permitted = Permitted {
             listing: listing.clone(),
             reviewed: reviewed.clone(),
             grant_id: grant.id,
-            connection_id: seat.connection(&listing.owner, grant.connection_id).ok()?.connection.id,
+            connection_id: agent_rules
+                .connection(&listing.owner, grant.connection_id)
+                .ok()?
+                .connection
+                .id,
             requirements: Vec::new(),
             scope: None,
         };
@@ -91,7 +95,7 @@ impl Listing {
     }
 }
 
-impl Seat<'_> {
+impl AgentRules<'_> {
     pub(crate) fn permit(&self, listing: &Arc<Listing>) -> Result<Permitted, Refusal> {
         let grant = self.allowing_grant(listing.named())?;
         let connector = &listing.owner.connector;

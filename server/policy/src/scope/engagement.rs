@@ -6,7 +6,7 @@ use bawwab_model::{AgentId, Code, Connector, Name, ProjectId, Rule, Tool};
 
 use crate::{
     Config, ConnectorState, Refusal,
-    config::{Listing, Seat},
+    config::{AgentRules, Listing},
 };
 
 impl Config {
@@ -17,16 +17,18 @@ impl Config {
 
     /// The connectors that would give the agent a tool if its engagement had a scope for them.
     pub fn locked(&self, agent: AgentId, project: Option<ProjectId>) -> Vec<&Connector> {
-        self.serving_seat(agent, project).map(|seat| seat.locked()).unwrap_or_default()
+        self.serving_rules(agent, project)
+            .map(|agent_rules| agent_rules.locked())
+            .unwrap_or_default()
     }
 
     /// The agent with its published manifest, in a project or outside any.
-    pub(crate) fn serving_seat(
+    pub(crate) fn serving_rules(
         &self,
         agent: AgentId,
         project: Option<ProjectId>,
-    ) -> Option<Seat<'_>> {
-        Some(self.published_seat(agent)?.within(agent, project))
+    ) -> Option<AgentRules<'_>> {
+        Some(self.published_rules(agent)?.within(agent, project))
     }
 }
 
@@ -42,7 +44,7 @@ impl Listing {
     }
 }
 
-impl<'a> Seat<'a> {
+impl<'a> AgentRules<'a> {
     /// A project that has not hired the agent gives it nothing.
     pub(crate) fn within(self, agent: AgentId, project: Option<ProjectId>) -> Self {
         let config = self.config;

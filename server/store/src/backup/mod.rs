@@ -2,6 +2,7 @@
 
 mod format;
 mod restore;
+pub(crate) mod review;
 
 use std::{
     fs::File,
@@ -16,10 +17,12 @@ use self::format::{FORMAT, Header, Line, Writer};
 pub use self::restore::{RestoreMode, Restored};
 use crate::{
     Error, OpenError, Result, Store,
-    key_file::folder_of,
-    key_lock::{Locks, key_ids},
+    database::schema::APPLIED_MIGRATIONS,
+    keys::{
+        key_file::folder_of,
+        key_lock::{Locks, key_ids},
+    },
     progress::Progress,
-    schema::APPLIED_MIGRATIONS,
 };
 
 #[derive(Debug, thiserror::Error)]

@@ -13,11 +13,13 @@ use super::{
 };
 use crate::{
     Durability, Error, Location, OpenError, Purpose, Result,
-    column::Cell,
-    database::{Access, Database},
-    key_lock::key_ids,
+    database::{
+        Access, Database,
+        schema::{Field, MIGRATIONS, Shape},
+    },
+    keys::key_lock::key_ids,
     progress::Progress,
-    schema::{Field, MIGRATIONS, Shape},
+    rows::column::Cell,
 };
 
 const CELLS_AT_ONCE: usize = 400;
@@ -106,7 +108,7 @@ async fn load(
     }
     // In this transaction, so that the data is never there without its lock.
     write.migrate_to(i64::MAX).await.map_err(OpenError::Migration)?;
-    let reviews = crate::restore::mark(&mut write, header.made_at, mode).await?;
+    let reviews = crate::backup::review::mark(&mut write, header.made_at, mode).await?;
     write.commit().await?;
     Ok(reviews)
 }

@@ -17,7 +17,7 @@ use crate::{
     admin::edit::set,
     config::{
         ConfigService,
-        oauth::SignIn,
+        oauth::OauthState,
         references::{own_secret, referred},
         snapshot::Snapshot,
     },
@@ -176,6 +176,6 @@ fn connection_report(
         connection: state.connection.clone(),
         health: owner.health_of(state, upstream.stale_before()),
         tools_discovered: state.live_tools().map_or(0, <[_]>::len),
-        oauth: snapshot.sign_ins.get(&id).map(SignIn::report),
+        oauth: snapshot.sign_ins.get(&id).map(OauthState::report),
     })
 }

@@ -1,0 +1,4 @@
+//! Finding out who a request is from.
+
+pub(crate) mod identify;
+pub(crate) mod session;

@@ -1,0 +1,65 @@
+//! What a handler answers with.
+
+use axum::{
+    http::{HeaderName, HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use bawwab_model::{Code, FieldError, Problem};
+
+use super::input::Json;
+
+pub type Done<T> = Result<T, Refusal>;
+pub type Reply<T> = Done<Json<T>>;
+pub type Created<T> = Done<(StatusCode, Json<T>)>;
+pub type Deleted = Done<StatusCode>;
+
+pub fn ok<T>(done: Result<T, impl Into<Refusal>>) -> Reply<T> {
+    done.map(Json).map_err(Into::into)
+}
+
+pub fn created<T>(done: Result<T, Problem>) -> Created<T> {
+    Ok((StatusCode::CREATED, Json(done?)))
+}
+
+pub fn deleted(done: Result<(), Problem>) -> Deleted {
+    Ok(done.map(|()| StatusCode::NO_CONTENT)?)
+}
+
+pub struct Refusal(pub Problem);
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        Self(problem)
+    }
+}
+
+impl From<FieldError> for Refusal {
+    fn from(error: FieldError) -> Self {
+        Self(error.into())
+    }
+}
+
+impl From<bawwab_store::Error> for Refusal {
+    fn from(error: bawwab_store::Error) -> Self {
+        Self(error.into())
+    }
+}
+
+pub fn retry_after(problem: &Problem) -> Option<[(HeaderName, HeaderValue); 1]> {
+    problem.retry_after_seconds.map(|seconds| [(header::RETRY_AFTER, seconds.into())])
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let code = self.0.code;
+        let kind = [(header::CONTENT_TYPE, "application/problem+json")];
+        let mut response =
+            (code.status(), kind, retry_after(&self.0), Json(self.0)).into_response();
+        if code == Code::Unauthenticated {
+            response
+                .headers_mut()
+                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}

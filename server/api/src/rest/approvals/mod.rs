@@ -1,0 +1,4 @@
+//! Routes for what waits for people.
+
+pub(crate) mod held_calls;
+pub(crate) mod questions;

@@ -1,0 +1,104 @@
+//! The door, for agents that do not speak MCP.
+
+use axum::{
+    Extension,
+    extract::Request,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use bawwab_gateway::{CallContext, Caller, is_repeatable};
+
+use super::prelude::*;
+use crate::{
+    auth::identify::{RUN_HEADER, named_run},
+    request::{
+        body::read_body, idempotency::Repeatable, input::parse, repeated_keys::repeats_a_key,
+    },
+};
+
+pub fn routes() -> Routes {
+    Routes::default()
+        .routes(routes!(list_tools))
+        .routes(routes!(call_tool))
+        .routes(routes!(collect_call))
+}
+
+/// List the calling agent's tools
+#[utoipa::path(
+    get, path = "/v1/tools", params(ToolPaging), security(("agent_token" = [])),
+    responses((status = 200, body = Page<OfferedTool>))
+)]
+async fn list_tools(
+    api: Api,
+    caller: Caller,
+    Query(asked): Query<ToolPaging>,
+) -> Reply<Page<OfferedTool>> {
+    let ToolPaging { limit, cursor } = asked;
+    let mut tools = api.door.tools(&caller).await?;
+    tools.retain(|tool| cursor.as_ref().is_none_or(|cursor| tool.wire_name > *cursor));
+    tools.sort_by(|one, other| one.wire_name.cmp(&other.wire_name));
+    Ok(Json(match limit {
+        Some(limit) => Page::cut(tools, &Paging { limit, cursor }, |tool| tool.wire_name.clone()),
+        None => Page { data: tools, next_cursor: None },
+    }))
+}
+
+/// Call a tool
+///
+/// A held call keeps the request open for the agent's `hold_seconds`. The header `Bawwab-Run` names
+/// the run to join, and in the answer the run that was joined. `traceparent` and `tracestate` are
+/// passed on to the system.
+#[utoipa::path(
+    post, path = "/v1/tool-calls", request_body = ToolCall, security(("agent_token" = [])),
+    responses(
+        (status = 200, body = ToolResult, description = "The system's result"),
+        (status = 202, body = PendingCall, description = "The call waits for a person"),
+    )
+)]
+async fn call_tool(api: Api, caller: Caller, request: Request) -> Done<Response> {
+    let (parts, body) = request.into_parts();
+    let trace = Trace::in_headers(&parts.headers);
+    let caller = caller.in_trace(trace.clone());
+    let body = read_body(&caller.memory, &parts, body).await?;
+    let call =
+        ToolCall { repeats_a_key: repeats_a_key(&caller, &body), ..parse::<ToolCall>(&body)? };
+    let run = api.record.join_run(&caller, named_run(&parts.headers)?).await?;
+    let repeatable = is_repeatable(&call.tool).then_some(Extension(Repeatable));
+    let joined = [(RUN_HEADER, run.id.to_string())];
+    let outcome = api.door.call(caller.clone(), run, call, CallContext::in_trace(trace), ()).await;
+    let answer = answer(&api, &caller, api.door.answer(&caller, outcome, None).await).await;
+    Ok((joined, repeatable, answer).into_response())
+}
+
+/// Collect a held call's outcome
+#[utoipa::path(
+    get, path = "/v1/tool-calls/{id}", params(Wait), security(("agent_token" = [])),
+    responses(
+        (status = 200, body = ToolResult, description = "The system's result"),
+        (status = 202, body = PendingCall, description = "The call has not finished"),
+    )
+)]
+async fn collect_call(
+    api: Api,
+    caller: Caller,
+    Path(id): Path<ApprovalId>,
+    Query(wait): Query<Wait>,
+) -> Done<Response> {
+    let patience = wait.wait_seconds.unwrap_or(HoldSeconds::NONE);
+    answer(&api, &caller, api.approvals.collect(&caller, id, Some(patience)).await).await
+}
+
+pub async fn answer(
+    api: &Api,
+    caller: &Caller,
+    outcome: Result<ToolResult, Problem>,
+) -> Done<Response> {
+    match outcome {
+        Err(Problem { code: Code::ApprovalPending, approval_id: Some(id), .. }) => {
+            let location = [(header::LOCATION, format!("/v1/tool-calls/{id}"))];
+            let pending = Json(api.approvals.pending_call(caller, id).await?);
+            Ok((StatusCode::ACCEPTED, location, pending).into_response())
+        }
+        outcome => Ok(Json(outcome?).into_response()),
+    }
+}

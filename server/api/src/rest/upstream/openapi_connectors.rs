@@ -1,0 +1,34 @@
+//! Importing an API. Its other routes are those that every connector has.
+
+use crate::rest::prelude::*;
+
+pub fn routes() -> Routes {
+    Routes::default()
+        .routes(routes!(create_openapi_connector))
+        .routes(routes!(update_openapi_connector))
+}
+
+/// Import an API from its OpenAPI document
+///
+/// It starts as a draft. Credentials that come with it are checked at once.
+#[utoipa::path(post, path = "/v1/openapi-connectors", responses((status = 201, body = ConnectorReport)))]
+async fn create_openapi_connector(
+    api: Api,
+    admin: Admin,
+    Json(new): Json<NewOpenApiConnector>,
+) -> Created<ConnectorReport> {
+    created(admin::create_openapi_connector(&api.config, &api.upstream, &admin, new).await)
+}
+
+/// Change an imported API
+#[utoipa::path(
+    patch, path = "/v1/openapi-connectors/{id}", responses((status = 200, body = ConnectorReport))
+)]
+async fn update_openapi_connector(
+    api: Api,
+    admin: Admin,
+    Path(id): Path<ConnectorId>,
+    Json(patch): Json<OpenApiConnectorPatch>,
+) -> Reply<ConnectorReport> {
+    ok(admin::update_openapi_connector(&api.config, &api.upstream, &admin, id, patch).await)
+}

@@ -1,0 +1,129 @@
+//! Room in memory for systems' answers. A call that was sent is never refused, so a large answer
+//! that finds no room stays in its socket until there is some.
+//!
+//! One answer of each connector may always be read. So the answers that fill the room cannot wait
+//! for each other for ever, and one connector cannot shut out the rest.
+
+use std::{collections::HashMap, sync::Arc};
+
+use bawwab_model::{ConnectorId, weight};
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
+
+use crate::{CallContext, Target};
+
+/// An answer of this weight is part of what its request was admitted with.
+const UNCOUNTED: usize = 64 * 1024;
+
+tokio::task_local! {
+    /// Every kind reads its answers far below `Connectors::call`, and in the same task.
+    static READER: Reader;
+}
+
+pub(crate) struct ResponseBudget {
+    /// A permit for each byte of weight.
+    shared: Arc<Semaphore>,
+    /// One permit for each connector that has an answer in hand.
+    turns: parking_lot::Mutex<HashMap<ConnectorId, Arc<Semaphore>>>,
+}
+
+/// What one request's answers hold, until its last clone is dropped.
+#[derive(Debug, Clone, Default)]
+pub struct ResponseReservation(Arc<Mutex<Taken>>);
+
+#[derive(Debug, Default)]
+struct Taken {
+    weight: usize,
+    shared: Option<OwnedSemaphorePermit>,
+    turns: Vec<(ConnectorId, OwnedSemaphorePermit)>,
+}
+
+#[derive(Clone)]
+struct Reader {
+    budget: Arc<ResponseBudget>,
+    connector: ConnectorId,
+    taken: ResponseReservation,
+}
+
+impl ResponseBudget {
+    pub fn of(weight: usize) -> Arc<Self> {
+        Arc::new(Self { shared: Arc::new(Semaphore::new(weight)), turns: Default::default() })
+    }
+
+    fn turn_of(&self, connector: ConnectorId) -> Arc<Semaphore> {
+        let mut turns = self.turns.lock();
+        turns.retain(|_, turn| Arc::strong_count(turn) > 1);
+        turns.entry(connector).or_insert_with(|| Arc::new(Semaphore::new(1))).clone()
+    }
+
+    /// Runs `call`, with what it reads counted.
+    pub async fn meter<T>(
+        self: &Arc<Self>,
+        target: &Target,
+        context: &CallContext,
+        call: impl Future<Output = T>,
+    ) -> T {
+        let (budget, taken) = (self.clone(), context.reservation.clone());
+        READER.scope(Reader { budget, connector: target.connector_id, taken }, call).await
+    }
+}
+
+/// Returns once `chunk` may be kept. What is read outside a call is not counted.
+pub(crate) async fn make_for(chunk: &[u8]) {
+    if let Ok(reader) = READER.try_with(Reader::clone) {
+        // Those within strings too, since a result's text is often parsed as JSON in its turn.
+        let values = chunk.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+        reader.take(weight(chunk.len(), values)).await;
+    }
+}
+
+impl Reader {
+    async fn take(&self, weight: usize) {
+        let mut taken = self.taken.0.lock().await;
+        taken.weight += weight;
+        if taken.weight <= UNCOUNTED || taken.turns.iter().any(|(of, _)| *of == self.connector) {
+            return;
+        }
+        let permits = u32::try_from(weight).unwrap_or(u32::MAX);
+        let turn = async { self.budget.turn_of(self.connector).acquire_owned().await };
+        tokio::select! {
+            biased;
+            Ok(mut more) = self.budget.shared.clone().acquire_many_owned(permits) => {
+                if let Some(earlier) = taken.shared.take() {
+                    more.merge(earlier);
+                }
+                taken.shared = Some(more);
+            }
+            Ok(turn) = turn => taken.turns.push((self.connector, turn)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    const MIB: usize = 1 << 20;
+
+    #[test]
+    fn without_room_a_large_answer_waits_unless_it_is_its_connectors_only_one() {
+        let (budget, shop, wiki) =
+            (ResponseBudget::of(MIB), ConnectorId::generate(), ConnectorId::generate());
+        let reader = |connector| Reader {
+            budget: budget.clone(),
+            connector,
+            taken: ResponseReservation::default(),
+        };
+        let reads = |reader: &Reader, weight| reader.take(weight).now_or_never().is_some();
+
+        let (first, second) = (reader(shop), reader(shop));
+        assert!(reads(&first, MIB));
+        assert!(reads(&second, MIB) && reads(&second, 100 * MIB));
+        assert!(!reads(&reader(shop), MIB));
+        assert!(reads(&reader(shop), UNCOUNTED));
+        assert!(reads(&reader(wiki), MIB));
+        drop(first);
+        assert!(reads(&reader(shop), MIB));
+    }
+}

@@ -1,0 +1,5 @@
+//! Runs, their steps, and the audit log.
+
+pub(crate) mod activity;
+pub(crate) mod audit;
+pub(crate) mod run;

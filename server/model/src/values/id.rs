@@ -1,0 +1,71 @@
+//! Ids: a prefix that names the kind, then a UUIDv7, so that they sort by age.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::Flaw;
+
+macro_rules! ids {
+    ($($name:ident $prefix:literal,)*) => {$(
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, ToSchema)]
+        #[serde(try_from = "String", into = "String")]
+        #[schema(value_type = String, description = concat!("An id that starts with `", $prefix, "`."))]
+        pub struct $name(Uuid);
+
+        impl $name {
+            pub fn generate() -> Self {
+                Self(Uuid::now_v7())
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}{}", $prefix, self.0.simple())
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Flaw;
+
+            fn from_str(text: &str) -> Result<Self, Flaw> {
+                let digits = text.trim().strip_prefix($prefix).ok_or(Flaw::NotAnId)?;
+                digits.parse().map(Self).map_err(|_| Flaw::NotAnId)
+            }
+        }
+
+        crate::values::text::as_string!($name);
+    )*};
+}
+
+ids! {
+    AgentId "agt_",
+    ApiKeyId "key_",
+    ApprovalId "apr_",
+    ApprovalPolicyId "pol_",
+    AuditId "aud_",
+    ConnectionId "cxn_",
+    ConnectorId "con_",
+    DeliveryId "msg_",
+    EngagementId "eng_",
+    ExecutionId "exe_",
+    GrantId "grt_",
+    HttpCredentialId "hcr_",
+    NodeId "org_",
+    ProjectId "prj_",
+    QuestionId "scq_",
+    RunId "run_",
+    SecretId "sec_",
+    StepId "stp_",
+StopId "sto_",
+    TenantId "ten_",
+    TokenId "tok_",
+    ToolId "tol_",
+    TriggerId "trg_",
+    UserId "usr_",
+    WebhookId "whk_",
+    WorkflowId "wfl_",
+}

@@ -1,0 +1,14 @@
+//! Ids, texts, numbers, addresses and errors, of which every body is made.
+
+pub(crate) mod address;
+pub(crate) mod flaw;
+pub(crate) mod id;
+pub(crate) mod json;
+pub(crate) mod number;
+pub(crate) mod page;
+pub(crate) mod pattern;
+pub(crate) mod problem;
+pub(crate) mod sensitive;
+pub(crate) mod text;
+pub(crate) mod time;
+pub(crate) mod trace;

@@ -1,0 +1,87 @@
+//! The text by which a rule names tools. What it matches is decided in `bawwab-policy`.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use utoipa::{
+    PartialSchema, ToSchema,
+    openapi::{ObjectBuilder, RefOr, Schema, Type},
+};
+
+use super::text;
+use crate::{Flaw, Slug, trim};
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum Pattern {
+    Any,
+    /// Everything before the `*`, the dot included.
+    Prefix(String),
+    Exact(String),
+}
+
+impl Pattern {
+    pub fn whole_connector(slug: &Slug) -> Self {
+        Self::Prefix(format!("{slug}."))
+    }
+
+    /// What stands before the first dot, which may be a connector's slug.
+    pub fn head(&self) -> Option<&str> {
+        match self {
+            Self::Any => None,
+            Self::Prefix(text) | Self::Exact(text) => text.split_once('.').map(|(head, _)| head),
+        }
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Flaw;
+
+    fn from_str(typed: &str) -> Result<Self, Flaw> {
+        let text = text::line(trim(typed), 300)?;
+        match text.split_once('*') {
+            None => Ok(Self::Exact(text.to_owned())),
+            Some(("", "")) => Ok(Self::Any),
+            Some((prefix, "")) if prefix.len() > 1 && prefix.ends_with('.') => {
+                Ok(Self::Prefix(prefix.to_owned()))
+            }
+            Some(_) => Err(Flaw::NotAPattern),
+        }
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Any => f.write_str("*"),
+            Self::Prefix(prefix) => write!(f, "{prefix}*"),
+            Self::Exact(name) => f.write_str(name),
+        }
+    }
+}
+
+text::as_string!(Pattern);
+
+impl PartialSchema for Pattern {
+    fn schema() -> RefOr<Schema> {
+        let description = "A tool's name, a prefix followed by `.*`, or `*`.";
+        ObjectBuilder::new().schema_type(Type::String).description(Some(description)).into()
+    }
+}
+
+impl ToSchema for Pattern {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_stands_alone_or_after_a_final_dot() {
+        for good in ["*", "shop.*", "shop.orders.*", "shop.orders.get", "get"] {
+            assert_eq!(good.parse::<Pattern>().unwrap().to_string(), good);
+        }
+        for bad in ["a*b", "shop*", "*.get", "shop.*.get", "**", ".*", "shop.**"] {
+            assert_eq!(bad.parse::<Pattern>(), Err(Flaw::NotAPattern), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Workflows and their triggers.
+
+pub(crate) mod definition;
+pub(crate) mod trigger;

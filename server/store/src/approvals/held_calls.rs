@@ -1,0 +1,240 @@
+//! A held call, as it is stored.
+
+use std::collections::{HashMap, HashSet};
+
+use bawwab_model::{
+    AgentId, ApprovalId, ApprovalStatus, Code, ConnectionId, Decision, EarlierCall, HiddenValue,
+    JsonObject, Name, OpenRequirement, Principal, ProjectId, Requester, RunId, Stop, TenantId,
+    TokenId, ToolResult, Trace,
+};
+use bawwab_policy::Config;
+use chrono::{DateTime, Utc};
+use serde_json::Value;
+
+use crate::{
+    Change, Column, Error, Filter, Part, Reader, Result, Sealed, Store,
+    rows::{column::Stored, table::table},
+};
+
+/// In a list, a larger value is left out.
+const LARGEST_LISTED: usize = 8 * 1024;
+
+/// A held call without its arguments and result. Those can be megabytes, and are read one call at
+/// a time.
+#[derive(Debug, Clone)]
+pub struct StoredApproval {
+    pub id: ApprovalId,
+    pub status: ApprovalStatus,
+    pub agent_id: AgentId,
+    pub agent_name: Name,
+    pub requested_by: Option<Requester>,
+    pub project_id: Option<ProjectId>,
+    pub token_id: TokenId,
+    pub run_id: RunId,
+    pub connector_name: Name,
+    pub connection_id: ConnectionId,
+    pub tool: String,
+    pub read_only: bool,
+    /// The same for the same agent, project, tool and arguments.
+    pub call_hash: String,
+    /// Where the call would have gone when it was held.
+    pub destination: String,
+    pub hidden: Vec<HiddenValue>,
+    pub reason: Option<String>,
+    /// Of the request that first asked for it.
+    pub trace: Option<Trace>,
+    pub requirements: Vec<OpenRequirement>,
+    pub decisions: Vec<Decision>,
+
+    pub code: Option<Code>,
+    pub detail: Option<String>,
+    pub earlier: Option<EarlierCall>,
+    pub created_at: DateTime<Utc>,
+    /// When a timer next acts on it: to escalate or expire it, to start it, or to give up on the
+    /// node that is running it.
+    pub due_at: DateTime<Utc>,
+    pub finished_at: Option<DateTime<Utc>>,
+    /// When its agent was first given its outcome.
+    pub collected_at: Option<DateTime<Utc>>,
+    /// Set while a stop or a restore keeps timers away from it.
+    pub paused_at: Option<DateTime<Utc>>,
+    pub may_have_run: bool,
+}
+
+table! {
+    StoredApproval, "approvals", "approval",
+    id: ApprovalId, status, agent_id, agent_name, requested_by, token_id, run_id, connector_name,
+    connection_id, tool, read_only, call_hash, destination, hidden, reason, requirements, decisions,
+    code, detail, earlier, created_at, due_at, finished_at, collected_at, paused_at, may_have_run,
+    project_id, trace;
+    |approval| Part::Held(approval.agent_id, approval.tool.clone())
+}
+
+/// A held call's arguments and result, redacted.
+#[derive(Default)]
+pub struct ShownValues {
+    pub arguments: Option<Value>,
+    pub result: Option<Value>,
+    /// One of the two was left out for its size.
+    pub truncated: bool,
+}
+
+impl Change {
+    pub async fn add_approval(
+        &mut self,
+        approval: &StoredApproval,
+        exact: &JsonObject,
+        redacted: &Value,
+    ) -> Result<()> {
+        let tenant = self.tenant;
+        let exact = self.keyring.seal_json(tenant, approval.id, exact)?;
+        let arguments = [("exact_arguments", exact.cell()), ("arguments", redacted.cell())];
+        self.touch(approval);
+        self.access.insert(tenant, approval, arguments, "").await?;
+        self.requeue(approval).await
+    }
+
+    /// Stores a held call's new state. Its audit rows are written apart.
+    pub async fn put_approval(&mut self, approval: &StoredApproval) -> Result<()> {
+        let tenant = self.tenant;
+        self.touch(approval);
+        self.access.update(tenant, approval).await?;
+        self.requeue(approval).await
+    }
+
+    pub async fn put_result(
+        &mut self,
+        id: ApprovalId,
+        exact: &ToolResult,
+        redacted: &Option<Value>,
+    ) -> Result<()> {
+        let exact = self.keyring.seal_json(self.tenant, id, exact)?;
+        let sql =
+            "UPDATE approvals SET exact_result = $3, result = $4 WHERE tenant_id = $1 AND id = $2";
+        let cells = vec![self.tenant.cell(), id.cell(), exact.cell(), redacted.cell()];
+        self.access.run(sql, cells).await.map(drop)
+    }
+
+    /// Pauses the unstarted calls that a new stop covers. It takes few statements, since the stop
+    /// is not in force until this commits.
+    pub async fn pause_approvals(&mut self, stop: &Stop, config: &Config) -> Result<()> {
+        let mut calls = Filter::by("paused_at", &None::<DateTime<Utc>>)
+            .unstarted()
+            .maybe("agent_id", stop.agent_id);
+        if let Some(owner) = stop.connector_id.and_then(|id| config.connector(id)) {
+            calls = calls.starts_with("tool", format!("{}.", owner.connector.slug));
+        }
+        let (conditions, mut cells) = self.own(calls).conditions();
+        cells.push(self.now.cell());
+        let sql = format!("UPDATE approvals SET paused_at = ${} WHERE {conditions}", cells.len());
+        self.access.run(sql, cells).await.map(drop)
+    }
+}
+
+impl Store {
+    pub async fn note_collected(&self, tenant: TenantId, id: ApprovalId) -> Result<()> {
+        let sql = "UPDATE approvals SET collected_at = $3
+            WHERE tenant_id = $1 AND id = $2 AND collected_at IS NULL";
+        self.database
+            .write_one(sql, vec![tenant.cell(), id.cell(), self.clock.now().cell()])
+            .await
+            .map(drop)
+    }
+
+    /// In every tenant, who has a held call on which connection.
+    pub async fn principals_with_held_calls(&self) -> Result<HashSet<(ConnectionId, Principal)>> {
+        let sql = "SELECT DISTINCT connection_id, agent_id, project_id FROM approvals
+            WHERE status IN ('pending', 'approved', 'running')";
+        let rows = self.database.read().fetch(sql, vec![]).await?;
+        rows.iter()
+            .map(|row| {
+                let (agent_id, project_id) =
+                    (Column::read(row, "agent_id")?, Column::read(row, "project_id")?);
+                Ok((Column::read(row, "connection_id")?, Principal { agent_id, project_id }))
+            })
+            .collect()
+    }
+}
+
+impl Reader {
+    pub async fn unstarted_approvals(&mut self) -> Result<Vec<StoredApproval>> {
+        self.all(Filter::all().unstarted()).await
+    }
+
+    pub async fn exact_arguments(&mut self, id: ApprovalId) -> Result<Sealed> {
+        self.approval_column("exact_arguments", id).await?.ok_or(Error::NotFound("approval"))
+    }
+
+    pub async fn exact_result(&mut self, id: ApprovalId) -> Result<Option<Sealed>> {
+        self.approval_column("exact_result", id).await
+    }
+
+    pub async fn shown_values(&mut self, id: ApprovalId) -> Result<ShownValues> {
+        let arguments = self.approval_column("arguments", id).await?;
+        Ok(ShownValues {
+            arguments,
+            result: self.approval_column("result", id).await?,
+            truncated: false,
+        })
+    }
+
+    /// The same for a page of calls, without the values that are large.
+    pub async fn listed_values(
+        &mut self,
+        ids: &[ApprovalId],
+    ) -> Result<HashMap<ApprovalId, ShownValues>> {
+        let (conditions, cells) = self.own(Filter::with_ids(ids)).conditions();
+        let [arguments, result] = ["arguments", "result"]
+            .map(|column| format!("COALESCE(octet_length({column}), 0) <= {LARGEST_LISTED}"));
+        let sql = format!(
+            "SELECT id, CASE WHEN {arguments} THEN arguments END AS arguments,
+                CASE WHEN {result} THEN result END AS result,
+                CAST(CASE WHEN {arguments} AND {result} THEN 0 ELSE 1 END AS BIGINT) AS truncated
+            FROM approvals WHERE {conditions}"
+        );
+        let rows = self.access.fetch(sql, cells).await?;
+        rows.iter()
+            .map(|row| {
+                let values = ShownValues {
+                    arguments: Column::read(row, "arguments")?,
+                    result: Column::read(row, "result")?,
+                    truncated: Column::read(row, "truncated")?,
+                };
+                Ok((Column::read(row, "id")?, values))
+            })
+            .collect()
+    }
+
+    async fn approval_column<T: Stored>(
+        &mut self,
+        column: &'static str,
+        id: ApprovalId,
+    ) -> Result<Option<T>> {
+        let sql =
+            format!("SELECT {column} AS value FROM approvals WHERE tenant_id = $1 AND id = $2");
+        let cells = vec![self.tenant.cell(), id.cell()];
+        Ok(self.access.value::<Option<T>>(sql, cells).await?.flatten())
+    }
+
+    /// Each agent's tools that have a held call which is live, has finished or been collected since
+    /// `since`, or has an outcome that is unknown or that its agent has not had.
+    pub async fn held_tools(
+        &mut self,
+        since: DateTime<Utc>,
+    ) -> Result<HashMap<AgentId, HashSet<String>>> {
+        let select = "SELECT agent_id, tool FROM approvals WHERE tenant_id = $1 AND";
+        let sql = format!(
+            "{select} finished_at IS NULL UNION {select} finished_at >= $2
+            UNION {select} collected_at >= $2 UNION {select} status = 'outcome_unknown'
+            UNION {select} (may_have_run = 1 OR collected_at IS NULL AND exact_result IS NOT NULL)"
+        );
+        let cells = vec![self.tenant.cell(), since.cell()];
+        let mut tools = HashMap::<AgentId, HashSet<String>>::new();
+        for row in self.access.fetch(sql, cells).await? {
+            let agent: AgentId = Column::read(&row, "agent_id")?;
+            let tool: String = Column::read(&row, "tool")?;
+            tools.entry(agent).or_default().insert(tool);
+        }
+        Ok(tools)
+    }
+}

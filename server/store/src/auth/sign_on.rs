@@ -1,0 +1,21 @@
+//! A tenant's single sign-on, and who each user is at its provider.
+
+use bawwab_model::{SignOn, TenantId, UserId};
+
+use crate::{State, rows::table::table};
+
+table! {
+    SignOn, "sign_ons", "sign_on",
+    id: TenantId, issuer, client_id, secret, token_origin, scopes, groups_claim, group_roles,
+    passwords
+}
+
+#[derive(Debug, Clone)]
+pub struct ProviderAccount {
+    pub id: UserId,
+    pub issuer: String,
+    pub subject: String,
+}
+
+table! { ProviderAccount, "provider_accounts", "user", id: UserId, issuer, subject }
+impl State for ProviderAccount {}

@@ -1,0 +1,117 @@
+//! Tenants, their settings, and the version that tells a node its snapshot is old.
+
+use bawwab_model::{Actor, Code, Name, Problem, SecretValue, Settings, TenantId};
+use serde_json::json;
+use sqlx::any::AnyRow;
+
+use crate::{
+    Change, Column, Durability, Error, Part, Reader, Result, Store, TokenHash, audit::head::Head,
+};
+
+const SETTINGS: &str =
+    "SELECT id, name, two_person_review, hitl_rules, retention_days FROM tenants";
+
+fn settings(row: &AnyRow) -> Result<Settings> {
+    Ok(Settings {
+        tenant_id: Column::read(row, "id")?,
+        name: Column::read(row, "name")?,
+        two_person_review: Column::read(row, "two_person_review")?,
+        hitl_rules: Column::read(row, "hitl_rules")?,
+        retention_days: Column::read(row, "retention_days")?,
+    })
+}
+
+fn name_taken(name: &Name) -> Problem {
+    Code::AlreadyExists.because(format!("There is already a tenant called \"{name}\"."))
+}
+
+impl Store {
+    pub async fn tenants(&self) -> Result<Vec<Settings>> {
+        let rows = self.database.read().fetch(format!("{SETTINGS} ORDER BY id"), vec![]).await?;
+        rows.iter().map(settings).collect()
+    }
+
+    /// Also reads data that has not been migrated.
+    pub async fn tenant_names(&self) -> Result<Vec<(TenantId, Name)>> {
+        let sql = "SELECT id, name FROM tenants ORDER BY id";
+        let rows = self.database.read().fetch(sql, vec![]).await?;
+        rows.iter().map(|row| Ok((Column::read(row, "id")?, Column::read(row, "name")?))).collect()
+    }
+
+    pub async fn versions(&self) -> Result<Vec<(TenantId, i64)>> {
+        let rows = self.database.follow().fetch("SELECT id, version FROM tenants", vec![]).await?;
+        rows.iter()
+            .map(|row| Ok((Column::read(row, "id")?, Column::read(row, "version")?)))
+            .collect()
+    }
+
+    /// Begins the change that makes a tenant. Any tenant, however it is made, uses up the set-up
+    /// token; one that is given must still be unused.
+    pub async fn create_tenant(
+        &self,
+        name: &Name,
+        setup_token: Option<&SecretValue>,
+    ) -> Result<Change, Problem> {
+        let mut access = self.database.write(Durability::Synced).await?;
+        let sql = "UPDATE installation SET setup_hash = NULL WHERE $1 IS NULL OR setup_hash = $1";
+        if access.run(sql, vec![setup_token.map(TokenHash::of_secret).cell()]).await? == 0 {
+            return Err(Code::LinkInvalid.because("This set-up link has been used."));
+        }
+        let tenant = TenantId::generate();
+        let sql = "INSERT INTO tenants (id, name) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        if access.run(sql, vec![tenant.cell(), name.cell()]).await? == 0 {
+            return Err(name_taken(name));
+        }
+        // No rotation can begin while this holds the installation's row.
+        self.follow_keys_in(&mut access).await?;
+        let (head, keys) = (Head::default(), self.keyring.keys());
+        head.save(&mut access, tenant, keys.newest()).await?;
+        let mut change = self.change_in(access, tenant, Actor::Operator).await?;
+        change.audit("tenant.create", &tenant, None, Some(json!({"name": name}))).await?;
+        Ok(change)
+    }
+}
+
+impl Reader {
+    pub async fn settings(&mut self) -> Result<Settings> {
+        let sql = format!("{SETTINGS} WHERE id = $1");
+        let rows = self.access.fetch(sql, vec![self.tenant.cell()]).await?;
+        settings(rows.first().ok_or(Error::NotFound("tenant"))?)
+    }
+
+    pub async fn version(&mut self) -> Result<i64> {
+        let sql = "SELECT version AS value FROM tenants WHERE id = $1";
+        self.access.value(sql, vec![self.tenant.cell()]).await?.ok_or(Error::NotFound("tenant"))
+    }
+}
+
+impl Change {
+    pub async fn update_settings(&mut self, settings: &Settings) -> Result<(), Problem> {
+        let before = self.settings().await?;
+        let Settings { name, two_person_review, hitl_rules, .. } = settings;
+        let tenant = self.tenant;
+        let sql = "UPDATE tenants SET (name, two_person_review, hitl_rules) = ($2, $3, $4)
+            WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM tenants WHERE name = $2 AND id <> $1)";
+        let cells = vec![tenant.cell(), name.cell(), two_person_review.cell(), hitl_rules.cell()];
+        if self.access.run(sql, cells).await? == 0 {
+            return Err(name_taken(name));
+        }
+        if settings.retention_days != before.retention_days {
+            let sql = "UPDATE tenants SET retention_days = $2, purge_due_at = 0 WHERE id = $1";
+            self.access.run(sql, vec![tenant.cell(), settings.retention_days.cell()]).await?;
+        }
+        self.touched.insert(Part::Tenant);
+        let (before, after) = (Some(json!(before)), Some(json!(settings)));
+        Ok(self.audit("settings.update", &tenant, before, after).await?)
+    }
+
+    /// By itself, this has every node read the whole configuration again.
+    pub async fn raise_version(&mut self) -> Result<()> {
+        self.signal().await?;
+        let cells = vec![self.tenant.cell()];
+        self.access
+            .run("UPDATE tenants SET version = version + 1 WHERE id = $1", cells)
+            .await
+            .map(drop)
+    }
+}

@@ -1,0 +1,287 @@
+//! The connections to SQLite or PostgreSQL. What differs between the two is all here.
+
+mod batch_writer;
+pub(crate) mod channel;
+pub(crate) mod schema;
+pub(crate) mod start;
+mod sync;
+
+use std::{sync::Arc, time::Duration};
+
+use bawwab_model::TenantId;
+use sqlx::{
+    Any, AnyConnection, AnyPool, AssertSqlSafe, Connection, Executor, Transaction,
+    any::{AnyArguments, AnyPoolOptions, AnyRow},
+    query::Query,
+};
+use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
+
+use crate::{
+    Durability, Result, Table,
+    rows::{
+        column::{Cell, Column},
+        table::row_of,
+    },
+};
+
+pub(crate) use self::batch_writer::BatchWriter;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub(crate) struct Dialect {
+    writers: u32,
+    takes_turns: bool,
+    /// Marks the nth parameter. SQLite takes `$n` too, but searches for each by its name.
+    parameter: fn(&mut String, usize),
+    on_synced: &'static str,
+    on_unsynced: &'static str,
+    on_reading: &'static str,
+    begin_write: &'static str,
+    begin_snapshot: &'static str,
+    /// `table_name`, `column_name` and `kind`, table by table.
+    pub list_columns: &'static str,
+    /// Statements that `suspend` foreign keys in a transaction, and any that must `resume` them.
+    pub suspend_foreign_keys: &'static str,
+    erase_deleted: Option<&'static str>,
+}
+
+const SQLITE: Dialect = Dialect {
+    // One is for the writer of steps to keep.
+    writers: 2,
+    takes_turns: true,
+    parameter: |sql, _| sql.push('?'),
+    // Without `fullfsync`, macOS leaves what it has synced in the drive's cache.
+    on_synced: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+        PRAGMA wal_autocheckpoint = 4000",
+    // Calls wait while the log is moved into the file, which takes two syncs however long it is.
+    on_unsynced: "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
+        PRAGMA wal_autocheckpoint = 4000",
+    on_reading: "PRAGMA query_only = ON",
+    begin_write: "BEGIN IMMEDIATE",
+    begin_snapshot: "BEGIN",
+    list_columns: "SELECT t.name AS table_name, c.name AS column_name, lower(c.type) AS kind
+        FROM sqlite_schema AS t, pragma_table_info(t.name) AS c
+        WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY t.name, c.cid",
+    suspend_foreign_keys: "SELECT 'PRAGMA defer_foreign_keys = ON' AS suspend, NULL AS resume",
+    erase_deleted: Some("PRAGMA secure_delete = ON"),
+};
+
+/// The second timeout frees the locks of a node that is cut off in the middle of a transaction.
+const POSTGRES_WRITING: &str =
+    "SET lock_timeout = '10s'; SET idle_in_transaction_session_timeout = '15s';
+    SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') = 'off'";
+
+const POSTGRES: Dialect = Dialect {
+    writers: 8,
+    takes_turns: false,
+    parameter: |sql, n| sql.extend(["$", &n.to_string()]),
+    on_synced: POSTGRES_WRITING,
+    // PostgreSQL can crash alone, and would then lose commits that it had not synced.
+    on_unsynced: POSTGRES_WRITING,
+    // A plan that is made without the values scans all runs for an agent that has none.
+    on_reading: "SET lock_timeout = '10s'; SET plan_cache_mode = force_custom_plan",
+    begin_write: "BEGIN ISOLATION LEVEL READ COMMITTED",
+    begin_snapshot: "BEGIN ISOLATION LEVEL REPEATABLE READ",
+    list_columns: "SELECT table_name::text, column_name::text, data_type::text AS kind
+        FROM information_schema.columns
+        JOIN information_schema.tables USING (table_schema, table_name)
+        WHERE table_schema = current_schema() AND table_type = 'BASE TABLE'
+        ORDER BY 1, ordinal_position",
+    suspend_foreign_keys: "SELECT
+            format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS suspend,
+            format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname,
+                pg_get_constraintdef(c.oid)) AS resume
+        FROM pg_constraint AS c JOIN pg_namespace AS n ON n.oid = connamespace
+        WHERE contype = 'f' AND nspname = current_schema()",
+    erase_deleted: None,
+};
+
+#[derive(Clone)]
+pub(crate) struct Database {
+    pub dialect: &'static Dialect,
+    reading: AnyPool,
+    following: AnyPool,
+    pub synced: AnyPool,
+    unsynced: AnyPool,
+    /// SQLite has one writer at a time, and its own way of waiting is to sleep and try again.
+    turn: Option<Arc<Mutex<()>>>,
+    /// Told of each write that is not synced, where the database makes such writes.
+    unsynced_write: Arc<Notify>,
+}
+
+impl Database {
+    pub async fn connect(url: &str) -> sqlx::Result<Self> {
+        sqlx::any::install_default_drivers();
+        let dialect = if url.starts_with("sqlite:") { &SQLITE } else { &POSTGRES };
+        let pool = |size: u32, on_connect: &'static str| {
+            let options = AnyPoolOptions::new().max_connections(size).acquire_timeout(PATIENCE);
+            options.after_connect(move |connection, _| {
+                Box::pin(
+                    async move { connection.execute(sqlx::raw_sql(on_connect)).await.map(drop) },
+                )
+            })
+        };
+        // A pool would retry a connection that fails until it times out, and then hide the cause.
+        let mut trial = AnyConnection::connect(url).await?;
+        trial.execute(sqlx::raw_sql(dialect.on_synced)).await?;
+        trial.close().await?;
+        let database = Self {
+            dialect,
+            unsynced_write: Arc::default(),
+            synced: pool(dialect.writers, dialect.on_synced).connect(url).await?,
+            unsynced: pool(dialect.writers, dialect.on_unsynced).connect_lazy(url)?,
+            reading: pool(8, dialect.on_reading).connect_lazy(url)?,
+            following: pool(2, dialect.on_reading).connect_lazy(url)?,
+            turn: dialect.takes_turns.then(Arc::default),
+        };
+        if dialect.on_unsynced != dialect.on_synced {
+            tokio::spawn(database.clone().keep_synced());
+        }
+        Ok(database)
+    }
+
+    pub fn read(&self) -> Access {
+        Access::Pool(self.reading.clone())
+    }
+
+    /// For keeping up with the other nodes, which must not wait behind slow pages.
+    pub fn follow(&self) -> Access {
+        Access::Pool(self.following.clone())
+    }
+
+    /// Reads that all see the database at one moment.
+    pub async fn snapshot(&self) -> Result<Access> {
+        let transaction = self.reading.begin_with(self.dialect.begin_snapshot).await?;
+        Ok(Access::Transaction { transaction, _turn: None })
+    }
+
+    pub async fn write(&self, durability: Durability) -> Result<Access> {
+        let turn = self.turn(durability).await;
+        let transaction = self.writers(durability).begin_with(self.dialect.begin_write).await?;
+        Ok(Access::Transaction { transaction, _turn: turn })
+    }
+
+    async fn turn(&self, durability: Durability) -> Option<OwnedMutexGuard<()>> {
+        let turn = self.turn.clone()?.lock_owned().await;
+        // With the turn in hand, so that the sync comes after this write.
+        if durability == Durability::Committed {
+            self.unsynced_write.notify_one();
+        }
+        Some(turn)
+    }
+
+    fn writers(&self, durability: Durability) -> &AnyPool {
+        match durability {
+            Durability::Synced => &self.synced,
+            Durability::Committed => &self.unsynced,
+        }
+    }
+
+    /// A synced write that leaves no trace in the file of what it replaces, if the database can.
+    pub async fn write_erasing(&self) -> Result<Access> {
+        let mut write = self.write(Durability::Synced).await?;
+        if let Some(sql) = self.dialect.erase_deleted {
+            write.run(sql, vec![]).await?;
+        }
+        Ok(write)
+    }
+
+    /// One statement, synced. Answers with the number of rows changed.
+    pub async fn write_one(&self, sql: &str, cells: Vec<Cell>) -> Result<u64> {
+        let mut write = self.write(Durability::Synced).await?;
+        let changed = write.run(sql, cells).await?;
+        write.commit().await.map(|()| changed)
+    }
+
+    pub async fn close(&self) {
+        for pool in [&self.reading, &self.following, &self.unsynced, &self.synced] {
+            pool.close().await;
+        }
+    }
+}
+
+/// Where queries run. A transaction that is dropped without its commit changes nothing.
+pub(crate) enum Access {
+    Pool(AnyPool),
+    Transaction { transaction: Transaction<'static, Any>, _turn: Option<OwnedMutexGuard<()>> },
+}
+
+impl Access {
+    pub async fn fetch(&mut self, sql: impl Into<String>, cells: Vec<Cell>) -> Result<Vec<AnyRow>> {
+        let query = bind(sql.into(), &cells);
+        Ok(match self {
+            Self::Pool(pool) => query.fetch_all(&*pool).await?,
+            Self::Transaction { transaction, .. } => query.fetch_all(&mut **transaction).await?,
+        })
+    }
+
+    /// The first row's column `value`, if there is a row.
+    pub async fn value<T: Column>(
+        &mut self,
+        sql: impl Into<String>,
+        cells: Vec<Cell>,
+    ) -> Result<Option<T>> {
+        let rows = self.fetch(sql, cells).await?;
+        Ok(rows.first().map(|row| T::read(row, "value")).transpose()?)
+    }
+
+    /// Answers with the number of rows changed.
+    pub async fn run(&mut self, sql: impl Into<String>, cells: Vec<Cell>) -> Result<u64> {
+        let query = bind(sql.into(), &cells);
+        let done = match self {
+            Self::Pool(pool) => query.execute(&*pool).await?,
+            Self::Transaction { transaction, .. } => query.execute(&mut **transaction).await?,
+        };
+        Ok(done.rows_affected())
+    }
+
+    /// `ending` follows the statement, to say what happens on a conflict.
+    pub async fn insert<T: Table>(
+        &mut self,
+        tenant: TenantId,
+        row: &T,
+        extra: impl IntoIterator<Item = (&'static str, Cell)>,
+        ending: &str,
+    ) -> Result<u64> {
+        let own = T::COLUMNS.iter().copied().zip(row.cells());
+        let (columns, cells): (Vec<&str>, Vec<Cell>) =
+            [("tenant_id", tenant.cell())].into_iter().chain(own).chain(extra).unzip();
+        let places: Vec<String> = (1..=cells.len()).map(|place| format!("${place}")).collect();
+        let (table, columns, places) = (T::NAME, columns.join(", "), places.join(", "));
+        self.run(format!("INSERT INTO {table} ({columns}) VALUES ({places}) {ending}"), cells).await
+    }
+
+    pub async fn upsert<T: Table>(&mut self, tenant: TenantId, row: &T) -> Result<()> {
+        let own = T::COLUMNS.iter().skip(1);
+        let sets: Vec<String> = own.map(|column| format!("{column} = excluded.{column}")).collect();
+        let ending = format!("ON CONFLICT (tenant_id, id) DO UPDATE SET {}", sets.join(", "));
+        self.insert(tenant, row, None, &ending).await.map(drop)
+    }
+
+    pub async fn update<T: Table>(&mut self, tenant: TenantId, row: &T) -> Result<()> {
+        let own = T::COLUMNS.iter().zip(2..).skip(1);
+        let sets: Vec<String> = own.map(|(column, place)| format!("{column} = ${place}")).collect();
+        let (table, sets) = (T::NAME, sets.join(", "));
+        let sql = format!("UPDATE {table} SET {sets} WHERE tenant_id = $1 AND id = $2");
+        self.run(sql, row_of(tenant, row)).await.map(drop)
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        match self {
+            Self::Pool(_) => Ok(()),
+            Self::Transaction { transaction, _turn } => Ok(transaction.commit().await?),
+        }
+    }
+}
+
+pub(crate) fn has_code(error: &sqlx::Error, code: &str) -> bool {
+    error.as_database_error().and_then(|error| error.code()).is_some_and(|found| found == code)
+}
+
+fn bind(sql: String, cells: &[Cell]) -> Query<'static, Any, AnyArguments> {
+    cells.iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, cell| match cell {
+        Cell::Text(text) => query.bind(text),
+        Cell::Integer(number) => query.bind(number),
+    })
+}

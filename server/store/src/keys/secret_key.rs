@@ -1,0 +1,102 @@
+//! One `secret_key`, and what is derived from it.
+
+use aes_gcm::{
+    Aes256Gcm, Nonce,
+    aead::{Aead, KeyInit, Payload},
+};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use hmac::{Hmac, Mac};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
+use sha2::Sha256;
+
+use super::keyring::random;
+use crate::{Error, Result};
+
+const NONCE_BYTES: usize = 12;
+const KEY_LIST: &str = "key list";
+
+#[derive(Clone)]
+pub(crate) struct SecretKey {
+    pub digits: SecretString,
+    /// Tells this key from any other, and gives nothing of it away.
+    pub check: String,
+    pub id: String,
+    pub inner: Cipher,
+    pub outer: Cipher,
+    hasher: Hmac<Sha256>,
+}
+
+/// What a key is called in messages, in file names and on the values under it.
+pub(crate) fn key_id(check: &str) -> String {
+    format!("{check:.8}")
+}
+
+#[expect(clippy::disallowed_methods, reason = "keys are derived from it, or it is encrypted")]
+impl SecretKey {
+    /// `None` unless the text is 64 hexadecimal digits.
+    pub fn parse(text: &SecretString) -> Option<Self> {
+        let mut key = [0; 32];
+        hex::decode_to_slice(bawwab_model::trim(text.expose_secret()), &mut key).ok()?;
+        let root = Hmac::<Sha256>::new_from_slice(&key).ok()?;
+        let derive = |purpose: &str| root.clone().chain_update(purpose).finalize().into_bytes();
+        let hasher = Hmac::<Sha256>::new_from_slice(&derive("hashing")).ok()?;
+        let check = hash(&hasher, "key check", &Value::Null);
+        Some(Self {
+            digits: hex::encode(key).into(),
+            id: key_id(&check),
+            check,
+            inner: Cipher(Aes256Gcm::new(&derive("sealing"))),
+            outer: Cipher(Aes256Gcm::new(&derive("wrapping"))),
+            hasher,
+        })
+    }
+
+    pub fn generate() -> Result<Self> {
+        Self::parse(&hex::encode(random::<32>()?).into()).ok_or(Error::Cryptography)
+    }
+
+    pub fn hash(&self, purpose: &str, value: &Value) -> String {
+        hash(&self.hasher, purpose, value)
+    }
+
+    /// The keys as text that only this key opens.
+    pub fn lock(&self, keys: &[Self]) -> Result<String> {
+        let digits: Vec<&str> = keys.iter().map(|key| key.digits.expose_secret()).collect();
+        Ok(BASE64_STANDARD.encode(self.outer.encrypt(digits.join(" ").as_bytes(), KEY_LIST)?))
+    }
+
+    pub fn unlock(&self, locked: &str) -> Option<Vec<Self>> {
+        let list = self.outer.decrypt(&BASE64_STANDARD.decode(locked).ok()?, KEY_LIST)?;
+        let list = String::from_utf8(list).ok()?;
+        list.split(' ').map(|digits| Self::parse(&digits.into())).collect()
+    }
+}
+
+impl PartialEq for SecretKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.check == other.check
+    }
+}
+
+fn hash(hasher: &Hmac<Sha256>, purpose: &str, value: &Value) -> String {
+    hex::encode(hasher.clone().chain_update(format!("{purpose}\n{value}")).finalize().into_bytes())
+}
+
+/// AES-256-GCM, with a random nonce in front. Decrypting takes the same `context` as encrypting.
+#[derive(Clone)]
+pub(crate) struct Cipher(Aes256Gcm);
+
+impl Cipher {
+    pub fn encrypt(&self, plain: &[u8], context: &str) -> Result<Vec<u8>> {
+        let nonce = random::<NONCE_BYTES>()?;
+        let payload = Payload { msg: plain, aad: context.as_bytes() };
+        let encrypted = self.0.encrypt(&nonce.into(), payload).map_err(|_| Error::Cryptography)?;
+        Ok([&nonce[..], &encrypted].concat())
+    }
+
+    pub fn decrypt(&self, bytes: &[u8], context: &str) -> Option<Vec<u8>> {
+        let (nonce, msg) = bytes.split_first_chunk::<NONCE_BYTES>()?;
+        self.0.decrypt(&Nonce::from(*nonce), Payload { msg, aad: context.as_bytes() }).ok()
+    }
+}

@@ -1,0 +1,144 @@
+//! Questions about the steps of all runs together. Calls are counted into a tally of each hour some
+//! time after they are recorded, so that neither the writer of steps nor a page does that work.
+
+use bawwab_model::{HourOfCalls, Step, StepType, TenantId};
+use chrono::{DateTime, TimeDelta, Utc};
+
+use crate::{Column, Durability, Filter, Reader, Result, Store, Table, rows::table::table};
+
+/// How long after its time a step may yet be committed. It is thrice as long as a write waits.
+const SETTLING: TimeDelta = TimeDelta::seconds(30);
+/// How far a run's `last_active_at` may be behind its newest step.
+const RUN_LAG: TimeDelta = TimeDelta::minutes(1);
+const KEPT_FOR: TimeDelta = TimeDelta::hours(25);
+
+/// As the index `steps_of_unknown_outcome` has it.
+const UNKNOWN: &str = "code IN ('OUTCOME_UNKNOWN', 'UPSTREAM_TIMEOUT') AND kind = 'tool.result'";
+
+/// A request of git's has a result only if it failed, which takes back its success. `CROSS JOIN`
+/// tells SQLite to start from the runs.
+const COUNT: &str = "SELECT at / 3600000000 * 3600000000 AS id,
+        COUNT(CASE WHEN kind = $5 AND code IS NULL AND is_error = 0 OR kind IN ($9, $10) THEN 1 END)
+            - COUNT(CASE WHEN kind = $5 AND code IS NOT NULL
+                AND (tool LIKE '%.git.fetch' OR tool LIKE '%.git.push') THEN 1 END) AS succeeded,
+        COUNT(CASE WHEN kind = $5 AND (code IS NOT NULL OR is_error = 1) THEN 1 END) AS failed,
+        COUNT(CASE WHEN kind = $6 THEN 1 END) AS held,
+        COUNT(CASE WHEN kind IN ($7, $8) THEN 1 END) AS refused
+    FROM runs CROSS JOIN steps
+    WHERE runs.tenant_id = $1 AND last_active_at >= $2
+        AND steps.tenant_id = $1 AND run_id = runs.id AND at >= $3 AND at < $4
+    GROUP BY 1";
+
+const ADD: &str = "ON CONFLICT (tenant_id, id) DO UPDATE SET
+    succeeded = tallies.succeeded + excluded.succeeded, failed = tallies.failed + excluded.failed,
+    held = tallies.held + excluded.held, refused = tallies.refused + excluded.refused";
+
+/// Some or all of the calls of the hour that starts at `id`.
+struct Tally {
+    id: DateTime<Utc>,
+    succeeded: i64,
+    failed: i64,
+    held: i64,
+    refused: i64,
+}
+
+table! { Tally, "tallies", "tally", id: DateTime<Utc>, succeeded, failed, held, refused }
+
+impl Store {
+    /// Adds the steps that have settled to each tenant's tally.
+    pub async fn tally_calls(&self) -> Result<()> {
+        let sql = "SELECT id FROM tenants WHERE (SELECT MAX(last_active_at) FROM runs
+            WHERE tenant_id = tenants.id) >= tallied_until - $1";
+        let rows = self.database.read().fetch(sql, vec![RUN_LAG.num_microseconds().cell()]).await?;
+        for row in rows {
+            let tenant: TenantId = Column::read(&row, "id")?;
+            self.tally(tenant).await?;
+        }
+        Ok(())
+    }
+
+    /// The counts and the mark of how far they go are committed together, and only by whoever
+    /// finds the mark unmoved. So no crash or second node counts a step twice.
+    async fn tally(&self, tenant: TenantId) -> Result<()> {
+        let (mut reader, until) = (self.read(tenant), self.clock.now() - SETTLING);
+        let (mark, oldest) = (reader.tallied_until().await?, until - KEPT_FOR);
+        if until <= mark {
+            return Ok(());
+        }
+        let tallies = reader.count_calls(mark.max(oldest), until).await?;
+
+        let mut write = self.database.write(Durability::Committed).await?;
+        let sql = "UPDATE tenants SET tallied_until = $3 WHERE id = $1 AND tallied_until = $2";
+        if write.run(sql, vec![tenant.cell(), mark.cell(), until.cell()]).await? == 1 {
+            for tally in &tallies {
+                write.insert(tenant, tally, None, ADD).await?;
+            }
+            let sql = "DELETE FROM tallies WHERE tenant_id = $1 AND id < $2";
+            write.run(sql, vec![tenant.cell(), oldest.cell()]).await?;
+        }
+        write.commit().await
+    }
+
+    /// So many hours, from the one that starts at `first`, which must be within the last day.
+    pub async fn calls_by_hour(
+        &self,
+        tenant: TenantId,
+        first: DateTime<Utc>,
+        hours: i64,
+    ) -> Result<Vec<HourOfCalls>> {
+        let mut reader = self.read_at_once(tenant).await?;
+        let mut tallies: Vec<Tally> = reader.all(Filter::all().at_least("id", &first)).await?;
+        let untallied = reader.tallied_until().await?.max(first);
+        tallies.extend(reader.count_calls(untallied, first + TimeDelta::hours(hours)).await?);
+        Ok((0..hours).map(|hour| sum(&tallies, first + TimeDelta::hours(hour))).collect())
+    }
+}
+
+impl Reader {
+    /// The results of calls that may or may not have run, newest first.
+    pub async fn unknown_outcomes(&mut self, since: DateTime<Utc>, most: u32) -> Result<Vec<Step>> {
+        let unknown = Filter::all().such_that(UNKNOWN, vec![]).at_least("at", &since);
+        self.all(unknown.ordered_by("at DESC, id DESC").limit(most)).await
+    }
+
+    async fn tallied_until(&mut self) -> Result<DateTime<Utc>> {
+        let sql = "SELECT tallied_until AS value FROM tenants WHERE id = $1";
+        let mark = self.access.value(sql, vec![self.tenant.cell()]).await?;
+        Ok(mark.unwrap_or(DateTime::UNIX_EPOCH))
+    }
+
+    async fn count_calls(
+        &mut self,
+        since: DateTime<Utc>,
+        until: DateTime<Utc>,
+    ) -> Result<Vec<Tally>> {
+        let cells = vec![
+            self.tenant.cell(),
+            (since - RUN_LAG).cell(),
+            since.cell(),
+            until.cell(),
+            StepType::ToolResult.cell(),
+            StepType::ApprovalRequested.cell(),
+            StepType::ToolRefused.cell(),
+            StepType::GitRefused.cell(),
+            StepType::GitFetch.cell(),
+            StepType::GitPush.cell(),
+        ];
+        let rows = self.access.fetch(COUNT, cells).await?;
+        Ok(rows.iter().map(Tally::from_row).collect::<sqlx::Result<_>>()?)
+    }
+}
+
+fn sum(tallies: &[Tally], start: DateTime<Utc>) -> HourOfCalls {
+    let total = |count: fn(&Tally) -> i64| {
+        let total: i64 = tallies.iter().filter(|tally| tally.id == start).map(count).sum();
+        u32::try_from(total.max(0)).unwrap_or(u32::MAX)
+    };
+    HourOfCalls {
+        start,
+        succeeded: total(|tally| tally.succeeded),
+        failed: total(|tally| tally.failed),
+        held: total(|tally| tally.held),
+        refused: total(|tally| tally.refused),
+    }
+}

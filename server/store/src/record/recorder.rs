@@ -1,0 +1,119 @@
+//! The one writer of steps. It commits whatever has queued as one transaction, so a durable record
+//! costs little more for many calls than for one.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    iter,
+    time::Duration,
+};
+
+use bawwab_model::{Run, RunId, Step, TenantId};
+use tokio::{
+    sync::{mpsc, oneshot},
+    task::yield_now,
+    time::timeout,
+};
+
+use super::steps::TOUCH_RUN;
+use crate::{
+    Durability, Error, Result,
+    database::{BatchWriter, Database},
+    rows::{column::Cell, table::row_of},
+};
+
+const QUEUE: usize = 1024;
+const BATCH: usize = 256;
+/// After a pause this long, the writer gives its connections back.
+const LULL: Duration = Duration::from_millis(100);
+
+#[derive(Clone)]
+pub(crate) struct Recorder(mpsc::Sender<Entry>);
+
+struct Entry {
+    tenant: TenantId,
+    /// As of this step.
+    run: Run,
+    step: Vec<Cell>,
+    durability: Durability,
+    done: oneshot::Sender<Result<()>>,
+}
+
+impl Recorder {
+    pub fn start(database: Database) -> Self {
+        let (sender, queue) = mpsc::channel(QUEUE);
+        tokio::spawn(write_all(database, queue));
+        Self(sender)
+    }
+
+    /// Returns once the step is committed.
+    pub async fn record(
+        &self,
+        tenant: TenantId,
+        run: &Run,
+        step: Step,
+        durability: Durability,
+    ) -> Result<()> {
+        let (done, committed) = oneshot::channel();
+        let run = Run { last_active_at: step.at, ..run.clone() };
+        let entry = Entry { tenant, run, step: row_of(tenant, &step), durability, done };
+        drop(step);
+        self.0.send(entry).await.map_err(|_| Error::RecorderStopped)?;
+        committed.await.map_err(|_| Error::RecorderStopped)?
+    }
+}
+
+async fn write_all(database: Database, mut queue: mpsc::Receiver<Entry>) {
+    let mut batch = Vec::new();
+    while queue.recv_many(&mut batch, BATCH).await > 0 {
+        let mut writer =
+            Writer { batch_writer: database.batch_writer(), second: 0, touched: HashSet::new() };
+        while !batch.is_empty() {
+            gather(&mut queue, &mut batch).await;
+            let outcome = writer.commit(&mut batch).await;
+            for entry in batch.drain(..) {
+                // Whoever has stopped waiting still has their step on the record.
+                let _ = entry.done.send(outcome.clone());
+            }
+            let _ = timeout(LULL, queue.recv_many(&mut batch, BATCH)).await;
+        }
+    }
+}
+
+/// Lets the calls that are ready to run add their steps first. On an idle node it waits for nothing.
+async fn gather(queue: &mut mpsc::Receiver<Entry>, batch: &mut Vec<Entry>) {
+    yield_now().await;
+    let room = BATCH - batch.len();
+    batch.extend(iter::from_fn(|| queue.try_recv().ok()).take(room));
+}
+
+struct Writer<'a> {
+    batch_writer: BatchWriter<'a>,
+    /// A run's row is written once in each second of the clock, which spares most commits a statement.
+    second: i64,
+    touched: HashSet<RunId>,
+}
+
+impl Writer<'_> {
+    async fn commit(&mut self, batch: &mut [Entry]) -> Result<()> {
+        // In the order of their ids, so that two nodes never wait for each other's runs.
+        let mut runs = BTreeMap::new();
+        for Entry { tenant, run, .. } in &*batch {
+            if self.second != run.last_active_at.timestamp() {
+                self.second = run.last_active_at.timestamp();
+                self.touched.clear();
+            }
+            if self.touched.insert(run.id) {
+                runs.insert(run.id, row_of(*tenant, run));
+            }
+        }
+        let steps = batch.iter_mut().map(|entry| std::mem::take(&mut entry.step)).collect();
+        let mut statements =
+            self.batch_writer.inserts::<Run>(runs.into_values().collect(), TOUCH_RUN);
+        statements.extend(self.batch_writer.inserts::<Step>(steps, ""));
+
+        let durability = batch.iter().map(|entry| entry.durability).max();
+        let written =
+            self.batch_writer.write(durability.unwrap_or(Durability::Synced), &statements).await;
+        written.inspect_err(|_| self.touched.clear())
+    }
+}

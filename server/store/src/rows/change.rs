@@ -1,0 +1,178 @@
+//! Changing one tenant's rows. Changes to a tenant take turns, so what one reads stays true until
+//! it commits.
+
+use std::{
+    collections::BTreeSet,
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
+
+use bawwab_model::{Actor, Comment, TenantId};
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::{
+    BearerKind, Column, Durability, Filter, Keyring, Part, Reader, Result, State, Store, Table,
+    audit::head::Head,
+    config::subscription::Subscriptions,
+    database::{Access, channel::Channel},
+};
+
+pub struct Change {
+    reader: Reader,
+    pub(crate) keyring: Arc<Keyring>,
+    pub(crate) head: Head,
+    /// What it has written to, and not yet put in the journal.
+    pub(crate) touched: BTreeSet<Part>,
+    pub(crate) channel: Channel,
+    subscriptions: Subscriptions,
+    /// Of the audit rows that it has written.
+    pub(crate) targets: Vec<String>,
+    pub actor: Actor,
+    pub now: DateTime<Utc>,
+    /// Goes on the audit rows that this change writes.
+    pub comment: Option<Comment>,
+}
+
+impl Store {
+    pub async fn change(&self, tenant: TenantId, actor: Actor) -> Result<Change> {
+        let access = self.database.write(Durability::Synced).await?;
+        self.change_in(access, tenant, actor).await
+    }
+
+    pub(crate) async fn change_in(
+        &self,
+        mut access: Access,
+        tenant: TenantId,
+        actor: Actor,
+    ) -> Result<Change> {
+        let head = self.lock_head(&mut access, tenant).await?;
+        Ok(Change {
+            reader: Reader { tenant, access },
+            keyring: self.keyring.clone(),
+            head,
+            touched: BTreeSet::new(),
+            channel: self.channel.clone(),
+            subscriptions: self.subscriptions.clone(),
+            targets: Vec::new(),
+            actor,
+            now: self.clock.now(),
+            comment: None,
+        })
+    }
+}
+
+impl Change {
+    pub async fn create<T: Table + Serialize>(&mut self, row: &T) -> Result<()> {
+        self.add(row).await?;
+        self.audit(&format!("{}.create", T::NOUN), row.id(), None, Some(json!(row))).await
+    }
+
+    /// Creates a row that a new token opens, and answers with the token. Only its hash is kept.
+    /// It touches no part, since a token is read when it is first used.
+    pub async fn issue<T: Table + Serialize>(
+        &mut self,
+        row: &T,
+        kind: BearerKind,
+    ) -> Result<String> {
+        let (token, hash) = kind.mint(self.tenant)?;
+        self.reader.access.insert(self.reader.tenant, row, Some(("hash", hash.cell())), "").await?;
+        self.audit(&format!("{}.create", T::NOUN), row.id(), None, Some(json!(row))).await?;
+        Ok(token)
+    }
+
+    pub async fn update<T: Table + Serialize>(&mut self, row: &T) -> Result<()> {
+        self.update_as(&format!("{}.update", T::NOUN), row).await
+    }
+
+    pub async fn update_as<T: Table + Serialize>(&mut self, action: &str, row: &T) -> Result<()> {
+        let before: T = self.get(row.id()).await?;
+        self.touch(&before);
+        self.touch(row);
+        self.reader.access.update(self.reader.tenant, row).await?;
+        self.audit(action, row.id(), Some(json!(before)), Some(json!(row))).await
+    }
+
+    pub async fn delete<T: Table + Serialize>(&mut self, row: &T) -> Result<()> {
+        self.remove::<T>(Filter::by("id", row.id())).await?;
+        self.audit(&format!("{}.delete", T::NOUN), row.id(), Some(json!(row)), None).await
+    }
+
+    pub async fn delete_all<T: Table + Serialize>(&mut self, filter: Filter) -> Result<()> {
+        for row in self.all::<T>(filter).await? {
+            self.delete(&row).await?;
+        }
+        Ok(())
+    }
+
+    /// Replaces some rows as one act, with one audit row on `target`.
+    pub async fn replace<T: Table + Serialize>(
+        &mut self,
+        action: &str,
+        target: &(impl ToString + Sync),
+        before: &[T],
+        after: &[T],
+    ) -> Result<()> {
+        for row in before {
+            self.remove::<T>(Filter::by("id", row.id())).await?;
+        }
+        for row in after {
+            self.add(row).await?;
+        }
+        self.audit(action, target, Some(json!(before)), Some(json!(after))).await
+    }
+
+    pub async fn put<T: State>(&mut self, row: &T) -> Result<()> {
+        self.upsert(row).await
+    }
+
+    pub(crate) async fn upsert<T: Table>(&mut self, row: &T) -> Result<()> {
+        self.touch(row);
+        self.reader.access.upsert(self.reader.tenant, row).await?;
+        self.reseal(row).await
+    }
+
+    pub async fn forget<T: State>(&mut self, filter: Filter) -> Result<()> {
+        self.remove::<T>(filter).await
+    }
+
+    pub async fn commit(mut self) -> Result<()> {
+        self.journal_touched().await?;
+        self.reader.access.commit().await?;
+        for target in &self.targets {
+            self.subscriptions.wake(target);
+        }
+        Ok(())
+    }
+
+    async fn add<T: Table>(&mut self, row: &T) -> Result<()> {
+        self.touch(row);
+        self.reader.access.insert(self.reader.tenant, row, None, "").await.map(drop)
+    }
+
+    async fn remove<T: Table>(&mut self, filter: Filter) -> Result<()> {
+        if T::PART.is_some() {
+            for row in self.all::<T>(filter.clone()).await? {
+                self.touch(&row);
+            }
+        }
+        let (conditions, cells) = self.own(filter).conditions();
+        let sql = format!("DELETE FROM {} WHERE {conditions}", T::NAME);
+        self.access.run(sql, cells).await.map(drop)
+    }
+}
+
+impl Deref for Change {
+    type Target = Reader;
+
+    fn deref(&self) -> &Reader {
+        &self.reader
+    }
+}
+
+impl DerefMut for Change {
+    fn deref_mut(&mut self) -> &mut Reader {
+        &mut self.reader
+    }
+}

@@ -1,0 +1,166 @@
+//! Which rows a query is about. Column names come from the code and values are always bound.
+
+use bawwab_model::ConnectorKind;
+
+use super::column::{Cell, Column};
+use crate::Table;
+
+const STARTS_WITH: &str = "starts with";
+
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    conditions: Vec<(&'static str, &'static str, Cell)>,
+    clauses: Vec<(String, Vec<Cell>)>,
+    order: Option<&'static str>,
+    limit: Option<u32>,
+}
+
+impl Filter {
+    pub fn all() -> Self {
+        Self::default()
+    }
+
+    pub fn by(column: &'static str, value: &impl Column) -> Self {
+        Self::all().and(column, value)
+    }
+
+    /// `None` matches a null.
+    pub fn and(self, column: &'static str, value: &impl Column) -> Self {
+        self.compare(column, "=", value)
+    }
+
+    /// Narrows only if there is a value.
+    pub fn maybe(self, column: &'static str, value: Option<impl Column>) -> Self {
+        value.iter().fold(self, |filter, value| filter.and(column, value))
+    }
+
+    pub fn not(self, column: &'static str, value: &impl Column) -> Self {
+        self.compare(column, "<>", value)
+    }
+
+    pub fn at_least(self, column: &'static str, value: &impl Column) -> Self {
+        self.compare(column, ">=", value)
+    }
+
+    pub fn at_most(self, column: &'static str, value: &impl Column) -> Self {
+        self.compare(column, "<=", value)
+    }
+
+    pub(crate) fn starts_with(self, column: &'static str, prefix: String) -> Self {
+        self.compare(column, STARTS_WITH, &prefix)
+    }
+
+    /// The null is there because a list cannot be empty, and matches nothing.
+    pub fn with_ids(ids: &[impl Column]) -> Self {
+        let clause = format!("id IN ({}NULL)", "?, ".repeat(ids.len()));
+        Self::all().such_that(&clause, ids.iter().map(Column::cell).collect())
+    }
+
+    /// Any other condition, with a `?` for each cell.
+    pub(crate) fn such_that(mut self, clause: &str, cells: Vec<Cell>) -> Self {
+        self.clauses.push((clause.to_owned(), cells));
+        self
+    }
+
+    /// Held calls that are past the queue, in the words of their index.
+    pub fn in_history(self) -> Self {
+        self.such_that("status <> 'pending'", vec![])
+    }
+
+    /// Held calls that are pending or approved.
+    pub fn unstarted(self) -> Self {
+        self.such_that("status IN ('pending', 'approved')", vec![])
+    }
+
+    /// Held calls that reached their system, or may have.
+    pub fn that_ran(self) -> Self {
+        self.such_that(
+            "(status = 'outcome_unknown' OR exact_result IS NOT NULL OR may_have_run = 1)",
+            vec![],
+        )
+    }
+
+    /// Connectors of one kind, which is the only key of their `system`.
+    pub fn of_kind(kind: ConnectorKind) -> Self {
+        Self::all().starts_with("system", format!("{{\"{kind}\":"))
+    }
+
+    /// Rows come oldest first unless this is asked for.
+    pub fn newest_first(self) -> Self {
+        Self { order: Some("id DESC"), ..self }
+    }
+
+    pub fn limit(self, rows: u32) -> Self {
+        Self { limit: Some(rows), ..self }
+    }
+
+    pub(crate) fn ordered_by(self, order: &'static str) -> Self {
+        Self { order: Some(order), ..self }
+    }
+
+    /// The rows that come after `key` in this filter's order.
+    pub(crate) fn past(self, key: &impl Column) -> Self {
+        let order = self.order.unwrap_or("id");
+        match order.strip_suffix(" DESC") {
+            Some(column) => self.compare(column, "<", key),
+            None => self.compare(order, ">", key),
+        }
+    }
+
+    /// The same, for an order of several columns that all run one way.
+    pub(crate) fn past_all(self, key: Vec<Cell>) -> Self {
+        let order = self.order.unwrap_or("id");
+        let operator = if order.ends_with(" DESC") { '<' } else { '>' };
+        let (columns, places) = (order.replace(" DESC", ""), vec!["?"; key.len()].join(", "));
+        self.such_that(&format!("({columns}) {operator} ({places})"), key)
+    }
+
+    fn compare(
+        mut self,
+        column: &'static str,
+        operator: &'static str,
+        value: &impl Column,
+    ) -> Self {
+        self.conditions.push((column, operator, value.cell()));
+        self
+    }
+
+    pub(crate) fn conditions(&self) -> (String, Vec<Cell>) {
+        let mut cells = Vec::new();
+        let mut sql = vec!["1 = 1".to_owned()];
+        for (clause, values) in &self.clauses {
+            sql.push(values.iter().fold(clause.clone(), |clause, cell| {
+                cells.push(cell.clone());
+                clause.replacen('?', &format!("${}", cells.len()), 1)
+            }));
+        }
+        for (column, operator, cell) in &self.conditions {
+            if matches!(cell, Cell::Text(None) | Cell::Integer(None)) {
+                sql.push(format!("{column} IS {}NULL", if *operator == "=" { "" } else { "NOT " }));
+            } else {
+                cells.push(cell.clone());
+                let place = cells.len();
+                sql.push(match *operator {
+                    // `LIKE` has wildcards, and ignores case in SQLite only.
+                    STARTS_WITH => format!("substr({column}, 1, length(${place})) = ${place}"),
+                    _ => format!("{column} {operator} ${place}"),
+                });
+            }
+        }
+        (sql.join(" AND "), cells)
+    }
+
+    pub(crate) fn count<T: Table>(&self) -> (String, Vec<Cell>) {
+        let (conditions, cells) = self.conditions();
+        (format!("SELECT COUNT(*) AS value FROM {} WHERE {conditions}", T::NAME), cells)
+    }
+
+    pub(crate) fn select<T: Table>(&self) -> (String, Vec<Cell>) {
+        let (table, columns) = (T::NAME, T::COLUMNS.join(", "));
+        let (conditions, cells) = self.conditions();
+        let order = self.order.unwrap_or("id");
+        let limit = self.limit.map(|rows| format!(" LIMIT {rows}")).unwrap_or_default();
+        let rows = format!("FROM {table} WHERE {conditions} ORDER BY {order}{limit}");
+        (format!("SELECT tenant_id, {columns} {rows}"), cells)
+    }
+}

@@ -1,0 +1,164 @@
+//! Which table holds each kind of row. Every table here but `steps` has the key `(tenant_id, id)`.
+
+use std::fmt::Display;
+
+use bawwab_model::*;
+use bawwab_policy::Check;
+use sqlx::any::AnyRow;
+
+use super::column::{Cell, Column};
+use crate::Part;
+
+pub trait Table: Sized + Send + Sync {
+    type Id: Column + Display + Send + Sync;
+
+    const NAME: &str;
+    /// Starts its audit actions, as in `grant.create`.
+    const NOUN: &str;
+    const COLUMNS: &[&str];
+    /// Where a snapshot keeps a row, if it does.
+    const PART: Option<fn(&Self) -> Part> = None;
+
+    fn id(&self) -> &Self::Id;
+    fn cells(&self) -> Vec<Cell>;
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self>;
+}
+
+/// The cells of a whole row, its tenant first.
+pub(crate) fn row_of<T: Table>(tenant: TenantId, row: &T) -> Vec<Cell> {
+    [tenant.cell()].into_iter().chain(row.cells()).collect()
+}
+
+/// A row that follows from what happens, not from what someone chose. Only these can be written
+/// without an audit row of their own.
+pub trait State: Table {}
+
+macro_rules! table {
+    (
+        $row:ident, $name:literal, $noun:literal, id: $id:ty, $($field:ident),* $(,)?
+        $(; $part:expr)?
+    ) => {
+        impl $crate::Table for $row {
+            type Id = $id;
+
+            const NAME: &str = $name;
+            const NOUN: &str = $noun;
+            $(const PART: Option<fn(&Self) -> $crate::Part> = Some($part);)?
+            const COLUMNS: &[&str] = &["id", $(stringify!($field)),*];
+
+            fn id(&self) -> &$id {
+                &self.id
+            }
+
+            fn cells(&self) -> Vec<$crate::rows::column::Cell> {
+                vec![$crate::Column::cell(&self.id), $($crate::Column::cell(&self.$field)),*]
+            }
+
+            fn from_row(row: &sqlx::any::AnyRow) -> sqlx::Result<Self> {
+                Ok(Self {
+                    id: $crate::Column::read(row, "id")?,
+                    $($field: $crate::Column::read(row, stringify!($field))?),*
+                })
+            }
+        }
+    };
+}
+pub(crate) use table;
+
+table! { User, "users", "user", id: UserId, email, name, roles, status, language, created_at }
+table! {
+    ApiKey, "api_keys", "api_key",
+    id: ApiKeyId, name, owner_id, roles, may_act_for_users, created_at
+}
+table! {
+    OrgNode, "org_nodes", "org_node",
+    id: NodeId, kind, name, parent_id, hitl_rules, created_at;
+    |node| Part::Node(node.id)
+}
+table! {
+    Agent, "agents", "agent",
+    id: AgentId, name, status, node_id, supervisor_id, hold_seconds, calls_per_minute, draft,
+    published, created_at;
+    |agent| Part::Agent(agent.id)
+}
+table! {
+    Token, "tokens", "token",
+    id: TokenId, agent_id, project_id, run_id, parent_id, expires_at, created_at;
+    |token| Part::Agent(token.agent_id)
+}
+table! { Project, "projects", "project", id: ProjectId, name, lead_id, created_at }
+table! {
+    Engagement, "engagements", "engagement",
+    id: EngagementId, project_id, agent_id, connectors, created_at;
+    |engagement| Part::Agent(engagement.agent_id)
+}
+table! {
+    ScopeQuestion, "scope_questions", "scope_question",
+    id: QuestionId, status, engagement_id, project_id, project_name, agent_id, agent_name, run_id,
+    connector, connector_name, hint, scope, answered_by, created_at, answered_at
+}
+table! {
+    Connector, "connectors", "connector",
+    id: ConnectorId, slug, name, status, system, default_secret, timeout_seconds,
+    max_concurrent_calls, submitted_by, created_at;
+    |connector| Part::Connector(connector.id)
+}
+table! {
+    Tool, "tools", "tool",
+    id: ToolId, connector_id, wire_name, definition, fingerprint, policy, limits, redact, held,
+    unscoped,
+    missing_arguments, has_own_limits, reviewed_at;
+    |tool| Part::Connector(tool.connector_id)
+}
+table! {
+    Connection, "connections", "connection",
+    id: ConnectionId, connector_id, label, node_id, enabled, secret, automatic, created_at;
+    |connection| Part::Connector(connection.connector_id)
+}
+table! {
+    Check, "checks", "check",
+    id: ConnectionId, checked_at, fault, error, compared_at, tools, flags;
+    |check| Part::Connection(check.id)
+}
+table! {
+    Grant, "grants", "grant",
+    id: GrantId, agent_id, node_id, tool_pattern, effect, source, connection_id,
+    yields_to_denies, created_at;
+    |grant| Part::of_rule(grant.agent_id, grant.node_id)
+}
+table! {
+    ApprovalPolicy, "approval_policies", "approval_policy",
+    id: ApprovalPolicyId, agent_id, node_id, tool_pattern, source, risk_tier, min_approvers,
+    approver_role, sla_seconds, escalate_to_role, created_at;
+    |policy| Part::of_rule(policy.agent_id, policy.node_id)
+}
+table! {
+    Stop, "stops", "stop",
+    id: StopId, agent_id, connector_id, reason, created_by, created_at; |_| Part::Tenant
+}
+table! {
+    Webhook, "webhooks", "webhook",
+    id: WebhookId, name, origin, events, format, enabled, created_at
+}
+table! {
+    Delivery, "deliveries", "delivery",
+    id: DeliveryId, webhook_id, event, body, status, attempts, last_error, next_attempt_at,
+    created_at
+}
+table! {
+    HttpCredential, "http_credentials", "http_credential",
+    id: HttpCredentialId, name, kind, base_url, secret, created_at
+}
+table! { Run, "runs", "run", id: RunId, agent_id, project_id, token_id, started_at, last_active_at }
+table! {
+    Step, "steps", "step",
+    id: StepId, run_id, kind, at, tool, code, rule, approval_id, connection_id, duration_ms,
+    arguments, result, detail, is_error, truncated, traceparent
+}
+table! {
+    AuditEntry, "audit_log", "audit_entry",
+    id: AuditId, sequence, action, actor, target, at, before, after, comment, hash
+}
+
+impl State for Check {}
+impl State for Delivery {}

@@ -1,0 +1,5 @@
+//! Secrets, OAuth tokens, and what else is kept about connected systems.
+
+pub(crate) mod oauth;
+pub(crate) mod remote;
+pub(crate) mod secret;

@@ -1,0 +1,124 @@
+//! OAuth sign-ins: those under way, and those that keep a connection's access token fresh.
+
+use bawwab_model::{Address, ConnectionId, Fault, SecretValue, TenantId, UserId};
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{
+    Credential, Part, Result, Sealed, State, Store,
+    keys::keyring::random,
+    rows::{column::stored, table::table},
+};
+
+/// Who Bawwab is to one provider, and for which server.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct OauthClient {
+    pub id: String,
+    pub proof: ClientProof,
+    /// Bawwab registered it, and can register another.
+    pub is_dynamic: bool,
+    pub redirect_uri: String,
+    pub issuer: String,
+    /// The provider has promised `iss` in each callback.
+    pub names_itself: bool,
+    pub token_endpoint: Address,
+    /// The connector's address when the sign-in began.
+    pub server: Address,
+    /// What that server calls itself. A person's sign-on is for no server.
+    pub resource: Option<String>,
+}
+
+stored!(String, |client| json!(client).to_string(), |text| Ok(serde_json::from_str(&text)?);
+    OauthClient,
+);
+
+/// How a client proves itself to the token endpoint.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ClientProof {
+    None,
+    ClientSecretBasic,
+    ClientSecretPost,
+}
+
+/// A sign-in that waits for its callback.
+#[derive(Debug, Clone)]
+pub struct OauthAttempt {
+    /// The hash of its `state`.
+    pub id: String,
+    pub connection_id: ConnectionId,
+    pub user_id: UserId,
+    pub client: OauthClient,
+    pub client_secret: Option<Sealed>,
+    pub return_to: Option<String>,
+    pub expires_at: DateTime<Utc>,
+}
+
+table! {
+    OauthAttempt, "oauth_attempts", "sign_in",
+    id: String, connection_id, user_id, client, client_secret, return_to, expires_at
+}
+impl State for OauthAttempt {}
+
+/// A finished sign-in. Its access token is the connection's own secret.
+#[derive(Debug, Clone)]
+pub struct OauthSession {
+    pub id: ConnectionId,
+    pub client: OauthClient,
+    pub client_secret: Option<Sealed>,
+    /// `None` if the provider gave none, or has refused it.
+    pub refresh_token: Option<Sealed>,
+    pub issued_at: DateTime<Utc>,
+    /// Shortly before the access token expires.
+    pub refresh_at: Option<DateTime<Utc>>,
+    /// Until then no node begins a refresh, since one is under way or has just failed.
+    pub busy_until: Option<DateTime<Utc>>,
+    /// Why the last refresh failed.
+    pub fault: Option<Fault>,
+    pub error: Option<String>,
+}
+
+table! {
+    OauthSession, "oauth_sessions", "sign_in",
+    id: ConnectionId, client, client_secret, refresh_token, issued_at, refresh_at, busy_until,
+    fault, error;
+    |session| Part::Connection(session.id)
+}
+impl State for OauthSession {}
+
+/// Seals a connection's client secret and refresh token. They open for one token endpoint only.
+pub struct Vault<'a> {
+    store: &'a Store,
+    tenant: TenantId,
+    owner: String,
+}
+
+impl Vault<'_> {
+    pub fn seal(&self, value: Option<&SecretValue>) -> Result<Option<Sealed>> {
+        value.map(|value| self.store.keyring.seal(self.tenant, &self.owner, &value.0)).transpose()
+    }
+
+    pub fn credential(&self, sealed: Option<&Sealed>) -> Option<Credential> {
+        sealed.map(|sealed| self.store.sealed_for(self.tenant, self.owner.clone(), sealed.clone()))
+    }
+}
+
+impl Store {
+    pub fn vault(&self, tenant: TenantId, id: ConnectionId, client: &OauthClient) -> Vault<'_> {
+        Vault { store: self, tenant, owner: format!("{id} {}", client.token_endpoint) }
+    }
+
+    pub fn new_oauth_state(&self) -> Result<String> {
+        Ok(hex::encode(random::<32>()?))
+    }
+
+    pub fn oauth_attempt_id(&self, state: &str) -> String {
+        self.keyring.hash("oauth state", &json!(state))
+    }
+
+    /// Every node derives the same one and nobody else can, so it need not be kept.
+    pub fn pkce_verifier(&self, state: &str) -> String {
+        self.keyring.hash("pkce verifier", &json!(state))
+    }
+}

@@ -1,0 +1,27 @@
+//! What is kept for remote agents and imported APIs, beside their connectors.
+
+use bawwab_model::ConnectorId;
+
+use crate::{Part, State, rows::table::table};
+
+/// An agent was given the id of a remote task or context, and so may name it.
+pub struct RemoteClaim {
+    /// The hash of who was given which id, and where.
+    pub id: String,
+    pub connector_id: ConnectorId,
+}
+
+table! { RemoteClaim, "remote_claims", "connector", id: String, connector_id }
+impl State for RemoteClaim {}
+
+/// An OpenAPI document. Its connector has its fingerprint, which is what the audit log shows.
+pub struct PastedDocument {
+    pub id: ConnectorId,
+    pub source: String,
+}
+
+table! {
+    PastedDocument, "pasted_documents", "connector", id: ConnectorId, source;
+    |document| Part::Connector(document.id)
+}
+impl State for PastedDocument {}

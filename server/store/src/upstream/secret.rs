@@ -1,0 +1,249 @@
+//! Secrets as they are stored, and credentials on their way to a system.
+
+use std::sync::Arc;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use bawwab_model::{
+    Actor, Address, ConnectorId, Email, Flaw, Name, Password, SecretId, SecretName, SecretValue,
+    TenantId, WebhookId, WorkflowId,
+};
+use bawwab_policy::{embedded::Embedded, workflow::credentials::Typed};
+use chrono::{DateTime, Utc};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::{
+    Change, Error, Filter, Keyring, Part, Reader, Result, Sealed, State, Store, Table,
+    keys::keyring::random, rows::table::table,
+};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct StoredSecret {
+    pub id: SecretId,
+    pub name: SecretName,
+    #[serde(skip)]
+    value: Option<Sealed>,
+    pub set_at: Option<DateTime<Utc>>,
+    pub set_by: Option<Email>,
+    /// Where it may be sent. Empty until a connector takes it.
+    pub origins: Vec<String>,
+}
+
+table! {
+    StoredSecret, "secrets", "secret", id: SecretId, name, value, set_at, set_by, origins;
+    |secret| Part::Secret(secret.name.clone())
+}
+
+impl StoredSecret {
+    pub fn empty(name: SecretName) -> Self {
+        let id = SecretId::generate();
+        Self { id, name, value: None, set_at: None, set_by: None, origins: Vec::new() }
+    }
+
+    pub fn may_go_to(&self, origin: &str) -> bool {
+        self.origins.iter().any(|bound| bound == origin)
+    }
+}
+
+/// A webhook's full URL and the key that signs its deliveries.
+#[derive(Debug, Clone)]
+pub struct WebhookSecrets {
+    id: WebhookId,
+    url: Sealed,
+    signing_key: Sealed,
+}
+
+table! { WebhookSecrets, "webhook_secrets", "webhook", id: WebhookId, url, signing_key }
+impl State for WebhookSecrets {}
+
+/// A secret that stays sealed until the request that needs it.
+#[derive(Clone)]
+pub struct Credential {
+    keyring: Arc<Keyring>,
+    tenant: TenantId,
+    owner: String,
+    sealed: Sealed,
+}
+
+impl Credential {
+    pub fn open(&self) -> Result<SecretString> {
+        self.keyring.open(self.tenant, &self.owner, &self.sealed)
+    }
+
+    /// Reads a value that is itself an address.
+    #[expect(clippy::disallowed_methods, reason = "callers keep only the origin")]
+    pub fn address_in(value: &SecretValue) -> Result<Address, Flaw> {
+        value.0.expose_secret().parse()
+    }
+
+    /// A login is kept as one value, `username:password`. A pasted line break is no part of it.
+    #[expect(clippy::disallowed_methods, reason = "the password is opened to be sealed")]
+    pub fn login(username: &Name, password: &Password) -> SecretValue {
+        let password = password.0.expose_secret().trim_end_matches(['\r', '\n']);
+        SecretValue(format!("{username}:{password}").into())
+    }
+
+    /// The user's name and the password. `None` if the value is no login.
+    #[expect(clippy::disallowed_methods, reason = "the password stays a secret")]
+    pub fn open_login(&self) -> Result<Option<(String, SecretString)>> {
+        let value = self.open()?;
+        let login = value.expose_secret().split_once(':');
+        Ok(login.map(|(username, password)| (username.to_owned(), password.into())))
+    }
+}
+
+impl PartialEq for Credential {
+    fn eq(&self, other: &Self) -> bool {
+        self.keyring.is_same(&self.sealed, &other.sealed)
+    }
+}
+
+impl Store {
+    /// `None` unless the secret has a value and is bound to `origin`.
+    pub fn credential(
+        &self,
+        tenant: TenantId,
+        secret: &StoredSecret,
+        origin: &str,
+    ) -> Option<Credential> {
+        let sealed = secret.value.clone().filter(|_| secret.may_go_to(origin))?;
+        Some(self.sealed_for(tenant, secret.id.to_string(), sealed))
+    }
+
+    /// The webhook's URL, and its signing key.
+    pub fn webhook_credentials(&self, tenant: TenantId, stored: WebhookSecrets) -> [Credential; 2] {
+        let WebhookSecrets { id, url, signing_key } = stored;
+        [url, signing_key].map(|sealed| self.sealed_for(tenant, id.to_string(), sealed))
+    }
+
+    pub(crate) fn sealed_for(&self, tenant: TenantId, owner: String, sealed: Sealed) -> Credential {
+        Credential { keyring: self.keyring.clone(), tenant, owner, sealed }
+    }
+}
+
+impl Change {
+    pub async fn set_secret(
+        &mut self,
+        secret: &mut StoredSecret,
+        value: &SecretValue,
+    ) -> Result<()> {
+        secret.value = Some(self.keyring.seal(self.tenant, secret.id, &value.0)?);
+        secret.set_at = Some(self.now);
+        secret.set_by = match &self.actor {
+            Actor::User { email, .. } => Some(email.clone()),
+            _ => None,
+        };
+        self.update_as("secret.set", secret).await
+    }
+
+    /// Replaces an access token with its successor. It is still the credential that was entered,
+    /// so its origins and `set_at` stay, and no audit row is written.
+    pub async fn renew_secret(&mut self, name: &SecretName, value: &SecretValue) -> Result<()> {
+        let tenant = self.tenant;
+        let mut secret: StoredSecret = self.one(Filter::by("name", name)).await?;
+        secret.value = Some(self.keyring.seal(tenant, secret.id, &value.0)?);
+        self.touch(&secret);
+        self.access.update(tenant, &secret).await
+    }
+
+    /// Answers with the new signing secret, in the form that Standard Webhooks gives it.
+    pub async fn create_webhook_secrets(
+        &mut self,
+        id: WebhookId,
+        url: &SecretValue,
+    ) -> Result<String> {
+        let key = BASE64_STANDARD.encode(random::<32>()?);
+        let url = self.keyring.seal(self.tenant, id, &url.0)?;
+        let signing_key = self.keyring.seal(self.tenant, id, &key.as_str().into())?;
+        self.put(&WebhookSecrets { id, url, signing_key }).await?;
+        Ok(format!("whsec_{key}"))
+    }
+
+    pub async fn set_webhook_url(&mut self, id: WebhookId, url: &SecretValue) -> Result<()> {
+        let url = self.keyring.seal(self.tenant, id, &url.0)?;
+        let secrets = WebhookSecrets { url, ..self.get(&id).await? };
+        self.put(&secrets).await
+    }
+}
+
+/// The credentials that were typed into a connector's headers or addresses.
+pub struct EmbeddedCredentials {
+    id: ConnectorId,
+    value: Sealed,
+    /// The places of those that members could once read.
+    pub exposed: Vec<String>,
+}
+
+table! {
+    EmbeddedCredentials, "embedded_credentials", "connector",
+    id: ConnectorId, value, exposed; |embedded| Part::Connector(embedded.id)
+}
+
+impl State for EmbeddedCredentials {}
+
+impl Store {
+    pub fn embedded(&self, tenant: TenantId, stored: &EmbeddedCredentials) -> Credential {
+        self.sealed_for(tenant, stored.id.to_string(), stored.value.clone())
+    }
+}
+
+impl Credential {
+    #[expect(clippy::disallowed_methods, reason = "they are opened to be sent, hidden or sealed")]
+    pub fn open_embedded(&self) -> Result<Embedded> {
+        serde_json::from_str(self.open()?.expose_secret()).map_err(|_| Error::Undecryptable)
+    }
+}
+
+impl Change {
+    /// The audit entry names their places.
+    pub async fn set_embedded(
+        &mut self,
+        id: ConnectorId,
+        embedded: &Embedded,
+        exposed: Vec<String>,
+    ) -> Result<()> {
+        let details = json!({"places": embedded.keys().collect::<Vec<_>>(), "to_rotate": exposed});
+        self.audit("connector.seal_credentials", &id, None, Some(details)).await?;
+        if embedded.is_empty() {
+            return self.forget::<EmbeddedCredentials>(Filter::by("id", &id)).await;
+        }
+        let value = self.keyring.seal(self.tenant, id, &json!(embedded).to_string().into())?;
+        self.put(&EmbeddedCredentials { id, value, exposed }).await
+    }
+
+    /// Replaces a definition whose credentials have just been sealed. An audit entry of its own
+    /// would hold them once more.
+    pub async fn replace_exposing(&mut self, row: &impl Table) -> Result<()> {
+        self.upsert(row).await
+    }
+}
+
+/// The credentials that were typed into a workflow's nodes.
+struct WorkflowCredentials {
+    id: WorkflowId,
+    value: Sealed,
+}
+
+table! { WorkflowCredentials, "workflow_credentials", "workflow", id: WorkflowId, value }
+
+impl State for WorkflowCredentials {}
+
+impl Store {
+    pub async fn workflow_credentials(&self, reader: &mut Reader, id: WorkflowId) -> Result<Typed> {
+        let Some(WorkflowCredentials { value, .. }) = reader.find(&id).await? else {
+            return Ok(Typed::new());
+        };
+        self.keyring.open_json(reader.tenant(), id, &value)
+    }
+}
+
+impl Change {
+    /// The audit entry names their places.
+    pub async fn set_workflow_credentials(&mut self, id: WorkflowId, typed: &Typed) -> Result<()> {
+        let details = json!({"places": typed.keys().collect::<Vec<_>>()});
+        self.audit("workflow.seal_credentials", &id, None, Some(details)).await?;
+        let value = self.keyring.seal_json(self.tenant, id, typed)?;
+        self.put(&WorkflowCredentials { id, value }).await
+    }
+}

@@ -1,0 +1,56 @@
+//! The gateway's modules are layers: each uses only those that `lib.rs` lists before it.
+
+use std::{fs, path::Path};
+
+/// The text of a module and of all the modules in it.
+fn source_of(path: &Path) -> String {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.map(|entry| source_of(&entry.unwrap().path())).collect(),
+        Err(_) => fs::read_to_string(path.with_extension("rs")).unwrap(),
+    }
+}
+
+/// The first name of each path that starts at `crate`, in a list or not.
+fn roots_used(source: &str) -> Vec<String> {
+    let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
+    let code: String = code.flat_map(str::split_whitespace).collect();
+    let name = |path: &str| {
+        path.split(|it: char| it != '_' && !it.is_alphanumeric()).next().unwrap().to_owned()
+    };
+    let mut roots = Vec::new();
+    for path in code.split("crate::").skip(1) {
+        roots.push(name(path));
+        let mut depth = 0;
+        for (at, sign) in path.char_indices() {
+            depth += i32::from(sign == '{') - i32::from(sign == '}');
+            match (depth, sign) {
+                (0, _) => break,
+                (1, '{' | ',') => roots.push(name(path.split_at(at + 1).1)),
+                _ => {}
+            }
+        }
+    }
+    roots.retain(|root| !root.is_empty());
+    roots
+}
+
+#[test]
+fn every_form_of_import_is_found() {
+    let source = "use crate::a::B;\nuse crate::{c::{d, e}, F};\nfn g() { crate::h::i() }";
+    assert_eq!(roots_used(source), ["a", "c", "F", "h"]);
+}
+
+#[test]
+fn each_module_of_the_gateway_uses_only_those_before_it() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("gateway/src");
+    let lib = source_of(&folder.join("lib"));
+    let declared =
+        lib.lines().filter_map(|line| line.trim_start_matches("pub ").strip_prefix("mod "));
+    let modules: Vec<&str> = declared.map(|name| name.trim_end_matches(';')).collect();
+    assert!(modules.contains(&"door"));
+    for (index, module) in modules.iter().enumerate() {
+        for root in roots_used(&source_of(&folder.join(module))) {
+            assert!(modules[..=index].contains(&&*root), "`{module}` uses `crate::{root}`");
+        }
+    }
+}
