@@ -8,6 +8,8 @@ mod assets;
 #[cfg(feature = "ssr")]
 mod console;
 #[cfg(feature = "ssr")]
+mod language;
+#[cfg(feature = "ssr")]
 mod pages;
 #[cfg(feature = "ssr")]
 mod params;

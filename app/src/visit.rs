@@ -14,10 +14,10 @@ use serde_json::{Value, json};
 
 use crate::{
     Console,
+    language::negotiate,
     params::Params,
     reply::{Reply, not_found},
     rest::Rest,
-    translate,
 };
 
 pub const LANGUAGE_COOKIE: &str = "bawwab_language";
@@ -62,8 +62,7 @@ impl Visit {
         Self {
             rest,
             session,
-            language: language
-                .unwrap_or_else(|| translate::negotiate(accepted.unwrap_or_default())),
+            language: language.unwrap_or_else(|| negotiate(accepted.unwrap_or_default())),
             public_url: console.public_url.clone(),
             now: (console.now)(),
             path: uri.path().to_owned(),

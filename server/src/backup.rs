@@ -8,7 +8,7 @@ use bawwab_model::Address;
 use bawwab_store::{BackedUp, Purpose, RestoreMode, Restored};
 use clap::Args;
 
-use crate::cli::Data;
+use crate::data::Data;
 
 #[derive(Args)]
 pub struct Backup {

@@ -3,6 +3,7 @@
 mod apply;
 mod backup;
 mod cli;
+mod data;
 mod demo;
 mod listen;
 mod log;

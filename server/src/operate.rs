@@ -8,7 +8,7 @@ use bawwab_store::Purpose;
 use clap::{Args, builder::FalseyValueParser};
 use serde_json::json;
 
-use crate::cli::Data;
+use crate::data::Data;
 
 #[derive(Args)]
 pub struct Init {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use bawwab_store::{Purpose, Rotated, Store};
 use tokio::time::sleep;
 
-use crate::cli::{Data, secret_variable};
+use crate::data::{Data, secret_variable};
 
 /// A node looks at the keys every second.
 const TIME_TO_FOLLOW: Duration = Duration::from_secs(3);

@@ -26,7 +26,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{cli::Data, demo, listen};
+use crate::{data::Data, demo, listen};
 
 const LAST_REQUESTS: Duration = Duration::from_secs(25);
 const SHORTEST_METRICS_TOKEN: usize = 16;

@@ -15,6 +15,7 @@ mod rules;
 mod runs;
 mod sign_in;
 mod sign_on;
+mod signed_out;
 mod stops;
 mod wizard;
 mod workflows;

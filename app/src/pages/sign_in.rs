@@ -1,6 +1,6 @@
 //! The ways in: a password, an invitation, or the link that makes the first admin.
 
-use super::{prelude::*, sign_on};
+use super::{prelude::*, sign_on, signed_out::sheet};
 
 pub fn routes() -> Router {
     Router::new()
@@ -92,8 +92,4 @@ async fn set_up(visit: Visit, Path(token): Path<String>) -> Answer {
 
 fn new_password(form: &Form) -> AnyView {
     form.field("password").label("field-new-password").secret("new-password")
-}
-
-pub fn sheet(title: String, note: String, form: AnyView) -> Sheet {
-    Sheet::new(title).note(note).narrow().body(bare_card(pad(form)))
 }

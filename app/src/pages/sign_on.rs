@@ -1,6 +1,6 @@
 //! Signing on: the way to the organisation's provider, and the way back.
 
-use super::{prelude::*, sign_in::sheet};
+use super::{prelude::*, signed_out::sheet};
 
 const PAGE: &str = "/sign-on";
 

@@ -11,12 +11,12 @@ use std::sync::LazyLock;
 
 use bawwab_model::Language;
 use fluent::{FluentArgs, FluentResource, FluentValue, concurrent::FluentBundle};
-use fluent_langneg::accepted_languages;
 use leptos::prelude::*;
 use rust_embed::Embed;
 
-pub use self::word::{Word, word};
 use crate::visit::visit;
+
+pub use self::word::{Word, word};
 
 #[derive(Embed)]
 #[folder = "../locales"]
@@ -73,12 +73,6 @@ impl From<AnyView> for Argument {
     fn from(view: AnyView) -> Self {
         Self::View(view)
     }
-}
-
-/// The first of an `Accept-Language` header's languages that we have.
-pub fn negotiate(header: &str) -> Language {
-    let mut accepted = accepted_languages::parse(header).into_iter();
-    accepted.find_map(|it| it.language.as_str().parse().ok()).unwrap_or(Language::En)
 }
 
 pub fn find(key: &str) -> Option<String> {

@@ -10,6 +10,7 @@ use fluent_syntax::{
 };
 
 use super::*;
+use crate::language::negotiate;
 
 #[derive(Default)]
 struct Shape {

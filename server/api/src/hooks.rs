@@ -8,8 +8,8 @@ use crate::{
     Api,
     request::{
         body::read_body,
-        input::{Json, Path},
-        reply::Done,
+        input::Path,
+        reply::{Done, Json},
     },
 };
 

@@ -23,10 +23,12 @@ use axum::{
 use bawwab_gateway::Gateway;
 use bawwab_model::Code;
 
-use self::request::reply::{Done, Refusal};
 use self::{
     auth::{identify, session},
-    request::idempotency,
+    request::{
+        idempotency,
+        reply::{Done, Refusal},
+    },
 };
 
 pub use self::{auth::identify::TENANT_HEADER, monitor::monitored};

@@ -7,7 +7,7 @@ use bawwab_model::{Agent, Code, ConnectionId, Effect, Grant, Level, Manifest, Pa
 use crate::{
     ConnectionState, ConnectorState, Refusal,
     config::{AgentRules, Config, Listing},
-    pattern::{Leaning, Named, specificity},
+    pattern::{Leaning, Named, matches, specificity},
 };
 
 impl Config {
@@ -135,4 +135,14 @@ impl<'a> AgentRules<'a> {
 
 pub(crate) fn rule_of(level: Level, grant: &Grant) -> Rule {
     Rule::Grant { id: grant.id, level, tool_pattern: grant.tool_pattern.clone() }
+}
+
+impl Config {
+    /// A rule that loosens and starts with a slug reaches that connector only. Otherwise a server
+    /// could borrow the rights of `crm` by naming a tool `crm.export`.
+    pub(crate) fn reaches(&self, pattern: &Pattern, leaning: Leaning, tool: Named<'_>) -> bool {
+        let names_a_connector = || pattern.head().is_some_and(|head| self.is_slug(head));
+        matches(pattern, tool.full)
+            || matches(pattern, tool.bare) && !(leaning == Leaning::Loosens && names_a_connector())
+    }
 }

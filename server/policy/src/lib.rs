@@ -16,6 +16,7 @@ pub mod embedded;
 mod gate;
 mod grant;
 pub mod health;
+pub mod hints;
 pub mod limits;
 mod mask;
 mod offer;

@@ -55,18 +55,6 @@ pub fn flags(state: &ConnectorState) -> Vec<ReviewFlag> {
     all.into_iter().collect()
 }
 
-/// Only an explicit `destructiveHint` blocks. MCP's default of `true` would block every tool that
-/// has no hints.
-pub fn suggested_policy(definition: &ToolDefinition) -> ToolPolicy {
-    if definition.only_reads() {
-        ToolPolicy::Read
-    } else if definition.hints("destructiveHint") {
-        ToolPolicy::Block
-    } else {
-        ToolPolicy::Approve
-    }
-}
-
 /// Why a tool cannot be adopted, if it cannot.
 pub fn defect(definition: &ToolDefinition) -> Option<String> {
     if let Some(why) = definition.annotation(ToolDefinition::DEFECT).and_then(Value::as_str) {
@@ -156,20 +144,6 @@ mod tests {
 
     fn definition(fields: Value) -> ToolDefinition {
         serde_json::from_value(fields).unwrap()
-    }
-
-    #[test]
-    fn only_explicit_hints_move_the_suggestion_from_approve() {
-        for (annotations, policy) in [
-            (json!(null), ToolPolicy::Approve),
-            (json!({"readOnlyHint": false}), ToolPolicy::Approve),
-            (json!({"destructiveHint": true}), ToolPolicy::Block),
-            (json!({"readOnlyHint": true, "destructiveHint": true}), ToolPolicy::Read),
-        ] {
-            let tool =
-                definition(json!({"name": "t", "input_schema": {}, "annotations": annotations}));
-            assert_eq!(suggested_policy(&tool), policy);
-        }
     }
 
     #[test]

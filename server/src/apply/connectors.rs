@@ -8,13 +8,13 @@ use bawwab_model::{
 };
 use bawwab_policy::embedded;
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 use toml::Spanned;
 
 use super::{
     file::{ConnectorEntry, File, at},
     pass::{CONNECTORS, Pass, SIGNATURE, differences, exists, field, given, path_of},
-    review::is_ours,
+    review::{is_ours, status},
 };
 
 /// The rest change only in `draft`.
@@ -217,10 +217,6 @@ fn hide_credentials(wanted: &mut JsonObject, entry: &ConnectorEntry) -> JsonObje
         (typed != shown).then(|| (name.to_owned(), std::mem::replace(typed, shown.clone())))
     });
     hidden.collect()
-}
-
-pub fn status(connector: &JsonObject) -> Option<ConnectorStatus> {
-    connector.get("status").and_then(Value::as_str)?.parse().ok()
 }
 
 fn check_wiring(entry: &ConnectorEntry, is_new: bool) -> Result<(), FieldError> {

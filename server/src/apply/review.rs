@@ -13,7 +13,6 @@ use serde_json::{Value, json};
 use toml::Spanned;
 
 use super::{
-    connectors::status,
     file::{ConnectorEntry, ToolEntry, at},
     pass::{CONNECTORS, Mode, Pass, SIGNATURE, differences, exists, field, given, names, path_of},
 };
@@ -232,4 +231,8 @@ fn edited(newest_first: &[AuditEntry]) -> HashSet<String> {
         }
     }
     edited
+}
+
+pub fn status(connector: &JsonObject) -> Option<ConnectorStatus> {
+    connector.get("status").and_then(Value::as_str)?.parse().ok()
 }

@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::{
-    Change, Column, Credential, Result, Sealed, State, Store, keys::keyring::random,
+    Change, Column, Credential, Result, Sealed, State, Store, keys::random::random,
     rows::table::table,
 };
 

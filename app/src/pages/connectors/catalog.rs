@@ -7,7 +7,7 @@ pub async fn tab(visit: Visit) -> Answer {
     let entries: Vec<CatalogEntry> = visit.all("/v1/catalog").await?;
     show(move || {
         let cards = tiles_of(entries.iter().map(entry_tile).collect_view());
-        super::sheet("catalog", (cards, soft(t!("catalog-untried"))))
+        super::frame::sheet("catalog", (cards, soft(t!("catalog-untried"))))
     })
 }
 

@@ -1,6 +1,6 @@
 //! The fields of a database.
 
-use super::{kind::Kind, system};
+use super::system::{self, Kind};
 use crate::pages::prelude::*;
 
 const LISTS: [&str; 3] = ["allowed_schemas", "allowed_tables", "allowed_functions"];

@@ -1,6 +1,6 @@
 //! The fields of an MCP server.
 
-use super::{kind::Kind, system};
+use super::system::{self, Kind};
 use crate::pages::prelude::*;
 
 pub struct Mcp;

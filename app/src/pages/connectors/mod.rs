@@ -5,6 +5,7 @@ pub mod connections;
 mod database;
 mod detail;
 mod drift;
+pub mod frame;
 mod git;
 pub mod kind;
 mod limits;
@@ -18,6 +19,7 @@ mod scope;
 mod settings;
 pub mod system;
 
+use self::frame::{connect_link, sheet};
 use super::{prelude::*, rules};
 
 pub fn routes() -> Router {
@@ -40,20 +42,6 @@ async fn page(visit: Visit) -> Answer {
         "policies" => rules::policies::tab(visit).await,
         _ => cards(visit).await,
     }
-}
-
-/// The heading and the tabs, around one tab's content.
-pub fn sheet(open: &str, content: impl IntoView + 'static) -> Sheet {
-    let tabs =
-        tabs(["connectors", "catalog", "grants", "policies"].map(|tab| {
-            (format!("/tools?tab={tab}"), t!(format!("integrations-{tab}")), tab == open)
-        }));
-    let sheet = Sheet::new(t!("integrations")).note(t!("integrations-note"));
-    sheet.actions(connect_link()).body((tabs, content))
-}
-
-pub fn connect_link() -> Option<AnyView> {
-    visit().is_admin().then(|| primary_link("/tools/connect", t!("connect-a-system")))
 }
 
 pub async fn by_slug(visit: &Visit, slug: &str) -> Result<ConnectorReport, Reply> {

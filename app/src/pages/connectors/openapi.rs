@@ -1,6 +1,6 @@
 //! The fields of an API that is imported from its OpenAPI document.
 
-use super::{kind::Kind, system};
+use super::system::{self, Kind};
 use crate::pages::prelude::*;
 
 const AUTH_KINDS: [AuthKind; 4] =

@@ -1,6 +1,6 @@
 //! The fields of a remote agent.
 
-use super::{kind::Kind, system};
+use super::system::{self, Kind};
 use crate::pages::prelude::*;
 
 const AUTH_KINDS: [AuthKind; 3] = [AuthKind::None, AuthKind::ApiKey, AuthKind::Bearer];

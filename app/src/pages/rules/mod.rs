@@ -6,7 +6,10 @@ pub mod policies;
 
 use serde::de::DeserializeOwned;
 
-use super::{connectors, prelude::*};
+use super::{
+    connectors::frame::{connect_link, sheet},
+    prelude::*,
+};
 
 /// The choice of the whole tenant. It is not the blank one, so that nobody makes it by default.
 const TENANT: &str = "tenant";
@@ -51,13 +54,13 @@ impl<T: DeserializeOwned> Rules<T> {
                 t!("no-rules-on-it"),
                 button_link(format!("/tools?tab={tab}"), t!("clear-filters")),
             ),
-            true => empty(t!(format!("no-{tab}")), connectors::connect_link()),
+            true => empty(t!(format!("no-{tab}")), connect_link()),
             false => self.page.data.iter().map(entry).collect_view().into_any(),
         };
         let title = (t!(format!("integrations-{tab}")), subtitle(t!(format!("{tab}-note"))));
         let rules = card(title, (entries, visit().is_admin().then(|| pad(add))));
         let pager = pager(self.page.next_cursor.as_deref());
-        connectors::sheet(tab, (filter, rules, pager, suggestions("patterns", &self.patterns)))
+        sheet(tab, (filter, rules, pager, suggestions("patterns", &self.patterns)))
     }
 
     fn subjects(&self) -> Vec<Choice> {

@@ -15,7 +15,7 @@ use gix_packetline::{
 use serde_json::json;
 
 use super::commands::Commands;
-use crate::request::{input::Json, reply::retry_after};
+use crate::request::reply::{Json, retry_after};
 
 /// What one packet of side-band can carry, rounded down.
 const BAND: usize = 65_000;

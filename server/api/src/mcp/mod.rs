@@ -43,9 +43,8 @@ use crate::{
     auth::identify::{agent, named_run, presented},
     request::{
         body::{counted, read_body},
-        input::Json,
         repeated_keys::repeats_a_key,
-        reply::{Done, Refusal},
+        reply::{Done, Json, Refusal},
     },
 };
 

@@ -16,7 +16,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use super::{body::read_body, reply::Done};
+use super::{
+    body::read_body,
+    reply::{Done, Repeatable},
+};
 use crate::{Api, auth::identify::RUN_HEADER, rest::door};
 
 pub const HEADER: &str = "Idempotency-Key";
@@ -31,9 +34,6 @@ const SHOWN_ONCE: [&str; 4] = ["token", "key", "invite_url", "signing_secret"];
 #[derive(Clone)]
 pub struct ShownOnce;
 
-/// Marks a response that a retry can simply get anew. Keeping those would let an agent fill the store.
-#[derive(Clone)]
-pub struct Repeatable;
 #[derive(Serialize, Deserialize)]
 struct Kept {
     status: u16,

@@ -4,32 +4,23 @@
 use axum::{
     extract::{FromRequest, FromRequestParts, Request},
     http::request::Parts,
-    response::{IntoResponse, Response},
 };
 use bawwab_gateway::MemoryPermit;
 use bawwab_model::{
     Code, ExportQuery, FieldError, Flaw, NoFilter, Paging, Problem, parse_json, trim,
 };
-use serde::{Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::{Error, Segment};
 use url::form_urlencoded;
 
 use super::{
     body::read_body,
-    reply::{Done, Refusal},
+    reply::{Done, Json, Refusal},
 };
 use crate::Api;
 
 const MOST_ERRORS: usize = 20;
-
-pub struct Json<T>(pub T);
-
-impl<T: Serialize> IntoResponse for Json<T> {
-    fn into_response(self) -> Response {
-        axum::Json(self.0).into_response()
-    }
-}
 
 impl<T: DeserializeOwned> FromRequest<Api> for Json<T> {
     type Rejection = Refusal;

@@ -5,8 +5,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use bawwab_model::{Code, FieldError, Problem};
-
-use super::input::Json;
+use serde::Serialize;
 
 pub type Done<T> = Result<T, Refusal>;
 pub type Reply<T> = Done<Json<T>>;
@@ -63,3 +62,15 @@ impl IntoResponse for Refusal {
         response
     }
 }
+
+pub struct Json<T>(pub T);
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+}
+
+/// Marks a response that a retry can simply get anew. Keeping those would let an agent fill the store.
+#[derive(Clone)]
+pub struct Repeatable;

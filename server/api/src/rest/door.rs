@@ -11,9 +11,7 @@ use bawwab_gateway::{CallContext, Caller, is_repeatable};
 use super::prelude::*;
 use crate::{
     auth::identify::{RUN_HEADER, named_run},
-    request::{
-        body::read_body, idempotency::Repeatable, input::parse, repeated_keys::repeats_a_key,
-    },
+    request::{body::read_body, input::parse, repeated_keys::repeats_a_key, reply::Repeatable},
 };
 
 pub fn routes() -> Routes {

@@ -56,8 +56,8 @@ mod prelude {
     pub(super) use crate::{
         Api,
         request::{
-            input::{Json, List, Path, Query},
-            reply::{Created, Deleted, Done, Reply, created, deleted, ok},
+            input::{List, Path, Query},
+            reply::{Created, Deleted, Done, Json, Reply, created, deleted, ok},
         },
     };
 }

@@ -9,21 +9,8 @@ use super::{
     page::Page,
     pool::Pool,
     postgres,
-    session::{Error, Statement},
+    session::{Catalogue, Error, Statement},
 };
-
-/// A driver's queries.
-pub struct Catalogue {
-    /// One row if the login is a superuser.
-    pub superuser: &'static str,
-    /// Given a schema in any letter case: each table's schema and name.
-    pub tables: &'static str,
-    /// Given a schema and a table: each column's name, type, and `YES` if it takes null.
-    pub columns: &'static str,
-    /// Given a schema and a table: for each column of each key, the key's name and kind, the
-    /// column, and the schema, table and column that it refers to.
-    pub keys: &'static str,
-}
 
 fn of(driver: Driver) -> Catalogue {
     match driver {

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod dial;
+mod login;
 mod mssql;
 mod mysql;
 mod oracle;
@@ -24,13 +25,14 @@ use bawwab_store::Recorded;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-pub(crate) use self::pool::MOST_SESSIONS;
 use self::{
     pool::Pool,
     session::{Error, Statement},
     tools::Request,
 };
 use crate::{CallContext, Egress, Failure, Kind, Target};
+
+pub(crate) use self::pool::MOST_SESSIONS;
 
 /// An error can quote a value of any length.
 const LONGEST_ERROR: usize = 4096;

@@ -114,15 +114,15 @@ impl From<io::Error> for Error {
     }
 }
 
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        match error {
-            sqlx::Error::Database(said) => said
-                .try_downcast_ref()
-                .map_or_else(|| Self::refused(said.message()), super::mysql::error),
-            sqlx::Error::Tls(why) => Self::fault(Fault::Tls, format!("TLS failed: {why}")),
-            sqlx::Error::Io(why) => why.into(),
-            other => Self::fault(Fault::Malformed, other),
-        }
-    }
+/// A driver's queries.
+pub struct Catalogue {
+    /// One row if the login is a superuser.
+    pub superuser: &'static str,
+    /// Given a schema in any letter case: each table's schema and name.
+    pub tables: &'static str,
+    /// Given a schema and a table: each column's name, type, and `YES` if it takes null.
+    pub columns: &'static str,
+    /// Given a schema and a table: for each column of each key, the key's name and kind, the
+    /// column, and the schema, table and column that it refers to.
+    pub keys: &'static str,
 }

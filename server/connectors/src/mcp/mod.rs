@@ -5,6 +5,7 @@
 mod body;
 mod client;
 mod declared;
+mod deps;
 #[cfg(test)]
 mod fuzz;
 mod guarded;
@@ -28,11 +29,7 @@ use bawwab_model::{AuthKind, Endpoint, Fault, Principal, System, ToolDefinition,
 use bawwab_store::Recorded;
 use tokio::time::timeout;
 
-use self::{
-    message::RequestError,
-    session::{Session, SessionDeps},
-    sessions::Sessions,
-};
+use self::{deps::SessionDeps, message::RequestError, session::Session, sessions::Sessions};
 use crate::{CallContext, Egress, Failure, Kind, Notices, Target};
 
 pub use self::{declared::StdioServers, headers::clean_headers};

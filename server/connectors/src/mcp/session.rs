@@ -9,21 +9,18 @@ use tokio::{
     sync::OnceCell,
     time::{Instant, sleep, timeout},
 };
-use tokio_util::{
-    sync::{CancellationToken, DropGuard},
-    task::TaskTracker,
-};
+use tokio_util::sync::DropGuard;
 
 use super::{
-    StdioServers,
     client::{PARTING, RpcClient, RpcTransport, STATELESS, client_info},
+    deps::SessionDeps,
     guarded::Guarded,
     inbox::Inbox,
     message::{Reply, RequestError, notification},
     stdio::Stdio,
     streamable::Streamable,
 };
-use crate::{Egress, Failure, Notices, Target};
+use crate::{Failure, Target};
 
 const NEWEST_WITH_HANDSHAKE: &str = "2025-11-25";
 /// Many stdio servers still answer with the last, whose tools work the same.
@@ -32,15 +29,6 @@ const WITH_HANDSHAKE: [&str; 4] = [NEWEST_WITH_HANDSHAKE, "2025-06-18", "2025-03
 const LONGEST_DISCOVERY: Duration = Duration::from_secs(10);
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
-
-/// What every session is opened with.
-pub struct SessionDeps {
-    pub egress: Egress,
-    pub stdio_servers: StdioServers,
-    pub notices: Arc<Notices>,
-    pub tasks: TaskTracker,
-    pub closing: CancellationToken,
-}
 
 pub struct Session {
     pub target: Arc<Target>,

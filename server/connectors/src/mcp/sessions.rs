@@ -10,7 +10,7 @@ use bawwab_model::{Code, ConnectionId, Principal, TenantId};
 use chrono::{DateTime, TimeDelta, Utc};
 use parking_lot::Mutex;
 
-use super::session::{Session, SessionDeps};
+use super::{deps::SessionDeps, session::Session};
 use crate::{Failure, Target};
 
 const LONGEST_IDLE: TimeDelta = TimeDelta::minutes(10);

@@ -22,11 +22,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     client::RpcTransport,
+    deps::SessionDeps,
     inbox::{Inbox, Pending},
     message::{MOST_BYTES, Message, Reply, RequestError, too_large, too_many_values},
     oversized::Outline,
     process::{Process, Read, read_line},
-    session::SessionDeps,
 };
 use crate::{Failure, target::mask_for};
 

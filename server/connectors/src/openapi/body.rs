@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::form_urlencoded::Serializer;
 
-use super::{document::text, route::scalar};
+use super::document::text;
 use crate::{Failure, HttpBody, http::is_json};
 
 const MOST_MEDIA_TYPES: usize = 100;
@@ -93,4 +93,12 @@ fn bracket(name: String, value: &Value, pairs: &mut Vec<(String, String)>) {
 /// A form has no `null`, and OpenAPI writes an object in one as JSON.
 fn written(value: &Value) -> String {
     scalar(value).unwrap_or_else(|| if value.is_null() { String::new() } else { value.to_string() })
+}
+
+pub fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        Value::Null | Value::Array(_) | Value::Object(_) => None,
+    }
 }

@@ -7,6 +7,7 @@ mod route;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod tools;
 
 use async_trait::async_trait;
 use bawwab_model::{Fault, System, ToolDefinition, ToolResult};

@@ -8,7 +8,10 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{body::BodyFormat, document::text};
+use super::{
+    body::{BodyFormat, scalar},
+    document::text,
+};
 use crate::{Failure, HttpBody, HttpRequest};
 
 pub const BODY: &str = "body";
@@ -116,14 +119,6 @@ impl Parameter {
                 .collect(),
             _ => Some(vec![pair(scalar(value)?)]),
         }
-    }
-}
-
-pub fn scalar(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        Value::Null | Value::Array(_) | Value::Object(_) => None,
     }
 }
 

@@ -58,8 +58,10 @@ fn each_operation_has_its_own_name_and_its_methods_policy() {
     let same = json!({"operationId": "pets/save"});
     let paths = json!({"/pets/{id}": {"get": {}, "post": same, "put": same, "delete": {}}});
     let tools = import(paths, json!({})).unwrap();
-    let found: Vec<_> =
-        tools.iter().map(|it| (it.name.as_str(), review::suggested_policy(it))).collect();
+    let found: Vec<_> = tools
+        .iter()
+        .map(|it| (it.name.as_str(), bawwab_policy::hints::suggested_policy(it)))
+        .collect();
     let expected = [
         ("get_pets_id", ToolPolicy::Read),
         ("pets_save", ToolPolicy::Approve),

@@ -18,6 +18,7 @@ mod withdraw;
 
 use std::{collections::HashSet, sync::Arc};
 
+use bawwab_model::{ApprovalId, HoldSeconds};
 use bawwab_store::Store;
 use parking_lot::Mutex;
 
@@ -25,7 +26,6 @@ use crate::{
     admission::Admission, auth::Auth, config::ConfigService, outbox::Outbox, record::Record,
     runtime::Runtime, upstream::Upstream,
 };
-use bawwab_model::{ApprovalId, HoldSeconds};
 
 /// Holds calls, takes decisions, and runs the calls that are approved.
 pub struct Approvals {

@@ -7,12 +7,13 @@ use bawwab_model::{
     NewGrant, NodeId, OnTimeout, Pattern, Rule, Source, ToolChoice, ToolPolicy,
 };
 
-pub use self::outcome::{Prospects, gain, prospects};
 use crate::{
     Config,
     config::AgentRules,
     pattern::{Leaning, Named},
 };
+
+pub use self::outcome::{Prospects, gain, prospects};
 
 /// A tool that was ticked, and that a pattern can name alone.
 #[derive(Debug)]

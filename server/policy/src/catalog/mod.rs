@@ -11,7 +11,7 @@ use bawwab_model::{
 };
 use serde_json::{Value, json};
 
-use crate::review;
+use crate::hints;
 
 const FILES: [&str; 2] = [
     include_str!("../../../../catalog/github.toml"),
@@ -66,7 +66,7 @@ pub fn advice(system: &System, tool: &ToolDefinition) -> Option<Advice> {
         [("properties".to_owned(), Value::Object(limited))].into_iter().chain(required).collect()
     });
     (!decisions.is_empty()).then(|| Advice {
-        policy: policy.unwrap_or_else(|| review::suggested_policy(tool)),
+        policy: policy.unwrap_or_else(|| hints::suggested_policy(tool)),
         limits,
         unscoped: decisions.iter().any(|decision| decision.unscoped),
         reasons,
@@ -75,7 +75,7 @@ pub fn advice(system: &System, tool: &ToolDefinition) -> Option<Advice> {
 
 /// The catalog's policy, or else the one that the server's hints suggest.
 pub fn suggested_policy(system: &System, tool: &ToolDefinition) -> ToolPolicy {
-    advice(system, tool).map_or_else(|| review::suggested_policy(tool), |advice| advice.policy)
+    advice(system, tool).map_or_else(|| hints::suggested_policy(tool), |advice| advice.policy)
 }
 
 pub fn limits(system: &System, tool: &ToolDefinition) -> Option<JsonObject> {

@@ -8,7 +8,7 @@ use std::{
 use bawwab_model::{ConnectionId, ConnectorId, Pattern, Tool};
 
 use super::{Config, ConnectionState, ConnectorState};
-use crate::{Schema, arguments, catalog, review};
+use crate::{Schema, arguments, catalog, pattern::Named, review};
 
 #[derive(Debug)]
 pub(super) struct Toolset {
@@ -163,4 +163,11 @@ fn in_order(mut toolsets: Vec<&Toolset>) -> Vec<&Arc<Listing>> {
     // With the dot, since `a-b.x` comes before `a.x`.
     toolsets.sort_by_cached_key(|toolset| format!("{}.", toolset.owner.connector.slug));
     toolsets.into_iter().flat_map(|toolset| toolset.by_name.values()).collect()
+}
+
+impl Listing {
+    pub(crate) fn named(&self) -> Named<'_> {
+        let source = self.owner.connector.system.source();
+        Named { bare: &self.name, full: &self.full_name, source }
+    }
 }

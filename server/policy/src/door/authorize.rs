@@ -27,6 +27,7 @@ pub struct Request<'a> {
 
 /// What a request may call.
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every call is of the large one")]
 pub enum Authorized {
     Builtin(OwnTool),
     Tool(AuthorizedTool),

@@ -2,8 +2,6 @@
 
 use sqlparser::parser::ParserError;
 
-use super::text::{MAX_BYTES, MAX_TOKENS};
-
 /// Says what was refused and what is allowed.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
@@ -61,3 +59,8 @@ impl From<ParserError> for Reason {
         }
     }
 }
+
+pub(super) const MAX_BYTES: usize = 65_536;
+
+/// The parser limits nesting, but not a chain like `1 + 1 + …`, whose tree is as deep as it is long.
+pub(super) const MAX_TOKENS: usize = 5_000;

@@ -3,8 +3,8 @@ use strum::IntoEnumIterator;
 
 use super::{
     Guard,
-    refused::Reason,
-    text::{MAX_TOKENS, Text},
+    refused::{MAX_TOKENS, Reason},
+    text::Text,
 };
 
 /// Each engine's cases of one kind, after those that they share. The database suite runs them too.

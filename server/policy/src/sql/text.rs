@@ -10,11 +10,11 @@ use sqlparser::{
     tokenizer::{Location, Token, TokenWithSpan, Tokenizer, Whitespace},
 };
 
-use super::{refused::Reason, token};
+use super::{
+    refused::{MAX_BYTES, MAX_TOKENS, Reason},
+    token,
+};
 
-pub(super) const MAX_BYTES: usize = 65_536;
-/// The parser limits nesting, but not a chain like `1 + 1 + …`, whose tree is as deep as it is long.
-pub(super) const MAX_TOKENS: usize = 5_000;
 /// Unoptimised, the hungriest chain takes half of this. Only what is used becomes resident.
 const STACK_PER_TOKEN: usize = 64 * 1024;
 /// For the nesting that the parser limits, whose levels take more.

@@ -5,7 +5,7 @@ use bawwab_model::{SecretValue, TenantId};
 use secrecy::ExposeSecret;
 use sha2::{Digest, Sha256};
 
-use crate::{Result, keys::keyring::random, rows::column::stored};
+use crate::{Result, keys::random::random, rows::column::stored};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct TokenHash(pub(crate) String);

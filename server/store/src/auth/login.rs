@@ -9,7 +9,7 @@ use tokio::{sync::Semaphore, task::spawn_blocking};
 
 use crate::{
     BearerKind, Change, Column, Durability, Error, Filter, Result, State, Store, TokenHash,
-    keys::keyring::random,
+    keys::random::random,
     rows::{column::stored, table::table},
 };
 

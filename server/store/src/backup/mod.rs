@@ -14,7 +14,6 @@ use futures::TryStreamExt;
 use serde_json::json;
 
 use self::format::{FORMAT, Header, Line, Writer};
-pub use self::restore::{RestoreMode, Restored};
 use crate::{
     Error, OpenError, Result, Store,
     database::schema::APPLIED_MIGRATIONS,
@@ -24,6 +23,8 @@ use crate::{
     },
     progress::Progress,
 };
+
+pub use self::restore::{RestoreMode, Restored};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BackupError {

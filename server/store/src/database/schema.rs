@@ -1,12 +1,13 @@
 //! The tables as the database describes them, for work that must miss none.
 
+use std::sync::LazyLock;
+
 use futures::stream::BoxStream;
 use sqlx::{
     AssertSqlSafe, SqlSafeStr,
     any::AnyRow,
     migrate::{MigrateError, Migration, MigrationType, Migrator},
 };
-use std::sync::LazyLock;
 
 use super::{Access, Database};
 use crate::{Column, Result, rows::column::Cell};

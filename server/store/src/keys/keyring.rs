@@ -26,12 +26,6 @@ pub struct Sealed(String);
 
 stored!(String, |sealed| sealed.0.clone(), |text| Ok(Self(text)); Sealed);
 
-pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|_| Error::Cryptography)?;
-    Ok(bytes)
-}
-
 /// Every key that the data has had. Each of them opens, so a late write is never lost.
 pub(crate) struct Keys {
     pub retired: Vec<SecretKey>,

@@ -10,7 +10,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use sha2::Sha256;
 
-use super::keyring::random;
+use super::random::random;
 use crate::{Error, Result};
 
 const NONCE_BYTES: usize = 12;

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::{
     Change, Column, Durability, Error, Reader, Result, Sealed, Store,
     database::Access,
-    keys::keyring::random,
+    keys::random::random,
     rows::{column::Cell, table::table},
 };
 

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     Credential, Part, Result, Sealed, State, Store,
-    keys::keyring::random,
+    keys::random::random,
     rows::{column::stored, table::table},
 };
 

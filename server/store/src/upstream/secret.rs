@@ -15,7 +15,7 @@ use serde_json::json;
 
 use crate::{
     Change, Error, Filter, Keyring, Part, Reader, Result, Sealed, State, Store, Table,
-    keys::keyring::random, rows::table::table,
+    keys::random::random, rows::table::table,
 };
 
 #[derive(Debug, Clone, Serialize)]

@@ -1,6 +1,7 @@
 //! The Playground: an admin calls a tool as the agent, through the same door.
 
 pub mod controls;
+pub mod marks;
 pub mod schema;
 mod sensitive;
 mod trial;

@@ -3,7 +3,7 @@
 use bawwab_model::{JsonObject, referred_to};
 use serde_json::Value;
 
-use super::sensitive::{holds_a_mark, is_marked};
+use super::marks::{holds_a_mark, is_marked};
 
 /// A schema is a server's, and may refer to itself. Past these bounds, a value is typed as JSON.
 const DEEPEST: usize = 4;

@@ -12,10 +12,9 @@ use tokio::net::TcpStream;
 use tokio_util::compat::{Compat, TokioAsyncWriteCompatExt};
 
 use super::{
-    catalogue::Catalogue,
-    dial::Dial,
+    login::Dial,
     page::Page,
-    session::{Access, Error, Session, Statement},
+    session::{Access, Catalogue, Error, Session, Statement},
 };
 
 pub const CATALOGUE: Catalogue = Catalogue {

@@ -12,10 +12,9 @@ use sqlx::{
 };
 
 use super::{
-    catalogue::Catalogue,
-    dial::Dial,
+    login::Dial,
     page::Page,
-    session::{Access, Error, Session, Statement},
+    session::{Access, Catalogue, Error, Session, Statement},
 };
 
 pub const CATALOGUE: Catalogue = Catalogue {
@@ -148,7 +147,20 @@ impl Session for Mysql {
     }
 }
 
-pub fn error(said: &MySqlDatabaseError) -> Error {
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        match error {
+            sqlx::Error::Database(said) => {
+                said.try_downcast_ref().map_or_else(|| Self::refused(said.message()), refusal)
+            }
+            sqlx::Error::Tls(why) => Self::fault(Fault::Tls, format!("TLS failed: {why}")),
+            sqlx::Error::Io(why) => why.into(),
+            other => Self::fault(Fault::Malformed, other),
+        }
+    }
+}
+
+fn refusal(said: &MySqlDatabaseError) -> Error {
     let (number, message) = (said.number(), said.message());
     match number {
         // The login is denied, barred from this host or database, expired or locked.

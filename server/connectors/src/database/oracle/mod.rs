@@ -12,10 +12,9 @@ use tempfile::TempDir;
 use tokio::{runtime::Handle, task::spawn_blocking};
 
 use super::{
-    catalogue::Catalogue,
-    dial::{Dial, LONGEST_CONNECT},
+    login::{Dial, LONGEST_CONNECT},
     page::Page,
-    session::{Access, Error, Session, Statement},
+    session::{Access, Catalogue, Error, Session, Statement},
 };
 
 pub const CATALOGUE: Catalogue = Catalogue {

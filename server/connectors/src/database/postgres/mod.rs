@@ -18,11 +18,11 @@ use tokio_postgres::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
+use self::wire::LONGEST_ROW;
 use super::{
-    catalogue::Catalogue,
-    dial::Dial,
+    login::Dial,
     page::{MOST_BYTES, Page},
-    session::{Access, Error, Session, Statement},
+    session::{Access, Catalogue, Error, Session, Statement},
 };
 
 pub const CATALOGUE: Catalogue = Catalogue {
@@ -56,9 +56,6 @@ const PARAMETERS: &str =
 /// Each array type and its element type, leaving out the one that every table has.
 const ARRAYS: &str = "SELECT typarray, CASE typtype WHEN 'd' THEN typbasetype ELSE oid END
     FROM pg_type WHERE typarray <> 0 AND typtype <> 'c' AND typdelim = ','";
-
-/// A longer row fits no page: in JSON it loses no more than its quotes, and a third of its hex.
-const LONGEST_ROW: usize = 4 * MOST_BYTES;
 
 pub struct Postgres {
     client: Client,

@@ -13,8 +13,8 @@ use tokio::{
 };
 use tokio_util::{either::Either, io::StreamReader};
 
-use super::{LONGEST_ROW, tls};
-use crate::database::{dial::Dial, session::Error};
+use super::tls;
+use crate::database::{login::Dial, page::MOST_BYTES, session::Error};
 
 const SSL_REQUEST: [u8; 8] = [0, 0, 0, 8, 4, 210, 22, 47];
 const LONGEST_ERROR: u32 = 16 * 1024;
@@ -77,3 +77,6 @@ fn described(body: &[u8]) -> Option<Vec<(String, u32)>> {
     }
     Some(columns)
 }
+
+/// A longer row fits no page: in JSON it loses no more than its quotes, and a third of its hex.
+pub const LONGEST_ROW: usize = 4 * MOST_BYTES;

@@ -48,8 +48,7 @@ pub async fn begin_oauth(
     let provider = egress.discover(server, &typed).await?;
     let scopes = provider.scopes(new.scopes.as_deref());
     let (client, client_secret) =
-        oauth_client(config, egress, public_url, admin.tenant, id, &provider, &new, &scopes)
-            .await?;
+        oauth_client(config, egress, public_url, admin.tenant, id, &provider, &new).await?;
     let state = config.store.new_oauth_state()?;
     let verifier = config.store.pkce_verifier(&state);
     let authorization_url = provider.authorization_url(&client, &scopes, &state, &verifier)?;
@@ -105,7 +104,6 @@ async fn oauth_client(
     id: ConnectionId,
     provider: &Provider,
     new: &NewOauthSignIn,
-    scopes: &[String],
 ) -> Result<(OauthClient, Option<Sealed>)> {
     let back = public_url.link(OAUTH_CALLBACK);
     let last: Option<OauthSession> = config.store.read(tenant).find(&id).await?;
@@ -119,7 +117,9 @@ async fn oauth_client(
             let client = provider.client(&client.id, client_secret.is_some(), &back);
             return Ok((client, client_secret));
         }
-        (None, None) => egress.register(provider, &back, scopes).await?,
+        (None, None) => {
+            egress.register(provider, &back, &provider.scopes(new.scopes.as_deref())).await?
+        }
     };
     let sealed = config.store.vault(tenant, id, &client).seal(secret.as_ref())?;
     Ok((client, sealed))

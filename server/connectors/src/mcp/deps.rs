@@ -1,0 +1,17 @@
+//! What sessions share.
+
+use std::sync::Arc;
+
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use super::declared::StdioServers;
+use crate::{egress::Egress, notices::Notices};
+
+/// What every session is opened with.
+pub struct SessionDeps {
+    pub egress: Egress,
+    pub stdio_servers: StdioServers,
+    pub notices: Arc<Notices>,
+    pub tasks: TaskTracker,
+    pub closing: CancellationToken,
+}
