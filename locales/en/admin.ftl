@@ -117,7 +117,7 @@ delivery-failed = Failed
 
 settings-name = Organisation's name
 settings-two-person-review = Require two people to activate a connector
-    .hint = Whoever submits a connector for security review cannot approve it, so you need a second admin.
+    .hint = Whoever submits a connector for security review cannot approve it, so you need a second admin. Nor can an admin approve a call that they typed in the Playground.
 settings-retention = Days to keep runs and ended approvals
     .hint = Anything older is deleted for good, starting when you save. The audit log is always kept. Leave it empty to keep everything.
 settings-rules = Rules for every agent
