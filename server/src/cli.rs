@@ -62,12 +62,14 @@ enum Audit {
 }
 
 impl Cli {
-    /// Exits with the usage if the arguments or the environment are wrong.
+    /// Parses the command line. It exits with the usage if the arguments or the environment are
+    /// wrong.
     pub fn read() -> Self {
         let matches = without_empty_variables(Self::command()).get_matches();
         Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
 
+    /// Runs the command that was given.
     pub async fn run(self) -> Result<()> {
         match self.command {
             Command::Serve(serve) => serve.run().await,
@@ -82,7 +84,7 @@ impl Cli {
     }
 }
 
-/// Compose files and shells pass a variable that has no value as an empty one.
+/// Ignores empty variables, which is how Compose files and shells pass one that has no value.
 fn without_empty_variables(command: clap::Command) -> clap::Command {
     command.mut_subcommands(without_empty_variables).mut_args(|arg| {
         let is_empty = arg.get_env().and_then(env::var_os).is_some_and(|value| value.is_empty());

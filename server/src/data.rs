@@ -32,7 +32,8 @@ impl Data {
     }
 }
 
-/// A key has no flag, since other users can read a process's arguments.
+/// Reads a key from the environment. A key has no flag, since other users can read a process's
+/// arguments.
 pub fn secret_variable(name: &str) -> Option<SecretString> {
     given(env::var(name).ok())
 }

@@ -27,7 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(75);
 const PATIENCE_IN_A_CROWD: Duration = Duration::from_secs(5);
 const LINGERING: Duration = Duration::from_secs(2);
 
-/// Returns once `closing` is cancelled and each open request has been answered.
+/// Serves `app` until `closing` is cancelled and each open request has been answered.
 pub async fn serve(mut listener: TcpListener, app: Router, closing: CancellationToken) {
     let most = most_connections();
     let (places, open) = (Arc::new(Semaphore::new(most)), TaskTracker::new());
@@ -50,7 +50,8 @@ pub async fn serve(mut listener: TcpListener, app: Router, closing: Cancellation
     open.wait().await;
 }
 
-/// In a crowd a connection gets one request, so that the last places come free for a probe or a person.
+/// Serves one connection. When few permits are left it gets one request, so that the last ones come
+/// free for a probe or a person.
 async fn converse(stream: TcpStream, app: Router, is_crowded: bool, closing: CancellationToken) {
     let _ = stream.set_nodelay(true);
     // Ends a connection whose peer has gone, or has stopped reading.
@@ -78,7 +79,8 @@ async fn linger(mut stream: TcpStream) -> io::Result<u64> {
     io::copy(&mut stream, &mut io::sink()).await
 }
 
-/// First raises the soft limit on open files, which is often 1,024, as far as the hard one allows.
+/// Returns the cap on inbound connections. It first raises the soft limit on open files, which is
+/// often 1,024, as far as the hard one allows.
 fn most_connections() -> usize {
     let allowed = |limit: Option<u64>| limit.map_or(OPEN_FILES, |files| files.min(OPEN_FILES));
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);

@@ -35,6 +35,7 @@ enum Format {
 }
 
 impl Log {
+    /// Starts writing the log to stderr.
     pub fn start(self) {
         // Only our own lines: a library's may quote an address that holds a credential.
         let ours = Targets::new().with_target("bawwab", self.log_level);

@@ -1,3 +1,5 @@
+//! The binary: it reads the command line, starts the log and runs the command.
+
 use std::process::ExitCode;
 
 /// A call makes hundreds of small allocations, and frees many of them on another thread.

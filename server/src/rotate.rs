@@ -1,4 +1,4 @@
-//! `bawwab keys rotate`: the steps of a rotation, with time between them for running nodes.
+//! `bawwab keys rotate`: the steps of a rotation, with time between them for running instances.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use tokio::time::sleep;
 
 use crate::data::{Data, secret_variable};
 
-/// A node looks at the keys every second.
+/// An instance looks at the keys every second.
 const TIME_TO_FOLLOW: Duration = Duration::from_secs(3);
 
 pub async fn rotate_keys(data: Data) -> Result<()> {

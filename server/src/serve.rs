@@ -36,7 +36,7 @@ const ISLANDS: Islands = Islands {
     wasm: include_bytes!(concat!(env!("OUT_DIR"), "/islands_bg.wasm")),
 };
 
-/// REST and MCP, with the console beside them.
+/// Builds all of Bawwab's routes but `/metrics`: the API's, with the console beside them.
 pub fn router(gateway: Gateway) -> Router {
     let (public_url, clock) = (gateway.options.public_url.clone(), gateway.store.clock.clone());
     let api = bawwab_api::router(gateway);

@@ -20,8 +20,9 @@ const CSV_HEAD: &str = "\u{feff}sequence,at,action,actor_kind,actor_id,actor_nam
                         target,comment,before,after,id,hash\r\n";
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-/// The first page is read before the answer begins, so that its failure is a problem like any
-/// other. A later one breaks the download, which then cannot pass for the whole log.
+/// Streams the audit log as a download. The first page is read before the response begins, so that
+/// its failure is an ordinary problem. A later failure breaks the download, which then cannot pass
+/// for the whole log.
 pub async fn audit_log(
     api: Api,
     me: Person,

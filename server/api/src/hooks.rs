@@ -1,4 +1,5 @@
-//! Where systems post their events. The signature is the only credential, so this is apart from REST.
+//! `/hooks`, where systems post their events. The signature is the only credential, so this is
+//! apart from REST.
 
 use axum::{Router, extract::Request, http::StatusCode, routing::post};
 use bawwab_gateway::SignedEvent;

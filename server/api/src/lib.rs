@@ -1,4 +1,4 @@
-//! Bawwab's inbound side: REST, MCP, git, and who is calling.
+//! Bawwab's inbound side: REST, MCP, git, triggers' events, metrics, and who is calling.
 
 mod auth;
 mod export;
@@ -33,7 +33,7 @@ use self::{
 
 pub use self::{auth::identify::TENANT_HEADER, monitor::monitored};
 
-/// The gateway, as a handler's first argument.
+/// Gives a handler the gateway's services, as its first argument.
 #[derive(Clone)]
 struct Api(Gateway);
 
@@ -53,7 +53,7 @@ impl FromRequestParts<Api> for Api {
     }
 }
 
-/// Everything under `/v1`, `/mcp`, `/git` and `/hooks`, and the two probes.
+/// Builds the routes under `/v1`, `/mcp`, `/git` and `/hooks`, and the two probes.
 pub fn router(gateway: Gateway) -> Router {
     let api = Api(gateway);
     let (rest, document) = rest::routes().split_for_parts();

@@ -36,7 +36,8 @@ struct Monitor {
     requests: Family<ByRoute, Counter>,
 }
 
-/// The metrics span every tenant, so only the operator's `token` reads them. Without one, nobody does.
+/// Adds `/metrics` to `app`, and counts its requests. The metrics span every tenant, so only the
+/// operator's `token` reads them. Without one, nobody does.
 pub fn monitored(app: Router, gateway: Gateway, token: Option<&SecretValue>) -> Router {
     let (token, started_at) =
         (token.map(TokenHash::of_secret), gateway.store.clock.now().timestamp());

@@ -57,7 +57,7 @@ fn fill_in(operation: &mut Operation, path: &str) {
     operation.tags = path.split('/').nth(2).map(|collection| vec![collection.to_owned()]);
     let parameters = operation.parameters.get_or_insert_default();
     for name in path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')) {
-        // utoipa misses a path's parameter beside an extractor that it does not know.
+        // utoipa leaves out a path's parameter beside an extractor that it does not know.
         if !parameters.iter().any(|it| matches!(it, RefOr::T(it) if it.name == name)) {
             parameters.insert(0, parameter(name, ParameterIn::Path, Required::True, text()).into());
         }

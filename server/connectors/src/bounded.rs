@@ -4,7 +4,8 @@ use reqwest::Response;
 
 use crate::{Failure, budget};
 
-/// `None` as soon as the body proves longer than `most_bytes`.
+/// Reads the body within the response budget. Returns `None` as soon as it proves longer than
+/// `most_bytes`.
 pub async fn read(mut response: Response, most_bytes: usize) -> Result<Option<Vec<u8>>, Failure> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(|error| Failure::from(&error))? {

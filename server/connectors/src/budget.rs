@@ -1,7 +1,7 @@
-//! Room in memory for systems' answers. A call that was sent is never refused, so a large answer
-//! that finds no room stays in its socket until there is some.
+//! The response budget: the memory that systems' answers may take. A call that was sent is never
+//! refused, so a large answer that does not fit stays in its socket until it does.
 //!
-//! One answer of each connector may always be read. So the answers that fill the room cannot wait
+//! One answer of each connector may always be read. So the answers that fill the budget cannot wait
 //! for each other for ever, and one connector cannot shut out the rest.
 
 use std::{collections::HashMap, sync::Arc};
@@ -11,7 +11,7 @@ use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 
 use crate::{CallContext, Target};
 
-/// An answer of this weight is part of what its request was admitted with.
+/// The request's memory permit already covers an answer of this weight.
 const UNCOUNTED: usize = 64 * 1024;
 
 tokio::task_local! {
@@ -19,14 +19,15 @@ tokio::task_local! {
     static READER: Reader;
 }
 
+/// Limits the memory that all the answers in hand take together.
 pub(crate) struct ResponseBudget {
     /// A permit for each byte of weight.
     shared: Arc<Semaphore>,
-    /// One permit for each connector that has an answer in hand.
+    /// For each connector, the one permit to read an answer beyond the budget.
     turns: parking_lot::Mutex<HashMap<ConnectorId, Arc<Semaphore>>>,
 }
 
-/// What one request's answers hold, until its last clone is dropped.
+/// Reserves part of the response budget for one request's answers, until its last clone is dropped.
 #[derive(Debug, Clone, Default)]
 pub struct ResponseReservation(Arc<Mutex<Taken>>);
 
@@ -67,7 +68,7 @@ impl ResponseBudget {
     }
 }
 
-/// Returns once `chunk` may be kept. What is read outside a call is not counted.
+/// Waits until the budget has space for `chunk`. What is read outside a call is not counted.
 pub(crate) async fn make_for(chunk: &[u8]) {
     if let Ok(reader) = READER.try_with(Reader::clone) {
         // Those within strings too, since a result's text is often parsed as JSON in its turn.

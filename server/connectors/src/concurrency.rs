@@ -1,5 +1,5 @@
-//! The cap on a connector's calls at once. It keeps one slow system from starving the rest, and one
-//! agent from taking every place of a system.
+//! The cap on a connector's concurrent calls. It keeps one slow system from starving the rest, and
+//! one agent from taking all of a system's permits.
 
 use std::{collections::HashMap, hash::Hash, pin::pin, sync::Arc, time::Duration};
 
@@ -10,10 +10,11 @@ use tokio::{sync::Notify, time::timeout};
 use crate::{Failure, Target, database::MOST_SESSIONS};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
-/// An agent gets another place while it has fewer than this many for each that is free. Alone, it
+/// An agent gets another permit while it has fewer than this many for each that is free. Alone, it
 /// gets three quarters of them.
 const HELD_PER_FREE: u32 = 3;
 
+/// Hands out the permits under each connector's cap.
 #[derive(Default)]
 pub(crate) struct ConcurrencyLimiter {
     connectors: Table<ConnectorId>,
@@ -30,12 +31,13 @@ struct Taken {
     freed: Notify,
 }
 
-/// One call's place at its connector, until it is dropped.
+/// Counts one call against its connector's cap, until it is dropped.
 pub struct ConcurrencyPermit {
     _at_connector: Held,
     _session: Option<Held>,
 }
 
+/// One permit taken from one table, which is given back when this is dropped.
 struct Held {
     among: Arc<Taken>,
     agent: AgentId,

@@ -8,19 +8,23 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{Failure, ResponseReservation, Target, target::masked};
 
-/// The default has nobody on the agent's side, as for a call that was approved later.
+/// Carries a call's progress, cancellation, trace and response reservation between the agent and
+/// the system. The default has nobody on the agent's side, as for a call that was approved later.
 #[derive(Clone, Default)]
 pub struct CallContext {
     /// Set if the agent asked for progress. A report that finds it full is dropped.
     pub progress: Option<mpsc::Sender<Progress>>,
+    /// Fires when the agent cancels the call.
     pub cancelled: CancellationToken,
     /// The agent's request keeps a clone until it has passed the answer on.
     pub reservation: ResponseReservation,
     pub trace: Option<Trace>,
-    /// Asked just before the call is sent, since opening a session can take long.
+    /// Refuses a call that may no longer be sent. It runs just before sending, since opening a
+    /// session can take long.
     pub last_check: Option<Arc<dyn Fn() -> Result<(), Problem> + Send + Sync>>,
 }
 
+/// A system's report of how far a call has got.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Progress {
     pub progress: f64,
@@ -29,7 +33,7 @@ pub struct Progress {
 }
 
 impl CallContext {
-    /// For a call that nobody follows or cancels.
+    /// Makes a context with only a trace, for a call that nobody follows or cancels.
     pub fn in_trace(trace: Option<Trace>) -> Self {
         Self { trace, ..Self::default() }
     }

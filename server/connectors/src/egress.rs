@@ -13,6 +13,7 @@ use url::{Host, Url};
 
 const MOST_REDIRECTS: usize = 5;
 
+/// What the operator sets for outbound requests.
 #[derive(Default)]
 pub struct EgressOptions {
     pub rules: Rules,
@@ -21,6 +22,7 @@ pub struct EgressOptions {
     pub proxy: Option<Url>,
 }
 
+/// Why the egress guard cannot be set up.
 #[derive(Debug, thiserror::Error)]
 pub enum EgressError {
     #[error("`--ca-file` holds no PEM certificate")]
@@ -31,6 +33,8 @@ pub enum EgressError {
     Client(#[from] reqwest::Error),
 }
 
+/// Makes Bawwab's outbound requests, and refuses private addresses that the operator has not
+/// allowed.
 #[derive(Clone)]
 pub struct Egress {
     client: Client,
@@ -41,6 +45,7 @@ pub struct Egress {
 }
 
 impl Egress {
+    /// Builds the HTTP clients, with the operator's rules, private CA and proxy.
     #[expect(clippy::disallowed_methods, reason = "this is the guard")]
     pub fn new(options: EgressOptions) -> Result<Self, EgressError> {
         let (rules, proxied) = (Arc::new(options.rules), options.proxy.is_some());
@@ -50,7 +55,8 @@ impl Egress {
                 .redirect(redirects)
                 .referer(false)
                 .connect_timeout(Duration::from_secs(10))
-                // Node closes an idle connection after 5 s, and a call sent just then has no known outcome.
+                // Node.js closes an idle connection after 5 s, and a call sent just then has no
+                // known outcome.
                 .pool_idle_timeout(Duration::from_secs(4))
                 .no_proxy();
             builder = match options.proxy.clone() {
@@ -73,18 +79,18 @@ impl Egress {
         Ok(Self { client, unredirected, rules, proxied, private_ca })
     }
 
-    /// For protocols other than HTTP, whose callers resolve `host` and dial `address` themselves.
+    /// Judges an address for a protocol other than HTTP, whose caller resolves and dials it.
     pub(crate) fn judge(&self, host: &str, address: SocketAddr) -> Result<(), Refused> {
         self.rules.judge(host, address.ip())
     }
 
-    /// For a driver that dials for itself, where the guard cannot follow.
+    /// Judges a host for a driver that dials for itself, where the guard cannot follow.
     pub(crate) fn judge_trusted(&self, host: &str) -> Result<(), Refused> {
         self.rules.judge_trusted(host)
     }
 
-    /// The client, for a request to `url` and nowhere else. Names are judged as they are dialled;
-    /// here are the cases that never reach our resolver.
+    /// Returns the client, for a request to `url` and nowhere else. Names are judged as they are
+    /// dialled, so this judges only the cases that never reach our resolver.
     pub(crate) async fn client_for(&self, url: &Url) -> Result<&Client, Refused> {
         let host = url.host_str().unwrap_or_default();
         match url.host() {
@@ -99,7 +105,7 @@ impl Egress {
         Ok(&self.client)
     }
 
-    /// For a request that must not move even within its origin.
+    /// Returns a client that follows no redirect, even within the origin.
     pub(crate) async fn unredirected_client_for(&self, url: &Url) -> Result<&Client, Refused> {
         self.client_for(url).await?;
         Ok(&self.unredirected)

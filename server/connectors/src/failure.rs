@@ -1,10 +1,11 @@
-//! Why a system gave no result, and whether it may have acted all the same.
+//! Failures of systems, and how HTTP statuses and transport errors become them.
 
 use std::{error::Error, io, iter};
 
 use bawwab_model::{Fault, Problem};
 use bawwab_policy::egress::Refused;
 
+/// Says why a system gave no result, and whether it may have acted all the same.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{detail}")]
 pub struct Failure {
@@ -21,10 +22,12 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// Makes a failure that counts against the system's health.
     pub fn new(fault: Fault, detail: impl Into<String>) -> Self {
         Self { fault: Some(fault), ..Self::declined(detail) }
     }
 
+    /// Makes a failure that says nothing of the system's health.
     pub fn declined(detail: impl Into<String>) -> Self {
         Self {
             fault: None,
@@ -36,11 +39,12 @@ impl Failure {
         }
     }
 
+    /// Makes the failure of a call that Bawwab itself kept back.
     pub fn withheld(why: Problem) -> Self {
         let declined = Self::declined(&why.detail);
         Self { withheld: Some(Box::new(why)), ..declined }
     }
-    /// For a call that found no room here, and may be made again shortly.
+    /// Makes the failure of a call that got no permit, and may be made again shortly.
     pub(crate) fn crowded(detail: impl Into<String>) -> Self {
         Self { retry_after: Some(1), ..Self::declined(detail) }
     }
@@ -49,7 +53,7 @@ impl Failure {
         Self { may_have_run: true, ..self }
     }
 
-    /// `detail` says what the server answered.
+    /// Classifies an HTTP error status. `detail` says what the server answered.
     pub(crate) fn of_status(status: u16, detail: String) -> Self {
         let failure = match status {
             401 | 403 => Self::new(Fault::CredentialRejected, detail),
@@ -62,7 +66,7 @@ impl Failure {
         Self { status: Some(status), ..failure }
     }
 
-    /// A server that turns one call away as a bad request is well.
+    /// Clears the fault of a 4xx: a server that refuses one call as a bad request is healthy.
     pub(crate) fn of_one_call(self) -> Self {
         match (self.status, self.fault) {
             (Some(400..500), Some(Fault::Malformed)) => Self { fault: None, ..self },

@@ -51,18 +51,19 @@ pub use self::{
     target::Target,
 };
 
-/// A kind of connector.
+/// Lists the tools and makes the calls of one kind of connector.
 #[async_trait]
 trait Kind: Sync {
-    /// Lists the system's tools. With `flags`, it is also the check of its health.
+    /// Lists the system's tools. With `flags`, it is also the inspection of its health.
     async fn tools(&self, target: &Target) -> Result<Vec<ToolDefinition>, Failure>;
 
-    /// What a reviewer should weigh that only the system can tell.
+    /// Reports what a reviewer should weigh and only the system can tell.
     async fn flags(&self, _: &Target) -> Result<Vec<ReviewFlag>, Failure> {
         Ok(Vec::new())
     }
 
-    /// Sends the call at most once, and gives it up at the target's timeout or the relay's word.
+    /// Sends the call at most once, and gives it up at the target's timeout or when `context` is
+    /// cancelled.
     async fn call(
         &self,
         target: &Target,
@@ -71,12 +72,13 @@ trait Kind: Sync {
     ) -> Result<ToolResult, Failure>;
 }
 
-/// What a check of a system found.
+/// What an inspection of a system found.
 pub struct Inspection {
     pub tools: Vec<ToolDefinition>,
     pub flags: Vec<ReviewFlag>,
 }
 
+/// Inspects and calls systems of every kind, within their caps and with their credentials masked.
 pub struct Connectors {
     pub egress: Egress,
     pub notices: Arc<Notices>,
@@ -89,7 +91,7 @@ pub struct Connectors {
 }
 
 impl Connectors {
-    /// `budget` is the memory, in bytes, that the answers in hand may weigh.
+    /// Sets up every kind of connector. `budget` is the response budget, in bytes.
     pub fn new(egress: Egress, stdio_servers: StdioServers, budget: usize) -> Self {
         let notices = Arc::<Notices>::default();
         let mcp = Mcp::new(egress.clone(), stdio_servers, notices.clone());
@@ -99,6 +101,7 @@ impl Connectors {
         Self { egress, notices, mcp, databases, a2a, openapi, concurrency, budget }
     }
 
+    /// Lists a system's tools and review flags. A failure tells of its health.
     pub async fn inspect(&self, target: &Target) -> Result<Inspection, Failure> {
         let flags = match self.kind(target).flags(target).await {
             Ok(flags) => flags,
@@ -115,7 +118,8 @@ impl Connectors {
         }
     }
 
-    /// Waits briefly for room under the connector's cap. Keep the place until the call has ended.
+    /// Waits briefly for a permit under the connector's cap. Keep the permit until the call has
+    /// ended.
     pub async fn acquire(
         &self,
         target: &Target,
@@ -125,6 +129,7 @@ impl Connectors {
         context.unless_cancelled(self.concurrency.take(target, agent)).await?
     }
 
+    /// Sends a recorded call at most once, and masks the credential in its result or failure.
     pub async fn call(
         &self,
         target: &Target,
@@ -147,12 +152,14 @@ impl Connectors {
         self.databases.keep_only(tenant, &targets);
     }
 
-    /// Starts the idle time of the sessions that are unused, and answers whether any could be closed.
+    /// Starts the idle time of the sessions that are unused, and returns whether any could be
+    /// closed.
     pub fn note_idle(&self, now: DateTime<Utc>) -> bool {
         self.mcp.sessions.note_idle(now)
     }
 
-    /// Closes the sessions that have long been unused, but for those of `held`.
+    /// Closes the sessions that have long been unused. It keeps those in `held`, which a held call
+    /// may still need.
     pub fn close_idle(&self, now: DateTime<Utc>, held: &HashSet<(ConnectionId, Principal)>) {
         self.mcp.sessions.close_idle(now, held);
     }

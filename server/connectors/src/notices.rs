@@ -16,7 +16,8 @@ const CALM: Duration = Duration::from_secs(10);
 
 type Source = (TenantId, ConnectionId);
 
-/// Each check is stored and read by every node, so a server that keeps on is heard ever less often.
+/// Queues the connections whose tools have changed, to be inspected. Each inspection is stored and
+/// read by every instance, so a server that keeps sending notices is heard ever less often.
 #[derive(Default)]
 pub struct Notices {
     paces: Mutex<HashMap<Source, Pace>>,
@@ -34,7 +35,7 @@ impl Notices {
         self.add_at((tenant, connection), Instant::now());
     }
 
-    /// Waits for connections that have news and have rested.
+    /// Waits until some connections have a notice and have rested, and returns them.
     pub async fn take(&self) -> Vec<Source> {
         loop {
             let due = self.take_at(Instant::now());

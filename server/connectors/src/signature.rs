@@ -13,14 +13,15 @@ use sha2::Sha256;
 const WINDOW_SECONDS: u64 = 300;
 const SHORTEST_KEY: usize = 16;
 
-/// An event as it arrived.
+/// An event as it arrived at a trigger, before its signature is verified.
 pub struct SignedEvent {
     pub headers: HeaderMap,
     pub body: Bytes,
 }
 
 impl SignedEvent {
-    /// Answers with what each delivery of this event has in common. Only signed bytes go into it.
+    /// Verifies the signature, and returns what each delivery of this event has in common. Only
+    /// signed bytes go into that.
     pub fn verify(
         &self,
         scheme: SignatureScheme,
@@ -68,7 +69,7 @@ impl SignedEvent {
     }
 }
 
-/// Whether it has the scheme's form, and is too long to guess.
+/// Whether the secret has the scheme's form, and is too long to guess.
 pub fn can_sign(scheme: SignatureScheme, secret: &SecretValue) -> bool {
     signer(scheme, &secret.0).is_some()
 }

@@ -1,4 +1,4 @@
-//! One way to one system, and the masking of what comes back through it.
+//! The target of a call or an inspection, and the masking of its credentials in what comes back.
 
 use std::{borrow::Cow, sync::Arc, time::Duration};
 
@@ -15,6 +15,7 @@ use crate::Failure;
 const LONGEST_CHECK: Duration = Duration::from_secs(20);
 const LONGEST_DETAIL: usize = 500;
 
+/// Says how to reach a system through one connection: its settings, limits and sealed credentials.
 #[derive(Clone, PartialEq)]
 pub struct Target {
     pub tenant: TenantId,
@@ -24,7 +25,8 @@ pub struct Target {
     pub timeout: Duration,
     pub max_concurrent_calls: ConcurrentCalls,
     pub credential: Option<Credential>,
-    /// Those that were typed into its headers or addresses. `system` has placeholders for them.
+    /// The credentials that were typed into its headers or addresses. `system` has placeholders for
+    /// them.
     pub embedded: Option<Credential>,
     /// The text of its OpenAPI document, if that was pasted.
     pub document: Option<Arc<str>>,
@@ -33,7 +35,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// Its system, as the kind that was handed this target knows it.
+    /// Returns its system's settings, or fails if it is another kind of connector.
     pub(crate) fn system_as<T>(&self, kind: fn(&System) -> Option<&T>) -> Result<&T, Failure> {
         as_kind(&self.system, kind)
     }
@@ -51,7 +53,7 @@ impl Target {
         self.is_same_way(other) && self.credential == other.credential
     }
 
-    /// The same, but for an OAuth token, which is refreshed while a session lasts.
+    /// Like `is_same_login`, but ignores an OAuth token, which is refreshed while a session lasts.
     pub(crate) fn is_same_account(&self, other: &Self) -> bool {
         self.is_same_way(other)
             && (self.system.auth_kind() == AuthKind::Oauth || self.credential == other.credential)
@@ -61,7 +63,8 @@ impl Target {
         (self.connection_id, &self.system, &self.embedded)
             == (other.connection_id, &other.system, &other.embedded)
     }
-    /// Short whatever a call may take, so that a system which hangs does not hold up the sweep.
+    /// The time allowed for an inspection, or to open a session. It is short whatever a call may
+    /// take, so that a system which hangs does not delay the sweep.
     pub(crate) fn check_timeout(&self) -> Duration {
         self.timeout.min(LONGEST_CHECK)
     }
@@ -89,6 +92,7 @@ pub(crate) fn as_kind<T>(system: &System, kind: fn(&System) -> Option<&T>) -> Re
     kind(system).ok_or_else(|| Failure::declined("it is another kind of connector"))
 }
 
+/// Masks the target's credentials in an answer or in its failure.
 pub(crate) fn masked<T: Serialize + DeserializeOwned>(
     target: &Target,
     answer: Result<T, Failure>,
@@ -113,7 +117,7 @@ pub(crate) fn mask_for(credential: &Credential, is_address: bool) -> Result<Mask
     Ok(mask)
 }
 
-/// The user's name is no secret, and is often an ordinary word.
+/// Masks a login and its password. The user's name is no secret, and is often an ordinary word.
 #[expect(clippy::disallowed_methods, reason = "the password is opened to be hidden")]
 fn mask_for_login(credential: &Credential) -> Result<Mask, Failure> {
     let mut mask = mask_for(credential, false)?;
@@ -124,7 +128,7 @@ fn mask_for_login(credential: &Credential) -> Result<Mask, Failure> {
 }
 
 impl Failure {
-    /// Cut after masking, since half a secret would not be found.
+    /// Masks the detail, and then cuts it, since half a secret would not be found.
     pub(crate) fn masked(mut self, mask: &Mask) -> Self {
         mask.text(&mut self.detail);
         self.detail.truncate(self.detail.floor_char_boundary(LONGEST_DETAIL));

@@ -9,6 +9,7 @@ use url::Url;
 
 use crate::{Egress, Failure, HttpAnswer, Target, http::present};
 
+/// A credential and how to present it, if there is one.
 pub(crate) type Auth = Option<(HttpAuthKind, Credential)>;
 
 impl Target {
@@ -24,7 +25,7 @@ impl Target {
 }
 
 impl Egress {
-    /// A document's JSON, or else its text. `what` names it in a failure.
+    /// Fetches a document as JSON, or else as text. `what` names it in a failure.
     pub(crate) async fn document(
         &self,
         what: &str,
@@ -47,7 +48,7 @@ impl Egress {
     }
 }
 
-/// `Connectors` masks whatever comes of the answer.
+/// Sends the request with the credential. The answer is not masked here: `Connectors` does that.
 pub(crate) async fn send(request: RequestBuilder, auth: Auth) -> Result<HttpAnswer, Failure> {
     let mut request = request.header(ACCEPT, "application/json, */*;q=0.5");
     if let Some((kind, credential)) = auth {

@@ -16,6 +16,7 @@ use crate::{Egress, Failure, target::mask_for};
 const PATIENCE: Duration = Duration::from_secs(15);
 
 impl Egress {
+    /// Posts one signed delivery. Any status but a success is a failure, with the address masked.
     pub async fn deliver(
         &self,
         [url, key]: &[Credential; 2],

@@ -1,4 +1,4 @@
-//! Agents, what they use, and their manifests.
+//! Applies the file's agents, what they use, and their manifests.
 
 use anyhow::Result;
 use bawwab_model::{Effect, JsonObject, Manifest, ManifestVersion, Pattern};

@@ -14,6 +14,7 @@ use sha2::Sha256;
 /// A review waits for the connector's server.
 const PATIENCE: Duration = Duration::from_secs(300);
 
+/// Calls a running server's REST API with an admin's key.
 pub struct Client {
     http: reqwest::Client,
     url: Address,
@@ -33,7 +34,7 @@ impl Client {
         self.send(Method::GET, path, None).await
     }
 
-    /// Every page of a list.
+    /// Reads every page of a list.
     pub async fn all<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
         let first = format!("{path}{}limit=200", if path.contains('?') { '&' } else { '?' });
         let (mut rows, mut next) = (Vec::new(), Some(first.clone()));
@@ -66,7 +67,8 @@ impl Client {
         serde_json::from_slice(&answer).with_context(foreign)
     }
 
-    /// Tells one value from another, and tells nothing to whoever lacks the API key.
+    /// Returns a digest that tells one value from another, and tells nothing to whoever lacks the
+    /// API key.
     pub fn fingerprint(&self, value: &str) -> Result<String> {
         let mac = Hmac::<Sha256>::new_from_slice(self.key.as_bytes());
         let digest = mac.map_err(|error| anyhow!("{error}"))?.chain_update(value).finalize();

@@ -1,4 +1,4 @@
-//! Connectors: their definitions, and their walk to `active`.
+//! Applies the file's connectors: their definitions, and their steps through review to `active`.
 
 use anyhow::Result;
 use bawwab_connectors::clean_headers;
@@ -21,7 +21,8 @@ use super::{
 const CHANGE_IN_SERVICE: [&str; 3] = ["name", "timeout_seconds", "max_concurrent_calls"];
 
 impl Pass<'_> {
-    /// A secret is bound to where its connectors are when it is set, and a review needs it.
+    /// Defines the connectors, sets the secrets, and then reviews and activates. A secret is bound
+    /// to where its connectors are when it is set, and a review needs it.
     pub async fn connectors(&mut self, file: &File) -> Result<()> {
         let mut moved: Vec<&Slug> = Vec::new();
         for entry in &file.connectors {
@@ -42,7 +43,7 @@ impl Pass<'_> {
         Ok(())
     }
 
-    /// Answers whether it has moved to another address.
+    /// Creates or changes a connector. Returns whether it has moved to another address.
     async fn define(&mut self, spanned: &Spanned<ConnectorEntry>) -> Result<bool> {
         let (at, entry) = (at(spanned), spanned.get_ref());
         let slug = &entry.slug;
@@ -90,7 +91,7 @@ impl Pass<'_> {
                 Some(ConnectorStatus::Review) => {
                     row = self.advance(at, slug, row, LifecycleAction::SendBack).await?;
                 }
-                // From `draft`, the walk would put it back in service.
+                // From `draft`, `activate` would put it back in service.
                 Some(ConnectorStatus::Disabled) => return Ok(false),
                 _ => {}
             }
@@ -133,7 +134,8 @@ impl Pass<'_> {
         }
     }
 
-    /// It never approves someone else's submission, or undoes their `disable`.
+    /// Submits and approves a connector. It never approves someone else's submission, or undoes
+    /// their `disable`.
     async fn activate(&mut self, at: usize, slug: &Slug, mut row: JsonObject) -> Result<()> {
         if status(&row) == Some(ConnectorStatus::Draft) {
             if !self.flags.override_edits && self.a_person_withdrew(&row).await? {
@@ -193,7 +195,8 @@ impl Pass<'_> {
     }
 }
 
-/// Makes `wanted` read as the server would show it, and answers with the fields that this changed.
+/// Makes `wanted` read as the server would show it, and returns the fields that this changed, as
+/// they were typed.
 fn hide_credentials(wanted: &mut JsonObject, entry: &ConnectorEntry) -> JsonObject {
     let headers = wanted.get("headers").and_then(|it| serde_json::from_value(it.clone()).ok());
     let Some(endpoint) =

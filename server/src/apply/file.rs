@@ -14,7 +14,7 @@ pub struct Text {
 }
 
 impl Text {
-    /// UTF-8, or whatever a byte-order mark says.
+    /// Decodes the file as UTF-8, or as whatever a byte-order mark says.
     pub fn decode(path: String, bytes: &[u8]) -> Result<Self> {
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         let source = Self { path, text: text.into_owned() };
@@ -24,17 +24,20 @@ impl Text {
         }
     }
 
-    /// `at` is an offset in the text. The line is never quoted, in case it holds a secret.
+    /// Makes an error that names the line of offset `at`. The line is never quoted, in case it has
+    /// a secret.
     pub fn mistake(&self, at: usize, what: impl std::fmt::Display) -> Error {
         let line = self.text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
         anyhow!("{}, line {line}: {what}", self.path)
     }
 }
 
+/// Returns the offset in the file at which `thing` starts.
 pub fn at<T>(thing: &Spanned<T>) -> usize {
     thing.span().start
 }
 
+/// Everything that the file declares.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct File {
@@ -71,7 +74,7 @@ impl File {
     }
 }
 
-/// Two entries for one thing would undo each other on every run.
+/// Refuses two entries for one thing, which would undo each other on every run.
 fn once<'a, T, K: Ord>(
     source: &Text,
     entries: &'a [Spanned<T>],
@@ -86,6 +89,7 @@ fn once<'a, T, K: Ord>(
     Ok(())
 }
 
+/// A secret, and where its value comes from.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SecretEntry {
@@ -94,6 +98,7 @@ pub struct SecretEntry {
     pub env: Spanned<String>,
 }
 
+/// An MCP server, defined in full or installed from the catalog.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ConnectorEntry {
@@ -114,6 +119,7 @@ pub struct ConnectorEntry {
     pub tools: BTreeMap<Spanned<String>, ToolEntry>,
 }
 
+/// What the file decides about one of a connector's tools.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ToolEntry {
@@ -123,6 +129,7 @@ pub struct ToolEntry {
     pub redact: Option<Vec<Name>>,
 }
 
+/// An org unit.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NodeEntry {
@@ -133,6 +140,7 @@ pub struct NodeEntry {
     pub hitl_rules: Option<Vec<HitlRule>>,
 }
 
+/// An agent, with its manifest and the connectors that it uses.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AgentEntry {
@@ -152,6 +160,7 @@ pub struct AgentEntry {
     pub hitl: Option<Hitl>,
 }
 
+/// A grant on an agent, an org unit or, with neither, the tenant.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct GrantEntry {
@@ -162,6 +171,7 @@ pub struct GrantEntry {
     pub effect: Effect,
 }
 
+/// An approval policy on an agent, an org unit or, with neither, the tenant.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PolicyEntry {
@@ -178,6 +188,7 @@ pub struct PolicyEntry {
     pub escalate_to_role: Option<Role>,
 }
 
+/// A project, with the agents that it hires.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProjectEntry {
@@ -187,6 +198,7 @@ pub struct ProjectEntry {
     pub engagements: Vec<Spanned<EngagementEntry>>,
 }
 
+/// An agent that a project hires.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EngagementEntry {
@@ -194,6 +206,7 @@ pub struct EngagementEntry {
     pub connectors: Vec<Spanned<GivenEntry>>,
 }
 
+/// A connector that an engagement gives its agent, with its scope.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct GivenEntry {

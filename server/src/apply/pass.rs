@@ -18,6 +18,7 @@ use super::{
 /// The comment on what `apply` reviews and sets, by which it later tells its work from people's.
 pub const SIGNATURE: &str = "Applied from a file";
 
+/// Whether a pass only plans its changes, or makes them.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Plan,
@@ -39,6 +40,7 @@ pub const POLICIES: Kind = Kind { noun: "approval policy", path: "/v1/approval-p
 pub const PROJECTS: Kind = Kind { noun: "project", path: "/v1/projects" };
 pub const USERS: Kind = Kind { noun: "user", path: "/v1/users" };
 
+/// What a pass changed or would change, as lines to print.
 #[derive(Default)]
 pub struct Report {
     pub changes: Vec<String>,
@@ -46,6 +48,7 @@ pub struct Report {
     pub notes: Vec<String>,
 }
 
+/// Compares the file with the server once, and plans or makes the changes.
 pub struct Pass<'a> {
     pub flags: &'a Apply,
     pub client: &'a Client,
@@ -76,7 +79,8 @@ impl<'a> Pass<'a> {
         Ok(Self { flags, client, mode, me, needs_two_people, source, rows, report })
     }
 
-    /// Denies and policies come before `uses`, which keeps in force the denies that it finds.
+    /// Applies each part of the file. Denies and policies come before `uses`, which keeps in force
+    /// the denies that it finds.
     pub async fn run(mut self, file: &File) -> Result<Report> {
         self.connectors(file).await?;
         self.nodes(&file.org_nodes).await?;
@@ -101,7 +105,7 @@ impl<'a> Pass<'a> {
         self.report.notes.push(format!("! {note}"));
     }
 
-    /// Answers with nothing while planning.
+    /// Sends a change. While planning, it sends nothing and returns an empty object.
     pub async fn write(
         &self,
         at: usize,

@@ -1,4 +1,4 @@
-//! Projects, and the agents that they hire.
+//! Applies the file's projects, and the agents that they hire.
 
 use anyhow::Result;
 use bawwab_model::{EngagedConnector, Engagement, JsonObject, Name, ScopeSettings};

@@ -1,4 +1,4 @@
-//! Denies, approval policies and block rules that name no tool, and so restrict nothing.
+//! Warns of denies, approval policies and block rules that name no tool, and so restrict nothing.
 
 use anyhow::Result;
 use bawwab_model::{Effect, HitlAction, Pattern};
@@ -13,7 +13,8 @@ use super::{
 const GIT_TOOLS: [&str; 2] = ["git.fetch", "git.push"];
 
 impl Pass<'_> {
-    /// Only a note, since a rule may be meant for a tool that is yet to come.
+    /// Notes each restriction that matches no tool. It is not an error, since a rule may be meant
+    /// for a tool that is yet to come.
     pub async fn note_unknown_tools(&mut self, file: &File) -> Result<()> {
         for (here, pattern) in restrictions(file) {
             let Pattern::Exact(name) = pattern else { continue };
@@ -29,7 +30,7 @@ impl Pass<'_> {
         Ok(())
     }
 
-    /// Those that are reviewed, and those that the last check found.
+    /// Lists a connector's reviewed tools, and those that the last inspection found.
     async fn known_tools(&self, at: usize, slug: &str) -> Result<Vec<String>> {
         let connector = self.find(at, CONNECTORS, &json!({"slug": slug}))?;
         let Some(row) = connector.filter(exists) else { return Ok(Vec::new()) };
@@ -39,7 +40,7 @@ impl Pass<'_> {
     }
 }
 
-/// Each with its place in the file, which for a block rule is that of its entry.
+/// Lists the restricting patterns, each with its offset in the file. A block rule has its entry's.
 fn restrictions(file: &File) -> Vec<(usize, &Pattern)> {
     let denies = file.grants.iter().map(|it| it.get_ref()).filter(|it| it.effect == Effect::Deny);
     let policies = file.approval_policies.iter().map(|it| &it.get_ref().tool_pattern);

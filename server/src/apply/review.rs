@@ -18,7 +18,7 @@ use super::{
 };
 
 impl Pass<'_> {
-    /// Answers whether the connector's tools are reviewed, or will be.
+    /// Reviews a connector's tools. Returns whether they are reviewed, or will be.
     pub async fn review(
         &mut self,
         spanned: &Spanned<ConnectorEntry>,
@@ -48,7 +48,7 @@ impl Pass<'_> {
         self.later_review(spanned, row, &history).await.and(Ok(true))
     }
 
-    /// Asking the server is audited, so a plan does not.
+    /// Inspects a draft and reviews all its tools. An inspection is audited, so a plan makes none.
     async fn first_review(
         &mut self,
         spanned: &Spanned<ConnectorEntry>,
@@ -190,7 +190,8 @@ impl Pass<'_> {
             .map_err(|why| self.mistake(at(name), format!("`limits` {why}")))
     }
 
-    /// A misspelt name would leave its tool as suggested.
+    /// Refuses a name that is not one of the connector's tools: a misspelt one would leave its tool
+    /// as suggested.
     fn check_names(&self, spanned: &Spanned<ConnectorEntry>, known: Vec<&String>) -> Result<()> {
         let ConnectorEntry { slug, tools, .. } = spanned.get_ref();
         match tools.keys().find(|name| !known.contains(&name.get_ref())) {
@@ -200,7 +201,7 @@ impl Pass<'_> {
     }
 }
 
-/// The catalog knows this before the connector's server has been asked.
+/// Whether the tool merges. The catalog knows this before the connector's server has been asked.
 fn merges(connector: &JsonObject, tool: &str) -> bool {
     let key = field(connector, "catalog");
     let entry = catalog::entries().iter().find(|entry| json!(entry.key) == *key);

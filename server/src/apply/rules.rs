@@ -1,4 +1,4 @@
-//! Org nodes, grants and approval policies.
+//! Applies the file's org units, grants and approval policies.
 
 use anyhow::Result;
 use bawwab_model::{HitlRule, Name, Pattern, Source};
@@ -14,7 +14,7 @@ use super::{
 type Subject<'a> = (Option<&'a Spanned<Name>>, Option<&'a Spanned<Name>>);
 
 impl Pass<'_> {
-    /// From the top down, so that the file may list them in any order.
+    /// Applies the org units from the top down, so that the file may list them in any order.
     pub async fn nodes(&mut self, entries: &[Spanned<NodeEntry>]) -> Result<()> {
         let mut entries: Vec<&Spanned<NodeEntry>> = entries.iter().collect();
         entries.sort_by_key(|entry| entry.get_ref().kind);
@@ -105,7 +105,7 @@ impl Pass<'_> {
         rules.iter().try_for_each(|rule| self.check_pattern(at, &rule.tool_pattern))
     }
 
-    /// The misspellings that show without knowing a connector's tools.
+    /// Refuses the misspellings that show without knowing a connector's tools.
     pub fn check_pattern(&self, at: usize, pattern: &Pattern) -> Result<()> {
         let typed = pattern.to_string();
         let (head, tool) =

@@ -1,4 +1,4 @@
-//! Secrets, whose values come from the environment.
+//! Applies the file's secrets, whose values come from the environment.
 
 use std::env;
 
@@ -14,8 +14,9 @@ use super::{
 };
 
 impl Pass<'_> {
-    /// No value can be read back, so each is set with a fingerprint of it as the comment. One is
-    /// also set again for a connector that has `moved`, since only that sends it to a new origin.
+    /// Sets the secrets that are new or have changed. No value can be read back, so each is set
+    /// with a fingerprint of it as the comment. One is also set again for a connector that has
+    /// `moved`, since only that sends it to a new origin.
     pub async fn secrets(
         &mut self,
         entries: &[Spanned<SecretEntry>],

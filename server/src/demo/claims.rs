@@ -7,7 +7,8 @@ use super::client::{Client, list, text};
 
 const TOOL: &str = "orders.get";
 
-/// `shop` is the path of the connector whose server this one shares.
+/// Adds the project, its connector and its agent. `shop` is the path of the connector whose server
+/// this one shares.
 pub async fn staff(admin: &Client, shop: &str) -> Result<()> {
     let shop = admin.get(shop).await?;
     let discovery = json!({"tool": "orders.list", "path": "orders.id"});

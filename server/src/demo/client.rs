@@ -11,6 +11,7 @@ use bawwab_model::TenantId;
 use serde_json::{Value, json};
 use tower::ServiceExt;
 
+/// Calls the router as an admin or as an agent, without a socket.
 #[derive(Clone)]
 pub struct Client {
     pub app: Router,
@@ -43,7 +44,7 @@ impl Client {
         Ok(Self { bearer: text(&issued, "token")?.to_owned(), ..self.clone() })
     }
 
-    /// A refusal is an answer too.
+    /// Calls a tool, and returns the body of the answer even if it is a refusal.
     pub async fn call(&self, call: Value) -> Result<Value> {
         Ok(self.exchange(Method::POST, "/v1/tool-calls", &call).await?.1)
     }

@@ -9,7 +9,8 @@ use super::client::{Client, list, text};
 const PAY: &str = "suppliers.pay";
 const TOOLS: [&str; 3] = ["orders.list", "orders.get", PAY];
 
-/// `shop` is the connector's path, and `me` the admin, who is one of the two.
+/// Adds the department, its people and its agent. `shop` is the connector's path, and `me` the
+/// admin, who is one of the two.
 pub async fn staff(admin: &Client, me: UserId, shop: &str) -> Result<()> {
     admin.patch(&format!("/v1/users/{me}"), json!({"roles": ["admin", "finance"]})).await?;
     let huda = json!({"email": "huda@example.com", "name": "Huda", "roles": ["finance"]});

@@ -21,7 +21,7 @@ use serde_json::json;
 
 use self::client::{Client, text};
 
-/// Answers with what to print: the sign-in link and a client's configuration.
+/// Sets up the demo, and returns what to print: the sign-in link and a client's configuration.
 pub async fn start(gateway: &Gateway, app: &Router) -> Result<String> {
     let (admin, user) = act_as_admin(gateway, app).await?;
     let new_shop = systems::open(&admin).await?;

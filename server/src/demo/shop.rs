@@ -22,6 +22,7 @@ use rmcp::{
 use serde::Serialize;
 use serde_json::{Value, json};
 
+/// Serves the demo's tools for orders, customers and suppliers.
 #[derive(Clone)]
 pub struct Shop {
     orders: Arc<Mutex<Vec<Order>>>,

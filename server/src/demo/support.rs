@@ -7,7 +7,7 @@ use super::client::{Client, text};
 
 const AGENT: &str = "Support agent";
 
-/// Answers with a new token of the agent.
+/// Adds the agent and its calls, unless it exists. Returns a new token of the agent.
 pub async fn staff(admin: &Client) -> Result<String> {
     if let Some(agent) = admin.find("/v1/agents", "name", AGENT).await? {
         return Ok(admin.as_agent(&agent).await?.bearer);

@@ -13,7 +13,7 @@ use super::{
     shop::Shop,
 };
 
-/// Serves both. Answers with the shop's path if it had to be connected.
+/// Serves both systems. Returns the shop's path if it had to be connected.
 pub async fn open(admin: &Client) -> Result<Option<String>> {
     let known = admin.find("/v1/mcp-servers", "slug", "shop").await?;
     let listener = listen(known.as_ref()).await?;
@@ -36,7 +36,8 @@ pub async fn open(admin: &Client) -> Result<Option<String>> {
     Ok(Some(path))
 }
 
-/// On the port that the shop's connector already names, so that waiting calls stay what was asked.
+/// Listens on the port that the shop's connector already names, so that held calls stay what was
+/// asked.
 async fn listen(connector: Option<&Value>) -> Result<TcpListener> {
     let known = connector.and_then(|it| text(it, "endpoint").ok()?.parse::<Address>().ok()?.port());
     let port = known.unwrap_or(0);

@@ -1,4 +1,5 @@
-//! Who is calling. A handler names whom it serves by taking a `Person`, an `Admin` or a `Caller`.
+//! Finds out who is calling. A handler names whom it serves by taking a `Person`, an `Admin` or a
+//! `Caller`.
 
 use axum::{
     extract::{FromRequestParts, Request},
@@ -19,9 +20,12 @@ use crate::{
     },
 };
 
+/// The header in which a request with an API key names its tenant.
 pub const TENANT_HEADER: &str = "X-Tenant-Id";
+/// The header in which an agent names the run to join.
 pub const RUN_HEADER: &str = "Bawwab-Run";
 
+/// Identifies a REST request's sender and reserves a memory permit for it, before its handler runs.
 pub async fn identify(
     api: Api,
     session: Session,
@@ -55,7 +59,7 @@ pub async fn identify(
     Ok(counted(memory, next.run(request).await))
 }
 
-/// The holder of the key or token in the headers, if there is one.
+/// Identifies the owner of the key or token in the headers, if there is one.
 pub async fn presented(api: &Api, headers: &HeaderMap) -> Result<Option<Identity>, Problem> {
     let Some(value) = headers.get(header::AUTHORIZATION).or(headers.get("x-api-key")) else {
         return Ok(None);

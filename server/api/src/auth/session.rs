@@ -25,7 +25,8 @@ const BROWSER_COOKIE: &str = "bawwab_browser";
 const DAYS: i64 = 7;
 const USER: &str = "user";
 
-/// `Lax`, so that a link from a chat arrives signed in. `identify` checks the origin of the rest.
+/// Builds the layer that keeps the session's cookie. It is `Lax`, so that a link from a chat
+/// arrives signed in. `identify` checks the origin of the rest.
 pub fn layer(api: &Api) -> SessionManagerLayer<Sessions> {
     SessionManagerLayer::new(Sessions(api.store.clone()))
         .with_name(COOKIE)
@@ -34,7 +35,7 @@ pub fn layer(api: &Api) -> SessionManagerLayer<Sessions> {
         .with_expiry(Expiry::OnInactivity(time::Duration::days(DAYS)))
 }
 
-/// On the response to a sign-in, the value of the cookie by which its browser is known again.
+/// Marks the response to a sign-in with the value of the cookie that recognises its browser later.
 #[derive(Clone)]
 pub struct KnownBrowser(pub String);
 
@@ -44,7 +45,8 @@ pub fn known_browser(headers: &HeaderMap) -> Option<String> {
     cookies.find(|cookie| cookie.name() == BROWSER_COOKIE).map(|cookie| cookie.value().to_owned())
 }
 
-/// Runs outside the session's layer, so that a client which keeps one cookie keeps the session's.
+/// Sets the cookie of a [`KnownBrowser`]. It runs outside the session's layer, so that a client
+/// which keeps one cookie keeps the session's.
 pub async fn remember_browser(api: Api, mut response: Response) -> Response {
     if let Some(KnownBrowser(value)) = response.extensions_mut().remove() {
         let cookie = Cookie::build((BROWSER_COOKIE, value))
@@ -63,6 +65,7 @@ pub fn cookies_are_secure(api: &Api) -> bool {
     api.options.public_url.scheme() == "https"
 }
 
+/// Returns the person who is signed in to this session, if any.
 pub async fn person(api: &Api, session: &Session) -> Result<Option<Person>, Problem> {
     let _turn = api.admission.lookups.sessions.take().await?;
     let found = session.get::<(TenantId, UserId)>(USER).await.map_err(unavailable)?;
@@ -74,7 +77,8 @@ pub async fn person(api: &Api, session: &Session) -> Result<Option<Person>, Prob
     }
 }
 
-/// Always under a new id, so that one which was planted in the browser is worth nothing.
+/// Signs `person` in. The session gets a new id, so that one planted in the browser is worth
+/// nothing.
 pub async fn start(session: &Session, person: &Person) -> Result<(), Problem> {
     session.cycle_id().await.map_err(unavailable)?;
     session.insert(USER, (person.tenant, person.user.id)).await.map_err(unavailable)
@@ -89,6 +93,7 @@ fn unavailable(error: tower_sessions::session::Error) -> Problem {
     Code::StoreUnavailable.because("Sessions cannot be used right now. Try again shortly.")
 }
 
+/// Keeps `tower_sessions`' records in the store.
 #[derive(Clone)]
 pub struct Sessions(bawwab_store::Store);
 

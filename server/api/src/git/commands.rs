@@ -10,6 +10,7 @@ use gix_packetline::{
 pub const LARGEST_SECTION: usize = 1024 * 1024;
 const LONGEST_REF: usize = 500;
 
+/// The commands of a push, as far as they have been parsed.
 #[derive(Debug, Default, PartialEq)]
 pub struct Commands {
     pub push: Push,
@@ -20,7 +21,8 @@ pub struct Commands {
 }
 
 impl Commands {
-    /// `start` is all of the request so far. Answers whether the commands have ended.
+    /// Parses more of `start`, which is all of the request so far. Returns whether the commands
+    /// have ended.
     pub fn read(&mut self, start: &[u8]) -> Result<bool, Problem> {
         loop {
             let packet = decode::streaming(start.get(self.read..).unwrap_or_default());

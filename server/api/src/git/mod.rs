@@ -1,4 +1,4 @@
-//! git's smart HTTP at `/git/<slug>/<repo>.git`. Only a push's commands are held in memory.
+//! git's smart HTTP at `/git/<slug>/<repo>.git`. Only the start of a push is kept in memory.
 
 mod commands;
 #[cfg(test)]
@@ -76,7 +76,7 @@ async fn answer(api: Api, request: Request) -> Result<Response, Problem> {
     }
 }
 
-/// An agent that has signed in, at one connector.
+/// One git request from an identified agent to one connector.
 struct Visit {
     api: Api,
     caller: Caller,
@@ -138,7 +138,7 @@ impl Visit {
     }
 }
 
-/// The commands, and the whole body again.
+/// Reads a push's commands, and returns them with the whole body.
 async fn read_commands(
     memory: &MemoryPermit,
     headers: &mut HeaderMap,
@@ -155,7 +155,8 @@ async fn read_commands(
     Ok((commands, stream::once(ready(Ok(Bytes::from(start)))).chain(body).boxed()))
 }
 
-/// JGit compresses a small push. The host gets the bytes that were checked, and not the original.
+/// Undoes gzip, which JGit uses for a small push. The host gets the bytes that were checked, and
+/// not the original.
 fn decompressed(headers: &mut HeaderMap, body: ByteStream) -> Result<ByteStream, Problem> {
     match headers.remove(header::CONTENT_ENCODING) {
         None => Ok(body),

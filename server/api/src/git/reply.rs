@@ -25,7 +25,8 @@ pub fn answer(action: &GitAction, body: impl Into<Body>) -> Response {
     ([(header::CONTENT_TYPE, action.media_type())], body).into_response()
 }
 
-/// git prints this when it asks for the refs, and otherwise only the status.
+/// Refuses in plain text. git prints the text when it asks for the refs, and otherwise only the
+/// status.
 pub fn plain(problem: &Problem) -> Response {
     let mut response =
         (problem.code.status(), retry_after(problem), format!("{problem}\n")).into_response();
@@ -41,7 +42,8 @@ pub fn to_lfs(problem: &Problem) -> Response {
     (problem.code.status(), kind, Json(json!({"message": problem.detail}))).into_response()
 }
 
-/// What the agent may not do, it was told when it asked for the refs. Anything else is news.
+/// Refuses a fetch with an error packet, which git prints. A 403 stays a status: the agent was told
+/// why when it asked for the refs.
 pub fn to_fetch(problem: &Problem) -> Response {
     let mut packet = Vec::new();
     match error_to_write(reason(problem).as_bytes(), &mut packet) {
@@ -50,7 +52,8 @@ pub fn to_fetch(problem: &Problem) -> Response {
     }
 }
 
-/// An error status here would make git print "Everything up-to-date".
+/// Refuses a push with a report on each ref. An error status would make git print "Everything
+/// up-to-date".
 pub fn to_push(action: &GitAction, commands: &Commands, problem: &Problem) -> Response {
     report(commands, &reason(problem)).map_or_else(|_| plain(problem), |it| answer(action, it))
 }

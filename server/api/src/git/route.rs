@@ -3,6 +3,7 @@
 use axum::http::{Method, Uri};
 use bawwab_model::{Code, GitService, Problem, Repository};
 
+/// The service and the repository that a git request names.
 #[derive(Debug, PartialEq)]
 pub struct Route {
     pub service: GitService,
@@ -11,7 +12,7 @@ pub struct Route {
     pub lists_refs: bool,
 }
 
-/// The connector's slug, and the path that follows it.
+/// Splits the path into the connector's slug and what follows it.
 pub fn split(uri: &Uri) -> (&str, &str) {
     let path = uri.path().strip_prefix("/git/").unwrap_or_default();
     path.split_once('/').unwrap_or((path, ""))

@@ -21,6 +21,7 @@ use super::{
 /// How many reports may wait for a slow reader.
 const PROGRESS_BACKLOG: usize = 64;
 
+/// Makes the call, and streams any progress that the agent asked for before the response.
 pub fn with_progress(visit: Arc<Visit>, revision: Revision, request: Request) -> Messages {
     let token = request.meta("progressToken").filter(|it| it.is_string() || it.is_number());
     let token = token.cloned();
@@ -100,7 +101,8 @@ async fn read_call(visit: &Visit, request: &mut Request) -> Result<ToolCall, Rpc
     Ok(ToolCall { tool, arguments, reason: None, repeats_a_key: visit.repeats_a_key })
 }
 
-/// `_meta` comes first, since it is about this call, and a header may be about a whole batch.
+/// Finds the call's trace. `_meta` comes first, since it is about this call, and a header may be
+/// about a whole batch.
 fn trace(visit: &Visit, request: &Request) -> Option<Trace> {
     let text = |key: &str| request.meta(key).and_then(Value::as_str);
     text(Trace::PARENT)
@@ -108,8 +110,8 @@ fn trace(visit: &Visit, request: &Request) -> Option<Trace> {
         .or_else(|| Trace::in_headers(&visit.headers))
 }
 
-/// Checks what the revision ties to the tool's definition, and says whether a task is wanted.
-/// A tool that the agent is not offered is left to the door, which refuses it on the record.
+/// Validates what the revision ties to the tool's definition, and returns whether a task is wanted.
+/// A tool that the agent is not offered is left to the door, which records the refusal.
 async fn check_against_tool(
     visit: &Visit,
     revision: Revision,
@@ -133,7 +135,8 @@ async fn check_against_tool(
     Ok(wants_task)
 }
 
-/// The ticket lasts as long as the call, which can so be cancelled after its connection is gone.
+/// Joins the run and hands the call to the door. The ticket lasts as long as the call, so that the
+/// call can be cancelled after its connection is gone.
 async fn enter(
     visit: &Visit,
     call: ToolCall,

@@ -1,5 +1,4 @@
-//! The calls under way on this node, so that `notifications/cancelled` can find its own, whichever
-//! node it comes to.
+//! Lets `notifications/cancelled` find its call, whichever instance the notice comes to.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -13,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::{SESSION_HEADER, Visit, revision::Revision, rpc::Notice};
 use crate::Api;
 
+/// The calls under way on this instance that a notice can cancel.
 #[derive(Default)]
 pub struct UnderWay(Mutex<HashMap<Key, Vec<CancellationToken>>>);
 
@@ -34,7 +34,7 @@ impl Key {
 }
 
 impl UnderWay {
-    /// It heeds the notices that other nodes relay.
+    /// Makes the registry, and starts following the cancellations that other instances pass on.
     pub fn start(api: &Api) -> Arc<Self> {
         let (under_way, mut relayed) = (Arc::new(Self::default()), api.config.cancellations());
         let heeding = under_way.clone();
@@ -53,7 +53,8 @@ impl UnderWay {
         under_way
     }
 
-    /// Answers whether any call fits. If several do, none is cancelled.
+    /// Cancels the call with this key, and returns whether any has it. If several do, none is
+    /// cancelled.
     fn cancel(&self, key: &Key) -> bool {
         let calls = self.0.lock();
         if let Some([call]) = calls.get(key).map(Vec::as_slice) {
@@ -63,7 +64,7 @@ impl UnderWay {
     }
 }
 
-/// One call's place among them, until it is dropped.
+/// Keeps one call in [`UnderWay`] until it is dropped.
 pub struct Ticket {
     under_way: Arc<UnderWay>,
     key: Key,
@@ -71,7 +72,8 @@ pub struct Ticket {
 }
 
 impl Ticket {
-    /// With no handshake, nothing tells apart the clients of one token, so no notice finds the call.
+    /// Registers a call, if its revision has a handshake. Without one, nothing tells apart the
+    /// clients of one token, so no notice could find the call.
     pub fn new(visit: &Visit, revision: Revision, request: &Value) -> Self {
         let (key, cancelled) = (Key::new(visit, request), CancellationToken::new());
         if revision.has_handshake() {
@@ -92,12 +94,12 @@ impl Drop for Ticket {
     }
 }
 
-/// No other notice asks anything of Bawwab.
+/// Acts on `notifications/cancelled`. No other notice asks anything of Bawwab.
 pub async fn heed(visit: &Visit, notice: &Notice) {
     let is_cancellation = notice.method == "notifications/cancelled";
     let Some(request) = notice.params.get("requestId").filter(|_| is_cancellation) else { return };
     let key = Key::new(visit, request);
-    // With no label, the same id on another node may be another client's.
+    // With no session label, the same id on another instance may be another client's.
     if visit.under_way.cancel(&key) || key.session.is_none() {
         return;
     }

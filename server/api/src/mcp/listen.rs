@@ -17,13 +17,14 @@ use super::{
 
 const LIST_CHANGED: &str = "notifications/tools/list_changed";
 
-/// The `GET` stream of the revisions before 2026-07-28.
+/// Opens the `GET` stream of the revisions before 2026-07-28.
 pub async fn notices(visit: &Visit) -> Result<Messages, Problem> {
     let notice = |()| Outgoing::Notice { method: LIST_CHANGED, params: json!({}) };
     Ok(changes(visit).await?.map(notice).boxed())
 }
 
-/// `subscriptions/listen`. Its response comes last, and says that the stream ended on purpose.
+/// Serves `subscriptions/listen`. Its response comes last, and says that the stream ended on
+/// purpose.
 pub async fn subscribe(visit: &Visit, request: &Request) -> Result<Messages, RpcError> {
     let Some(Value::Object(asked)) = request.params.get("notifications") else {
         return Err(Fault::InvalidParams.because("`notifications` must be an object."));

@@ -1,5 +1,6 @@
-//! The headers in which 2026-07-28 repeats parts of the body. A proxy may act on them, so a
-//! request whose headers and body differ is refused. No error quotes a value, which may be a secret.
+//! Validates the headers in which 2026-07-28 repeats parts of the body. A proxy may act on them, so
+//! a request whose headers and body differ is refused. No error quotes a value, which may be a
+//! secret.
 
 use axum::http::HeaderMap;
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -45,7 +46,7 @@ pub fn check_verbatim(
     compare(name, sole(headers, name)?, in_body)
 }
 
-/// A header's one value. Of two, a proxy might have read the other.
+/// Returns a header's only value. Two are refused, since a proxy might have read the other.
 pub fn sole<'a>(headers: &'a HeaderMap, name: &str) -> Result<Option<&'a str>, RpcError> {
     let mut values = headers.get_all(name).iter();
     match (values.next(), values.next()) {
@@ -84,7 +85,8 @@ fn decoded(sent: &str) -> Option<String> {
     }
 }
 
-/// `42.0` is `42`. As text, since a float would make neighbouring large numbers equal.
+/// Turns `42.0` into `42`. It works on text, since a float would make neighbouring large numbers
+/// equal.
 fn whole(number: &str) -> &str {
     number.trim_end_matches('0').strip_suffix('.').unwrap_or(number)
 }

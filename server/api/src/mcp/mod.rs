@@ -1,5 +1,5 @@
 //! `/mcp`: the door as an MCP server over streamable HTTP. Nothing is kept from one request to the
-//! next, so any node can answer any of them.
+//! next, so any instance can answer any of them.
 //!
 //! The SDK's server is not used: it has no batches, no tasks of 2025-11-25, no `GET` stream without
 //! a stored session, and no way to check `Mcp-Param-*` against one caller's tools.
@@ -48,8 +48,9 @@ use crate::{
     },
 };
 
-/// Only a label, which is never stored or checked. It keeps apart the request ids of clients that
-/// share a token, and some clients listen for notices only if they were given one.
+/// The session id is only a label, which is never stored or validated. It keeps apart the request
+/// ids of clients that share a token, and some clients listen for notices only if they were given
+/// one.
 const SESSION_HEADER: &str = "mcp-session-id";
 const LARGEST_BATCH: usize = 100;
 
@@ -127,7 +128,7 @@ async fn post(visit: Arc<Visit>, body: &[u8]) -> Result<Response, RpcError> {
     }
 }
 
-/// Plain JSON, unless something must be said before the response.
+/// Answers one request in plain JSON, or as events if a notice comes before the response.
 async fn single(visit: Arc<Visit>, request: rpc::Request) -> Response {
     let revision = match Revision::of(&request, &visit.headers) {
         Ok(revision) => revision,
@@ -162,7 +163,7 @@ async fn batch(visit: Arc<Visit>, messages: Vec<Value>) -> Result<Response, RpcE
     })
 }
 
-/// Only the response: an array has no place for progress.
+/// Answers one message of a batch. Progress is dropped, since an array cannot carry it.
 async fn in_batch(visit: Arc<Visit>, sent: Value) -> Option<Outgoing> {
     match Incoming::try_from(sent) {
         Ok(Incoming::Request(request)) if request.method == "initialize" => {

@@ -4,7 +4,8 @@ use axum::http::{header, request::Parts};
 use bawwab_model::{Address, Code, Problem};
 use url::{Host, Url};
 
-/// A loopback name always passes: no other site can have one, and a proxy in front may send one.
+/// Refuses a request whose `Host` or `Origin` is not Bawwab's. A loopback name always passes: no
+/// other site can have one, and a proxy in front may send one.
 pub fn check(request: &Parts, public_url: &Address) -> Result<(), Problem> {
     let text = |name| request.headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let remedy =

@@ -12,6 +12,7 @@ const HEADER: &str = "MCP-Protocol-Version";
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 pub const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 
+/// A revision of MCP that Bawwab serves. Later ones compare as greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Revision {
     March2025,
@@ -37,17 +38,18 @@ impl Revision {
         Self::NEWEST_FIRST.map(Self::date)
     }
 
-    /// Without one, each request says for itself what it speaks and what its client can do.
+    /// Whether clients begin with `initialize`. Otherwise each request names its own revision and
+    /// its client's capabilities.
     pub fn has_handshake(self) -> bool {
         self < Self::July2026
     }
 
-    /// The first revision had no such header.
+    /// Reads the revision from its header. None means 2025-03-26, which had no such header.
     pub fn in_header(headers: &HeaderMap) -> Result<Self, RpcError> {
         mirror::sole(headers, HEADER)?.map_or(Ok(Self::March2025), Self::dated)
     }
 
-    /// Also checks that the request has what its revision asks of every request.
+    /// Finds a request's revision, and validates what that revision asks of every request.
     pub fn of(request: &Request, headers: &HeaderMap) -> Result<Self, RpcError> {
         let declared = request.meta(VERSION).and_then(Value::as_str);
         if declared.is_some() {
@@ -72,7 +74,7 @@ impl Revision {
         Outgoing::Response { id, outcome: outcome.map(|result| self.typed(result)) }
     }
 
-    /// From 2026-07-28, a result says what kind it is.
+    /// Adds `resultType`, which every result has from 2026-07-28.
     pub fn typed(self, result: Value) -> Value {
         let needs_type = !self.has_handshake() && result.get("resultType").is_none();
         result.with_some("resultType", needs_type.then_some("complete"))

@@ -4,17 +4,20 @@ use bawwab_model::{JsonObject, Problem};
 use futures::stream::BoxStream;
 use serde_json::{Value, json};
 
+/// A message from an agent's client.
 pub enum Incoming {
     Request(Request),
     Notice(Notice),
 }
 
+/// A message that expects a response.
 pub struct Request {
     pub id: Value,
     pub method: String,
     pub params: JsonObject,
 }
 
+/// A notification, which gets no response.
 pub struct Notice {
     pub method: String,
     pub params: JsonObject,
@@ -63,11 +66,13 @@ impl Request {
     }
 }
 
+/// The result or the error with which a request is answered.
 pub type Outcome = Result<Value, RpcError>;
 
 /// What is said in answer to one request: any notices, and then its response.
 pub type Messages = BoxStream<'static, Outgoing>;
 
+/// A message to an agent's client.
 pub enum Outgoing {
     Notice { method: &'static str, params: Value },
     Response { id: Value, outcome: Outcome },
@@ -90,6 +95,7 @@ impl From<Outgoing> for Value {
     }
 }
 
+/// The JSON-RPC error codes that Bawwab sends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
     Parse = -32700,
@@ -108,6 +114,7 @@ impl Fault {
     }
 }
 
+/// The error of a JSON-RPC response.
 #[derive(Debug)]
 pub struct RpcError {
     pub fault: Fault,

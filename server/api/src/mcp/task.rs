@@ -19,7 +19,8 @@ const RELATED_TASK: &str = "io.modelcontextprotocol/related-task";
 const REPLAY_SUFFIX: &str = ".replay";
 const POLL_MILLISECONDS: u32 = 2000;
 
-/// The approval's id. That of a replay is marked, so that its result can still say that it is one.
+/// Names a task by its approval's id. A replay's id is marked, so that its result can say that it
+/// is a replay.
 #[derive(Clone, Copy)]
 pub struct TaskId {
     approval: ApprovalId,
@@ -109,7 +110,7 @@ pub async fn get(visit: &Visit, revision: Revision, request: &Request) -> Outcom
     })
 }
 
-/// Answers when the task has ended.
+/// Serves `tasks/result`, which waits until the task has ended.
 pub async fn result(visit: &Visit, revision: Revision, request: &Request) -> Outcome {
     let id = TaskId::named_in(revision, request)?;
     let call = id.told(visit.api.approvals.ended_call(&visit.caller, id.approval).await?);
@@ -122,7 +123,7 @@ pub async fn result(visit: &Visit, revision: Revision, request: &Request) -> Out
     Ok(tools::result(Ok(result.with_meta(RELATED_TASK, related)), revision))
 }
 
-/// A task never asks for input, so there is none to take.
+/// Serves `tasks/update`, and changes nothing: a task never asks for input.
 pub async fn update(visit: &Visit, revision: Revision, request: &Request) -> Outcome {
     TaskId::named_in(revision, request)?.look_up(visit).await?;
     Ok(json!({}))
@@ -135,7 +136,7 @@ pub async fn cancel(visit: &Visit, revision: Revision, request: &Request) -> Out
         withdrawn?;
         return Ok(described(id, &id.look_up(visit).await?, revision));
     }
-    // The extension only acknowledges the wish, even when it comes too late.
+    // The extension only acknowledges a cancellation, even one that comes too late.
     match withdrawn {
         Err(problem) if problem.code != Code::ApprovalFinished => Err(problem.into()),
         _ => Ok(json!({})),
@@ -164,8 +165,9 @@ fn described(id: TaskId, call: &HeldCall, revision: Revision) -> Value {
 const COMPLETED: &str = "completed";
 const FAILED: &str = "failed";
 
-/// The extension keeps `failed` for a call with no result. A rejection is a person's answer, and not a
-/// failure: clients fetch no result from a failed task, and the model would miss the comment.
+/// Maps a held call's status to a task's. The extension keeps `failed` for a call with no result. A
+/// rejection is a person's answer, and not a failure: clients fetch no result from a failed task,
+/// and the model would not see the comment.
 fn status(call: &HeldCall, revision: Revision) -> &'static str {
     use ApprovalStatus::*;
     match call.status {

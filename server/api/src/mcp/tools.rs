@@ -20,8 +20,8 @@ pub async fn list(visit: &Visit, revision: Revision) -> Outcome {
     Ok(json!({}).with("tools", tools))
 }
 
-/// `/mcp/<slug>` serves that connector's tools under their own names, and the means to wait for
-/// them or to unlock them.
+/// Picks the tools that this endpoint serves. `/mcp/<slug>` serves that connector's tools under
+/// their own names, and the builtins that wait for them or unlock them.
 pub fn served(tools: Vec<OfferedTool>, connector: Option<&Slug>) -> Vec<OfferedTool> {
     let Some(slug) = connector else { return tools };
     if let Some(request) = tools.iter().find(|tool| unlocks(tool, slug)) {
@@ -49,7 +49,7 @@ fn unlocks(tool: &OfferedTool, slug: &Slug) -> bool {
     tool.wire_name == SCOPE_REQUEST && locked.is_some_and(|slugs| slugs.contains(&json!(slug)))
 }
 
-/// The door's name for the tool that this endpoint serves as `name`.
+/// Returns the door's name for the tool that this endpoint serves as `name`.
 pub async fn name_at_the_door(visit: &Visit, name: &str) -> Result<String, Problem> {
     let Some(slug) = &visit.connector else { return Ok(name.to_owned()) };
     let full_name = format!("{slug}.{name}");
@@ -75,7 +75,8 @@ fn described(tool: OfferedTool, revision: Revision) -> Value {
         .with_some("execution", can_be_a_task.then(|| json!({"taskSupport": "optional"})))
 }
 
-/// What a revision has no type for is given as its JSON, in text, so that nothing is lost.
+/// Writes a call's outcome as a tool result. What the revision has no type for is given as JSON in
+/// text, so that nothing is lost.
 pub fn result(outcome: Result<ToolResult, Problem>, revision: Revision) -> Value {
     let ToolResult { mut content, mut structured_content, is_error, meta, others } =
         outcome.unwrap_or_else(refusal);
@@ -102,7 +103,8 @@ pub fn result(outcome: Result<ToolResult, Problem>, revision: Revision) -> Value
         .with_some("_meta", meta)
 }
 
-/// A tool result, which a model reads, where a JSON-RPC error would stop at its client.
+/// Turns a refusal into a tool result, which the model reads. A JSON-RPC error would stop at its
+/// client.
 pub fn refusal(problem: Problem) -> ToolResult {
     let approval_id = problem.approval_id.map(|id| id.to_string());
     let outcome = json!({"code": problem.code})

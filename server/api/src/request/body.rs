@@ -1,4 +1,4 @@
-//! Bodies in and out, within their limits and counted against the node's capacity.
+//! Bodies in and out, within their limits and counted against the instance's capacity.
 
 use std::time::Duration;
 
@@ -20,6 +20,7 @@ const LONGEST_UPLOAD: Duration = Duration::from_secs(60);
 /// A response of this size fits its socket's buffers, whether or not anybody reads it.
 const SMALL_RESPONSE: u64 = 64 * 1024;
 
+/// Reads a request's body within the limits on size and time, and adds it to the memory permit.
 pub async fn read_body(memory: &MemoryPermit, parts: &Parts, body: Body) -> Done<Bytes> {
     // A call's arguments may carry a file. Nothing else needs as much.
     let path = parts.uri.path();
@@ -50,7 +51,7 @@ fn refused(why: &str) -> Problem {
     Code::BodyTooLarge.because(format!("The body {why}."))
 }
 
-/// Keeps the request's share until its caller has read a large response.
+/// Keeps the request's memory permit until its caller has read a large response.
 pub fn counted(memory: MemoryPermit, response: Response) -> Response {
     let size = response.body().size_hint();
     if size.upper().is_some_and(|bytes| bytes <= SMALL_RESPONSE) {

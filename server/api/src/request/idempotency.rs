@@ -26,7 +26,7 @@ pub const HEADER: &str = "Idempotency-Key";
 pub const LONGEST_KEY: usize = 255;
 const KEPT_HEADERS: [&str; 3] = ["content-type", "location", RUN_HEADER];
 const REPLAYED: (&str, &str) = ("idempotent-replayed", "true");
-/// A few times within the store's lease.
+/// How often a claim is renewed: a few times within the store's lease.
 const RENEWAL: Duration = Duration::from_secs(5);
 const SHOWN_ONCE: [&str; 4] = ["token", "key", "invite_url", "signing_secret"];
 
@@ -48,6 +48,7 @@ impl Kept {
         id.as_str()?.parse().ok()
     }
 }
+/// Runs a `POST` at most once for its `Idempotency-Key`, and replays the answer to a repeat.
 pub async fn once_per_key(
     api: Api,
     memory: MemoryPermit,
@@ -101,7 +102,7 @@ pub async fn once_per_key(
     Ok(once.await?)
 }
 
-/// What a request is told whose key an earlier one has taken.
+/// Answers a request whose key an earlier request has taken.
 async fn answer_again(
     api: &Api,
     identity: &Identity,
@@ -130,7 +131,7 @@ async fn answer_again(
     }
 }
 
-/// A key is its sender's own, and stops matching if their roles change.
+/// Names whose key it is. A key stops matching if its sender's roles change.
 fn sender(identity: &Identity) -> (TenantId, Value) {
     match identity {
         Identity::Person(it) => {
@@ -140,7 +141,8 @@ fn sender(identity: &Identity) -> (TenantId, Value) {
     }
 }
 
-/// A refusal has changed nothing, so it is not kept, and its key can be tried again.
+/// Copies a response for replays. A refusal has changed nothing, so it is not kept, and its key can
+/// be tried again.
 async fn keep(response: Response) -> (Response, Option<Kept>) {
     let status = response.status();
     let is_to_be_retried = response.headers().contains_key(header::RETRY_AFTER)

@@ -1,5 +1,5 @@
-//! Bodies, paths and queries. An error names each wrong field and never quotes a value, which may
-//! be a secret.
+//! Extractors for bodies, paths and queries. An error names each wrong field and never quotes a
+//! value, which may be a secret.
 
 use axum::{
     extract::{FromRequest, FromRequestParts, Request},
@@ -33,6 +33,7 @@ impl<T: DeserializeOwned> FromRequest<Api> for Json<T> {
     }
 }
 
+/// Parses a JSON object, and reports its wrong fields together. An empty body counts as `{}`.
 pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
     let malformed =
         |why: String| Code::MalformedJson.because(format!("The body is not JSON: {why}."));
@@ -103,7 +104,8 @@ fn describe<E: ToString>(error: &Error<E>) -> FieldError {
     }
 }
 
-/// An id of the wrong shape names nothing, so it is a 404 like any other.
+/// Extracts the ids in the path. An id of the wrong shape names nothing, so it is a 404 like any
+/// other.
 pub struct Path<T>(pub T);
 
 impl<T: DeserializeOwned + Send> FromRequestParts<Api> for Path<T> {
@@ -115,6 +117,7 @@ impl<T: DeserializeOwned + Send> FromRequestParts<Api> for Path<T> {
     }
 }
 
+/// Extracts the query, and names a wrong parameter in its error.
 pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned> FromRequestParts<Api> for Query<T> {
@@ -125,7 +128,7 @@ impl<T: DeserializeOwned> FromRequestParts<Api> for Query<T> {
     }
 }
 
-/// The query of a list: its page, and its filter.
+/// Extracts the query of a list: its page, and its filter.
 pub struct List<F = NoFilter>(pub Paging, pub F);
 
 impl<F: DeserializeOwned> FromRequestParts<Api> for List<F> {
@@ -137,7 +140,7 @@ impl<F: DeserializeOwned> FromRequestParts<Api> for List<F> {
     }
 }
 
-/// The query of an export: its format, and the filter of its list.
+/// Extracts the query of an export: its format, and the filter of its list.
 pub struct Export<F>(pub ExportQuery, pub F);
 
 impl<F: DeserializeOwned> FromRequestParts<Api> for Export<F> {

@@ -9,7 +9,8 @@ use serde::{
     de::{Error, MapAccess, SeqAccess, Visitor},
 };
 
-/// Only a scope cares, so the body of a request from outside any project is not read twice.
+/// Whether an object in the body has a key twice. Only a scope cares, so outside a project it
+/// returns `false` without reading the body again.
 pub fn repeats_a_key(caller: &Caller, body: &[u8]) -> bool {
     caller.token.project_id.is_some()
         && serde_json::from_str::<Distinct>(trim(&String::from_utf8_lossy(body))).is_err()

@@ -1,4 +1,4 @@
-//! What a handler answers with.
+//! What a handler returns, and how that becomes a response.
 
 use axum::{
     http::{HeaderName, HeaderValue, StatusCode, header},
@@ -7,9 +7,13 @@ use axum::{
 use bawwab_model::{Code, FieldError, Problem};
 use serde::Serialize;
 
+/// The result of a handler or an extractor.
 pub type Done<T> = Result<T, Refusal>;
+/// A 200 with a JSON body, or a refusal.
 pub type Reply<T> = Done<Json<T>>;
+/// A 201 with a JSON body, or a refusal.
 pub type Created<T> = Done<(StatusCode, Json<T>)>;
+/// A 204, or a refusal.
 pub type Deleted = Done<StatusCode>;
 
 pub fn ok<T>(done: Result<T, impl Into<Refusal>>) -> Reply<T> {
@@ -24,6 +28,7 @@ pub fn deleted(done: Result<(), Problem>) -> Deleted {
     Ok(done.map(|()| StatusCode::NO_CONTENT)?)
 }
 
+/// Sends a `Problem` as `application/problem+json`.
 pub struct Refusal(pub Problem);
 
 impl From<Problem> for Refusal {
@@ -63,6 +68,7 @@ impl IntoResponse for Refusal {
     }
 }
 
+/// A JSON body, of a request or of a response.
 pub struct Json<T>(pub T);
 
 impl<T: Serialize> IntoResponse for Json<T> {
@@ -71,6 +77,7 @@ impl<T: Serialize> IntoResponse for Json<T> {
     }
 }
 
-/// Marks a response that a retry can simply get anew. Keeping those would let an agent fill the store.
+/// Marks a response that is not kept for replays, since a retry can get it anew. Keeping those
+/// would let an agent fill the store.
 #[derive(Clone)]
 pub struct Repeatable;

@@ -86,6 +86,7 @@ async fn collect_call(
     answer(&api, &caller, api.approvals.collect(&caller, id, Some(patience)).await).await
 }
 
+/// Turns a call's outcome into a response. A held call gets a 202 that says where to collect it.
 pub async fn answer(
     api: &Api,
     caller: &Caller,

@@ -1,4 +1,4 @@
-//! Webhooks.
+//! Routes for webhooks and their deliveries.
 
 use super::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Runs and the audit log.
+//! Routes for runs, their steps, the last day's activity and the audit log.
 
 use axum::response::Response;
 use bawwab_gateway::Identity;

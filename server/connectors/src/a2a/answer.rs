@@ -29,6 +29,7 @@ enum State {
     Unknown,
 }
 
+/// What a remote agent said: a task and its state, or a plain message.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Answer {
     state: State,
@@ -47,7 +48,7 @@ struct Artifact {
 }
 
 impl Answer {
-    /// 1.0 wraps what `SendMessage` gives, and nothing else.
+    /// Reads a task or a message. 1.0 wraps the result of `SendMessage`, and no other.
     pub fn read(result: &Value) -> Option<Self> {
         let it = result.get("task").or(result.get("message")).unwrap_or(result);
         let context_id = owned(it, "contextId");
@@ -79,7 +80,8 @@ impl Answer {
         self.task_id.as_deref().filter(|_| matches!(self.state, State::Submitted | State::Working))
     }
 
-    /// Some clients show a model only the text, so the last one has the state and the ids.
+    /// Turns the answer into a tool result. Some clients show a model only the text, so the last
+    /// text has the state and the ids.
     pub fn into_result(self) -> ToolResult {
         let Self { state, task_id, context_id, message, artifacts } = &self;
         let parts = message.iter().chain(artifacts.iter().flat_map(|artifact| &artifact.parts));

@@ -10,6 +10,7 @@ use crate::{Failure, Target};
 const WELL_KNOWN: &str = "/.well-known/agent-card.json";
 const BINDING: &str = "JSONRPC";
 
+/// A version of A2A. The preferred one sorts first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Version {
     #[serde(rename = "1.0")]
@@ -18,6 +19,7 @@ pub enum Version {
     Earlier,
 }
 
+/// Where an agent takes requests, and in which version.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Interface {
     pub url: Address,
@@ -27,6 +29,7 @@ pub struct Interface {
     pub tenant: Option<String>,
 }
 
+/// The parts of an agent's card that Bawwab uses.
 pub struct Card<'a> {
     pub name: &'a str,
     pub description: &'a str,
@@ -34,7 +37,7 @@ pub struct Card<'a> {
     pub interface: Interface,
 }
 
-/// An address with no path stands for the card's usual place there.
+/// Returns the card's URL. An address with no path gets the well-known one.
 pub fn location(card_url: &Address) -> Url {
     let mut url = Url::clone(card_url);
     if url.path() == "/" {
@@ -61,7 +64,8 @@ impl<'a> Card<'a> {
 }
 
 impl Interface {
-    /// A card must not be able to draw the credential to another origin.
+    /// Refuses an interface on another origin if there is a credential, so that a card cannot draw
+    /// the credential away.
     pub fn may_serve(&self, target: &Target) -> Result<(), Failure> {
         let (bound, named) = (target.system.origin(), self.url.origin());
         if target.credential.is_none() || bound == named {
@@ -92,7 +96,7 @@ fn offers(card: &Value) -> impl Iterator<Item = (Version, &Value)> {
     listed.chain(preferred.into_iter().chain(others).map(|offer| (Version::Earlier, offer)))
 }
 
-/// An empty text is how 1.0 may write one that is absent.
+/// Returns a text field. An empty one counts as absent, which is how 1.0 may write that.
 pub fn text<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
     object.get(key)?.as_str().filter(|text| !text.is_empty())
 }

@@ -22,6 +22,7 @@ use crate::{CallContext, Egress, Failure, Kind, Target, target::as_kind};
 
 const BETWEEN_POLLS: Duration = Duration::from_millis(500);
 
+/// The [`Kind`] of connector that calls remote agents.
 pub(crate) struct A2a(pub Egress);
 
 #[async_trait]

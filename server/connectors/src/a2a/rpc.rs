@@ -15,12 +15,14 @@ use crate::{Egress, Failure, HttpAnswer, Target, web};
 /// JSON-RPC's internal error and A2A's invalid agent response. Both can follow the work.
 const FAILED_MIDWAY: [i64; 2] = [-32603, -32006];
 
+/// Whether the remote agent is asked to finish before it answers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Waiting {
     ForTheEnd,
     No,
 }
 
+/// Sends one call's requests to a remote agent.
 pub struct Peer<'a> {
     client: &'a Client,
     target: &'a Target,

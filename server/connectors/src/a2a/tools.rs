@@ -13,6 +13,7 @@ const DELEGATE: &str = "delegate";
 const INTERFACE: &str = "bawwab/interface";
 const SKILLS: &str = "bawwab/skills";
 
+/// Makes the tools `ask` and `delegate` from an agent's card.
 pub fn of(card: &Card<'_>) -> Vec<ToolDefinition> {
     let string = |about: &str| json!({"type": "string", "minLength": 1, "description": about});
     let context_id = string("From an earlier answer, to go on with that conversation.");
@@ -72,12 +73,14 @@ pub fn interface_of(reviewed: &ToolDefinition) -> Result<Interface, Failure> {
     interface.ok_or_else(|| Failure::declined("its reviewed definition names no interface"))
 }
 
+/// A text for a remote agent, with the task or the conversation that it continues.
 pub struct Message<'a> {
     pub text: &'a str,
     pub task: Option<&'a str>,
     pub context: Option<&'a str>,
 }
 
+/// What a call asks of a remote agent.
 pub enum TaskRequest<'a> {
     Ask(Message<'a>),
     /// Starts a task, or replies to one.

@@ -64,7 +64,7 @@ pub async fn describe(pool: &Pool, guard: &Guard<'_>, name: &str) -> Result<Valu
     }))
 }
 
-/// A table that is not allowed is not named, even as the far end of a key.
+/// Describes one key. A table that is not allowed is not named, even as the key's far end.
 fn key(rows: &[Vec<Value>], guard: &Guard<'_>) -> Option<Value> {
     let [name, kind, _, schema, table, _] = rows.first()?.as_slice() else { return None };
     let all = |place: usize| rows.iter().filter_map(|row| row.get(place)).collect::<Vec<_>>();

@@ -1,4 +1,4 @@
-//! The way to a new session: the login, and an address that passed the egress guard.
+//! Opens a database session, at an address that passed the egress guard.
 
 use std::{net::SocketAddr, time::Duration};
 

@@ -9,6 +9,7 @@ use crate::{failure::Failure, target::Target};
 
 pub const LONGEST_CONNECT: Duration = Duration::from_secs(10);
 
+/// A database's user name and password, opened from the connection's credential.
 pub struct Login {
     pub username: String,
     password: SecretString,

@@ -37,6 +37,7 @@ pub(crate) use self::pool::MOST_SESSIONS;
 /// An error can quote a value of any length.
 const LONGEST_ERROR: usize = 4096;
 
+/// The [`Kind`] of connector that runs SQL. It keeps a pool for each connection.
 pub struct Databases {
     egress: Egress,
     pools: Mutex<HashMap<ConnectionId, Arc<Pool>>>,
@@ -53,7 +54,8 @@ impl Databases {
         self.pools.lock().retain(|_, pool| is_kept(&pool.target));
     }
 
-    /// A new credential or new settings get a new pool. Calls keep the old one until they end.
+    /// Returns the connection's pool. A new credential or new settings get a new one, and calls
+    /// keep the old one until they end.
     fn pool(&self, target: &Target, system: &DatabaseSystem) -> Arc<Pool> {
         let mut pools = self.pools.lock();
         match pools.get(&target.connection_id) {
@@ -106,8 +108,8 @@ impl Kind for Databases {
     }
 }
 
-/// Keeps its start, and its end, which has its code. It masks first, since half a secret would not
-/// be found.
+/// Cuts a long error to its start and its end, which has its code. It masks first, since half a
+/// secret would not be found.
 fn shortened(mut error: String, target: &Target) -> Result<String, Failure> {
     target.mask()?.text(&mut error);
     if error.len() > LONGEST_ERROR {

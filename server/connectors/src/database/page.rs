@@ -1,10 +1,11 @@
-//! As much of a query's result as Bawwab holds.
+//! The part of a query's result that Bawwab keeps.
 
 use serde::Serialize;
 use serde_json::Value;
 
 pub const MOST_BYTES: usize = 1 << 20;
 
+/// The first rows of a result, up to `max_rows` and [`MOST_BYTES`].
 #[derive(Serialize)]
 pub struct Page {
     pub columns: Vec<String>,
@@ -21,7 +22,7 @@ impl Page {
         Self { columns, rows: Vec::new(), truncated: false, max_rows, bytes: 0 }
     }
 
-    /// Keeps the row if it fits, and is truncated if not.
+    /// Keeps the row if it fits, and otherwise marks the page as truncated.
     pub fn offer(&mut self, row: Vec<Value>) {
         self.bytes += row.iter().map(|value| value.to_string().len() + 1).sum::<usize>();
         self.truncated = self.rows.len() == self.max_rows || self.bytes > MOST_BYTES;

@@ -22,8 +22,9 @@ const SHORT: Duration = Duration::from_secs(5);
 /// The time for the database to report that it has stopped a statement.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// A session comes back only once its transaction has ended and it has been reset. Any other is
-/// dropped, so that no result is ever drained and no call inherits another's state.
+/// Runs statements on one connection's sessions, and reuses them. A session comes back only once
+/// its transaction has ended and it has been reset. Any other is dropped, so that no result is ever
+/// drained and no call inherits another's state.
 pub struct Pool {
     pub target: Target,
     pub system: DatabaseSystem,
@@ -110,7 +111,8 @@ impl Pool {
         turn.ok().and_then(Result::ok).ok_or_else(busy)
     }
 
-    /// Beginning also shows whether an idle session still lives, before a statement is at stake.
+    /// Begins a transaction on an idle or a new session. That also shows whether an idle one still
+    /// lives, before a statement is at stake.
     async fn begin(&self, access: Access) -> Result<Box<dyn Session>, Failure> {
         let idle = self.idle.lock().pop();
         if let Some(mut session) = idle

@@ -18,14 +18,14 @@ pub trait Session: Send {
     /// Reads until the page is full, and leaves the rest unread.
     async fn rows(&mut self, statement: Statement<'_>, max_rows: usize) -> Result<Page, Error>;
 
-    /// Gives the number of rows affected.
+    /// Runs a statement that writes, and returns the number of rows affected.
     async fn change(&mut self, statement: Statement<'_>) -> Result<u64, Error>;
 
     async fn commit(&mut self) -> Result<(), Error>;
 
     async fn roll_back(&mut self) -> Result<(), Error>;
 
-    /// Clears what a transaction leaves behind it, such as locks and variables. Answers whether the
+    /// Clears what a transaction leaves behind it, such as locks and variables. Returns whether the
     /// session can serve another call, which it cannot if its driver has no way to do that.
     async fn reset(&mut self) -> Result<bool, Error> {
         Ok(false)
@@ -37,6 +37,7 @@ pub trait Session: Send {
     }
 }
 
+/// Whether a transaction may write.
 #[derive(Clone, Copy)]
 pub enum Access {
     Read,
@@ -73,9 +74,10 @@ impl<'a> Statement<'a> {
     }
 }
 
+/// Why a statement gave no result.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The guard or the database said no, and is well.
+    /// The SQL guard or the database refused it. The database is healthy.
     #[error("{0}")]
     Refused(String),
     #[error("the statement ran past its timeout and was stopped")]
@@ -94,7 +96,7 @@ impl Error {
     }
 }
 
-/// For steps of Bawwab's own, whose refusal no model can mend.
+/// For Bawwab's own statements, whose refusal no model can mend.
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
@@ -114,7 +116,7 @@ impl From<io::Error> for Error {
     }
 }
 
-/// A driver's queries.
+/// The queries with which a driver reads its database's catalogue.
 pub struct Catalogue {
     /// One row if the login is a superuser.
     pub superuser: &'static str,

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::session::Error;
 
+/// A call to one of the four tools, with its arguments read.
 pub enum Request<'a> {
     List,
     Describe { table: &'a str },
@@ -35,7 +36,7 @@ impl<'a> Request<'a> {
     }
 }
 
-/// They name no limit or table, so that changing a setting is not drift.
+/// Returns the four tools. They name no limit or table, so that changing a setting is not drift.
 pub fn definitions(driver: Driver) -> Vec<ToolDefinition> {
     let (dialect, placeholders) = match driver {
         Driver::Postgres => ("PostgreSQL", "$1, $2"),

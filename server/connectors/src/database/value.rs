@@ -18,7 +18,7 @@ pub fn exact(number: impl Display) -> Value {
     }
 }
 
-/// JSON has no number for NaN or infinity, so those are text.
+/// Writes a float as a number. JSON has none for NaN or infinity, so those are text.
 pub fn float(number: impl Display) -> Value {
     let digits = number.to_string();
     digits.parse().map_or(Value::String(digits), Value::Number)

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{ByteStream, Connectors, Failure, GitRequest, Target};
 
-/// Of the commits that a push builds on, so many are put to the host.
+/// The host is asked about at most this many of the commits that a push builds on.
 const MOST_ASKED: usize = 256;
 const LONGEST_PREAMBLE: usize = 64 * 1024;
 
@@ -66,7 +66,8 @@ impl Connectors {
         (pack.into_body(), found)
     }
 
-    /// Fetches `old` as someone who has `descendants`. The pack is empty if those include it.
+    /// Whether `old` is an ancestor of `descendants`. It fetches `old` as someone who has them, and
+    /// the pack is empty if so.
     async fn is_ancestor(
         &self,
         target: &Target,

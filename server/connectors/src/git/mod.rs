@@ -25,16 +25,17 @@ use tokio_util::sync::CancellationToken;
 use self::screen::AnswerMask;
 use crate::{Connectors, Failure, Target};
 
+/// The body of a git request or answer, as it arrives.
 pub type ByteStream = BoxStream<'static, io::Result<Bytes>>;
 
-/// What the agent's git sent.
+/// The headers and the body that the agent's git sent.
 pub struct GitRequest {
     pub headers: HeaderMap,
     pub body: Option<ByteStream>,
 }
 
 impl GitRequest {
-    /// The token is cancelled once the body has been sent or given up.
+    /// Returns the request, with a token that is cancelled once its body has been sent or given up.
     fn followed(self) -> (Self, CancellationToken) {
         let uploaded = CancellationToken::new();
         let guard = uploaded.clone().drop_guard();
@@ -47,6 +48,7 @@ impl GitRequest {
 }
 
 impl Connectors {
+    /// Sends a recorded git request to its host, and streams the answer with the credential masked.
     pub async fn git(
         &self,
         target: &Target,
@@ -151,7 +153,8 @@ fn check(response: Response, call: &GitCall) -> Result<Response, Failure> {
     }
 }
 
-/// A transfer takes as long as it takes. It is given up only when nothing moves either way.
+/// Gives up a transfer only when nothing has moved either way for `patience`, however long it takes
+/// in all.
 struct IdleTimeout {
     beat: Arc<Notify>,
     patience: Duration,

@@ -15,7 +15,7 @@ use crate::{ByteStream, Failure};
 /// Clients put commits first. What lies beyond this is streamed unread.
 const MOST_READ: usize = 8 << 20;
 const MOST_INFLATED: usize = 256 << 20;
-/// Of commits, which are kept since a later one may be written as a delta of any.
+/// The most bytes of commits to keep. They are kept since a later one may be a delta of any.
 const MOST_KEPT: usize = 32 << 20;
 const LARGEST_COMMIT: usize = 1 << 20;
 
@@ -23,9 +23,10 @@ const COMMIT: u8 = 1;
 const OFFSET_DELTA: u8 = 6;
 const REF_DELTA: u8 = 7;
 
-/// Counts so many more bytes against the request's share of memory, or refuses them.
+/// Adds so many bytes to the request's memory permit, or refuses them.
 pub type Weigh<'a> = &'a (dyn Fn(usize) -> Result<(), Problem> + Sync);
 
+/// Reads a push's pack one object at a time, and remembers its commits.
 pub struct Pack<'a> {
     /// Why the push must be refused, whatever its commits are.
     pub refusal: Option<Failure>,
@@ -68,12 +69,12 @@ impl<'a> Pack<'a> {
         }
     }
 
-    /// The whole request again.
+    /// Returns the whole request, including what has been read.
     pub fn into_body(self) -> ByteStream {
         stream::iter([Ok(Bytes::from(self.read))]).chain(self.body).boxed()
     }
 
-    /// Answers with the number of its objects.
+    /// Reads the pack's header, and returns the number of its objects.
     pub async fn header(&mut self) -> io::Result<u32> {
         match self.take(12).await?.split_last_chunk() {
             Some((b"PACK\0\0\0\x02", count)) => Ok(u32::from_be_bytes(*count)),
@@ -81,14 +82,14 @@ impl<'a> Pack<'a> {
         }
     }
 
-    /// `None` for a commit that has not been read.
+    /// Returns a commit's parents, or `None` if it has not been read.
     pub fn parents(&self, id: &str) -> Option<Vec<&str>> {
         // As git reads them: the lines right after the tree's, and no later ones.
         let lines = self.by_id.get(id)?.split(|byte| *byte == b'\n').skip(1);
         Some(lines.map_while(|line| str::from_utf8(line.strip_prefix(b"parent ")?).ok()).collect())
     }
 
-    /// Reads one object, and answers whether it is a commit.
+    /// Reads one object, and returns whether it is a commit.
     pub async fn next_object(&mut self) -> io::Result<bool> {
         let start = self.at;
         let mut byte = self.byte().await?;

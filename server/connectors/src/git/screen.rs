@@ -11,9 +11,10 @@ use gix_packetline::{
     decode::{self, Stream},
 };
 
-/// The most that is held back while a line of a message has not ended.
+/// The most that is buffered while a line of a message has not ended.
 const LONGEST_MESSAGE: usize = 32 * 1024;
 
+/// Masks the credential in a git host's answer, one packet at a time.
 pub struct AnswerMask {
     mask: Mask,
     /// Side-band 1 carries a pack, and not a push's report.
@@ -30,7 +31,7 @@ impl AnswerMask {
         Self { mask, carries_pack, partial: Vec::new(), message: Vec::new() }
     }
 
-    /// What can be passed on, now that `chunk` has come.
+    /// Takes in `chunk`, and returns what can now be passed on.
     pub fn pass(&mut self, chunk: &[u8]) -> io::Result<Bytes> {
         let arrived = [self.partial.as_slice(), chunk].concat();
         let (mut rest, mut out) = (arrived.as_slice(), Vec::with_capacity(arrived.len()));

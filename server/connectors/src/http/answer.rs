@@ -16,6 +16,7 @@ const UNKNOWN_TYPE: &str = "application/octet-stream";
 const TEXT_FORMATS: [&str; 9] =
     ["json", "ndjson", "jsonl", "xml", "yaml", "csv", "javascript", "urlencoded", "jwt"];
 
+/// The status and the decoded body of an HTTP answer.
 #[derive(Debug, Clone, PartialEq)]
 pub struct HttpAnswer {
     pub status: u16,
@@ -55,7 +56,8 @@ impl HttpAnswer {
         Self { status, body, binary_type: None }
     }
 
-    /// A result holds `{status, body}`. An API that turns one request away has still answered it.
+    /// Turns the answer into a tool result of `{status, body}`. An API that refuses one request has
+    /// still answered it. Redirects, 401, 403, 429 and 5xx are failures.
     pub fn into_result(self) -> Result<ToolResult, Failure> {
         let Self { status, body, binary_type } = self;
         let said = format!("it answered HTTP {status}");
@@ -87,7 +89,8 @@ pub(crate) fn is_json(media_type: &str) -> bool {
     media_type == "application/json" || media_type.ends_with("+json")
 }
 
-/// `None` if it is declared to be no text, or is not text in its character set.
+/// Decodes a body as text. `None` if it is declared not to be text, or is invalid in its character
+/// set.
 fn text_of<'a>(content_type: &str, media_type: &str, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
     let (kind, subtype) = media_type.split_once('/').unwrap_or_default();
     let is_text = kind == "text"

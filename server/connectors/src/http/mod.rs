@@ -22,7 +22,7 @@ pub use self::{
     answer::HttpAnswer,
     request::{HttpBody, HttpRequest},
 };
-/// Where requests go, and what they present there.
+/// Says where an API's requests go, and which credential they present.
 #[derive(Clone)]
 pub struct HttpApi {
     pub base_url: BaseUrl,

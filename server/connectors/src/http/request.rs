@@ -1,5 +1,5 @@
-//! A request in parts. It has no headers and no text that is read as a URL, so a value stays in
-//! the place that it was given.
+//! An HTTP request in parts. It has no headers and no text that is read as a URL, so a value stays
+//! in the part that it was given for.
 
 use bawwab_model::{BaseUrl, HttpMethod};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -12,6 +12,7 @@ const LONGEST_URL: usize = 8 * 1024;
 const ENCODED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b':').remove(b'@');
 
+/// Describes a request to an HTTP API, relative to its base URL.
 #[derive(Debug, Clone, PartialEq)]
 pub struct HttpRequest {
     pub method: HttpMethod,
@@ -23,6 +24,7 @@ pub struct HttpRequest {
     pub body: Option<HttpBody>,
 }
 
+/// A request's body, with its media type.
 #[derive(Debug, Clone, PartialEq)]
 pub struct HttpBody {
     pub media_type: String,
@@ -30,13 +32,15 @@ pub struct HttpBody {
 }
 
 impl HttpBody {
+    /// Writes `value` as `application/json`.
     pub fn json(value: &Value) -> Self {
         Self { media_type: "application/json".to_owned(), text: value.to_string() }
     }
 }
 
 impl HttpRequest {
-    /// A failure means that it cannot be sent.
+    /// Builds the request's URL under `base`. It fails if the URL is too long, or could leave its
+    /// path.
     pub fn url_under(&self, base: &BaseUrl) -> Result<Url, Failure> {
         let mut path = base.path().to_owned();
         for segment in &self.segments {
@@ -67,8 +71,8 @@ fn end_with_slash(path: &mut String) {
     }
 }
 
-/// Some servers decode a path, even twice, before they resolve its dots, and some end a segment
-/// at a backslash or a semicolon.
+/// Whether a segment could be read as `.` or `..`. Some servers decode a path, even twice, before
+/// they resolve its dots, and some end a segment at a backslash or a semicolon.
 fn climbs(segment: &str) -> bool {
     let decoded = percent_decode_str(segment).decode_utf8_lossy();
     decoded.split(['/', '\\', ';']).any(|part| matches!(part.trim(), "." | ".."))

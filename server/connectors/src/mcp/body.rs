@@ -1,4 +1,4 @@
-//! Reads the body of an HTTP answer, and never more of it than the limit.
+//! Reads an MCP server's HTTP answer, whole or as events, and never more of it than the limit.
 
 use std::time::Duration;
 
@@ -41,6 +41,7 @@ async fn with_room(chunk: Bytes) -> Result<Bytes, Failure> {
     Ok(chunk)
 }
 
+/// Reads MCP messages from a stream of server-sent events.
 pub struct Events {
     stream: BoxStream<'static, Result<Sse, sse_stream::Error>>,
     /// Where to take up the stream if it breaks off, and how many milliseconds to wait first.
@@ -70,7 +71,8 @@ impl Events {
         }
     }
 
-    /// A connection is used again only if its answer was read to the end.
+    /// Drains the stream in the background, since a connection is reused only if its answer was
+    /// read to the end.
     pub fn finish(mut self) {
         tokio::spawn(timeout(LINGERING, async move {
             while let Some(Ok(_)) = self.stream.next().await {}

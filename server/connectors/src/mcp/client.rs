@@ -22,12 +22,13 @@ pub const STATELESS: &str = "2026-07-28";
 /// How long a server has to take a message whose answer nobody waits for.
 pub const PARTING: Duration = Duration::from_secs(2);
 
-/// A transport. It hands whatever the server says to the inbox.
+/// Carries messages to one server, and hands whatever the server says to the inbox.
 #[async_trait]
 pub trait RpcTransport: Send + Sync {
     /// Sends the request once, and waits for its answer.
     async fn ask(&self, request: &Value, headers: HeaderMap, pending: &mut Pending<'_>) -> Reply;
 
+    /// Sends a message that gets no answer.
     async fn tell(&self, message: &Value) -> Result<(), RequestError>;
 
     /// Takes note of the revision that `initialize` agreed on.
@@ -45,13 +46,14 @@ pub trait RpcTransport: Send + Sync {
         false
     }
 
-    /// A wire that goes on with this one's session, and is then the one to end it.
+    /// Returns a transport that continues this one's session, and is then the one to end it.
     fn hand_over(&self, _: Guarded, _: Arc<Inbox>) -> Option<Arc<dyn RpcTransport>> {
         None
     }
     async fn close(&self);
 }
 
+/// Makes requests of one MCP server, and waits for their answers.
 #[derive(Clone)]
 pub struct RpcClient {
     pub transport: Arc<dyn RpcTransport>,
@@ -66,7 +68,7 @@ impl RpcClient {
         self.send(method, params, JsonObject::new(), HeaderMap::new(), &mut pending).await
     }
 
-    /// Dropping this before the answer cancels the call at the server.
+    /// Sends `tools/call`. Dropping the future before the answer cancels the call at the server.
     pub async fn call(&self, params: Value, routing: HeaderMap, context: &CallContext) -> Reply {
         let mut pending = self.inbox.pending(context);
         let token =
@@ -127,7 +129,7 @@ struct Unanswered<'a> {
 impl Drop for Unanswered<'_> {
     fn drop(&mut self) {
         let RpcClient { transport, inbox, tasks, is_stateless } = self.client;
-        // There the end of the request's own stream is the cancellation.
+        // Over stateless HTTP, the end of the request's own stream is the cancellation.
         let has_hung_up = *is_stateless && inbox.target.system.address().is_some();
         if let (Some(id), false, Ok(runtime)) = (self.id, has_hung_up, Handle::try_current()) {
             let cancel = notification("notifications/cancelled", json!({"requestId": id}));

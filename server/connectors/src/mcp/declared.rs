@@ -16,6 +16,7 @@ use crate::Failure;
 /// All that a child gets of Bawwab's own environment. Launchers such as `npx` need both.
 const INHERITED: [&str; 2] = ["PATH", "HOME"];
 
+/// The servers of the `--stdio-servers` file, by name.
 #[derive(Debug, Clone, Default)]
 pub struct StdioServers {
     servers: BTreeMap<StdioName, Declared>,
@@ -25,6 +26,7 @@ pub struct StdioServers {
     database_is_open: bool,
 }
 
+/// Says how to start one stdio server.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Declared {
@@ -71,7 +73,7 @@ impl StdioServers {
         }
     }
 
-    /// In the order of their names.
+    /// Lists the servers in the order of their names.
     pub fn listed(&self) -> impl Iterator<Item = StdioServer> {
         self.servers.iter().map(|(name, declared)| StdioServer {
             name: name.clone(),

@@ -1,4 +1,4 @@
-//! What sessions share.
+//! What all MCP sessions share.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use super::declared::StdioServers;
 use crate::{egress::Egress, notices::Notices};
 
-/// What every session is opened with.
+/// Gives each session the services, the task tracker and the stop signal that all of them share.
 pub struct SessionDeps {
     pub egress: Egress,
     pub stdio_servers: StdioServers,

@@ -1,4 +1,4 @@
-//! Whatever a server says, and whatever an agent gives it to repeat in a header.
+//! Fuzz tests of whatever a server says, and whatever an agent gives it to repeat in a header.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_fuzz::{documents, texts};

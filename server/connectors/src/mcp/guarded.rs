@@ -11,6 +11,7 @@ use url::Url;
 
 use crate::{Egress, Failure, Target, target::as_kind};
 
+/// Builds authenticated HTTP requests to one MCP server.
 pub struct Guarded {
     pub egress: Egress,
     pub target: Arc<Target>,

@@ -18,6 +18,7 @@ use super::{
 };
 use crate::{CallContext, Failure, Notices, Progress, Target};
 
+/// Routes one server's answers, progress and notices to whoever waits for them.
 pub struct Inbox {
     pub target: Arc<Target>,
     notices: Arc<Notices>,
@@ -38,7 +39,7 @@ impl Inbox {
         Self { target, notices, next_id: Arc::new(AtomicU64::new(1)), waiting: Mutex::default() }
     }
 
-    /// For the same session, in which no id may be used twice.
+    /// Makes an inbox that continues the same session, in which no id may be used twice.
     pub fn continued_for(&self, target: Arc<Target>) -> Self {
         Self { next_id: self.next_id.clone(), ..Self::new(target, self.notices.clone()) }
     }
@@ -50,7 +51,7 @@ impl Inbox {
         Pending { id, reply, inbox: self }
     }
 
-    /// Answers with what to send back, if the message is a request.
+    /// Delivers a message. If it is a request, returns what to send back.
     pub fn receive(&self, message: Message) -> Option<Value> {
         let Message { id, method, params, result, error } = message;
         match method.as_deref() {

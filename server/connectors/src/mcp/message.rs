@@ -1,4 +1,5 @@
-//! JSON-RPC as MCP uses it. Results stay plain JSON, since an SDK's types drop what they do not know.
+//! JSON-RPC as MCP uses it. Results stay plain JSON, since an SDK's types drop what they do not
+//! know.
 
 use std::fmt::Display;
 
@@ -28,7 +29,7 @@ pub struct Message {
 }
 
 impl Message {
-    /// One message, or the batch that 2025-03-26 allows.
+    /// Parses one message, or the batch that 2025-03-26 allows.
     pub fn all_in(text: &[u8]) -> Result<Vec<Self>, Failure> {
         if has_too_many_values(text) {
             return Err(too_many_values());
@@ -46,6 +47,7 @@ pub fn notification(method: &str, params: Value) -> Value {
     json!({"jsonrpc": "2.0", "method": method, "params": params})
 }
 
+/// The JSON-RPC error in a server's answer.
 #[derive(Deserialize)]
 pub struct Refusal {
     code: i64,
@@ -54,8 +56,8 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    /// Only with a 400 does that code mean an unknown revision. An older server may have its own
-    /// use for it, and give it after the tool has run.
+    /// Classifies an error that came with an HTTP status. `UNSUPPORTED_REVISION` counts only with a
+    /// 400: an older server may have its own use for that code, and give it after the tool has run.
     pub fn with_status(self, status: u16) -> RequestError {
         match (status, self.code) {
             (400, UNSUPPORTED_REVISION) => {
@@ -70,6 +72,7 @@ impl Refusal {
     }
 }
 
+/// A request's result, or why it has none.
 pub type Reply = Result<JsonObject, RequestError>;
 
 /// Why a request has no result.
@@ -106,7 +109,7 @@ pub fn unreadable(why: impl Display) -> Failure {
     Failure::new(Fault::Malformed, format!("its answer is not MCP: {why}")).maybe_ran()
 }
 
-/// These two say nothing of the server's health, and so end no session.
+/// This and `too_many_values` say nothing of the server's health, and so end no session.
 pub fn too_large() -> Failure {
     Failure::declined(format!("its answer is over {MOST_MIB} MiB")).maybe_ran()
 }

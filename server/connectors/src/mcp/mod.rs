@@ -1,6 +1,6 @@
 //! MCP servers, over streamable HTTP or stdio.
 //!
-//! A `Session` opens a `RpcClient` over one of the two kinds of `RpcTransport`.
+//! A `Session` opens an `RpcClient` over one of the two kinds of `RpcTransport`.
 
 mod body;
 mod client;
@@ -36,6 +36,7 @@ pub use self::{declared::StdioServers, headers::clean_headers};
 /// For each connection to a server over HTTP that keeps sessions.
 const MOST_SESSIONS: usize = 1000;
 
+/// The [`Kind`] of connector that calls MCP servers.
 pub(crate) struct Mcp {
     deps: Arc<SessionDeps>,
     pub sessions: Sessions,

@@ -1,5 +1,5 @@
-//! Finds whose answer a line is without holding it, so that one that is too large fails only its
-//! own call. The id may come before or after the result.
+//! Finds which request a line of output answers without keeping the line, so that one that is too
+//! large fails only its own call. The id may come before or after the result.
 
 use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt};

@@ -19,6 +19,7 @@ const GRACE: Duration = Duration::from_secs(2);
 const LAST_OUTPUT: Duration = Duration::from_millis(500);
 const LONGEST_LOG_LINE: usize = 8192;
 
+/// A stdio server's process, in a process group of its own.
 pub struct Process {
     child: Child,
     group: Pid,
@@ -28,8 +29,8 @@ pub struct Process {
 }
 
 impl Process {
-    /// With `hidden`, it runs in a sandbox that keeps it from those paths. What it writes to stderr
-    /// is logged through `mask`.
+    /// Starts the process. With `hidden`, it runs in a sandbox that keeps it from those paths. What
+    /// it writes to stderr is logged through `mask`.
     pub fn start(
         name: &StdioName,
         mut command: Command,
@@ -56,13 +57,14 @@ impl Process {
         Ok((Self { child, group, last_words, _scratch: scratch }, input, output))
     }
 
-    /// Comes a moment after its exit, in which what it wrote last can be read.
+    /// Returns a moment after the process exits, so that what it wrote last can be read.
     pub async fn exited(&mut self) {
         let _ = self.child.wait().await;
         sleep(LAST_OUTPUT).await;
     }
 
-    /// For once its input is closed, which is the first request to stop. Tells how it ended.
+    /// Stops the process group, and returns how the process ended. Close its input first, which is
+    /// the first request to stop.
     pub async fn stop(mut self) -> String {
         for signal in [Signal::TERM, Signal::KILL] {
             let _ = timeout(GRACE, self.child.wait()).await;
@@ -77,6 +79,7 @@ impl Process {
     }
 }
 
+/// What reading one line of a process's output gave.
 pub enum Read {
     RpcClient(Vec<u8>),
     /// The line's start. The rest is still unread.
@@ -93,7 +96,8 @@ pub async fn read_line(from: &mut (impl AsyncBufRead + Unpin), longest: usize) -
     }
 }
 
-/// Answers with the last line. One that is too long is left out, since a cut could halve a secret.
+/// Logs stderr, and returns its last line. A line that is too long is left out, since a cut could
+/// halve a secret.
 async fn log(name: StdioName, errors: ChildStderr, mask: Mask) -> String {
     let (mut errors, mut last, mut is_tail) = (BufReader::new(errors), String::new(), false);
     loop {

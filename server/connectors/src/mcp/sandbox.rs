@@ -11,7 +11,8 @@ pub fn spawn(_: Command, _: &[PathBuf]) -> io::Result<Child> {
     Err(io::Error::other(format!("only Linux can confine it; {ADVICE}")))
 }
 
-/// Landlock binds a thread and whatever that starts, so the process is started by a thread of its own.
+/// Starts `command` in the sandbox. Landlock binds a thread and whatever that starts, so this uses
+/// a thread of its own.
 #[cfg(target_os = "linux")]
 pub fn spawn(mut command: Command, hidden: &[PathBuf]) -> io::Result<Child> {
     let runtime = tokio::runtime::Handle::current();

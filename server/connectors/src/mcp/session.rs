@@ -30,6 +30,7 @@ const LONGEST_DISCOVERY: Duration = Duration::from_secs(10);
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
+/// Opens a client to one server on first use, and keeps it until the session is dropped.
 pub struct Session {
     pub target: Arc<Target>,
     /// One session of each connection is enough to hear that its tools have changed.
@@ -48,7 +49,8 @@ impl Session {
         }
     }
 
-    /// The same session at the server, with a new token. Calls under way keep the one that they had.
+    /// Continues the same session at the server with a new token. Calls under way keep the token
+    /// that they had.
     pub fn continued_for(&self, target: &Target) -> Option<Self> {
         let ((client, _), target) = (self.open.get()?, Arc::new(target.clone()));
         let inbox = Arc::new(client.inbox.continued_for(target.clone()));
@@ -92,7 +94,7 @@ impl Session {
         Ok(self.keep_open(client, may_speak))
     }
 
-    /// The line is closed when the guard is dropped.
+    /// Keeps the client open, and listening if `may_speak`, until the guard is dropped.
     fn keep_open(&self, client: RpcClient, may_speak: bool) -> (RpcClient, DropGuard) {
         let ended = self.deps.closing.child_token();
         let (heard, until) = (client.clone(), ended.clone());
@@ -141,8 +143,9 @@ impl Session {
     }
 }
 
-/// `None` if a server over HTTP is silent. A silent process may still be starting, so it is kept,
-/// and a `ping` shows when it is up and has only ignored the question.
+/// Asks `server/discover`. Returns `None` if a server over HTTP is silent. A silent process may
+/// still be starting, so it is kept, and a `ping` shows when it is up and has only ignored the
+/// question.
 async fn discover(client: &RpcClient, patience: Duration) -> Option<Reply> {
     let mut asking = pin!(client.ask("server/discover", json!({})));
     let in_time = timeout(patience, &mut asking).await.ok();

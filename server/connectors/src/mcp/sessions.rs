@@ -14,12 +14,14 @@ use super::{deps::SessionDeps, session::Session};
 use crate::{Failure, Target};
 
 const LONGEST_IDLE: TimeDelta = TimeDelta::minutes(10);
-/// A session that is idle this long gives way when another principal finds no room.
+/// A session that is idle this long gives way to another principal when the connection is at its
+/// limit.
 const SHORTEST_IDLE: TimeDelta = TimeDelta::minutes(1);
 
 /// With no principal, it is the one that lists tools, and that serves all where there is no state.
 type Key = (ConnectionId, Option<Principal>);
 
+/// Keeps the MCP sessions, by connection and principal.
 #[derive(Default)]
 pub(crate) struct Sessions(Mutex<HashMap<Key, Kept>>);
 
@@ -49,7 +51,7 @@ impl Sessions {
         self.0.lock().contains_key(&(target.connection_id, Some(principal)))
     }
 
-    /// A connection has `most` of these at once.
+    /// Returns the principal's own session. A connection has at most `most` of these at once.
     pub(super) fn own(
         &self,
         target: &Target,
@@ -74,7 +76,7 @@ impl Sessions {
         Ok(renewed(&mut all, target, Some(principal), deps))
     }
 
-    /// Calls that are still using the session keep it until they end.
+    /// Forgets the session. Calls that are still using it keep it until they end.
     pub(super) fn close(&self, session: &Arc<Session>) {
         self.0.lock().retain(|_, kept| !Arc::ptr_eq(&kept.session, session));
     }

@@ -31,9 +31,11 @@ use super::{
 use crate::{Failure, target::mask_for};
 
 const QUEUED: usize = 64;
-/// Servers print banners and stray logs where they should not. So many lines in a row are not that.
+/// Servers print banners and stray logs where they should not. More lines than this in a row are a
+/// fault.
 const MOST_STRAY_LINES: usize = 100;
 
+/// Carries messages over a child process's stdin and stdout.
 pub struct Stdio {
     /// A queue, so that a call which is given up leaves no half line.
     input: mpsc::Sender<String>,
@@ -97,7 +99,7 @@ impl RpcTransport for Stdio {
         Err(RequestError::Outdated(Failure { may_have_run: false, ..self.end.clone().await }))
     }
 
-    /// Its output is always read.
+    /// Never returns, since the process's output is always being read.
     async fn listen(&self) -> Result<(), RequestError> {
         pending().await
     }

@@ -31,6 +31,7 @@ const EITHER: &str = "application/json, text/event-stream";
 const NO_SUCH_SESSION: &str = "No valid session ID";
 const SHORTEST_RETRY_MS: u64 = 250;
 
+/// Carries messages as HTTP requests, whose answers are JSON or a stream of events.
 pub struct Streamable {
     guarded: Guarded,
     inbox: Arc<Inbox>,

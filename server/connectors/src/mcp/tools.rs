@@ -70,7 +70,8 @@ pub async fn list(client: &RpcClient) -> Result<Vec<ToolDefinition>, Failure> {
     }
 }
 
-/// One tool must not make the whole list unreadable. With an empty input schema, it cannot be adopted.
+/// Clears schemas that are not objects, so that one tool cannot make the whole list unreadable.
+/// With an empty input schema, the tool cannot be adopted.
 fn clear_unfit_schemas(tool: &mut JsonObject) {
     if !tool.get("inputSchema").is_some_and(Value::is_object) {
         tool.insert("inputSchema".to_owned(), json!({}));
@@ -78,7 +79,8 @@ fn clear_unfit_schemas(tool: &mut JsonObject) {
     tool.retain(|field, value| field != "outputSchema" || value.is_object());
 }
 
-/// A tool with a mistyped field keeps only its name, and the reason why it cannot be adopted.
+/// Reads one listed tool. A tool with a mistyped field keeps only its name, and the reason why it
+/// cannot be adopted.
 pub fn read(entry: &Value) -> Result<ToolDefinition, Failure> {
     let text = entry.to_string();
     let mut source = serde_json::Deserializer::from_str(&text);
@@ -114,6 +116,7 @@ pub async fn call(
     Ok(result(client.call(params, routing, context).await?)?)
 }
 
+/// Reads a call's result, and drops the fields that only Bawwab may set.
 pub fn result(mut fields: JsonObject) -> Result<ToolResult, Failure> {
     let kind = fields.shift_remove("resultType");
     // 2025-11-25 marks a task only by its shape.

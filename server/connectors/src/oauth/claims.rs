@@ -6,6 +6,7 @@ use serde_json::Value;
 const EMAIL: &str = "email";
 const VERIFIED: &str = "email_verified";
 
+/// Who has signed on, according to their provider.
 pub struct Claims {
     pub subject: String,
     pub name: Option<Name>,

@@ -15,7 +15,7 @@ use crate::Egress;
 const OFFLINE_ACCESS: &str = "offline_access";
 
 impl Provider {
-    /// Those that were typed, or else the server's.
+    /// Returns the scopes to ask for: those that were typed, or else the server's.
     pub fn scopes(&self, typed: Option<&str>) -> Vec<String> {
         let typed = typed.unwrap_or_default().split(|c: char| c.is_whitespace() || c == ',');
         let mut scopes: Vec<String> = typed.filter(|it| !it.is_empty()).map(Into::into).collect();
@@ -35,7 +35,7 @@ impl Provider {
             && client.token_endpoint == self.metadata.token_endpoint
     }
 
-    /// A client that an admin registered.
+    /// Describes a client that an admin registered.
     pub fn client(&self, id: &str, has_secret: bool, redirect_uri: &str) -> OauthClient {
         OauthClient {
             id: id.to_owned(),
@@ -50,6 +50,7 @@ impl Provider {
         }
     }
 
+    /// Builds the address at which a person consents, with a PKCE challenge.
     pub fn authorization_url(
         &self,
         client: &OauthClient,
@@ -114,7 +115,7 @@ impl Provider {
 }
 
 impl Egress {
-    /// Answers with the new client, and its secret if it has one.
+    /// Registers Bawwab at the provider. Returns the new client, and its secret if it has one.
     pub async fn register(
         &self,
         provider: &Provider,

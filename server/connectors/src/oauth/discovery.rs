@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::{Answer, unusable};
 use crate::{Egress, Failure};
 
-/// The authorization server of one MCP server, or of a tenant's people.
+/// Describes the authorization server of one MCP server, or of a tenant's people.
 pub struct Provider {
     pub(super) metadata: Metadata,
     pub(super) server: Address,
@@ -20,6 +20,7 @@ pub struct Provider {
     pub(super) scopes: Vec<String>,
 }
 
+/// The fields of a provider's metadata document that Bawwab uses.
 #[derive(Deserialize)]
 pub(super) struct Metadata {
     pub issuer: String,
@@ -55,6 +56,7 @@ struct Resource {
 }
 
 impl Egress {
+    /// Finds the OAuth provider of an MCP server, and validates its endpoints.
     pub async fn discover(&self, server: &Address, typed: &System) -> Result<Provider, Problem> {
         // `server` has placeholders where `typed` has credentials.
         let challenge = self
@@ -129,7 +131,8 @@ impl Egress {
         Ok(metadata)
     }
 
-    /// Many servers answer 200 on every path, so only an object with `mark` counts as a document.
+    /// Fetches the first of `places` that has a document. Many servers answer 200 on every path, so
+    /// only an object with the field `mark` counts.
     pub(super) async fn first_document<T: DeserializeOwned>(
         &self,
         server: &Address,

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 const UNSIGNED: &str = "it is not signed with a key that the provider publishes";
 
-/// Answers with its claims, or with why not.
+/// Verifies an ID token, and returns its claims or why it is refused.
 #[expect(clippy::disallowed_methods, reason = "the token is opened to be verified")]
 pub fn verify(
     token: &SecretValue,

@@ -20,6 +20,7 @@ use crate::{Egress, Failure, bounded};
 const PATIENCE: Duration = Duration::from_secs(10);
 const LARGEST_ANSWER: usize = 256 * 1024;
 
+/// The status and the JSON body that an OAuth endpoint answered.
 struct Answer {
     status: StatusCode,
     /// Without its nulls, and empty unless it was a JSON object.

@@ -17,6 +17,7 @@ use crate::{Egress, Failure};
 
 const WELL_KNOWN: &str = "/.well-known/openid-configuration";
 
+/// Describes the provider at which people sign on: its OAuth endpoints, its keys and its userinfo.
 pub struct OpenIdProvider {
     pub oauth: Provider,
     keys: Address,
@@ -32,14 +33,17 @@ struct Configuration {
 }
 
 impl OpenIdProvider {
+    /// Returns the issuer, as the provider's metadata spells it.
     pub fn issuer(&self) -> &str {
         &self.oauth.metadata.issuer
     }
 
+    /// Returns the origin to which the client's secret is sent.
     pub fn token_origin(&self) -> String {
         self.oauth.metadata.token_endpoint.origin()
     }
 
+    /// Builds the address at which a person signs on, with this attempt's nonce.
     pub fn authorization_url(
         &self,
         client: &OauthClient,
@@ -56,7 +60,8 @@ impl OpenIdProvider {
 }
 
 impl Egress {
-    /// `issuer` may also be the address of its discovery document, which is what people copy.
+    /// Reads and validates a provider's discovery document. `issuer` may also be the address of its
+    /// discovery document, which is what people copy.
     pub async fn discover_openid(&self, issuer: &str) -> Result<OpenIdProvider, Problem> {
         let root = issuer.trim_end_matches('/').trim_end_matches(WELL_KNOWN);
         let issuer: Address =
@@ -80,7 +85,8 @@ impl Egress {
         Ok(OpenIdProvider { oauth, keys: jwks_uri, userinfo: userinfo_endpoint })
     }
 
-    /// Whom these tokens are for. The keys are read each time, so the provider may rotate them.
+    /// Verifies the ID token, and returns whom the tokens are for. The keys are read each time, so
+    /// the provider may rotate them.
     pub async fn claims(
         &self,
         provider: &OpenIdProvider,

@@ -14,6 +14,7 @@ use crate::{Egress, Failure};
 /// Errors that say nothing about the grant, so that it is worth trying again.
 const PASSING: [&str; 3] = ["server_error", "temporarily_unavailable", "slow_down"];
 
+/// The tokens that a provider issued, and how long the access token lasts.
 pub struct Tokens {
     pub access: SecretValue,
     pub refresh: Option<SecretValue>,
@@ -26,6 +27,7 @@ pub struct Tokens {
     reason = "the secrets are opened to be sent to their provider"
 )]
 impl Egress {
+    /// Exchanges an authorization code for tokens.
     pub async fn redeem(
         &self,
         client: &OauthClient,
@@ -43,7 +45,8 @@ impl Egress {
         self.tokens(client, client_secret, form, code).await
     }
 
-    /// `CredentialRejected` means that the provider will never take this refresh token again.
+    /// Exchanges a refresh token for new tokens. `CredentialRejected` means that the provider will
+    /// never take this refresh token again.
     pub async fn refresh(
         &self,
         client: &OauthClient,

@@ -12,6 +12,7 @@ use crate::{Failure, HttpBody, http::is_json};
 const MOST_MEDIA_TYPES: usize = 100;
 const FORM: &str = "application/x-www-form-urlencoded";
 
+/// Says how an operation's body is written: as a form, or as another type of JSON.
 #[derive(Serialize, Deserialize)]
 pub struct BodyFormat {
     media_type: String,

@@ -6,9 +6,10 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 const MOST_HOPS: usize = 16;
-/// Of a reference, an id or a parameter's name. References let every operation read the same one.
+/// The longest reference, id or parameter's name. References let every operation read the same one.
 pub const LONGEST_KEY: usize = 2_000;
 
+/// A parsed OpenAPI 3.0 or 3.1 document.
 pub struct Document {
     pub root: Value,
     /// The bytes that its operations have expanded to so far, those of refused ones too.
@@ -33,7 +34,7 @@ impl Document {
         }
     }
 
-    /// What a `$ref` names. Only this document is ever looked in.
+    /// Returns what a `$ref` names. It looks only in this document.
     pub fn lookup(&self, reference: &str) -> Result<&Value, String> {
         if reference.len() > LONGEST_KEY {
             return Err(format!("it has a reference of over {LONGEST_KEY} bytes"));
@@ -57,7 +58,8 @@ impl Document {
     }
 }
 
-/// The YAML parser bounds depth, nodes and what aliases expand to.
+/// Parses JSON, or else YAML. The YAML parser bounds depth, the number of values and what aliases
+/// expand to.
 fn parse(text: &str) -> Result<Value, String> {
     serde_json::from_str(text).or_else(|_| {
         // Otherwise `no` in a list of values would be read as `false`.

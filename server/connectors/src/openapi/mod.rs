@@ -18,10 +18,11 @@ use tokio::task::spawn_blocking;
 use self::{document::Document, route::Route};
 use crate::{CallContext, Egress, Failure, HttpApi, Kind, Target, target::as_kind};
 
+/// The [`Kind`] of connector that calls an imported HTTP API.
 pub(crate) struct OpenApi(pub Egress);
 
-/// The tools of a document, which is given as its JSON or as its text. An error follows the
-/// words "the document".
+/// Makes tools from an OpenAPI document, which is given as its JSON or as its text. An error is
+/// worded to follow "the document".
 pub async fn import_openapi(source: Value) -> Result<Vec<ToolDefinition>, String> {
     let import = spawn_blocking(move || Document::read(source)?.tools());
     import.await.map_err(|_| "could not be read".to_owned())?

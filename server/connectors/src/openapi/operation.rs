@@ -22,6 +22,7 @@ const LONGEST_DESCRIPTION: usize = 4_000;
 /// Bawwab sends these itself, so an operation may require them.
 const OUR_HEADERS: [&str; 4] = ["accept", "authorization", "content-type", "x-api-key"];
 
+/// One method of one path in a document.
 pub struct Operation<'a> {
     pub method: HttpMethod,
     pub path: &'a str,
@@ -50,7 +51,8 @@ impl<'a> Operation<'a> {
         id.unwrap_or_else(|| tidy(&(self.method.to_string().to_lowercase() + " " + self.path)))
     }
 
-    /// An operation that cannot be called is listed all the same, with the reason.
+    /// Makes the operation's tool. One that cannot be called is listed all the same, with the
+    /// reason.
     pub fn tool(&self, document: &'a Document, name: String) -> ToolDefinition {
         let mut annotations = JsonObject::new();
         annotations.insert("readOnlyHint".to_owned(), (self.method == HttpMethod::Get).into());
@@ -116,7 +118,7 @@ impl<'a> Operation<'a> {
         Ok((schemas.into_object(properties, required)?, route))
     }
 
-    /// By place and name. The operation's own replace those of its path.
+    /// Collects the parameters by location and name. The operation's own replace those of its path.
     fn parameters(
         &self,
         document: &'a Document,

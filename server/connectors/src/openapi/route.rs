@@ -16,6 +16,7 @@ use crate::{Failure, HttpBody, HttpRequest};
 
 pub const BODY: &str = "body";
 
+/// Turns a tool's arguments into its HTTP request.
 #[derive(Serialize, Deserialize)]
 pub struct Route {
     pub method: HttpMethod,
@@ -27,13 +28,15 @@ pub struct Route {
     pub body: Option<BodyFormat>,
 }
 
+/// Says under which name, and how, an argument is sent.
 #[derive(Serialize, Deserialize)]
 pub struct Parameter {
     pub name: String,
     pub style: Style,
 }
 
-/// All but `Path` are in the query. They differ in how they write a list or an object.
+/// How a parameter is written. All but `Path` are in the query, and differ in how they write a list
+/// or an object.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Style {

@@ -25,6 +25,7 @@ const PLAIN: &str = "type enum const title description default format pattern re
 /// Those whose schemas apply to the same value as their parent.
 const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 
+/// Converts one operation's schemas, within limits on their size and depth.
 pub struct Schemas<'a> {
     document: &'a Document,
     /// Each reference met so far, and its name in `$defs`.
@@ -142,8 +143,8 @@ impl<'a> Schemas<'a> {
         Ok(format!("#/$defs/{name}").into())
     }
 
-    /// Charges for each schema that one value would be checked against. A few definitions that
-    /// each name the next twice would otherwise make checking a call take for ever.
+    /// Charges for each schema that one value would be validated against. A few definitions that
+    /// each name the next twice would otherwise make validating a call take for ever.
     fn weigh(
         &mut self,
         schema: &'a Value,

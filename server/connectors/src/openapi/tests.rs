@@ -1,3 +1,5 @@
+//! Tests of turning OpenAPI documents into tools.
+
 use bawwab_model::{ToolDefinition, ToolPolicy};
 use bawwab_policy::{Schema, review};
 use serde_json::{Value, json};

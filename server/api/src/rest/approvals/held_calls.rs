@@ -1,4 +1,4 @@
-//! Held calls, for the people who decide them.
+//! Routes for the people who decide held calls.
 
 use axum::Extension;
 

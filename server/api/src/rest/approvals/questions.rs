@@ -1,4 +1,4 @@
-//! Scope questions, for the people who answer them.
+//! Routes for the people who answer scope questions.
 
 use crate::rest::prelude::*;
 

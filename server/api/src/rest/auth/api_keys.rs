@@ -1,4 +1,4 @@
-//! API keys.
+//! Routes for API keys.
 
 use crate::rest::prelude::*;
 

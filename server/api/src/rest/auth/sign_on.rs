@@ -81,7 +81,7 @@ async fn finish_sign_on(
     Ok((attempt_cookie(&api, String::new(), 0), Json(signed_on)))
 }
 
-/// `Lax`, since it must come with the provider's redirect.
+/// Builds the cookie of one attempt. It is `Lax`, since it must come with the provider's redirect.
 fn attempt_cookie(api: &Api, value: String, seconds: i64) -> SetCookie {
     let cookie = Cookie::build((ATTEMPT_COOKIE, value))
         .path("/")

@@ -1,4 +1,4 @@
-//! Users.
+//! Routes for users and their invitations.
 
 use crate::rest::prelude::*;
 

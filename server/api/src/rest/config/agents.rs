@@ -1,4 +1,4 @@
-//! Agents, their manifests and their tokens.
+//! Routes for agents: their manifests, their tokens, what they can call, and the Playground.
 
 use crate::rest::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Routes for agents, org units, projects and the rules on them.
+//! Routes for agents, org units, projects, the rules on them, and stops.
 
 pub(crate) mod agents;
 pub(crate) mod org;

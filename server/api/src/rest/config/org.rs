@@ -1,4 +1,4 @@
-//! The org tree.
+//! Routes for org units.
 
 use crate::rest::prelude::*;
 

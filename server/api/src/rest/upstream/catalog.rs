@@ -1,4 +1,4 @@
-//! The catalog.
+//! Routes that list the catalog and install its entries.
 
 use crate::rest::prelude::*;
 

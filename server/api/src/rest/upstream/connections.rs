@@ -1,4 +1,4 @@
-//! Connections.
+//! Routes that manage and inspect connections.
 
 use crate::rest::prelude::*;
 

@@ -1,4 +1,4 @@
-//! HTTP credentials.
+//! Routes for HTTP credentials.
 
 use crate::rest::prelude::*;
 

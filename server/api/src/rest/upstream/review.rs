@@ -14,7 +14,8 @@ pub fn routes() -> Routes {
         .merge(mount(Some(ConnectorKind::Openapi), "openapi_connector"))
 }
 
-/// `noun` takes the place of `connector` in each operation's id.
+/// Mounts the shared routes under one kind's path. `noun` replaces `connector` in each operation's
+/// id.
 fn mount(kind: Option<ConnectorKind>, noun: &str) -> Routes {
     let base = kind.map_or("/v1/integrations", ConnectorKind::path);
     let shared: [utoipa_axum::router::UtoipaMethodRouter<Api>; 7] = [

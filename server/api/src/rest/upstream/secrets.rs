@@ -1,4 +1,4 @@
-//! Secrets.
+//! Routes for secrets. None returns a value.
 
 use crate::rest::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Triggers.
+//! Routes that manage triggers. Their events arrive at `/hooks`.
 
 use crate::rest::prelude::*;
 

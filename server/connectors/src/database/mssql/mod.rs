@@ -48,6 +48,7 @@ pub const CATALOGUE: Catalogue = Catalogue {
 
 const SETTINGS: &str = "SET QUOTED_IDENTIFIER ON; SET XACT_ABORT ON; SET IMPLICIT_TRANSACTIONS OFF";
 
+/// A session with SQL Server.
 pub struct Mssql(Client<Compat<TcpStream>>);
 
 impl Mssql {

@@ -8,6 +8,7 @@ use crate::database::{session::Error, value};
 
 const MOST_DIGITS: usize = 38;
 
+/// A JSON parameter, in the driver's type.
 pub struct Param(ColumnData<'static>);
 
 impl From<&Value> for Param {
@@ -68,7 +69,8 @@ fn decimal(number: Numeric) -> String {
     if number.scale() == 0 { number.value().to_string() } else { number.to_string() }
 }
 
-/// The driver reads `money` as a float, which holds its four decimals only below 2^39.
+/// Reads one cell. The driver reads `money` as a float, which keeps its four decimals only below
+/// 2^39.
 pub fn cell(kind: ColumnType, data: &ColumnData<'static>) -> Result<Value, Error> {
     match (kind, data) {
         (ColumnType::Money | ColumnType::Money4, ColumnData::F64(Some(sum))) => {

@@ -37,6 +37,7 @@ pub const CATALOGUE: Catalogue = Catalogue {
 const OTHER_GRAMMARS: [&str; 8] =
     ["ANSI_QUOTES", "ANSI", "DB2", "MAXDB", "MSSQL", "ORACLE", "POSTGRESQL", "IGNORE_SPACE"];
 
+/// A session with MySQL or MariaDB.
 pub struct Mysql {
     connection: MySqlConnection,
     id: u64,
@@ -84,7 +85,7 @@ impl Mysql {
         Ok(session)
     }
 
-    /// Checks the statement's parameters, and gives its columns.
+    /// Validates the statement's parameters, and returns its columns.
     async fn describe(&mut self, statement: Statement<'_>) -> Result<Vec<String>, Error> {
         if self.quotes_names && statement.sql().contains('"') {
             return Err(Error::refused(
@@ -139,7 +140,7 @@ impl Session for Mysql {
         self.run("ROLLBACK".to_owned()).await
     }
 
-    /// MySQL's own timeout covers only queries.
+    /// Kills the session from another one, since MySQL's own timeout covers only queries.
     async fn stop(&mut self) -> Result<(), Error> {
         let mut other = MySqlConnection::connect_with(&self.options).await?;
         other.execute(AssertSqlSafe(format!("KILL {}", self.id))).await?;

@@ -45,6 +45,7 @@ const SETTINGS: &str = r#"ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,'
     NLS_TIMESTAMP_FORMAT = 'YYYY-MM-DD"T"HH24:MI:SS.FF'
     NLS_TIMESTAMP_TZ_FORMAT = 'YYYY-MM-DD"T"HH24:MI:SS.FFTZH:TZM'"#;
 
+/// A session with Oracle.
 pub struct Oracle(Arc<Mutex<Connection>>);
 
 impl Oracle {
@@ -138,8 +139,8 @@ async fn blocking<T: Send + 'static>(
     spawn_blocking(work).await.map_err(|why| Error::fault(Fault::Malformed, why))?
 }
 
-/// The driver always checks the certificate, against the host that it dials. So with TLS it must be
-/// given the name, which it resolves again.
+/// Builds the connect string. The driver always validates the certificate against the host that it
+/// dials. So with TLS it must be given the name, which it resolves again.
 fn descriptor(dial: &Dial<'_>) -> Result<String, Error> {
     let (service, port) = (&dial.system.database, dial.address.port());
     if !service.chars().all(|c| c.is_ascii_alphanumeric() || "._-$#".contains(c)) {

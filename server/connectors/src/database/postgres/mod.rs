@@ -57,6 +57,7 @@ const PARAMETERS: &str =
 const ARRAYS: &str = "SELECT typarray, CASE typtype WHEN 'd' THEN typbasetype ELSE oid END
     FROM pg_type WHERE typarray <> 0 AND typtype <> 'c' AND typdelim = ','";
 
+/// A session with PostgreSQL.
 pub struct Postgres {
     client: Client,
     columns: wire::Columns,
@@ -90,7 +91,7 @@ impl Postgres {
         Ok(Self { client, columns, _connection, settings })
     }
 
-    /// Prepares `sql` for the statement's parameters, and gives the command that runs it.
+    /// Prepares `sql` for the statement's parameters, and returns the command that runs it.
     async fn prepare(&mut self, sql: &str, statement: Statement<'_>) -> Result<String, Error> {
         // This uses the extended protocol, in which the server takes only one statement.
         self.client.query_typed(&format!("PREPARE bawwab AS {sql}"), &[]).await?;
@@ -172,11 +173,11 @@ impl Session for Postgres {
     }
 }
 
-/// `EXECUTE` computes its whole result before it sends a row, and no cursor can be declared for it.
-/// The one row more shows that the page is truncated.
+/// Wraps a query in a `LIMIT`, since `EXECUTE` computes its whole result before it sends a row, and
+/// no cursor can be declared for it. One extra row shows that the page is truncated.
 ///
-/// The driver holds a row whole, and an aggregate can put a table in one. So a last column says whether
-/// the row is short enough, and one that is not comes as nulls.
+/// The driver buffers a whole row, and an aggregate can put a table in one. So a last column says
+/// whether the row is short enough, and one that is not comes as nulls.
 fn limited(query: &str, max_rows: usize) -> String {
     let limit = max_rows.min(MOST_BYTES) + 1;
     format!(

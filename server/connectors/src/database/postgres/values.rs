@@ -43,7 +43,8 @@ pub fn scalar(text: &str, kind: u32) -> Value {
     }
 }
 
-/// An array that does not start at 1 stays text, which shows its bounds.
+/// Reads an array's text as a JSON list. An array that does not start at 1 stays text, which shows
+/// its bounds.
 pub fn array(text: &str, element: u32) -> Value {
     list(&mut text.chars().peekable(), element, MOST_DIMENSIONS).unwrap_or_else(|| text.into())
 }
@@ -78,7 +79,7 @@ fn quoted(chars: &mut Peekable<Chars<'_>>) -> Option<String> {
     }
 }
 
-/// An `E` string reads the same under every setting of the server.
+/// Writes a parameter as an `E` string, which reads the same under every setting of the server.
 pub fn literal(param: &Value, kind: &str) -> Result<String, Error> {
     let text = if param.is_array() && kind.ends_with("[]") {
         Some(member(param))

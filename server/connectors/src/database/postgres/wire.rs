@@ -1,4 +1,4 @@
-//! The connection to PostgreSQL, below its driver. The driver would hold a whole error however
+//! The transport to PostgreSQL, below its driver. The driver would buffer a whole error however
 //! long, and does not tell the types of a simple query's columns.
 
 use std::{io, sync::Arc};
