@@ -8,7 +8,8 @@ use chrono::{DateTime, TimeDelta, Utc};
 /// How long a call waits with no SLA, and after it has escalated.
 const LONGEST_WAIT: TimeDelta = TimeDelta::days(7);
 
-/// A requirement with no SLA outlasts those that have one, so that it never cuts their time short.
+/// Gives each requirement its deadline. One with no SLA outlasts those that have one, so that it
+/// never cuts their time short.
 pub fn open(requirements: &[Requirement], now: DateTime<Utc>) -> Vec<OpenRequirement> {
     let sla = |it: &Requirement| it.sla_seconds.map(|sla| TimeDelta::seconds(sla.get().into()));
     let life =
@@ -35,7 +36,8 @@ fn holds_role(roles: &Roles, requirement: &Requirement, escalated: bool) -> bool
     qualifies(roles, requirement.role.as_ref()) || second_role.is_some_and(|role| roles.has(role))
 }
 
-/// Whoever may decide a call at all also counts for its requirements that name no role.
+/// Whether the approval of someone with `roles` counts towards the requirement `open`. Whoever may
+/// decide a call at all also counts for its requirements that name no role.
 pub fn counts_for(roles: &Roles, open: &OpenRequirement, all: &[OpenRequirement]) -> bool {
     match open.requirement.role {
         Some(_) => holds_role(roles, &open.requirement, open.escalated),
@@ -43,6 +45,7 @@ pub fn counts_for(roles: &Roles, open: &OpenRequirement, all: &[OpenRequirement]
     }
 }
 
+/// Whether someone with `roles` may decide a call that has these requirements.
 pub fn is_approver(roles: &Roles, requirements: &[OpenRequirement]) -> bool {
     requirements.iter().any(|open| holds_role(roles, &open.requirement, open.escalated))
 }
@@ -83,7 +86,7 @@ pub fn approvals_needed(requirements: &[OpenRequirement], decisions: &[Decision]
     needed(requirements, &approvers(decisions))
 }
 
-/// The same, once someone with these roles has approved too.
+/// How many people must still approve once someone with `roles` has approved too.
 pub fn needed_after(
     roles: &Roles,
     requirements: &[OpenRequirement],
@@ -112,13 +115,14 @@ fn lacking(open: &OpenRequirement, all: &[OpenRequirement], approvers: &[&Roles]
     (open.requirement.approvers.get() as usize).saturating_sub(given)
 }
 
-/// The earliest deadline governs. A requirement that is met has none.
+/// Returns the call's next deadline: the earliest among the requirements that are not yet met.
 pub fn due_at(requirements: &[OpenRequirement], decisions: &[Decision]) -> Option<DateTime<Utc>> {
     let approvers = approvers(decisions);
     let unmet = requirements.iter().filter(|open| lacking(open, requirements, &approvers) > 0);
     unmet.map(|open| open.due_at).min()
 }
 
+/// What a missed deadline did to a held call.
 #[derive(Debug, PartialEq)]
 pub enum Lapse {
     Escalated,

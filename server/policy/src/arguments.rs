@@ -28,8 +28,8 @@ pub struct Restated {
     pub unscoped: bool,
 }
 
-/// What `after` must be withheld for: the arguments that rules named, that have gone or changed
-/// their type, and about which no reviewer has spoken since.
+/// Lists the arguments for which the tool `after` must be withheld. Rules named them, they have
+/// gone or changed their type, and no reviewer has restated those rules since.
 pub fn carried_over(
     before: &Tool,
     after: &Tool,
@@ -68,7 +68,8 @@ pub fn carried_over(
     missing
 }
 
-/// Those that a review left, and those of limits that do not fit the tool as it is stored.
+/// Lists the arguments that a tool's rules name and the tool lacks. They are those that its review
+/// noted, or else those that its limits name and its stored schema does not declare.
 pub fn missing(tool: &Tool) -> Vec<MissingArgument> {
     let schema = &tool.definition.input_schema;
     let is_unfit = tool.limits.as_ref().is_some_and(|it| limits::check(it, schema).is_err());
@@ -135,8 +136,9 @@ fn paths_in(limits: &Value) -> Vec<Vec<String>> {
     found
 }
 
-/// What a rule relies on at `path`, or `None` if the tool declares nothing there. A limit or a scope
-/// relies on the value's types. A redact path hides any, so it relies on which schemas have it.
+/// What a rule relies on at `path`, or `None` if the tool declares nothing there. A limit or a
+/// scope relies on the value's types. A redact path hides any, so it relies on which schemas have
+/// it.
 fn declared(tool: &ToolDefinition, named_by: NamedBy, path: &[String]) -> Option<BTreeSet<String>> {
     if named_by != NamedBy::Redact {
         return types_at(&tool.input_schema, path);

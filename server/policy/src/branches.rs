@@ -5,7 +5,8 @@ use bawwab_model::{BranchPattern, Push, RefUpdate};
 /// Few enough for the push's step to hold them all.
 const MOST_REFS: usize = 100;
 
-/// One refused ref refuses the whole push.
+/// Refuses a push that does anything but create or update allowed branches. One refused ref refuses
+/// the whole push.
 pub fn check(push: &Push, allowed: &[BranchPattern]) -> Result<(), String> {
     if push.has_options {
         return Err("Push options are not allowed. Push without `-o`.".to_owned());

@@ -6,7 +6,9 @@ use bawwab_model::{Builtin, Connector, OfferedTool, ToolDefinition};
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
+/// The full name of the tool that waits for the decision on a held call.
 pub const APPROVAL_WAIT: &str = "approval.wait";
+/// The full name of the tool that asks a person for a scope.
 pub const SCOPE_REQUEST: &str = "scope.request";
 const SEARCH_RESULTS: usize = 20;
 
@@ -15,16 +17,18 @@ pub fn is_named(name: &str, asked: &str) -> bool {
     asked == name || asked == wire_name(name)
 }
 
-/// Whether calling it again changes nothing, so that its answer need not be kept for a retry.
+/// Whether `asked` is a builtin that changes nothing when it is called again, so that its result
+/// need not be kept for a retry.
 pub fn is_repeatable(asked: &str) -> bool {
     [APPROVAL_WAIT, SCOPE_REQUEST].iter().any(|name| is_named(name, asked))
         || named(asked) == Some(Builtin::ToolsSearch)
 }
+/// Finds a builtin that a manifest can list, by its full name or its wire name.
 pub fn named(asked: &str) -> Option<Builtin> {
     Builtin::iter().find(|builtin| is_named(&builtin.to_string(), asked))
 }
 
-/// The tools whose name or description holds most of the query's words.
+/// Returns the tools whose name, title or description best match the query's words, best first.
 pub fn search(mut tools: Vec<OfferedTool>, query: &str) -> Vec<OfferedTool> {
     let query = query.to_lowercase();
     let score = |tool: &OfferedTool| -> usize {
@@ -47,7 +51,7 @@ pub(crate) fn approval_wait() -> OfferedTool {
     with_one_argument(APPROVAL_WAIT, description, "approval_id", true)
 }
 
-/// `None` if no connector is locked.
+/// Defines `scope.request` for these locked connectors. Returns `None` if there are none.
 pub(crate) fn scope_request(locked: &[&Connector]) -> Option<OfferedTool> {
     let slugs: Vec<&str> = locked.iter().map(|connector| &*connector.slug).collect();
     let description = format!(

@@ -37,7 +37,8 @@ pub struct Parts {
     pub engagements: Vec<Engagement>,
 }
 
-/// A clone copies nothing, and goes on sharing whatever is not replaced in it.
+/// One tenant's configuration, which decides its calls. A clone copies nothing, and goes on sharing
+/// whatever is not replaced in it.
 #[derive(Debug, Clone, Default)]
 pub struct Config {
     tenant: Arc<(Vec<HitlRule>, Rules)>,
@@ -56,6 +57,7 @@ struct AgentState {
 }
 
 impl Config {
+    /// Indexes a whole configuration.
     pub fn new(parts: Parts) -> Self {
         let mut grants = grouped(parts.grants, |it| level(it.agent_id, it.node_id));
         let mut policies = grouped(parts.policies, |it| level(it.agent_id, it.node_id));
@@ -82,31 +84,38 @@ impl Config {
         config
     }
 
+    /// Replaces the tenant-wide approval rules, grants and approval policies.
     pub fn put_tenant(&mut self, hitl_rules: Vec<HitlRule>, rules: Rules) {
         self.tenant = Arc::new((hitl_rules, rules));
     }
 
+    /// Replaces the stops that are in force.
     pub fn put_stops(&mut self, stops: Vec<Stop>) {
         self.stops = stops.into();
     }
 
+    /// Adds or replaces an org unit, with the rules on it.
     pub fn put_node(&mut self, node: OrgNode, rules: Rules) {
         self.nodes.insert_mut(node.id, (node, rules));
     }
 
+    /// Removes an org unit, with the rules on it.
     pub fn remove_node(&mut self, id: NodeId) {
         self.nodes.remove_mut(&id);
     }
 
+    /// Adds or replaces an agent, with its rules and engagements.
     pub fn put_agent(&mut self, agent: Agent, rules: Rules, engagements: Vec<Engagement>) {
         let engagements = engagements.into_iter().map(|it| (it.project_id, it)).collect();
         self.agents.insert_mut(agent.id, AgentState { agent, rules, engagements });
     }
 
+    /// Removes an agent, with its rules and engagements.
     pub fn remove_agent(&mut self, id: AgentId) {
         self.agents.remove_mut(&id);
     }
 
+    /// Adds or replaces a connector. Its unchanged tools keep their compiled schemas.
     pub fn put_connector(&mut self, state: ConnectorState) {
         let (id, slug) = (state.connector.id, state.connector.slug.to_string());
         let previous = self.by_id.get(&id).map(Arc::as_ref);
@@ -116,6 +125,7 @@ impl Config {
         self.by_slug.insert_mut(slug, toolset);
     }
 
+    /// Removes a connector, with its tools and connections.
     pub fn remove_connector(&mut self, id: ConnectorId) {
         let Some(slug) = self.connector(id).map(|it| it.connector.slug.to_string()) else { return };
         self.by_id.remove_mut(&id);
@@ -125,6 +135,7 @@ impl Config {
         }
     }
 
+    /// Finds an agent, whatever its status.
     pub fn agent(&self, id: AgentId) -> Option<&Agent> {
         self.agents.get(&id).map(|state| &state.agent)
     }
@@ -133,22 +144,27 @@ impl Config {
         self.agents.values().map(|state| &state.agent)
     }
 
+    /// Finds the agent's engagement in a project.
     pub fn engagement(&self, agent: AgentId, project: ProjectId) -> Option<&Engagement> {
         self.agents.get(&agent)?.engagements.get(&project)
     }
 
+    /// Whether the agent is in the org unit `node`, or in one below it.
     pub fn sits_under(&self, agent: &Agent, node: NodeId) -> bool {
         self.upwards(agent.node_id).any(|(above, _)| above.id == node)
     }
 
+    /// Finds a connector, with its tools and connections.
     pub fn connector(&self, id: ConnectorId) -> Option<&Arc<ConnectorState>> {
         self.by_id.get(&id).map(|toolset| &toolset.owner)
     }
 
+    /// Lists every connector, in no particular order.
     pub fn connectors(&self) -> impl Iterator<Item = &Arc<ConnectorState>> {
         self.by_id.values().map(|toolset| &toolset.owner)
     }
 
+    /// Whether `text` is a connector's slug or a reserved one.
     pub fn is_slug(&self, text: &str) -> bool {
         self.toolset(text).is_some() || Slug::RESERVED.contains(&text)
     }
@@ -157,7 +173,7 @@ impl Config {
         self.by_slug.get(slug).map(Arc::as_ref)
     }
 
-    /// An org node, then each above it.
+    /// An org unit, then each above it.
     fn upwards(&self, from: Option<NodeId>) -> impl Iterator<Item = &(OrgNode, Rules)> {
         let node = move |id: Option<NodeId>| self.nodes.get(&id?);
         iter::successors(node(from), move |(below, _)| node(below.parent_id))

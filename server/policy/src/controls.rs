@@ -1,4 +1,4 @@
-//! The arguments that are meant for Bawwab and never reach the system.
+//! Control arguments, which are meant for Bawwab and never reach the system.
 
 use bawwab_model::JsonObject;
 use serde_json::{Value, json};
@@ -8,6 +8,8 @@ use crate::Permitted;
 const REASON: &str = "_reason";
 const REPEAT: &str = "_repeat";
 
+/// A call's `_reason`, which approvers read, and its `_repeat`, which asks again for a call that
+/// already ran or was rejected.
 #[derive(Debug, Default)]
 pub struct ControlArguments {
     pub reason: Option<String>,
@@ -15,7 +17,8 @@ pub struct ControlArguments {
 }
 
 impl Permitted {
-    /// Takes the asides out of `arguments`, unless the tool has arguments of those names itself.
+    /// Takes the control arguments out of `arguments`, unless the tool has arguments of those names
+    /// itself.
     pub fn take_controls(&self, arguments: &mut JsonObject) -> ControlArguments {
         let declared = self.tool().definition.input_schema.get("properties");
         let mut take = |key: &str| match declared.and_then(|properties| properties.get(key)) {
@@ -29,7 +32,7 @@ impl Permitted {
     }
 }
 
-/// Adds them to the schema of a tool whose calls wait.
+/// Adds the control arguments to the schema of a tool whose calls wait.
 pub(crate) fn declare(input_schema: &mut JsonObject) {
     if let Value::Object(properties) = input_schema.entry("properties").or_insert(json!({})) {
         properties.entry(REASON).or_insert(json!({

@@ -9,13 +9,16 @@ use crate::{ConnectionState, ConnectorState, catalog, review};
 const COMPARISON_LIFE: TimeDelta = TimeDelta::minutes(15);
 
 impl ConnectorState {
+    /// Whether the connection's tools must be listed again, because they were never compared with
+    /// the reviewed ones or that was too long ago.
     pub fn comparison_has_lapsed(&self, connection: ConnectionId, now: DateTime<Utc>) -> bool {
         let check = self.connection(connection).and_then(|state| state.check.as_ref());
         check.and_then(|check| check.compared_at).is_none_or(|at| at + COMPARISON_LIFE <= now)
     }
 
-    /// Each tool that some connection sees, once. Where connections disagree, the definition that
-    /// differs from the reviewed one is given, since that is what a reviewer must look at.
+    /// Lists each tool that some usable connection sees, once. Where connections disagree, the
+    /// definition that differs from the reviewed one is given, since that is what a reviewer must
+    /// look at.
     pub fn live_tools(&self) -> Vec<&ToolDefinition> {
         let is_reviewed =
             |live: &ToolDefinition| self.tools.iter().any(|tool| tool.definition == *live);
@@ -30,8 +33,8 @@ impl ConnectorState {
         tools
     }
 
-    /// The hold that what `connection` just saw puts on a tool. A tool that another credential
-    /// may still see is not dropped; the door withholds it for this connection alone.
+    /// Returns how a tool has drifted, going by what `connection` just listed. A tool that another
+    /// credential may still see is not dropped; the door withholds it for this connection alone.
     pub fn hold_for(&self, tool: &Tool, connection: ConnectionId) -> Option<Hold> {
         let same_name = |live: &&ToolDefinition| live.name == tool.definition.name;
         match self.connection(connection)?.live_tools()?.iter().find(same_name) {
@@ -40,7 +43,8 @@ impl ConnectorState {
         }
     }
 
-    /// A held tool stays listed even if the server has changed back, until a person lifts the hold.
+    /// Lists the tools that were added, changed or dropped since the review. A drifted tool stays
+    /// listed even if the server has changed it back, until a person reviews it.
     pub fn drift(&self) -> Drift {
         let system = &self.connector.system;
         let mut added = self.live_tools();
@@ -60,7 +64,8 @@ impl ConnectorState {
         drift
     }
 
-    /// A credential that is switched off, or has no list yet, may be the only one that sees it.
+    /// Whether no credential sees the tool. A credential that is switched off, or has no list yet,
+    /// may be the only one that sees it.
     fn is_gone(&self, name: &str) -> bool {
         self.connections.iter().filter(|state| self.has_credential(state)).all(|state| {
             state.live_tools().is_some_and(|tools| tools.iter().all(|live| live.name != name))

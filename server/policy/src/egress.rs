@@ -59,6 +59,7 @@ impl FromStr for Allowance {
     }
 }
 
+/// Why an address or a host may not be dialled.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Refused {
     #[error("{0} is not a public address; the operator can allow it with `--allow-egress {0}`")]
@@ -75,6 +76,8 @@ pub enum Refused {
     Untrusted(String),
 }
 
+/// The egress rules: public addresses may be dialled, and so may what the operator allows. Cloud
+/// metadata addresses never may.
 #[derive(Debug, Clone, Default)]
 pub struct Rules(pub Vec<Allowance>);
 
@@ -120,6 +123,7 @@ impl Rules {
     }
 }
 
+/// Whether the URL's host is `localhost` or a loopback address.
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",

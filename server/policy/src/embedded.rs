@@ -15,7 +15,8 @@ pub const PLACEHOLDER: &str = "********";
 /// Each credential as it was written, under the name of its place, such as `headers.X-Token`.
 pub type Embedded = BTreeMap<String, String>;
 
-/// Puts the placeholder in place of each credential. One that stood there already is answered too.
+/// Replaces each credential with the placeholder, and returns them. A placeholder that stood there
+/// already is returned too.
 pub fn take_out(system: &mut System) -> Embedded {
     let mut taken = Embedded::new();
     edit_places(system, &mut |place, value, is_credential| {
@@ -26,7 +27,7 @@ pub fn take_out(system: &mut System) -> Embedded {
     taken
 }
 
-/// The definition as it was typed.
+/// Returns the definition as it was typed, with its credentials in their places.
 pub fn put_back(system: &System, embedded: &Embedded) -> System {
     let mut system = system.clone();
     edit_places(&mut system, &mut |place, value, _| {
@@ -35,7 +36,7 @@ pub fn put_back(system: &System, embedded: &Embedded) -> System {
     system
 }
 
-/// Where the credential of this place is sent.
+/// Returns the origin that the credential of this place is sent to.
 pub fn origin_of(system: &System, place: &str) -> Option<String> {
     match place.starts_with("spec_url") {
         true => Some(system.openapi()?.spec_url.as_ref()?.origin()),

@@ -1,4 +1,5 @@
-//! Who makes a call wait. Every source speaks, and the strictest wins: block over hold over run.
+//! Which rules block a call or make it wait. All of them count, and the strictest wins: block over
+//! hold over run.
 
 use bawwab_model::{
     ApprovalPolicy, Code, HitlAction, HitlDefault, HitlRule, OnTimeout, Quorum, Requirement, Role,
@@ -12,7 +13,8 @@ use crate::{
 };
 
 impl<'a> AgentRules<'a> {
-    /// Checks 5 and 11: a refusal, or what the call must wait for, which may be nothing.
+    /// Runs the `block` check, and collects what the `approval` check will make the call wait for,
+    /// which may be nothing.
     pub(crate) fn gate(
         &self,
         tool: Named<'_>,

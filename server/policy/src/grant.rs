@@ -19,7 +19,8 @@ impl Config {
         grant.source.is_none_or(|source| source == tool.source)
             && self.reaches(&grant.tool_pattern, leaning, tool)
     }
-    /// The agents under a deny to which another grant still gives a tool that it names, by name.
+    /// Lists the agents under `deny` to which another grant still gives a tool that the deny names.
+    /// They are sorted by name.
     pub fn escaping(&self, deny: &Grant) -> Vec<&Agent> {
         if deny.effect != Effect::Deny {
             return Vec::new();
@@ -79,7 +80,7 @@ impl<'a> AgentRules<'a> {
         })
     }
 
-    /// Check 2: the manifest lists the tool, and a grant allows it.
+    /// The first half of the `grant` check: the manifest lists the tool, and a grant allows it.
     pub(crate) fn allowing_grant(&self, tool: Named<'_>) -> Result<&'a Grant, Refusal> {
         let refuse = |rule: Rule| Err(Refusal::not_granted(rule));
         let mut listed = self.manifest.tools.allow.iter();
@@ -93,8 +94,8 @@ impl<'a> AgentRules<'a> {
         }
     }
 
-    /// Every tool that could pass check 2, in the order of their full names. It leaves out the
-    /// connectors that no allow, or nothing in the manifest, can reach.
+    /// Every tool that could pass the `grant` check, in the order of their full names. It leaves
+    /// out the connectors that no allow, or nothing in the manifest, can reach.
     pub(crate) fn candidates(&self) -> Vec<&'a Arc<Listing>> {
         let config = self.config;
         let grants = self.levels.iter().flat_map(|rule_level| rule_level.grants.iter());
@@ -106,8 +107,8 @@ impl<'a> AgentRules<'a> {
         named.into_iter().flatten().min_by_key(Vec::len).unwrap_or_else(|| config.listings())
     }
 
-    /// Check 6: the pinned connection, or else the nearest that is switched on. One that has no
-    /// credential does not give way to a farther one, which may have more rights.
+    /// The `connection` check: the pinned connection, or else the nearest that is switched on. One
+    /// that has no credential does not give way to a farther one, which may have more rights.
     pub(crate) fn connection<'c>(
         &self,
         owner: &'c ConnectorState,
@@ -138,8 +139,9 @@ pub(crate) fn rule_of(level: Level, grant: &Grant) -> Rule {
 }
 
 impl Config {
-    /// A rule that loosens and starts with a slug reaches that connector only. Otherwise a server
-    /// could borrow the rights of `crm` by naming a tool `crm.export`.
+    /// Whether the pattern applies to the tool. A rule that loosens and starts with a slug reaches
+    /// that connector only. Otherwise a server could borrow the rights of `crm` by naming a tool
+    /// `crm.export`.
     pub(crate) fn reaches(&self, pattern: &Pattern, leaning: Leaning, tool: Named<'_>) -> bool {
         let names_a_connector = || pattern.head().is_some_and(|head| self.is_slug(head));
         matches(pattern, tool.full)

@@ -7,16 +7,18 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use crate::{ConnectionState, ConnectorState};
 
-/// A check that is older than this is stale.
+/// The time before which an inspection counts as stale.
 #[derive(Debug, Clone, Copy)]
 pub struct StaleBefore(DateTime<Utc>);
 
 impl StaleBefore {
+    /// Makes an inspection stale once it is three sweep intervals old.
     pub fn new(now: DateTime<Utc>, sweep_interval: TimeDelta) -> Self {
         Self(now - sweep_interval * 3)
     }
 }
 
+/// Returns a connection's health after an inspection that found this fault, or none.
 pub fn after(fault: Option<Fault>) -> Health {
     match fault {
         None => Health::Connected,
@@ -26,6 +28,7 @@ pub fn after(fault: Option<Fault>) -> Health {
 }
 
 impl ConnectorState {
+    /// Reports one connection's health, from its settings and its latest inspection.
     pub fn health_of(&self, state: &ConnectionState, stale: StaleBefore) -> HealthReport {
         let check = state.check.as_ref();
         let last_checked_at = check.map(|check| check.checked_at);
@@ -45,7 +48,8 @@ impl ConnectorState {
         }
     }
 
-    /// The health that comes first in [`Health`], stale if any connection is.
+    /// Reports the connector's health: of its connections', the one that comes first in [`Health`].
+    /// It is stale if any connection's is.
     pub fn health(&self, stale: StaleBefore) -> HealthReport {
         let reports = self.connections.iter().map(|state| self.health_of(state, stale));
         let any_stale = reports.clone().any(|report| report.stale);

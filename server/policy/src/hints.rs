@@ -2,8 +2,8 @@
 
 use bawwab_model::{ToolDefinition, ToolPolicy};
 
-/// Only an explicit `destructiveHint` blocks. MCP's default of `true` would block every tool that
-/// has no hints.
+/// Suggests a policy from the tool's annotations. Only an explicit `destructiveHint` blocks. MCP's
+/// default of `true` would block every tool that has no hints.
 pub fn suggested_policy(definition: &ToolDefinition) -> ToolPolicy {
     if definition.only_reads() {
         ToolPolicy::Read

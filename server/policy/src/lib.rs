@@ -1,5 +1,5 @@
-//! Bawwab's decisions, as pure functions: no I/O and no clock. Each answers with the rules behind
-//! it, so the list, the call, `effective-config` and the console cannot disagree.
+//! Bawwab's decisions, as pure functions: no I/O and no clock. Each returns the rules behind it, so
+//! the tool list, the call, `effective-config` and the console cannot disagree.
 
 pub mod approval;
 pub mod arguments;

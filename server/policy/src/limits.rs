@@ -40,7 +40,8 @@ const PLAIN: &[&str] = &[
 pub(crate) const OF_ITEMS: [&str; 5] =
     ["items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"];
 
-/// The error follows the word `limits`.
+/// Refuses limits that use an unknown keyword, or name an argument that the tool does not declare.
+/// The error is worded to follow the word `limits`.
 pub fn check(limits: &JsonObject, input_schema: &JsonObject) -> Result<(), String> {
     let root = Value::Object(input_schema.clone());
     check_schema(&Value::Object(limits.clone()), &[&root], &root)

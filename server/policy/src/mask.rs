@@ -25,9 +25,10 @@ const SHORTEST_ADDRESS_PART: usize = 8;
 const SHORTEST_IN_BASE64: usize = 8;
 /// Spellings times bytes. Past that, a value is hidden whole and is not searched.
 const LONGEST_SEARCH: usize = 1 << 31;
-/// More than a credential has, whose answers are never too long to search.
+/// More than a credential has, whose responses are never too long to search.
 const FEW_SPELLINGS: usize = 256;
 
+/// A set of secret values to hide, each in every spelling that a system could echo.
 #[derive(Default)]
 pub struct Mask {
     /// Longest first, so that a whole is hidden before its parts.
@@ -55,7 +56,8 @@ impl Mask {
         self.spellings.extend(all.map(|spelling| (Reverse(spelling.len()), spelling)));
     }
 
-    /// The same, but a value of three characters is hidden too, where it stands as a word.
+    /// Like [`Self::add`], but a value of three characters is hidden too, where it stands as a
+    /// word.
     pub(crate) fn add_even_if_short(&mut self, value: &str) {
         match value.len() == SHORTEST_VALUE - 1 {
             true => drop(self.codes.insert(value.to_owned())),
@@ -76,6 +78,7 @@ impl Mask {
         }
     }
 
+    /// Replaces each known value in `text` with `[redacted]`.
     pub fn text(&self, text: &mut String) {
         // All are found before any is hidden, since a value may be a part of `HIDDEN` itself.
         let mut found = BTreeMap::new();
@@ -101,7 +104,8 @@ impl Mask {
         *text = shown;
     }
 
-    /// Keeps the length, for text inside a frame that states it.
+    /// Overwrites each known value with `*`. That keeps the length, for text inside a frame that
+    /// states it.
     pub fn bytes(&self, bytes: &mut [u8]) {
         for spelling in self.spellings().map(str::as_bytes) {
             for start in 0..bytes.len() {
@@ -113,6 +117,7 @@ impl Mask {
         }
     }
 
+    /// Hides the known values in every part of a tool's result.
     pub fn result(&self, result: &mut ToolResult) {
         let ToolResult { content, structured_content, is_error: _, meta, others } = result;
         content.iter_mut().chain(structured_content).for_each(|value| self.json(value));
@@ -120,6 +125,8 @@ impl Mask {
         *others = self.fields(take(others));
     }
 
+    /// Hides the known values in a JSON value's keys, strings and numbers. A value that would take
+    /// too long to search is hidden whole.
     pub fn json(&self, value: &mut Value) {
         let count = self.spellings.len();
         if count > FEW_SPELLINGS && count.saturating_mul(length(value)) > LONGEST_SEARCH {

@@ -12,19 +12,21 @@ use crate::{
 };
 
 impl Config {
-    /// The connector tools that pass checks 2 to 7.
+    /// Lists the connectors' tools that the agent may use: those that pass the checks from `grant`
+    /// to `scope`. git's tools are left out.
     pub fn permitted(&self, agent: AgentId, project: Option<ProjectId>) -> Vec<Permitted> {
         let Some(agent_rules) = self.serving_rules(agent, project) else { return Vec::new() };
         let listed = agent_rules.candidates().into_iter().filter(|listing| !listing.is_git);
         listed.filter_map(|listing| agent_rules.permit(listing).ok()).collect()
     }
 
+    /// Refuses a builtin that the agent's published manifest does not list, or that a grant denies.
     pub fn permit_builtin(&self, agent: AgentId, builtin: Builtin) -> Result<(), Refusal> {
         let unpublished = Refusal::not_granted(Rule::Manifest);
         self.published_rules(agent).ok_or(unpublished)?.permit_builtin(builtin)
     }
 
-    /// Everything that the agent is told it can call.
+    /// Lists every tool that the agent is told it can call, builtins included.
     pub fn offer(&self, agent: AgentId, project: Option<ProjectId>) -> Vec<OfferedTool> {
         let mut tools: Vec<OfferedTool> =
             self.permitted(agent, project).iter().map(Permitted::offer).collect();
@@ -37,6 +39,8 @@ impl Config {
         tools
     }
 
+    /// Sorts every tool into those that the agent is given and those that are withheld, each with
+    /// the rule behind it. Returns `None` if there is no such agent.
     pub fn effective_config(
         &self,
         agent: AgentId,
@@ -99,6 +103,8 @@ fn given_builtin(builtin: Builtin) -> GivenTool {
 }
 
 impl Permitted {
+    /// Returns the tool as the agent is shown it. One whose calls wait also declares the control
+    /// arguments.
     pub fn offer(&self) -> OfferedTool {
         let tool = self.tool();
         let mut definition =

@@ -30,6 +30,7 @@ pub struct Redactor {
 }
 
 impl Redactor {
+    /// Makes a redactor for one call of this tool.
     pub fn new(tool: &Tool) -> Self {
         Self {
             input_schema: if_marked(Some(&tool.definition.input_schema)),
@@ -39,6 +40,7 @@ impl Redactor {
         }
     }
 
+    /// Returns the arguments redacted, and remembers the values that it took out.
     pub fn arguments(&mut self, arguments: &JsonObject) -> Value {
         let mut value = Value::Object(arguments.clone());
         redact(&mut value, &self.input_schema, &self.paths, &mut self.removed);
@@ -57,11 +59,12 @@ impl Redactor {
         readable(value)
     }
 
-    /// What it hid in the arguments.
+    /// Lists the arguments in which something was hidden, and why.
     pub fn into_hidden(self) -> Vec<HiddenValue> {
         self.hidden
     }
 
+    /// Returns the result redacted, with any echo of a redacted argument hidden too.
     pub fn result(&mut self, result: &ToolResult) -> Value {
         let mut value = json!(result);
         if let Some(structured) = value.get_mut("structuredContent") {
@@ -85,7 +88,7 @@ impl Redactor {
         readable(value)
     }
 
-    /// Redacts what a result held, once that has been taken out of it.
+    /// Redacts a result's content, once that has been taken out of it.
     pub(crate) fn content(&mut self, value: &mut Value) {
         redact(value, &self.output_schema, &self.paths, &mut self.removed);
         recognise("", value, &mut self.removed, &mut BTreeSet::new());
@@ -95,6 +98,7 @@ impl Redactor {
         self.removed.json(value);
     }
 
+    /// Hides what has a secret's shape in `text`, and any value that was redacted earlier.
     pub fn text(&self, mut text: String) -> String {
         hide_shapes(&mut text, &mut BTreeSet::new());
         self.removed.text(&mut text);

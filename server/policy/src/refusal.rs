@@ -2,6 +2,7 @@
 
 use bawwab_model::{Code, Problem, Rule};
 
+/// Why the door refuses a tool: the error code, and the rule that decided.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Refusal {
     pub code: Code,
@@ -13,6 +14,7 @@ impl Refusal {
         Self { code: Code::NotGranted, rule }
     }
 
+    /// Turns the refusal into a problem whose text tells a model what to do next.
     pub fn explain(self, tool: &str) -> Problem {
         let advice = match self.code {
             Code::ConnectorInactive => {
@@ -38,6 +40,7 @@ impl Refusal {
         self.code.because(format!("`{tool}` {advice}")).by(self.rule)
     }
 
+    /// Returns the problem for an agent that is over its calls per minute.
     pub fn rate_limited() -> Problem {
         let detail = "This agent is over its calls per minute. Wait a minute, then call again.";
         Code::RateLimited.because(detail).by(Rule::RateLimit).retry_after(60)

@@ -17,6 +17,7 @@ const SUFFIX_DIGITS: usize = 8;
 /// The console shows no more of one text.
 const LONGEST_TEXT: usize = 100_000;
 
+/// Returns a connector's status after `action`, or `None` if its status does not allow that.
 pub fn next_status(from: ConnectorStatus, action: LifecycleAction) -> Option<ConnectorStatus> {
     use {ConnectorStatus::*, LifecycleAction::*};
     match (from, action) {
@@ -28,7 +29,8 @@ pub fn next_status(from: ConnectorStatus, action: LifecycleAction) -> Option<Con
     }
 }
 
-/// Those of its definition, and those that the checks of its connections found.
+/// Lists the warnings for a connector's reviewer: those of its definition, and those that the
+/// inspections of its connections found.
 pub fn flags(state: &ConnectorState) -> Vec<ReviewFlag> {
     let system = &state.connector.system;
     let remote = system.git().map(|git| git.remote.address());
@@ -87,6 +89,8 @@ fn longest_text(value: &Value) -> usize {
         _ => 0,
     }
 }
+/// Describes a server's tool for a reviewer, with its fingerprint, the suggested policy and any
+/// defect.
 pub fn discovered(system: &System, definition: &ToolDefinition) -> DiscoveredTool {
     DiscoveredTool {
         fingerprint: fingerprint(definition),
@@ -97,18 +101,20 @@ pub fn discovered(system: &System, definition: &ToolDefinition) -> DiscoveredToo
     }
 }
 
-/// Changes with anything that a model is told about the tool, but not with the order of keys.
+/// Hashes a tool's definition. The hash changes with anything that a model is told about the tool,
+/// but not with the order of keys.
 pub fn fingerprint(definition: &ToolDefinition) -> String {
     digest(json!(definition))
 }
 
+/// Returns the SHA-256 of a JSON value in hex, whatever the order of its keys.
 pub fn digest(mut value: Value) -> String {
     value.sort_all_objects();
     hex::encode(Sha256::digest(value.to_string()))
 }
 
-/// `<slug>__<tool>` in the characters that model APIs accept. One that is too long or taken is
-/// cut, and ends in a hash of the tool's real name.
+/// Makes the name `<slug>__<tool>` in the characters that model APIs accept. One that is too long
+/// or taken is cut, and ends in a hash of the tool's real name.
 pub fn wire_name(slug: &Slug, name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut wire_name = format!("{slug}__{}", name.replace(|c| !is_safe(c), "_"));
     let mut suffix = name.to_owned();
@@ -120,11 +126,12 @@ pub fn wire_name(slug: &Slug, name: &str, is_taken: impl Fn(&str) -> bool) -> St
     wire_name
 }
 
+/// Whether model APIs accept this character in a tool's name.
 pub fn is_safe(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '-'
 }
 
-/// A slug for a connector that was given none: `shop` for `mcp.shop.example.com`.
+/// Picks a free slug for a connector that was given none: `shop` for `mcp.shop.example.com`.
 pub fn slug_for(system: &System, is_taken: impl Fn(&Slug) -> bool) -> Option<Slug> {
     let is_numeric = system.address().is_some_and(|address| address.domain().is_none());
     let label = if is_numeric { String::new() } else { system.label().replace('_', "-") };

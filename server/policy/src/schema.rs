@@ -8,16 +8,19 @@ const ERRORS_SHOWN: usize = 10;
 /// Numbers are compared exactly, and the six bytes of `1e9999` stand for ten thousand digits.
 const MOST_DIGITS: usize = 1_000;
 
+/// A compiled JSON Schema.
 #[derive(Debug)]
 pub struct Schema(Validator);
 
 impl Schema {
+    /// Compiles a schema, or says why it is not valid.
     pub fn compile(schema: &JsonObject) -> Result<Self, String> {
         let compiled = jsonschema::validator_for(&Value::Object(schema.clone()));
         compiled.map(Self).map_err(|error| error.to_string())
     }
 
-    /// The errors name fields and never quote their values, which may be sensitive.
+    /// Validates a call's arguments. The errors name fields and never quote their values, which may
+    /// be sensitive.
     pub fn check(&self, arguments: &Value) -> Result<(), Vec<FieldError>> {
         if has_vast_number(arguments) {
             let why = format!("must have no number of over {MOST_DIGITS} digits");

@@ -1,4 +1,5 @@
-//! Patterns that match no tool because they are misspelt. One for a tool that is yet to come passes.
+//! Finds patterns that match no tool because they are misspelt. A pattern for a tool that is yet to
+//! come passes.
 
 use std::{borrow::Cow, iter};
 
@@ -7,8 +8,9 @@ use strum::IntoEnumIterator;
 
 use crate::{Config, builtin, pattern::matches};
 
-/// In each, `field` is where a request has what is checked.
+/// In these functions, `field` is the path in the request that an error names.
 impl Config {
+    /// Refuses a pattern that is misspelt or lists several names, and says what to write.
     pub fn check_pattern(&self, pattern: &Pattern, field: &str) -> Result<(), FieldError> {
         // Most patterns are settled without a look at every tool.
         let named = self.listings_named(iter::once(pattern)).unwrap_or_default();
@@ -32,13 +34,14 @@ impl Config {
         Err(FieldError::invalid(field, detail))
     }
 
+    /// Refuses approval rules if the pattern of one is misspelt.
     pub fn check_rules(&self, rules: &[HitlRule], field: &str) -> Result<(), FieldError> {
         rules.iter().enumerate().try_for_each(|(place, rule)| {
             self.check_pattern(&rule.tool_pattern, &format!("{field}[{place}].tool_pattern"))
         })
     }
 
-    /// `within` starts each field's path.
+    /// Refuses a manifest if one of its patterns is misspelt. `within` starts each field's path.
     pub fn check_manifest(&self, manifest: &Manifest, within: &str) -> Result<(), FieldError> {
         for (place, pattern) in manifest.tools.allow.iter().enumerate() {
             self.check_pattern(pattern, &format!("{within}tools.allow[{place}]"))?;

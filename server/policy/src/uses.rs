@@ -6,15 +6,17 @@ use bawwab_model::{
 
 use crate::{Config, config::AgentRules, pattern::specificity};
 
+/// The grants that would give an agent a whole connector, and the denies that bear on it.
 #[derive(Debug, PartialEq)]
 pub struct Plan {
     /// To be made on the agent.
     pub grants: Vec<NewGrant>,
-    /// The denies on its org nodes and the tenant that name the connector or decide one of its tools.
+    /// The denies on its org units and the tenant that name the connector or decide one of its
+    /// tools.
     pub inherited_denies: Vec<Grant>,
 }
 
-/// The connector's reviewed tools that the published manifest lists and a grant allows.
+/// Names the connector's reviewed tools that the published manifest lists and a grant allows.
 pub fn tools(config: &Config, agent: AgentId, connector: ConnectorId) -> Vec<String> {
     let Some(agent_rules) = config.published_rules(agent) else { return Vec::new() };
     let used = config.listings_of(connector).filter(|listing| {

@@ -16,7 +16,8 @@ pub use self::record::Redactions;
 
 const MOST_NODES: usize = 20;
 
-/// Each name is used once, and each reference leads to the event or to an earlier node.
+/// Validates a workflow's steps: each name is used once, and each reference leads to the event or
+/// to an earlier step.
 pub fn check(nodes: &[WorkflowNode]) -> Result<(), FieldError> {
     if nodes.len() > MOST_NODES {
         return Err(FieldError::invalid("nodes", format!("may have {MOST_NODES} entries at most")));
@@ -121,6 +122,7 @@ fn is_plain(segment: &str) -> bool {
 pub struct Known<'a>(pub &'a JsonObject);
 
 impl Known<'_> {
+    /// Returns an input's value, with its references filled in.
     pub fn value(&self, input: &NodeInput) -> Result<Value, Problem> {
         match input {
             NodeInput::Value(value) => Ok(value.clone()),
@@ -130,10 +132,12 @@ impl Known<'_> {
         }
     }
 
+    /// Fills in each of the named inputs.
     pub fn object(&self, inputs: &BTreeMap<String, NodeInput>) -> Result<JsonObject, Problem> {
         inputs.iter().map(|(key, input)| Ok((key.clone(), self.value(input)?))).collect()
     }
 
+    /// Splits a URL's path into decoded segments, with their references filled in.
     pub fn segments(&self, path: &str) -> Result<Vec<String>, Problem> {
         let filled = segments(path).map(|segment| match segment {
             Segment::Text(text) => Ok(percent_decode_str(text).decode_utf8_lossy().into_owned()),
@@ -142,7 +146,7 @@ impl Known<'_> {
         filled.collect()
     }
 
-    /// A list gives its parameter once for each item.
+    /// Fills in a URL's query parameters. A list gives its parameter once for each item.
     pub fn query(
         &self,
         inputs: &BTreeMap<String, NodeInput>,
@@ -181,7 +185,8 @@ fn in_url(name: &str, value: &Value) -> Result<String, Problem> {
     }
 }
 
-/// What later nodes can refer to: the structured content, or else the text, as JSON if it is that.
+/// Returns what later workflow steps can refer to in a result: its structured content, or else its
+/// text, parsed if it is JSON.
 pub fn value_of(result: ToolResult) -> Value {
     let text = result.content.iter().find_map(|block| block.get("text")?.as_str());
     let read = |text: &str| parse_json(text).unwrap_or_else(|_| text.into());

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use bawwab_model::{Code, Problem};
 
+/// A result whose error is the store's, unless another is named.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Why the store could not read or write something.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
     #[error("There is no such {}.", .0.replace('_', " "))]
@@ -20,7 +22,7 @@ pub enum Error {
     Cryptography,
     #[error("The writer of the record has stopped.")]
     RecorderStopped,
-    /// Shared, since one failed commit is the answer to every step in it.
+    /// Shared, since one failed commit fails every step in it.
     #[error(transparent)]
     Database(Arc<sqlx::Error>),
 }

@@ -23,6 +23,7 @@ use crate::{
 
 const SQLITE_FILE: &str = "bawwab.db";
 
+/// Where the data and its secret key are.
 #[derive(Debug, Clone)]
 pub struct Location {
     pub data: PathBuf,
@@ -32,11 +33,12 @@ pub struct Location {
     pub secret_key: Option<SecretString>,
 }
 
+/// What the store is opened for, which decides whether it may be created or migrated.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Purpose {
     /// Creates or migrates the data, which from then on is not a demo's.
     Work,
-    /// The same, but only for a demo's data.
+    /// Like `Work`, but only for a demo's data.
     Demo,
     /// Migrates the data that is there. A demo's stays a demo's.
     Maintain,
@@ -50,6 +52,7 @@ impl Purpose {
     }
 }
 
+/// Why the store could not be opened.
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
     #[error("cannot use {}: {}", .0.display(), .1)]
@@ -87,6 +90,8 @@ struct Installation {
 }
 
 impl Store {
+    /// Connects to the data and verifies its key. It creates or migrates the data if `purpose`
+    /// allows.
     pub async fn open(
         location: &Location,
         purpose: Purpose,
@@ -156,7 +161,7 @@ impl Installation {
 }
 
 impl Location {
-    /// The files and folders that give the data or its key away.
+    /// Lists the files and folders that give the data or its key away.
     pub fn private_paths(&self) -> Vec<PathBuf> {
         // Either file may be a link to somewhere else.
         let mut paths = vec![self.data.clone(), self.key_file(), self.data.join(SQLITE_FILE)];
@@ -165,8 +170,8 @@ impl Location {
         paths
     }
 
-    /// Whether it is a PostgreSQL that any process here could enter as Bawwab: its address is among
-    /// Bawwab's arguments, which all can read, or it asks for no password.
+    /// Whether the database is a PostgreSQL that any process here could enter as Bawwab: its
+    /// address is among Bawwab's arguments, which all can read, or it asks for no password.
     #[expect(clippy::disallowed_methods, reason = "the address goes to its driver")]
     pub async fn is_open_to_other_processes(&self) -> bool {
         let Some(url) = &self.database_url else { return false };

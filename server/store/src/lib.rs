@@ -1,7 +1,7 @@
 //! Bawwab's data, secrets and record. One text of each query serves SQLite and PostgreSQL.
 //!
 //! Rows are read through a [`Reader`], which takes a tenant, and changed through a [`Change`],
-//! which also takes an actor and writes the audit row in the same transaction.
+//! which also takes an actor and writes the audit entry in the same transaction.
 
 mod approvals;
 mod audit;
@@ -69,6 +69,7 @@ pub use self::{
     workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
 
+/// The database, with its keys, its clock and its writer of steps. Clones share them all.
 #[derive(Clone)]
 pub struct Store {
     database: Database,
@@ -81,11 +82,11 @@ pub struct Store {
 }
 
 impl Store {
-    /// The time by the store's clock, which tests can move.
+    /// Returns the time by the store's clock, which tests can move.
     pub fn now(&self) -> DateTime<Utc> {
         self.clock.now()
     }
-    /// Whether secrets can be opened and the record written now.
+    /// Fails unless secrets can be opened and the record written now.
     pub async fn probe(&self) -> Result<()> {
         self.follow_keys().await?;
         let mut write = self.database.write(Durability::Committed).await?;
@@ -103,6 +104,7 @@ impl Store {
         write.commit().await
     }
 
+    /// Closes the connections to the database.
     pub async fn close(&self) {
         self.database.close().await;
     }

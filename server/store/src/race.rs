@@ -1,4 +1,4 @@
-//! Where nodes race to do the same thing, one statement says which of them does.
+//! Where instances race to do the same thing, one statement says which of them does.
 
 use bawwab_model::{ConnectionId, Run, TenantId};
 use chrono::{DateTime, TimeDelta, Utc};
@@ -6,7 +6,8 @@ use chrono::{DateTime, TimeDelta, Utc};
 use crate::{Column, Durability, Result, Store};
 
 impl Store {
-    /// Whether the sweep that fell `due` is this node's. Another's claim to it holds for `lease`.
+    /// Claims the connection's inspection that fell `due`, and returns whether this instance got
+    /// it. Another instance's claim lasts for `lease`.
     pub async fn claim_sweep(
         &self,
         tenant: TenantId,
@@ -24,7 +25,8 @@ impl Store {
         Ok(is_ours)
     }
 
-    /// The `new` run, unless a node has opened one for the same token `within` the time before it.
+    /// Returns the run that instances share for a token. That is `new`, unless an instance has
+    /// opened one for the same token `within` the time before it.
     pub async fn agree_on_run(&self, tenant: TenantId, new: Run, within: TimeDelta) -> Result<Run> {
         let sql = "UPDATE tokens SET
                 opened_run_id = CASE WHEN opened_run_at > $3 THEN opened_run_id ELSE $4 END,

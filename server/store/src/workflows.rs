@@ -18,6 +18,7 @@ table! {
     id: WorkflowId, name, agent_id, project_id, nodes, credentials_to_rotate, created_at
 }
 
+/// A trigger, with the sealed secret that its events are signed with.
 #[derive(Debug, Clone, Serialize)]
 pub struct StoredTrigger {
     pub id: TriggerId,
@@ -37,6 +38,7 @@ table! {
     id: TriggerId, name, workflow_id, scheme, enabled, secret, last_event_at, created_at
 }
 
+/// One execution of a workflow for one event, and how far it has come.
 #[derive(Debug, Clone)]
 pub struct StoredExecution {
     pub id: ExecutionId,
@@ -45,10 +47,10 @@ pub struct StoredExecution {
     /// The same for each delivery of one event to one trigger.
     pub delivery_hash: String,
     pub run_id: RunId,
-    /// Of the delivery that started it.
+    /// The trace of the delivery that started it.
     pub trace: Option<Trace>,
     pub status: ExecutionStatus,
-    /// As they were when the event came.
+    /// The workflow's steps as they were when the event came.
     pub nodes: Vec<WorkflowNode>,
     pub nodes_done: u32,
     /// The event and the results so far. They go when it ends.
@@ -56,7 +58,7 @@ pub struct StoredExecution {
     pub approval_id: Option<ApprovalId>,
     pub code: Option<Code>,
     pub created_at: DateTime<Utc>,
-    /// While a node runs, when its process must next say that it lives.
+    /// While a workflow step runs, when its instance must next show that it is alive.
     pub due_at: DateTime<Utc>,
     pub finished_at: Option<DateTime<Utc>>,
 }
@@ -69,7 +71,7 @@ table! {
 impl State for StoredExecution {}
 
 impl StoredExecution {
-    /// `None` once every node has run.
+    /// Returns the workflow step that is running or comes next, or `None` once all have run.
     pub fn node(&self) -> Option<&WorkflowNode> {
         self.nodes.get(self.nodes_done as usize)
     }
@@ -113,17 +115,18 @@ impl From<ExecutionSummary> for Execution {
     }
 }
 
-/// In the form that Standard Webhooks gives one.
+/// Makes a random signing secret, in the form that Standard Webhooks gives one.
 pub fn new_signing_secret() -> Result<String> {
     Ok(format!("whsec_{}", BASE64_STANDARD.encode(random::<32>()?)))
 }
 
 impl Store {
+    /// Returns the secret that verifies a trigger's events.
     pub fn signing_secret(&self, tenant: TenantId, trigger: &StoredTrigger) -> Credential {
         self.sealed_for(tenant, trigger.id.to_string(), trigger.secret.clone())
     }
 
-    /// Of every tenant, the executions that need attention. One that waits for a person needs none.
+    /// Lists the executions that are due, across tenants. One that waits for a person is left out.
     pub async fn due_executions(&self) -> Result<Vec<(TenantId, ExecutionId)>> {
         let sql = "SELECT tenant_id, id FROM executions
             WHERE finished_at IS NULL AND due_at <= $1 AND NOT EXISTS (
@@ -138,7 +141,7 @@ impl Store {
 }
 
 impl Change {
-    /// Nobody chose it, so no audit row is written.
+    /// Notes that a trigger has just had an event. Nobody chose that, so it is not audited.
     pub async fn note_event(&mut self, trigger: &StoredTrigger) -> Result<()> {
         let tenant = self.tenant;
         let heard = StoredTrigger { last_event_at: Some(self.now), ..trigger.clone() };

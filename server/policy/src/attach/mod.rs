@@ -15,7 +15,7 @@ use crate::{
 
 pub use self::outcome::{Prospects, gain, prospects};
 
-/// A tool that was ticked, and that a pattern can name alone.
+/// A tool that was chosen for an attachment, and that a pattern can name alone.
 #[derive(Debug)]
 pub struct Chosen {
     name: String,
@@ -25,7 +25,8 @@ pub struct Chosen {
 }
 
 impl Chosen {
-    /// `None` for a name such as `*`, which would be read back as a pattern for other tools.
+    /// Names the chosen tool within its connector. Returns `None` for a name such as `*`, which
+    /// would be read back as a pattern for other tools.
     pub fn new(connector: &Connector, choice: &ToolChoice) -> Option<Self> {
         let chosen = Self {
             name: choice.name.clone(),
@@ -36,6 +37,7 @@ impl Chosen {
         (chosen.full_name.parse::<Pattern>() == Ok(chosen.pattern())).then_some(chosen)
     }
 
+    /// Returns the pattern that matches exactly this tool's full name.
     pub fn pattern(&self) -> Pattern {
         Pattern::Exact(self.full_name.clone())
     }
@@ -45,7 +47,7 @@ impl Chosen {
     }
 }
 
-/// What the rules are written on.
+/// The agent or org unit that the grants are written on.
 #[derive(Debug, Clone, Copy)]
 pub enum Subject {
     Agent(AgentId),
@@ -53,7 +55,7 @@ pub enum Subject {
 }
 
 impl Subject {
-    /// A rule's `agent_id` and `node_id`.
+    /// Returns the `agent_id` and `node_id` of a rule on this subject.
     pub fn ids(self) -> (Option<AgentId>, Option<NodeId>) {
         match self {
             Self::Agent(id) => (Some(id), None),
@@ -62,6 +64,7 @@ impl Subject {
     }
 }
 
+/// An allow to be made, and the deny that it competes with.
 #[derive(Debug)]
 pub struct Allow {
     pub grant: NewGrant,
@@ -69,7 +72,7 @@ pub struct Allow {
     pub beats: Option<Grant>,
 }
 
-/// The exact allow for a tool, unless it would change nothing.
+/// Plans the exact allow for a tool, unless it would change nothing.
 pub fn allow(
     config: &Config,
     subject: Subject,
@@ -107,7 +110,7 @@ pub fn allow(
     Some(Allow { grant, beats: deciding.filter(|grant| grant.effect == Effect::Deny).cloned() })
 }
 
-/// The agent's latest manifest, with the tools.
+/// Returns the agent's latest manifest with the tools added.
 pub fn manifest(config: &Config, agent: &Agent, tools: &[Chosen]) -> Manifest {
     with_tools(config, agent, ManifestChoice::Draft, tools)
 }
@@ -126,7 +129,7 @@ fn have_same_entries<T: PartialEq>(one: &[T], other: &[T]) -> bool {
     one.iter().all(|it| other.contains(it)) && other.iter().all(|it| one.contains(it))
 }
 
-/// It gains only exact entries, so that nothing changes for any other tool.
+/// Adds only exact entries, so that nothing changes for any other tool.
 fn with_tools(config: &Config, agent: &Agent, from: ManifestChoice, tools: &[Chosen]) -> Manifest {
     let mut manifest = agent.manifest(from).map_or_else(Manifest::first, |it| it.manifest.clone());
     for tool in tools {
@@ -151,7 +154,8 @@ fn with_tools(config: &Config, agent: &Agent, from: ManifestChoice, tools: &[Cho
     manifest
 }
 
-/// The only hold that a switch lifts. A rule that someone wrote stays.
+/// Whether `hitl.default` holds the tool's calls. That is the only hold that attaching lifts: a
+/// rule that someone wrote stays.
 fn waits_by_default(agent_rules: &AgentRules<'_>, tool: &Chosen) -> bool {
     let requirements = agent_rules.gate(tool.named(), ToolPolicy::Read);
     requirements.is_ok_and(|all| all.iter().any(|it| it.rule == Rule::HitlDefault))

@@ -8,14 +8,15 @@ use crate::{
     config::{AgentRules, Listing},
 };
 
-/// The chosen tools that will not simply run.
+/// The chosen tools whose calls will wait for approval, and those that will be withheld.
 #[derive(Debug, Default)]
 pub struct Prospects {
     pub waiting: Vec<String>,
     pub withheld: Vec<WithheldTool>,
 }
 
-/// Once the agent's latest manifest is published.
+/// Predicts which of the tools will wait or be withheld once the agent's latest manifest is
+/// published.
 pub fn prospects(config: &Config, agent: &Agent, tools: &[Chosen]) -> Prospects {
     let mut prospects = Prospects::default();
     let latest = agent.manifest(ManifestChoice::Draft);
@@ -37,7 +38,8 @@ pub fn prospects(config: &Config, agent: &Agent, tools: &[Chosen]) -> Prospects 
     prospects
 }
 
-/// The connector's tools that the manifest which was published `before` gives only `after`.
+/// Lists the connector's tools that the agent gains between `before` and `after` without publishing
+/// a new manifest. Returns `None` if it gains none.
 pub fn gain(
     before: &Config,
     after: &Config,
@@ -53,7 +55,7 @@ pub fn gain(
     (!tools.is_empty()).then(|| Gain { agent_id: agent.id, name: agent.name.clone(), tools })
 }
 
-/// The right to a tool, and a connection to use it through.
+/// Like [`right`], but also requires a connection to call the tool through.
 fn call(agent_rules: &AgentRules<'_>, listing: &Listing) -> Result<Vec<Requirement>, Refusal> {
     let requirements = right(agent_rules, listing)?;
     agent_rules

@@ -18,20 +18,22 @@ const FILES: [&str; 2] = [
     include_str!("../../../../catalog/gitlab.toml"),
 ];
 
-/// A test holds each file to parse.
+/// A test makes sure that each file parses.
 static ENTRIES: LazyLock<Vec<CatalogEntry>> =
     LazyLock::new(|| FILES.iter().filter_map(|file| toml::from_str(file).ok()).collect());
 
-/// In the order of their keys.
+/// Returns the catalog's entries, in the order of their keys.
 pub fn entries() -> &'static [CatalogEntry] {
     &ENTRIES
 }
 
+/// Finds the catalog's entry with this key.
 pub fn entry(key: &Slug) -> Option<&'static CatalogEntry> {
     entries().iter().find(|entry| entry.key == *key)
 }
 
-/// `None` if the connector is not from the catalog, or no decision is about this tool.
+/// Returns the policy and limits that the catalog advises for a tool. Returns `None` if the
+/// connector is not from the catalog, or no decision is about this tool.
 pub fn advice(system: &System, tool: &ToolDefinition) -> Option<Advice> {
     let Some(entry) = entry(system.catalog()?) else { return Some(closed(Vec::new())) };
     let branches = &system.git().unwrap_or(&entry.git).push_branches;
@@ -73,16 +75,18 @@ pub fn advice(system: &System, tool: &ToolDefinition) -> Option<Advice> {
     })
 }
 
-/// The catalog's policy, or else the one that the server's hints suggest.
+/// Returns the catalog's policy for a tool, or else the one that the server's hints suggest.
 pub fn suggested_policy(system: &System, tool: &ToolDefinition) -> ToolPolicy {
     advice(system, tool).map_or_else(|| hints::suggested_policy(tool), |advice| advice.policy)
 }
 
+/// Returns the limits that the catalog advises for a tool, if any.
 pub fn limits(system: &System, tool: &ToolDefinition) -> Option<JsonObject> {
     advice(system, tool)?.limits
 }
 
-/// The catalog's limits of today, if the tool was reviewed with others and nobody chose that.
+/// Returns the catalog's current limits for a tool, if it was reviewed with different ones that its
+/// reviewer did not choose.
 pub fn newer_limits(system: &System, tool: &Tool) -> Option<JsonObject> {
     limits(system, &tool.definition)
         .filter(|today| !tool.has_own_limits && tool.limits.as_ref() != Some(today))

@@ -1,3 +1,5 @@
+//! Tests of the catalog's files, and of the advice that they give.
+
 use super::*;
 use crate::Schema;
 

@@ -1,4 +1,4 @@
-//! Where an agent sits in the organisation, and so whose rules reach it.
+//! The rules that reach an agent: its own, those of its org units, and the tenant's.
 
 use bawwab_model::{
     AgentId, ApprovalPolicy, EngagedConnector, Grant, HitlRule, Level, Manifest, NodeId, NodeKind,
@@ -6,7 +6,7 @@ use bawwab_model::{
 
 use super::{AgentState, ByPattern, Config, Rules};
 
-/// An agent, its unit, section and department, and the tenant.
+/// The most rule levels: an agent, its unit, section and department, and the tenant.
 const MOST_RUNGS: usize = 5;
 
 /// One of an agent's manifests, and the levels whose rules reach it, nearest first.
@@ -18,6 +18,7 @@ pub(crate) struct AgentRules<'a> {
     pub given: Option<&'a [EngagedConnector]>,
 }
 
+/// The rules written on one agent, on one org unit or on the tenant.
 pub(crate) struct RuleLevel<'a> {
     pub level: Level,
     pub node_id: Option<NodeId>,
@@ -38,7 +39,7 @@ impl Rules {
 }
 
 impl Config {
-    /// The agent as it serves: with its published manifest.
+    /// The agent's rules under its published manifest.
     pub(crate) fn published_rules(&self, agent: AgentId) -> Option<AgentRules<'_>> {
         self.agent_rules(agent, &self.agent(agent)?.published.as_ref()?.manifest)
     }
@@ -54,7 +55,7 @@ impl Config {
         Some(agent_rules)
     }
 
-    /// What any agent in this org node inherits.
+    /// The rules that any agent in this org unit inherits.
     pub(crate) fn inherited_rules<'a>(
         &'a self,
         node: Option<NodeId>,

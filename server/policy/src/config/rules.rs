@@ -6,6 +6,7 @@ use bawwab_model::{ApprovalPolicy, Grant, Pattern};
 
 use crate::pattern::Named;
 
+/// The grants and approval policies on one agent, on one org unit or on the tenant.
 #[derive(Debug, Default)]
 pub struct Rules {
     pub(crate) grants: ByPattern<Grant>,
@@ -13,12 +14,13 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// Indexes the grants and approval policies by their patterns.
     pub fn new(grants: Vec<Grant>, policies: Vec<ApprovalPolicy>) -> Self {
         Self { grants: ByPattern::new(grants), policies: ByPattern::new(policies) }
     }
 }
 
-/// Sorted by pattern. Only a few patterns can match any one name, and each is searched for.
+/// Rules sorted by pattern. Only a few patterns can match any one name, and each is searched for.
 #[derive(Debug)]
 pub(crate) struct ByPattern<T>(Box<[T]>);
 

@@ -13,24 +13,25 @@ pub struct ConnectorState {
     pub connections: Vec<ConnectionState>,
 }
 
+/// A connection, with what is known of its credential and its latest inspection.
 #[derive(Debug, Clone)]
 pub struct ConnectionState {
     pub connection: Connection,
     /// When its secret was set, if that has a value which may be sent to this connector.
     pub credential_set_at: Option<DateTime<Utc>>,
-    /// The git remote needs no credential, or has one that may be sent to it.
+    /// Whether the git remote needs no credential, or has one that may be sent to it.
     pub serves_git: bool,
     pub check: Option<Check>,
 }
 
-/// What is known of a system as seen through one connection.
+/// The result of inspecting a system through one connection: its health and its tools.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Check {
     pub id: ConnectionId,
     pub checked_at: DateTime<Utc>,
     pub fault: Option<Fault>,
     pub error: Option<String>,
-    /// When `tools` was read. A failed check leaves both as they were.
+    /// When `tools` was read. A failed inspection leaves both as they were.
     pub compared_at: Option<DateTime<Utc>>,
     pub tools: Vec<ToolDefinition>,
     /// Found along with `tools`.
@@ -38,19 +39,22 @@ pub struct Check {
 }
 
 impl ConnectorState {
+    /// Finds one of the connector's connections.
     pub fn connection(&self, id: ConnectionId) -> Option<&ConnectionState> {
         self.connections.iter().find(|state| state.connection.id == id)
     }
 
+    /// Whether the connection has a credential for this connector, or needs none.
     pub fn has_credential(&self, state: &ConnectionState) -> bool {
         self.connector.system.auth_kind() == AuthKind::None || state.credential_set_at.is_some()
     }
 
-    /// Whether a call or a check can be made through the connection.
+    /// Whether a call or an inspection can be made through the connection.
     pub fn is_usable(&self, state: &ConnectionState) -> bool {
         state.connection.enabled && self.has_credential(state)
     }
 
+    /// Lists the connections that are switched on and have any credential that they need.
     pub fn usable(&self) -> impl Iterator<Item = &ConnectionState> {
         self.connections.iter().filter(|state| self.is_usable(state))
     }

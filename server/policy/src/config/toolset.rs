@@ -23,7 +23,7 @@ pub(crate) struct Listing {
     pub owner: Arc<ConnectorState>,
     pub name: String,
     pub full_name: String,
-    /// Its place among its owner's reviewed tools.
+    /// Its index among its owner's reviewed tools.
     pub place: Option<usize>,
     /// Filled on first use, so that a tool which nobody may call costs no compiling.
     pub compiled: OnceLock<Option<Arc<Reviewed>>>,
@@ -43,7 +43,8 @@ pub(crate) struct Reviewed {
 }
 
 impl Listing {
-    /// `None` until a person adopts it, and if its schemas no longer compile.
+    /// The tool as it was reviewed, compiled on first use. `None` until a person adopts it, and if
+    /// its schemas no longer compile.
     pub fn reviewed(&self) -> Option<&Arc<Reviewed>> {
         let compile = || {
             let tool = self.owner.tools.get(self.place?)?;
@@ -120,7 +121,7 @@ fn view(state: &ConnectionState) -> Option<View<'_>> {
 
 /// A slug has neither a dot nor an underscore, and starts both of a tool's names.
 impl Config {
-    /// By its full name or its wire name.
+    /// Finds a tool by its full name or its wire name. git's tools are left out.
     pub(crate) fn listing(&self, name: &str) -> Option<&Arc<Listing>> {
         let found = match name.contains('.') {
             true => self.by_full_name(name),
@@ -129,13 +130,13 @@ impl Config {
         found.filter(|listing| !listing.is_git)
     }
 
-    /// Finds git's tools too.
+    /// Finds a tool by its full name, even one of git's.
     pub(crate) fn by_full_name(&self, full_name: &str) -> Option<&Arc<Listing>> {
         let (slug, name) = full_name.split_once('.')?;
         self.toolset(slug)?.by_name.get(name)
     }
 
-    /// Every tool, in the order of their full names, as are those below.
+    /// Every tool, in the order of their full names. The next two functions keep that order.
     pub(crate) fn listings(&self) -> Vec<&Arc<Listing>> {
         in_order(self.by_id.values().map(Arc::as_ref).collect())
     }

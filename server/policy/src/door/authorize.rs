@@ -21,7 +21,7 @@ pub struct Request<'a> {
     pub principal: Principal,
     /// A full name or a wire name.
     pub tool: &'a str,
-    /// Only the Playground tries a draft.
+    /// Which of the agent's manifests applies. Only the Playground tries a draft.
     pub manifest: ManifestChoice,
 }
 
@@ -55,7 +55,7 @@ impl Deref for AuthorizedTool {
 }
 
 impl<'a> Request<'a> {
-    /// A request under the agent's published manifest.
+    /// Makes a request under the agent's published manifest.
     pub fn new(principal: Principal, tool: &'a str) -> Self {
         Self { principal, tool, manifest: ManifestChoice::Published }
     }
@@ -116,7 +116,7 @@ impl OwnTool {
         }
     }
 
-    /// Gives the one text that a call of this tool takes.
+    /// Returns the one string argument that this tool takes, or refuses a call that lacks it.
     pub fn argument(self, arguments: &JsonObject) -> Result<&str, Problem> {
         let name = match self {
             Self::ApprovalWait => "approval_id",

@@ -12,7 +12,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// Lists the checks that the call met, up to the one that gave `refusal`.
+    /// Lists the checks that the call went through, up to the one that gave `refusal`.
     pub fn verdicts(&self, refusal: Option<&Problem>) -> Vec<CheckVerdict> {
         use DoorCheck::{Agent, Approval, Arguments, Grant, Rate, Stop};
         let failed = refusal.and_then(|it| check_behind(it.code));

@@ -18,7 +18,7 @@ use crate::{
 };
 
 impl Config {
-    /// Runs every check on a request of git's. `within_rate` is asked last, as for any call.
+    /// Runs every check on a git request. `within_rate` is asked last, as for any call.
     pub fn clear_git(
         &self,
         principal: Principal,
@@ -117,7 +117,7 @@ pub(super) fn without_waiting(asked: Vec<Requirement>) -> Result<Vec<Requirement
     }
 }
 
-/// git prints only the words, so they must name the rule.
+/// git prints only the message, so that must name the rule.
 fn explain(refusal: Refusal, tool: &str) -> Problem {
     let why = match (refusal.code, &refusal.rule) {
         (Code::NotGranted, _) => "is not granted to this agent, with this token.".to_owned(),

@@ -1,9 +1,9 @@
 //! The door's checks. MCP, REST, git, workflows, approved calls and the Playground all run these.
 //!
-//! | Function | Checks, in order | Gives |
-//! |---|---|---|
-//! | [`Config::authorize`](crate::Config::authorize) | `agent`, `stop`, `grant`, `connector`, `review`, `block`, `connection`, `scope` | [`AuthorizedTool`] |
-//! | [`AuthorizedTool::clear`] | `arguments`, `limits`, `rate`, `approval` | [`Cleared`] or [`Held`] |
+//! 1. [`Config::authorize`](crate::Config::authorize) runs `agent`, `stop`, `grant`, `connector`,
+//!    `review`, `block`, `connection` and `scope`, in that order. It returns an [`AuthorizedTool`].
+//! 2. [`AuthorizedTool::clear`] runs `arguments`, `limits`, `rate` and `approval`, in that order.
+//!    It returns a [`Cleared`] call or a [`Held`] one.
 //!
 //! Only a [`Cleared`] call can be recorded and sent, and this is the way to get one:
 //!

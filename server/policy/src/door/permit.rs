@@ -17,8 +17,8 @@ use crate::{
 };
 
 impl Config {
-    /// Finds a tool that the rules give the agent, by its full name or its wire name. That is enough
-    /// to list it. To call it, ask [`Self::authorize`].
+    /// Finds a tool that the rules give the agent, by its full name or its wire name. That is
+    /// enough to list it. To call it, ask [`Self::authorize`].
     pub fn permit(
         &self,
         agent: AgentId,
@@ -32,8 +32,9 @@ impl Config {
         }
     }
 
-    /// The call that lists a connector's scopes for whoever answers the agent's question. It is a
-    /// reviewed read with the reviewed arguments, through the connection that the agent would use.
+    /// Clears the call that lists a connector's scopes for whoever answers the agent's question. It
+    /// is a reviewed read with the reviewed arguments, through the connection that the agent would
+    /// use.
     pub fn discovery(&self, agent: AgentId, connector: &Connector) -> Result<Cleared, Problem> {
         let why = "The discovery tool must be reviewed as `read`, and have a connection to use.";
         let call =
@@ -68,8 +69,8 @@ impl Config {
         may_run.then(|| Call { permitted, arguments: arguments.clone() })
     }
 
-    /// The full name of the tool that `name` stands for, and how to redact its arguments.
-    /// That is not known of a tool that is withheld, whose secrets may have other names by now.
+    /// Returns the full name of the tool that `name` stands for, and a redactor for its calls. A
+    /// drifted or unreviewed tool has no redactor, since its secrets may have other names by now.
     pub fn describe(&self, name: &str) -> Option<(&str, Option<Redactor>)> {
         let listing = self.listing(name)?;
         let redactor = listing.check_reviewed().ok().map(|reviewed| Redactor::new(&reviewed.tool));
@@ -83,7 +84,7 @@ impl Config {
 }
 
 impl Listing {
-    /// A person has adopted the tool, and its server has not changed it since.
+    /// The `review` check: a person has adopted the tool, and its server has not changed it since.
     pub(crate) fn check_reviewed(&self) -> Result<&Arc<Reviewed>, Refusal> {
         let held = |rule: Rule| Refusal { code: Code::ToolHeld, rule };
         let reviewed = self.reviewed().ok_or(held(Rule::NotReviewed))?;

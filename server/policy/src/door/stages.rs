@@ -54,37 +54,43 @@ pub struct Cleared {
 pub struct Held(pub(super) Call);
 
 impl Permitted {
+    /// Returns the tool's name as `<slug>.<tool>`.
     pub fn full_name(&self) -> &str {
         &self.listing.full_name
     }
 
+    /// Returns the tool as it was reviewed.
     pub fn tool(&self) -> &Tool {
         &self.reviewed.tool
     }
 
+    /// Returns the connector that has the tool.
     pub fn owner(&self) -> &Arc<ConnectorState> {
         &self.listing.owner
     }
 
+    /// Returns the id of the grant that allowed the tool.
     pub fn grant_id(&self) -> GrantId {
         self.grant_id
     }
 
+    /// Returns the id of the connection that its calls use.
     pub fn connection_id(&self) -> ConnectionId {
         self.connection_id
     }
 
+    /// Returns the approvals that a call must wait for. With none, it runs at once.
     pub fn requirements(&self) -> &[Requirement] {
         &self.requirements
     }
 
-    /// `None` if the connector is not scoped.
+    /// Returns what the agent may work on, or `None` if the connector is not scoped.
     pub fn scope(&self) -> Option<&Scope> {
         self.scope.as_ref()
     }
 
-    /// Stands for where the call goes: the connection, the address and the tool's definition.
-    /// An approval holds only while this stays the same.
+    /// Returns a digest of where the call goes: the connection, the address and the tool's
+    /// definition. An approval is valid only while this stays the same.
     pub fn destination(&self) -> String {
         let system = &self.owner().connector.system;
         let state = self.owner().connection(self.connection_id);
@@ -102,6 +108,7 @@ impl Permitted {
 }
 
 impl Gated {
+    /// Returns the call, whether it runs or is held.
     pub fn call(&self) -> &Call {
         match self {
             Self::Run(Cleared { call, .. }) | Self::Hold(Held(call)) => call,
@@ -129,16 +136,19 @@ impl Gated {
 }
 
 impl Held {
+    /// Returns the call that waits.
     pub fn call(&self) -> &Call {
         &self.0
     }
 }
 
 impl Cleared {
+    /// Returns the call to send.
     pub fn call(&self) -> &Call {
         &self.call
     }
 
+    /// Returns the git request, if the call is one.
     pub fn git(&self) -> Option<&GitCall> {
         self.git.as_ref()
     }
@@ -149,7 +159,8 @@ impl Cleared {
         Held(self.call)
     }
 
-    /// A read that nobody had to approve. Losing its record to a power cut loses no change.
+    /// Whether the call is a read that nobody had to approve. Losing such a call's record to a
+    /// power cut loses no change.
     pub fn is_plain_read(&self) -> bool {
         !self.approved
             && self.call.permitted.tool().policy == ToolPolicy::Read

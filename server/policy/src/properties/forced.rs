@@ -1,4 +1,4 @@
-//! The forced gate holds whatever the rules around it say.
+//! The forced gate holds or blocks a database write, whatever the other rules say.
 
 use bawwab_model::{Code, ConnectorStatus, Pattern, QUERY_EXECUTE, Rule};
 use chrono::DateTime;

@@ -118,8 +118,8 @@ fn policies() -> impl Strategy<Value = Vec<ApprovalPolicy>> {
     })
 }
 
-/// What a connection's checks have found: nothing yet, only failure, or some of the tools, after
-/// which a check may have failed too.
+/// What a connection's inspections have found: nothing yet, only failure, or some of the tools,
+/// after which an inspection may have failed too.
 fn check() -> impl Strategy<Value = Option<Check>> {
     let seen = option::weighted(0.8, vec(mostly(), NAMES.len() + 1));
     let check = (seen, mostly()).prop_map(|(seen, passed)| {

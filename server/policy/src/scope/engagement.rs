@@ -10,19 +10,20 @@ use crate::{
 };
 
 impl Config {
-    /// The connector that has the tool of this full name or wire name.
+    /// Finds the connector that has the tool of this full name or wire name.
     pub fn owner_of(&self, name: &str) -> Option<&Arc<ConnectorState>> {
         self.listing(name).or(self.by_full_name(name)).map(|listing| &listing.owner)
     }
 
-    /// The connectors that would give the agent a tool if its engagement had a scope for them.
+    /// Lists the connectors that would give the agent a tool if its engagement had a scope for
+    /// them.
     pub fn locked(&self, agent: AgentId, project: Option<ProjectId>) -> Vec<&Connector> {
         self.serving_rules(agent, project)
             .map(|agent_rules| agent_rules.locked())
             .unwrap_or_default()
     }
 
-    /// The agent with its published manifest, in a project or outside any.
+    /// The agent's rules under its published manifest, in a project or outside any.
     pub(crate) fn serving_rules(
         &self,
         agent: AgentId,
@@ -33,7 +34,8 @@ impl Config {
 }
 
 impl Listing {
-    /// Part of check 5: a tool that could reach anywhere needs a reviewer's word.
+    /// Part of the `block` check: a tool with no scope argument could reach anywhere, so a reviewer
+    /// must mark it `unscoped`.
     pub(crate) fn check_confined(&self, tool: &Tool) -> Result<(), Refusal> {
         match self.owner.connector.system.scope() {
             Some(scope) if !tool.unscoped && !scope.confines(&tool.definition.input_schema) => {
@@ -45,7 +47,7 @@ impl Listing {
 }
 
 impl<'a> AgentRules<'a> {
-    /// A project that has not hired the agent gives it nothing.
+    /// Narrows the rules to a project. One that has no engagement for the agent gives it nothing.
     pub(crate) fn within(self, agent: AgentId, project: Option<ProjectId>) -> Self {
         let config = self.config;
         let given = project.map(|project| match config.engagement(agent, project) {
@@ -55,7 +57,7 @@ impl<'a> AgentRules<'a> {
         Self { given, ..self }
     }
 
-    /// The second half of check 2. Answers with the engagement's scope for the connector.
+    /// The second half of the `grant` check. Returns the engagement's scope for the connector.
     pub(crate) fn engaged(&self, connector: &Connector) -> Result<&'a [Name], Refusal> {
         match self.given {
             None if connector.system.scope().is_some() => {

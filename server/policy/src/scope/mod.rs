@@ -33,6 +33,7 @@ impl Scope {
         Some(Self { settings: system.scope()?.clone(), origins, values: values.to_vec() })
     }
 
+    /// Returns what the agent may work on, such as `acme/web`.
     pub fn values(&self) -> &[Name] {
         &self.values
     }
@@ -43,7 +44,7 @@ impl Scope {
         format!("`{}`", values.join("`, `"))
     }
 
-    /// The value that a path such as `acme/web` names whole. The path is not percent-encoded.
+    /// Finds the value that a path such as `acme/web` names whole. The path is not percent-encoded.
     pub fn named_by(&self, path: &str) -> Option<&Name> {
         self.values.iter().find(|value| match self.settings.ignore_case {
             // Unicode's folding would take the Kelvin sign for `k`, which no host does.
@@ -52,7 +53,8 @@ impl Scope {
         })
     }
 
-    /// The first half of check 9. The refusal never quotes a value, which may be sensitive.
+    /// The first half of the `limits` check. The refusal never quotes an argument's value, which
+    /// may be sensitive.
     pub(crate) fn check(&self, tool: &Tool, arguments: &JsonObject) -> Result<(), Problem> {
         self.stays_inside(tool, arguments).map_err(|why| {
             let values = self.quoted();

@@ -8,7 +8,8 @@ use super::decoded;
 
 const MOST_VALUES: usize = 200;
 
-/// The values as they are stored, each once. `field` is where a request has them.
+/// Validates typed scope values, and returns them as they are stored, each once. `field` is where a
+/// request has them.
 pub fn clean(
     settings: Option<&ScopeSettings>,
     typed: &[Name],
@@ -29,7 +30,8 @@ pub fn clean(
     Ok(values)
 }
 
-/// The values at `path` in a result's structured content, or else in its text read as JSON.
+/// Lists the scope values at `path` in a result's structured content, or else in its text read as
+/// JSON.
 pub fn options(settings: &ScopeSettings, path: &str, result: &ToolResult) -> Vec<Name> {
     let texts = result.content.iter().filter_map(|block| block.get("text")?.as_str());
     let parsed = texts.filter_map(|text| parse_json(text).ok());

@@ -43,13 +43,14 @@ pub struct Guard<'a> {
 pub struct Checked(String);
 
 impl Checked {
-    /// The text to send, in place of the caller's.
+    /// Returns the text to send, in place of the caller's.
     pub fn sql(&self) -> &str {
         &self.0
     }
 }
 
 impl<'a> Guard<'a> {
+    /// Makes the guard for a database connector's allowed schemas, tables and functions.
     pub fn of(database: &'a DatabaseSystem) -> Self {
         Self {
             driver: database.driver,
@@ -59,7 +60,7 @@ impl<'a> Guard<'a> {
         }
     }
 
-    /// Passes a call of one of the database's tools.
+    /// Validates the SQL or the table's name in a call of one of the database's tools.
     pub fn call(&self, tool: &str, arguments: &JsonObject) -> Result<(), Refused> {
         let text = |name: &str| arguments.get(name).and_then(Value::as_str).unwrap_or_default();
         match tool {
@@ -89,7 +90,8 @@ impl<'a> Guard<'a> {
         })
     }
 
-    /// The schema and table that `name` means in a query, as the catalogue spells them.
+    /// Returns the allowed schema and table that `name` means in a query, as the catalogue spells
+    /// them.
     pub fn table(&self, name: &str) -> Result<(String, String), Refused> {
         let text = Text::split(self.driver, name)?;
         Ok(text.parse(|parser| parser.parse_object_name(false), |name| self.resolve(name))?)

@@ -62,5 +62,6 @@ impl From<ParserError> for Reason {
 
 pub(super) const MAX_BYTES: usize = 65_536;
 
-/// The parser limits nesting, but not a chain like `1 + 1 + …`, whose tree is as deep as it is long.
+/// The parser limits nesting, but not a chain like `1 + 1 + …`, whose tree is as deep as it is
+/// long.
 pub(super) const MAX_TOKENS: usize = 5_000;

@@ -1,3 +1,5 @@
+//! Tests of what the SQL guard passes, refuses and sends, for each engine.
+
 use bawwab_model::Driver::{self, Mssql, Mysql, Oracle, Postgres};
 use strum::IntoEnumIterator;
 

@@ -1,5 +1,5 @@
-//! Credentials that an admin has typed into a node's inputs. They are taken out of the workflow, so
-//! that they can be sealed and masked like any other.
+//! Credentials that an admin has typed into a workflow step's inputs. They are taken out of the
+//! workflow, so that they can be sealed and masked like any other.
 
 use bawwab_model::{NodeAction, NodeInput, WorkflowNode};
 use serde_json::{Value, json};
@@ -13,8 +13,9 @@ use crate::{
 
 /// Each credential as it was typed, a text or a number, under the name of its place.
 pub type Typed = BTreeMap<String, Value>;
-/// Puts the placeholder in place of each credential. One that stood there already is answered too.
-/// A place's name ends in `destination`, so that a credential cannot follow its node elsewhere.
+/// Replaces each credential with the placeholder, and returns them. A placeholder that stood there
+/// already is returned too. A place's name ends in `destination`, so that a credential cannot
+/// follow its workflow step elsewhere.
 pub fn take_out(node: &mut WorkflowNode, destination: &str) -> Typed {
     let mut taken = Typed::new();
     edit_values(node, &mut |place, value, is_credential| {
@@ -25,7 +26,8 @@ pub fn take_out(node: &mut WorkflowNode, destination: &str) -> Typed {
     taken
 }
 
-/// The node as it was typed. `None` if one of its credentials is not among these.
+/// Returns the workflow step as it was typed, or `None` if one of its credentials is not among
+/// these.
 pub fn put_back(node: &WorkflowNode, destination: &str, sealed: &Typed) -> Option<WorkflowNode> {
     let (mut node, mut is_whole) = (node.clone(), true);
     edit_values(&mut node, &mut |place, value, _| {
@@ -39,6 +41,7 @@ pub fn put_back(node: &WorkflowNode, destination: &str, sealed: &Typed) -> Optio
     is_whole.then_some(node)
 }
 
+/// Makes a mask that hides each of these credentials.
 pub fn mask_for(sealed: &Typed) -> Mask {
     let mut mask = Mask::default();
     sealed.values().for_each(|value| mask.add(&text_of(value)));

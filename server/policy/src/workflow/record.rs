@@ -1,4 +1,4 @@
-//! What the steps of a workflow's tools redact, the steps of its HTTP requests must not show.
+//! Keeps what a workflow's tools redact out of the record of its HTTP requests too.
 
 use bawwab_model::{JsonObject, NodeAction, ToolResult, WorkflowNode};
 use serde_json::Value;
@@ -6,10 +6,12 @@ use serde_json::Value;
 use super::Known;
 use crate::{Config, Redactor};
 
+/// The values that the record must hide throughout one execution of a workflow.
 pub struct Redactions(Vec<Redactor>);
 
 impl Redactions {
-    /// Answers also with what is known, as the record may show it.
+    /// Collects what the workflow's tools redact. Also returns the event and the results so far, as
+    /// the record may show them.
     pub fn of(nodes: &[WorkflowNode], known: &Known<'_>, config: &Config) -> (Self, JsonObject) {
         let (mut redactors, mut shown) = (Vec::new(), known.0.clone());
         for node in nodes {
@@ -37,13 +39,14 @@ impl Redactions {
         value
     }
 
-    /// What it hides here it also hides in the result.
+    /// Redacts an HTTP request for the record. What it hides here it also hides in the result.
     pub fn hide_in_request(&mut self, mut request: Value) -> Value {
         let mut own = Redactor::default();
         own.content(&mut request);
         self.0.push(own);
         self.hide(request)
     }
+    /// Redacts an HTTP request's result for the record.
     pub fn hide_in_result(&self, result: &ToolResult) -> Value {
         self.hide(Redactor::default().result(result))
     }

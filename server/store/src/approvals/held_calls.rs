@@ -41,7 +41,7 @@ pub struct StoredApproval {
     pub destination: String,
     pub hidden: Vec<HiddenValue>,
     pub reason: Option<String>,
-    /// Of the request that first asked for it.
+    /// The trace of the request that first asked for it.
     pub trace: Option<Trace>,
     pub requirements: Vec<OpenRequirement>,
     pub decisions: Vec<Decision>,
@@ -51,7 +51,7 @@ pub struct StoredApproval {
     pub earlier: Option<EarlierCall>,
     pub created_at: DateTime<Utc>,
     /// When a timer next acts on it: to escalate or expire it, to start it, or to give up on the
-    /// node that is running it.
+    /// instance that is running it.
     pub due_at: DateTime<Utc>,
     pub finished_at: Option<DateTime<Utc>>,
     /// When its agent was first given its outcome.
@@ -80,6 +80,7 @@ pub struct ShownValues {
 }
 
 impl Change {
+    /// Stores and queues a new held call, with its arguments both sealed and redacted.
     pub async fn add_approval(
         &mut self,
         approval: &StoredApproval,
@@ -94,7 +95,7 @@ impl Change {
         self.requeue(approval).await
     }
 
-    /// Stores a held call's new state. Its audit rows are written apart.
+    /// Stores a held call's new state. The caller writes its audit entries.
     pub async fn put_approval(&mut self, approval: &StoredApproval) -> Result<()> {
         let tenant = self.tenant;
         self.touch(approval);
@@ -102,6 +103,7 @@ impl Change {
         self.requeue(approval).await
     }
 
+    /// Stores an approved call's result, both sealed and redacted.
     pub async fn put_result(
         &mut self,
         id: ApprovalId,
@@ -132,6 +134,7 @@ impl Change {
 }
 
 impl Store {
+    /// Notes when the agent was first given a held call's outcome.
     pub async fn note_collected(&self, tenant: TenantId, id: ApprovalId) -> Result<()> {
         let sql = "UPDATE approvals SET collected_at = $3
             WHERE tenant_id = $1 AND id = $2 AND collected_at IS NULL";
@@ -141,7 +144,7 @@ impl Store {
             .map(drop)
     }
 
-    /// In every tenant, who has a held call on which connection.
+    /// Lists, across tenants, who has an unfinished held call on which connection.
     pub async fn principals_with_held_calls(&self) -> Result<HashSet<(ConnectionId, Principal)>> {
         let sql = "SELECT DISTINCT connection_id, agent_id, project_id FROM approvals
             WHERE status IN ('pending', 'approved', 'running')";
@@ -157,18 +160,22 @@ impl Store {
 }
 
 impl Reader {
+    /// Lists the held calls that are pending, or approved and not yet started.
     pub async fn unstarted_approvals(&mut self) -> Result<Vec<StoredApproval>> {
         self.all(Filter::all().unstarted()).await
     }
 
+    /// Reads a held call's unredacted arguments, still sealed.
     pub async fn exact_arguments(&mut self, id: ApprovalId) -> Result<Sealed> {
         self.approval_column("exact_arguments", id).await?.ok_or(Error::NotFound("approval"))
     }
 
+    /// Reads a held call's unredacted result, still sealed, if it has one.
     pub async fn exact_result(&mut self, id: ApprovalId) -> Result<Option<Sealed>> {
         self.approval_column("exact_result", id).await
     }
 
+    /// Reads a held call's redacted arguments and result, whatever their size.
     pub async fn shown_values(&mut self, id: ApprovalId) -> Result<ShownValues> {
         let arguments = self.approval_column("arguments", id).await?;
         Ok(ShownValues {
@@ -178,7 +185,7 @@ impl Reader {
         })
     }
 
-    /// The same for a page of calls, without the values that are large.
+    /// Reads the redacted arguments and results of a page of held calls, leaving out large values.
     pub async fn listed_values(
         &mut self,
         ids: &[ApprovalId],
@@ -216,8 +223,8 @@ impl Reader {
         Ok(self.access.value::<Option<T>>(sql, cells).await?.flatten())
     }
 
-    /// Each agent's tools that have a held call which is live, has finished or been collected since
-    /// `since`, or has an outcome that is unknown or that its agent has not had.
+    /// Lists each agent's tools that have a held call which is unfinished, has finished or been
+    /// collected since `since`, or has an outcome that is unknown or that its agent has not had.
     pub async fn held_tools(
         &mut self,
         since: DateTime<Utc>,

@@ -1,5 +1,6 @@
-//! The calls that wait. Their order and their count differ for each person, so no index of the
-//! calls has them. Calls that are alike to everyone share a lane, and lanes are few.
+//! The queue of pending calls. Their order and their count differ for each person, so no index of
+//! the calls has them. Calls that are alike to everyone share a queue group, and groups are few.
+//! The table `lanes` has the groups.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +14,8 @@ use crate::{Change, Column, Filter, Reader, Result, StoredApproval, rows::table:
 /// The pending calls of one risk that the same roles may decide, and the same people have decided.
 pub struct QueueGroup {
     id: String,
-    /// These and the `decisions` are those of one call, and stand for all in those respects only.
+    /// These and the `decisions` are copied from one call. The group's other calls match them only
+    /// in risk, in who may decide, and in who has decided.
     pub requirements: Vec<OpenRequirement>,
     pub decisions: Vec<Decision>,
     pub requested_by: Option<Requester>,
@@ -22,7 +24,7 @@ pub struct QueueGroup {
 
 table! { QueueGroup, "lanes", "lane", id: String, requirements, decisions, requested_by, calls }
 
-/// A call is as its lane says from `since` until `due_at`.
+/// A call's place in the queue. Its queue group describes it from `since` until `due_at`.
 struct Queued {
     id: ApprovalId,
     lane_id: String,
@@ -67,7 +69,7 @@ impl Change {
         let one_more = "ON CONFLICT (tenant_id, id) DO UPDATE SET calls = lanes.calls + 1";
         self.access.insert(tenant, &lane, None, one_more).await?;
 
-        // A new call has never been in another lane.
+        // A new call has never been in another queue group.
         let since = if approval.created_at == self.now { DateTime::UNIX_EPOCH } else { self.now };
         let queued = Queued { id: approval.id, lane_id: lane.id, since, due_at: approval.due_at };
         self.access.insert(tenant, &queued, None, "").await.map(drop)
@@ -89,7 +91,7 @@ impl Change {
 }
 
 impl Reader {
-    /// The oldest calls that are in this lane, and were at `as_of`.
+    /// Lists the oldest calls that are in this queue group, and were at `as_of`.
     pub async fn oldest_in_group(
         &mut self,
         lane: &QueueGroup,
@@ -97,7 +99,7 @@ impl Reader {
         after: Option<ApprovalId>,
         most: u32,
     ) -> Result<Vec<ApprovalId>> {
-        // Each plus sign keeps SQLite from preferring the index of that time to the lane's.
+        // Each plus sign keeps SQLite from preferring the index of that time to the queue group's.
         let mut filter = Filter::by("lane_id", &lane.id)
             .such_that("+since <= ? AND +due_at > ?", vec![as_of.cell(), as_of.cell()]);
         if let Some(after) = after {
@@ -107,8 +109,8 @@ impl Reader {
         Ok(queued.into_iter().map(|it| it.id).collect())
     }
 
-    /// The calls that their lanes do not speak for at `as_of`: they have changed since, or had
-    /// passed a deadline that no timer has applied.
+    /// Lists the calls that their queue groups do not describe at `as_of`: they have changed since,
+    /// or had passed a deadline that no timer has applied.
     pub async fn regrouped_since(&mut self, as_of: DateTime<Utc>) -> Result<Vec<StoredApproval>> {
         let clause = "id IN (SELECT id FROM queue WHERE tenant_id = ? AND since > ?
             UNION ALL SELECT id FROM queue WHERE tenant_id = ? AND due_at <= ?)";

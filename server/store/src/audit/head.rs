@@ -1,5 +1,5 @@
-//! The end of a tenant's audit chain. Its hash covers every entry, so its seal vouches for them all.
-//! The seal is always under the newest key, so a key that has been replaced forges nothing.
+//! The head of a tenant's audit chain. Its hash covers every entry, so its seal vouches for them
+//! all. The seal is always under the newest key, so a key that has been replaced forges nothing.
 
 use bawwab_model::TenantId;
 use serde_json::json;
@@ -44,7 +44,7 @@ impl Store {
         self.head_by(format!("SELECT {COLUMNS} FROM tenants WHERE id = $1"), access, tenant).await
     }
 
-    /// Also takes the tenant's turn, until the transaction ends.
+    /// Reads the head and takes the tenant's lock, until the transaction ends.
     pub(crate) async fn lock_head(&self, write: &mut Access, tenant: TenantId) -> Result<Head> {
         let sql = format!("UPDATE tenants SET version = version WHERE id = $1 RETURNING {COLUMNS}");
         self.head_by(sql, write, tenant).await
@@ -60,7 +60,7 @@ impl Store {
         };
         let seal: String = Column::read(&row, "audit_seal")?;
         if seal != head.seal(tenant, self.keyring.keys().newest()) {
-            // A rotation may have begun since this node last looked.
+            // A rotation may have begun since this instance last looked.
             self.follow_keys_in(access).await?;
             if seal != head.seal(tenant, self.keyring.keys().newest()) {
                 tracing::error!(%tenant, "the end of the audit log was altered");

@@ -14,6 +14,7 @@ const NOUN: &str = "replace(action, ltrim(action, '_abcdefghijklmnopqrstuvwxyz01
 const ACTOR: &str = "substr(actor, 1, 58)";
 
 impl Change {
+    /// Appends an entry to the tenant's audit log, in this change's transaction.
     pub async fn audit(
         &mut self,
         action: &str,
@@ -46,7 +47,8 @@ impl Change {
 }
 
 impl Reader {
-    /// Newest first: in the chain's order, or by the clock when an index of times serves the filter.
+    /// Reads a page of the audit log, newest first. It is in the chain's order, or ordered by time
+    /// when an index of times serves the filter.
     pub async fn audit_log(
         &mut self,
         asked: AuditFilter,

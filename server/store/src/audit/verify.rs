@@ -24,6 +24,7 @@ table! {
     id: String, sequence, action, actor, target, at, before, after, comment, hash
 }
 
+/// How an audit chain is broken, with the sequence number at which it breaks.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Break {
     #[error("entry {0} is missing")]
@@ -38,6 +39,7 @@ pub enum Break {
 pub type Verified = Result<i64, Break>;
 
 impl Store {
+    /// Recomputes the tenant's audit chain, and reports its length or its first break.
     pub async fn verify_audit_log(&self, tenant: TenantId) -> Result<Verified> {
         let mut reader = self.read_at_once(tenant).await?;
         let stored = self.read_head(&mut reader.access, tenant).await?;

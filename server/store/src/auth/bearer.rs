@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{Result, keys::random::random, rows::column::stored};
 
+/// The SHA-256 of a token, which is stored in its place.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct TokenHash(pub(crate) String);
 
@@ -17,12 +18,14 @@ impl TokenHash {
         Self(hex::encode(Sha256::digest(token)))
     }
 
+    /// Hashes a token that someone presented.
     #[expect(clippy::disallowed_methods, reason = "the token is opened to be hashed")]
     pub fn of_secret(token: &SecretValue) -> Self {
         Self::of(token.0.expose_secret())
     }
 }
 
+/// What a token is for, which its prefix shows.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum BearerKind {
     AgentToken,
@@ -49,7 +52,7 @@ impl BearerKind {
     }
 }
 
-/// What someone presented. It has the right shape, and may still be unknown.
+/// A token that someone presented. It has the right shape, and may still be unknown.
 #[derive(Debug)]
 pub struct Bearer {
     pub kind: BearerKind,
@@ -58,6 +61,7 @@ pub struct Bearer {
 }
 
 impl Bearer {
+    /// Reads a token's kind and tenant, and hashes it. Returns `None` if it has another shape.
     #[expect(clippy::disallowed_methods, reason = "the token is opened to be hashed")]
     pub fn parse(token: &SecretValue) -> Option<Self> {
         let kinds = [

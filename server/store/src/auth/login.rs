@@ -18,6 +18,7 @@ const ATTEMPT_WINDOW: TimeDelta = TimeDelta::minutes(15);
 /// Each hash takes 19 MiB and a core, so a flood of sign-ins queues instead of starving calls.
 static HASHING: Semaphore = Semaphore::const_new(2);
 
+/// A password's salted Argon2 hash.
 #[derive(Debug, Clone)]
 pub struct PasswordHash(String);
 
@@ -25,12 +26,14 @@ stored!(String, |hash| hash.0.clone(), |text| Ok(Self(text)); PasswordHash);
 
 #[expect(clippy::disallowed_methods, reason = "the password is opened to be hashed")]
 impl PasswordHash {
+    /// Hashes a password under a new salt.
     pub async fn of(password: Password) -> Result<Self> {
         let hash = move || Argon2::default().hash_password(password.0.expose_secret().as_bytes());
         let hash = in_turn(hash).await?.map_err(|_| Error::Cryptography)?;
         Ok(Self(hash.to_string()))
     }
 
+    /// Whether `password` is the one that was hashed.
     pub async fn fits(&self, password: Password) -> Result<bool> {
         let hash = phc::PasswordHash::new(&self.0).map_err(|_| Error::Cryptography)?;
         let typed = password.0;
@@ -47,6 +50,7 @@ async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -
     done.await.map_err(|_| Error::Cryptography)
 }
 
+/// A user's password hash and open invitation.
 #[derive(Debug, Clone)]
 pub struct Login {
     pub id: UserId,
@@ -60,6 +64,7 @@ pub struct Login {
 table! { Login, "logins", "user", id: UserId, password_hash, invitation_hash, invited_at, invited_by }
 impl State for Login {}
 
+/// A signed-in browser's session.
 #[derive(Debug, Clone)]
 pub struct StoredSession {
     /// The hash of the cookie's value.
@@ -72,7 +77,8 @@ table! { StoredSession, "sessions", "session", id: String, user_id, expires_at }
 impl State for StoredSession {}
 
 impl Change {
-    /// Answers with the invitation's token. An earlier invitation stops working.
+    /// Invites a user to set a password, and returns the invitation's token. An earlier invitation
+    /// stops working.
     pub async fn invite(&mut self, id: UserId) -> Result<String> {
         let (token, hash) = BearerKind::Invitation.mint(self.tenant)?;
         let password_hash = self.find::<Login>(&id).await?.and_then(|login| login.password_hash);
@@ -99,7 +105,8 @@ impl Change {
         Ok(())
     }
 
-    /// Uses up the invitation, and ends the sessions that the old password opened.
+    /// Sets a user's password, uses up the invitation, and ends the sessions that the old password
+    /// opened.
     pub async fn set_password(&mut self, id: UserId, hash: PasswordHash) -> Result<()> {
         let password_hash = Some(hash);
         self.put(&Login {
@@ -116,27 +123,28 @@ impl Change {
 }
 
 impl Store {
-    /// Counts an attempt to sign in, and answers with how many there were in 15 minutes. An email
-    /// that nobody has is counted too, so that the answer does not tell who has an account.
+    /// Counts an attempt to sign in, and returns how many there were in 15 minutes. An email that
+    /// nobody has is counted too, so that the answer does not tell who has an account.
     pub async fn count_attempt(&self, email: &Email) -> Result<u32> {
         self.count_under(self.email_hash(email)).await
     }
 
-    /// The same, for a browser that has an allowance of its own.
+    /// Like [`Self::count_attempt`], for a known browser, which has an allowance of its own.
     pub async fn count_attempt_from(&self, browser: &str) -> Result<u32> {
         self.count_under(self.keyring.hash("sign-in from a browser", &json!(browser))).await
     }
 
-    /// The same, for the attempts whose password was wrong.
+    /// Like [`Self::count_attempt`], for the attempts whose password was wrong.
     pub async fn count_failure(&self, email: &Email) -> Result<u32> {
         self.count_under(self.keyring.hash("failed sign-in", &json!(email))).await
     }
-    /// A cookie's value that shows a browser to have signed in with this password. A password is
-    /// salted, so no other account's cookie fits, and none outlasts it.
+    /// Makes a cookie's value that shows that a browser has signed in with this password. A
+    /// password is salted, so no other account's cookie fits, and none outlasts it.
     pub fn vouch_for_browser(&self, password: &PasswordHash) -> Result<String> {
         Ok(self.browser_cookie(&hex::encode(random::<16>()?), password))
     }
 
+    /// Whether [`Self::vouch_for_browser`] made this cookie for this password.
     pub fn knows_browser(&self, cookie: &str, password: &PasswordHash) -> bool {
         let nonce = cookie.split('.').next().unwrap_or_default();
         TokenHash::of(cookie) == TokenHash::of(&self.browser_cookie(nonce, password))
@@ -160,11 +168,13 @@ impl Store {
         Ok(attempts.unwrap_or(u32::MAX))
     }
 
+    /// Resets the count that [`Self::count_attempt`] keeps for an email.
     pub async fn forget_attempts(&self, email: &Email) -> Result<()> {
         let sql = "DELETE FROM sign_in_attempts WHERE email_hash = $1";
         self.database.write_one(sql, vec![self.email_hash(email).cell()]).await.map(drop)
     }
 
+    /// Stores a session under the hash of its cookie.
     pub async fn start_session(
         &self,
         cookie: &str,
@@ -179,12 +189,14 @@ impl Store {
         write.commit().await
     }
 
+    /// Finds the unexpired session that a cookie opens, and its tenant.
     pub async fn session(&self, cookie: &str) -> Result<Option<(TenantId, StoredSession)>> {
         let live =
             Filter::by("id", &TokenHash::of(cookie)).at_least("expires_at", &self.clock.now());
         Ok(self.locate(live).await?.pop())
     }
 
+    /// Deletes the session that a cookie opens.
     pub async fn end_session(&self, cookie: &str) -> Result<()> {
         let sql = "DELETE FROM sessions WHERE id = $1";
         self.database.write_one(sql, vec![TokenHash::of(cookie).cell()]).await.map(drop)

@@ -6,11 +6,12 @@ use serde_json::json;
 
 use crate::{Column, Durability, Result, Store, TokenHash};
 
-/// Nodes that start within this time of each other print the same set-up link.
+/// Instances that start within this time of each other print the same set-up link.
 const TOGETHER: TimeDelta = TimeDelta::minutes(1);
 
 impl Store {
-    /// A token that makes the first tenant, if there is none yet. It replaces an earlier start's.
+    /// Returns a token that makes the first tenant, if there is none yet. It replaces an earlier
+    /// start's.
     pub async fn offer_setup(&self) -> Result<Option<String>> {
         let mut write = self.database.write(Durability::Synced).await?;
         let sql = "UPDATE installation
@@ -18,7 +19,7 @@ impl Store {
             RETURNING setup_offered_at AS value";
         let now = self.clock.now();
         let at: Option<i64> = write.value(sql, vec![(now - TOGETHER).cell(), now.cell()]).await?;
-        // Every node derives the same one and nobody else can.
+        // Every instance derives the same one and nobody else can.
         let token = self.keyring.hash("set-up link", &json!(at));
         let sql =
             "UPDATE installation SET setup_hash = $1 WHERE NOT EXISTS (SELECT 1 FROM tenants)";
@@ -27,6 +28,7 @@ impl Store {
         Ok((offered == 1).then_some(token))
     }
 
+    /// Whether this is the current set-up token, and is still unused.
     pub async fn is_setup_token(&self, token: &SecretValue) -> Result<bool> {
         let sql = "SELECT id FROM installation WHERE setup_hash = $1";
         let cells = vec![TokenHash::of_secret(token).cell()];

@@ -10,6 +10,7 @@ table! {
     passwords
 }
 
+/// Who a user is at the single sign-on provider.
 #[derive(Debug, Clone)]
 pub struct ProviderAccount {
     pub id: UserId,

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::BackupError;
 
-/// Of the file's layout. The tables' own version is the header's `migration`.
+/// The version of the file's layout. The tables' own version is the header's `migration`.
 pub(super) const FORMAT: u64 = 1;
 /// Another kind of file may have no line's end at all.
 const LONGEST_HEADER: u64 = 64 * 1024;
@@ -22,7 +22,7 @@ const LONGEST_HEADER: u64 = 64 * 1024;
 pub(super) struct Header {
     pub bawwab_backup: u64,
     pub migration: i64,
-    /// Of the keys that open the data.
+    /// The check values of the keys that open the data.
     pub key_checks: Vec<String>,
     pub made_at: DateTime<Utc>,
 }
@@ -82,7 +82,7 @@ impl Reader {
         Ok((header, Self { file, digest: Sha256::new_with_prefix(&bytes) }))
     }
 
-    /// Gives the checksum only if it is right and nothing follows it.
+    /// Reads the next line. Returns the checksum only if it is right and nothing follows it.
     pub fn read(&mut self) -> Result<Line, BackupError> {
         let bytes = next_line(&mut self.file)?;
         let line: Line = serde_json::from_slice(&bytes).map_err(|_| BackupError::Damaged)?;
@@ -97,7 +97,8 @@ impl Reader {
     }
 }
 
-/// As it was written, whatever an editor or a transfer has put around it. Empty at the file's end.
+/// The next line as it was written, whatever an editor or a transfer has put around it. Empty at
+/// the file's end.
 fn next_line(file: impl BufRead) -> io::Result<Vec<u8>> {
     for line in file.split(b'\n') {
         let line = line?;

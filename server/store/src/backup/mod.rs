@@ -26,6 +26,7 @@ use crate::{
 
 pub use self::restore::{RestoreMode, Restored};
 
+/// Why a backup could not be made or restored. "It" in a message is the backup's file.
 #[derive(Debug, thiserror::Error)]
 pub enum BackupError {
     #[error("it exists already")]
@@ -52,6 +53,7 @@ pub enum BackupError {
     Store(#[from] Error),
 }
 
+/// What a finished backup holds.
 #[derive(Debug)]
 pub struct BackedUp {
     pub rows: u64,
@@ -60,7 +62,8 @@ pub struct BackedUp {
 }
 
 impl Store {
-    /// The file appears only once it is whole and on disk, and only its owner can read it.
+    /// Writes all the data, as it is at one moment, to a new file. The file appears only once it is
+    /// whole and on disk, and only its owner can read it.
     pub async fn back_up(&self, file: &Path) -> Result<BackedUp, BackupError> {
         if file.symlink_metadata().is_ok() {
             return Err(BackupError::Exists);

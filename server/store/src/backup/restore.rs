@@ -24,14 +24,16 @@ use crate::{
 
 const CELLS_AT_ONCE: usize = 400;
 
+/// Whether restored tenants must be reviewed before they work again.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum RestoreMode {
     /// Locks each tenant until someone has reviewed it.
     Review,
-    /// For data that has not changed since the backup.
+    /// Locks nothing. It is for data that has not changed since the backup.
     Resume,
 }
 
+/// What a restore loaded, and what the operator must do next.
 #[derive(Debug)]
 pub struct Restored {
     /// Each tenant that is locked, and the token of its review.
@@ -43,6 +45,7 @@ pub struct Restored {
 }
 
 impl Location {
+    /// Loads a backup into an empty database here, and migrates it. It loads all or nothing.
     pub async fn restore(&self, file: &Path, mode: RestoreMode) -> Result<Restored, BackupError> {
         let (header, reader) = Reader::open(file)?;
         if !MIGRATIONS.version_exists(header.migration) {

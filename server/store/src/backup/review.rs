@@ -9,11 +9,12 @@ use crate::{
     TokenHash, database::Access, rows::table::table,
 };
 
+/// The mark on a tenant whose data was restored from a backup.
 pub struct Restore {
-    /// When it was made.
+    /// When the restore was made.
     id: DateTime<Utc>,
     pub backup_made_at: DateTime<Utc>,
-    /// `None` if it needs no review.
+    /// The hash of the review link's token. `None` if the restore needs no review.
     link_hash: Option<TokenHash>,
     /// A restore may lack the key that the audit log needs, so the next start writes its entry.
     audited: bool,
@@ -34,14 +35,14 @@ const END_ACCESS: [&str; 4] = [
     "UPDATE tokens SET expires_at = created_at WHERE run_id IS NOT NULL",
 ];
 
-/// Each takes the time.
+/// Each takes the current time as `$1`.
 const HALT_WORK: [&str; 2] = [
     "UPDATE approvals SET paused_at = $1 WHERE status IN ('pending', 'approved')",
     "UPDATE executions SET status = 'outcome_unknown', code = 'OUTCOME_UNKNOWN', known = NULL,
         finished_at = $1 WHERE finished_at IS NULL",
 ];
 
-/// Marks every tenant as restored. Answers with the token of each review that must follow.
+/// Marks every tenant as restored. Returns the token of each review that must follow.
 pub(crate) async fn mark(
     write: &mut Access,
     backup_made_at: DateTime<Utc>,
@@ -97,13 +98,14 @@ impl Store {
 }
 
 impl Reader {
+    /// Whether the tenant is locked until someone reviews a restore.
     pub async fn awaits_review(&mut self) -> Result<bool> {
         Ok(self.count::<Restore>(unreviewed()).await? > 0)
     }
 }
 
 impl Change {
-    /// Replaces the link of a restore that awaits its review, and answers with the new token.
+    /// Replaces the link of a restore that awaits its review, and returns the new token.
     pub async fn renew_restore_link(&mut self) -> Result<Option<String>> {
         let Some(restore) = self.first::<Restore>(unreviewed()).await? else { return Ok(None) };
         let (token, hash) = BearerKind::RestoreLink.mint(self.tenant)?;

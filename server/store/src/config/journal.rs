@@ -17,19 +17,20 @@ const ROWS_AT_ONCE: u32 = 1000;
 /// Stands in place of a part, to say that a version's list is complete.
 const COMPLETE: &str = "";
 
-/// What a node reads again as a whole when any row in it has changed.
+/// A piece of the configuration that an instance reads again as a whole when any row in it has
+/// changed.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
-    /// Its settings, and the tenant-wide rules.
+    /// The tenant's settings, and the tenant-wide rules.
     Tenant,
-    /// With its rules.
+    /// An org unit, with its rules.
     Node(NodeId),
-    /// With its rules, engagements and tokens.
+    /// An agent, with its rules, engagements and tokens.
     Agent(AgentId),
-    /// With its tools, its document and its connections.
+    /// A connector, with its tools, its document and its connections.
     Connector(ConnectorId),
-    /// Its check and its sign-in.
+    /// A connection's latest inspection and its OAuth sign-in.
     Connection(ConnectionId),
     Secret(SecretName),
     /// The agent has a held call of the tool with this full name.
@@ -43,7 +44,7 @@ impl Part {
 }
 
 impl Change {
-    /// Raises the version, and tells the nodes which parts to read again.
+    /// Raises the version, and tells the instances which parts to read again.
     pub async fn raise_journaled_version(&mut self) -> Result<()> {
         self.journal_touched().await?;
         self.journal(COMPLETE.to_owned()).await?;
@@ -58,7 +59,8 @@ impl Change {
         self.touched.extend(T::PART.map(|part_of| part_of(row)));
     }
 
-    /// They go under the next version, whichever change raises it.
+    /// Writes the touched parts to the journal. They go under the next version, whichever change
+    /// raises it.
     pub(crate) async fn journal_touched(&mut self) -> Result<()> {
         for part in mem::take(&mut self.touched) {
             self.journal(json!(part).to_string()).await?;
@@ -75,8 +77,9 @@ impl Change {
 }
 
 impl Reader {
-    /// What differs between two versions. `None` if the journal cannot tell: it no longer reaches
-    /// back so far, a version was raised without it, or it has a part of a later release's.
+    /// Lists the parts that differ between two versions. Returns `None` if the journal cannot tell:
+    /// it no longer reaches back so far, a version was raised without it, or it has a part of a
+    /// later release's.
     pub async fn changed_parts(&mut self, from: i64, to: i64) -> Result<Option<BTreeSet<Part>>> {
         let sql =
             "SELECT part FROM journal WHERE tenant_id = $1 AND version > $2 AND version <= $3";
@@ -95,8 +98,8 @@ impl Reader {
         Ok((complete == to - from).then_some(parts))
     }
 
-    /// Rows to keep in a snapshot, oldest first. For a table whose changes the journal would not
-    /// show, this does not compile.
+    /// Reads rows to keep in a snapshot, oldest first. For a table whose changes the journal would
+    /// not show, this does not compile.
     pub async fn journaled<T: Table>(&mut self, filter: Filter) -> Result<Vec<T>> {
         const { assert!(T::PART.is_some(), "this table names no part") };
         let mut rows: Vec<T> = Vec::new();
@@ -114,7 +117,7 @@ impl Reader {
         }
     }
 
-    /// The one such row that has `value` in a unique column.
+    /// Like [`Self::journaled`], for the one row that has `value` in a unique column.
     pub async fn journaled_by<T: Table>(
         &mut self,
         column: &'static str,

@@ -1,4 +1,4 @@
-//! Waiting for something to change, without asking. Each audit entry names its target, and a
+//! Waiting for something to change, without polling. Each audit entry names its target, and a
 //! tenant's entries commit in order, so the log tells exactly whom to wake.
 
 use std::{collections::HashMap, sync::Arc};
@@ -9,10 +9,11 @@ use tokio::sync::Notify;
 
 use crate::{Column, Result, Store};
 
-/// This node's, by target.
+/// This instance's subscriptions, by target.
 #[derive(Clone, Default)]
 pub(crate) struct Subscriptions(Arc<Mutex<HashMap<String, Vec<Arc<Notify>>>>>);
 
+/// A wait for audit entries on some targets. Dropping it unsubscribes.
 pub struct Subscription {
     among: Subscriptions,
     targets: Vec<String>,
@@ -24,7 +25,8 @@ pub struct Subscription {
 pub struct AuditEnds(HashMap<TenantId, i64>);
 
 impl Store {
-    /// Subscribe first and read afterwards, so that no change falls between the two.
+    /// Starts listening for audit entries on these targets. Subscribe first and read afterwards, so
+    /// that no change falls between the two.
     pub fn subscribe(&self, targets: Vec<String>) -> Subscription {
         let (among, bell) = (self.subscriptions.clone(), Arc::new(Notify::new()));
         for target in &targets {
@@ -33,6 +35,7 @@ impl Store {
         Subscription { among, targets, bell }
     }
 
+    /// Reads how far each tenant's audit log goes now.
     pub async fn audit_ends(&self) -> Result<AuditEnds> {
         let sql = "SELECT id, audit_sequence FROM tenants";
         let mut ends = HashMap::<TenantId, i64>::new();
@@ -42,7 +45,8 @@ impl Store {
         Ok(AuditEnds(ends))
     }
 
-    /// For what other processes changed between the two. A commit here wakes them by itself.
+    /// Wakes the subscribers to whatever was audited between the two readings. That is for other
+    /// processes' changes, since a commit here wakes its subscribers itself.
     pub async fn wake_subscribers(&self, earlier: &AuditEnds, later: &AuditEnds) -> Result<()> {
         if self.subscriptions.is_empty() {
             return Ok(());
@@ -75,7 +79,7 @@ impl Subscriptions {
 }
 
 impl Subscription {
-    /// Ready once a target has changed since the last time. One change may count twice.
+    /// Waits until a target has changed since the last time. One change may count twice.
     pub async fn changed(&self) {
         self.bell.notified().await;
     }

@@ -1,4 +1,4 @@
-//! Tenants, their settings, and the version that tells a node its snapshot is old.
+//! Tenants, their settings, and the version that tells an instance its snapshot is old.
 
 use bawwab_model::{Actor, Code, Name, Problem, SecretValue, Settings, TenantId};
 use serde_json::json;
@@ -26,18 +26,20 @@ fn name_taken(name: &Name) -> Problem {
 }
 
 impl Store {
+    /// Lists every tenant's settings, oldest tenant first.
     pub async fn tenants(&self) -> Result<Vec<Settings>> {
         let rows = self.database.read().fetch(format!("{SETTINGS} ORDER BY id"), vec![]).await?;
         rows.iter().map(settings).collect()
     }
 
-    /// Also reads data that has not been migrated.
+    /// Lists every tenant's id and name. It also reads data that has not been migrated.
     pub async fn tenant_names(&self) -> Result<Vec<(TenantId, Name)>> {
         let sql = "SELECT id, name FROM tenants ORDER BY id";
         let rows = self.database.read().fetch(sql, vec![]).await?;
         rows.iter().map(|row| Ok((Column::read(row, "id")?, Column::read(row, "name")?))).collect()
     }
 
+    /// Reads the version of every tenant's configuration.
     pub async fn versions(&self) -> Result<Vec<(TenantId, i64)>> {
         let rows = self.database.follow().fetch("SELECT id, version FROM tenants", vec![]).await?;
         rows.iter()
@@ -73,12 +75,14 @@ impl Store {
 }
 
 impl Reader {
+    /// Reads the tenant's settings.
     pub async fn settings(&mut self) -> Result<Settings> {
         let sql = format!("{SETTINGS} WHERE id = $1");
         let rows = self.access.fetch(sql, vec![self.tenant.cell()]).await?;
         settings(rows.first().ok_or(Error::NotFound("tenant"))?)
     }
 
+    /// Reads the version of the tenant's configuration.
     pub async fn version(&mut self) -> Result<i64> {
         let sql = "SELECT version AS value FROM tenants WHERE id = $1";
         self.access.value(sql, vec![self.tenant.cell()]).await?.ok_or(Error::NotFound("tenant"))
@@ -86,6 +90,7 @@ impl Reader {
 }
 
 impl Change {
+    /// Stores and audits the tenant's settings. A new retention makes a purge due at once.
     pub async fn update_settings(&mut self, settings: &Settings) -> Result<(), Problem> {
         let before = self.settings().await?;
         let Settings { name, two_person_review, hitl_rules, .. } = settings;
@@ -105,7 +110,8 @@ impl Change {
         Ok(self.audit("settings.update", &tenant, before, after).await?)
     }
 
-    /// By itself, this has every node read the whole configuration again.
+    /// Raises the configuration's version, and signals the instances. By itself, this makes every
+    /// instance read the whole configuration again.
     pub async fn raise_version(&mut self) -> Result<()> {
         self.signal().await?;
         let cells = vec![self.tenant.cell()];

@@ -1,5 +1,6 @@
-//! Writes in quick succession. A pool checks a connection as it lends it and as it takes it back,
-//! and a transaction has a beginning and an end. Each of those is a round trip that this spares.
+//! Writes batches in quick succession, on a connection that it keeps. A pool tests a connection as
+//! it lends it and as it takes it back, and a transaction has a beginning and an end. Each of those
+//! is a round trip that this spares.
 
 use std::{io::ErrorKind, time::Duration};
 
@@ -13,7 +14,7 @@ use crate::{Durability, Result, Table, rows::column::Cell};
 const ROWS_AT_ONCE: usize = 32;
 /// Longer than either database waits for a lock.
 const SILENCE: Duration = Duration::from_secs(15);
-/// PostgreSQL's code. A change that writes to several runs can cause one.
+/// PostgreSQL's code for a deadlock. A change that writes to several runs can cause one.
 const DEADLOCK: &str = "40P01";
 
 pub(crate) struct Statement(String, Vec<Cell>);

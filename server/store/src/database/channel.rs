@@ -1,5 +1,6 @@
-//! How nodes signal to each other: PostgreSQL's `LISTEN` and `NOTIFY`. SQLite has nothing like it.
-//! A signal can be lost, so it only ever hastens or asks.
+//! How instances signal to each other: PostgreSQL's `LISTEN` and `NOTIFY`. SQLite has nothing like
+//! it. A signal can be lost, so it only makes an instance look sooner, or asks for something that
+//! is best effort.
 
 use std::{convert::Infallible, io, sync::Arc, time::Duration};
 
@@ -15,6 +16,7 @@ const LONGEST_PAYLOAD: usize = 8000;
 const PATIENCE: Duration = Duration::from_secs(10);
 const REST: Duration = Duration::from_secs(1);
 
+/// What one instance tells the others.
 #[derive(Debug, PartialEq)]
 pub enum Signal {
     /// A version has risen, or a held call has ended.
@@ -39,7 +41,8 @@ impl Channel {
 }
 
 impl Change {
-    /// Every node hears [`Signal::Changed`] when this commits, and not if it does not.
+    /// Sends [`Signal::Changed`] to every instance when this change commits. On SQLite it does
+    /// nothing.
     pub async fn signal(&mut self) -> Result<()> {
         if self.channel.is_open() {
             notify(&mut self.access, String::new()).await?;
@@ -49,6 +52,8 @@ impl Change {
 }
 
 impl Store {
+    /// Asks every instance to cancel the named call. This is best effort, and on SQLite it does
+    /// nothing.
     pub async fn signal_cancelled(&self, call: String) -> Result<()> {
         if !self.channel.is_open() || call.len() >= LONGEST_PAYLOAD {
             return Ok(());
@@ -58,7 +63,8 @@ impl Store {
         write.commit().await
     }
 
-    /// Passes on each signal, this node's own too. On SQLite it ends at once, and otherwise never.
+    /// Passes on each signal, this instance's own too. On SQLite it ends at once, and otherwise
+    /// never.
     pub async fn listen(&self, hear: &(dyn Fn(Signal) + Sync)) {
         let Some(url) = &self.channel.postgres_url else { return };
         loop {

@@ -66,7 +66,8 @@ const SQLITE: Dialect = Dialect {
     erase_deleted: Some("PRAGMA secure_delete = ON"),
 };
 
-/// The second timeout frees the locks of a node that is cut off in the middle of a transaction.
+/// The second timeout frees the locks of an instance that is cut off in the middle of a
+/// transaction.
 const POSTGRES_WRITING: &str =
     "SET lock_timeout = '10s'; SET idle_in_transaction_session_timeout = '15s';
     SELECT set_config('synchronous_commit', 'on', false)
@@ -145,7 +146,7 @@ impl Database {
         Access::Pool(self.reading.clone())
     }
 
-    /// For keeping up with the other nodes, which must not wait behind slow pages.
+    /// For keeping up with the other instances, which must not wait behind slow pages.
     pub fn follow(&self) -> Access {
         Access::Pool(self.following.clone())
     }
@@ -164,7 +165,7 @@ impl Database {
 
     async fn turn(&self, durability: Durability) -> Option<OwnedMutexGuard<()>> {
         let turn = self.turn.clone()?.lock_owned().await;
-        // With the turn in hand, so that the sync comes after this write.
+        // With the write lock taken, so that the sync comes after this write.
         if durability == Durability::Committed {
             self.unsynced_write.notify_one();
         }
@@ -187,7 +188,7 @@ impl Database {
         Ok(write)
     }
 
-    /// One statement, synced. Answers with the number of rows changed.
+    /// Runs one statement, synced. Returns the number of rows changed.
     pub async fn write_one(&self, sql: &str, cells: Vec<Cell>) -> Result<u64> {
         let mut write = self.write(Durability::Synced).await?;
         let changed = write.run(sql, cells).await?;
@@ -226,7 +227,7 @@ impl Access {
         Ok(rows.first().map(|row| T::read(row, "value")).transpose()?)
     }
 
-    /// Answers with the number of rows changed.
+    /// Returns the number of rows changed.
     pub async fn run(&mut self, sql: impl Into<String>, cells: Vec<Cell>) -> Result<u64> {
         let query = bind(sql.into(), &cells);
         let done = match self {

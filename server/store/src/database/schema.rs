@@ -31,7 +31,7 @@ pub(crate) struct Shape {
 #[derive(Clone)]
 pub(crate) struct Field {
     pub name: String,
-    /// Or else an integer.
+    /// Whether the column is text. Otherwise it is an integer.
     pub is_text: bool,
 }
 
@@ -65,7 +65,7 @@ impl Shape {
 }
 
 impl Database {
-    /// All but the record of migrations.
+    /// Lists every table but the record of migrations.
     pub async fn tables(&self, access: &mut Access) -> Result<Vec<Shape>> {
         let mut tables: Vec<Shape> = Vec::new();
         for row in access.fetch(self.dialect.list_columns, vec![]).await? {
@@ -81,8 +81,8 @@ impl Database {
         Ok(tables)
     }
 
-    /// Lets a transaction write rows in any order. It must run the answer before it commits, and
-    /// then fails if a row refers to one that never came.
+    /// Lets a transaction write rows in any order. It must run the returned statements before it
+    /// commits, and then fails if a row refers to one that never came.
     pub async fn suspend_foreign_keys(&self, write: &mut Access) -> Result<Vec<String>> {
         let mut resumptions = Vec::new();
         for row in write.fetch(self.dialect.suspend_foreign_keys, vec![]).await? {

@@ -16,7 +16,7 @@ pub(crate) async fn lock_folder(folder: &Path) -> Option<File> {
     tokio::task::spawn_blocking(move || folder.lock().ok().map(|()| folder)).await.ok()?
 }
 
-/// Waits for a node that is migrating already, however long that takes.
+/// Migrates the database. Waits for an instance that is migrating already, however long that takes.
 pub(crate) async fn migrate(database: &Database) -> Result<(), OpenError> {
     loop {
         match MIGRATIONS.run(&database.synced).await {

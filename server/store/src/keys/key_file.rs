@@ -16,11 +16,12 @@ use crate::{Location, OpenError};
 const KEY_FILE: &str = "secret_key";
 
 impl Location {
+    /// Returns the path of the secret key's file.
     pub fn key_file(&self) -> PathBuf {
         self.data.join(KEY_FILE)
     }
 
-    /// Where a rotation leaves the key that it replaced.
+    /// Returns the path where a rotation leaves the key that it replaced.
     pub fn retired_key_file(&self, id: &str) -> PathBuf {
         self.data.join(format!("{KEY_FILE}.{id}"))
     }

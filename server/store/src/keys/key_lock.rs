@@ -1,4 +1,4 @@
-//! Which secret keys open the data, and how a running node hears that they have changed.
+//! Which secret keys open the data, and how a running instance hears that they have changed.
 
 use sqlx::any::AnyRow;
 
@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{Column, Error, Result, Store, database::Access};
 
-/// Stands in `installation.key_check` once the checks are in `key_locks`.
+/// Stands in `installation.key_check` once the keys' check values are in `key_locks`.
 const ROTATED: &str = "";
 
 struct Lock {
@@ -74,14 +74,14 @@ impl Locks {
     }
 }
 
-/// Names the keys that have these checks, for a message.
+/// Names the keys that have these check values, for a message.
 pub(crate) fn key_ids(checks: &[String]) -> String {
     checks.iter().map(|check| key_id(check)).collect::<Vec<_>>().join(" or ")
 }
 
 impl Store {
-    /// Takes in a rotation that another process is making. A node that missed all of one finds the
-    /// new key only where the operator puts it.
+    /// Learns the keys of a rotation that another process is making. An instance that missed all of
+    /// one finds the new key only where the operator puts it.
     pub async fn follow_keys(&self) -> Result<()> {
         self.follow_keys_in(&mut self.database.read()).await
     }

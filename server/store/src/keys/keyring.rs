@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::secret_key::SecretKey;
 use crate::{Error, Result, rows::column::stored};
 
-/// Starts a value that has only its inner layer, as those written before migration 14 do.
+/// Starts a value that has only its inner layer, as the oldest stored values do.
 pub(crate) const BARE: &str = "v1.";
 /// Starts any other, and is followed by the id of its key.
 pub(crate) const WRAPPED: &str = "v2.";
@@ -30,7 +30,7 @@ stored!(String, |sealed| sealed.0.clone(), |text| Ok(Self(text)); Sealed);
 pub(crate) struct Keys {
     pub retired: Vec<SecretKey>,
     pub current: SecretKey,
-    /// No value is sealed under these until every node has had time to learn them.
+    /// No value is sealed under these until every instance has had time to learn them.
     pub coming: Vec<SecretKey>,
 }
 
@@ -68,6 +68,7 @@ fn peel<'a>(text: &str, mut keys: impl Iterator<Item = &'a SecretKey>) -> Option
     keys.find(|key| key.id == id)?.outer.decrypt(&BASE64_STANDARD.decode(outer).ok()?, WRAPPED)
 }
 
+/// Seals, opens and hashes values under the secret keys, and follows their rotations.
 pub struct Keyring {
     first: SecretKey,
     keys: ArcSwap<Keys>,
@@ -90,12 +91,13 @@ impl Keyring {
         self.keys.rcu(|known| Arc::clone(if known.stage() < read.stage() { &read } else { known }));
     }
 
-    /// A hash that nobody can compute, or test a guess against, without the first key. A rotation
-    /// does not change it.
+    /// Makes a hash that nobody can compute, or test a guess against, without the first key. A
+    /// rotation does not change it.
     pub fn hash(&self, purpose: &str, value: &Value) -> String {
         self.first.hash(purpose, value)
     }
 
+    /// Encrypts a secret so that it opens only for this tenant and owner.
     pub fn seal(
         &self,
         tenant: TenantId,
@@ -121,6 +123,7 @@ impl Keyring {
         open().map(SecretString::from).ok_or(Error::Undecryptable)
     }
 
+    /// Encrypts a value as JSON, for [`Self::open_json`].
     pub fn seal_json(
         &self,
         tenant: TenantId,

@@ -70,7 +70,7 @@ impl Change {
 }
 
 impl Store {
-    /// Answers with the number of values that it moved.
+    /// Returns the number of values that it moved.
     pub(crate) async fn reseal_all(&self) -> Result<u64> {
         let progress = Progress::start("values moved to the new key", None);
         let tables = self.database.tables(&mut self.database.read()).await?;
@@ -81,7 +81,7 @@ impl Store {
         Ok(progress.done())
     }
 
-    /// Answers whether it found anything, in which case a server may have written more.
+    /// Returns whether it found anything, in which case a server may have written more.
     async fn reseal_table(&self, table: &Shape, progress: &Progress) -> Result<bool> {
         let texts = table.fields.iter().filter(|field| field.is_text);
         let tests: String = texts
@@ -107,7 +107,8 @@ impl Store {
 
     async fn run_updates(&self, batch: Vec<Update>) -> Result<u64> {
         let mut write = self.database.write_erasing().await?;
-        // Every tenant's turn, so that no change is between reading a row and writing it back.
+        // Takes every tenant's lock, so that no change is between reading a row and writing it
+        // back.
         write.run("UPDATE tenants SET version = version", vec![]).await?;
         let mut changed = 0;
         for (sql, cells) in batch {

@@ -1,5 +1,6 @@
-//! Replacing the secret key, in three steps. Running nodes need a moment to follow each. The old key
-//! and the new both open the data until the last step commits, so stopping anywhere loses nothing.
+//! Replacing the secret key, in three steps. Running instances need a moment to follow each. The
+//! old key and the new both open the data until the last step commits, so stopping anywhere loses
+//! nothing.
 
 use bawwab_model::{Actor, AuditEntry};
 use secrecy::SecretString;
@@ -10,6 +11,7 @@ use crate::{Column, Error, Filter, OpenError, Result, Store, database::Access};
 
 const ACTION: &str = "secret_key.rotate";
 
+/// Why the secret key could not be rotated.
 #[derive(Debug, thiserror::Error)]
 pub enum RotationError {
     #[error(
@@ -28,16 +30,18 @@ pub enum RotationError {
     Store(#[from] Error),
 }
 
-/// Nodes can learn the new key, and still seal values under the old. The audit chains are under it.
+/// A rotation that has begun. Instances can learn the new key, and still seal values under the old
+/// one. The audit chains' heads are sealed under the new one already.
 pub struct Rotation<'a> {
     store: &'a Store,
     new: SecretKey,
     old_id: String,
 }
 
-/// Nodes seal under the new key once they have followed.
+/// A rotation whose new key is current. Instances seal under it once they have followed.
 pub struct Switched<'a>(Rotation<'a>);
 
+/// A finished rotation: the two keys' ids, and how many values were sealed again.
 #[derive(Debug)]
 pub struct Rotated {
     pub old_id: String,
@@ -46,7 +50,8 @@ pub struct Rotated {
 }
 
 impl Store {
-    /// Joins an unfinished rotation, unless that is to another key than the one `given`.
+    /// Begins a rotation to the key `given`, or else to a new random one. It resumes an unfinished
+    /// rotation, unless that is to a different key from the one given.
     pub async fn begin_rotation(
         &self,
         given: Option<&SecretString>,
@@ -94,6 +99,7 @@ impl Store {
 }
 
 impl<'a> Rotation<'a> {
+    /// Makes the new key the one that values are sealed under.
     pub async fn switch(self) -> Result<Switched<'a>, RotationError> {
         self.step("UPDATE key_locks SET is_current = CASE WHEN key_check = $1 THEN 1 ELSE 0 END")
             .await?;
@@ -113,7 +119,7 @@ impl<'a> Rotation<'a> {
         if is_ours { Ok(turn) } else { Err(RotationError::Overtaken) }
     }
 
-    /// In each tenant's log, once, however often the rotation is resumed.
+    /// Audits the rotation once in each tenant's log, however often it is resumed.
     async fn audit(&self) -> Result<()> {
         let written = Filter::by("target", &self.new.id).and("action", &ACTION.to_owned());
         for tenant in self.store.tenants().await? {

@@ -15,8 +15,8 @@ const KEPT_FOR: TimeDelta = TimeDelta::hours(25);
 /// As the index `steps_of_unknown_outcome` has it.
 const UNKNOWN: &str = "code IN ('OUTCOME_UNKNOWN', 'UPSTREAM_TIMEOUT') AND kind = 'tool.result'";
 
-/// A request of git's has a result only if it failed, which takes back its success. `CROSS JOIN`
-/// tells SQLite to start from the runs.
+/// A git request has a result only if it failed, which takes back its success. `CROSS JOIN` tells
+/// SQLite to start from the runs.
 const COUNT: &str = "SELECT at / 3600000000 * 3600000000 AS id,
         COUNT(CASE WHEN kind = $5 AND code IS NULL AND is_error = 0 OR kind IN ($9, $10) THEN 1 END)
             - COUNT(CASE WHEN kind = $5 AND code IS NOT NULL
@@ -57,8 +57,8 @@ impl Store {
         Ok(())
     }
 
-    /// The counts and the mark of how far they go are committed together, and only by whoever
-    /// finds the mark unmoved. So no crash or second node counts a step twice.
+    /// The counts and the mark of how far they go are committed together, and only by whoever finds
+    /// the mark unmoved. So no crash or second instance counts a step twice.
     async fn tally(&self, tenant: TenantId) -> Result<()> {
         let (mut reader, until) = (self.read(tenant), self.clock.now() - SETTLING);
         let (mark, oldest) = (reader.tallied_until().await?, until - KEPT_FOR);
@@ -79,7 +79,8 @@ impl Store {
         write.commit().await
     }
 
-    /// So many hours, from the one that starts at `first`, which must be within the last day.
+    /// Counts the calls in each of `hours` hours, from the one that starts at `first`, which must
+    /// be within the last day.
     pub async fn calls_by_hour(
         &self,
         tenant: TenantId,
@@ -95,7 +96,7 @@ impl Store {
 }
 
 impl Reader {
-    /// The results of calls that may or may not have run, newest first.
+    /// Lists the results of calls that may or may not have run, newest first.
     pub async fn unknown_outcomes(&mut self, since: DateTime<Utc>, most: u32) -> Result<Vec<Step>> {
         let unknown = Filter::all().such_that(UNKNOWN, vec![]).at_least("at", &since);
         self.all(unknown.ordered_by("at DESC, id DESC").limit(most)).await

@@ -1,4 +1,4 @@
-//! The answers that a repeated `Idempotency-Key` gets again, kept sealed for a day.
+//! The responses that a repeated `Idempotency-Key` gets again, kept sealed for a day.
 //!
 //! A request notes that it has acted before it does, or in the same transaction. So if its process
 //! dies, a repeat can be told the truth, or be run in its place.
@@ -36,7 +36,7 @@ table! {
     id: String, request_hash, response, expires_at, attempt, leased_until, has_acted, approval_id
 }
 
-/// One request's hold on its key. It stops counting once a repeat has taken over.
+/// One request's claim to its key. It stops counting once a repeat has taken over.
 #[derive(Debug, Clone)]
 pub struct KeyClaim {
     id: String,
@@ -49,6 +49,7 @@ impl KeyClaim {
     }
 }
 
+/// What a request finds when it tries to claim its `Idempotency-Key`.
 #[derive(Debug)]
 pub enum Claim<T> {
     /// Nothing was done under this key, which is now taken. Follow with [`Store::settle_key`].
@@ -63,7 +64,8 @@ pub enum Claim<T> {
 }
 
 impl Store {
-    /// `key` must tell callers apart, and `request` stands for all that was asked.
+    /// Claims an `Idempotency-Key`, or reports what became of the request that has it. `key` must
+    /// tell callers apart, and `request` stands for all that was asked.
     pub async fn claim_key<T: DeserializeOwned>(
         &self,
         tenant: TenantId,
@@ -104,14 +106,14 @@ impl Store {
         })
     }
 
-    /// Says that the request is still under way.
+    /// Extends the claim's lease, to show that its request is still under way.
     pub async fn renew_key(&self, tenant: TenantId, claim: &KeyClaim) -> Result<()> {
         let sql = format!("UPDATE idempotent_requests SET leased_until = $4 WHERE {OURS}");
         let cells = [claim.cells(tenant), vec![(self.clock.now() + LEASE).cell()]].concat();
         self.database.write_one(&sql, cells).await.map(drop)
     }
 
-    /// Must succeed before the request's call is sent.
+    /// Notes that the request is about to act. This must succeed before its call is sent.
     pub async fn note_sending(&self, tenant: TenantId, claim: &KeyClaim) -> Result<()> {
         let mut write = self.database.write(Durability::Synced).await?;
         note_acted(&mut write, tenant, claim, None).await?;

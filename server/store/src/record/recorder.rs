@@ -79,7 +79,8 @@ async fn write_all(database: Database, mut queue: mpsc::Receiver<Entry>) {
     }
 }
 
-/// Lets the calls that are ready to run add their steps first. On an idle node it waits for nothing.
+/// Lets the calls that are ready to run add their steps first. On an idle instance it waits for
+/// nothing.
 async fn gather(queue: &mut mpsc::Receiver<Entry>, batch: &mut Vec<Entry>) {
     yield_now().await;
     let room = BATCH - batch.len();
@@ -88,14 +89,14 @@ async fn gather(queue: &mut mpsc::Receiver<Entry>, batch: &mut Vec<Entry>) {
 
 struct Writer<'a> {
     batch_writer: BatchWriter<'a>,
-    /// A run's row is written once in each second of the clock, which spares most commits a statement.
+    /// A run's row is written once a second, which spares most commits a statement.
     second: i64,
     touched: HashSet<RunId>,
 }
 
 impl Writer<'_> {
     async fn commit(&mut self, batch: &mut [Entry]) -> Result<()> {
-        // In the order of their ids, so that two nodes never wait for each other's runs.
+        // In the order of their ids, so that two instances never wait for each other's runs.
         let mut runs = BTreeMap::new();
         for Entry { tenant, run, .. } in &*batch {
             if self.second != run.last_active_at.timestamp() {

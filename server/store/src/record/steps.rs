@@ -12,6 +12,7 @@ pub(crate) const TOUCH_RUN: &str =
 const LARGEST_VALUE: usize = 64 * 1024;
 const LONGEST_TEXT: usize = 8 * 1024;
 
+/// What a write must survive once it has returned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Durability {
     /// Survives a killed process, be it Bawwab or its database.
@@ -25,18 +26,22 @@ pub enum Durability {
 pub struct Recorded(Cleared, Principal);
 
 impl Recorded {
+    /// Returns the call to send.
     pub fn call(&self) -> &Call {
         self.0.call()
     }
 
+    /// Returns the agent and project that the call is made for.
     pub fn principal(&self) -> Principal {
         self.1
     }
 
+    /// Returns the git request, if the call is one.
     pub fn git(&self) -> Option<&GitCall> {
         self.0.git()
     }
 
+    /// Returns how durably the call's steps are written. Only a plain read's need no sync.
     pub fn durability(&self) -> Durability {
         durability_of(&self.0)
     }
@@ -47,7 +52,7 @@ fn durability_of(cleared: &Cleared) -> Durability {
 }
 
 impl Store {
-    /// Returns once the step is committed.
+    /// Adds a step to a run, cutting values that are too large. Returns once the step is committed.
     pub async fn record(
         &self,
         tenant: TenantId,
@@ -58,6 +63,7 @@ impl Store {
         self.recorder.record(tenant, run, within_size(step), durability).await
     }
 
+    /// Commits the step of a cleared call, and returns the proof that lets a connector send it.
     pub async fn record_call(
         &self,
         tenant: TenantId,

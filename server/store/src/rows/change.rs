@@ -1,5 +1,5 @@
-//! Changing one tenant's rows. Changes to a tenant take turns, so what one reads stays true until
-//! it commits.
+//! Changing one tenant's rows. Each change takes the tenant's lock, so what it reads stays true
+//! until it commits.
 
 use std::{
     collections::BTreeSet,
@@ -19,6 +19,8 @@ use crate::{
     database::{Access, channel::Channel},
 };
 
+/// One actor's transaction on one tenant's rows, under the tenant's lock. It is also a [`Reader`].
+/// Dropping it without a commit changes nothing.
 pub struct Change {
     reader: Reader,
     pub(crate) keyring: Arc<Keyring>,
@@ -27,15 +29,16 @@ pub struct Change {
     pub(crate) touched: BTreeSet<Part>,
     pub(crate) channel: Channel,
     subscriptions: Subscriptions,
-    /// Of the audit rows that it has written.
+    /// The targets of the audit entries that it has written.
     pub(crate) targets: Vec<String>,
     pub actor: Actor,
     pub now: DateTime<Utc>,
-    /// Goes on the audit rows that this change writes.
+    /// Goes on the audit entries that this change writes.
     pub comment: Option<Comment>,
 }
 
 impl Store {
+    /// Begins a change, and waits for the tenant's lock.
     pub async fn change(&self, tenant: TenantId, actor: Actor) -> Result<Change> {
         let access = self.database.write(Durability::Synced).await?;
         self.change_in(access, tenant, actor).await
@@ -64,13 +67,14 @@ impl Store {
 }
 
 impl Change {
+    /// Inserts a row, and audits that as `<noun>.create`.
     pub async fn create<T: Table + Serialize>(&mut self, row: &T) -> Result<()> {
         self.add(row).await?;
         self.audit(&format!("{}.create", T::NOUN), row.id(), None, Some(json!(row))).await
     }
 
-    /// Creates a row that a new token opens, and answers with the token. Only its hash is kept.
-    /// It touches no part, since a token is read when it is first used.
+    /// Creates a row that a new token opens, and returns the token. Only its hash is kept. It
+    /// touches no part, since a token is read when it is first used.
     pub async fn issue<T: Table + Serialize>(
         &mut self,
         row: &T,
@@ -82,10 +86,12 @@ impl Change {
         Ok(token)
     }
 
+    /// Updates a row, and audits that as `<noun>.update`.
     pub async fn update<T: Table + Serialize>(&mut self, row: &T) -> Result<()> {
         self.update_as(&format!("{}.update", T::NOUN), row).await
     }
 
+    /// Updates a row, and audits that as `action`.
     pub async fn update_as<T: Table + Serialize>(&mut self, action: &str, row: &T) -> Result<()> {
         let before: T = self.get(row.id()).await?;
         self.touch(&before);
@@ -94,11 +100,13 @@ impl Change {
         self.audit(action, row.id(), Some(json!(before)), Some(json!(row))).await
     }
 
+    /// Deletes a row, and audits that as `<noun>.delete`.
     pub async fn delete<T: Table + Serialize>(&mut self, row: &T) -> Result<()> {
         self.remove::<T>(Filter::by("id", row.id())).await?;
         self.audit(&format!("{}.delete", T::NOUN), row.id(), Some(json!(row)), None).await
     }
 
+    /// Deletes the rows that match, and audits each.
     pub async fn delete_all<T: Table + Serialize>(&mut self, filter: Filter) -> Result<()> {
         for row in self.all::<T>(filter).await? {
             self.delete(&row).await?;
@@ -106,7 +114,7 @@ impl Change {
         Ok(())
     }
 
-    /// Replaces some rows as one act, with one audit row on `target`.
+    /// Replaces some rows as one act, with one audit entry on `target`.
     pub async fn replace<T: Table + Serialize>(
         &mut self,
         action: &str,
@@ -123,6 +131,7 @@ impl Change {
         self.audit(action, target, Some(json!(before)), Some(json!(after))).await
     }
 
+    /// Inserts or replaces a [`State`] row, with no audit entry.
     pub async fn put<T: State>(&mut self, row: &T) -> Result<()> {
         self.upsert(row).await
     }
@@ -133,10 +142,12 @@ impl Change {
         self.reseal(row).await
     }
 
+    /// Deletes the [`State`] rows that match, with no audit entry.
     pub async fn forget<T: State>(&mut self, filter: Filter) -> Result<()> {
         self.remove::<T>(filter).await
     }
 
+    /// Commits the change, and wakes this instance's subscribers to what it audited.
     pub async fn commit(mut self) -> Result<()> {
         self.journal_touched().await?;
         self.reader.access.commit().await?;

@@ -42,9 +42,11 @@ pub trait Stored: Sized {
     fn from_raw(raw: Self::Raw) -> Result<Self, BoxDynError>;
 }
 
-/// A [`Stored`] value, or an `Option` of one.
+/// A value that a column can hold: a [`Stored`] value, or an `Option` of one.
 pub trait Column: Sized {
+    /// Converts the value for binding to a query.
     fn cell(&self) -> Cell;
+    /// Reads the value from the column `name` of a row.
     fn read(row: &AnyRow, name: &str) -> sqlx::Result<Self>;
 }
 

@@ -7,6 +7,7 @@ use crate::Table;
 
 const STARTS_WITH: &str = "starts with";
 
+/// The conditions, order and limit of a query.
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
     conditions: Vec<(&'static str, &'static str, Cell)>,
@@ -16,32 +17,38 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// Matches every row.
     pub fn all() -> Self {
         Self::default()
     }
 
+    /// Matches the rows whose `column` equals `value`.
     pub fn by(column: &'static str, value: &impl Column) -> Self {
         Self::all().and(column, value)
     }
 
-    /// `None` matches a null.
+    /// Keeps the rows whose `column` equals `value`. `None` matches a null.
     pub fn and(self, column: &'static str, value: &impl Column) -> Self {
         self.compare(column, "=", value)
     }
 
-    /// Narrows only if there is a value.
+    /// Like [`Self::and`] if there is a value. Otherwise it keeps every row.
     pub fn maybe(self, column: &'static str, value: Option<impl Column>) -> Self {
         value.iter().fold(self, |filter, value| filter.and(column, value))
     }
 
+    /// Keeps the rows whose `column` differs from `value`. With `None`, it keeps those that are not
+    /// null.
     pub fn not(self, column: &'static str, value: &impl Column) -> Self {
         self.compare(column, "<>", value)
     }
 
+    /// Keeps the rows whose `column` is `value` or more.
     pub fn at_least(self, column: &'static str, value: &impl Column) -> Self {
         self.compare(column, ">=", value)
     }
 
+    /// Keeps the rows whose `column` is `value` or less.
     pub fn at_most(self, column: &'static str, value: &impl Column) -> Self {
         self.compare(column, "<=", value)
     }
@@ -50,7 +57,8 @@ impl Filter {
         self.compare(column, STARTS_WITH, &prefix)
     }
 
-    /// The null is there because a list cannot be empty, and matches nothing.
+    /// Matches the rows with these ids. The SQL list ends in a null, which matches nothing, because
+    /// it cannot be empty.
     pub fn with_ids(ids: &[impl Column]) -> Self {
         let clause = format!("id IN ({}NULL)", "?, ".repeat(ids.len()));
         Self::all().such_that(&clause, ids.iter().map(Column::cell).collect())
@@ -62,17 +70,17 @@ impl Filter {
         self
     }
 
-    /// Held calls that are past the queue, in the words of their index.
+    /// Keeps the held calls that are no longer pending. The condition is spelt as in their index.
     pub fn in_history(self) -> Self {
         self.such_that("status <> 'pending'", vec![])
     }
 
-    /// Held calls that are pending or approved.
+    /// Keeps the held calls that are pending or approved.
     pub fn unstarted(self) -> Self {
         self.such_that("status IN ('pending', 'approved')", vec![])
     }
 
-    /// Held calls that reached their system, or may have.
+    /// Keeps the held calls that reached their system, or may have.
     pub fn that_ran(self) -> Self {
         self.such_that(
             "(status = 'outcome_unknown' OR exact_result IS NOT NULL OR may_have_run = 1)",
@@ -80,16 +88,17 @@ impl Filter {
         )
     }
 
-    /// Connectors of one kind, which is the only key of their `system`.
+    /// Matches the connectors of one kind, which is the only key of their `system`.
     pub fn of_kind(kind: ConnectorKind) -> Self {
         Self::all().starts_with("system", format!("{{\"{kind}\":"))
     }
 
-    /// Rows come oldest first unless this is asked for.
+    /// Orders the rows newest first. Otherwise they come oldest first.
     pub fn newest_first(self) -> Self {
         Self { order: Some("id DESC"), ..self }
     }
 
+    /// Caps how many rows are read.
     pub fn limit(self, rows: u32) -> Self {
         Self { limit: Some(rows), ..self }
     }
@@ -107,7 +116,7 @@ impl Filter {
         }
     }
 
-    /// The same, for an order of several columns that all run one way.
+    /// Like [`Self::past`], for an order of several columns that all run one way.
     pub(crate) fn past_all(self, key: Vec<Cell>) -> Self {
         let order = self.order.unwrap_or("id");
         let operator = if order.ends_with(" DESC") { '<' } else { '>' };

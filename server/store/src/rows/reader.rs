@@ -7,17 +7,19 @@ use chrono::{DateTime, Utc};
 
 use crate::{Column, Error, Filter, Result, Store, Table, database::Access};
 
+/// Reads one tenant's rows, and no other's.
 pub struct Reader {
     pub(crate) tenant: TenantId,
     pub(crate) access: Access,
 }
 
 impl Store {
+    /// Returns a reader whose every query sees the latest commits.
     pub fn read(&self, tenant: TenantId) -> Reader {
         Reader { tenant, access: self.database.read() }
     }
 
-    /// A reader that sees the tenant at one moment, however many queries it makes.
+    /// Returns a reader that sees the tenant at one moment, however many queries it makes.
     pub async fn read_at_once(&self, tenant: TenantId) -> Result<Reader> {
         Ok(Reader { tenant, access: self.database.snapshot().await? })
     }
@@ -32,7 +34,7 @@ impl Store {
         located.collect()
     }
 
-    /// For the operator's metrics.
+    /// Counts the rows that match in all tenants, for the operator's metrics.
     pub async fn count_across_tenants<T: Table>(&self, filter: Filter) -> Result<u32> {
         let (sql, cells) = filter.count::<T>();
         Ok(self.database.read().value(sql, cells).await?.unwrap_or(0))
@@ -40,37 +42,45 @@ impl Store {
 }
 
 impl Reader {
+    /// Returns the tenant whose rows it reads.
     pub fn tenant(&self) -> TenantId {
         self.tenant
     }
 
+    /// Reads every row that matches.
     pub async fn all<T: Table>(&mut self, filter: Filter) -> Result<Vec<T>> {
         let (sql, cells) = self.own(filter).select::<T>();
         let rows = self.access.fetch(sql, cells).await?;
         Ok(rows.iter().map(T::from_row).collect::<sqlx::Result<_>>()?)
     }
 
+    /// Reads the first row that matches, if any does.
     pub async fn first<T: Table>(&mut self, filter: Filter) -> Result<Option<T>> {
         Ok(self.all(filter.limit(1)).await?.pop())
     }
 
+    /// Reads the first row that matches, or fails with [`Error::NotFound`].
     pub async fn one<T: Table>(&mut self, filter: Filter) -> Result<T> {
         self.first(filter).await?.ok_or(Error::NotFound(T::NOUN))
     }
 
+    /// Reads the row with this id, if there is one.
     pub async fn find<T: Table>(&mut self, id: &T::Id) -> Result<Option<T>> {
         self.first(Filter::by("id", id)).await
     }
 
+    /// Reads the row with this id, or fails with [`Error::NotFound`].
     pub async fn get<T: Table>(&mut self, id: &T::Id) -> Result<T> {
         self.one(Filter::by("id", id)).await
     }
 
+    /// Counts the rows that match.
     pub async fn count<T: Table>(&mut self, filter: Filter) -> Result<u32> {
         let (sql, cells) = self.own(filter).count::<T>();
         Ok(self.access.value(sql, cells).await?.unwrap_or(0))
     }
 
+    /// Reads one page of the rows that match. Its cursor is a row's id.
     pub async fn page<T>(&mut self, filter: Filter, paging: &Paging) -> Result<Page<T>, Problem>
     where
         T: Table<Id: FromStr + Clone>,
@@ -112,7 +122,7 @@ impl Reader {
         }))
     }
 
-    /// Oldest first.
+    /// Reads one page of a run's steps, oldest first.
     pub async fn steps(&mut self, run: RunId, paging: &Paging) -> Result<Page<Step>, Problem> {
         let filter = Filter::by("run_id", &run).ordered_by("at, id");
         self.page_by_time(filter, paging, |step: &Step| (step.at, step.id)).await
@@ -123,6 +133,7 @@ impl Reader {
     }
 }
 
+/// Returns the error for a cursor that another list gave.
 pub fn foreign_cursor() -> FieldError {
     FieldError::invalid("cursor", "did not come from this list")
 }

@@ -9,18 +9,25 @@ use sqlx::any::AnyRow;
 use super::column::{Cell, Column};
 use crate::Part;
 
+/// A type that is stored as a row of a table. The `table!` macro implements it.
 pub trait Table: Sized + Send + Sync {
+    /// The type of the column `id`.
     type Id: Column + Display + Send + Sync;
 
+    /// The table's name in SQL.
     const NAME: &str;
-    /// Starts its audit actions, as in `grant.create`.
+    /// The word that starts its audit actions, as in `grant.create`.
     const NOUN: &str;
+    /// The columns' names, `id` first and without `tenant_id`.
     const COLUMNS: &[&str];
     /// Where a snapshot keeps a row, if it does.
     const PART: Option<fn(&Self) -> Part> = None;
 
+    /// Returns the row's id.
     fn id(&self) -> &Self::Id;
+    /// Returns the row's values, in the order of [`Self::COLUMNS`].
     fn cells(&self) -> Vec<Cell>;
+    /// Reads the row from a query's result.
     fn from_row(row: &AnyRow) -> sqlx::Result<Self>;
 }
 
@@ -30,7 +37,7 @@ pub(crate) fn row_of<T: Table>(tenant: TenantId, row: &T) -> Vec<Cell> {
 }
 
 /// A row that follows from what happens, not from what someone chose. Only these can be written
-/// without an audit row of their own.
+/// without an audit entry of their own.
 pub trait State: Table {}
 
 macro_rules! table {

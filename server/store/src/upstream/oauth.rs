@@ -72,7 +72,7 @@ pub struct OauthSession {
     pub issued_at: DateTime<Utc>,
     /// Shortly before the access token expires.
     pub refresh_at: Option<DateTime<Utc>>,
-    /// Until then no node begins a refresh, since one is under way or has just failed.
+    /// Until then no instance begins a refresh, since one is under way or has just failed.
     pub busy_until: Option<DateTime<Utc>>,
     /// Why the last refresh failed.
     pub fault: Option<Fault>,
@@ -95,29 +95,35 @@ pub struct Vault<'a> {
 }
 
 impl Vault<'_> {
+    /// Seals a client secret or a refresh token, if there is one.
     pub fn seal(&self, value: Option<&SecretValue>) -> Result<Option<Sealed>> {
         value.map(|value| self.store.keyring.seal(self.tenant, &self.owner, &value.0)).transpose()
     }
 
+    /// Wraps a value that this vault sealed, to be opened when it is sent.
     pub fn credential(&self, sealed: Option<&Sealed>) -> Option<Credential> {
         sealed.map(|sealed| self.store.sealed_for(self.tenant, self.owner.clone(), sealed.clone()))
     }
 }
 
 impl Store {
+    /// Returns the vault for a connection and its client's token endpoint.
     pub fn vault(&self, tenant: TenantId, id: ConnectionId, client: &OauthClient) -> Vault<'_> {
         Vault { store: self, tenant, owner: format!("{id} {}", client.token_endpoint) }
     }
 
+    /// Makes a random `state` for a new sign-in.
     pub fn new_oauth_state(&self) -> Result<String> {
         Ok(hex::encode(random::<32>()?))
     }
 
+    /// Derives the id of an [`OauthAttempt`] from its `state`.
     pub fn oauth_attempt_id(&self, state: &str) -> String {
         self.keyring.hash("oauth state", &json!(state))
     }
 
-    /// Every node derives the same one and nobody else can, so it need not be kept.
+    /// Derives a sign-in's PKCE verifier from its `state`. Every instance derives the same one and
+    /// nobody else can, so it need not be kept.
     pub fn pkce_verifier(&self, state: &str) -> String {
         self.keyring.hash("pkce verifier", &json!(state))
     }

@@ -4,7 +4,7 @@ use bawwab_model::ConnectorId;
 
 use crate::{Part, State, rows::table::table};
 
-/// An agent was given the id of a remote task or context, and so may name it.
+/// A note that an agent was given the id of a remote task or context, and so may name it.
 pub struct RemoteClaim {
     /// The hash of who was given which id, and where.
     pub id: String,
@@ -14,7 +14,8 @@ pub struct RemoteClaim {
 table! { RemoteClaim, "remote_claims", "connector", id: String, connector_id }
 impl State for RemoteClaim {}
 
-/// An OpenAPI document. Its connector has its fingerprint, which is what the audit log shows.
+/// An OpenAPI document that an admin pasted. Its connector has its fingerprint, which is what the
+/// audit log shows.
 pub struct PastedDocument {
     pub id: ConnectorId,
     pub source: String,

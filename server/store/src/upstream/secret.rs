@@ -18,6 +18,7 @@ use crate::{
     keys::random::random, rows::table::table,
 };
 
+/// A named secret, with its sealed value and the origins that it may be sent to.
 #[derive(Debug, Clone, Serialize)]
 pub struct StoredSecret {
     pub id: SecretId,
@@ -36,11 +37,13 @@ table! {
 }
 
 impl StoredSecret {
+    /// Makes a secret that has no value or origin yet.
     pub fn empty(name: SecretName) -> Self {
         let id = SecretId::generate();
         Self { id, name, value: None, set_at: None, set_by: None, origins: Vec::new() }
     }
 
+    /// Whether the secret may be sent to this origin.
     pub fn may_go_to(&self, origin: &str) -> bool {
         self.origins.iter().any(|bound| bound == origin)
     }
@@ -67,6 +70,7 @@ pub struct Credential {
 }
 
 impl Credential {
+    /// Decrypts the secret.
     pub fn open(&self) -> Result<SecretString> {
         self.keyring.open(self.tenant, &self.owner, &self.sealed)
     }
@@ -77,14 +81,14 @@ impl Credential {
         value.0.expose_secret().parse()
     }
 
-    /// A login is kept as one value, `username:password`. A pasted line break is no part of it.
+    /// Joins a login into one value, `username:password`. A pasted line break is no part of it.
     #[expect(clippy::disallowed_methods, reason = "the password is opened to be sealed")]
     pub fn login(username: &Name, password: &Password) -> SecretValue {
         let password = password.0.expose_secret().trim_end_matches(['\r', '\n']);
         SecretValue(format!("{username}:{password}").into())
     }
 
-    /// The user's name and the password. `None` if the value is no login.
+    /// Opens a login as its username and password. Returns `None` if the value is no login.
     #[expect(clippy::disallowed_methods, reason = "the password stays a secret")]
     pub fn open_login(&self) -> Result<Option<(String, SecretString)>> {
         let value = self.open()?;
@@ -100,7 +104,8 @@ impl PartialEq for Credential {
 }
 
 impl Store {
-    /// `None` unless the secret has a value and is bound to `origin`.
+    /// Returns a secret as a credential for `origin`. Returns `None` unless it has a value and is
+    /// bound to that origin.
     pub fn credential(
         &self,
         tenant: TenantId,
@@ -111,7 +116,7 @@ impl Store {
         Some(self.sealed_for(tenant, secret.id.to_string(), sealed))
     }
 
-    /// The webhook's URL, and its signing key.
+    /// Returns a webhook's URL and its signing key, in that order.
     pub fn webhook_credentials(&self, tenant: TenantId, stored: WebhookSecrets) -> [Credential; 2] {
         let WebhookSecrets { id, url, signing_key } = stored;
         [url, signing_key].map(|sealed| self.sealed_for(tenant, id.to_string(), sealed))
@@ -123,6 +128,7 @@ impl Store {
 }
 
 impl Change {
+    /// Seals a secret's new value, notes who set it and when, and audits that.
     pub async fn set_secret(
         &mut self,
         secret: &mut StoredSecret,
@@ -137,8 +143,8 @@ impl Change {
         self.update_as("secret.set", secret).await
     }
 
-    /// Replaces an access token with its successor. It is still the credential that was entered,
-    /// so its origins and `set_at` stay, and no audit row is written.
+    /// Replaces an access token with its successor. It is still the credential that was entered, so
+    /// its origins and `set_at` stay, and no audit entry is written.
     pub async fn renew_secret(&mut self, name: &SecretName, value: &SecretValue) -> Result<()> {
         let tenant = self.tenant;
         let mut secret: StoredSecret = self.one(Filter::by("name", name)).await?;
@@ -147,7 +153,8 @@ impl Change {
         self.access.update(tenant, &secret).await
     }
 
-    /// Answers with the new signing secret, in the form that Standard Webhooks gives it.
+    /// Seals a webhook's URL and a new signing secret. Returns that secret in the form that
+    /// Standard Webhooks gives it.
     pub async fn create_webhook_secrets(
         &mut self,
         id: WebhookId,
@@ -160,6 +167,7 @@ impl Change {
         Ok(format!("whsec_{key}"))
     }
 
+    /// Replaces a webhook's URL, and keeps its signing secret.
     pub async fn set_webhook_url(&mut self, id: WebhookId, url: &SecretValue) -> Result<()> {
         let url = self.keyring.seal(self.tenant, id, &url.0)?;
         let secrets = WebhookSecrets { url, ..self.get(&id).await? };
@@ -183,12 +191,14 @@ table! {
 impl State for EmbeddedCredentials {}
 
 impl Store {
+    /// Wraps a connector's embedded credentials, for [`Credential::open_embedded`].
     pub fn embedded(&self, tenant: TenantId, stored: &EmbeddedCredentials) -> Credential {
         self.sealed_for(tenant, stored.id.to_string(), stored.value.clone())
     }
 }
 
 impl Credential {
+    /// Decrypts a connector's embedded credentials, each under the name of its place.
     #[expect(clippy::disallowed_methods, reason = "they are opened to be sent, hidden or sealed")]
     pub fn open_embedded(&self) -> Result<Embedded> {
         serde_json::from_str(self.open()?.expose_secret()).map_err(|_| Error::Undecryptable)
@@ -196,7 +206,8 @@ impl Credential {
 }
 
 impl Change {
-    /// The audit entry names their places.
+    /// Seals a connector's embedded credentials in place of any earlier ones. The audit entry names
+    /// only their places.
     pub async fn set_embedded(
         &mut self,
         id: ConnectorId,
@@ -219,7 +230,7 @@ impl Change {
     }
 }
 
-/// The credentials that were typed into a workflow's nodes.
+/// The credentials that were typed into a workflow's steps.
 struct WorkflowCredentials {
     id: WorkflowId,
     value: Sealed,
@@ -230,6 +241,7 @@ table! { WorkflowCredentials, "workflow_credentials", "workflow", id: WorkflowId
 impl State for WorkflowCredentials {}
 
 impl Store {
+    /// Reads and decrypts the credentials that were typed into a workflow's steps.
     pub async fn workflow_credentials(&self, reader: &mut Reader, id: WorkflowId) -> Result<Typed> {
         let Some(WorkflowCredentials { value, .. }) = reader.find(&id).await? else {
             return Ok(Typed::new());
@@ -239,7 +251,8 @@ impl Store {
 }
 
 impl Change {
-    /// The audit entry names their places.
+    /// Seals a workflow's credentials in place of any earlier ones. The audit entry names only
+    /// their places.
     pub async fn set_workflow_credentials(&mut self, id: WorkflowId, typed: &Typed) -> Result<()> {
         let details = json!({"places": typed.keys().collect::<Vec<_>>()});
         self.audit("workflow.seal_credentials", &id, None, Some(details)).await?;

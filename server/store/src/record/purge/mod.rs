@@ -79,15 +79,15 @@ impl Purge<'_> {
         Ok(())
     }
 
-    /// Runs the statements as one transaction, and answers with the number of rows deleted. The
-    /// first to delete anything writes the purge's audit row, so that no crash loses it.
+    /// Runs the statements as one transaction, and returns the number of rows deleted. The first to
+    /// delete anything writes the purge's audit entry, so that no crash loses it.
     async fn batch(&mut self, statements: &[String], cells: &[Cell]) -> Result<u64> {
         if self.is_called_off {
             return Ok(0);
         }
         let (store, tenant) = (self.store, self.tenant);
         let mut write = store.database.write(Durability::Committed).await?;
-        // This takes the tenant's turn. Taken later, it could deadlock with a change that deletes
+        // This takes the tenant's lock. Taken later, it could deadlock with a change that deletes
         // the same tokens or deliveries.
         let (renew, lease) = self.due_again(LEASE);
         if write.run(renew, lease).await? == 0 {

@@ -83,8 +83,8 @@ impl Purge<'_> {
         Ok(())
     }
 
-    /// A run stays while it has a step, as it does while it has a live approval, or a question
-    /// whose answer will be a step. Its token has expired, since it lasts a day at most.
+    /// A run stays while it has a step, as it does while it has an unfinished approval, or a
+    /// question whose answer will be a step. Its token has expired, since it lasts a day at most.
     async fn clear(&mut self, first: RunId, last: RunId) -> Result<()> {
         let own = "tenant_id = $1 AND id BETWEEN $2 AND $3";
         let theirs = "tenant_id = $1 AND run_id BETWEEN $2 AND $3";
