@@ -31,9 +31,13 @@ use crate::{
 pub struct Options {
     /// Starts every link that Bawwab gives out.
     pub public_url: Address,
+    /// How long a request waits for a held call, unless its agent or the request says otherwise.
     pub hold_seconds: HoldSeconds,
+    /// How often each connection is inspected.
     pub sweep_interval: TimeDelta,
+    /// The stdio servers that connectors may use.
     pub stdio_servers: StdioServers,
+    /// The memory that the requests under way may use together.
     pub capacity: CapacityMib,
 }
 
@@ -174,7 +178,8 @@ impl Gateway {
         }))
     }
 
-    /// Loads every tenant's configuration, so that no call has to wait for it.
+    /// Loads every tenant's configuration, so that no call has to wait for it. It first seals any
+    /// credential that a connector or a workflow still keeps in the clear.
     pub async fn load_snapshots(&self) -> Result<()> {
         seal_exposed_credentials(&self.config).await?;
         seal_exposed_in_workflows(&self.config).await?;

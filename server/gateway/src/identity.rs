@@ -1,4 +1,4 @@
-//! Who is calling. These values come only from a credential that was checked.
+//! Who is calling. These values come only from a credential that was verified.
 
 use std::ops::Deref;
 
@@ -10,6 +10,7 @@ use bawwab_store::{KeyClaim, Reader};
 
 use crate::{admission::capacity::MemoryPermit, result::Result};
 
+/// Whoever presented an API key or a token.
 #[derive(Debug, Clone)]
 pub enum Identity {
     Person(Person),
@@ -25,10 +26,11 @@ pub struct Person {
     /// The user's roles, or fewer through a key.
     pub roles: Roles,
     pub api_key: Option<ApiKey>,
-    /// Of the request that they are making.
+    /// The idempotency key of the request that they are making.
     pub(crate) idempotency_key: Option<KeyClaim>,
 }
 
+/// A person who has the role `admin`.
 #[derive(Debug, Clone)]
 pub struct Admin(Person);
 
@@ -39,19 +41,20 @@ pub struct Caller {
     pub tenant: TenantId,
     pub token: Token,
     pub name: Name,
-    /// What its request holds of this node's capacity.
+    /// The memory permit of its request.
     pub memory: MemoryPermit,
-    /// Set while a workflow calls as the agent.
+    /// Identifies the workflow step that is calling as the agent, if one is.
     pub(crate) node_mark: Option<String>,
-    /// Of the call that it is making.
+    /// The trace of the call that it is making.
     pub(crate) trace: Option<Trace>,
-    /// Of the request that it is making.
+    /// The idempotency key of the request that it is making.
     pub(crate) idempotency_key: Option<KeyClaim>,
     /// Set while a person calls as the agent, in the Playground.
     pub(crate) requested_by: Option<Requester>,
 }
 
 impl Identity {
+    /// Attaches the request's idempotency key, so that the operation can note that it has acted.
     pub fn with_idempotency_key(self, claim: KeyClaim) -> Self {
         let idempotency_key = Some(claim);
         match self {
@@ -62,10 +65,12 @@ impl Identity {
 }
 
 impl Person {
+    /// Makes a person who has all of the user's roles and uses no API key.
     pub(crate) fn of(tenant: TenantId, user: User) -> Self {
         Self { tenant, roles: user.roles.clone(), user, api_key: None, idempotency_key: None }
     }
 
+    /// Returns this person as an admin, or refuses if they lack the role.
     pub fn into_admin(self) -> Result<Admin> {
         match self.roles.is_admin() {
             true => Ok(Admin(self)),
@@ -88,18 +93,20 @@ impl Person {
         }
     }
 
+    /// Returns the actor that the audit log names for this person.
     pub(crate) fn actor(&self) -> Actor {
         let api_key_id = self.api_key.as_ref().map(|key| key.id);
         Actor::User { id: self.user.id, email: self.user.email.clone(), api_key_id }
     }
 
-    /// An admin, or the agent's supervisor in person: a key made with fewer roles has only those.
+    /// Whether this is an admin, or the agent's supervisor in person. Supervising does not pass to
+    /// an API key, which has only the roles that it was made with.
     pub(crate) fn oversees(&self, agent: Option<&Agent>) -> bool {
         let supervises = agent.is_some_and(|agent| agent.supervisor_id == self.user.id);
         self.roles.is_admin() || supervises && self.api_key.is_none()
     }
 
-    /// An admin, or the project's lead in person.
+    /// Whether this is an admin, or the project's lead in person and not through an API key.
     pub(crate) fn leads(&self, project: &Project) -> bool {
         self.roles.is_admin() || project.lead_id == self.user.id && self.api_key.is_none()
     }
@@ -127,11 +134,12 @@ impl Caller {
         }
     }
 
+    /// Sets the trace that the caller's call belongs to.
     pub fn in_trace(self, trace: Option<Trace>) -> Self {
         Self { trace, ..self }
     }
 
-    /// The span of one call, which says whose it is on every line that the call logs.
+    /// Makes the span of one call, which says whose it is on every line that the call logs.
     pub(crate) fn span(&self, run: &Run) -> tracing::Span {
         tracing::info_span!("call", tenant = %self.tenant, agent = %run.agent_id, run = %run.id)
     }
@@ -139,17 +147,20 @@ impl Caller {
         traceparent(self.trace.as_ref())
     }
 
-    /// A workflow's node matches no other call, and a person's call only their own.
+    /// Marks a call's hash with the workflow step or the person behind it. A step's call then
+    /// matches no other, and a person's call only their own.
     pub(crate) fn set_apart(&self, call_hash: String) -> String {
         let requester = self.requested_by.as_ref().map(|it| format!(" {}", it.user_id));
         call_hash + self.node_mark.as_deref().or(requester.as_deref()).unwrap_or_default()
     }
 
+    /// Returns the actor that the audit log names for this agent.
     pub(crate) fn actor(&self) -> Actor {
         Actor::Agent { id: self.token.agent_id, name: self.name.clone() }
     }
 
-    /// Whatever revokes its token or pauses its agent is audited with one of these as the target.
+    /// Lists the audit targets to subscribe to for this caller. Whatever revokes its token or
+    /// pauses its agent is audited with one of them.
     pub(crate) fn standing(&self) -> Vec<String> {
         let Token { id, parent_id, agent_id, .. } = self.token;
         let parent = parent_id.map(|parent| parent.to_string());
@@ -157,6 +168,7 @@ impl Caller {
     }
 }
 
+/// Reads a user, and refuses if they are gone or no longer active.
 pub(crate) async fn active_user(reader: &mut Reader, id: UserId) -> Result<User> {
     let user = reader.find::<User>(&id).await?;
     user.filter(User::is_active).ok_or_else(|| unauthenticated("This user's access has ended."))
@@ -166,7 +178,8 @@ pub(crate) fn unauthenticated(why: &str) -> Problem {
     Code::Unauthenticated.because(why)
 }
 
-/// An admin may decide as an approver does.
+/// Whether `owner` can give this role to an API key. An admin can give `approver` without having
+/// it, since an admin may decide as an approver does.
 pub(crate) fn can_lend(owner: &Roles, role: &Role) -> bool {
     owner.has(role) || owner.is_admin() && &**role == Role::APPROVER
 }

@@ -4,7 +4,7 @@
 //! [`Door::call`].
 //!
 //! An operation's arguments say who may ask for it: an [`Admin`], any [`Person`], or an agent's
-//! [`Caller`]. It answers with a REST body or a [`Problem`](bawwab_model::Problem).
+//! [`Caller`]. It returns a REST body or a [`Problem`](bawwab_model::Problem).
 
 mod result;
 

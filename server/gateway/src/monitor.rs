@@ -23,7 +23,7 @@ use crate::{
 const STORE_PATIENCE: Duration = Duration::from_secs(3);
 
 impl Gateway {
-    /// The metrics as they stand now.
+    /// Gathers the metrics as they stand now.
     pub async fn gather_metrics(&self) -> Registry {
         let pending = Filter::by("status", &ApprovalStatus::Pending);
         let counting = self.store.count_across_tenants::<StoredApproval>(pending);

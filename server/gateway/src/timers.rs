@@ -1,4 +1,4 @@
-//! What Bawwab does unasked, and how it stops.
+//! The timers that do background work, and shutdown.
 
 use std::time::Duration;
 
@@ -10,7 +10,8 @@ use crate::{gateway::Gateway, result::Result};
 const TICK: Duration = Duration::from_secs(1);
 const TIDYING: Duration = Duration::from_secs(600);
 const LAST_CALLS: Duration = Duration::from_secs(25);
-/// Of one timer at once. More than its slowest webhooks and checks keep busy.
+/// How many rounds of one timer may run at once. It is more than slow webhooks and inspections keep
+/// busy.
 const MOST_ROUNDS: usize = 32;
 
 impl Gateway {
@@ -18,7 +19,7 @@ impl Gateway {
     pub fn start_timers(&self) {
         self.record.start_upkeep();
         self.every(TICK, "do the work that is due", async |this: Self| this.attend().await);
-        // Apart, so that rounds which hang on slow servers never hold up a deadline or a lease.
+        // Apart, so that rounds which hang on slow servers never delay a deadline or a lease.
         self.every(TICK, "sweep the connections", async |this: Self| this.upstream.sweep().await);
         self.every(TICK, "follow the secret key", async |this: Self| {
             Ok(this.store.follow_keys().await?)
@@ -30,14 +31,14 @@ impl Gateway {
         });
     }
 
-    /// One round of the timers, for a node that has none and follows no other.
+    /// Runs one round of the timers, for an instance that has started none and follows no other.
     pub async fn do_due_work(&self) -> Result<()> {
         self.config.follow_versions().await?;
         let (attended, swept) = tokio::join!(self.attend(), self.upstream.sweep());
         attended.and(swept)
     }
 
-    /// Safe to run beside itself, here or on another node.
+    /// Does the work that is due. Several rounds can run at once, here or on another instance.
     async fn attend(&self) -> Result<()> {
         let (sessions, counts, approvals, deliveries, executions) = tokio::join!(
             self.upstream.close_idle_sessions(),
@@ -49,7 +50,7 @@ impl Gateway {
         approvals.and(deliveries).and(executions).and(sessions).and(counts)
     }
 
-    /// Ends the waits and the timers. Calls that are under way go on.
+    /// Begins the shutdown by ending the waits and the timers. Calls that are under way go on.
     pub fn begin_stopping(&self) {
         self.runtime.stopping.cancel();
     }
@@ -71,9 +72,9 @@ impl Gateway {
         }
     }
 
-    /// Each round is a task of its own, so that a slow server does not delay a deadline. Rounds
-    /// are skipped while too many hang. One that is running a call does not count, since later
-    /// rounds must renew its lease.
+    /// Runs a job at intervals. Each round is a task of its own, so that a slow server does not
+    /// delay a deadline. Rounds are skipped while too many hang. One that is running a call does
+    /// not count, since later rounds must renew its lease.
     fn every<F>(
         &self,
         period: Duration,

@@ -20,6 +20,7 @@ pub(super) async fn refuse_if_used_by<T: Table>(reader: &mut Reader, filter: Fil
     }
 }
 
+/// Makes the refusal for deleting something that `by` uses.
 pub(super) fn in_use(by: &str) -> Problem {
     Code::InUse.because(format!("It is in use by {by}. Change or delete that first."))
 }

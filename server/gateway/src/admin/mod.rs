@@ -1,6 +1,7 @@
 //! The operations that read and change a tenant's configuration. Each is a plain function. Its
 //! first arguments are the services that it uses, and the next says who may ask for it: an
-//! [`Admin`](crate::Admin) or any [`Person`](crate::Person).
+//! [`Admin`](crate::Admin) or any [`Person`](crate::Person). Those without either are the
+//! operator's, from the command line or through a restore's link.
 
 mod agents;
 mod attach;

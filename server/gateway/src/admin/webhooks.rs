@@ -15,6 +15,7 @@ use crate::{
     result::Result,
 };
 
+/// Creates a webhook. Only this response has its signing secret.
 pub async fn create_webhook(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -36,6 +37,7 @@ pub async fn create_webhook(
     Ok(IssuedWebhook { webhook, signing_secret })
 }
 
+/// Changes a webhook's name, URL, events or format, or switches it on or off.
 pub async fn update_webhook(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -57,6 +59,7 @@ pub async fn update_webhook(
     Ok(webhook)
 }
 
+/// Deletes a webhook.
 pub async fn delete_webhook(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -68,7 +71,7 @@ pub async fn delete_webhook(
     Ok(change.commit().await?)
 }
 
-/// Newest first.
+/// Lists a webhook's deliveries, newest first.
 pub async fn list_deliveries(
     config: &Arc<ConfigService>,
     person: &Person,

@@ -1,5 +1,5 @@
-//! Bounds what one agent can make the store keep without any call being sent, on each node. What
-//! is not kept is counted.
+//! Each agent's allowance: how much it can make one instance store in an hour without sending a
+//! call.
 
 use std::collections::HashMap;
 
@@ -11,6 +11,7 @@ use crate::result::Result;
 
 const WINDOW: TimeDelta = TimeDelta::hours(1);
 
+/// The kinds of thing that an agent can have stored. Each has its own allowance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
 pub(crate) enum Stored {
     #[strum(to_string = "refusals")]
@@ -26,7 +27,7 @@ pub(crate) enum Stored {
 }
 
 impl Stored {
-    /// In each window: how many, and how many bytes.
+    /// The most that one window allows: how many, and how many bytes.
     fn most(self) -> (u32, usize) {
         match self {
             Self::Refusal | Self::Note | Self::Search | Self::Run => (1_000, 4 << 20),
@@ -35,6 +36,7 @@ impl Stored {
     }
 }
 
+/// What each agent has spent of its allowances in the current window.
 #[derive(Default)]
 pub(crate) struct Allowances {
     spent: Mutex<HashMap<(AgentId, Stored), Spent>>,
@@ -47,11 +49,12 @@ struct Spent {
 }
 
 impl Allowances {
+    /// Drops the windows that have ended.
     pub fn forget_old(&self, now: DateTime<Utc>) {
         self.spent.lock().retain(|_, spent| now < spent.since + WINDOW);
     }
 
-    /// Counts one more, or refuses it until the window ends.
+    /// Counts one more stored item. If the allowance is used up, refuses it until the window ends.
     pub fn spend(
         &self,
         agent: AgentId,

@@ -1,9 +1,9 @@
-//! Admission: how much of this node's memory the requests under way may hold, and whose they are.
+//! Memory permits: how much of this instance's memory the requests under way may use.
 //!
 //! A request counts against a few accounts, and is refused as `BUSY` if other requests have filled
 //! one. Nothing waits here. Its own weight never refuses it, so the largest request passes alone.
 //!
-//! A few large requests can fill an account that many share. So a part of the capacity is kept in
+//! A few large requests can fill an account that many use. So a part of the capacity is kept in
 //! reserve for small requests, of which no agent, user or tenant can take much.
 
 use std::{collections::HashMap, sync::Arc};
@@ -17,9 +17,11 @@ use crate::result::Result;
 
 /// What a request weighs without its body.
 const REQUEST: usize = 64 * 1024;
-/// The part of the capacity that is left to systems' answers, which wait for room and are not refused.
+/// One part in this many of the capacity is the response budget. Systems' answers wait for that
+/// budget, and are not refused.
 pub(crate) const ANSWERS_PART: usize = 4;
-/// A request that waits has let go of what it parsed, and of all that a call needs.
+/// A waiting request's weight is divided by this, since it has dropped what it parsed and all that
+/// a call needs.
 const LIGHTER_WHEN_WAITING: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,7 +42,7 @@ enum Account {
 }
 
 impl Account {
-    /// It has one part in so many of the capacity.
+    /// The account may use one part in this many of the capacity.
     fn part(self) -> usize {
         match self {
             Self::Agents => 2,
@@ -75,6 +77,7 @@ impl Account {
     }
 }
 
+/// The instance's capacity, and how much of it each account uses.
 #[derive(Debug, Default)]
 pub(crate) struct MemoryAccounts {
     /// In bytes, as every weight is.
@@ -82,7 +85,7 @@ pub(crate) struct MemoryAccounts {
     balances: Mutex<Balances>,
 }
 
-/// Only accounts that hold something have an entry.
+/// Only accounts with a balance have an entry.
 #[derive(Debug, Default)]
 struct Balances(HashMap<Account, usize>);
 
@@ -99,11 +102,12 @@ impl Balances {
 }
 
 impl MemoryAccounts {
+    /// Makes empty accounts for a capacity in bytes.
     pub fn of(capacity: usize) -> Arc<Self> {
         Arc::new(Self { capacity, ..Self::default() })
     }
 
-    /// `balances` must not include the request that is to weigh so much.
+    /// Refuses a request if one of its accounts is full. `balances` must not include that request.
     fn check(&self, balances: &Balances, accounts: &[Account], weight: usize) -> Result<()> {
         for account in accounts {
             let own = if account.is_reserve() { weight } else { 0 };
@@ -115,15 +119,17 @@ impl MemoryAccounts {
     }
 }
 
-/// One request's part of the capacity, until its last clone is dropped. So a call counts for as
-/// long as it runs, whether or not its caller has stayed. The default is never refused.
+/// Reserves one request's part of the capacity, until its last clone is dropped.
+///
+/// A call therefore counts for as long as it runs, even if its caller has gone. The default permit
+/// is never refused.
 #[derive(Debug, Clone, Default)]
 pub struct MemoryPermit(Arc<Mutex<Entry>>);
 
 #[derive(Debug, Default)]
 struct Entry {
     usage: Arc<MemoryAccounts>,
-    /// Those that it counts against now: the usual ones, or the reserve's while one of those is full.
+    /// The accounts that it counts against now: the usual ones, or the reserve's if one was full.
     accounts: Vec<Account>,
     usual: Vec<Account>,
     reserve: Vec<Account>,
@@ -133,7 +139,7 @@ struct Entry {
 }
 
 impl Entry {
-    /// Counts `weight` against these accounts in place of what it held, or else against the reserve.
+    /// Moves the request to these accounts at this weight, or to the reserve if one is full.
     fn try_hold(&mut self, accounts: Vec<Account>, weight: usize) -> Result<()> {
         let usage = self.usage.clone();
         let mut balances = usage.balances.lock();
@@ -180,21 +186,22 @@ impl MemoryPermit {
         Ok(Self(Arc::new(Mutex::new(entry))))
     }
 
-    /// For what the request is about to hold.
+    /// Reserves more bytes for what the request is about to load, or refuses as `BUSY`.
     pub fn try_add(&self, weight: usize) -> Result<()> {
         let mut entry = self.0.lock();
         let (accounts, weight) = (entry.usual.clone(), entry.weight + weight);
         entry.try_hold(accounts, weight)
     }
 
-    /// For what it holds already, and can no longer be refused.
+    /// Counts bytes that the request has loaded already, and so can no longer be refused.
     pub fn add(&self, weight: usize) {
         let mut entry = self.0.lock();
         let weight = entry.weight + weight;
         entry.reweigh(weight);
     }
 
-    /// So that the calls which pile up at one slow connector leave room for the others.
+    /// Counts the request against a connector's account too, so that calls which pile up at one
+    /// slow connector leave memory for the others.
     pub(crate) fn count_against(&self, connector: ConnectorId) -> Result<()> {
         let (mut entry, account) = (self.0.lock(), Account::Connector(connector));
         if !entry.usual.contains(&account) {
@@ -205,7 +212,7 @@ impl MemoryPermit {
         Ok(())
     }
 
-    /// From now on the request only waits, for a held call or for notices.
+    /// Lowers the weight of a request that from now on only waits, for a held call or for notices.
     pub(crate) fn begin_waiting(&self) {
         let mut entry = self.0.lock();
         if !std::mem::replace(&mut entry.is_waiting, true) {
@@ -214,12 +221,14 @@ impl MemoryPermit {
         }
     }
 
+    /// Returns the request's reservation in the response budget.
     pub(crate) fn reservation(&self) -> ResponseReservation {
         self.0.lock().reservation.clone()
     }
 }
 
 impl Admission {
+    /// Admits a signed-in person's request, or refuses it as `BUSY`.
     pub fn permit_for_person(&self, tenant: TenantId, user: UserId) -> Result<MemoryPermit> {
         self.permit_of(
             vec![Account::User(user), Account::People],
@@ -227,14 +236,17 @@ impl Admission {
         )
     }
 
+    /// Admits a request from someone who has not signed in, or refuses it as `BUSY`.
     pub fn permit_for_stranger(&self) -> Result<MemoryPermit> {
         self.permit_of(vec![Account::Strangers], Vec::new())
     }
 
+    /// Admits an event that is posted to a trigger, or refuses it as `BUSY`.
     pub fn permit_for_sender(&self) -> Result<MemoryPermit> {
         self.permit_of(vec![Account::Senders], Vec::new())
     }
 
+    /// Admits an agent's request, or refuses it as `BUSY`.
     pub(crate) fn permit_for_agent(
         &self,
         tenant: TenantId,
@@ -251,7 +263,8 @@ impl Admission {
     }
 }
 
-/// A sender who has filled their own account has no claim to the reserve.
+/// Lists the reserve's accounts. They include the sender's own, so that one who has filled that
+/// cannot use the reserve.
 fn reserve(tenant: TenantId, own: Account, own_reserve: Account) -> Vec<Account> {
     vec![own, own_reserve, Account::TenantReserve(tenant), Account::Reserve]
 }

@@ -1,5 +1,7 @@
-//! What anyone can make Bawwab ask its database, before it knows whose request it is. Each kind
-//! takes turns, so that a flood of it stays out of the queue in which a node confirms its snapshots.
+//! Limits on the queries that anyone can cause before Bawwab knows whose request it is.
+//!
+//! Only a few of each kind run at once, so that a flood of them cannot delay the query with which
+//! an instance confirms its snapshots.
 
 use std::time::Duration;
 
@@ -14,15 +16,18 @@ use crate::result::Result;
 const AT_ONCE: usize = 4;
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// One limiter for each kind of lookup.
 #[derive(Default)]
 pub struct Lookups {
+    /// Limits the lookups of console sessions.
     pub sessions: LookupLimiter,
     pub(crate) keys: LookupLimiter,
-    /// Only those that are not remembered.
+    /// Limits the lookups of agents' tokens that are not remembered.
     pub(crate) tokens: LookupLimiter,
     pub(crate) probes: LookupLimiter,
 }
 
+/// Lets a few lookups of one kind run at once, and makes the rest wait.
 pub struct LookupLimiter {
     free: Semaphore,
     patience: Duration,
@@ -35,6 +40,7 @@ impl Default for LookupLimiter {
 }
 
 impl LookupLimiter {
+    /// Waits for a permit to run one lookup. Refuses as `BUSY` if none comes in time.
     pub async fn take(&self) -> Result<SemaphorePermit<'_>> {
         let turn = timeout(self.patience, self.free.acquire()).await;
         turn.ok().and_then(|turn| turn.ok()).ok_or_else(|| {

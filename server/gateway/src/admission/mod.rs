@@ -14,9 +14,10 @@ use self::{
     rate::Rates,
 };
 
-/// Decides whether this instance has room for a request.
+/// Decides whether this instance has the capacity for a request.
 pub struct Admission {
     usage: Arc<MemoryAccounts>,
+    /// Limits the queries that find out who is calling.
     pub lookups: Lookups,
     pub(crate) rates: Rates,
     pub(crate) allowances: Allowances,
@@ -27,7 +28,7 @@ pub struct Admission {
 }
 
 impl Admission {
-    /// Admits requests that together hold up to `capacity` bytes.
+    /// Admits requests that together use up to `capacity` bytes.
     pub(crate) fn new(capacity: usize) -> Self {
         let (lookups, rates, allowances, watches, waits) = Default::default();
         Self { usage: MemoryAccounts::of(capacity), lookups, rates, allowances, watches, waits }

@@ -1,4 +1,4 @@
-//! A cap on the requests of one kind that a token keeps open on this node.
+//! A cap on the requests of one kind that a token keeps open on this instance.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -9,17 +9,19 @@ use crate::result::Result;
 
 const MOST_OPEN: usize = 32;
 
+/// Counts the open requests of one kind, by token.
 #[derive(Clone, Default)]
 pub(crate) struct PerToken(Arc<Mutex<HashMap<TokenId, usize>>>);
 
-/// Counts against its token until it is dropped.
+/// An open request, which counts against its token until it is dropped.
 pub(crate) struct OpenRequest {
     among: PerToken,
     token: TokenId,
 }
 
 impl PerToken {
-    /// `what` names the requests, in the plural.
+    /// Counts one more open request, or refuses it at the cap. `what` names the requests, in the
+    /// plural.
     pub fn open(&self, token: TokenId, what: &str) -> Result<OpenRequest> {
         let mut tokens = self.0.lock();
         let open = tokens.entry(token).or_default();

@@ -1,4 +1,4 @@
-//! Each agent's calls per minute, on this node.
+//! Each agent's calls per minute, on this instance.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -9,13 +9,13 @@ use parking_lot::Mutex;
 
 const WINDOW: TimeDelta = TimeDelta::minutes(1);
 
-/// When each recent call was admitted, oldest first. A token bucket would be smaller, but it
+/// The times of each agent's recent calls, oldest first. A token bucket would be smaller, but it
 /// refills while it is spent, and so admits nearly twice its limit in one minute.
 #[derive(Default)]
 pub(crate) struct Rates(Mutex<HashMap<AgentId, VecDeque<DateTime<Utc>>>>);
 
 impl Rates {
-    /// Counts one call, if the agent has room for it.
+    /// Counts one call if the agent is within its limit, and returns whether it was.
     pub fn admit(&self, agent: &Agent, clock: &Clock) -> bool {
         let Some(limit) = agent.calls_per_minute else { return true };
         let mut agents = self.0.lock();

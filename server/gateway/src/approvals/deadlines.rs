@@ -19,6 +19,8 @@ use crate::{
 };
 
 impl Approvals {
+    /// Renews the leases of running calls, applies deadlines, and starts the approved calls that
+    /// nobody has started.
     pub(crate) async fn do_due_work(self: &Arc<Self>) -> Result<()> {
         use ApprovalStatus::*;
         let due = async |status: ApprovalStatus, late_by: TimeDelta| {
@@ -28,7 +30,7 @@ impl Approvals {
             let found = self.store.locate::<StoredApproval>(filter.limit(500)).await?;
             Result::<Vec<_>>::Ok(found.into_iter().map(|(tenant, it)| (tenant, it.id)).collect())
         };
-        // One call that fails must not hold up those behind it.
+        // One call that fails must not delay those behind it.
         let mut done: Vec<Result<()>> = Vec::new();
         for (tenant, id) in due(Running, TimeDelta::zero()).await? {
             done.push(self.renew_or_give_up(tenant, id).await);
@@ -39,13 +41,14 @@ impl Approvals {
                 done.push(self.apply_deadlines(tenant, id).await);
             }
         }
-        // The node that took the decision has had its time to start these.
+        // The instance that took the decision has had its time to start these.
         let left = due(Approved, LEASE).await?;
         let left = left.into_iter().map(|(tenant, id)| self.execute(tenant, id));
         let started = join_all(left.collect::<Vec<_>>()).await;
         done.into_iter().chain(started).collect()
     }
 
+    /// Escalates or expires a pending call whose deadline has passed.
     pub(super) async fn apply_deadlines(&self, tenant: TenantId, id: ApprovalId) -> Result<()> {
         let mut change = self.store.change(tenant, Actor::System).await?;
         let mut approval: StoredApproval = change.get(&id).await?;
@@ -89,6 +92,7 @@ impl Approvals {
         self.save(change, approval).await
     }
 
+    /// Records, audits and announces the end of a call that was cancelled or has expired.
     pub(super) async fn record_undecided(
         &self,
         change: &mut Change,
@@ -101,6 +105,8 @@ impl Approvals {
         self.outbox.announce(change, Notice::decided(approval)).await
     }
 
+    /// Renews the lease of a call that is running on this instance. One whose lease has run out
+    /// ends with its outcome unknown.
     async fn renew_or_give_up(&self, tenant: TenantId, id: ApprovalId) -> Result<()> {
         let mut change = self.store.change(tenant, Actor::System).await?;
         let mut approval: StoredApproval = change.get(&id).await?;

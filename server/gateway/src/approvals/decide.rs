@@ -17,6 +17,7 @@ use super::{
 use crate::{identity::Person, outbox::notice::Notice, result::Result};
 
 impl Approvals {
+    /// Stores a person's decision on a held call, and starts the call once it has enough approvals.
     pub async fn decide(
         self: &Arc<Self>,
         person: &Person,
@@ -87,6 +88,7 @@ impl Approvals {
         self.view(person, approval).await
     }
 
+    /// Cancels a held call that has not started. Only an admin or the agent's supervisor may.
     pub async fn cancel(
         &self,
         person: &Person,
@@ -111,7 +113,8 @@ impl Approvals {
         self.view(person, approval).await
     }
 
-    /// Cancels those of these calls that have not started. `cause` begins the sentence that says why.
+    /// Cancels those of these calls that have not started. `cause` begins the sentence that says
+    /// why.
     pub(crate) async fn cancel_calls(
         &self,
         change: &mut Change,
@@ -130,8 +133,9 @@ impl Approvals {
     }
 }
 
-/// The caller, or the user whom a key made with `may_act_for_users` names. Only an admin can make
-/// such a key, so it loses that power when its owner stops being one.
+/// Returns whose decision this is. That is the caller, or the user whom a key made with
+/// `may_act_for_users` names. Only an admin can make such a key, so it loses that power when its
+/// owner stops being one.
 async fn decider(change: &mut Change, person: &Person, named: Option<UserId>) -> Result<Person> {
     let may_act =
         person.api_key.as_ref().is_some_and(|key| key.may_act_for_users) && person.user.is_admin();

@@ -29,15 +29,17 @@ use crate::{
     },
 };
 
-/// Between tries to store what came of a call.
+/// The pause between tries to store what came of a call.
 const STORE_AGAIN: Duration = Duration::from_millis(500);
 
 impl Approvals {
+    /// Runs an approved call in the background.
     pub(crate) fn start_approved(self: &Arc<Self>, tenant: TenantId, id: ApprovalId) {
         let this = self.clone();
         self.runtime.spawn("run an approved call", async move { this.execute(tenant, id).await });
     }
 
+    /// Runs an approved call to completion, unless it is running on this instance already.
     pub(super) async fn execute(self: &Arc<Self>, tenant: TenantId, id: ApprovalId) -> Result<()> {
         if !self.running.lock().insert(id) {
             return Ok(());
@@ -83,7 +85,8 @@ impl Approvals {
         self.run_claimed(tenant, &snapshot, &run, approval, cleared).await
     }
 
-    /// The door's checks once more. An expired token does not count against it; a revoked one does.
+    /// Runs the door's checks again. An expired token does not count against the call, but a
+    /// revoked one does.
     fn ask_again(
         &self,
         snapshot: &Snapshot,
@@ -142,7 +145,7 @@ impl Approvals {
         self.save(change, &approval).await
     }
 
-    /// Rules that were added while it waited must be met too.
+    /// Makes the call pending again, since rules that were added while it waited must be met too.
     async fn reopen(
         &self,
         mut change: Change,
@@ -225,7 +228,8 @@ impl Approvals {
         self.save(change, &approval).await
     }
 
-    /// A call that was claimed and never sent is still approved, and a timer starts it again.
+    /// Releases a call that was claimed and never sent. It stays approved, and a timer starts it
+    /// again.
     async fn give_back(
         &self,
         tenant: TenantId,

@@ -20,6 +20,8 @@ const MOST_PENDING: u32 = 100;
 const LONGEST_REASON: usize = 2000;
 
 impl Approvals {
+    /// Stores a call that must wait for people, and tells webhooks. A retry joins the earlier
+    /// approval, or is given its outcome.
     pub(crate) async fn hold(
         &self,
         caller: &Caller,
@@ -44,7 +46,7 @@ impl Approvals {
         }
 
         let snapshot = self.config.snapshot_in(&mut change).await?;
-        // In the tenant's turn, or a call could be held just after a stop has paused the others.
+        // Under the tenant's lock, or a call could be held just after a stop has paused the others.
         snapshot.config.check_not_stopped(run.agent_id, call.permitted.full_name())?;
         self.admission.allowances.spend(
             run.agent_id,

@@ -38,7 +38,8 @@ pub struct Approvals {
     pub(crate) record: Arc<Record>,
     pub(crate) upstream: Arc<Upstream>,
     pub(crate) hold_seconds: HoldSeconds,
-    /// The approved calls that this instance is carrying out.
+    /// The approved calls that are running on this instance.
     pub(crate) running: Mutex<HashSet<ApprovalId>>,
+    /// Lets only one round of the timer apply deadlines at a time.
     pub(crate) applying_deadlines: tokio::sync::Mutex<()>,
 }

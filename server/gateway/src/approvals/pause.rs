@@ -11,8 +11,9 @@ use super::{
 use crate::{outbox::notice::Notice, result::Result};
 
 impl Approvals {
-    /// Restarts the clocks of the calls that no stop covers any more. Answers with those in `run`,
-    /// which the caller must start. Other approved calls wait for fresh decisions.
+    /// Restarts the clocks of the calls that no stop covers any more. Returns the approved ones
+    /// that are in `run`, which the caller must start. Other approved calls wait for fresh
+    /// decisions.
     pub(crate) async fn unpause_approvals(
         &self,
         change: &mut Change,
@@ -43,7 +44,8 @@ impl Approvals {
         Ok(released)
     }
 
-    /// Any of the open calls may have been decided, and have run, since the backup was made.
+    /// Asks for fresh decisions on every call that has not started. Any of them may have been
+    /// decided, and have run, since the backup was made.
     pub(crate) async fn reopen_after_restore(
         &self,
         change: &mut Change,
@@ -60,6 +62,7 @@ impl Approvals {
         Ok(())
     }
 
+    /// Discards a call's decisions, and makes it pending again with new deadlines.
     pub(super) async fn ask_afresh(
         &self,
         change: &mut Change,

@@ -15,7 +15,7 @@ use crate::{
 };
 
 impl Approvals {
-    /// Newest first.
+    /// Lists scope questions, newest first.
     pub async fn scope_questions(
         &self,
         person: &Person,
@@ -32,6 +32,7 @@ impl Approvals {
         Ok(Page { data, next_cursor: page.next_cursor })
     }
 
+    /// Returns a scope question, and whether this person can answer it.
     pub async fn scope_question(
         &self,
         person: &Person,
@@ -42,7 +43,7 @@ impl Approvals {
         report(&mut reader, person, question).await
     }
 
-    /// How many questions this person can answer.
+    /// Counts the questions that this person can answer.
     pub(crate) async fn questions_for(&self, person: &Person) -> Result<usize> {
         let (mut reader, mut count) = (self.config.read(person), 0);
         let pending = Filter::by("status", &QuestionStatus::Pending);
@@ -123,6 +124,7 @@ pub(crate) async fn settle(
     Ok(())
 }
 
+/// Deletes an engagement's unanswered questions.
 pub(crate) async fn withdraw(change: &mut Change, engagement: EngagementId) -> Result<()> {
     Ok(change.delete_all::<ScopeQuestion>(pending_in(engagement)).await?)
 }
@@ -131,7 +133,7 @@ fn pending_in(engagement: EngagementId) -> Filter {
     Filter::by("status", &QuestionStatus::Pending).and("engagement_id", &engagement)
 }
 
-/// A question that this person can answer now, and its connector.
+/// Returns a question and its connector, or refuses if this person cannot answer it now.
 pub(crate) async fn open_to(
     reader: &mut Reader,
     person: &Person,

@@ -1,5 +1,5 @@
-//! The calls that wait, in one person's order: what they can decide first, then highest risk, then
-//! oldest.
+//! The queue of pending calls, in one person's order: what they can decide first, then highest
+//! risk, then oldest.
 
 use std::collections::BTreeMap;
 
@@ -18,8 +18,9 @@ use crate::{identity::Person, result::Result};
 type Position = (u8, ApprovalId);
 
 impl Approvals {
-    /// The cursor has the time of the first page, as of which later pages are ordered, so that a
-    /// decision or an escalation moves no call across it.
+    /// Returns a page of pending calls in this person's order. The cursor has the time of the first
+    /// page, and later pages are ordered as of then, so that a decision or an escalation moves no
+    /// call across it.
     pub(super) async fn queue_of(
         &self,
         person: &Person,
@@ -35,7 +36,7 @@ impl Approvals {
         let mut reader = self.store.read_at_once(person.tenant).await?;
         let viewer = Viewer::of(person, &mut reader).await?;
         let mut calls: Vec<StoredApproval> = match agent {
-            // One agent can have only so many.
+            // One agent has few pending calls, since they are capped.
             Some(agent) => {
                 let pending = Filter::by("status", &ApprovalStatus::Pending);
                 reader.all(pending.and("agent_id", &agent)).await?
@@ -56,7 +57,7 @@ impl Approvals {
         }))
     }
 
-    /// How many calls wait for a decision that this person can make.
+    /// Counts the calls that wait for a decision that this person can make.
     pub(crate) async fn waiting_for(&self, person: &Person) -> Result<usize> {
         let mut reader = self.config.read(person);
         let viewer = Viewer::of(person, &mut reader).await?;
@@ -65,7 +66,7 @@ impl Approvals {
     }
 }
 
-/// Calls among which are the `most` that follow `after`.
+/// Reads a set of calls that includes the `most` that follow `after`.
 async fn candidates(
     reader: &mut Reader,
     viewer: Viewer<'_>,

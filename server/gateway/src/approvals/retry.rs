@@ -1,4 +1,4 @@
-//! A call that was held before: it joins that approval, or is given its outcome.
+//! Retries of a call that was held before. A retry joins that approval, or is given its outcome.
 
 use bawwab_model::{ApprovalStatus, Run, Step, StepType};
 use bawwab_policy::{Call, ControlArguments};
@@ -14,16 +14,19 @@ use crate::{
     result::Result,
 };
 
-/// What earlier approvals of the same call make of one that no rule holds now.
+/// How earlier approvals of the same call affect a call that no rule holds now.
 pub(crate) enum Recurrence {
     /// It has joined one, or is given its outcome.
     Answered(CallOutcome),
     /// It may be a retry whose answer was lost, so a person must say that it is meant.
     MustWait,
+    /// No earlier approval affects it, so it is sent.
     New,
 }
 
 impl Approvals {
+    /// Looks for earlier approvals of a call that no rule holds now, and says what follows from
+    /// them.
     pub(crate) async fn recurrence(
         &self,
         caller: &Caller,
@@ -57,6 +60,8 @@ impl Approvals {
         })
     }
 
+    /// Joins a retry to an earlier approval or gives it that one's outcome, and commits a note of
+    /// it.
     pub(super) async fn rejoin(
         &self,
         mut change: Change,
@@ -89,7 +94,8 @@ impl Approvals {
         })
     }
 
-    /// The same however the arguments' keys are ordered and their numbers spelt.
+    /// Hashes a call to recognise its retries. The order of the arguments' keys and the spelling of
+    /// their numbers make no difference.
     pub(super) fn call_hash(&self, run: &Run, call: &Call) -> String {
         let mut identity = json!([run.agent_id, call.permitted.full_name(), call.arguments]);
         if let Some(project) = run.project_id {
@@ -101,12 +107,13 @@ impl Approvals {
     }
 }
 
+/// Finds the newest approval of this call.
 pub(super) async fn latest(change: &mut Change, call_hash: &str) -> Result<Option<StoredApproval>> {
     let same_call = Filter::by("call_hash", &call_hash.to_owned()).newest_first();
     Ok(change.first(same_call).await?)
 }
 
-/// The latest that reached its system, or may have.
+/// Finds the newest approval of this call that reached its system, or may have.
 pub(super) async fn last_run(
     change: &mut Change,
     call_hash: &str,
@@ -120,11 +127,13 @@ pub(super) fn is_in_doubt(earlier: &StoredApproval) -> bool {
     earlier.may_have_run && earlier.status != ApprovalStatus::Succeeded
 }
 
-/// Whether its agent has not had its outcome, or so lately that the answer may have been lost.
+/// Whether its agent has not had its outcome, or had it so lately that the answer may have been
+/// lost.
 fn may_be_unheard(earlier: &StoredApproval, change: &Change) -> bool {
     earlier.collected_at.is_none_or(|at| change.now < at + REPLAY_WINDOW)
 }
 
+/// Whether a retry joins this approval or is given its outcome.
 pub(super) fn answers_retry(
     earlier: &StoredApproval,
     change: &Change,
@@ -133,8 +142,9 @@ pub(super) fn answers_retry(
     earlier.status.is_live() || is_replayed(earlier, change) && !controls.repeat
 }
 
-/// A rejection is repeated, and the outcome of a call that ran until its agent has had it. A call
-/// that never reached its system may be asked for again at once.
+/// Whether a retry is given this outcome. A rejection is replayed, and so is the outcome of a call
+/// that ran until its agent has had it. A call that never reached its system may be asked for again
+/// at once.
 fn is_replayed(earlier: &StoredApproval, change: &Change) -> bool {
     let has_run = match earlier.status {
         ApprovalStatus::Succeeded | ApprovalStatus::OutcomeUnknown => true,
@@ -162,8 +172,8 @@ fn respell_numbers(value: &mut Value) {
     }
 }
 
-/// The significant digits and a power of ten. It works on the text, since a float would make
-/// neighbouring ids and amounts equal.
+/// Spells a number as its significant digits and a power of ten. It works on the text, since a
+/// float would make neighbouring ids and amounts equal.
 fn one_spelling(number: &str) -> Option<Number> {
     let sign = if number.starts_with('-') { "-" } else { "" };
     let unsigned = number.trim_start_matches('-');

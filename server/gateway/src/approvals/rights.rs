@@ -14,11 +14,13 @@ pub(super) struct Viewer<'a> {
 }
 
 impl<'a> Viewer<'a> {
+    /// Pairs a person with their tenant's `two_person_review` setting.
     pub async fn of(person: &'a Person, reader: &mut Reader) -> Result<Self> {
         Ok(Self { person, two_person_review: reader.settings().await?.two_person_review })
     }
 
-    /// An admin is let through while `two_person_review` is off.
+    /// Refuses the person who asked for the call. An admin is let through while `two_person_review`
+    /// is off.
     pub fn check_is_not_requester(self, requester: Option<&Requester>) -> Result<()> {
         let is_exempt = self.person.roles.is_admin() && !self.two_person_review;
         match requester.is_some_and(|it| it.user_id == self.person.user.id) && !is_exempt {
@@ -69,6 +71,7 @@ fn finished(approval: &StoredApproval) -> Problem {
     Code::ApprovalFinished.because(why).of(approval.id)
 }
 
+/// Returns the highest risk tier among the requirements.
 pub(super) fn risk_tier(requirements: &[OpenRequirement]) -> Option<RiskTier> {
     requirements.iter().filter_map(|open| open.requirement.risk_tier).max()
 }

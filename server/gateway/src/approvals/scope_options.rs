@@ -1,4 +1,4 @@
-//! What a question's form offers. It comes from the system, and never from the agent.
+//! The scopes that a question's form offers. They come from the system, and never from the agent.
 
 use std::sync::Arc;
 
@@ -14,7 +14,8 @@ use crate::{
 };
 
 impl Approvals {
-    /// A discovery tool that fails is no error, since the scope can still be typed.
+    /// Lists the scopes to choose from, by calling the connector's discovery tool. Its failure is
+    /// reported in the result and is no error, since the scope can still be typed.
     pub async fn scope_options(
         self: &Arc<Self>,
         person: &Person,
@@ -43,7 +44,8 @@ impl Approvals {
         })
     }
 
-    /// The call is recorded on the run that asked, and the credential's use as this person's.
+    /// Calls the discovery tool. The call is recorded on the run that asked, and the credential's
+    /// use as this person's.
     async fn list_scopes(
         &self,
         person: &Person,

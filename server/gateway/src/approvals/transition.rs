@@ -9,7 +9,7 @@ use super::Approvals;
 use crate::result::Result;
 
 impl Approvals {
-    /// Stores the approval and commits. Its audit row wakes whoever waits for it, on any node.
+    /// Stores the approval and commits. Its audit row wakes whoever waits for it, on any instance.
     pub(super) async fn save(&self, mut change: Change, approval: &StoredApproval) -> Result<()> {
         let (tenant, has_ended) = (change.tenant(), !approval.status.is_live());
         change.put_approval(approval).await?;
@@ -23,6 +23,7 @@ impl Approvals {
         Ok(())
     }
 
+    /// Counts and logs a held call that has ended.
     pub(super) fn note_ended(&self, tenant: TenantId, approval: &StoredApproval) {
         self.runtime.metrics.count_ended(approval.status);
         tracing::debug!(
@@ -57,6 +58,7 @@ pub(super) fn end(
     (approval.code, approval.detail) = (Some(why.code), Some(why.detail + caution));
 }
 
+/// Makes a step about a held call, on that call's run.
 pub(super) fn step_of(approval: &StoredApproval, change: &Change, kind: StepType) -> Step {
     Step {
         approval_id: Some(approval.id),
@@ -68,12 +70,14 @@ pub(super) fn step_of(approval: &StoredApproval, change: &Change, kind: StepType
     }
 }
 
+/// Adds a step to its run, as part of `change`.
 pub(super) async fn record(change: &mut Change, step: Step) -> Result<()> {
     let run: Run = change.get(&step.run_id).await?;
     Ok(change.record(&run, step).await?)
 }
 
-/// Leaves out the arguments and the result, since every member reads the audit log.
+/// Audits an action on a held call. It leaves out the arguments and the result, since every member
+/// reads the audit log.
 pub(super) async fn audit(
     change: &mut Change,
     action: &str,

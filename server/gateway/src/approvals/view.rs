@@ -17,6 +17,7 @@ use super::{
 use crate::{identity::Person, result::Result};
 
 impl Approvals {
+    /// Lists held calls: the pending ones in this person's queue order, and otherwise newest first.
     pub async fn list(
         &self,
         person: &Person,
@@ -44,11 +45,12 @@ impl Approvals {
         }))
     }
 
+    /// Returns a held call as this person may see it.
     pub async fn get(&self, person: &Person, id: ApprovalId) -> Result<Approval> {
         self.view(person, self.config.read(person).get(&id).await?).await
     }
 
-    /// The exact arguments. Nobody has them before it is on the record that they asked.
+    /// Returns a held call's exact arguments, once the request for them is in the audit log.
     pub async fn reveal(&self, person: &Person, id: ApprovalId) -> Result<Revealed> {
         let mut change = self.config.change(person).await?;
         let approval: StoredApproval = change.get(&id).await?;
@@ -64,7 +66,8 @@ impl Approvals {
         Ok(Revealed { arguments })
     }
 
-    /// Also on a node that takes no calls, or a decision that it has stored would seem to have failed.
+    /// Shows a stored call as this person may see it. It also works on an instance that takes no
+    /// calls, or a decision that was stored there would seem to have failed.
     pub(super) async fn view(&self, person: &Person, stored: StoredApproval) -> Result<Approval> {
         let snapshot = self.config.latest_snapshot(person.tenant).await?;
         let mut reader = self.config.read(person);

@@ -19,13 +19,13 @@ pub struct HeldCall {
     pub status: ApprovalStatus,
     pub created_at: DateTime<Utc>,
     pub finished_at: Option<DateTime<Utc>>,
-    /// `APPROVAL_PENDING` until it has ended.
+    /// The call's outcome, which is `APPROVAL_PENDING` until it has ended.
     pub outcome: Result<ToolResult>,
     was_collected: bool,
 }
 
 impl HeldCall {
-    /// As it is told to an agent that has made the same call again.
+    /// Marks the outcome as a replay, for an agent that has made the same call again.
     pub fn replayed(self) -> Self {
         let words = "This is a replay of the outcome of the same call, made earlier; nothing ran now. To ask anew, add `_repeat: true` to the arguments.";
         let outcome = match self.outcome {
@@ -41,7 +41,8 @@ impl HeldCall {
 }
 
 impl Approvals {
-    /// Waits for the outcome as long as `patience`, or else as long as the agent's requests stay open.
+    /// Waits for a held call's outcome, and notes that the agent has had it. It waits as long as
+    /// `patience`, or else as long as the agent's requests stay open.
     pub async fn collect(
         &self,
         caller: &Caller,
@@ -68,7 +69,8 @@ impl Approvals {
         }
     }
 
-    /// Waits however long it takes. Only the token's end or a stop cuts that short.
+    /// Waits for a held call to end, however long that takes. Only the token's end or a shutdown
+    /// cuts the wait short.
     pub async fn ended_call(&self, caller: &Caller, id: ApprovalId) -> Result<HeldCall> {
         let subscription = self.store.subscribe([caller.standing(), vec![id.to_string()]].concat());
         let mut call = self.held_call(caller, id).await?;
@@ -90,12 +92,13 @@ impl Approvals {
         }
     }
 
+    /// Returns where one of the agent's held calls stands, without waiting.
     pub async fn held_call(&self, caller: &Caller, id: ApprovalId) -> Result<HeldCall> {
         let approval = self.own_approval(caller, id).await?.ok_or_else(no_such_call)?;
         self.as_held_call(caller.tenant, &approval).await
     }
 
-    /// The agent takes back a call that has not started.
+    /// Cancels one of the agent's own held calls, if it has not started.
     pub async fn withdraw(&self, caller: &Caller, id: ApprovalId) -> Result<()> {
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         let approval: Option<StoredApproval> = change.first(own(caller, id)).await?;
@@ -107,12 +110,14 @@ impl Approvals {
         self.close_undecided(change, "approval.cancel", &approval).await
     }
 
+    /// Describes one of the agent's held calls, without its outcome.
     pub async fn pending_call(&self, caller: &Caller, id: ApprovalId) -> Result<PendingCall> {
         let StoredApproval { status, tool, created_at, due_at, .. } =
             self.own_approval(caller, id).await?.ok_or_else(no_such_call)?;
         Ok(PendingCall { id, approval_id: id, status, tool, created_at, due_at })
     }
 
+    /// Finds an approval, if it belongs to the caller's agent and project.
     pub(crate) async fn own_approval(
         &self,
         caller: &Caller,
@@ -121,8 +126,8 @@ impl Approvals {
         Ok(self.store.read(caller.tenant).first(own(caller, id)).await?)
     }
 
-    /// The approval once it has ended, or else as it stands after `patience`. It is read again
-    /// only when it has changed.
+    /// Returns the approval once it has ended, or else as it stands after `patience`. It is read
+    /// again only when it has changed.
     async fn wait(
         &self,
         caller: &Caller,
@@ -157,7 +162,8 @@ impl Approvals {
         })
     }
 
-    /// The outer error is the store's.
+    /// Returns a held call's result, or the problem that says why it has none. The outer error is
+    /// the store's.
     pub(crate) async fn outcome(
         &self,
         reader: &mut Reader,

@@ -1,4 +1,5 @@
-//! An approval counts only while whoever gave it could give it, until its call starts.
+//! Withdrawing the approvals of a user who has lost a role or their access. Until its call starts,
+//! an approval counts only while whoever gave it could still give it.
 
 use bawwab_model::{ApprovalStatus, Decision, OpenRequirement, Roles, Step, StepType, UserId};
 use bawwab_policy::approval::{counts_for, due_at};
@@ -11,7 +12,8 @@ use super::{
 use crate::{identity::can_lend, outbox::notice::Notice, result::Result};
 
 impl Approvals {
-    /// `left` is the roles that the user still has, or `None` if their access has ended.
+    /// Withdraws the approvals that a user could no longer give. `left` is the roles that they
+    /// still have, or `None` if their access has ended.
     pub(crate) async fn withdraw_approvals(
         &self,
         change: &mut Change,
@@ -34,7 +36,8 @@ impl Approvals {
         Ok(())
     }
 
-    /// The deadlines stay as they were.
+    /// Records the withdrawals, and makes the call pending if it now lacks approvals. The deadlines
+    /// stay as they were.
     async fn wait_again(
         &self,
         change: &mut Change,
@@ -56,7 +59,8 @@ impl Approvals {
     }
 }
 
-/// What remains of a decision. One that would count for less goes whole, and can be made again.
+/// Returns what remains of a decision. One that would count for less is removed, and can be made
+/// again.
 fn standing(
     decision: &Decision,
     requirements: &[OpenRequirement],

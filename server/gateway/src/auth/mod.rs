@@ -14,7 +14,7 @@ use crate::{
     result::Result,
 };
 
-/// Checks credentials.
+/// Verifies credentials, and says whose they are.
 pub struct Auth {
     pub(crate) store: Store,
     pub(crate) admission: Arc<Admission>,
@@ -22,7 +22,8 @@ pub struct Auth {
 }
 
 impl Auth {
-    /// Whose API key or agent token this is. An agent's request is also admitted, or refused as `BUSY`.
+    /// Finds out whose API key or agent token this is. An agent's request also gets its memory
+    /// permit, or is refused as `BUSY`.
     pub async fn identify(&self, presented: &SecretValue) -> Result<Identity> {
         let identified = match Bearer::parse(presented) {
             Some(key) if key.kind == BearerKind::ApiKey => self.key_holder(key).await,
@@ -35,7 +36,7 @@ impl Auth {
         })
     }
 
-    /// Check 1 once more, for a request that stays open.
+    /// Runs the agent check again, for a request that stays open.
     pub(crate) async fn check_still_live(&self, caller: &Caller) -> Result<()> {
         let snapshot = self.config.snapshot(caller.tenant).await?;
         let token = self.store.read(caller.tenant).find::<Token>(&caller.token.id).await?;
@@ -45,13 +46,15 @@ impl Auth {
         }
     }
 
+    /// Whether the token is unexpired and its agent active. It makes no query, so it does not see a
+    /// revocation.
     pub(crate) fn is_live_unless_revoked(&self, caller: &Caller, snapshot: &Snapshot) -> bool {
         let agent = snapshot.config.agent(caller.token.agent_id);
         !caller.token.has_expired(self.store.now())
             && agent.is_some_and(|it| it.status == AgentStatus::Active)
     }
 
-    /// The user of a console session, while they have access.
+    /// Returns the person behind a console session, or refuses if their access has ended.
     pub async fn signed_in(&self, tenant: TenantId, user: UserId) -> Result<Person> {
         Ok(Person::of(tenant, active_user(&mut self.store.read(tenant), user).await?))
     }
@@ -78,7 +81,8 @@ impl Auth {
             Some(token) => token,
             None => {
                 let _turn = self.admission.lookups.tokens.take().await?;
-                // In this order, so that a token is never kept by a snapshot from after its end.
+                // The snapshot is read first, so that a token is never remembered by one made after
+                // its revocation.
                 snapshot = self.config.latest_snapshot(tenant).await?;
                 let token: Token = self.store.read(tenant).one(Filter::by("hash", &hash)).await?;
                 snapshot.remember_token(hash, token.clone());

@@ -8,12 +8,13 @@ use super::{ConfigService, snapshot::Snapshot};
 use crate::{identity::Person, result::Result};
 
 impl ConfigService {
-    /// What every member may read, as it is stored.
+    /// Opens a reader on the person's tenant, for stored rows that every member may read.
     pub fn read(&self, person: &Person) -> Reader {
         self.store.read(person.tenant)
     }
 
-    /// Whatever took the person's access away had its turn before this one, or has it afterwards.
+    /// Begins a change in the person's name, under the tenant's lock. Their access is confirmed
+    /// under that lock, so it cannot end before the change commits.
     pub(crate) async fn change(&self, person: &Person) -> Result<Change> {
         let mut change = self.store.change(person.tenant, person.actor()).await?;
         person.confirm(&mut change).await?;
@@ -23,19 +24,20 @@ impl ConfigService {
         Ok(change)
     }
 
-    /// The configuration as it would be if the change were committed now. The door hears nothing.
+    /// Builds the snapshot that the change would give if it were committed now. No call sees it.
     pub(crate) async fn preview(&self, change: &mut Change) -> Result<Arc<Snapshot>> {
         change.raise_journaled_version().await?;
         self.snapshot_in(change).await
     }
 
-    /// Commits a change that the door must hear of. It applies from the next call.
+    /// Commits a change that calls depend on, and swaps in its snapshot for the next call.
     pub(crate) async fn apply(self: &Arc<Self>, mut change: Change) -> Result<Arc<Snapshot>> {
         let snapshot = self.preview(&mut change).await?;
         self.apply_previewed(change, snapshot).await
     }
 
-    /// The same, for a change that has written no configuration since its preview.
+    /// Does what [`Self::apply`] does, for a change that has written no configuration since its
+    /// preview.
     pub(crate) async fn apply_previewed(
         self: &Arc<Self>,
         change: Change,

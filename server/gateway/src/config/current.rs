@@ -13,7 +13,8 @@ use super::{ConfigService, snapshot::Snapshot};
 use crate::result::Result;
 
 impl ConfigService {
-    /// Reads no database, once the tenant is known.
+    /// Returns the tenant's snapshot, or refuses if it can no longer be trusted. It needs no query
+    /// once the tenant is loaded.
     pub(crate) async fn snapshot(&self, tenant: TenantId) -> Result<Arc<Snapshot>> {
         self.check_current_for(tenant)?;
         match self.snapshots.get(tenant) {
@@ -22,7 +23,7 @@ impl ConfigService {
         }
     }
 
-    /// Includes what another process has committed just now.
+    /// Returns the tenant's snapshot, including what another instance has committed just now.
     pub(crate) async fn latest_snapshot(&self, tenant: TenantId) -> Result<Arc<Snapshot>> {
         let version = self.store.read(tenant).version().await?;
         if let Some(known) = self.snapshots.get(tenant).filter(|known| known.version == version) {
@@ -35,7 +36,8 @@ impl ConfigService {
         Ok(snapshot)
     }
 
-    /// The configuration as a transaction found it. Ask before changing anything in it.
+    /// Returns the snapshot of the version that a transaction sees. Call it before changing any
+    /// configuration in that transaction.
     pub(crate) async fn snapshot_in(&self, reader: &mut Reader) -> Result<Arc<Snapshot>> {
         // In this order, so that what is known is not newer than what the transaction sees.
         let known = self.snapshots.get(reader.tenant());
@@ -43,7 +45,7 @@ impl ConfigService {
         match known {
             Some(known) if known.version == version => Ok(known),
             known => {
-                // Boxed, or every call's future would have room for it.
+                // Boxed, or it would enlarge every call's future.
                 let loading =
                     Snapshot::load(&self.store, reader, version, known.as_deref()).boxed();
                 Ok(Arc::new(loading.await?))
@@ -51,8 +53,8 @@ impl ConfigService {
         }
     }
 
-    /// Takes in what other processes have changed. A tenant that will not load is refused alone.
-    /// If that is all of them, the failure is the node's.
+    /// Loads what other instances have changed. If one tenant fails to load, only its calls are
+    /// refused. If all fail, this returns the error.
     pub(crate) async fn follow_versions(&self) -> Result<()> {
         let versions = self.store.versions().await?;
         let (tenants, mut behind) = (versions.len(), HashSet::new());
@@ -71,6 +73,7 @@ impl ConfigService {
         Ok(())
     }
 
+    /// Makes a committed snapshot the tenant's current one, unless a newer one is there.
     pub(super) fn swap_in(&self, tenant: TenantId, snapshot: &Arc<Snapshot>) {
         let is_newer =
             |known: Option<&Arc<Snapshot>>| known.is_none_or(|it| it.version < snapshot.version);

@@ -1,4 +1,4 @@
-//! Keeping up with the other nodes, and refusing calls when that fails.
+//! Keeping up with the other instances, and refusing calls when that fails.
 
 use std::{
     sync::{Arc, atomic::Ordering},
@@ -23,8 +23,9 @@ const LOOK_AGAIN: Duration = Duration::from_millis(500);
 const LONGEST_LOOK: Duration = Duration::from_secs(30);
 
 impl ConfigService {
-    /// Returns after the first look. A test that moves the clock leaves this out, and its node
-    /// then trusts its snapshots for good.
+    /// Starts following other instances' changes, and returns after the first look at the database.
+    /// A test that moves the clock leaves this out, and its instance then trusts its snapshots for
+    /// good.
     pub async fn start_following(self: &Arc<Self>) {
         self.following.confirmed_at.store(0, Ordering::Relaxed);
         let mut seen = AuditEnds::default();
@@ -43,12 +44,12 @@ impl ConfigService {
         tokio::spawn(self.following.ended.clone().run_until_cancelled_owned(looking));
     }
 
-    /// The calls that agents have cancelled on a node that did not have them.
+    /// Subscribes to the calls that agents have cancelled on an instance that was not running them.
     pub fn cancellations(&self) -> broadcast::Receiver<String> {
         self.following.cancellations.subscribe()
     }
 
-    /// Whether this node can take calls now.
+    /// Fails unless this instance can take calls now.
     pub async fn check_ready(&self) -> Result<()> {
         self.check_current()?;
         let _turn = self.admission.lookups.probes.take().await?;
@@ -56,7 +57,8 @@ impl ConfigService {
         Ok(probed.map_err(|_| silence())??)
     }
 
-    /// Asks no database, so it answers at once even while that hangs.
+    /// Fails if the snapshots have gone unconfirmed for too long. It makes no query, so it returns
+    /// at once even while the database hangs.
     pub(crate) fn check_current(&self) -> Result<()> {
         let confirmed_at = self.following.confirmed_at.load(Ordering::Acquire);
         // A clock that is put back must not lengthen the trust.
@@ -67,6 +69,8 @@ impl ConfigService {
         Err(unconfirmed())
     }
 
+    /// Does what [`Self::check_current`] does, and also fails if this tenant's newest version would
+    /// not load.
     pub(crate) fn check_current_for(&self, tenant: TenantId) -> Result<()> {
         if self.snapshots.is_behind(tenant) { Err(unconfirmed()) } else { self.check_current() }
     }
@@ -87,7 +91,8 @@ impl ConfigService {
         }
     }
 
-    /// In this order, so that whoever is woken by a change finds it in the snapshot.
+    /// Loads new versions and then wakes waiting requests, so that a request finds the change that
+    /// woke it in the snapshot.
     async fn catch_up(&self, seen: &mut AuditEnds) -> Result<()> {
         let ends = self.store.audit_ends().await?;
         let asked_at = self.store.now().timestamp_millis();

@@ -5,14 +5,16 @@ use std::sync::atomic::AtomicI64;
 use tokio::sync::broadcast;
 use tokio_util::sync::CancellationToken;
 
-/// Stands for the time of confirmation on a node that follows no other.
+/// Stands for the time of confirmation on an instance that follows no other.
 pub(super) const ALONE: i64 = i64::MAX;
 
+/// The state of the tasks that follow other instances.
 pub(crate) struct Following {
-    /// In milliseconds since 1970.
+    /// When the snapshots were last confirmed, in milliseconds since 1970.
     pub(super) confirmed_at: AtomicI64,
     pub(super) cancellations: broadcast::Sender<String>,
-    /// Later than the stop's beginning, since calls that are under way still need the snapshots.
+    /// Ends the following. That comes late in a shutdown, since calls that are under way still need
+    /// the snapshots.
     pub ended: CancellationToken,
 }
 

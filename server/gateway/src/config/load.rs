@@ -13,7 +13,8 @@ use crate::result::Result;
 const MOST_PARTS: usize = 2000;
 
 impl Snapshot {
-    /// `known` must be of a version that was committed.
+    /// Loads a version, reusing what has not changed since `known`. `known` must be of a version
+    /// that was committed.
     pub(super) async fn load(
         store: &Store,
         reader: &mut Reader,
@@ -126,7 +127,7 @@ impl Snapshot {
     }
 }
 
-/// The rules on an org node, or with none the tenant-wide ones.
+/// Selects the rules on an org unit, or with `None` the tenant-wide ones.
 fn inherited_from(node: Option<NodeId>) -> Filter {
     Filter::by("agent_id", &None::<AgentId>).and("node_id", &node)
 }

@@ -1,4 +1,4 @@
-//! One connector's share of a snapshot: its tools, its connections, and the way through each.
+//! Loading one connector into a snapshot: its tools, its connections, and the target of each.
 
 use std::{sync::Arc, time::Duration};
 
@@ -13,7 +13,7 @@ use super::{oauth::OauthState, snapshot::Snapshot};
 use crate::result::Result;
 
 impl Snapshot {
-    /// The connectors that take a credential from this secret.
+    /// Lists the connectors that take a credential from this secret.
     pub fn users_of(&self, secret: &SecretName) -> Vec<&Connector> {
         let users = self.config.connectors().filter(|state| {
             state.connector.system.git_secret() == Some(secret)
@@ -22,6 +22,7 @@ impl Snapshot {
         users.map(|state| &state.connector).collect()
     }
 
+    /// Reloads one connector, or removes it if it was deleted.
     pub(super) async fn read_connector(
         &mut self,
         store: &Store,
@@ -42,6 +43,7 @@ impl Snapshot {
         Ok(())
     }
 
+    /// Loads a connector's tools, connections and credentials into the snapshot.
     pub(super) async fn put_connector(
         &mut self,
         store: &Store,
@@ -77,6 +79,7 @@ impl Snapshot {
     }
 }
 
+/// Loads a connection's state, and the target that its calls are sent to.
 async fn way_through(
     store: &Store,
     reader: &mut Reader,

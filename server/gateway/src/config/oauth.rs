@@ -5,9 +5,10 @@ use bawwab_model::{Fault, OauthReport};
 use bawwab_store::OauthSession;
 use chrono::{DateTime, TimeDelta, Utc};
 
+/// The longest time before a token's expiry at which it falls due for a refresh.
 pub(crate) const LONGEST_MARGIN: TimeDelta = TimeDelta::seconds(60);
 
-/// A connection's sign-in, as a snapshot holds it.
+/// A connection's OAuth sign-in, as a snapshot keeps it.
 pub(crate) struct OauthState {
     pub session: OauthSession,
     /// Calls queue here, so that only the first asks the database for the claim.
@@ -19,6 +20,7 @@ impl OauthState {
         Self { session, turn: tokio::sync::Mutex::default() }
     }
 
+    /// Describes the sign-in for REST, without its tokens.
     pub fn report(&self) -> OauthReport {
         let OauthSession { client, issued_at, refresh_token, .. } = &self.session;
         OauthReport {
@@ -34,7 +36,7 @@ impl OauthState {
         self.session.refresh_at.is_some_and(|at| at <= now && now < at + LONGEST_MARGIN)
     }
 
-    /// Why no refresh is worth trying now.
+    /// Returns the reason why no refresh is worth trying now, if there is one.
     pub fn obstacle(&self, now: DateTime<Utc>) -> Option<Failure> {
         let OauthSession { refresh_token, busy_until, fault, error, .. } = &self.session;
         let fault = match refresh_token {

@@ -7,12 +7,14 @@ use bawwab_store::{Filter, Reader, Table};
 
 use crate::result::Result;
 
-/// A credential that is given with a connection is kept as a secret named after it.
+/// Names the secret that keeps a credential given with a connection. It is named after that
+/// connection.
 pub(crate) fn own_secret(connection: ConnectionId) -> Result<SecretName, FieldError> {
     connection.to_string().parse().map_err(|flaw: Flaw| flaw.at("secret"))
 }
 
-/// A token or a run is bound only to a project that has hired its agent.
+/// Refuses a project that has not hired the agent, since a token or a run is bound only to one that
+/// has.
 pub(crate) async fn check_hired(
     reader: &mut Reader,
     agent: AgentId,
@@ -27,11 +29,12 @@ pub(crate) async fn check_hired(
     }
 }
 
+/// Selects the rows that belong to both this project and this agent.
 pub(crate) fn between(project: ProjectId, agent: AgentId) -> Filter {
     Filter::by("project_id", &project).and("agent_id", &agent)
 }
 
-/// The row that a request's `field` refers to, if the field was given.
+/// Reads the row that a request's `field` refers to, if the field was given.
 pub(crate) async fn referred<T: Table>(
     reader: &mut Reader,
     field: &str,

@@ -1,5 +1,5 @@
 //! One tenant's configuration in memory. A change makes a new snapshot, which shares with the last
-//! one all that did not change.
+//! one everything that did not change.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -17,24 +17,27 @@ use rpds::HashTrieMapSync;
 use super::{oauth::OauthState, recent::Recent};
 use crate::result::Result;
 
+/// Every tenant's current snapshot.
 #[derive(Default)]
 pub(crate) struct Snapshots {
     /// Only versions that were committed come here, and only these are built upon.
     pub(super) current: ArcSwap<HashMap<TenantId, Arc<Snapshot>>>,
-    /// Those who find a tenant's snapshot old take turns, so that one loads and the rest need not.
+    /// A lock for each tenant's loading, so that one request loads and the rest need not.
     pub(super) turns: Mutex<HashMap<TenantId, Arc<tokio::sync::Mutex<()>>>>,
     /// The tenants whose newest version would not load at the last look.
     pub(super) behind: ArcSwap<HashSet<TenantId>>,
 }
 
+/// One version of a tenant's configuration.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
     pub(super) version: i64,
     pub config: Config,
-    /// The connections that are switched on and have what they need.
+    /// The targets of the connections that are switched on and have what they need.
     pub targets: HashTrieMapSync<ConnectionId, Target>,
+    /// The connections' OAuth sign-ins.
     pub sign_ins: HashTrieMapSync<ConnectionId, OauthState>,
-    /// For each connector, the places of the credentials that members could once read.
+    /// For each connector, where it has credentials that members could once read.
     pub exposed: HashTrieMapSync<ConnectorId, Vec<String>>,
     /// The tenant was restored from a backup, and nobody has resumed it.
     pub awaits_review: bool,
@@ -46,16 +49,19 @@ impl Snapshots {
         self.current.load_full()
     }
 
+    /// Whether the tenant's newest version failed to load at the last look.
     pub fn is_behind(&self, tenant: TenantId) -> bool {
         self.behind.load().contains(&tenant)
     }
 
+    /// Returns the tenant's snapshot without asking whether it can still be trusted.
     pub fn get(&self, tenant: TenantId) -> Option<Arc<Snapshot>> {
         self.current.load().get(&tenant).cloned()
     }
 }
 
 impl Snapshot {
+    /// Returns where a connection's calls go, or refuses if it cannot be used.
     pub fn target(&self, connection: ConnectionId) -> Result<&Target> {
         let target = self.targets.get(&connection);
         target.ok_or_else(|| Code::NoConnection.because("The connection cannot be used."))
@@ -66,6 +72,7 @@ impl Snapshot {
         found.ok_or_else(no_such_connector)
     }
 
+    /// Finds a connection, and the connector that it belongs to.
     pub fn connection(&self, id: ConnectionId) -> Result<(&Arc<ConnectorState>, &ConnectionState)> {
         let found = self.config.connectors().find_map(|owner| Some((owner, owner.connection(id)?)));
         found.ok_or_else(|| Code::NotFound.because("There is no such connection."))
@@ -73,23 +80,26 @@ impl Snapshot {
 }
 
 impl Snapshot {
+    /// Whether the agent may have a held call to this tool that a retry could meet.
     pub fn held_lately(&self, agent: AgentId, tool: &str) -> bool {
         self.recent.held_tools.get(&agent).is_some_and(|tools| tools.contains(tool))
     }
 
+    /// Returns a token that was read earlier, unless its agent has changed since.
     pub fn remembered_token(&self, hash: &TokenHash) -> Option<Token> {
         let (token, read_after) = self.recent.tokens.read().get(hash).cloned()?;
         let changed_by = self.recent.changed_by.get(&token.agent_id);
         changed_by.is_none_or(|version| *version <= read_after).then_some(token)
     }
 
-    /// The token must have been read after this snapshot was.
+    /// Remembers a token, to spare later requests a query. It must have been read after this
+    /// snapshot was.
     pub fn remember_token(&self, hash: TokenHash, token: Token) {
         self.recent.tokens.write().insert(hash, (token, self.version));
     }
 }
 
-/// A connector of another kind than the route's is as unknown as one that does not exist.
+/// Makes the error for an unknown connector. One of another kind than the route's gets it too.
 pub(crate) fn no_such_connector() -> Problem {
     Code::NotFound.because("There is no such connector.")
 }

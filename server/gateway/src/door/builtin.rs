@@ -15,6 +15,7 @@ use crate::{
 };
 
 impl Door {
+    /// Serves a call to one of Bawwab's own tools.
     pub(super) async fn call_builtin(
         &self,
         caller: &Caller,

@@ -42,8 +42,8 @@ impl Door {
         self.runtime.run_to_completion(deciding).await
     }
 
-    /// Turns what [`Self::call`] gave into what the agent is told. It waits for a held call as long
-    /// as `patience`, or else as long as the agent's requests stay open.
+    /// Turns what [`Self::call`] returned into what the agent is told. It waits for a held call as
+    /// long as `patience`, or else as long as the agent's requests stay open.
     pub async fn answer(
         &self,
         caller: &Caller,
@@ -90,7 +90,8 @@ impl Door {
         outcome
     }
 
-    /// An error is a refusal: nothing was sent or held.
+    /// Runs the checks, and then holds or sends the call. An error is a refusal: nothing was sent
+    /// or held.
     async fn run_checks(
         &self,
         caller: &Caller,
@@ -116,7 +117,8 @@ impl Door {
         }
     }
 
-    /// Authorizes a request against a list of the server's tools that has not lapsed.
+    /// Authorizes a request. If the comparison of the server's tools has lapsed, it inspects the
+    /// connection and authorizes again.
     async fn authorize(
         &self,
         tenant: TenantId,
@@ -140,7 +142,7 @@ impl Door {
         }
     }
 
-    /// Separates the arguments for the system from those for Bawwab, and makes the checks on them
+    /// Separates the arguments for the system from the control arguments. It also runs the checks
     /// that `policy` cannot, since they need the request or the store.
     async fn read_arguments(
         &self,

@@ -1,4 +1,5 @@
-//! git's way through the door. It has two halves, since a refused push is still read to its end.
+//! git's way through the door. Admitting and sending are separate steps, since a refused push is
+//! still read to its end.
 
 use std::{sync::Arc, time::Instant};
 
@@ -16,7 +17,7 @@ use crate::{
     runtime::labels::{Kind, Outcome},
 };
 
-/// A request of git's that has passed every check and is on the record.
+/// A git request that has passed every check and is on the record.
 pub struct AdmittedGit {
     caller: Caller,
     run: Run,
@@ -27,7 +28,7 @@ pub struct AdmittedGit {
 }
 
 impl Door {
-    /// Marks the updates of a push that rewrite history, and gives its body back. It reads nothing,
+    /// Marks the updates of a push that rewrite history, and returns its body. It reads nothing,
     /// and asks the host nothing, for a push that the door will refuse anyway.
     pub async fn find_forced(
         &self,
@@ -57,7 +58,8 @@ impl Door {
         self.upstream.find_forced(caller, target, call, body, pack_start).await
     }
 
-    /// An error is a refusal, which is on the record.
+    /// Runs the checks on a git request, and records it. An error is a refusal, which is on the
+    /// record.
     pub async fn admit_git(
         self: &Arc<Self>,
         caller: &Caller,
@@ -91,7 +93,7 @@ impl Door {
             .await
     }
 
-    /// Records a request that could not be read, and answers with what the agent is told.
+    /// Records a request that could not be read, and returns what the agent is told.
     pub async fn refuse_git(
         &self,
         caller: &Caller,
@@ -108,7 +110,7 @@ impl Door {
         refusal
     }
 
-    /// Sends a request that was admitted, and gives the host's answer as it comes.
+    /// Sends a request that was admitted, and returns the host's answer as a stream.
     pub async fn send_git(&self, admitted: AdmittedGit, request: GitRequest) -> Result<ByteStream> {
         let AdmittedGit { caller, run, target, recorded, transfer, began } = &admitted;
         let request =

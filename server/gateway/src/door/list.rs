@@ -9,7 +9,7 @@ use super::Door;
 use crate::{identity::Caller, result::Result};
 
 impl Door {
-    /// The tools that pass checks 2 to 7, as they were reviewed.
+    /// Lists the tools that this caller may use, with their reviewed definitions.
     pub async fn tools(&self, caller: &Caller) -> Result<Vec<OfferedTool>> {
         let (tenant, agent) = (caller.tenant, caller.token.agent_id);
         let project = caller.token.project_id;
@@ -21,7 +21,8 @@ impl Door {
         Ok(self.config.snapshot(tenant).await?.config.offer(agent, project))
     }
 
-    /// One of those, by its full name or its wire name. Builtins aside.
+    /// Finds a tool that this caller may use, by its full name or its wire name. It does not find
+    /// builtins.
     pub async fn tool(&self, caller: &Caller, name: &str) -> Result<Option<OfferedTool>> {
         let snapshot = self.config.snapshot(caller.tenant).await?;
         let permitted =

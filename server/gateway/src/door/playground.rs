@@ -18,7 +18,10 @@ use crate::{
 };
 
 impl Door {
-    /// A held call answers at once, and runs like any other when it is approved.
+    /// Makes a call as an agent, and reports each check's verdict.
+    ///
+    /// A draft manifest or a paused agent gets only the verdicts, and nothing is sent. A held call
+    /// returns at once, and runs like any other when it is approved.
     pub async fn try_call(
         self: &Arc<Self>,
         person: &Person,
@@ -54,7 +57,8 @@ impl Door {
         Ok(Trial { verdicts, result, problem, run_id })
     }
 
-    /// Leaves out the arguments, since every member reads the audit log.
+    /// Audits the trial, if the person oversees the agent. It leaves out the arguments, since every
+    /// member reads the audit log.
     async fn audit_trial(&self, person: &Person, id: AgentId, asked: &TrialCall) -> Result<Agent> {
         let mut change = self.config.change(person).await?;
         let agent: Agent = change.get(&id).await?;
@@ -101,7 +105,8 @@ impl Door {
         })
     }
 
-    /// A run with a real token, which nobody is shown: an approved call runs only if it has one.
+    /// Opens a run to call in. Its token is real though nobody is shown it, since an approved call
+    /// runs only if it has one.
     async fn stand_in(
         &self,
         person: &Person,

@@ -20,8 +20,8 @@ impl Door {
         }
     }
 
-    /// Arguments are kept only where a reviewed schema says what to redact. A locked scope is also
-    /// put to people.
+    /// Records a refused call, and asks people for a scope if it was locked. Arguments are kept
+    /// only where a reviewed schema says what to redact.
     pub(super) async fn record_refusal(
         &self,
         caller: &Caller,
@@ -52,7 +52,8 @@ impl Door {
     }
 }
 
-/// These two are no verdict on the call, and come when more work for the store would do harm.
+/// Whether a refusal goes on the record. The two that do not are no verdict on the call, and come
+/// when more work for the store would do harm.
 pub(super) fn is_recorded(refusal: &Problem) -> bool {
     !matches!(refusal.code, Code::Busy | Code::StoreUnavailable)
 }

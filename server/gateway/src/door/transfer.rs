@@ -1,4 +1,5 @@
-//! A transfer of git's lasts as long as the agent likes, so it may outlast what let it in.
+//! Checking a git transfer while it runs. It lasts as long as the agent likes, so it may outlast
+//! the rules that allowed it.
 
 use std::{io, sync::Arc};
 
@@ -25,7 +26,8 @@ impl Transfer {
         Self { door, caller, run, call, allowed_by: None }
     }
 
-    /// Breaks off at the first chunk that comes once the door would refuse the request.
+    /// Passes the bytes on, and breaks off if the door refuses the request. The checks run at the
+    /// first chunk, and again whenever the snapshot has changed.
     pub(super) fn while_allowed(&self, bytes: ByteStream) -> ByteStream {
         let passed =
             stream::try_unfold((self.clone(), bytes), |(mut transfer, mut bytes)| async move {

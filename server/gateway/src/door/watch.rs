@@ -16,7 +16,7 @@ use crate::{
     admission::per_token::OpenRequest, config::snapshot::Snapshot, identity::Caller, result::Result,
 };
 
-/// A look reads only memory. Looking at intervals makes one notice of a burst of changes.
+/// A look reads only memory. Looking at intervals turns many quick changes into one notice.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
 
 struct Watch {
@@ -31,7 +31,8 @@ struct Watch {
 }
 
 impl Watch {
-    /// `None` also if the store cannot say whether the token is live.
+    /// Waits until the offered tools change. Returns `None` at shutdown, when the token ends, or if
+    /// the store cannot say whether it is live.
     async fn next_change(&mut self) -> Option<()> {
         loop {
             self.door.runtime.stopping.run_until_cancelled(sleep(LOOK_AGAIN)).await?;
@@ -61,7 +62,8 @@ impl Watch {
 }
 
 impl Door {
-    /// Yields whenever the `view` of the agent's tools changes. Ends with the token, or at a stop.
+    /// Returns a stream that yields whenever the `view` of the agent's tools changes. It ends with
+    /// the token, or at shutdown.
     pub async fn watch_tools(
         self: &Arc<Self>,
         caller: &Caller,

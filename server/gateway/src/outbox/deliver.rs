@@ -1,4 +1,5 @@
-//! The outbox. A delivery is stored with the change that it tells of, and sent at least once.
+//! Storing and sending deliveries. Each is stored with the change that it tells of, and sent at
+//! least once.
 
 use bawwab_model::{Actor, Delivery, DeliveryId, DeliveryStatus, TenantId, Webhook};
 use bawwab_store::{Change, Filter};
@@ -10,12 +11,13 @@ use crate::result::Result;
 
 /// The wait after each failed attempt: about a day in all.
 const RETRY_SECONDS: [i64; 8] = [5, 30, 300, 1800, 7200, 18_000, 36_000, 36_000];
-/// Longer than an attempt can take. If its process dies, another tries again after this.
+/// Longer than an attempt can take. If its instance dies, another tries again after this.
 const LEASE: TimeDelta = TimeDelta::seconds(20);
 const KEPT_FOR: TimeDelta = TimeDelta::days(30);
 const STARTED_AT_ONCE: u32 = 32;
 
 impl Outbox {
+    /// Stores a delivery of the notice for each webhook that wants it, as part of `change`.
     pub(crate) async fn announce(&self, change: &mut Change, notice: Notice) -> Result<()> {
         let (event, now) = (notice.event, change.now);
         let webhooks: Vec<Webhook> = change.all(Filter::by("enabled", &true)).await?;
@@ -36,6 +38,7 @@ impl Outbox {
         Ok(())
     }
 
+    /// Attempts the deliveries that are due.
     pub(crate) async fn deliver_due(&self) -> Result<()> {
         let due =
             Filter::all().at_most("next_attempt_at", &self.store.now()).limit(STARTED_AT_ONCE);
@@ -81,7 +84,7 @@ impl Outbox {
             }
             (Some(_), None) => (DeliveryStatus::Failed, None),
         };
-        // Its webhook may be gone, or another node may have given this attempt up for dead.
+        // Its webhook may be gone, or another instance may have given this attempt up for dead.
         let still_ours = Filter::by("id", &id).and("attempts", &delivery.attempts);
         if change.count::<Delivery>(still_ours).await? == 1 {
             change.put(&delivery).await?;

@@ -8,6 +8,7 @@ use bawwab_store::StoredApproval;
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
+/// One event to tell webhooks of.
 pub(crate) struct Notice {
     pub event: Event,
     sentence: String,
@@ -16,20 +17,24 @@ pub(crate) struct Notice {
 }
 
 impl Notice {
+    /// Says that a call is held, and waits for approval.
     pub fn requested(approval: &StoredApproval) -> Self {
         Self::of_approval(Event::ApprovalRequested, approval, "waits for approval")
     }
 
+    /// Says that a held call is past its SLA, and who can decide it now.
     pub fn escalated(approval: &StoredApproval) -> Self {
         let roles = roles_of(approval).join(" or ");
         let what = format!("is past its SLA, and can now be decided by {roles}");
         Self::of_approval(Event::ApprovalEscalated, approval, &what)
     }
 
+    /// Says what status a held call has reached.
     pub fn decided(approval: &StoredApproval) -> Self {
         Self::of_approval(Event::ApprovalDecided, approval, &format!("is {}", approval.status))
     }
 
+    /// Says that an agent needs a scope.
     pub fn scope_requested(question: &ScopeQuestion) -> Self {
         let ScopeQuestion { id, agent_name, project_name, connector_name, .. } = question;
         Self {
@@ -47,6 +52,7 @@ impl Notice {
         }
     }
 
+    /// Says which of a connector's tools have drifted.
     pub fn drift(connector: &Connector, drift: &Drift) -> Self {
         let names =
             |tools: &[DriftedTool]| json!(tools.iter().map(|it| &it.name).collect::<Vec<_>>());
@@ -55,6 +61,7 @@ impl Notice {
         Self::of_connector(Event::DriftDetected, connector, &what, data)
     }
 
+    /// Says that a connection's health has changed.
     pub fn health(
         connector: &Connector,
         connection: ConnectionId,
@@ -66,6 +73,7 @@ impl Notice {
         Self::of_connector(Event::HealthChanged, connector, &what, data)
     }
 
+    /// Renders the notice in a webhook's format.
     pub fn body(&self, format: WebhookFormat, public_url: &Address, now: DateTime<Utc>) -> Value {
         let url = public_url.link(&self.path);
         match format {

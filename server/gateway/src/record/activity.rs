@@ -11,6 +11,8 @@ const UNKNOWN_SHOWN_FOR: TimeDelta = TimeDelta::days(7);
 const MOST_UNKNOWN: u32 = 20;
 
 impl Record {
+    /// Returns the calls of each of the last 24 hours, and the recent steps whose outcome is
+    /// unknown.
     pub async fn activity(&self, person: &Person) -> Result<Activity> {
         let now = self.store.now();
         let first =

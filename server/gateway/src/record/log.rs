@@ -17,6 +17,7 @@ use crate::{
 };
 
 impl Record {
+    /// Counts and logs what the door made of a tool call.
     pub(crate) fn note_outcome(
         &self,
         caller: &Caller,
@@ -34,6 +35,7 @@ impl Record {
         self.note_call(self.kind_of(caller.tenant, tool), caller, run, tool, outcome, began);
     }
 
+    /// Counts a call of any kind in the metrics, and logs it at `debug`.
     pub(crate) fn note_call(
         &self,
         kind: Kind,
@@ -50,7 +52,7 @@ impl Record {
             agent = %run.agent_id,
             run = %run.id,
             %kind,
-            // A name that no tool has is the agent's own text, which may hold anything.
+            // A name that no tool has is the agent's own text, which may contain anything.
             tool = (kind == Kind::Http || self.is_tool(caller.tenant, tool)).then(|| field::display(tool)),
             code = %outcome,
             duration_ms = milliseconds(took),

@@ -13,10 +13,12 @@ pub(super) const IDLE: TimeDelta = TimeDelta::minutes(30);
 pub(crate) struct OpenRuns {
     /// By the token and the run that it named, if it named one.
     pub(super) joined: Mutex<HashMap<(TokenId, Option<RunId>), Run>>,
+    /// The connections whose credential's use has been audited, by run.
     pub(super) audited: Mutex<HashSet<(RunId, ConnectionId)>>,
 }
 
 impl OpenRuns {
+    /// Drops the runs that have been idle for too long.
     pub fn forget_idle(&self, now: DateTime<Utc>) {
         let mut joined = self.joined.lock();
         joined.retain(|_, run| run.last_active_at + IDLE > now);

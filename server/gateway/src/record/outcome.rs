@@ -6,9 +6,10 @@ use crate::result::Result;
 
 /// What the door made of a call that it did not refuse.
 pub enum CallOutcome {
+    /// The call was sent, or served by a builtin, and this came of it.
     Answered(Result<ToolResult>),
-    /// The answer is this approval's outcome.
+    /// The call is held. Its answer is this approval's outcome.
     Held(ApprovalId),
-    /// The same call has ended already, as this approval.
+    /// The same call has ended already as this approval, whose outcome is given again.
     Replayed(ApprovalId),
 }

@@ -16,6 +16,7 @@ const COUNTING: TimeDelta = TimeDelta::minutes(1);
 const LARGEST_STEP: usize = 80 << 10;
 
 impl Record {
+    /// Records a step if its agent has allowance left, and otherwise only counts it.
     pub(crate) async fn record_within_allowance(
         &self,
         caller: &Caller,
@@ -29,7 +30,8 @@ impl Record {
         Ok(())
     }
 
-    /// Whether the agent has room for this step. If not, the step is counted.
+    /// Spends the agent's allowance on a step, and returns whether it may be stored. If not, the
+    /// step is counted.
     pub(crate) fn may_keep(&self, caller: &Caller, run: &Run, what: Stored, step: &Step) -> bool {
         let size = step.size().min(LARGEST_STEP);
         if self.admission.allowances.spend(run.agent_id, what, size, step.at).is_ok() {

@@ -19,7 +19,8 @@ use crate::{
 const RUN_TOKEN_LIFE: TimeDelta = TimeDelta::hours(24);
 
 impl Record {
-    /// The token's own run, else the one that the caller named, else the token's current one.
+    /// Returns the run that a call belongs to. That is the token's own run, else the one that the
+    /// caller named, else the token's current one, which is opened if need be.
     pub async fn join_run(&self, caller: &Caller, named: Option<RunId>) -> Result<Run> {
         let Token { id: token_id, agent_id, project_id, run_id, .. } = caller.token;
         let foreign = || FieldError::invalid("Bawwab-Run", "names no run that this token can join");
@@ -60,6 +61,7 @@ impl Record {
         Ok(joined.entry(key).or_insert(Run { last_active_at: now, ..run }).clone())
     }
 
+    /// Opens a run for an agent, and returns it with its token.
     pub async fn open_run(&self, admin: &Admin, new: NewRun) -> Result<OpenedRun> {
         let agent = new.agent_id.ok_or(Flaw::Required.at("agent_id"))?;
         let mut change = self.config.change(admin).await?;
@@ -68,6 +70,7 @@ impl Record {
         Ok(opened)
     }
 
+    /// Opens a run for the calling agent in its token's project, and returns it with its token.
     pub async fn open_own_run(&self, caller: &Caller, new: NewRun) -> Result<OpenedRun> {
         let (agent, project) = (caller.token.agent_id, caller.token.project_id);
         if new.agent_id.is_some_and(|named| named != agent) {
@@ -81,7 +84,8 @@ impl Record {
         self.start_run(caller.tenant, caller.actor(), agent, project, Some(&caller.token)).await
     }
 
-    /// Oldest first.
+    /// Lists a run's steps, oldest first. Their values are concealed unless the person oversees the
+    /// agent, or is an approver of that step's call.
     pub async fn steps(&self, person: &Person, id: RunId, paging: &Paging) -> Result<Page<Step>> {
         let mut reader = self.config.read(person);
         let run: Run = reader.get(&id).await?;
@@ -116,7 +120,8 @@ impl Record {
         Ok(())
     }
 
-    /// A run's token does not outlive the token that opened it.
+    /// Opens a run in a change of its own. Its token does not outlive `parent`, the token that
+    /// opened it.
     pub(crate) async fn start_run(
         &self,
         tenant: TenantId,
@@ -132,6 +137,7 @@ impl Record {
     }
 }
 
+/// Adds a run and its token to a change. The token does not outlive `parent`.
 pub(crate) async fn add_run(
     change: &mut Change,
     agent_id: AgentId,

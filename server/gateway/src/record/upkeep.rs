@@ -10,12 +10,14 @@ use super::Record;
 const PAUSE: Duration = Duration::from_secs(5);
 
 impl Record {
+    /// Starts the background jobs that tally calls and purge the record.
     pub(crate) fn start_upkeep(self: &Arc<Self>) {
         self.keep_up("tally calls", async |store: Store| store.tally_calls().await);
         self.keep_up("purge the record", async |store: Store| store.purge().await);
     }
 
-    /// A round can be long. So the next waits for it, and Bawwab's stopping does not.
+    /// Repeats a job with a pause between rounds. A round can be long, so the next one waits for
+    /// it, and shutdown does not.
     fn keep_up<F>(self: &Arc<Self>, what: &'static str, round: impl Fn(Store) -> F + Send + 'static)
     where
         F: Future<Output = bawwab_store::Result<()>> + Send + 'static,

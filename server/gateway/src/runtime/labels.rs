@@ -1,4 +1,4 @@
-//! The labels of the metrics. Each is an enum, so none holds anyone's text or grows without end.
+//! The labels of the metrics. Each is an enum, so none contains anyone's text or grows without end.
 
 use std::fmt::{self, Display, Write};
 
@@ -7,7 +7,7 @@ use prometheus_client::encoding::{EncodeLabelSet, EncodeLabelValue, LabelValueEn
 
 use crate::result::Result;
 
-/// Where a call was bound.
+/// The kind of system that a call was for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Kind {
@@ -20,6 +20,7 @@ pub(crate) enum Kind {
     None,
 }
 
+/// How a call ended, as the metrics and the log name it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub(crate) enum Outcome {
@@ -65,6 +66,7 @@ impl<T: Display> EncodeLabelValue for Word<T> {
 }
 
 impl Outcome {
+    /// Classifies a system's answer, or the failure to get one.
     pub fn of(answer: &Result<ToolResult>) -> Self {
         match answer {
             Ok(result) if result.is_error == Some(true) => Self::ToolError,

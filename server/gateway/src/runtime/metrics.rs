@@ -1,4 +1,4 @@
-//! One instance's counts, over all its tenants.
+//! The metrics of one instance, over all its tenants.
 
 use std::time::Duration;
 
@@ -41,7 +41,8 @@ impl Default for Metrics {
             steps_not_kept: Counter::default(),
             job_failures: Counter::default(),
         };
-        // Prometheus sees no increase in a series that begins at 1, so those to alert on begin at 0.
+        // Prometheus sees no increase in a series that begins at 1, so those to alert on begin at
+        // 0.
         for kind in ConnectorKind::iter().map(Kind::Connector).chain([Kind::Git, Kind::Http]) {
             for code in [Code::UpstreamError, Code::UpstreamTimeout, Code::OutcomeUnknown] {
                 let labels = ByOutcome { kind: Word(kind), code: Word(Outcome::Code(code)) };
@@ -56,11 +57,13 @@ impl Default for Metrics {
 }
 
 impl Metrics {
+    /// Notes how long a system took to answer.
     pub fn time_upstream(&self, kind: Kind, took: Duration) {
         let labels = ByKind { kind: Word(kind) };
         self.upstream_seconds.get_or_create(&labels).observe(took.as_secs_f64());
     }
 
+    /// Counts a call by its outcome, and notes how long it took.
     pub fn count_call(&self, kind: Kind, outcome: Outcome, took: Duration) {
         self.calls.get_or_create(&ByOutcome { kind: Word(kind), code: Word(outcome) }).inc();
         self.call_seconds.get_or_create(&ByKind { kind: Word(kind) }).observe(took.as_secs_f64());
@@ -69,10 +72,12 @@ impl Metrics {
         }
     }
 
+    /// Counts a held call that has ended with this status.
     pub fn count_ended(&self, status: ApprovalStatus) {
         self.approvals_ended.get_or_create(&ByStatus { status: Word(status) }).inc();
     }
 
+    /// Adds these metrics to a scrape's registry.
     pub fn register(&self, all: &mut Registry) {
         all.register("bawwab_calls", "Calls, by what the door made of them", self.calls.clone());
         let help = "Time from a call's entry to its result, hold or refusal";
@@ -97,7 +102,7 @@ impl Metrics {
     }
 }
 
-/// A log line's `duration_ms`, to the microsecond.
+/// Converts a duration to a log line's `duration_ms`, exact to the microsecond.
 pub fn milliseconds(took: Duration) -> f64 {
     took.as_micros() as f64 / 1000.0
 }

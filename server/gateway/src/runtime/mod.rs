@@ -1,4 +1,4 @@
-//! Background tasks, the signal to stop, and the metrics.
+//! Background tasks, the shutdown signal, and the metrics.
 
 pub(crate) mod labels;
 pub(crate) mod metrics;
@@ -13,9 +13,9 @@ use tracing::Instrument;
 use self::metrics::Metrics;
 use crate::result::Result;
 
-/// A process that is running an approved call or a workflow's node says so this often.
+/// How often an instance renews its claim on the approved call or workflow step that it is running.
 pub(crate) const LEASE: TimeDelta = TimeDelta::seconds(5);
-/// How late it may be with that before the outcome counts as unknown.
+/// How late a renewal may be before the outcome counts as unknown.
 pub(crate) const GRACE: TimeDelta = TimeDelta::seconds(10);
 
 /// Runs background tasks, and waits for them when Bawwab stops.
@@ -27,7 +27,7 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    /// Runs `work` to its end even if whoever asked for it goes away, and before Bawwab stops.
+    /// Runs `work` to completion, even if whoever asked for it goes away. Shutdown waits for it.
     pub async fn run_to_completion<T: Send + 'static>(
         &self,
         work: impl Future<Output = Result<T>> + Send + 'static,
@@ -37,6 +37,7 @@ impl Runtime {
         done.map_err(|_| Code::Internal.because("Bawwab failed in the middle of this request."))?
     }
 
+    /// Runs a job in the background, and logs its failure as "cannot `what`".
     pub(crate) fn spawn(
         self: &Arc<Self>,
         what: &'static str,
@@ -50,11 +51,12 @@ impl Runtime {
         });
     }
 
-    /// A stop breaks it off wherever it is.
+    /// Runs `work` in the background. Shutdown breaks it off wherever it is.
     pub(crate) fn spawn_until_stopping(&self, work: impl Future<Output = ()> + Send + 'static) {
         self.tasks.spawn(self.stopping.clone().run_until_cancelled_owned(work));
     }
 
+    /// Counts and logs the failure of a background job.
     pub(crate) fn note_failed_job(&self, what: &str, error: impl Display) {
         self.metrics.job_failures.inc();
         tracing::warn!(%error, "cannot {what}");

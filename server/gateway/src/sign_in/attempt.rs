@@ -1,5 +1,5 @@
 //! A sign-on that is under way. Only its browser keeps it, so a stranger who begins one stores
-//! nothing, and any node can finish it.
+//! nothing, and any instance can finish it.
 
 use bawwab_model::{SignOn, TenantId};
 use bawwab_store::Store;
@@ -9,6 +9,7 @@ use url::form_urlencoded::{Serializer, parse};
 
 use crate::result::Result;
 
+/// How long a person has to come back from the provider.
 pub const TIME_TO_SIGN_ON: TimeDelta = TimeDelta::minutes(10);
 /// Even if all of it is escaped, the cookie stays within the 4 KiB that browsers keep.
 const LONGEST_RETURN: usize = 1200;
@@ -24,6 +25,7 @@ pub(super) struct Proofs {
 }
 
 impl Attempt {
+    /// Starts an attempt, and drops a `return_to` that is too long for the cookie.
     pub fn begin(store: &Store, tenant: TenantId, return_to: Option<&str>) -> Result<Self> {
         let return_to = return_to.filter(|path| path.len() <= LONGEST_RETURN);
         let cookie = Serializer::new(String::new())
@@ -35,17 +37,19 @@ impl Attempt {
         Ok(Self(cookie))
     }
 
-    /// `None` once its time is up.
+    /// Returns the tenant that the attempt is for, or `None` once its time is up.
     pub fn tenant(&self, now: DateTime<Utc>) -> Option<TenantId> {
         let ends: i64 = self.field("ends")?.parse().ok()?;
         self.field("tenant").filter(|_| now.timestamp() < ends)?.parse().ok()
     }
 
+    /// Returns the page that the person was on their way to.
     pub fn return_to(&self) -> Option<String> {
         self.field("return_to")
     }
 
-    /// They cover the provider too, so that one provider's code never goes to the next.
+    /// Derives the attempt's proofs. They cover the provider too, so that one provider's code never
+    /// goes to the next.
     pub fn proofs(&self, store: &Store, sign_on: &SignOn) -> Proofs {
         let covered = json!([self.0, sign_on.issuer, sign_on.client_id]);
         let [state, verifier, nonce] = ["sign-on state", "sign-on verifier", "sign-on nonce"]

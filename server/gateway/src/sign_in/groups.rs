@@ -15,6 +15,8 @@ use crate::{
 const FOLLOW_GROUPS: &str = "user.follow_groups";
 
 impl SignInService {
+    /// Finds or creates the user that the provider names, and commits their sign-in. A user with no
+    /// mapped group is refused.
     pub(super) async fn admit_person(
         &self,
         mut change: Change,
@@ -54,7 +56,7 @@ impl SignInService {
         Ok(person)
     }
 
-    /// The last admin stays one.
+    /// Gives a user the roles of their groups. The last admin stays one.
     async fn follow_groups(
         &self,
         change: &mut Change,
@@ -99,14 +101,15 @@ async fn known_user(
     }
 }
 
-/// Some providers never say whether an email is verified. That is enough where no user is at stake.
+/// Creates a user for a first sign-on. Some providers never say whether an email is verified, which
+/// is acceptable where no existing user is at stake.
 async fn add_newcomer(change: &mut Change, claims: &Claims, roles: Roles) -> Result<User> {
     let email = claims.email.clone().filter(|_| claims.is_verified != Some(false));
     let email = email.ok_or_else(unverified)?;
     add_user(change, NewUser { email, name: claims.name.clone(), roles }).await
 }
 
-/// `None` if none of the groups is mapped.
+/// Returns the roles that the groups map to, or `None` if none of them is mapped.
 fn roles_of(sign_on: &SignOn, groups: &[String]) -> Option<Roles> {
     let theirs = sign_on.group_roles.iter().filter(|it| groups.contains(&it.group.to_string()));
     theirs.map(|it| it.roles.0.clone()).reduce(|all, more| &all | &more).map(Roles)

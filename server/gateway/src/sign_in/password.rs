@@ -16,7 +16,8 @@ const MOST_ATTEMPTS: u32 = 10;
 const INVITATION_LIFE: TimeDelta = TimeDelta::days(7);
 
 impl SignInService {
-    /// `browser` is the cookie of an earlier [`SignedIn`], if there is one.
+    /// Signs a person in with their email and password. `browser` is the cookie of an earlier
+    /// [`SignedIn`], if there is one.
     pub async fn sign_in(&self, typed: SignIn, browser: Option<&str>) -> Result<SignedIn> {
         let SignIn { email, password, tenant } = typed;
         let attempts = self.store.count_attempt(&email).await?;
@@ -76,8 +77,9 @@ impl SignInService {
         Ok(SignedIn { person, browser: self.store.vouch_for_browser(&hash)? })
     }
 
-    /// In the background, so that the answer's time does not tell who has an account. Only a
-    /// window's first failure and its lock come here, so guessing cannot fill the log.
+    /// Audits a failed sign-in in the background, so that the answer's time does not tell who has
+    /// an account. Only a window's first failure and its lock come here, so guessing cannot fill
+    /// the log.
     fn audit_failure(&self, action: &'static str, accounts: &[Person]) {
         for account in accounts {
             let (store, tenant, user) = (self.store.clone(), account.tenant, account.user.id);
@@ -89,7 +91,8 @@ impl SignInService {
         }
     }
 
-    /// It lets an admin in even when passwords are off, which is the way back from a broken provider.
+    /// Sets an invited user's password, and signs them in. It lets an admin in even when passwords
+    /// are off, which is the way back from a broken provider.
     pub async fn accept_invitation(&self, accepted: AcceptInvitation) -> Result<SignedIn> {
         let bearer = Bearer::parse(&accepted.token).ok_or_else(invitation_invalid)?;
         let user = self.invitee(&mut self.store.read(bearer.tenant), &bearer).await?;

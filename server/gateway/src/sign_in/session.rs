@@ -6,17 +6,20 @@ use bawwab_store::Filter;
 use super::SignInService;
 use crate::{identity::Person, result::Result};
 
+/// A person who has just signed in with a password or a link.
 pub struct SignedIn {
     pub person: Person,
-    /// For a cookie that gives this browser attempts of its own from now on.
+    /// The value of a cookie that gives this browser sign-in attempts of its own from now on.
     pub browser: String,
 }
 
 impl SignInService {
+    /// Audits a person's signing out. The API ends the session itself.
     pub async fn sign_out(&self, person: &Person) -> Result<()> {
         self.note_session(person, "session.delete").await
     }
 
+    /// Describes a person's session: who they are, and how much waits for them.
     pub async fn session(&self, person: &Person) -> Result<Session> {
         Ok(Session {
             tenant_id: person.tenant,
@@ -29,6 +32,7 @@ impl SignInService {
         })
     }
 
+    /// Changes a person's language, and returns their session.
     pub async fn update_session(&self, person: &Person, patch: SessionPatch) -> Result<Session> {
         let mut change = self.config.change(person).await?;
         let user = User { language: Some(patch.language), ..change.get(&person.user.id).await? };
@@ -37,6 +41,7 @@ impl SignInService {
         self.session(person).await
     }
 
+    /// Audits the start or the end of a session.
     pub(super) async fn note_session(&self, person: &Person, action: &str) -> Result<()> {
         let mut change = self.config.change(person).await?;
         change.audit(action, &person.user.id, None, None).await?;

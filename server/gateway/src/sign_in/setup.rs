@@ -7,12 +7,13 @@ use super::{SignInService, session::SignedIn};
 use crate::{admin::people::users::add_user, identity::Person, result::Result};
 
 impl SignInService {
-    /// A one-time link that makes the first admin, if there is none yet.
+    /// Makes a one-time link for creating the first admin, if there is none yet.
     pub async fn setup_link(&self) -> Result<Option<String>> {
         let token = self.store.offer_setup().await?;
         Ok(token.map(|token| self.public_url.link(&format!("/setup/{token}"))))
     }
 
+    /// Uses the set-up link to create the first tenant and its admin, and signs them in.
     pub async fn set_up(&self, setup: Setup) -> Result<SignedIn> {
         let Setup { token, tenant, email, name, password } = setup;
         if !self.store.is_setup_token(&token).await? {

@@ -1,4 +1,4 @@
-//! Signing on: the way to the provider, and the way back.
+//! Single sign-on: sending a person to the provider, and taking the callback.
 
 use bawwab_connectors::{Claims, OpenIdProvider};
 use bawwab_model::{
@@ -22,13 +22,15 @@ use crate::{
 };
 
 impl SignInService {
+    /// Says whether any tenant has single sign-on, and whether a person must name theirs.
     pub async fn sign_on_offer(&self) -> Result<SignOnOffer> {
         let offered = !self.store.locate::<SignOn>(Filter::all().limit(1)).await?.is_empty();
         let needs_tenant = offered && self.store.tenants().await?.len() > 1;
         Ok(SignOnOffer { offered, needs_tenant })
     }
 
-    /// Also answers with the cookie that the browser must bring back.
+    /// Begins a sign-on. Returns the provider's URL, and the cookie that the browser must bring
+    /// back.
     pub async fn begin_sign_on(&self, asked: BeginSignOn) -> Result<(BegunSignOn, String)> {
         let tenant = meant(self.store.tenants().await?, asked.tenant.as_deref())?;
         let sign_on = self.store.read(tenant).find::<SignOn>(&tenant).await?;
@@ -42,7 +44,8 @@ impl SignInService {
         Ok((BegunSignOn { authorization_url: url.map_err(reworded)? }, attempt.0))
     }
 
-    /// Also answers with the page that the person was on their way to.
+    /// Takes the provider's callback. Returns the person, and the page that they were on their way
+    /// to.
     pub async fn finish_sign_on(
         &self,
         cookie: Option<String>,
@@ -108,7 +111,7 @@ fn meant(mut tenants: Vec<Settings>, typed: Option<&str>) -> Result<TenantId> {
     }
 }
 
-/// What is shared with a connection's sign-in refuses in that one's codes.
+/// Gives a sign-on's codes to refusals from the code that a connection's OAuth sign-in also uses.
 fn reworded(problem: Problem) -> Problem {
     match problem.code {
         Code::OauthDenied => Code::SignOnDenied.because("The provider did not let you in."),

@@ -4,10 +4,12 @@ use bawwab_connectors::Failure;
 use bawwab_model::{Code, Fault, Problem};
 use bawwab_policy::{Check, Permitted};
 
+/// Returns the stored health of the connection that a call uses.
 pub(super) fn last_check(permitted: &Permitted) -> Option<&Check> {
     permitted.owner().connection(permitted.connection_id())?.check.as_ref()
 }
 
+/// Turns a failure into what the agent is told, including whether the call may have run.
 pub(crate) fn explain(failure: &Failure) -> Problem {
     const UNSURE: &str = "It may have run. Do not repeat it before you have checked what happened.";
     if let Some(why) = &failure.withheld {
@@ -27,7 +29,7 @@ pub(crate) fn explain(failure: &Failure) -> Problem {
     }
 }
 
-/// For a call that needs a new comparison of the server's tools, and cannot have one.
+/// Makes the refusal for a call that needs a new inspection of its server, and cannot have one.
 pub(crate) fn upstream_error(permitted: &Permitted) -> Problem {
     let cause = last_check(permitted).and_then(|check| check.error.as_deref());
     Code::UpstreamError.because(format!(

@@ -10,7 +10,7 @@ use super::{Upstream, failure::explain};
 use crate::{identity::Caller, result::Result, runtime::labels::Kind};
 
 impl Upstream {
-    /// Marks the updates of a push that rewrite history, and gives its body back.
+    /// Marks the updates of a push that rewrite history, and returns its body.
     pub(crate) async fn find_forced(
         &self,
         caller: &Caller,
@@ -40,8 +40,8 @@ impl Upstream {
             .await
     }
 
-    /// Sends a request, and gives the host's answer as it comes. A failure is recorded, and says
-    /// nothing of the MCP server's health.
+    /// Sends a git request, and returns the host's answer as a stream. A failure is recorded, and
+    /// does not change the connection's health.
     pub(crate) async fn send_git(
         self: &Arc<Self>,
         caller: &Caller,

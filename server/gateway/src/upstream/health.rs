@@ -10,7 +10,7 @@ use super::Upstream;
 use crate::{outbox::notice::Notice, result::Result};
 
 impl Upstream {
-    /// Lets what a real call met change the connection's health.
+    /// Updates the connection's health from what a real call met.
     pub(super) async fn observe(
         &self,
         target: &Target,
@@ -30,6 +30,7 @@ impl Upstream {
         Box::pin(self.store_finding(target, shown.as_ref(), None)).await
     }
 
+    /// Stores a connection's health and tools, withholds those that drifted, and tells webhooks.
     pub(super) async fn store_finding(
         &self,
         target: &Target,
@@ -73,6 +74,7 @@ impl Upstream {
         self.config.apply(change).await.map(drop)
     }
 
+    /// Withholds the reviewed tools that have drifted, and announces any new drift.
     async fn hold_drifted(
         &self,
         change: &mut Change,
@@ -116,7 +118,8 @@ fn log_health(target: &Target, connector: &Connector, check: &Check) {
     }
 }
 
-/// A call's fault, if it has one. Every member reads health, and the server may quote the call.
+/// Returns a call's fault, if it has one, without the server's words. Every member reads health,
+/// and the server may quote the call.
 fn without_its_words(failure: &Failure) -> Option<Failure> {
     let detail = match (failure.fault?, failure.status) {
         (_, Some(status)) => format!("it answered a call with HTTP {status}"),

@@ -10,7 +10,7 @@ use super::Upstream;
 use crate::result::Result;
 
 impl Upstream {
-    /// The API that a credential opens, with its value still sealed.
+    /// Loads the API that an HTTP credential is for. The credential's value stays sealed.
     pub(crate) async fn http_api(
         &self,
         reader: &mut Reader,

@@ -24,19 +24,23 @@ use super::{
 };
 use crate::{identity::Person, result::Result};
 
-/// By one round. Rounds overlap, so that a slow server delays no connection that falls due later.
+/// How many connections one round inspects at once. Rounds overlap, so that a slow server delays no
+/// connection that falls due later.
 const SWEPT_AT_ONCE: usize = 8;
-/// Longer than a check can take. If its node dies, another sweeps the connection after this.
+/// Longer than an inspection can take. If its instance dies, another sweeps the connection after
+/// this.
 const SWEEP_LEASE: TimeDelta = TimeDelta::seconds(25);
-/// Leaves a list time to answer within two seconds.
+/// Leaves a tool list time to answer within two seconds.
 const BRIEFLY: Duration = Duration::from_millis(1500);
 
 impl Upstream {
+    /// Returns the time before which a connection's health counts as stale.
     pub(crate) fn stale_before(&self) -> StaleBefore {
         StaleBefore::new(self.store.now(), self.sweep_interval)
     }
 
-    /// What the check finds is stored, a failure too. An error is the store's.
+    /// Inspects a connection, unless another inspection is fresh enough. What it finds is stored, a
+    /// failure too, so an error is the store's.
     pub(crate) async fn inspect(
         self: &Arc<Self>,
         tenant: TenantId,
@@ -63,7 +67,7 @@ impl Upstream {
             .await
     }
 
-    /// Starts the checks, and waits only a moment for them, so that one slow server holds up nobody.
+    /// Starts inspections and waits only a moment for them, so that one slow server delays nobody.
     pub(crate) async fn inspect_briefly(
         self: &Arc<Self>,
         tenant: TenantId,
@@ -74,7 +78,7 @@ impl Upstream {
         let _ = timeout(BRIEFLY, join_all(checks)).await;
     }
 
-    /// Checks the connections that are due.
+    /// Inspects the connections that are due.
     pub(crate) async fn sweep(self: &Arc<Self>) -> Result<()> {
         let mut due = Vec::new();
         for (tenant, snapshot) in self.config.snapshots.all().iter() {
@@ -95,7 +99,7 @@ impl Upstream {
 
     async fn sweep_if_ours(self: &Arc<Self>, tenant: TenantId, id: ConnectionId) -> Result<()> {
         let Ok(_place) = self.schedule.sweeps.try_acquire() else { return Ok(()) };
-        // Another round or node may have swept it since this round began.
+        // Another round or instance may have swept it since this round began.
         let snapshot = self.config.snapshot(tenant).await?;
         let Ok((_, state)) = snapshot.connection(id) else { return Ok(()) };
         let due = self.next_sweep(state);
@@ -105,8 +109,8 @@ impl Upstream {
         Ok(())
     }
 
-    /// Each connection has its own share, from 85 to 95 percent of the interval. That spreads the
-    /// checks out, and renews a comparison before it lapses.
+    /// Says when a connection is next due, which is after its own fraction of the interval, from 85
+    /// to 95 percent. That spreads the inspections out, and renews a comparison before it lapses.
     fn next_sweep(&self, state: &ConnectionState) -> DateTime<Utc> {
         let last = match &state.check {
             Some(Check { fault: None, compared_at: Some(at), .. }) => *at,
@@ -130,16 +134,19 @@ impl Upstream {
         }
     }
 
+    /// Whether the server's tools must be compared with the reviewed ones again before a call.
     pub(crate) fn comparison_has_lapsed(&self, tool: &Permitted) -> bool {
         tool.owner().comparison_has_lapsed(tool.connection_id(), self.store.now())
     }
 
+    /// Whether the door should inspect the tool's connection now. It leaves a failing server alone
+    /// for a while.
     pub(crate) fn should_inspect(&self, tool: &Permitted) -> bool {
         self.comparison_has_lapsed(tool)
             && !self.schedule.is_backing_off(tool.connection_id(), self.store.now())
     }
 
-    /// Checks a server again when it says that its tools have changed.
+    /// Starts the task that inspects a server again when it says that its tools have changed.
     pub fn start_listening(self: &Arc<Self>) {
         let this = self.clone();
         self.runtime.spawn_until_stopping(async move {
@@ -160,6 +167,7 @@ impl Upstream {
         self.with_fresh_token(target, send).await
     }
 
+    /// Inspects all of a connector's usable connections afresh, and waits for them.
     pub(crate) async fn inspect_connector(
         self: &Arc<Self>,
         person: &Person,

@@ -14,18 +14,18 @@ use crate::{
     result::Result,
 };
 
-/// Well over the time that a provider gets. It runs out only if its node has died.
+/// Well over the time that a provider gets. It runs out only if its instance has died.
 const CLAIM: TimeDelta = TimeDelta::seconds(25);
-/// After a failure, so that waiting calls share it and do not each try again.
+/// The pause after a failure, so that waiting calls get that failure and do not each try again.
 const REST: TimeDelta = TimeDelta::seconds(5);
 const POLL: Duration = Duration::from_millis(50);
 
-/// What came of a request, and the target whose credential that says something about.
+/// What came of a request, with the target whose credential it was sent with.
 pub(super) type Tried<T> = (Arc<Target>, Result<T, Failure>);
 
 impl Upstream {
-    /// The session once it has taken in `tokens`. A provider that gives no new refresh token means
-    /// the old one to be kept.
+    /// Returns the session with `tokens` stored in it. If the provider gives no new refresh token,
+    /// the old one is kept.
     pub(crate) fn with_tokens(
         &self,
         tenant: TenantId,
@@ -39,9 +39,11 @@ impl Upstream {
         Ok(OauthSession { refresh_token, issued_at, refresh_at, busy_until: None, ..session })
     }
 
-    /// Refreshes at most once: before sending if it is time, or else after a 401. What was answered
-    /// 401 did not run, so it may be sent again. While the provider is down, the old token serves
-    /// for as long as it is good.
+    /// Runs `send`, and refreshes the connection's OAuth token if that is needed.
+    ///
+    /// It refreshes at most once: before sending if it is time, or else after a 401. A request that
+    /// got a 401 did not run, so it may be sent again. While the provider is down, the old token
+    /// serves for as long as it is good.
     pub(crate) async fn with_fresh_token<T, F>(
         self: &Arc<Self>,
         target: &Target,
@@ -79,7 +81,8 @@ impl Upstream {
         }
     }
 
-    /// The same target with a newer token, whichever node fetched it. The outer error is the store's.
+    /// Returns the same target with a newer token, whichever instance fetched it. The outer error
+    /// is the store's.
     async fn renewed(&self, stale: &Target) -> Result<Result<Target, Failure>> {
         let (tenant, id) = (stale.tenant, stale.connection_id);
         loop {
@@ -102,7 +105,7 @@ impl Upstream {
         }
     }
 
-    /// `None` if someone else is refreshing it, or has just done so.
+    /// Claims the refresh. Returns `None` if someone else is refreshing, or has just done so.
     async fn claim_refresh(
         &self,
         tenant: TenantId,
@@ -120,8 +123,8 @@ impl Upstream {
         Ok(Some(claimed))
     }
 
-    /// Stores the new tokens or the failure. Neither is anyone's act, so neither is audited, and
-    /// the comparison of the server's tools stands.
+    /// Asks the provider for new tokens. Stores the new tokens or the failure. Neither is anyone's
+    /// act, so neither is audited, and the comparison of the server's tools stands.
     async fn refresh(&self, tenant: TenantId, session: OauthSession) -> Result<()> {
         let vault = self.store.vault(tenant, session.id, &session.client);
         let Some(token) = vault.credential(session.refresh_token.as_ref()) else { return Ok(()) };

@@ -1,5 +1,7 @@
-//! Agents share a credential, so a remote agent cannot tell whose task is whose. An agent may name
-//! only the tasks and contexts whose ids were in answers to its own calls.
+//! Who owns a remote agent's tasks and contexts.
+//!
+//! Agents use the same credential, so a remote agent cannot tell whose task is whose. An agent may
+//! therefore name only the ids that were in answers to its own calls.
 
 use bawwab_model::{
     Actor, Code, FieldError, JsonObject, Principal, Problem, RemoteId, TenantId, ToolResult,
@@ -12,7 +14,8 @@ use super::Upstream;
 use crate::result::Result;
 
 impl Upstream {
-    /// Someone else's id gets the same answer as one that does not exist.
+    /// Refuses a call that names a task or context which its principal was not given. Someone
+    /// else's id gets the same answer as one that does not exist.
     pub(crate) async fn check_claims(
         &self,
         tenant: TenantId,
@@ -30,6 +33,7 @@ impl Upstream {
         Ok(())
     }
 
+    /// Stores the new ids in a remote agent's answer as this principal's.
     pub(super) async fn keep_claims(
         &self,
         tenant: TenantId,
@@ -52,7 +56,7 @@ impl Upstream {
     }
 }
 
-/// One for each id among `fields`. Other kinds of connector have none.
+/// Makes a claim for each remote id among `fields`. Other kinds of connector have none.
 fn claims(
     principal: Principal,
     tool: &Permitted,

@@ -65,8 +65,8 @@ impl Upstream {
         })
     }
 
-    /// Records a call and sends it. Its result is left to the caller, since an approved call commits
-    /// that together with its approval's status. An error means that the call was not sent.
+    /// Records a call and sends it. The caller must record the result, since an approved call
+    /// commits that together with its approval's status. An error means that the call was not sent.
     pub(crate) async fn send(
         self: &Arc<Self>,
         sender: Sender<'_>,
@@ -84,7 +84,7 @@ impl Upstream {
 
         let acquire = self.connectors.acquire(target, run.agent_id, context).await;
         let _permit = acquire.map_err(|failure| explain(&failure))?;
-        // A stop may have been made while the call waited for its place.
+        // A stop may have been made while the call waited for its permit.
         self.config
             .snapshot(tenant)
             .await?
@@ -151,7 +151,7 @@ impl Upstream {
         })
     }
 
-    /// A session stays while a held call is yet to run in it.
+    /// Closes the upstream sessions that are idle. One stays while a held call is yet to run in it.
     pub(crate) async fn close_idle_sessions(&self) -> Result<()> {
         if self.connectors.note_idle(self.store.now()) {
             self.connectors

@@ -1,5 +1,7 @@
-//! Taking an execution from node to node. A node is claimed on disk, in the tenant's turn, before it
-//! runs, and no claim is ever given back. So none runs twice, whichever process dies or races.
+//! Taking an execution from one workflow step to the next.
+//!
+//! A step is claimed on disk, under the tenant's lock, before it runs, and no claim is ever given
+//! back. So none runs twice, even if instances die or race.
 
 use bawwab_model::{
     Actor, Code, ExecutionId, ExecutionStatus, JsonObject, Run, Step, StepType, TenantId,
@@ -19,6 +21,7 @@ use crate::{
 };
 
 impl Workflows {
+    /// Advances every execution that is due.
     pub(crate) async fn do_due_work(&self) -> Result<()> {
         let due = self.store.due_executions().await?;
         let advances: Vec<_> =
@@ -26,7 +29,7 @@ impl Workflows {
         join_all(advances).await.into_iter().collect()
     }
 
-    /// Runs nodes until one waits or the execution ends.
+    /// Runs workflow steps until one waits or the execution ends.
     pub(super) async fn advance_execution(&self, tenant: TenantId, id: ExecutionId) -> Result<()> {
         while let Some(claimed) = self.claim_node(tenant, id).await? {
             self.running.lock().insert(mark(&claimed));
@@ -38,7 +41,8 @@ impl Workflows {
         Ok(())
     }
 
-    /// `None` unless the execution's next node is now this task's to run.
+    /// Claims the execution's next workflow step. Returns `None` unless it is now this task's to
+    /// run.
     async fn claim_node(
         &self,
         tenant: TenantId,
@@ -64,7 +68,7 @@ impl Workflows {
             }
             _ => {}
         }
-        // A refusal would end the execution, which another process can still take further.
+        // A refusal would end the execution, which another instance can still take further.
         let can_run =
             !self.runtime.stopping.is_cancelled() && self.config.check_current_for(tenant).is_ok();
         let is_ours = execution.status == ExecutionStatus::Queued && can_run;
@@ -83,7 +87,7 @@ impl Workflows {
         outcome: Result<ToolResult>,
     ) -> Result<()> {
         let mut change = self.store.change(tenant, Actor::System).await?;
-        // Another process may have given this one up for dead.
+        // Another instance may have given this one up for dead.
         let still_ours = Filter::by("id", &claimed.id)
             .and("status", &ExecutionStatus::Running)
             .and("nodes_done", &claimed.nodes_done);
@@ -94,7 +98,8 @@ impl Workflows {
         Ok(change.commit().await?)
     }
 
-    /// A node that got as far as being held is as its approval says. Of any other, nothing is known.
+    /// Works out what came of a workflow step whose instance died. If its call was held, the
+    /// approval says. Otherwise the outcome is unknown.
     async fn outcome_after_crash(
         &self,
         change: &mut Change,
@@ -117,7 +122,7 @@ impl Workflows {
         Ok(Err(Code::OutcomeUnknown.because(why)))
     }
 
-    /// Moves the execution past its node, or makes it wait, or ends it.
+    /// Moves the execution past its workflow step, or makes it wait, or ends it.
     fn conclude_node(
         &self,
         change: &Change,
@@ -153,6 +158,8 @@ impl Workflows {
         Ok(())
     }
 
+    /// Decrypts the values that an execution knows: its event, and the results of its earlier
+    /// steps.
     pub(super) fn known_to(
         &self,
         tenant: TenantId,

@@ -8,7 +8,7 @@ use super::Workflows;
 use crate::result::Result;
 
 impl Workflows {
-    /// The node as it was typed, and a mask for the workflow's credentials.
+    /// Returns the workflow step with its credentials put back, and a mask that hides them.
     pub(super) async fn open_node(
         &self,
         tenant: TenantId,
@@ -24,6 +24,7 @@ impl Workflows {
     }
 }
 
+/// Returns where a workflow step's credentials go: its tool's name, or its API's origin.
 pub(crate) async fn destination(reader: &mut Reader, node: &WorkflowNode) -> Result<String> {
     Ok(match &node.action {
         NodeAction::Tool(tool) => tool.name.to_string(),

@@ -1,4 +1,4 @@
-//! An event's arrival. Its execution is on disk before its sender is answered.
+//! Receiving a trigger's event. Its execution is on disk before its sender is answered.
 
 use std::sync::Arc;
 
@@ -18,12 +18,14 @@ use crate::{auth::check_resumed, record::runs::add_run, result::Result};
 const MOST_UNFINISHED: u32 = 500;
 
 impl Workflows {
+    /// Verifies a trigger's event, and starts an execution for it. A repeated delivery or a GitHub
+    /// ping starts none.
     pub async fn receive(self: &Arc<Self>, id: TriggerId, signed: SignedEvent) -> Result<Receipt> {
         self.config.check_current()?;
         let found = self.store.locate::<StoredTrigger>(Filter::by("id", &id)).await?.pop();
         let (tenant, trigger) =
             found.ok_or_else(|| Code::NotFound.because("There is no such trigger."))?;
-        // Before the tenant's turn is taken, which a stranger must not be able to hold up.
+        // Verified before taking the tenant's lock, which a stranger must not be able to tie up.
         let secret = self.store.signing_secret(tenant, &trigger);
         let delivery = signed.verify(trigger.scheme, &secret, self.store.now())?;
         let delivery_hash = self.store.keyring.hash("delivery", &json!([id, delivery]));
@@ -109,7 +111,7 @@ impl Workflows {
     }
 }
 
-/// GitHub's default is to send the JSON as the one field of a form.
+/// Parses an event's JSON. GitHub's default is to send that as the one field of a form.
 fn parse(scheme: SignatureScheme, body: &[u8]) -> Result<Value> {
     let malformed =
         |why: String| Code::MalformedJson.because(format!("The event is not JSON: {why}."));
@@ -127,11 +129,13 @@ fn parse(scheme: SignatureScheme, body: &[u8]) -> Result<Value> {
     Ok(event)
 }
 
-/// By its body, since the header that names an event's kind is not signed.
+/// Whether this is GitHub's ping. It goes by the body, since the header that names an event's kind
+/// is not signed.
 fn is_ping(scheme: SignatureScheme, event: &Value) -> bool {
     scheme == SignatureScheme::Github && event.get("zen").and(event.get("hook_id")).is_some()
 }
 
+/// Selects a workflow's executions that have not finished.
 pub(crate) fn unfinished(workflow: WorkflowId) -> Filter {
     Filter::by("workflow_id", &workflow).and("finished_at", &None::<DateTime<Utc>>)
 }

@@ -26,6 +26,6 @@ pub struct Workflows {
     pub(crate) upstream: Arc<Upstream>,
     pub(crate) approvals: Arc<Approvals>,
     pub(crate) door: Arc<Door>,
-    /// The marks of the steps that this instance is running.
+    /// The marks of the workflow steps that are running on this instance.
     pub(crate) running: Mutex<HashSet<String>>,
 }

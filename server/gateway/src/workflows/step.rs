@@ -1,4 +1,4 @@
-//! Running one node. Whatever stops it is a step of the run.
+//! Running one workflow step. Whatever refuses it is recorded on the run.
 
 use std::time::{Duration, Instant};
 
@@ -23,11 +23,11 @@ use crate::{
     upstream::failure::explain,
 };
 
-/// Stands in a step where a tool's name would. No tool has it, since it has no dot.
+/// Stands on the record where a tool's name would. No tool has it, since it has no dot.
 const HTTP_REQUEST: &str = "http_request";
 const HTTP_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// A node with its inputs filled in.
+/// A workflow step with its inputs filled in.
 enum Ready {
     Tool(ToolCall),
     Http(Box<ReadyRequest>),
@@ -40,12 +40,13 @@ struct ReadyRequest {
     /// What the record says of it.
     arguments: Value,
     redactions: Redactions,
-    /// For the credentials that were typed into the workflow.
+    /// Hides the credentials that were typed into the workflow.
     mask: Mask,
 }
 
 impl Workflows {
-    /// A node that is held answers `APPROVAL_PENDING`.
+    /// Runs the workflow step that an execution is at. If its call is held, this returns
+    /// `APPROVAL_PENDING`.
     pub(super) async fn run_node(
         &self,
         tenant: TenantId,
@@ -122,7 +123,8 @@ impl Workflows {
         Ok((caller, ready))
     }
 
-    /// A server would ignore an argument that it has renamed, and act without it.
+    /// Refuses an argument that the tool does not declare. A server would ignore one that it has
+    /// renamed, and act without it.
     async fn check_declared(&self, caller: &Caller, run: &Run, call: &ToolCall) -> Result<()> {
         let snapshot = self.config.latest_snapshot(caller.tenant).await?;
         // The door refuses the rest, and says why.
@@ -139,7 +141,8 @@ impl Workflows {
         }
     }
 
-    /// Acts as the run's agent. As with an approved call, a revoked token counts and an expired one does not.
+    /// Makes a caller that acts as the run's agent. As with an approved call, a revoked token is
+    /// refused and an expired one is not.
     async fn caller_for(
         &self,
         tenant: TenantId,
@@ -154,7 +157,7 @@ impl Workflows {
             snapshot.config.agent(run.agent_id).filter(|it| it.status == AgentStatus::Active);
         let agent = agent.ok_or_else(|| Code::NotGranted.because("The agent is paused."))?;
         let (node_mark, trace) = (Some(mark(execution)), execution.trace.clone());
-        // A node is claimed only once, so it is never refused as busy.
+        // A workflow step is claimed only once, so its memory permit is never refused as busy.
         Ok(Caller {
             node_mark,
             trace,
@@ -187,7 +190,7 @@ impl Workflows {
         Ok(ReadyRequest { credential, api, request, arguments, redactions, mask })
     }
 
-    /// Recorded before and after, like a tool's call.
+    /// Sends an HTTP request, and records it before and after, like a tool's call.
     async fn send_request(
         &self,
         caller: &Caller,
@@ -213,7 +216,7 @@ impl Workflows {
             ready.mask.text(&mut failure.detail);
             explain(&failure)
         });
-        // Only the record is masked, since later nodes must get what the system answered.
+        // Only the record is masked, since later workflow steps must get what the system answered.
         let shown = answer.as_ref().ok().map(|result| {
             let mut shown = ready.redactions.hide_in_result(result);
             ready.mask.json(&mut shown);
@@ -231,16 +234,17 @@ impl Workflows {
     }
 }
 
-/// Tells the node that an execution is at from every other.
+/// Returns a unique mark for the workflow step that an execution is at.
 pub(super) fn mark(execution: &StoredExecution) -> String {
     format!(" {} {}", execution.id, execution.nodes_done)
 }
 
-/// What that node's steps give as their tool.
+/// Returns the tool name under which an execution's current workflow step is recorded.
 pub(super) fn label(execution: &StoredExecution) -> &str {
     execution.node().map_or(HTTP_REQUEST, label_of)
 }
 
+/// Returns the tool name under which a workflow step is recorded.
 pub(super) fn label_of(node: &WorkflowNode) -> &str {
     match &node.action {
         NodeAction::Tool(tool) => &tool.name,
@@ -248,7 +252,7 @@ pub(super) fn label_of(node: &WorkflowNode) -> &str {
     }
 }
 
-/// The node's request, and its URL and body for the record.
+/// Builds a workflow step's request, and its URL and body for the record.
 fn fill(
     node: &HttpNode,
     known: &Known<'_>,

@@ -22,6 +22,7 @@ use crate::{
     result::Result,
 };
 
+/// Creates an agent. A manifest that comes with it becomes its draft.
 pub async fn create_agent(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -35,6 +36,7 @@ pub async fn create_agent(
     config.apply(change).await.and(Ok(agent))
 }
 
+/// Changes an agent's name, status, org unit, supervisor or limits.
 pub async fn update_agent(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -54,7 +56,8 @@ pub async fn update_agent(
     config.apply(change).await.and(Ok(agent))
 }
 
-/// Its tokens, engagements and rules go with it. Its runs and approvals stay on the record.
+/// Deletes an agent with its tokens, engagements and rules, and cancels its held calls. Its runs
+/// and approvals stay on the record.
 pub async fn delete_agent(
     config: &Arc<ConfigService>,
     approvals: &Arc<Approvals>,
@@ -75,6 +78,7 @@ pub async fn delete_agent(
     config.apply(change).await.map(drop)
 }
 
+/// Replaces an agent's draft manifest. Calls follow the published one until the draft is published.
 pub async fn write_manifest(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -88,6 +92,8 @@ pub async fn write_manifest(
     config.apply(change).await.and(Ok(agent))
 }
 
+/// Publishes an agent's draft manifest. It refuses if the draft is not the one that the request
+/// quotes.
 pub async fn publish_agent(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -140,6 +146,7 @@ pub async fn use_connector(
     Ok(ConnectorUsed { agent, grants, inherited_denies, denies_overridden })
 }
 
+/// Lists the tools that an agent is given and those withheld from it, with the reason for each.
 pub async fn effective_config(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -160,6 +167,7 @@ async fn check_references(reader: &mut Reader, agent: &Agent) -> Result<()> {
     referred::<User>(reader, "supervisor_id", Some(agent.supervisor_id)).await.map(drop)
 }
 
+/// Adds an agent to a change. Its supervisor is the admin unless another is named.
 pub(crate) async fn add_agent(change: &mut Change, admin: &Admin, new: NewAgent) -> Result<Agent> {
     new.manifest
         .iter()
@@ -181,12 +189,14 @@ pub(crate) async fn add_agent(change: &mut Change, admin: &Admin, new: NewAgent)
     Ok(agent)
 }
 
+/// Makes an agent's draft its published manifest, as part of `change`.
 pub(crate) async fn publish_draft(change: &mut Change, agent: &mut Agent) -> Result<()> {
     let no_draft = || Code::WrongStatus.because("This agent has no draft manifest to publish.");
     agent.published = Some(agent.draft.take().ok_or_else(no_draft)?);
     Ok(change.update_as("agent.publish", &*agent).await?)
 }
 
+/// Stores a manifest as an agent's draft, numbered after the published version.
 pub(crate) async fn write_draft(
     change: &mut Change,
     mut agent: Agent,

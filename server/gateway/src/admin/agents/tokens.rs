@@ -13,7 +13,7 @@ use crate::{
     result::Result,
 };
 
-/// Without those of single runs, of which there may be very many.
+/// Lists an agent's tokens. It leaves out those of single runs, of which there may be very many.
 pub async fn list_tokens(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -25,6 +25,7 @@ pub async fn list_tokens(
     reader.page(Filter::by("agent_id", &id).and("run_id", &None::<RunId>), paging).await
 }
 
+/// Issues a token for an agent. Only this response has its value.
 pub async fn create_token(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -52,7 +53,7 @@ pub async fn create_token(
     Ok(IssuedToken { details, token })
 }
 
-/// The tokens of the runs that it opened end with it.
+/// Revokes a token, and with it the tokens of the runs that it opened.
 pub async fn revoke_token(
     config: &Arc<ConfigService>,
     admin: &Admin,

@@ -8,6 +8,7 @@ use crate::{
     admin::projects::engagements, config::references::referred, identity::Admin, result::Result,
 };
 
+/// Gives each agent the connector and its scope in the named project, hiring it if need be.
 pub(super) async fn into_project(
     change: &mut Change,
     admin: &Admin,

@@ -25,7 +25,8 @@ use crate::{
     upstream::Upstream,
 };
 
-/// A dry run does all the same work, and does not commit it.
+/// Gives agents some of a connector's tools, writing the review, rules and manifests in one change.
+/// A dry run does the same work, and does not commit it.
 pub async fn attach(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -109,7 +110,8 @@ fn chosen(connector: &Connector, choices: &[ToolChoice]) -> Result<Vec<Chosen>, 
     choices.iter().enumerate().map(choose).collect()
 }
 
-/// The agents that get rules of their own, each once. It makes the new one.
+/// Lists the agents that get rules of their own, each once. It also creates the new agent, if one
+/// is asked for.
 async fn named_agents(
     change: &mut Change,
     admin: &Admin,
@@ -144,7 +146,7 @@ async fn named_agents(
     Ok(ids)
 }
 
-/// A manifest that needs no change gets no draft.
+/// Adds the tools to an agent's draft manifest. A manifest that needs no change gets no draft.
 async fn list_tools(
     change: &mut Change,
     config: &Config,
@@ -158,7 +160,8 @@ async fn list_tools(
     write_draft(change, agent, manifest).await
 }
 
-/// Publishing must not send out, or approve, what is someone else's work.
+/// Says why the attachment cannot publish, if so. It must not publish or approve someone else's
+/// work.
 fn obstacle_to_publishing(
     admin: &Admin,
     connector: &Connector,

@@ -1,4 +1,4 @@
-//! The connector's part of an attachment: a draft is reviewed, and any earlier review is a floor.
+//! The connector's part of an attachment. A draft is reviewed, and no earlier review is loosened.
 
 use bawwab_model::{
     Attachment, Code, ConnectorStatus, FieldError, LifecycleAction, Review, Tool, ToolChoice,
@@ -16,7 +16,8 @@ use crate::{
     result::Result,
 };
 
-/// Answers with the tools whose policy it wrote.
+/// Reviews and submits a draft connector, or validates the choices against an existing review.
+/// Returns the tools whose policy it wrote.
 pub(super) async fn settle(
     change: &mut Change,
     admin: &Admin,
@@ -46,7 +47,8 @@ pub(super) async fn settle(
     Ok(written)
 }
 
-/// The chosen tools, then the rest as suggested. An earlier review counts before a suggestion.
+/// Makes reviews for the chosen tools, then for the rest as suggested. An earlier review counts
+/// before a suggestion.
 fn reviews(state: &ConnectorState, choices: &[ToolChoice]) -> Vec<ToolReview> {
     let (system, live) = (&state.connector.system, state.live_tools());
     let review_of = |name: &str, fingerprint: String, policy: ToolPolicy| ToolReview {

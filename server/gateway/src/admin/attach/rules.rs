@@ -9,7 +9,7 @@ use bawwab_store::{Change, Filter};
 
 use crate::{admin::rules::grants::write_allow, result::Result};
 
-/// Answers with the allows that it made, and the denies in their way.
+/// Allows the tools for each subject. Returns the allows that it made, and the denies in their way.
 pub(super) async fn grant(
     change: &mut Change,
     config: &Config,
@@ -36,7 +36,8 @@ pub(super) async fn grant(
     Ok((made, denies))
 }
 
-/// Answers with the policies that it made. One that exists keeps its approvers and its SLA.
+/// Makes an approval policy for each tool that needs approval, and returns the new ones. One that
+/// exists keeps its approvers and its SLA.
 pub(super) async fn hold(
     change: &mut Change,
     subjects: &[Subject],

@@ -11,6 +11,7 @@ use chrono::{DateTime, Utc};
 
 use crate::result::Result;
 
+/// Stores the tools that a review adopts and deletes those that it removes, as part of `change`.
 pub(crate) async fn write_review(
     change: &mut Change,
     state: &ConnectorState,
@@ -37,7 +38,7 @@ pub(crate) async fn write_review(
     Ok(change.replace("tool_policy.review", &state.connector.id, &before, &after).await?)
 }
 
-/// The tool as it will be stored. `adopted` are those that this review has taken before it.
+/// Builds the tool as it will be stored. `adopted` are those that this review has taken before it.
 fn adopt(
     state: &ConnectorState,
     adopted: &[Tool],
@@ -78,7 +79,8 @@ fn adopt(
         unscoped: unscoped.is_some(),
     };
     let has_own_limits = match &limits {
-        // An edit of an earlier entry's limits is no choice against what the entry has gained since.
+        // An edit of an earlier entry's limits is no choice against what the entry has gained
+        // since.
         _ if earlier.is_some_and(|it| catalog::newer_limits(system, it).is_some()) => false,
         Some(given) if *given != kept => *given != catalog::limits(system, definition),
         _ => earlier.is_some_and(|tool| tool.has_own_limits),
@@ -117,6 +119,7 @@ fn adopt(
     Ok(tool)
 }
 
+/// Makes the refusal for a review of a definition that is no longer current.
 pub(crate) fn outdated(name: &str, what: &str) -> Problem {
     Code::FingerprintOutdated
         .because(format!("`{name:.256}` {what}. Check the server and review again."))

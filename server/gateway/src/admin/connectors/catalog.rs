@@ -1,4 +1,4 @@
-//! Installing from the catalog, and keeping a connector's tools in line with its decisions.
+//! Listing the catalog, and installing a connector from it.
 
 use std::sync::Arc;
 
@@ -17,13 +17,15 @@ use crate::{
     upstream::Upstream,
 };
 
+/// Lists the catalog's entries, in the order of their keys.
 pub fn list_catalog(_: &Person, paging: &Paging) -> Page<CatalogEntry> {
     let is_ahead = |entry: &&CatalogEntry| paging.cursor.as_deref() < Some(&*entry.key);
     let entries = catalog::entries().iter().filter(is_ahead).cloned().collect();
     Page::cut(entries, paging, |entry: &CatalogEntry| entry.key.to_string())
 }
 
-/// Nothing is asked of the server until the draft has a credential.
+/// Creates a draft connector from a catalog entry. Nothing is asked of the server until the draft
+/// has a credential.
 pub async fn install_from_catalog(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,

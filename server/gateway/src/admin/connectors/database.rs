@@ -16,6 +16,7 @@ use crate::{
     upstream::Upstream,
 };
 
+/// Creates a draft connector for a database.
 pub async fn create_database(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -46,6 +47,7 @@ pub async fn create_database(
     create_connector(config, upstream, admin, definition).await
 }
 
+/// Changes a database connector. Its address and what it may reach change only in `draft`.
 pub async fn update_database(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,

@@ -35,13 +35,13 @@ pub(super) struct Definition {
     pub name: Option<Name>,
     pub system: System,
     pub default_secret: Option<SecretName>,
-    /// For its tenant-wide connection.
+    /// The credentials for its tenant-wide connection.
     pub credentials: Option<Credentials>,
     pub timeout_seconds: TimeoutSeconds,
     pub max_concurrent_calls: ConcurrentCalls,
 }
 
-/// With no `kind`, those of every kind.
+/// Lists the connectors of one kind, or with no `kind` those of every kind.
 pub async fn list_connectors(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -57,6 +57,7 @@ pub async fn list_connectors(
     page.try_map(|connector| connector_report(upstream, &snapshot, connector.id))
 }
 
+/// Returns a connector of any kind, with its health.
 pub async fn get_connector(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -66,6 +67,7 @@ pub async fn get_connector(
     connector_report(upstream, &*config.latest_snapshot(person.tenant).await?, id)
 }
 
+/// Refuses as not found unless the connector is of this kind.
 pub async fn expect_kind(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -76,6 +78,7 @@ pub async fn expect_kind(
     if found == kind { Ok(()) } else { Err(no_such_connector()) }
 }
 
+/// Lists the agents that use a connector, each with the tools that it uses.
 pub async fn agents_using(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -97,6 +100,7 @@ pub async fn agents_using(
     Ok(Page::cut(users, paging, |user| user.agent_id.to_string()))
 }
 
+/// Creates a draft connector of any kind, and commits it.
 pub(super) async fn create_connector(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -108,6 +112,7 @@ pub(super) async fn create_connector(
     save_connector(config, upstream, admin, change, &connector, new.credentials).await
 }
 
+/// Adds a draft connector to a change, with the tenant-wide connection that its definition brings.
 pub(super) async fn add_connector(
     config: &Arc<ConfigService>,
     change: &mut Change,
@@ -145,7 +150,8 @@ pub(super) async fn add_connector(
     Ok(connector)
 }
 
-/// `credentials` rotate those of its tenant-wide connection, in any status.
+/// Edits a connector of any kind, and commits it. `credentials` rotate those of its tenant-wide
+/// connection, in any status.
 pub(super) async fn update_connector(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -159,7 +165,7 @@ pub(super) async fn update_connector(
     save_connector(config, upstream, admin, change, &connector, credentials).await
 }
 
-/// Commits the change. Credentials that come with it are checked at once.
+/// Commits the change. If credentials come with it, the connector is inspected at once.
 pub(super) async fn save_connector(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -177,7 +183,8 @@ pub(super) async fn save_connector(
     get_connector(config, upstream, admin, connector.id).await
 }
 
-/// Its connections and reviewed tools go with it.
+/// Deletes a connector with its connections and reviewed tools. It refuses while a rule, a project
+/// or a stop names it.
 pub async fn delete_connector(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -241,7 +248,8 @@ pub(super) fn connector_report(
     })
 }
 
-/// A credential in a header or an address can be replaced in any status.
+/// Applies `edit` to a connector, as part of `change`. Its system changes only in `draft`, but a
+/// credential in a header or an address can be replaced in any status.
 pub(super) async fn edit_connector(
     config: &Arc<ConfigService>,
     change: &mut Change,
@@ -287,7 +295,8 @@ fn check_default_secret(connector: &Connector) -> Result<(), FieldError> {
     }
 }
 
-/// Limits that are still the catalog's follow a change of the push branches.
+/// Updates the tools' limits that are still the catalog's, so that they follow a change of the push
+/// branches.
 pub(crate) async fn renew_limits(
     change: &mut Change,
     before: &Connector,

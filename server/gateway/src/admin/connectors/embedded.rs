@@ -15,13 +15,14 @@ pub(crate) struct Resealing {
 }
 
 impl Resealing {
+    /// Seals the values and stores them for the connector.
     pub async fn store(self, change: &mut Change, id: ConnectorId) -> Result<()> {
         Ok(change.set_embedded(id, &self.values, self.exposed).await?)
     }
 }
 
 /// Takes the credentials out of `system`. A placeholder keeps what `before` had in its place,
-/// unless that would go to another origin. `None` if nothing that is sealed changes.
+/// unless that would go to another origin. Returns `None` if nothing that is sealed changes.
 pub(super) async fn take_embedded(
     config: &Arc<ConfigService>,
     change: &mut Change,
@@ -51,7 +52,7 @@ pub(super) async fn take_embedded(
     Ok((values != kept).then_some(Resealing { values, exposed }))
 }
 
-/// Seals what connectors still hold in the clear, and marks it to be rotated.
+/// Seals what connectors still keep in the clear, and marks it to be rotated.
 pub(crate) async fn seal_exposed_credentials(config: &Arc<ConfigService>) -> Result<()> {
     let in_the_clear = |system: &System| {
         let taken = embedded::take_out(&mut system.clone()).into_iter();

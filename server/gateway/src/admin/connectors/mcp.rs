@@ -20,6 +20,7 @@ use crate::{
     upstream::Upstream,
 };
 
+/// Creates a draft connector for an MCP server.
 pub async fn create_mcp_server(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -44,6 +45,7 @@ pub async fn create_mcp_server(
     create_connector(config, upstream, admin, definition).await
 }
 
+/// Changes an MCP server's connector. Its address and way of signing in change only in `draft`.
 pub async fn update_mcp_server(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,

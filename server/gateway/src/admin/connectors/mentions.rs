@@ -5,7 +5,8 @@ use bawwab_store::{Filter, Reader};
 
 use crate::result::Result;
 
-/// A rule that outlived its connector would reach whatever took the slug next.
+/// Describes a rule that names this slug, if there is one. A rule that outlived its connector would
+/// reach whatever took the slug next.
 pub(super) async fn rule_naming(reader: &mut Reader, slug: &Slug) -> Result<Option<String>> {
     let names = |pattern: &Pattern| pattern.head() == Some(slug);
     let in_rules = |rules: &[HitlRule]| rules.iter().any(|rule| names(&rule.tool_pattern));

@@ -27,7 +27,7 @@ enum Spec {
 }
 
 impl Spec {
-    /// A pasted document is refused unless it can be imported.
+    /// Reads the request's choice of document. A pasted one is refused unless it can be imported.
     async fn given(
         url: Option<Address>,
         pasted: Option<Value>,
@@ -61,6 +61,7 @@ impl Spec {
     }
 }
 
+/// Creates a draft connector from an OpenAPI document, which is pasted or given by its URL.
 pub async fn create_openapi_connector(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -97,6 +98,8 @@ pub async fn create_openapi_connector(
     save_connector(config, upstream, admin, change, &connector, definition.credentials).await
 }
 
+/// Changes an OpenAPI connector. Its document, address and way of signing in change only in
+/// `draft`.
 pub async fn update_openapi_connector(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -130,7 +133,7 @@ pub async fn update_openapi_connector(
     save_connector(config, upstream, admin, change, &connector, patch.credentials).await
 }
 
-/// Settles how the API is signed in to, and answers with the secret of its HTTP credential.
+/// Settles how the API is signed in to, and returns the secret of its HTTP credential.
 async fn authenticate(
     change: &mut Change,
     api: &mut OpenApiSystem,

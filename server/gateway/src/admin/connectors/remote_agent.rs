@@ -16,6 +16,7 @@ use crate::{
     upstream::Upstream,
 };
 
+/// Creates a draft connector for a remote agent that speaks A2A.
 pub async fn create_remote_agent(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -34,6 +35,7 @@ pub async fn create_remote_agent(
     create_connector(config, upstream, admin, definition).await
 }
 
+/// Changes a remote agent's connector. Its card's URL and way of signing in change only in `draft`.
 pub async fn update_remote_agent(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,

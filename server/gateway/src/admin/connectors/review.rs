@@ -18,6 +18,7 @@ use crate::{
     upstream::Upstream,
 };
 
+/// Inspects a connector now, and returns its health and the tools that it offers.
 pub async fn test_connector(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -42,6 +43,7 @@ pub async fn test_connector(
     })
 }
 
+/// Returns a connector's reviewed tools, with the catalog's advice on each.
 pub async fn get_tool_policy(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -57,6 +59,7 @@ pub async fn get_tool_policy(
     Ok(ReviewedTools { tools: tools.collect() })
 }
 
+/// Returns how a connector's tools have drifted from the reviewed ones.
 pub async fn get_drift(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -65,8 +68,9 @@ pub async fn get_drift(
     Ok(config.latest_snapshot(person.tenant).await?.connector(id)?.drift())
 }
 
-/// Saves only what the reviewer saw. If the server cannot be asked now, its last list counts,
-/// so that a tool can be blocked while its server is down.
+/// Saves a review of a connector's tools, if they are still as the reviewer saw them. If the server
+/// cannot be asked now, its last list counts, so that a tool can be blocked while its server is
+/// down.
 pub async fn review_tools(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -83,6 +87,7 @@ pub async fn review_tools(
     get_tool_policy(config, admin, id).await
 }
 
+/// Moves a connector to another status, such as by submitting or approving it.
 pub async fn advance_lifecycle(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -97,7 +102,7 @@ pub async fn advance_lifecycle(
     connector_report(upstream, &*config.apply(change).await?, id)
 }
 
-/// A refusal has written nothing.
+/// Applies a lifecycle action to a connector, as part of `change`. A refusal has written nothing.
 pub(crate) async fn advance(
     change: &mut Change,
     admin: &Admin,

@@ -5,6 +5,7 @@ use bawwab_model::{AuthKind, FieldError, Flaw, McpSystem, Page, Paging, StdioNam
 
 use crate::{identity::Person, result::Result};
 
+/// Lists the stdio servers that the operator has declared.
 pub fn list_stdio_servers(
     stdio_servers: &StdioServers,
     _: &Person,
@@ -15,6 +16,7 @@ pub fn list_stdio_servers(
     Page::cut(servers.collect(), paging, |server| server.name.to_string())
 }
 
+/// Refuses a stdio server that is not declared, or settings that it cannot use.
 pub(super) fn check_stdio(
     stdio_servers: &StdioServers,
     name: &StdioName,

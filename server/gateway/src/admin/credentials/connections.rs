@@ -26,6 +26,7 @@ use crate::{
     upstream::{Upstream, schedule::Freshness},
 };
 
+/// Lists connections with their health, optionally those of one connector.
 pub async fn list_connections(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -44,6 +45,7 @@ pub async fn list_connections(
         .try_map(|it| connection_report(upstream, &snapshot, it.id))
 }
 
+/// Returns a connection with its health.
 pub async fn get_connection(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -53,6 +55,7 @@ pub async fn get_connection(
     connection_report(upstream, &*config.latest_snapshot(person.tenant).await?, id)
 }
 
+/// Creates a connection, and inspects it at once.
 pub async fn create_connection(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -94,6 +97,7 @@ pub async fn create_connection(
     inspected_connection(config, upstream, admin, connection.id).await
 }
 
+/// Changes a connection. It is inspected at once if it gets another credential or is switched on.
 pub async fn update_connection(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -130,7 +134,7 @@ pub async fn update_connection(
     }
 }
 
-/// A grant that pins it then refuses with `NO_CONNECTION`.
+/// Deletes a connection. A grant that pins it then refuses calls with `NO_CONNECTION`.
 pub async fn delete_connection(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -142,6 +146,7 @@ pub async fn delete_connection(
     config.apply(change).await.map(drop)
 }
 
+/// Inspects a connection now, and returns its health.
 pub async fn test_connection(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,

@@ -8,7 +8,8 @@ use bawwab_store::{Change, Credential, Filter, StoredSecret};
 
 use crate::{config::references::own_secret, result::Result};
 
-/// Deletes that secret once nothing uses it, so that no credential is left behind unseen.
+/// Deletes a connection's own secret once nothing uses it, so that no credential is left behind
+/// unseen.
 pub(crate) async fn drop_own_secret(change: &mut Change, connection: ConnectionId) -> Result<()> {
     let name = own_secret(connection)?;
     let connectors = change.all::<Connector>(Filter::all()).await?;
@@ -19,7 +20,7 @@ pub(crate) async fn drop_own_secret(change: &mut Change, connection: ConnectionI
     Ok(())
 }
 
-/// The one value in `credentials` that the connector's way of authenticating takes.
+/// Picks the one value in `credentials` that the connector's way of authenticating takes.
 pub(super) fn credential_for(
     connector: &Connector,
     credentials: Option<Credentials>,
@@ -82,6 +83,7 @@ fn login(username: Option<Name>, password: Option<Password>) -> Result<SecretVal
     Ok(Credential::login(&username, &password.ok_or(Flaw::Required.at("credentials.password"))?))
 }
 
+/// Deletes a connection, and its own secret if nothing else uses that.
 pub(super) async fn remove_connection(change: &mut Change, connection: &Connection) -> Result<()> {
     change.delete(connection).await?;
     drop_own_secret(change, connection.id).await

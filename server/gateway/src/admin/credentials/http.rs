@@ -19,6 +19,7 @@ use crate::{
     result::Result,
 };
 
+/// Creates an HTTP credential, and seals its value in a secret of its own.
 pub async fn create_http_credential(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -37,6 +38,7 @@ pub async fn create_http_credential(
     Ok(credential)
 }
 
+/// Changes or rotates an HTTP credential. Moving it to another origin needs its value again.
 pub async fn update_http_credential(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -71,6 +73,7 @@ pub async fn update_http_credential(
     Ok(credential)
 }
 
+/// Deletes an HTTP credential and its secret. It refuses while anything uses either.
 pub async fn delete_http_credential(
     config: &Arc<ConfigService>,
     admin: &Admin,

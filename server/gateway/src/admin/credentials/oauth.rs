@@ -1,4 +1,4 @@
-//! Signing a connection in to its server: the way to the provider, and the way back.
+//! Signing a connection in with OAuth: sending the admin to the provider, and taking the callback.
 
 use std::sync::Arc;
 
@@ -24,7 +24,8 @@ use crate::{
 
 const TIME_TO_CONSENT: TimeDelta = TimeDelta::minutes(10);
 
-/// The connection stays as it is until the callback.
+/// Begins a connection's OAuth sign-in, and returns the provider's URL to visit. The connection
+/// stays as it is until the callback.
 pub async fn begin_oauth(
     config: &Arc<ConfigService>,
     egress: &Egress,
@@ -71,7 +72,8 @@ pub async fn begin_oauth(
     Ok(OauthSignIn { authorization_url, scopes, expires_at: attempt.expires_at })
 }
 
-/// Uses up the `state`, whatever the provider said.
+/// Takes the provider's callback, and stores the connection's tokens. It uses up the `state`,
+/// whatever the provider said.
 pub async fn finish_oauth(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -95,7 +97,7 @@ pub async fn finish_oauth(
     Ok(OauthOutcome { connection_id, return_to, problem })
 }
 
-/// The client that was typed, the one that was typed last time, or a new one.
+/// Picks the OAuth client: the one that was typed, the one that was typed last time, or a new one.
 async fn oauth_client(
     config: &Arc<ConfigService>,
     egress: &Egress,
@@ -176,7 +178,8 @@ pub(super) async fn end_outdated_sign_ins(
     Ok(())
 }
 
-/// It goes in the connection's own secret, so that a shared one is never overwritten.
+/// Stores the access token in the connection's own secret, so that a shared one is never
+/// overwritten.
 async fn enter_access_token(
     change: &mut Change,
     attempt: &OauthAttempt,
@@ -197,6 +200,7 @@ async fn enter_access_token(
     take_secret(change, &name, &connector).await
 }
 
+/// Returns the authorization code in a callback, or the provider's refusal.
 pub(crate) fn code_in(callback: OauthCallback, client: &OauthClient) -> Result<SecretValue> {
     // RFC 9207: one provider's code must never reach another's token endpoint.
     if callback.iss.map_or(client.names_itself, |iss| iss != client.issuer) {
@@ -213,7 +217,7 @@ pub(crate) fn code_in(callback: OauthCallback, client: &OauthClient) -> Result<S
     }
 }
 
-/// Its address, if its auth is `oauth`.
+/// Returns the connector's address, if its auth is `oauth`.
 fn oauth_server(connector: &Connector) -> Option<&Address> {
     connector.system.address().filter(|_| connector.system.auth_kind() == AuthKind::Oauth)
 }

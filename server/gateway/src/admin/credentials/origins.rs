@@ -1,11 +1,12 @@
-//! Which secret goes to a connector's git remote: one of its own, or else the connection's.
+//! The origins that a connector's secrets go to. Its git remote gets a secret of its own, or else
+//! the connection's.
 
 use bawwab_model::{Connector, SecretName, System};
 use bawwab_store::{Filter, Reader};
 
 use crate::result::Result;
 
-/// Where a connection's secret goes: the connector's own origin first.
+/// Lists the origins that a connection's secret goes to, with the connector's own first.
 pub(super) fn connection_origins(system: &System) -> Vec<String> {
     let sharing = system.git().filter(|git| git.secret.is_none());
     let remote = sharing.map(|git| git.remote.address().origin());
@@ -14,7 +15,7 @@ pub(super) fn connection_origins(system: &System) -> Vec<String> {
     origins
 }
 
-/// The connectors whose git settings name this secret.
+/// Lists the connectors whose git settings name this secret.
 pub(super) async fn git_users(reader: &mut Reader, name: &SecretName) -> Result<Vec<Connector>> {
     let mut connectors: Vec<Connector> = reader.all(Filter::all()).await?;
     connectors.retain(|it| it.system.git().is_some_and(|git| git.secret.as_ref() == Some(name)));

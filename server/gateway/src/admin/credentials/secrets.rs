@@ -18,6 +18,7 @@ use crate::{
     upstream::Upstream,
 };
 
+/// Lists the secrets and the connectors that use them, without their values.
 pub async fn list_secrets(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -28,6 +29,7 @@ pub async fn list_secrets(
     Ok(page.map(|secret| report(secret, &snapshot)))
 }
 
+/// Describes a secret, without its value.
 pub async fn get_secret(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -37,6 +39,7 @@ pub async fn get_secret(
     Ok(report(config.read(person).one(Filter::by("name", name)).await?, &snapshot))
 }
 
+/// Sets or rotates a secret's value, and starts inspecting the connections that use it.
 pub async fn set_secret(
     config: &Arc<ConfigService>,
     upstream: &Arc<Upstream>,
@@ -52,6 +55,7 @@ pub async fn set_secret(
     get_secret(config, admin, name).await
 }
 
+/// Deletes a secret. It refuses while anything uses it.
 pub async fn delete_secret(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -66,8 +70,8 @@ pub async fn delete_secret(
     Ok(change.commit().await?)
 }
 
-/// Sets or rotates a secret, and answers with the connections that use it. Only this can move it
-/// to another origin, since whoever enters the value has it already. It ends their OAuth sign-ins.
+/// Sets or rotates a secret, and returns the connections that use it, whose OAuth sign-ins it ends.
+/// Only this can move a secret to another origin, since whoever enters the value has it already.
 pub(crate) async fn enter_secret(
     change: &mut Change,
     name: &SecretName,
@@ -111,7 +115,8 @@ pub(super) async fn take_secret(
     bind_secret(change, name, connection_origins(&connector.system)).await
 }
 
-/// A secret that is bound already must be bound to the first of `origins`, and gains no other.
+/// Binds an unbound secret to `origins`. One that is bound already must be bound to the first of
+/// them, and gains no other.
 pub(crate) async fn bind_secret(
     change: &mut Change,
     name: &SecretName,
@@ -155,6 +160,7 @@ fn report(secret: StoredSecret, snapshot: &Snapshot) -> Secret {
     Secret { name, is_set: set_at.is_some(), set_at, set_by, used_by, origins }
 }
 
+/// Binds the git remote's own secret, if it has one, to that remote's origin.
 pub(super) async fn take_git_secret(change: &mut Change, system: &System) -> Result<()> {
     let Some(git) = system.git() else { return Ok(()) };
     match &git.secret {
@@ -167,7 +173,7 @@ pub(super) async fn take_git_secret(change: &mut Change, system: &System) -> Res
     }
 }
 
-/// Its access token stays, as if someone had entered it.
+/// Ends a connection's OAuth sign-in. Its access token stays, as if someone had entered it.
 pub(super) async fn end_sign_in(change: &mut Change, id: ConnectionId) -> Result<()> {
     Ok(change.forget::<OauthSession>(Filter::by("id", &id)).await?)
 }

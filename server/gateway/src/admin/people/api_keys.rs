@@ -14,6 +14,7 @@ use crate::{
     result::Result,
 };
 
+/// Issues an API key that acts as this admin. Only this response has its value.
 pub async fn create_api_key(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -26,6 +27,8 @@ pub async fn create_api_key(
     Ok(issued)
 }
 
+/// Changes an API key's name, roles or power to act for users. It cannot get a role that its owner
+/// lacks.
 pub async fn update_api_key(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -44,6 +47,7 @@ pub async fn update_api_key(
     Ok(key)
 }
 
+/// Revokes an API key.
 pub async fn delete_api_key(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -65,6 +69,7 @@ fn check_roles(asked: Option<&Roles>, owner: &User) -> Result<(), FieldError> {
     }
 }
 
+/// Adds an API key to a change. It has the role `admin` unless roles are given.
 pub(super) async fn issue_key(
     change: &mut Change,
     owner_id: UserId,

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::result::Result;
 
+/// What [`recover_access`] did, and the links that it made.
 #[derive(Debug)]
 pub struct Recovered {
     pub tenant: Name,
@@ -58,7 +59,7 @@ pub async fn recover_access(
     Ok(Recovered { tenant: name, is_admin: user.roles.is_admin(), invite_path, review_path })
 }
 
-/// The one that is named, or the only one with this user, or the only one.
+/// Picks the tenant that is named, or the only one with this user, or the only one.
 async fn tenant_meant(store: &Store, email: &Email, named: Option<&Name>) -> Result<Settings> {
     let mut tenants = store.tenants().await?;
     let names: Vec<String> = tenants.iter().map(|it| it.name.to_string()).collect();

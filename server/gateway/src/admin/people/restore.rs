@@ -16,6 +16,7 @@ use crate::{
     result::Result,
 };
 
+/// Lists the access that a restored backup brought back, for whoever has the restore's link.
 pub async fn review_restore(
     config: &Arc<ConfigService>,
     public_url: &Address,
@@ -49,7 +50,7 @@ pub async fn resume_after_restore(
     asked: Resumption,
 ) -> Result<()> {
     let bearer = Bearer::parse(&asked.token).ok_or_else(link_invalid)?;
-    // Before the tenant's turn is taken, which a stranger must not be able to hold up.
+    // Verified before taking the tenant's lock, which a stranger must not be able to tie up.
     opened_by(&mut config.store.read(bearer.tenant), &bearer).await?;
     let mut change = config.store.change(bearer.tenant, Actor::Operator).await?;
     let restore = opened_by(&mut change, &bearer).await?;

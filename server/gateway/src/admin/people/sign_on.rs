@@ -16,6 +16,7 @@ use crate::{
     result::Result,
 };
 
+/// Returns the tenant's single sign-on settings, and the redirect URI to give the provider.
 pub async fn get_sign_on(
     config: &Arc<ConfigService>,
     public_url: &Address,
@@ -25,6 +26,7 @@ pub async fn get_sign_on(
     Ok(SignOnReport { redirect_uri: sign_on_callback(public_url), sign_on })
 }
 
+/// Sets up or changes single sign-on, after reading the provider's discovery document.
 pub async fn set_sign_on(
     config: &Arc<ConfigService>,
     egress: &Egress,
@@ -79,7 +81,7 @@ pub async fn set_sign_on(
     Ok(SignOnReport { redirect_uri: sign_on_callback(public_url), sign_on: Some(sign_on) })
 }
 
-/// Passwords work again, and users keep the roles that they have.
+/// Removes single sign-on. Passwords work again, and users keep the roles that they have.
 pub async fn delete_sign_on(config: &Arc<ConfigService>, admin: &Admin) -> Result<()> {
     let mut change = config.change(admin).await?;
     let sign_on: SignOn = change.get(&admin.tenant).await?;
@@ -89,6 +91,7 @@ pub async fn delete_sign_on(config: &Arc<ConfigService>, admin: &Admin) -> Resul
     config.apply(change).await.map(drop)
 }
 
+/// Returns the URL to which the provider sends people back.
 pub(crate) fn sign_on_callback(public_url: &Address) -> String {
     public_url.link(SIGN_ON_CALLBACK)
 }
@@ -102,7 +105,8 @@ fn scopes(typed: Vec<Name>) -> Result<Vec<Name>, Flaw> {
     Ok([openid.parse::<Name>()?].into_iter().chain(others).collect())
 }
 
-/// Or a mistake in the settings would lock everyone out.
+/// Refuses to turn passwords off before an admin has signed on, or a mistake in the settings would
+/// lock everyone out.
 async fn check_an_admin_has_signed_on(change: &mut Change, sign_on: &SignOn) -> Result<()> {
     let users: Vec<User> = change.all(Filter::all()).await?;
     let accounts: Vec<ProviderAccount> = change.all(Filter::by("issuer", &sign_on.issuer)).await?;

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{admin::edit::set, config::ConfigService, identity::Admin, result::Result};
 
+/// A new tenant, with its first admin's API key and invitation.
 #[derive(Debug)]
 pub struct Founded {
     pub tenant_id: TenantId,
@@ -21,6 +22,7 @@ pub struct Founded {
     pub invite_path: String,
 }
 
+/// Changes the tenant's settings.
 pub async fn update_settings(
     config: &Arc<ConfigService>,
     admin: &Admin,

@@ -16,6 +16,7 @@ use crate::{
     result::Result,
 };
 
+/// Creates a user, and returns the link at which they choose a password.
 pub async fn create_user(
     config: &Arc<ConfigService>,
     public_url: &Address,
@@ -27,6 +28,7 @@ pub async fn create_user(
     finish_inviting(public_url, change, user).await
 }
 
+/// Makes a new invitation link for an active user.
 pub async fn invite_again(
     config: &Arc<ConfigService>,
     public_url: &Address,
@@ -42,6 +44,7 @@ pub async fn invite_again(
     finish_inviting(public_url, change, user).await
 }
 
+/// Changes a user's name, status or roles, and ends whatever rested on the access that they lose.
 pub async fn update_user(
     config: &Arc<ConfigService>,
     approvals: &Arc<Approvals>,
@@ -62,7 +65,8 @@ pub async fn update_user(
     Ok(user)
 }
 
-/// Their API keys, sessions and approvals end with them.
+/// Deletes a user with their API keys and sessions, and withdraws their approvals. It refuses the
+/// last admin, an agent's supervisor and a project's lead.
 pub async fn delete_user(
     config: &Arc<ConfigService>,
     approvals: &Arc<Approvals>,
@@ -111,6 +115,7 @@ async fn finish_inviting(
     Ok(InvitedUser { user, invite_url: public_url.link(&path) })
 }
 
+/// Adds an active user to a change, unless their email is taken.
 pub(crate) async fn add_user(change: &mut Change, new: NewUser) -> Result<User> {
     let NewUser { email, name, roles } = new;
     if change.count::<User>(Filter::by("email", &email)).await? > 0 {
@@ -123,11 +128,13 @@ pub(crate) async fn add_user(change: &mut Change, new: NewUser) -> Result<User> 
     Ok(user)
 }
 
+/// Invites a user, and returns the path of their link.
 pub(super) async fn invite_path(change: &mut Change, user: UserId) -> Result<String> {
     Ok(format!("/invite/{}", change.invite(user).await?))
 }
 
-/// Only an admin who has a way in counts. An invitation that nobody has opened is none.
+/// Whether the tenant has another admin who can get in. An invitation that nobody has opened does
+/// not count.
 pub(crate) async fn has_another_admin(change: &mut Change, besides: UserId) -> Result<bool> {
     let others: Vec<User> = change.all(Filter::all().not("id", &besides)).await?;
     for admin in others.iter().filter(|user| user.is_admin()) {
@@ -149,7 +156,8 @@ async fn can_get_in(change: &mut Change, admin: UserId) -> Result<bool> {
         || sign_on.zip(account).is_some_and(|(sign_on, account)| sign_on.issuer == account.issuer))
 }
 
-/// For a user who is about to be no admin. It refuses if they are the last.
+/// Revokes the invitations made by a user who will be no admin. It refuses if they are the last
+/// admin.
 async fn end_admin_powers(change: &mut Change, leaving: UserId) -> Result<()> {
     if change.get::<User>(&leaving).await?.is_admin() && !has_another_admin(change, leaving).await?
     {

@@ -17,6 +17,7 @@ use crate::{
     result::Result,
 };
 
+/// Lists the projects, optionally only those that have hired one agent.
 pub async fn list_projects(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -33,6 +34,7 @@ pub async fn list_projects(
     Ok(Page { data, next_cursor: hired.next_cursor })
 }
 
+/// Creates a project. Its lead is the admin unless another is named.
 pub async fn create_project(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -51,6 +53,7 @@ pub async fn create_project(
     Ok(project)
 }
 
+/// Changes a project's name or lead.
 pub async fn update_project(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -67,7 +70,7 @@ pub async fn update_project(
     Ok(project)
 }
 
-/// Its engagements end and its tokens are revoked. Its runs stay on the record.
+/// Deletes a project, ends its engagements and revokes its tokens. Its runs stay on the record.
 pub async fn delete_project(
     config: &Arc<ConfigService>,
     approvals: &Arc<Approvals>,
@@ -83,7 +86,8 @@ pub async fn delete_project(
     config.apply(change).await.map(drop)
 }
 
-/// People choose a project by its name, so no two have the same.
+/// Validates a project's lead and name. People choose a project by its name, so no two have the
+/// same.
 async fn check(reader: &mut Reader, project: &Project) -> Result<()> {
     referred::<User>(reader, "lead_id", Some(project.lead_id)).await?;
     match reader.count::<Project>(Filter::by("name", &project.name).not("id", &project.id)).await? {

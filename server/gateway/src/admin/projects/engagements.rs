@@ -23,6 +23,7 @@ use crate::{
     result::Result,
 };
 
+/// Lists a project's engagements.
 pub async fn list_engagements(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -34,6 +35,8 @@ pub async fn list_engagements(
     reader.page(Filter::by("project_id", &project), paging).await
 }
 
+/// Hires an agent into a project, with connectors and their scopes. Only an admin or the project's
+/// lead may.
 pub async fn hire(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -51,6 +54,7 @@ pub async fn hire(
     config.apply(change).await.and(Ok(engagement))
 }
 
+/// Replaces an engagement's connectors and scopes, and closes the questions that this answers.
 pub async fn update_engagement(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -68,7 +72,8 @@ pub async fn update_engagement(
     config.apply(change).await.and(Ok(engagement))
 }
 
-/// The agent's tokens of this project are revoked, so that hiring it again revives none.
+/// Ends an engagement. The agent's tokens of this project are revoked, so that hiring it again
+/// revives none.
 pub async fn end_engagement(
     config: &Arc<ConfigService>,
     approvals: &Arc<Approvals>,
@@ -84,7 +89,8 @@ pub async fn end_engagement(
     config.apply(change).await.map(drop)
 }
 
-/// Their waiting calls are cancelled, so that hiring the agent again revives none.
+/// Deletes engagements and their open questions. Their held calls are cancelled, so that hiring the
+/// agent again revives none.
 pub(crate) async fn end_engagements(
     approvals: &Arc<Approvals>,
     change: &mut Change,
@@ -112,6 +118,7 @@ async fn change_as_lead(
     }
 }
 
+/// Answers a scope question, by adding the scope to the agent's engagement.
 pub async fn answer_question(
     config: &Arc<ConfigService>,
     approvals: &Arc<Approvals>,

@@ -1,4 +1,4 @@
-//! Approval policies.
+//! Approval policies: which calls must wait for people, and who may decide them.
 
 use std::sync::Arc;
 
@@ -17,6 +17,7 @@ use crate::{
     result::Result,
 };
 
+/// Lists approval policies, optionally those on one agent or org unit.
 pub async fn list_approval_policies(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -29,6 +30,7 @@ pub async fn list_approval_policies(
     Ok(reader.page(filter, paging).await?.map(|policy| report(policy, &users)))
 }
 
+/// Returns an approval policy, with a warning if too few people could approve its calls.
 pub async fn get_approval_policy(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -38,6 +40,7 @@ pub async fn get_approval_policy(
     Ok(report(reader.get(&id).await?, &reader.all(Filter::all()).await?))
 }
 
+/// Creates an approval policy on an agent, an org unit or the tenant.
 pub async fn create_approval_policy(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -69,6 +72,7 @@ pub async fn create_approval_policy(
     get_approval_policy(config, admin, policy.id).await
 }
 
+/// Changes an approval policy. What it is on stays the same.
 pub async fn update_approval_policy(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -93,6 +97,7 @@ pub async fn update_approval_policy(
     get_approval_policy(config, admin, id).await
 }
 
+/// Deletes an approval policy. The calls that it has held still wait.
 pub async fn delete_approval_policy(
     config: &Arc<ConfigService>,
     admin: &Admin,

@@ -1,4 +1,4 @@
-//! Grants.
+//! Grants: the rules that allow or deny tools.
 
 use std::sync::Arc;
 
@@ -18,6 +18,7 @@ use crate::{
 
 const MOST_ESCAPING: usize = 100;
 
+/// Lists grants, optionally those on one agent or org unit.
 pub async fn list_grants(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -29,6 +30,7 @@ pub async fn list_grants(
     Ok(config.read(person).page(filter, paging).await?.map(|grant| report(grant, &snapshot.config)))
 }
 
+/// Returns a grant. For a deny, it also names the agents that escape it.
 pub async fn get_grant(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -38,6 +40,7 @@ pub async fn get_grant(
     Ok(report(grant, &config.latest_snapshot(person.tenant).await?.config))
 }
 
+/// Creates an allow or a deny on an agent, an org unit or the tenant.
 pub async fn create_grant(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -56,6 +59,7 @@ pub async fn create_grant(
     Ok(report(grant, &config.apply(change).await?.config))
 }
 
+/// Changes a grant. Making it a deny drops the settings that only an allow has.
 pub async fn update_grant(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -81,6 +85,7 @@ pub async fn update_grant(
     Ok(report(grant, &config.apply(change).await?.config))
 }
 
+/// Deletes a grant, with effect from the next call.
 pub async fn delete_grant(config: &Arc<ConfigService>, admin: &Admin, id: GrantId) -> Result<()> {
     let mut change = config.change(admin).await?;
     let grant: Grant = change.get(&id).await?;
@@ -108,7 +113,7 @@ fn report(grant: Grant, config: &Config) -> GrantReport {
     GrantReport { grant, escaped_by }
 }
 
-/// A rule is on an agent, an org node or the tenant.
+/// Validates what a rule is on: an agent, an org unit or, with neither, the tenant.
 pub(super) async fn check_subject(
     reader: &mut Reader,
     agent: Option<AgentId>,

@@ -1,4 +1,4 @@
-//! The org tree.
+//! Org units, which form the tree that agents inherit rules from.
 
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use crate::{
     result::Result,
 };
 
+/// Creates an org unit under a parent of the right kind.
 pub async fn create_org_unit(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -31,6 +32,7 @@ pub async fn create_org_unit(
     config.apply(change).await.and(Ok(node))
 }
 
+/// Changes an org unit's name, parent or approval rules.
 pub async fn update_org_unit(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -51,6 +53,7 @@ pub async fn update_org_unit(
     config.apply(change).await.and(Ok(node))
 }
 
+/// Deletes an org unit. It refuses while another unit, an agent, a rule or a connection is on it.
 pub async fn delete_org_unit(config: &Arc<ConfigService>, admin: &Admin, id: NodeId) -> Result<()> {
     let mut change = config.change(admin).await?;
     let node: OrgNode = change.get(&id).await?;
@@ -64,7 +67,7 @@ pub async fn delete_org_unit(config: &Arc<ConfigService>, admin: &Admin, id: Nod
     config.apply(change).await.map(drop)
 }
 
-/// A node's kind never changes, so the right kind of parent also rules out a cycle.
+/// An org unit's kind never changes, so the right kind of parent also rules out a cycle.
 async fn check_parent(reader: &mut Reader, node: &OrgNode) -> Result<()> {
     let parent = referred::<OrgNode>(reader, "parent_id", node.parent_id).await?;
     let detail = match node.kind.parent() {

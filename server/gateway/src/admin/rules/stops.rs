@@ -16,6 +16,7 @@ use crate::{
     result::Result,
 };
 
+/// Lists the stops, each with the approved calls that it alone keeps from running.
 pub async fn list_stops(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -28,6 +29,7 @@ pub async fn list_stops(
     Ok(page.map(|stop| report(stop, &approved, &snapshot.config)))
 }
 
+/// Returns a stop, with the approved calls that it alone keeps from running.
 pub async fn get_stop(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -39,6 +41,7 @@ pub async fn get_stop(
     Ok(report(reader.get(&id).await?, &approved, &snapshot.config))
 }
 
+/// Stops the calls of an agent, a connector or the whole tenant, and pauses their held calls.
 pub async fn create_stop(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -68,7 +71,8 @@ pub async fn create_stop(
     get_stop(config, admin, stop.id).await
 }
 
-/// Of the approved calls that it kept, only those in `run` run.
+/// Lifts a stop. Of the approved calls that it kept, those in `run` start, and the rest need fresh
+/// decisions.
 pub async fn lift_stop(
     config: &Arc<ConfigService>,
     approvals: &Arc<Approvals>,

@@ -1,4 +1,4 @@
-//! Sealing the credentials that are typed into a workflow's nodes.
+//! Sealing the credentials that are typed into a workflow's steps.
 
 use std::sync::Arc;
 
@@ -11,8 +11,8 @@ use bawwab_store::{Filter, Reader};
 
 use crate::{config::ConfigService, result::Result, workflows::credentials::destination};
 
-/// Takes the credentials out of its nodes. A placeholder keeps what was sealed in its place.
-/// `None` if nothing that is sealed changes.
+/// Takes the credentials out of a workflow's steps. A placeholder keeps what was sealed in its
+/// place. Returns `None` if nothing that is sealed changes.
 pub(super) async fn take_credentials(
     config: &Arc<ConfigService>,
     reader: &mut Reader,
@@ -36,7 +36,7 @@ pub(super) async fn take_credentials(
     Ok((values != kept).then_some(values))
 }
 
-/// Seals what workflows still hold in the clear, and marks it to be rotated.
+/// Seals what workflows still keep in the clear, and marks it to be rotated.
 pub(crate) async fn seal_exposed_in_workflows(config: &Arc<ConfigService>) -> Result<()> {
     let is_exposed = |node: &WorkflowNode| {
         credentials::take_out(&mut node.clone(), "").values().any(|it| it != PLACEHOLDER)

@@ -21,6 +21,7 @@ use crate::{
     workflows::event::unfinished,
 };
 
+/// Creates a workflow, and seals the credentials that are typed into its steps.
 pub async fn create_workflow(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -43,6 +44,7 @@ pub async fn create_workflow(
     Ok(workflow)
 }
 
+/// Changes a workflow. Executions that have begun keep the steps that they began with.
 pub async fn update_workflow(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -67,7 +69,8 @@ pub async fn update_workflow(
     Ok(workflow)
 }
 
-/// Its executions go with it, and their runs stay.
+/// Deletes a workflow and its executions, whose runs stay. It refuses while the workflow has a
+/// trigger or an unfinished execution.
 pub async fn delete_workflow(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -81,7 +84,7 @@ pub async fn delete_workflow(
     Ok(change.commit().await?)
 }
 
-/// Newest first.
+/// Lists a workflow's executions, newest first.
 pub async fn list_executions(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -94,7 +97,8 @@ pub async fn list_executions(
     Ok(reader.page::<ExecutionSummary>(filter, paging).await?.map(Execution::from))
 }
 
-/// Whether the agent may call a tool is the door's to say, when the node runs.
+/// Validates a workflow's steps. Whether the agent may call a tool is for the door to say, when the
+/// step runs.
 async fn check_nodes(
     config: &Arc<ConfigService>,
     change: &mut Change,
@@ -124,6 +128,7 @@ async fn check_runner(reader: &mut Reader, workflow: &Workflow) -> Result<()> {
     check_hired(reader, workflow.agent_id, workflow.project_id).await
 }
 
+/// Refuses to delete an HTTP credential that a workflow uses.
 pub(crate) async fn refuse_if_presented(reader: &mut Reader, id: HttpCredentialId) -> Result<()> {
     let presents = |node: &WorkflowNode| match &node.action {
         NodeAction::HttpRequest(http) => http.http_credential_id == id,

@@ -1,4 +1,4 @@
-//! Triggers, as admins keep them.
+//! Triggers: the addresses at which signed events start a workflow.
 
 use std::sync::Arc;
 
@@ -16,6 +16,7 @@ use crate::{
     result::Result,
 };
 
+/// Lists the triggers, with their URLs and health.
 pub async fn list_triggers(
     config: &Arc<ConfigService>,
     public_url: &Address,
@@ -26,6 +27,7 @@ pub async fn list_triggers(
     Ok(page.map(|trigger| report_trigger(public_url, trigger)))
 }
 
+/// Returns a trigger, with its URL and health.
 pub async fn get_trigger(
     config: &Arc<ConfigService>,
     public_url: &Address,
@@ -35,6 +37,7 @@ pub async fn get_trigger(
     Ok(report_trigger(public_url, config.read(person).get(&id).await?))
 }
 
+/// Creates a trigger for a workflow. Only this response has its signing secret.
 pub async fn create_trigger(
     config: &Arc<ConfigService>,
     public_url: &Address,
@@ -59,6 +62,7 @@ pub async fn create_trigger(
     Ok(IssuedTrigger { trigger: report_trigger(public_url, trigger), signing_secret })
 }
 
+/// Renames a trigger, switches it on or off, or replaces its signing secret.
 pub async fn update_trigger(
     config: &Arc<ConfigService>,
     public_url: &Address,
@@ -82,6 +86,7 @@ pub async fn update_trigger(
     Ok(report_trigger(public_url, trigger))
 }
 
+/// Deletes a trigger, so that its URL takes no more events.
 pub async fn delete_trigger(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -93,6 +98,7 @@ pub async fn delete_trigger(
     Ok(change.commit().await?)
 }
 
+/// Describes a trigger for REST, with its URL and health and without its secret.
 pub(crate) fn report_trigger(public_url: &Address, stored: StoredTrigger) -> Trigger {
     let StoredTrigger { id, name, workflow_id, scheme, enabled, last_event_at, created_at, .. } =
         stored;
