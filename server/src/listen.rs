@@ -30,13 +30,13 @@ const LINGERING: Duration = Duration::from_secs(2);
 /// Serves `app` until `closing` is cancelled and each open request has been answered.
 pub async fn serve(mut listener: TcpListener, app: Router, closing: CancellationToken) {
     let most = most_connections();
-    let (places, open) = (Arc::new(Semaphore::new(most)), TaskTracker::new());
+    let (permits, open) = (Arc::new(Semaphore::new(most)), TaskTracker::new());
     // Makes the routes once, and not for each request.
     let app: Router = app.with_state(());
     let accepting = async {
-        while let Ok(place) = places.clone().acquire_owned().await {
+        while let Ok(place) = permits.clone().acquire_owned().await {
             let (stream, _) = Listener::accept(&mut listener).await;
-            let is_crowded = places.available_permits() < most / 10;
+            let is_crowded = permits.available_permits() < most / 10;
             let served = converse(stream, app.clone(), is_crowded, closing.child_token());
             open.spawn(async move {
                 served.await;

@@ -46,7 +46,11 @@ impl Log {
                 tracing_subscriber::registry().with(lines).with(ours).init();
             }
             Format::Json => {
-                let lines = fmt::layer().with_writer(io::stderr).json().flatten_event(true);
+                let lines = fmt::layer()
+                    .with_writer(io::stderr)
+                    .json()
+                    .flatten_event(true)
+                    .with_span_list(false);
                 tracing_subscriber::registry().with(lines).with(ours).init();
             }
         }

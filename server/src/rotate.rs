@@ -21,12 +21,14 @@ pub async fn rotate_keys(data: Data) -> Result<()> {
 
     println!("The key {new_id} has replaced {old_id}. Values moved to it: {resealed}.");
     if location.secret_key.is_some() {
-        println!("Set BAWWAB_SECRET_KEY to the new key on every node, before it next starts.");
+        println!("Set BAWWAB_SECRET_KEY to the new key on every instance, before it next starts.");
         println!("Keep the old key for as long as you keep the backups made until now.");
     } else {
         let (new, old) = (location.key_file(), location.retired_key_file(&old_id));
         println!("The new key is in {}. Back it up now.", new.display());
-        println!("Give it to every node with a key of its own, before that node next starts.");
+        println!(
+            "Give it to every instance with a key of its own, before that instance next starts."
+        );
         println!("Backups made until now need the old key, which is in {}.", old.display());
         println!("Move that file to where you keep keys, and delete it with the last of them.");
     }
@@ -36,10 +38,10 @@ pub async fn rotate_keys(data: Data) -> Result<()> {
 async fn rotate(store: &Store) -> Result<Rotated> {
     let given = secret_variable("BAWWAB_NEW_SECRET_KEY");
     let rotation = store.begin_rotation(given.as_ref()).await?;
-    tracing::info!("waiting for running nodes to learn the new key");
+    tracing::info!("waiting for running instances to learn the new key");
     sleep(TIME_TO_FOLLOW).await;
     let switched = rotation.switch().await?;
-    tracing::info!("waiting for running nodes to use the new key");
+    tracing::info!("waiting for running instances to use the new key");
     sleep(TIME_TO_FOLLOW).await;
     Ok(switched.finish().await?)
 }

@@ -12,7 +12,7 @@ use crate::{Failure, Target, database::MOST_SESSIONS};
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 /// An agent gets another permit while it has fewer than this many for each that is free. Alone, it
 /// gets three quarters of them.
-const HELD_PER_FREE: u32 = 3;
+const USED_PER_FREE: u32 = 3;
 
 /// Hands out the permits under each connector's cap.
 #[derive(Default)]
@@ -33,12 +33,12 @@ struct Taken {
 
 /// Counts one call against its connector's cap, until it is dropped.
 pub struct ConcurrencyPermit {
-    _at_connector: Held,
-    _session: Option<Held>,
+    _at_connector: Usage,
+    _session: Option<Usage>,
 }
 
 /// One permit taken from one table, which is given back when this is dropped.
-struct Held {
+struct Usage {
     among: Arc<Taken>,
     agent: AgentId,
 }
@@ -55,16 +55,17 @@ impl ConcurrencyLimiter {
                 "this agent has its share of {what}, so this call was not sent"
             ))
         };
-        let place =
-            timeout(LONGEST_WAIT, hold(&self.connectors, target.connector_id, agent, cap)).await;
+        let usage =
+            timeout(LONGEST_WAIT, count_in(&self.connectors, target.connector_id, agent, cap))
+                .await;
         let _at_connector =
-            place.map_err(|_| over(format!("its `max_concurrent_calls` of {cap}")))?;
+            usage.map_err(|_| over(format!("its `max_concurrent_calls` of {cap}")))?;
         if target.system.database().is_none() {
             return Ok(ConcurrencyPermit { _at_connector, _session: None });
         }
         let session = timeout(
             target.timeout,
-            hold(&self.sessions, target.connection_id, agent, MOST_SESSIONS),
+            count_in(&self.sessions, target.connection_id, agent, MOST_SESSIONS),
         )
         .await;
         let session = session.map_err(|_| over(format!("its {MOST_SESSIONS} sessions")))?;
@@ -72,7 +73,7 @@ impl ConcurrencyLimiter {
     }
 }
 
-async fn hold<K: Eq + Hash>(table: &Table<K>, key: K, agent: AgentId, cap: u32) -> Held {
+async fn count_in<K: Eq + Hash>(table: &Table<K>, key: K, agent: AgentId, cap: u32) -> Usage {
     let among = {
         let mut all = table.lock();
         all.retain(|_, taken| Arc::strong_count(taken) > 1);
@@ -82,7 +83,7 @@ async fn hold<K: Eq + Hash>(table: &Table<K>, key: K, agent: AgentId, cap: u32) 
         let mut freed = pin!(among.freed.notified());
         freed.as_mut().enable();
         if among.try_take(agent, cap) {
-            return Held { among: among.clone(), agent };
+            return Usage { among: among.clone(), agent };
         }
         freed.await;
     }
@@ -92,15 +93,15 @@ impl Taken {
     fn try_take(&self, agent: AgentId, cap: u32) -> bool {
         let mut by_agent = self.by_agent.lock();
         let free = cap.saturating_sub(by_agent.values().sum());
-        let has_room = by_agent.get(&agent).copied().unwrap_or(0) < HELD_PER_FREE * free;
-        if has_room {
+        let has_capacity = by_agent.get(&agent).copied().unwrap_or(0) < USED_PER_FREE * free;
+        if has_capacity {
             *by_agent.entry(agent).or_default() += 1;
         }
-        has_room
+        has_capacity
     }
 }
 
-impl Drop for Held {
+impl Drop for Usage {
     fn drop(&mut self) {
         let mut by_agent = self.among.by_agent.lock();
         if let Some(held) = by_agent.remove(&self.agent).filter(|held| *held > 1) {

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::Failure;
 
-const LONGEST_CHECK: Duration = Duration::from_secs(20);
+const LONGEST_INSPECTION: Duration = Duration::from_secs(20);
 const LONGEST_DETAIL: usize = 500;
 
 /// Says how to reach a system through one connection: its settings, limits and sealed credentials.
@@ -65,8 +65,8 @@ impl Target {
     }
     /// The time allowed for an inspection, or to open a session. It is short whatever a call may
     /// take, so that a system which hangs does not delay the sweep.
-    pub(crate) fn check_timeout(&self) -> Duration {
-        self.timeout.min(LONGEST_CHECK)
+    pub(crate) fn inspection_timeout(&self) -> Duration {
+        self.timeout.min(LONGEST_INSPECTION)
     }
 
     pub(crate) fn mask(&self) -> Result<Mask, Failure> {

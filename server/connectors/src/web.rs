@@ -38,7 +38,7 @@ impl Egress {
             true => self.unredirected_client_for(url).await?,
             false => self.client_for(url).await?,
         };
-        let request = client.get(url.clone()).timeout(target.check_timeout());
+        let request = client.get(url.clone()).timeout(target.inspection_timeout());
         match send(request, auth).await? {
             HttpAnswer { status: 200, body, .. } => Ok(body),
             HttpAnswer { status, .. } => {

@@ -39,7 +39,7 @@ impl Gateway {
         let is_up = ConstGauge::new(i64::from(pending.is_some()));
         all.register("bawwab_store_up", "Whether the database answered this scrape", is_up);
         if let Some(pending) = pending {
-            let help = "Held calls that wait for people, on every node";
+            let help = "Held calls that wait for people, on every instance";
             all.register("bawwab_approvals_pending", help, ConstGauge::new(pending));
         }
         all

@@ -7,7 +7,7 @@ use bawwab_model::{Address, Endpoint, System};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use crate::recognise::{is_credential, secrets_in};
+use crate::recognise::{is_credential, looks_random, secrets_in};
 
 /// Stands in a definition where a credential was. Sent back as it is, it keeps that credential.
 pub const PLACEHOLDER: &str = "********";
@@ -82,7 +82,8 @@ fn edit_address(field: &str, address: &mut Address, edit: &mut Edit<'_>) {
     let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let mut segments: Vec<String> = address.path().split('/').map(str::to_owned).collect();
     for (place, segment) in segments.iter_mut().enumerate() {
-        let is_credential = !secrets_in(&decoded(segment)).is_empty();
+        let text = decoded(segment);
+        let is_credential = looks_random(&text) || !secrets_in(&text).is_empty();
         edit(format!("{field}/{place}"), segment, is_credential);
     }
     let mut names = Vec::new();

@@ -62,6 +62,7 @@ const CREDENTIAL_WORDS: &[&str] = &[
 /// A project has a key too, and a country a code. Masking those would spoil results.
 const SHORTEST_KEY: usize = 8;
 const LONGEST_WORD: usize = 15;
+const SHORTEST_RANDOM: usize = 32;
 /// Each group is a kind of secret, and is all of the match that is hidden.
 const SHAPES: &str = r"(?x)
     (?<private>-----BEGIN\ [A-Z\ ]*PRIVATE\ KEY(?:\ BLOCK)?-----
@@ -132,6 +133,13 @@ pub fn is_credential(name: &str, value: &str) -> bool {
         || !secrets_in(value).is_empty()
 }
 
+/// Whether a text is like a token in base64. An id in hex or a UUID has letters of only one case.
+pub(crate) fn looks_random(text: &str) -> bool {
+    let classes = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase];
+    text.len() >= SHORTEST_RANDOM
+        && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_=+".contains(&it))
+        && classes.iter().all(|is_of| text.bytes().any(|it| is_of(&it)))
+}
 fn snake_case(name: &str) -> String {
     let mut words = String::new();
     for (letter, before) in name.chars().zip(iter::once('_').chain(name.chars())) {
@@ -254,6 +262,15 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_token_looks_random_and_an_id_does_not() {
+        assert!(looks_random("ZDk4YjM1ZTctNWE2Yy00ZjQxLWI3OGUtOTE0Mg=="));
+        for id in
+            ["0f3a77c1-52be-4c19-9d0e-6a1b2c3d4e5f", "0F3A77C152BE4C199D0E6A1B2C3D4E5F", "Orders2"]
+        {
+            assert!(!looks_random(id), "{id}");
+        }
+    }
     #[test]
     fn names_are_read_in_any_style() {
         for name in ["password", "newPassword", "API-KEY", "client_secret", "token", "card_number"]

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Mask,
+    limits::OF_ITEMS,
     mask::HIDDEN,
     recognise::{is_secret_name, secrets_in},
     subschemas::{of_field, under, with_branches},
@@ -236,9 +237,8 @@ fn by_schema<'a>(value: &mut Value, schemas: Vec<&'a Value>, root: &'a Value, re
             }
         }
         Value::Array(items) => {
-            let keywords = ["items", "prefixItems", "additionalItems", "contains"];
             let describing: Vec<&Value> =
-                schemas.iter().flat_map(|schema| under(schema, keywords)).collect();
+                schemas.iter().flat_map(|schema| under(schema, OF_ITEMS)).collect();
             items.iter_mut().for_each(|item| by_schema(item, describing.clone(), root, removed));
         }
         _ => {}
@@ -274,6 +274,15 @@ mod tests {
         Redactor { input_schema, paths, ..Redactor::default() }
     }
 
+    #[test]
+    fn a_mark_counts_under_every_keyword_for_items() {
+        for keyword in OF_ITEMS {
+            let schema = json!({"properties": {"codes": {keyword: {"writeOnly": true}}}});
+            let arguments = json!({"codes": ["one"]});
+            let shown = redactor(schema, &[]).arguments(arguments.as_object().unwrap());
+            assert_eq!(shown, json!({"codes": [HIDDEN]}), "{keyword}");
+        }
+    }
     #[test]
     fn a_value_goes_by_the_name_beside_it_or_above_it() {
         let with = |value: &str| {

@@ -14,7 +14,9 @@ pub enum Error {
     NotFound(&'static str),
     #[error("A stored value does not decrypt under this `secret_key`.")]
     Undecryptable,
-    #[error("The `secret_key` was rotated while this node was out of reach. Give it the new one.")]
+    #[error(
+        "The `secret_key` was rotated while this instance was out of reach. Give it the new one."
+    )]
     KeyReplaced,
     #[error("A repeat with the same `Idempotency-Key` has taken this request's place.")]
     KeyTakenOver,

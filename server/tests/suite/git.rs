@@ -176,24 +176,39 @@ async fn a_path_leads_to_its_repository_or_nowhere() {
 }
 
 #[tokio::test]
-async fn a_push_under_way_breaks_off_when_the_engagement_ends() {
-    let shop = Workshop::open().await;
-    shop.begin_work().await;
-    let (commands, pack) = branching(&shop.forge, "agent/late").await;
-    let (sender, body) = mpsc::unbounded::<io::Result<Vec<u8>>>();
-    sender.unbounded_send(Ok(commands)).unwrap();
-    let push = shop.by_hand().request("POST", PUSH).body(reqwest::Body::wrap_stream(body));
-    let push = tokio::spawn(push.send());
-    while shop.steps("git.push").await.is_empty() {
-        assert!(!push.is_finished());
-    }
+async fn a_push_under_way_breaks_off_when_the_engagement_ends_or_the_token_expires() {
+    for expires in [false, true] {
+        let shop = Workshop::open().await;
+        shop.begin_work().await;
+        let in_a_minute = shop.world.gateway.store.now() + chrono::TimeDelta::minutes(1);
+        let new = json!({"project_id": shop.project, "expires_at": in_a_minute});
+        let token = shop
+            .world
+            .admin
+            .post(&format!("{}/tokens", shop.agent.path), new)
+            .await
+            .ok()
+            .text("token");
+        let (commands, pack) = branching(&shop.forge, "agent/late").await;
+        let (sender, body) = mpsc::unbounded::<io::Result<Vec<u8>>>();
+        sender.unbounded_send(Ok(commands)).unwrap();
+        let push = shop.world.stranger().bearing(&token).request("POST", PUSH);
+        let push = tokio::spawn(push.body(reqwest::Body::wrap_stream(body)).send());
+        while shop.steps("git.push").await.is_empty() {
+            assert!(!push.is_finished());
+        }
 
-    shop.world.admin.delete(&shop.engagement).await.ok();
-    // Bawwab may hang up before it has read all of this.
-    sender.unbounded_send(Ok(pack)).ok();
-    drop(sender);
-    push.await.unwrap().ok();
-    assert!(!shop.forge.refs().await.contains("agent/late"));
+        if expires {
+            shop.world.skip(61);
+        } else {
+            shop.world.admin.delete(&shop.engagement).await.ok();
+        }
+        // Bawwab may hang up before it has read all of this.
+        sender.unbounded_send(Ok(pack)).ok();
+        drop(sender);
+        push.await.unwrap().ok();
+        assert!(!shop.forge.refs().await.contains("agent/late"));
+    }
 }
 
 #[tokio::test]

@@ -1,4 +1,4 @@
-//! Replacing the secret key beside running nodes.
+//! Replacing the secret key beside running instances.
 
 use std::{fs, os::unix::fs::PermissionsExt, pin::pin, time::Duration};
 

@@ -33,10 +33,10 @@ fn chunks(response: Response) -> impl Stream<Item = Result<Bytes, Failure>> + Se
         read += chunk.len();
         if read > MOST_BYTES { Err(too_large()) } else { Ok(chunk) }
     });
-    chunks.and_then(with_room).boxed()
+    chunks.and_then(with_budget).boxed()
 }
 
-async fn with_room(chunk: Bytes) -> Result<Bytes, Failure> {
+async fn with_budget(chunk: Bytes) -> Result<Bytes, Failure> {
     budget::make_for(&chunk).await;
     Ok(chunk)
 }

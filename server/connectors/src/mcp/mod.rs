@@ -84,7 +84,7 @@ impl Mcp {
     async fn list_once(&self, target: &Target) -> Result<Vec<ToolDefinition>, Failure> {
         let session = self.sessions.common(target, &self.deps);
         let listing = async { tools::list(session.client().await?).await };
-        let listed = within(target.check_timeout(), listing).await.flatten();
+        let listed = within(target.inspection_timeout(), listing).await.flatten();
         listed.inspect_err(|_| self.sessions.close(&session))
     }
 
@@ -94,9 +94,10 @@ impl Mcp {
         recorded: &Recorded,
         context: &CallContext,
     ) -> Result<ToolResult, RequestError> {
-        let finding = within(target.check_timeout(), self.session_of(target, recorded.principal()));
+        let finding =
+            within(target.inspection_timeout(), self.session_of(target, recorded.principal()));
         let session = context.unless_cancelled(finding).await???;
-        let opening = within(target.check_timeout(), session.client());
+        let opening = within(target.inspection_timeout(), session.client());
         let client = context.unless_cancelled(opening).await???;
         context.check_still_allowed()?;
         // Boxed, or each wrapper would hold a copy of it.

@@ -81,7 +81,7 @@ impl Process {
 
 /// What reading one line of a process's output gave.
 pub enum Read {
-    RpcClient(Vec<u8>),
+    Line(Vec<u8>),
     /// The line's start. The rest is still unread.
     TooLong(Vec<u8>),
     End,
@@ -92,7 +92,7 @@ pub async fn read_line(from: &mut (impl AsyncBufRead + Unpin), longest: usize) -
     match from.take(longest as u64).read_until(b'\n', &mut line).await {
         Ok(0) | Err(_) => Read::End,
         Ok(length) if length == longest && !line.ends_with(b"\n") => Read::TooLong(line),
-        Ok(_) => Read::RpcClient(line),
+        Ok(_) => Read::Line(line),
     }
 }
 
@@ -104,8 +104,8 @@ async fn log(name: StdioName, errors: ChildStderr, mask: Mask) -> String {
         match read_line(&mut errors, LONGEST_LOG_LINE).await {
             Read::End => return last,
             Read::TooLong(_) => is_tail = true,
-            Read::RpcClient(line) if is_tail || line.trim_ascii().is_empty() => is_tail = false,
-            Read::RpcClient(line) => {
+            Read::Line(line) if is_tail || line.trim_ascii().is_empty() => is_tail = false,
+            Read::Line(line) => {
                 last = String::from_utf8_lossy(line.trim_ascii()).into_owned();
                 last.retain(|c| !c.is_control());
                 mask.text(&mut last);

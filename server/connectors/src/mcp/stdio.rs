@@ -132,10 +132,10 @@ async fn read(
     let (mut stdout, mut stray) = (BufReader::new(stdout), 0);
     loop {
         let messages = match read_line(&mut stdout, MOST_BYTES).await {
-            Read::RpcClient(line) if has_too_many_values(&line) => {
+            Read::Line(line) if has_too_many_values(&line) => {
                 inbox.fail(&Outline::of(&line), too_many_values())
             }
-            Read::RpcClient(line) => Message::all_in(&line),
+            Read::Line(line) => Message::all_in(&line),
             Read::TooLong(start) if !start.trim_ascii_start().starts_with(b"{") => {
                 return Some(too_large());
             }

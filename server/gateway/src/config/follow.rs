@@ -87,7 +87,7 @@ impl ConfigService {
     async fn look(&self, seen: &mut AuditEnds) {
         let looked = timeout(LONGEST_LOOK, self.catch_up(seen)).await;
         if let Err(error) = looked.unwrap_or_else(|_| Err(silence())) {
-            self.runtime.note_failed_job("follow the other nodes", error);
+            self.runtime.note_failed_job("follow the other instances", error);
         }
     }
 
@@ -106,7 +106,7 @@ impl ConfigService {
 
 fn unconfirmed() -> Problem {
     Code::StoreUnavailable.because(
-        "This node of Bawwab cannot confirm with its database that its rules are current, so it takes no calls. Try again shortly.",
+        "This instance of Bawwab cannot confirm with its database that its rules are current, so it takes no calls. Try again shortly.",
     )
 }
 

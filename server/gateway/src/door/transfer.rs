@@ -27,7 +27,7 @@ impl Transfer {
     }
 
     /// Passes the bytes on, and breaks off if the door refuses the request. The checks run at the
-    /// first chunk, and again whenever the snapshot has changed.
+    /// first chunk, and again when the snapshot has changed or the token has expired.
     pub(super) fn while_allowed(&self, bytes: ByteStream) -> ByteStream {
         let passed =
             stream::try_unfold((self.clone(), bytes), |(mut transfer, mut bytes)| async move {
@@ -45,7 +45,8 @@ impl Transfer {
 
     async fn check(&mut self) -> Result<()> {
         let snapshot = self.door.config.snapshot(self.caller.tenant).await?;
-        if self.allowed_by.as_ref().is_some_and(|known| Arc::ptr_eq(known, &snapshot)) {
+        let is_known = self.allowed_by.as_ref().is_some_and(|known| Arc::ptr_eq(known, &snapshot));
+        if is_known && !self.caller.token.has_expired(self.door.store.now()) {
             return Ok(());
         }
         self.door.auth.check_still_live(&self.caller).await?;

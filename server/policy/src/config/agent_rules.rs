@@ -7,7 +7,7 @@ use bawwab_model::{
 use super::{AgentState, ByPattern, Config, Rules};
 
 /// The most rule levels: an agent, its unit, section and department, and the tenant.
-const MOST_RUNGS: usize = 5;
+const MOST_LEVELS: usize = 5;
 
 /// One of an agent's manifests, and the levels whose rules reach it, nearest first.
 pub(crate) struct AgentRules<'a> {
@@ -61,7 +61,7 @@ impl Config {
         node: Option<NodeId>,
         manifest: &'a Manifest,
     ) -> AgentRules<'a> {
-        let mut levels = Vec::with_capacity(MOST_RUNGS);
+        let mut levels = Vec::with_capacity(MOST_LEVELS);
         for (node, rules) in self.upwards(node) {
             levels.push(rules.rule_level(level_of(node.kind), Some(node.id), &node.hitl_rules));
         }

@@ -74,7 +74,7 @@ proptest! {
     }
 
     #[test]
-    fn the_tools_listed_are_exactly_those_that_pass_checks_2_to_7(parts in parts()) {
+    fn the_tools_listed_are_exactly_those_that_pass_the_checks_from_grant_to_scope(parts in parts()) {
         let (mut passing, mut any_waits) = (Vec::new(), false);
         for (slug, name) in all_tools() {
             if let Ok((_, requirements)) = naive::door(&parts, slug, name) {

@@ -69,7 +69,7 @@ impl Store {
         let Some(url) = &self.channel.postgres_url else { return };
         loop {
             let Err(error) = listen_until_broken(url, hear).await;
-            tracing::warn!(%error, "cannot listen to the other nodes");
+            tracing::warn!(%error, "cannot listen to the other instances");
             sleep(REST).await;
         }
     }

@@ -21,7 +21,7 @@ pub(crate) async fn migrate(database: &Database) -> Result<(), OpenError> {
     loop {
         match MIGRATIONS.run(&database.synced).await {
             Err(MigrateError::Execute(error)) if has_code(&error, LOCK_NOT_AVAILABLE) => {
-                tracing::info!("waiting for another node to migrate the database");
+                tracing::info!("waiting for another instance to migrate the database");
             }
             done => return done.map_err(OpenError::Migration),
         }
