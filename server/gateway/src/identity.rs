@@ -143,6 +143,7 @@ impl Caller {
     pub(crate) fn span(&self, run: &Run) -> tracing::Span {
         tracing::info_span!("call", tenant = %self.tenant, agent = %run.agent_id, run = %run.id)
     }
+
     pub(crate) fn traceparent(&self) -> Option<String> {
         traceparent(self.trace.as_ref())
     }

@@ -140,6 +140,7 @@ pub(crate) fn looks_random(text: &str) -> bool {
         && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_=+".contains(&it))
         && classes.iter().all(|is_of| text.bytes().any(|it| is_of(&it)))
 }
+
 fn snake_case(name: &str) -> String {
     let mut words = String::new();
     for (letter, before) in name.chars().zip(iter::once('_').chain(name.chars())) {
@@ -150,6 +151,7 @@ fn snake_case(name: &str) -> String {
     }
     words
 }
+
 /// Where the text has something of a secret's shape, in order.
 pub(crate) fn secrets_in(text: &str) -> Vec<(Range<usize>, HiddenAs)> {
     let mut found = Vec::new();
@@ -246,6 +248,7 @@ mod tests {
         let cut_short = format!("{header}\\n{}", "Ab+/".repeat(16));
         assert_eq!(found(&format!("{cut_short} and more")), [cut_short]);
     }
+
     #[test]
     fn ordinary_numbers_and_words_are_no_secrets() {
         for text in [
@@ -271,6 +274,7 @@ mod tests {
             assert!(!looks_random(id), "{id}");
         }
     }
+
     #[test]
     fn names_are_read_in_any_style() {
         for name in ["password", "newPassword", "API-KEY", "client_secret", "token", "card_number"]

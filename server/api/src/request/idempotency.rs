@@ -48,6 +48,7 @@ impl Kept {
         id.as_str()?.parse().ok()
     }
 }
+
 /// Runs a `POST` at most once for its `Idempotency-Key`, and replays the answer to a repeat.
 pub async fn once_per_key(
     api: Api,

@@ -30,7 +30,7 @@ impl Approvals {
         controls: ControlArguments,
     ) -> Result<CallOutcome> {
         let call = held.call();
-        let call_hash = caller.set_apart(self.call_hash(run, call));
+        let call_hash = self.call_hash(caller, run, call);
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         let earlier = latest(&mut change, &call_hash).await?;
         if let Some(earlier) = earlier.as_ref().filter(|it| answers_retry(it, &change, &controls)) {
@@ -129,7 +129,6 @@ fn new_approval(
         due_at: approval::due_at(&requirements, &[]).unwrap_or(change.now),
         requirements,
         decisions: Vec::new(),
-
         code: None,
         detail: None,
         earlier: None,

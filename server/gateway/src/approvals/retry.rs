@@ -40,7 +40,7 @@ impl Approvals {
         {
             return Ok(Recurrence::New);
         }
-        let call_hash = caller.set_apart(self.call_hash(run, call));
+        let call_hash = self.call_hash(caller, run, call);
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         let earlier = latest(&mut change, &call_hash).await?;
         if let Some(earlier) = earlier.filter(|it| answers_retry(it, &change, controls)) {
@@ -96,14 +96,14 @@ impl Approvals {
 
     /// Hashes a call to recognise its retries. The order of the arguments' keys and the spelling of
     /// their numbers make no difference.
-    pub(super) fn call_hash(&self, run: &Run, call: &Call) -> String {
+    pub(super) fn call_hash(&self, caller: &Caller, run: &Run, call: &Call) -> String {
         let mut identity = json!([run.agent_id, call.permitted.full_name(), call.arguments]);
         if let Some(project) = run.project_id {
             identity = json!([project, identity]);
         }
         identity.sort_all_objects();
         respell_numbers(&mut identity);
-        self.store.keyring.hash("held call", &identity)
+        caller.set_apart(self.store.keyring.hash("held call", &identity))
     }
 }
 

@@ -108,13 +108,6 @@ impl Permitted {
 }
 
 impl Gated {
-    /// Returns the call, whether it runs or is held.
-    pub fn call(&self) -> &Call {
-        match self {
-            Self::Run(Cleared { call, .. }) | Self::Hold(Held(call)) => call,
-        }
-    }
-
     /// Clears a call that people have decided on, or names the requirements that were added while
     /// it waited, if its decisions do not meet those too.
     pub fn approved(

@@ -45,7 +45,6 @@ pub struct StoredApproval {
     pub trace: Option<Trace>,
     pub requirements: Vec<OpenRequirement>,
     pub decisions: Vec<Decision>,
-
     pub code: Option<Code>,
     pub detail: Option<String>,
     pub earlier: Option<EarlierCall>,
