@@ -10,26 +10,31 @@ use crate::{
     Role, Roles, Rule, RunId, SlaSeconds, UserId, words,
 };
 
-words!(ApprovalStatus {
-    Pending,
-    Rejected,
-    Expired,
-    Cancelled,
-    Approved,
-    Running,
-    Succeeded,
-    Failed,
-    OutcomeUnknown,
-});
+words!(
+    /// The state of a held call. It starts as `pending`, and once `approved` it goes on to
+    /// `running`. The other values are final. `outcome_unknown` means that the call may have run.
+    ApprovalStatus {
+        Pending,
+        Rejected,
+        Expired,
+        Cancelled,
+        Approved,
+        Running,
+        Succeeded,
+        Failed,
+        OutcomeUnknown,
+    }
+);
 
 impl ApprovalStatus {
-    /// Whether the call has yet to reach its outcome.
+    /// Says whether the call has yet to reach a final status.
     pub fn is_live(self) -> bool {
         matches!(self, Self::Pending | Self::Approved | Self::Running)
     }
 }
 
 words!(
+    /// How risky a held call is. It only orders the queue of pending calls.
     #[derive(Default)]
     RiskTier {
         Low,
@@ -39,39 +44,45 @@ words!(
         Critical
     }
 );
-words!(Verdict { Approve, Reject });
+words!(
+    /// A person's answer to a held call.
+    Verdict { Approve, Reject }
+);
 
-/// What one rule asks before a held call runs: so many different people with a role.
+/// The approvals that one rule demands before a held call runs: a number of different people with a
+/// role.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct Requirement {
     pub rule: Rule,
     pub approvers: Quorum,
-    /// `null` means `approver` or `admin`.
+    /// The role that the approvers need. `null` accepts `approver`, `admin`, or a role that another
+    /// requirement of the call names.
     pub role: Option<Role>,
     pub risk_tier: Option<RiskTier>,
     pub sla_seconds: Option<SlaSeconds>,
     pub escalate_to_role: Option<Role>,
 }
 
-/// A requirement on one held call, with its clock.
+/// A requirement on one held call, with its deadline.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct OpenRequirement {
     #[serde(flatten)]
     pub requirement: Requirement,
     pub due_at: DateTime<Utc>,
-    /// Its SLA has passed, so `escalate_to_role` may decide too.
+    /// Whether `sla_seconds` have passed, so that `escalate_to_role` may decide too.
     pub escalated: bool,
 }
 
+/// One person's approval or rejection of a held call.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Decision {
     pub user_id: UserId,
     pub email: Email,
     /// The roles that they decided with, less any that they lost while the call waited.
     pub roles: Roles,
-    /// The owner of the key that decided in their name.
+    /// The owner of the API key that decided in this person's name, if another user's key did.
     pub relayed_by: Option<UserId>,
-    /// An admin decided a call that they had asked for, while `two_person_review` was off.
+    /// Whether an admin decided a call that they had asked for, while `two_person_review` was off.
     #[serde(default)]
     pub own_call: bool,
     pub decision: Verdict,
@@ -91,44 +102,48 @@ words!(
     HiddenAs { Marked, SensitiveName, CardNumber, Key, PrivateKey }
 );
 
+/// A value in a held call's arguments that is redacted, and why.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct HiddenValue {
-    /// The argument that holds it.
+    /// The argument that contains the value.
     pub argument: String,
     pub kind: HiddenAs,
 }
 
+/// A held call, with the decisions on it and its outcome.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Approval {
     pub id: ApprovalId,
     pub status: ApprovalStatus,
     pub agent_id: AgentId,
     pub agent_name: Name,
-    /// `null` if the agent itself asked.
+    /// The person who made the call in the Playground. `null` if the agent itself made it.
     pub requested_by: Option<Requester>,
     pub project_id: Option<ProjectId>,
     pub run_id: RunId,
     pub connector_name: Name,
     pub connection_id: ConnectionId,
-    /// `<slug>.<tool>`.
+    /// The tool's full name, `<slug>.<tool>`.
     pub tool: String,
-    /// The server says that the tool only reads.
+    /// Whether the server claims that the tool only reads.
     pub read_only: bool,
-    /// Redacted. `null` unless you are an admin, the agent's supervisor or one of its approvers.
+    /// The call's arguments, redacted. `null` unless you are an admin, the agent's supervisor or
+    /// one of the call's approvers.
     #[schema(value_type = Option<Object>)]
     pub arguments: Option<Value>,
-    /// Some value in `arguments` is hidden, and `reveal` shows it.
+    /// Whether some value in `arguments` is hidden. The `reveal` route shows it.
     pub redacted: bool,
-    /// What is hidden, and where. Shown to those who see the arguments.
+    /// Which arguments have hidden values, and why. Shown to those who see the arguments.
     pub hidden: Vec<HiddenValue>,
-    /// In a list, `arguments` or `result` is left out for being over 8 KiB. Read the call for them.
+    /// Whether a list left out `arguments` or `result` for being over 8 KiB. Read the approval by
+    /// its id to get them.
     pub truncated: bool,
-    /// In the agent's words, and unverified. Shown to those who see the arguments.
+    /// The agent's own reason for the call, unverified. Shown to those who see the arguments.
     pub reason: Option<String>,
     pub risk_tier: Option<RiskTier>,
     pub requirements: Vec<OpenRequirement>,
     pub decisions: Vec<Decision>,
-    /// How many approvals it needs in all, if nobody holds two of the roles that it names.
+    /// How many approvals it needs in all, assuming that nobody has two of the roles that it names.
     pub approvals_required: usize,
     /// How many of those it still lacks.
     pub approvals_needed: usize,
@@ -136,18 +151,19 @@ pub struct Approval {
     pub can_decide: bool,
     /// Whether the caller's approval would be the last that it needs.
     pub completes_quorum: bool,
-    /// A stop keeps it from running, and its deadlines from passing.
+    /// Whether a stop keeps it from running. Its deadlines stand still meanwhile.
     pub paused: bool,
-    /// It was open in a backup that has been restored, and so may have run since that was made.
+    /// Whether it was open in a backup that has been restored, and so may have run after the backup
+    /// was made.
     pub may_have_run: bool,
     /// Whether the caller may cancel it now.
     pub can_cancel: bool,
-    /// Redacted, and shown to those who see the arguments.
+    /// The call's result, redacted. Shown to those who see the arguments.
     #[schema(value_type = Option<Object>)]
     pub result: Option<Value>,
     /// Why it ended without a result.
     pub code: Option<Code>,
-    /// The same, in words. Shown to those who see the arguments.
+    /// Why it ended without a result, in words. Shown to those who see the arguments.
     pub detail: Option<String>,
     /// The last identical call before this one.
     pub earlier: Option<EarlierCall>,
@@ -157,13 +173,15 @@ pub struct Approval {
     pub finished_at: Option<DateTime<Utc>>,
 }
 
+/// A held call's arguments, with nothing redacted.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Revealed {
-    /// Exactly as they are sent.
+    /// The arguments exactly as they are sent to the system.
     #[schema(value_type = Object)]
     pub arguments: JsonObject,
 }
 
+/// An earlier held call with the same agent, project, tool and arguments.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct EarlierCall {
     pub id: ApprovalId,
@@ -171,28 +189,31 @@ pub struct EarlierCall {
     pub created_at: DateTime<Utc>,
 }
 
+/// A request to approve or reject a held call.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewDecision {
     pub decision: Verdict,
-    /// A rejection's comment goes to the agent.
+    /// A note on the decision. The agent is given the comment of a rejection.
     pub comment: Option<Comment>,
-    /// Who decided, for a key made with `may_act_for_users`.
+    /// The user in whose name to decide. It needs an API key with `may_act_for_users`.
     pub user_id: Option<UserId>,
 }
 
+/// A request to cancel a held call that has not started.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Cancellation {
     pub comment: Option<Comment>,
 }
 
+/// The query parameters that narrow a list of approvals.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct ApprovalFilter {
-    /// `pending` lists the queue: what you can decide first, then highest risk, then oldest. Other
-    /// lists are newest first.
+    /// Only the calls with this status. `pending` lists the queue: what you can decide first, then
+    /// highest risk, then oldest. Other lists are newest first.
     pub status: Option<ApprovalStatus>,
     /// `true` lists every call that is no longer pending.
     #[serde(default)]

@@ -1,4 +1,5 @@
-//! What is stored is parsed again when it is read, so whatever parses must read back the same.
+//! Fuzz tests of the parsers. A stored value is parsed again when it is read, so whatever parses
+//! must read back the same.
 
 use std::{
     fmt::{Debug, Display},

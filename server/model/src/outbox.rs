@@ -1,4 +1,4 @@
-//! Webhooks: how another system hears of what needs a person.
+//! Webhooks: how Bawwab tells another system that something needs a person.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use crate::{DeliveryId, Name, SecretValue, WebhookId, present, words};
 
+/// A kind of event that a webhook can receive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, EnumIter)]
 #[derive(Serialize, Deserialize, ToSchema)]
 pub enum Event {
@@ -36,7 +37,8 @@ fn every_event() -> Vec<Event> {
 }
 
 words!(
-    /// `standard` is an event as JSON. `slack` is a sentence for Slack's incoming webhooks.
+    /// The format of a webhook's body. `standard` is the event as JSON, and `slack` is a sentence
+    /// for Slack's incoming webhooks.
     #[derive(Default)]
     WebhookFormat {
         #[default]
@@ -45,11 +47,12 @@ words!(
     }
 );
 
+/// An address to which Bawwab posts events.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Webhook {
     pub id: WebhookId,
     pub name: Option<Name>,
-    /// The rest of its URL is often a credential, and is kept as one.
+    /// The origin of its URL. The rest is often a credential, so it is stored as a secret.
     pub origin: String,
     pub events: Vec<Event>,
     pub format: WebhookFormat,
@@ -57,12 +60,13 @@ pub struct Webhook {
     pub created_at: DateTime<Utc>,
 }
 
+/// A request to create a webhook.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewWebhook {
     pub name: Option<Name>,
     pub url: SecretValue,
-    /// Every event if left out.
+    /// The events to send: all of them if left out.
     #[serde(default = "every_event")]
     pub events: Vec<Event>,
     #[serde(default)]
@@ -71,6 +75,7 @@ pub struct NewWebhook {
     pub enabled: Option<bool>,
 }
 
+/// Changes to a webhook. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WebhookPatch {
@@ -82,20 +87,26 @@ pub struct WebhookPatch {
     pub enabled: Option<bool>,
 }
 
+/// A new webhook, with its signing secret.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct IssuedWebhook {
     #[serde(flatten)]
     pub webhook: Webhook,
-    /// Shown once. It verifies each delivery's signature, as Standard Webhooks describes.
+    /// The secret that verifies each delivery's signature, as Standard Webhooks describes. It is
+    /// shown only once.
     pub signing_secret: String,
 }
 
-words!(DeliveryStatus { Pending, Delivered, Failed });
+words!(
+    /// The state of a delivery. It stays `pending` while Bawwab retries, and is `failed` once
+    /// Bawwab gives up.
+    DeliveryStatus { Pending, Delivered, Failed }
+);
 
-/// One event on its way to one webhook.
+/// The sending of one event to one webhook, over one or more attempts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Delivery {
-    /// Sent as `webhook-id`, and the same on each attempt.
+    /// The id that is sent as `webhook-id`. It is the same on each attempt.
     pub id: DeliveryId,
     pub webhook_id: WebhookId,
     pub event: Event,

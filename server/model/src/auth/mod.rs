@@ -1,4 +1,4 @@
-//! Tenants, their people, and the credentials with which they and agents get in.
+//! Tenants, their users, and the credentials that users and agents present to Bawwab.
 
 pub(crate) mod restore;
 pub(crate) mod sign_on;

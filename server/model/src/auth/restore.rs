@@ -1,4 +1,5 @@
-//! The review that follows a restore. A backup does not know what was revoked after it was made.
+//! The review that follows a restore. It is needed because a backup brings back access that was
+//! revoked after it was made.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -9,14 +10,15 @@ use crate::{
     User, UserId, Webhook, WebhookId,
 };
 
+/// A request to see the review of a restored tenant.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RestoreLink {
-    /// From the link that `bawwab restore` printed.
+    /// The token from the link that `bawwab restore` printed.
     pub token: SecretValue,
 }
 
-/// What works again once the tenant resumes.
+/// The users, credentials, webhooks and triggers that work again once a restored tenant resumes.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct RestoreReview {
     pub tenant_name: Name,
@@ -31,10 +33,11 @@ pub struct RestoreReview {
     pub open_approvals: u32,
 }
 
+/// A request to resume a restored tenant, with the access to end first.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Resumption {
-    /// From the link that `bawwab restore` printed. This uses it up.
+    /// The token from the link that `bawwab restore` printed. Resuming uses it up.
     pub token: SecretValue,
     #[serde(default)]
     pub suspend_users: Vec<UserId>,
@@ -46,6 +49,7 @@ pub struct Resumption {
     pub delete_webhooks: Vec<WebhookId>,
     #[serde(default)]
     pub delete_triggers: Vec<TriggerId>,
-    /// Lets people in, and leaves a stop with this reason on every call until an admin lifts it.
+    /// Puts a stop with this reason on the whole tenant. People can then sign in, but every call is
+    /// refused until an admin lifts the stop.
     pub stop_reason: Option<Comment>,
 }

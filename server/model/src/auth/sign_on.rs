@@ -5,19 +5,20 @@ use utoipa::ToSchema;
 
 use crate::{Address, BaseUrl, Name, Roles, SecretName, SecretValue, Session, TenantId};
 
-/// The console's page to which the provider sends the browser back.
+/// The path of the console's page to which the provider sends the browser back.
 pub const SIGN_ON_CALLBACK: &str = "/sign-on/callback";
 
+/// A tenant's single sign-on settings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct SignOn {
-    /// Its tenant's.
+    /// The tenant's id.
     pub id: TenantId,
-    /// As the provider itself writes it.
+    /// The issuer's URL, exactly as the provider writes it.
     pub issuer: String,
     pub client_id: Name,
-    /// The secret that keeps the client secret.
+    /// The name of the secret that stores the client secret.
     pub secret: SecretName,
-    /// The one origin that the client secret goes to.
+    /// The only origin to which the client secret is sent.
     pub token_origin: String,
     pub scopes: Vec<Name>,
     pub groups_claim: Name,
@@ -27,52 +28,61 @@ pub struct SignOn {
 }
 
 impl SignOn {
+    /// The OpenID Connect scopes to ask for by default.
     pub const SCOPES: [&str; 3] = ["openid", "email", "profile"];
+    /// The claim that lists a person's groups by default.
     pub const GROUPS_CLAIM: &str = "groups";
 }
 
+/// The roles that the members of one of the provider's groups get.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GroupRoles {
-    /// Exactly as the provider sends it.
+    /// The group's name, exactly as the provider sends it.
     pub group: Name,
     pub roles: Roles,
 }
 
+/// A request to set up or replace the tenant's single sign-on settings.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SetSignOn {
     pub issuer: BaseUrl,
     pub client_id: Name,
-    /// Needed the first time, and when the provider's token endpoint is on another origin.
+    /// Required the first time, and whenever the provider's token endpoint moves to another origin.
     pub client_secret: Option<SecretValue>,
-    /// `openid`, `email` and `profile` if left out. `openid` is always asked for.
+    /// The scopes to ask for: `openid`, `email` and `profile` if left out. `openid` is always
+    /// added.
     #[serde(default)]
     pub scopes: Vec<Name>,
-    /// `groups` if left out. Dots reach into an object, as in `realm_access.roles`.
+    /// The claim that lists a person's groups: `groups` if left out. Dots reach into an object, as
+    /// in `realm_access.roles`.
     pub groups_claim: Option<Name>,
     pub group_roles: Vec<GroupRoles>,
-    /// As it was if left out, and `true` at first.
+    /// Whether people may still sign in with a password. It starts as `true`, and is unchanged if
+    /// left out.
     pub passwords: Option<bool>,
 }
 
+/// The tenant's single sign-on settings, with the redirect URI that the provider needs.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct SignOnReport {
-    /// To register with the provider.
+    /// The URI to register with the provider.
     pub redirect_uri: String,
-    /// `null` until it is set up.
+    /// `null` until single sign-on is set up.
     pub sign_on: Option<SignOn>,
 }
 
-/// All that a stranger is told.
+/// Whether the sign-in page should offer single sign-on. Anyone can read it, so it names no tenant.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct SignOnOffer {
-    /// Some tenant has single sign-on.
+    /// Whether any tenant has single sign-on.
     pub offered: bool,
-    /// There are several tenants, so beginning needs one's name.
+    /// Whether a person must name their tenant to sign on, because there are several.
     pub needs_tenant: bool,
 }
 
+/// A request to begin signing on at the tenant's provider.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BeginSignOn {
@@ -82,14 +92,17 @@ pub struct BeginSignOn {
     pub return_to: Option<String>,
 }
 
+/// Where to send the browser to sign on.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct BegunSignOn {
-    /// To open in the browser that got this answer's cookie.
+    /// The provider's page. Open it in the browser that got this response's cookie.
     pub authorization_url: Address,
 }
 
+/// The result of a successful sign-on.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct SignedOn {
     pub session: Session,
+    /// The console's page that was asked for when the sign-on began.
     pub return_to: Option<String>,
 }

@@ -5,34 +5,38 @@ use utoipa::ToSchema;
 
 use crate::{Email, HitlRule, Name, NewPassword, RetentionDays, SecretValue, TenantId, present};
 
+/// The settings that apply to a whole tenant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Settings {
     pub tenant_id: TenantId,
     pub name: Name,
-    /// Whoever submitted a connector for review cannot approve it.
+    /// Whether review needs a second person. If so, an admin cannot approve a connector that they
+    /// submitted, or decide a call that they made in the Playground.
     pub two_person_review: bool,
-    /// Rules for every agent, after its manifest's and its org nodes'.
+    /// Human-in-the-loop rules for every agent, on top of those of its manifest and its org units.
     pub hitl_rules: Vec<HitlRule>,
-    /// Steps, ended runs and ended approvals are deleted after so many days. `null` keeps them.
+    /// The days after which steps, ended runs and ended approvals are deleted. `null` keeps them.
     pub retention_days: Option<RetentionDays>,
 }
 
+/// Changes to the tenant's settings. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SettingsPatch {
     pub name: Option<Name>,
     pub two_person_review: Option<bool>,
     pub hitl_rules: Option<Vec<HitlRule>>,
-    /// What is older starts to be deleted within seconds, for good. `null` keeps everything.
+    /// The days to keep steps, ended runs and ended approvals. Permanent deletion of older ones
+    /// starts within seconds. `null` keeps everything.
     #[serde(default, deserialize_with = "present")]
     pub retention_days: Option<Option<RetentionDays>>,
 }
 
-/// Makes the first tenant and its admin.
+/// A request to create the first tenant and its admin.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Setup {
-    /// From the link that `bawwab serve` printed.
+    /// The token from the link that `bawwab serve` printed.
     pub token: SecretValue,
     pub tenant: Name,
     pub email: Email,

@@ -1,4 +1,4 @@
-//! People, the keys that act for them, and their sessions.
+//! Users, the API keys that act for them, and their sessions.
 
 use std::collections::BTreeSet;
 
@@ -10,32 +10,40 @@ use crate::{
     ApiKeyId, Email, Name, NewPassword, Password, Role, SecretValue, TenantId, UserId, words,
 };
 
-/// A set of roles. Any set includes `member`.
+/// A set of roles. `member` is always implied, even when it is not listed.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Roles(pub BTreeSet<Role>);
 
 impl Roles {
+    /// Returns a set with only the role `admin`.
     pub fn admin() -> Self {
         Self([Role::admin()].into())
     }
 
+    /// Says whether the set has this role. Every set has `member`.
     pub fn has(&self, role: &str) -> bool {
         role == Role::MEMBER || self.0.iter().any(|held| &**held == role)
     }
 
+    /// Says whether the set has the role `admin`.
     pub fn is_admin(&self) -> bool {
         self.has(Role::ADMIN)
     }
 }
 
-words!(Language { En, Ar });
+words!(
+    /// A language of the console: English or Arabic.
+    Language { En, Ar }
+);
 
 words!(
-    /// One who is not `active` has no roles, sessions, keys or password. An admin ends `suspended`.
-    /// `lapsed` also ends when they sign on in a mapped group.
+    /// Whether a user has access. A user who is not `active` has no roles, sessions, API keys or
+    /// password. Only an admin can reactivate a `suspended` user. A `lapsed` user signed on while
+    /// in no mapped group, and is also reactivated by signing on in one.
     UserStatus { Active, Suspended, Lapsed }
 );
 
+/// A person in a tenant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct User {
     pub id: UserId,
@@ -48,15 +56,18 @@ pub struct User {
 }
 
 impl User {
+    /// Says whether the user is neither suspended nor lapsed.
     pub fn is_active(&self) -> bool {
         self.status == UserStatus::Active
     }
 
+    /// Says whether the user is active and has the role `admin`.
     pub fn is_admin(&self) -> bool {
         self.is_active() && self.roles.is_admin()
     }
 }
 
+/// A request to invite a user.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewUser {
@@ -65,6 +76,7 @@ pub struct NewUser {
     pub roles: Roles,
 }
 
+/// Changes to a user. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UserPatch {
@@ -73,44 +85,50 @@ pub struct UserPatch {
     pub status: Option<UserStatus>,
 }
 
+/// A user, with the link that invites them.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct InvitedUser {
     #[serde(flatten)]
     pub user: User,
-    /// Shown once. It sets the user's password, once, within 7 days.
+    /// The link at which the user sets a password. It is shown only once, and works once within 7
+    /// days.
     pub invite_url: String,
 }
 
+/// A request to accept an invitation by setting a password.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AcceptInvitation {
-    /// From the `invite_url`.
+    /// The token from the `invite_url`.
     pub token: SecretValue,
     pub password: NewPassword,
 }
 
+/// A key that lets a program act as a user, without its secret value.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ApiKey {
     pub id: ApiKeyId,
     pub name: Name,
-    /// The user that it acts as. It never has a role that they lack.
+    /// The user that the key acts as. The key never has more rights than they do.
     pub owner_id: UserId,
     pub roles: Roles,
-    /// It may name the user on a decision.
+    /// Whether the key may decide a held call in another user's name.
     pub may_act_for_users: bool,
     pub created_at: DateTime<Utc>,
 }
 
+/// A request to create an API key, which the caller will own.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewApiKey {
     pub name: Name,
-    /// `admin` if left out.
+    /// The key's roles: `admin` if left out.
     pub roles: Option<Roles>,
     #[serde(default)]
     pub may_act_for_users: bool,
 }
 
+/// Changes to an API key. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ApiKeyPatch {
@@ -119,24 +137,26 @@ pub struct ApiKeyPatch {
     pub may_act_for_users: Option<bool>,
 }
 
+/// A new API key, with its secret value.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct IssuedApiKey {
     #[serde(flatten)]
     pub api_key: ApiKey,
-    /// Shown once.
+    /// The value that the program presents. It is shown only once.
     pub key: String,
 }
 
+/// A request to sign in with an email address and a password.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SignIn {
     pub email: Email,
     pub password: Password,
-    /// The tenant's name. Needed only when the email and password fit more than one.
+    /// The tenant's name. Needed only when the email and password match in more than one tenant.
     pub tenant: Option<Name>,
 }
 
-/// Who is calling.
+/// The user who is calling, with counts of what needs their attention.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Session {
     pub tenant_id: TenantId,
@@ -152,6 +172,7 @@ pub struct Session {
     pub stops: u32,
 }
 
+/// A change to the caller's own preferences.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SessionPatch {

@@ -10,6 +10,7 @@ use crate::{
 };
 
 words!(
+    /// Whether an agent may make calls. The tokens of a `paused` agent are answered with 401.
     #[derive(Default)]
     AgentStatus {
         #[default]
@@ -18,24 +19,29 @@ words!(
     }
 );
 
+/// A program that calls tools through Bawwab.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Agent {
     pub id: AgentId,
     pub name: Name,
     pub status: AgentStatus,
+    /// The org unit that it is in.
     pub node_id: Option<NodeId>,
+    /// The user who may see its arguments and results, and cancel its held calls.
     pub supervisor_id: UserId,
-    /// How long its request stays open for a held call, in place of the server's setting.
+    /// How long its request stays open for a held call. `null` uses the instance's
+    /// `--hold-seconds`.
     pub hold_seconds: Option<HoldSeconds>,
+    /// Its rate limit, counted on each instance separately. `null` means no limit.
     pub calls_per_minute: Option<CallsPerMinute>,
-    /// Changes that serve nobody until they are published.
+    /// Its edited manifest, which has no effect on calls until it is published.
     pub draft: Option<ManifestVersion>,
     pub published: Option<ManifestVersion>,
     pub created_at: DateTime<Utc>,
 }
 
 impl Agent {
-    /// With no draft, the published manifest is also the latest.
+    /// Returns the draft or the published manifest. With no draft, `Draft` gives the published one.
     pub fn manifest(&self, choice: ManifestChoice) -> Option<&ManifestVersion> {
         match choice {
             ManifestChoice::Draft => self.draft.as_ref().or(self.published.as_ref()),
@@ -43,7 +49,7 @@ impl Agent {
         }
     }
 
-    /// Whether its draft or its published manifest allows, or has a rule for, tools of this slug.
+    /// Says whether the draft or the published manifest has a pattern that starts with this slug.
     pub fn names_connector(&self, slug: &str) -> bool {
         self.draft.iter().chain(&self.published).any(|ManifestVersion { manifest, .. }| {
             let ruled = manifest.hitl.rules.iter().map(|rule| &rule.tool_pattern);
@@ -52,6 +58,7 @@ impl Agent {
     }
 }
 
+/// A request to create an agent.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewAgent {
@@ -59,14 +66,15 @@ pub struct NewAgent {
     #[serde(default)]
     pub status: AgentStatus,
     pub node_id: Option<NodeId>,
-    /// Its creator if left out.
+    /// The agent's supervisor: the caller if left out.
     pub supervisor_id: Option<UserId>,
     pub hold_seconds: Option<HoldSeconds>,
     pub calls_per_minute: Option<CallsPerMinute>,
-    /// The first draft.
+    /// The agent's first draft manifest.
     pub manifest: Option<Manifest>,
 }
 
+/// Changes to an agent. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AgentPatch {

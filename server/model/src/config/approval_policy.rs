@@ -1,4 +1,4 @@
-//! Approval policies: which calls are held, and for whom.
+//! Approval policies: which calls are held, and who must approve them.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,8 @@ use crate::{
     present, words,
 };
 
-/// An admin's rule that a tool waits, and for whom. With neither id it is tenant-wide.
+/// An admin's rule that calls to some tools wait for approval, and who must give it. With neither
+/// `agent_id` nor `node_id`, it applies to the whole tenant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ApprovalPolicy {
     pub id: ApprovalPolicyId,
@@ -25,6 +26,7 @@ pub struct ApprovalPolicy {
     pub created_at: DateTime<Utc>,
 }
 
+/// An approval policy, with warnings if too few people could meet it.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ApprovalPolicyReport {
     #[serde(flatten)]
@@ -32,16 +34,22 @@ pub struct ApprovalPolicyReport {
     pub warnings: Vec<Warning>,
 }
 
-words!(WarningCode { TooFewApprovers });
+words!(
+    /// The kind of a warning. `too_few_approvers` means that too few users have a role that is
+    /// needed.
+    WarningCode { TooFewApprovers }
+);
 
+/// A likely mistake in an approval policy, which does not keep it from being saved.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Warning {
     pub code: WarningCode,
-    /// The field that it is about.
+    /// The field of the policy that the warning is about.
     pub field: String,
     pub detail: String,
 }
 
+/// A request to create an approval policy on an agent, an org unit or the whole tenant.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewApprovalPolicy {
@@ -55,10 +63,12 @@ pub struct NewApprovalPolicy {
     pub min_approvers: Quorum,
     pub approver_role: Option<Role>,
     pub sla_seconds: Option<SlaSeconds>,
-    /// Who else may decide once the SLA has passed. Without it, the call then expires.
+    /// The role that may also decide once `sla_seconds` have passed. Without it, the call expires
+    /// then.
     pub escalate_to_role: Option<Role>,
 }
 
+/// Changes to an approval policy. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ApprovalPolicyPatch {

@@ -1,19 +1,20 @@
-//! What an agent's manifest and the rules come to, tool by tool.
+//! The combined effect of an agent's manifest and the rules, tool by tool.
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{Code, ConnectionId, GrantId, ManifestChoice, ProjectId, Rule};
 
+/// The query parameters that choose the manifest and the project to evaluate.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct EffectiveConfigQuery {
-    /// `draft` shows what publishing would give.
+    /// The manifest to evaluate. `draft` shows what publishing would give.
     #[serde(default)]
     #[param(inline)]
     pub version: ManifestChoice,
-    /// Outside any project if left out.
+    /// The project to evaluate it in. Outside any project if left out.
     pub project_id: Option<ProjectId>,
 }
 
@@ -24,20 +25,22 @@ pub struct EffectiveConfig {
     pub withheld: Vec<WithheldTool>,
 }
 
+/// A tool that an agent can call, with the rules that apply to it.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct GivenTool {
     pub name: String,
-    /// Empty for git's two tools, which only git calls.
+    /// The name under which MCP lists the tool. Empty for git's two tools, which only git calls.
     pub wire_name: String,
-    /// `null` for a builtin.
+    /// The connection that its calls use. `null` for a builtin.
     pub connection_id: Option<ConnectionId>,
     pub requires_approval: bool,
-    /// `null` for a builtin, which needs none.
+    /// The grant that allows it. `null` for a builtin, which needs none.
     pub grant_id: Option<GrantId>,
-    /// The rules that make it wait.
+    /// The rules that make its calls wait for approval.
     pub held_by: Vec<Rule>,
 }
 
+/// A tool that an agent cannot call, with the code and the rule that refuse it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct WithheldTool {
     pub name: String,

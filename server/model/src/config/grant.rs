@@ -1,4 +1,4 @@
-//! Grants: which tools an agent, an org node or the whole tenant may call.
+//! Grants: which tools an agent, an org unit or the whole tenant may call.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -6,13 +6,17 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{Agent, AgentId, ConnectionId, GrantId, Name, NodeId, Pattern, Slug, present, words};
 
-words!(Effect { Allow, Deny });
+words!(
+    /// Whether a grant allows or denies the tools that it matches.
+    Effect { Allow, Deny }
+);
 words!(
     /// The kind of system that a tool comes from.
     Source { Mcp, Database, A2a, Http, Builtin }
 );
 
-/// With neither `agent_id` nor `node_id`, it is tenant-wide.
+/// An admin's rule that allows or denies the tools that match a pattern. With neither `agent_id`
+/// nor `node_id`, it applies to the whole tenant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Grant {
     pub id: GrantId,
@@ -20,29 +24,35 @@ pub struct Grant {
     pub node_id: Option<NodeId>,
     pub tool_pattern: Pattern,
     pub effect: Effect,
+    /// Narrows the grant to tools from one kind of system.
     pub source: Option<Source>,
-    /// Pins the credential that the allowed tools use.
+    /// Pins the connection, and so the credential, that the allowed tools use.
     pub connection_id: Option<ConnectionId>,
-    /// Bawwab wrote this allow for an admin. It gives no tool that would be denied without it.
+    /// Whether this allow gives no tool that would be denied without it. Bawwab sets this by
+    /// default on the allows that it writes for an admin.
     #[serde(default)]
     pub yields_to_denies: bool,
     pub created_at: DateTime<Utc>,
 }
 
+/// A grant, with the agents that get past it if it is a deny.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct GrantReport {
     #[serde(flatten)]
     pub grant: Grant,
-    /// For a deny, the first 100 agents under it to which another grant still gives one of its tools.
+    /// For a deny, the first 100 agents under it that still get one of its tools from another
+    /// grant.
     pub escaped_by: Vec<NamedAgent>,
 }
 
+/// An agent's id and name.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct NamedAgent {
     pub id: AgentId,
     pub name: Name,
 }
 
+/// A request to create a grant on an agent, an org unit or the whole tenant.
 #[derive(Debug, Clone, PartialEq, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewGrant {
@@ -58,6 +68,7 @@ pub struct NewGrant {
 }
 
 impl NewGrant {
+    /// Builds the grant, with a new id. It clears `yields_to_denies` on a deny.
     pub fn made_at(self, created_at: DateTime<Utc>) -> Grant {
         let Self {
             agent_id,
@@ -84,6 +95,7 @@ impl NewGrant {
     }
 }
 
+/// Changes to a grant. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GrantPatch {
@@ -96,7 +108,7 @@ pub struct GrantPatch {
     pub yields_to_denies: Option<bool>,
 }
 
-/// Narrows a list of rules to those on one agent or org node.
+/// The query parameters that narrow a list of rules to those on one agent or org unit.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
@@ -105,23 +117,28 @@ pub struct SubjectFilter {
     pub node_id: Option<NodeId>,
 }
 
+/// A request to add a whole connector to an agent's draft manifest, and to allow it on the agent.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct UseConnector {
     pub connector: Slug,
-    /// Lets the new allow beat inherited denies, earlier and later. It otherwise yields to them.
+    /// Lets the new allow override inherited denies, including later ones. Otherwise it yields to
+    /// them.
     #[serde(default)]
     pub override_denies: bool,
 }
 
+/// The result of giving an agent a whole connector.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ConnectorUsed {
     pub agent: Agent,
     /// The grants that were made on the agent.
     pub grants: Vec<Grant>,
-    /// The denies on its org nodes and the tenant that name the connector or decide one of its tools.
+    /// The denies on the agent's org units and tenant that name the connector or decide one of its
+    /// tools.
     pub inherited_denies: Vec<Grant>,
-    /// Whether that was asked for, or a grant that the agent had already beats one of them.
+    /// Whether `override_denies` was set, or the agent already had a grant that overrides one of
+    /// the `inherited_denies`.
     pub denies_overridden: bool,
 }
 
@@ -130,6 +147,7 @@ pub struct ConnectorUsed {
 pub struct AgentUse {
     pub agent_id: AgentId,
     pub name: Name,
-    /// Those that its published manifest lists and a grant allows, without the connector's slug.
+    /// The tools that its published manifest lists and a grant allows, without the connector's
+    /// slug.
     pub tools: Vec<String>,
 }

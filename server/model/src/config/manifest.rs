@@ -6,7 +6,8 @@ use utoipa::ToSchema;
 
 use crate::{FieldError, Flaw, Pattern, Role, SlaSeconds, words};
 
-/// What an agent's builder asks for. It can narrow the agent's rights and never adds one.
+/// The tools that an agent asks for, and which of its calls should wait for a person. A manifest
+/// can narrow the agent's rights, and never adds to them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
@@ -16,13 +17,14 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    /// One that Bawwab begins for an agent. It leaves waiting to the reviewed policies and the
-    /// admins' rules.
+    /// Returns the empty manifest that attaching starts from for an agent that has none. It holds
+    /// no calls itself, and leaves that to tool policies and admins' rules.
     pub fn first() -> Self {
         Self { hitl: Hitl { default: HitlDefault::Auto, rules: Vec::new() }, ..Self::default() }
     }
 }
 
+/// The tools that a manifest asks for: patterns for connectors' tools, and builtins by name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct ManifestTools {
@@ -30,7 +32,7 @@ pub struct ManifestTools {
     pub builtin: Vec<Builtin>,
 }
 
-/// A tool that Bawwab serves itself. It needs no allow, and only a deny stops it.
+/// A tool that Bawwab serves itself. It needs no grant to allow it, but a deny refuses it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, Display, EnumIter)]
 pub enum Builtin {
     #[serde(rename = "tools.search")]
@@ -42,7 +44,7 @@ pub enum Builtin {
 }
 
 impl Builtin {
-    /// The name of the one text that it takes.
+    /// Returns the name of the builtin's only argument, which is text.
     pub fn argument(self) -> &'static str {
         match self {
             Self::ToolsSearch => "query",
@@ -51,16 +53,18 @@ impl Builtin {
     }
 }
 
-/// When a person is in the loop.
+/// A manifest's human-in-the-loop settings, which say which calls wait for a person.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Hitl {
-    /// What applies when no rule matches. With `review`, everything waits.
+    /// What happens to a call that no rule matches. With `review`, every such call waits.
     pub default: HitlDefault,
     pub rules: Vec<HitlRule>,
 }
 
 words!(
+    /// What a manifest does with a call that no rule matches. `review` holds it, and `auto` does
+    /// not.
     #[derive(Default)]
     HitlDefault {
         Auto,
@@ -68,8 +72,14 @@ words!(
         Review
     }
 );
-words!(HitlAction { Auto, RequireApproval, Block });
 words!(
+    /// What a human-in-the-loop rule does with a call. `require_approval` holds it and `block`
+    /// refuses it. `auto` lets it run, unless something else holds or blocks it.
+    HitlAction { Auto, RequireApproval, Block }
+);
+words!(
+    /// What happens when a rule's `sla_seconds` pass. With `reject` the held call expires, and with
+    /// `escalate` admins may decide it too.
     #[derive(Default)]
     OnTimeout {
         #[default]
@@ -78,6 +88,7 @@ words!(
     }
 );
 
+/// A human-in-the-loop rule, which says whether calls to some tools run, wait or are blocked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HitlRule {
@@ -85,13 +96,14 @@ pub struct HitlRule {
     pub action: HitlAction,
     pub approver_role: Option<Role>,
     pub sla_seconds: Option<SlaSeconds>,
-    /// With `escalate`, admins may also decide once the SLA has passed.
+    /// With `escalate`, admins may also decide once `sla_seconds` have passed.
     #[serde(default)]
     pub on_timeout: OnTimeout,
 }
 
 impl HitlRule {
-    /// `field` is where a request has these rules.
+    /// Checks that each rule that escalates has `sla_seconds`. `field` is the path of the rules in
+    /// the request, for the error.
     pub fn check_all(rules: &[Self], field: &str) -> Result<(), FieldError> {
         let never_escalates =
             |rule: &Self| rule.on_timeout == OnTimeout::Escalate && rule.sla_seconds.is_none();
@@ -102,6 +114,7 @@ impl HitlRule {
     }
 }
 
+/// A manifest with its version number.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ManifestVersion {
     pub version: u32,
@@ -109,6 +122,7 @@ pub struct ManifestVersion {
 }
 
 words!(
+    /// Which of an agent's manifests to use. With no draft, `draft` means the published one.
     #[derive(Default)]
     ManifestChoice {
         Draft,
@@ -117,9 +131,10 @@ words!(
     }
 );
 
+/// A request to publish an agent's draft manifest.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Publication {
-    /// The draft as the admin saw it. If it is now another, nothing is published.
+    /// The draft as the admin saw it. If the draft has changed since, nothing is published.
     pub manifest: Option<Manifest>,
 }

@@ -1,4 +1,4 @@
-//! The org tree: departments, their sections, and those sections' units.
+//! The org chart: departments, their sections, and those sections' units.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -6,10 +6,13 @@ use utoipa::ToSchema;
 
 use crate::{HitlRule, Name, NodeId, present, words};
 
-words!(NodeKind { Department, Section, Unit });
+words!(
+    /// The level of an org unit. A `department` contains sections, and a `section` contains units.
+    NodeKind { Department, Section, Unit }
+);
 
 impl NodeKind {
-    /// The kind that a node of this kind sits in.
+    /// Returns the kind that this kind's parent must be, or `None` for a department.
     pub fn parent(self) -> Option<Self> {
         match self {
             Self::Department => None,
@@ -19,6 +22,7 @@ impl NodeKind {
     }
 }
 
+/// An org unit. The agents in or under it inherit its grants, rules and connections.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct OrgNode {
     pub id: NodeId,
@@ -29,6 +33,7 @@ pub struct OrgNode {
     pub created_at: DateTime<Utc>,
 }
 
+/// A request to create an org unit. A section or a unit needs a `parent_id`.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewOrgNode {
@@ -39,6 +44,7 @@ pub struct NewOrgNode {
     pub hitl_rules: Vec<HitlRule>,
 }
 
+/// Changes to an org unit. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OrgNodePatch {

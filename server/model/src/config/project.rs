@@ -6,23 +6,26 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{AgentId, EngagementId, Name, ProjectId, Slug, UserId};
 
+/// A piece of work that hires agents.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Project {
     pub id: ProjectId,
     pub name: Name,
-    /// May hire, and set scopes.
+    /// The user who leads the project, and so may hire agents and set their scopes.
     pub lead_id: UserId,
     pub created_at: DateTime<Utc>,
 }
 
+/// A request to create a project.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewProject {
     pub name: Name,
-    /// Its creator if left out.
+    /// The project's lead: the caller if left out.
     pub lead_id: Option<UserId>,
 }
 
+/// Changes to a project. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProjectPatch {
@@ -30,6 +33,7 @@ pub struct ProjectPatch {
     pub lead_id: Option<UserId>,
 }
 
+/// The query parameters that narrow a list of projects.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
@@ -38,7 +42,8 @@ pub struct ProjectFilter {
     pub agent_id: Option<AgentId>,
 }
 
-/// One agent hired by one project. It narrows the agent's rights there, and never adds one.
+/// One agent's place in one project, with the connectors that it may use there. An engagement
+/// narrows the agent's rights, and never adds to them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Engagement {
     pub id: EngagementId,
@@ -49,20 +54,24 @@ pub struct Engagement {
 }
 
 impl Engagement {
+    /// Returns the connector with this slug, if the engagement gives it to the agent.
     pub fn connector(&self, slug: &Slug) -> Option<&EngagedConnector> {
         self.connectors.iter().find(|given| given.slug == *slug)
     }
 }
 
+/// A connector that an agent may use in a project, with its scope there.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EngagedConnector {
     pub slug: Slug,
-    /// Each is a value, or the address of what it names. With none, a scoped connector is locked.
+    /// What the agent may touch, each as a value such as `acme/web` or as its address. A scoped
+    /// connector is locked while this is empty.
     #[serde(default)]
     pub scope: Vec<Name>,
 }
 
+/// A request to hire an agent into a project.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewEngagement {
@@ -71,6 +80,7 @@ pub struct NewEngagement {
     pub connectors: Vec<EngagedConnector>,
 }
 
+/// Changes to an engagement.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EngagementPatch {

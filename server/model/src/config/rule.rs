@@ -1,4 +1,4 @@
-//! The reason behind a decision.
+//! The rules that Bawwab names as the reasons for its decisions.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -9,11 +9,11 @@ use crate::{
 };
 
 words!(
-    /// Where a rule is written, nearest to the agent first.
+    /// The level at which a rule is set. The levels are listed from the agent up to the tenant.
     Level { Agent, Unit, Section, Department, Tenant }
 );
 
-/// The rule that gave, withheld, held or refused a tool.
+/// The rule that allowed, withheld or refused a tool, or that held a call.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Rule {
@@ -25,6 +25,7 @@ pub enum Rule {
     Manifest,
     /// No grant matches, and what is not allowed is denied.
     DefaultDeny,
+    /// This grant allows or denies the tool.
     Grant {
         id: GrantId,
         level: Level,
@@ -34,20 +35,23 @@ pub enum Rule {
     ProjectNeeded,
     /// The project has not given this connector to the agent.
     Engagement,
+    /// The connector is not active.
     ConnectorStatus {
         status: ConnectorStatus,
     },
     /// The server offers the tool, but nobody has adopted it.
     NotReviewed,
-    /// The server has changed or dropped the tool since its review.
+    /// The tool has drifted: the server has changed or dropped it since its review.
     Drift,
     /// A limit, a redact path or the scope names an argument that the tool no longer has.
     MissingArgument,
+    /// The policy from the tool's review holds or blocks its calls.
     ToolPolicy {
         policy: ToolPolicy,
     },
-    /// A database's `query.execute` always waits.
+    /// The tool is a database's `query.execute`, which always waits for approval.
     ForcedGate,
+    /// A human-in-the-loop rule of the manifest, an org unit or the tenant matches the tool.
     HitlRule {
         level: Level,
         node_id: Option<NodeId>,
@@ -55,8 +59,9 @@ pub enum Rule {
     },
     /// No rule matches, and the manifest's `hitl.default` is `review`.
     HitlDefault,
-    /// The same call ran a short while ago, or may have run.
+    /// The same call has already run or may have, so repeating it needs approval.
     Repeat,
+    /// This approval policy matches the tool.
     ApprovalPolicy {
         id: ApprovalPolicyId,
         tool_pattern: Pattern,
@@ -69,14 +74,20 @@ pub enum Rule {
     NoScopeArgument,
     /// The engagement has no scope for this connector.
     ScopeLocked,
+    /// The arguments do not fit the tool's reviewed input schema.
     InputSchema,
+    /// The call does not clearly stay within the engagement's scope.
     Scope,
+    /// The arguments do not fit the tool's `limits`.
     Limits,
+    /// The SQL guard refused the statement.
     SqlGuard,
-    /// A push does more than create or update the allowed branches.
+    /// A git push does more than the connector's git settings allow.
     PushRules,
+    /// The agent is over its `calls_per_minute`.
     RateLimit,
+    /// Too many of the agent's calls are already waiting for approval.
     PendingLimit,
-    /// The agent has had more stored in the last hour than one agent may.
+    /// Bawwab has stored more for this agent in the last hour than one agent is allowed.
     StorageLimit,
 }

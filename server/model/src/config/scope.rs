@@ -11,20 +11,22 @@ use crate::{
     UserId, values::text::as_string, words,
 };
 
-/// What makes a connector scoped: it serves only inside a project.
+/// The settings that make a connector scoped. A scoped connector works only inside a project.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ScopeSettings {
+    /// The tool arguments that say what a call works on. At least one is required.
     pub arguments: Vec<ScopeArgument>,
-    /// For whoever types a scope, such as `group/project`.
+    /// An example to show whoever types a scope, such as `group/project`.
     pub hint: Option<Name>,
-    /// The system takes `Acme` for `acme`.
+    /// Whether the system treats `Acme` and `acme` as the same.
     #[serde(default)]
     pub ignore_case: bool,
     pub discovery: Option<ScopeDiscovery>,
 }
 
 impl ScopeSettings {
+    /// Checks that there is at least one scope argument.
     pub fn check(&self) -> Result<(), FieldError> {
         match self.arguments.is_empty() {
             true => Err(Flaw::Required.at("scope.arguments")),
@@ -32,29 +34,31 @@ impl ScopeSettings {
         }
     }
 
-    /// Whether a tool that takes this input has a scope argument. One that has none could reach
-    /// anywhere.
+    /// Says whether a tool with this input schema has a scope argument. A tool without one could
+    /// reach anywhere.
     pub fn confines(&self, input_schema: &JsonObject) -> bool {
         self.arguments.iter().any(|it| it.keys().all(|key| declares(input_schema, key)))
     }
 }
 
-/// Whether a tool's input schema has this argument.
+/// Says whether a tool's input schema lists this argument in its `properties`.
 pub fn declares(input_schema: &JsonObject, key: &str) -> bool {
     input_schema.get("properties").is_some_and(|properties| properties.get(key).is_some())
 }
 
-/// An argument that names a scope, such as `project_id`, or two that do so together: `owner/repo`.
+/// A tool argument that says what a call works on, such as `project_id`. Two arguments that do so
+/// together are joined by a slash: `owner/repo`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "String")]
 pub struct ScopeArgument(String);
 
 impl ScopeArgument {
-    /// One, or the two of a pair.
+    /// Lists the argument's name, or both names of a pair.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.0.split('/')
     }
 
+    /// Says whether this is two arguments, such as `owner/repo`.
     pub fn is_pair(&self) -> bool {
         self.0.contains('/')
     }
@@ -82,22 +86,28 @@ impl fmt::Display for ScopeArgument {
 
 as_string!(ScopeArgument);
 
-/// A tool that lists real scopes. It must be reviewed as `read`.
+/// The tool call that lists the scopes a person can choose from. The tool must be reviewed as
+/// `read`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ScopeDiscovery {
-    /// Without the connector's slug.
+    /// The tool's name, without the connector's slug.
     pub tool: Name,
     #[serde(default)]
     #[schema(value_type = Object)]
     pub arguments: JsonObject,
-    /// Where its result has the values, such as `items.full_name`. Each list on the way is walked.
+    /// The path to the values in the tool's result, such as `items.full_name`. At a list, the path
+    /// continues into every item.
     pub path: Name,
 }
 
-words!(QuestionStatus { Pending, Answered });
+words!(
+    /// Whether a scope question has been answered.
+    QuestionStatus { Pending, Answered }
+);
 
-/// An agent has met a locked connector, and a person must say what it may touch there.
+/// A request for a person to say what an agent may touch through a connector. It opens when the
+/// agent needs a scoped connector for which its engagement has no scope.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ScopeQuestion {
     pub id: QuestionId,
@@ -112,13 +122,14 @@ pub struct ScopeQuestion {
     pub connector: Slug,
     pub connector_name: Name,
     pub hint: Option<Name>,
-    /// The answer.
+    /// The scope that was given as the answer.
     pub scope: Vec<Name>,
     pub answered_by: Option<UserId>,
     pub created_at: DateTime<Utc>,
     pub answered_at: Option<DateTime<Utc>>,
 }
 
+/// A scope question, and whether the caller may answer it.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ScopeQuestionReport {
     #[serde(flatten)]
@@ -127,6 +138,7 @@ pub struct ScopeQuestionReport {
     pub can_answer: bool,
 }
 
+/// The query parameters that narrow a list of scope questions.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
@@ -134,7 +146,7 @@ pub struct QuestionFilter {
     pub status: Option<QuestionStatus>,
 }
 
-/// What the connector's discovery tool lists. Empty if it has none.
+/// The scopes that the connector's discovery tool lists. Empty if it has no such tool.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 pub struct ScopeOptions {
     pub options: Vec<Name>,
@@ -142,9 +154,10 @@ pub struct ScopeOptions {
     pub error: Option<String>,
 }
 
+/// The answer to a scope question.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ScopeAnswer {
-    /// Each is a value, or the address of what it names.
+    /// What the agent may touch, each as a value such as `acme/web` or as its address.
     pub scope: Vec<Name>,
 }

@@ -6,27 +6,30 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{AgentId, ApprovalId, Comment, ConnectorId, Email, FieldError, Flaw, Name, StopId};
 
-/// With neither `agent_id` nor `connector_id`, it stops the whole tenant.
+/// An admin's order to refuse every call of an agent or to a connector. With neither `agent_id` nor
+/// `connector_id`, it stops the whole tenant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Stop {
     pub id: StopId,
     pub agent_id: Option<AgentId>,
     pub connector_id: Option<ConnectorId>,
-    /// For people. Agents are not told it.
+    /// Why the calls are stopped. People can read it, and agents are not told it.
     pub reason: Comment,
-    /// `null` if it was made with the link of a restore.
+    /// The admin who made the stop. `null` if it was made while resuming after a restore.
     pub created_by: Option<Email>,
     pub created_at: DateTime<Utc>,
 }
 
 impl Stop {
-    /// Whether it stops this agent's calls to `connector`, which is `None` for a builtin.
+    /// Says whether the stop applies to this agent's calls to `connector`, which is `None` for a
+    /// builtin.
     pub fn covers(&self, agent: AgentId, connector: Option<ConnectorId>) -> bool {
         self.agent_id.is_none_or(|stopped| stopped == agent)
             && self.connector_id.is_none_or(|stopped| Some(stopped) == connector)
     }
 }
 
+/// A request to stop the calls of an agent, a connector or, with neither id, the whole tenant.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewStop {
@@ -35,6 +38,7 @@ pub struct NewStop {
     pub connector_id: Option<ConnectorId>,
 }
 
+/// A stop, with the approved calls that wait for it to be lifted.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct StopReport {
     #[serde(flatten)]
@@ -43,6 +47,7 @@ pub struct StopReport {
     pub approved_calls: Vec<StoppedCall>,
 }
 
+/// An approved call that a stop keeps from running.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct StoppedCall {
     pub id: ApprovalId,
@@ -51,16 +56,18 @@ pub struct StoppedCall {
     pub created_at: DateTime<Utc>,
 }
 
+/// The query parameters for lifting a stop.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct LiftStop {
-    /// The ids of the `approved_calls` that are to run, with commas between them. The others wait
-    /// for fresh decisions.
+    /// The ids of the `approved_calls` that should run, separated by commas. The others wait for
+    /// fresh decisions.
     pub run: Option<String>,
 }
 
 impl LiftStop {
+    /// Parses the ids in `run`.
     pub fn calls_to_run(&self) -> Result<Vec<ApprovalId>, FieldError> {
         let ids = self.run.iter().flat_map(|ids| ids.split(',')).filter(|id| !id.trim().is_empty());
         ids.map(|id| id.parse().map_err(|flaw: Flaw| flaw.at("run"))).collect()

@@ -1,4 +1,4 @@
-//! Calls, and what they are answered.
+//! The calls that pass through the door, and their answers.
 
 pub(crate) mod call;
 pub(crate) mod git_call;

@@ -1,4 +1,4 @@
-//! The catalog: well-known systems, and what Bawwab has decided about their tools.
+//! The catalog: ready-made connectors for well-known systems, with decisions about their tools.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::{
 };
 
 words!(
-    /// Why the catalog decides as it does about a tool.
+    /// The reason for one of the catalog's decisions about a tool.
     CatalogReason {
         Merges,
         WritesToBranch,
@@ -28,12 +28,13 @@ words!(
 );
 
 impl System {
-    /// The key of the entry that it was installed from.
+    /// Returns the key of the catalog entry that the connector was installed from.
     pub fn catalog(&self) -> Option<&Slug> {
         self.mcp()?.catalog.as_ref()
     }
 }
 
+/// A ready-made connector for a well-known system, with decisions about its tools.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CatalogEntry {
@@ -49,29 +50,31 @@ pub struct CatalogEntry {
     pub decisions: Vec<CatalogDecision>,
 }
 
+/// A catalog entry's decision on the policy or the limits of some of its tools.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CatalogDecision {
     pub reason: CatalogReason,
-    /// With none, it is about each tool that declares any of the `arguments`.
+    /// The tools that it applies to. If empty, it applies to each tool that declares any of the
+    /// `arguments`.
     #[serde(default)]
     pub tools: Vec<String>,
     pub policy: Option<ToolPolicy>,
     #[serde(default)]
     pub unscoped: bool,
-    /// A JSON Schema for each argument that is limited. `false` closes it.
+    /// A JSON Schema for each argument that is limited. `false` refuses the argument altogether.
     #[serde(default)]
     #[schema(value_type = Object)]
     pub arguments: JsonObject,
-    /// The argument that is held to the connector's push branches.
+    /// The argument that must name one of the connector's `push_branches`.
     pub branch: Option<String>,
 }
 
-/// What the catalog's decisions come to for one tool, as its server declares it.
+/// The policy and limits that the catalog recommends for one tool, as its server declares it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Advice {
     pub policy: ToolPolicy,
-    /// A review that leaves out `limits` takes these.
+    /// The limits that apply if a review leaves out `limits`.
     #[schema(value_type = Option<Object>)]
     pub limits: Option<JsonObject>,
     pub unscoped: bool,
@@ -79,12 +82,12 @@ pub struct Advice {
 }
 
 impl Advice {
-    /// Not even a reviewer can let it run freely.
+    /// Says whether the tool's calls always need approval, so that no review can make it `read`.
     pub fn always_waits(&self) -> bool {
         self.reasons.contains(&CatalogReason::Merges)
     }
 
-    /// The loosest policy that attaching may give it.
+    /// Returns the loosest policy that attaching may give the tool.
     pub fn floor(&self) -> ToolPolicy {
         match self.policy {
             ToolPolicy::Block => ToolPolicy::Block,
@@ -94,18 +97,21 @@ impl Advice {
     }
 }
 
-/// What is left out comes from the entry.
+/// A request to create a connector from a catalog entry. Fields that are left out come from the
+/// entry.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CatalogInstall {
-    /// The entry's key if left out.
+    /// The connector's slug: the entry's key if left out.
     pub slug: Option<Slug>,
     pub name: Option<Name>,
-    /// On another origin, it does not get the entry's git settings.
+    /// The server's URL. If it is on another origin than the entry's, the connector does not get
+    /// the entry's git settings.
     pub endpoint: Option<Address>,
     pub auth_kind: Option<AuthKind>,
     pub headers: Option<BTreeMap<String, String>>,
-    /// Under another slug than the key, `<slug>-token` if left out.
+    /// The name of the connector's secret. If left out it is the entry's, or `<slug>-token` when
+    /// the slug differs from the entry's key.
     pub default_secret: Option<SecretName>,
     pub scope: Option<ScopeSettings>,
     pub git: Option<GitSettings>,

@@ -10,7 +10,8 @@ use crate::{
 };
 
 words!(
-    /// A badge for several connections shows whichever comes first here.
+    /// Whether a connection or a trigger works. A connector with several connections reports
+    /// whichever of their values comes first in this list.
     Health {
         Disabled,
         NeedsCredentials,
@@ -36,32 +37,36 @@ words!(
     }
 );
 
+/// A connection's health, with the time and the error of its latest inspection.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct HealthReport {
     pub health: Health,
-    /// Three sweep intervals have passed without a check.
+    /// Whether three sweep intervals have passed without an inspection.
     pub stale: bool,
     pub last_checked_at: Option<DateTime<Utc>>,
-    /// What went wrong, without the credential.
+    /// What went wrong. It never includes the credential.
     pub last_error: Option<String>,
     pub last_error_code: Option<Fault>,
 }
 
+/// One credential for a connector, which belongs to an org unit or to the whole tenant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Connection {
     pub id: ConnectionId,
     #[serde(rename = "mcp_server_id")]
     pub connector_id: ConnectorId,
     pub label: Option<Name>,
-    /// `null` when it is tenant-wide.
+    /// The org unit that it belongs to. `null` when it is tenant-wide.
     pub node_id: Option<NodeId>,
     pub enabled: bool,
     pub secret: Option<SecretName>,
-    /// Made along with its connector, whose `default_secret` it follows.
+    /// Whether Bawwab created it for its connector. If so, it follows the connector's
+    /// `default_secret`.
     pub automatic: bool,
     pub created_at: DateTime<Utc>,
 }
 
+/// A connection, with its health.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ConnectionReport {
     /// The same as `mcp_server_id`.
@@ -70,14 +75,15 @@ pub struct ConnectionReport {
     pub connection: Connection,
     #[serde(flatten)]
     pub health: HealthReport,
-    /// How many tools its last successful check saw.
+    /// How many tools its last successful inspection found.
     pub tools_discovered: usize,
-    /// `null` unless its token came from signing in.
+    /// Its OAuth sign-in. `null` unless its token came from signing in.
     pub oauth: Option<OauthReport>,
 }
 
-/// `token` for auth `bearer` and `oauth`, `api_key` for `api_key`, `url` for `url`, and `username`
-/// with `password` for `password`.
+/// The credential for a connection, in the fields that the connector's `auth_kind` needs. Give
+/// `token` for `bearer` and `oauth`, `api_key` for `api_key`, `url` for `url`, and `username` with
+/// `password` for `password`.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Credentials {
@@ -88,22 +94,24 @@ pub struct Credentials {
     pub password: Option<Password>,
 }
 
+/// A request to create a connection.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewConnection {
-    /// A connector of any kind.
+    /// The connector that it is for, which may be of any kind.
     pub connector_id: Option<ConnectorId>,
-    /// In place of `connector_id`.
+    /// An alternative name for `connector_id`.
     pub mcp_server_id: Option<ConnectorId>,
     pub label: Option<Name>,
     pub node_id: Option<NodeId>,
     /// `true` if left out.
     pub enabled: Option<bool>,
     pub credentials: Option<Credentials>,
-    /// A secret's name, in place of `credentials`.
+    /// The name of a secret to use in place of `credentials`.
     pub secret: Option<SecretName>,
 }
 
+/// Changes to a connection. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ConnectionPatch {
@@ -112,11 +120,12 @@ pub struct ConnectionPatch {
     #[serde(default, deserialize_with = "present")]
     pub node_id: Option<Option<NodeId>>,
     pub enabled: Option<bool>,
-    /// Rotates its secret.
+    /// Replaces the value of its secret.
     pub credentials: Option<Credentials>,
     pub secret: Option<SecretName>,
 }
 
+/// The query parameters that narrow a list of connections to those of one connector.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]

@@ -1,4 +1,4 @@
-//! Connectors: the definition of a system, and its way through review.
+//! Connectors: the definition of a connected system, and its lifecycle from draft to active.
 
 use std::collections::BTreeMap;
 
@@ -12,10 +12,25 @@ use crate::{
     Source, SystemFields, TimeoutSeconds, UserId, present, words,
 };
 
-words!(ConnectorStatus { Draft, Review, Active, Disabled });
-words!(LifecycleAction { Submit, Approve, SendBack, Disable, Enable, Rework });
-words!(AuthKind { None, ApiKey, Bearer, Oauth, Url, Password });
 words!(
+    /// Where a connector is in its lifecycle. Agents can call its tools only while it is `active`.
+    ConnectorStatus { Draft, Review, Active, Disabled }
+);
+words!(
+    /// An action that changes a connector's status. `submit` puts a draft in review, from where
+    /// `approve` activates it and `send_back` returns it to draft. `disable` and `enable` switch
+    /// between active and disabled, and `rework` returns either to draft.
+    LifecycleAction { Submit, Approve, SendBack, Disable, Enable, Rework }
+);
+words!(
+    /// How Bawwab authenticates to a system. `bearer` and `oauth` send `Authorization: Bearer`, and
+    /// `api_key` sends `X-Api-Key`. With `url`, the address itself is the credential. `password` is
+    /// a database's login, or HTTP Basic for an imported API.
+    AuthKind { None, ApiKey, Bearer, Oauth, Url, Password }
+);
+words!(
+    /// How Bawwab reaches an MCP server: over HTTP, or by starting a process that the operator
+    /// declared.
     #[derive(Default)]
     Transport {
         #[default]
@@ -24,7 +39,7 @@ words!(
     }
 );
 
-/// What every kind of connector has.
+/// A connector of any kind, as it is stored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Connector {
     pub id: ConnectorId,
@@ -39,7 +54,7 @@ pub struct Connector {
     pub created_at: DateTime<Utc>,
 }
 
-/// Where a connector's calls go, and how. It changes only in `draft`.
+/// The settings that say where a connector's calls go and how, for each kind of connector.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(clippy::large_enum_variant, reason = "there is one for each connector")]
@@ -51,6 +66,7 @@ pub enum System {
 }
 
 impl System {
+    /// Returns the kind of connector.
     pub fn kind(&self) -> ConnectorKind {
         match self {
             Self::Mcp(_) => ConnectorKind::Mcp,
@@ -60,27 +76,32 @@ impl System {
         }
     }
 
+    /// Returns the `source` by which grants and approval policies match this system's tools.
     pub fn source(&self) -> Source {
         self.kind().source()
     }
 
+    /// Returns the settings of an MCP server, or `None` for another kind.
     pub fn mcp(&self) -> Option<&McpSystem> {
         if let Self::Mcp(mcp) = self { Some(mcp) } else { None }
     }
 
+    /// Returns the settings of a database, or `None` for another kind.
     pub fn database(&self) -> Option<&DatabaseSystem> {
         if let Self::Database(database) = self { Some(database) } else { None }
     }
 
+    /// Returns the settings of a remote agent, or `None` for another kind.
     pub fn a2a(&self) -> Option<&A2aSystem> {
         if let Self::A2a(agent) = self { Some(agent) } else { None }
     }
 
+    /// Returns the settings of an imported API, or `None` for another kind.
     pub fn openapi(&self) -> Option<&OpenApiSystem> {
         if let Self::Openapi(api) = self { Some(api) } else { None }
     }
 
-    /// Where it is, as people are shown it.
+    /// Returns the system's location, as text to show people.
     pub fn place(&self) -> String {
         match self {
             Self::Mcp(mcp) => mcp.endpoint.to_string(),
@@ -90,7 +111,7 @@ impl System {
         }
     }
 
-    /// `None` for a system that is not reached over HTTP.
+    /// Returns the system's URL, or `None` if it is not reached over HTTP.
     pub fn address(&self) -> Option<&Address> {
         match self {
             Self::Mcp(mcp) => mcp.endpoint.address(),
@@ -100,7 +121,7 @@ impl System {
         }
     }
 
-    /// Where its credential goes, and so what a secret is bound to.
+    /// Returns the origin that the credential is sent to, and that its secret is bound to.
     pub fn origin(&self) -> String {
         match self {
             Self::Mcp(mcp) => mcp.endpoint.origin(),
@@ -110,7 +131,7 @@ impl System {
         }
     }
 
-    /// What its name and slug are made from when they are left out.
+    /// Returns the text from which the connector's default name and slug are made.
     pub fn label(&self) -> &str {
         match self {
             Self::Mcp(mcp) => mcp.endpoint.label(),
@@ -120,11 +141,13 @@ impl System {
         }
     }
 
-    /// The sweep would start a process only to check it, and so keep it from ever being idle.
+    /// Says whether the periodic sweep inspects this system. It skips stdio servers, since it would
+    /// start a process only to inspect it, and would keep that process from ever being idle.
     pub fn is_swept(&self) -> bool {
         self.mcp().is_none_or(|mcp| mcp.transport != Transport::Stdio)
     }
 
+    /// Returns how Bawwab authenticates to the system.
     pub fn auth_kind(&self) -> AuthKind {
         match self {
             Self::Mcp(mcp) => mcp.auth_kind,
@@ -134,20 +157,22 @@ impl System {
         }
     }
 
-    /// `None` for a system that is not scoped.
+    /// Returns the scope settings, or `None` if the connector is not scoped.
     pub fn scope(&self) -> Option<&ScopeSettings> {
         self.mcp()?.scope.as_ref()
     }
 }
 
+/// Where an MCP server is, and how Bawwab calls it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct McpSystem {
     pub transport: Transport,
-    /// With auth `url`, only the origin: the rest is the credential.
+    /// The server's URL, or a stdio server's name. With the `auth_kind` `url` this is only the
+    /// origin, because the rest is the credential.
     pub endpoint: Endpoint,
     pub auth_kind: AuthKind,
     pub headers: BTreeMap<String, String>,
-    /// The key of the catalog's entry that it was installed from.
+    /// The key of the catalog entry that it was installed from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub catalog: Option<Slug>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -157,11 +182,13 @@ pub struct McpSystem {
 }
 
 words!(
-    /// Something that a reviewer should weigh.
+    /// A risk that a connector's reviewer should weigh. `plain_http` and `plain_database` mean
+    /// unencrypted traffic beyond loopback. `no_scope_argument` means that a scoped connector has a
+    /// tool that its scope cannot confine. `superuser` means that a database login is a superuser.
     ReviewFlag { PlainHttp, NoScopeArgument, PlainDatabase, Superuser }
 );
 
-/// A connector of any kind, and how it is doing.
+/// A connector of any kind, with its health and the state of its review.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ConnectorReport {
     pub id: ConnectorId,
@@ -174,12 +201,12 @@ pub struct ConnectorReport {
     pub default_secret: Option<SecretName>,
     pub timeout_seconds: TimeoutSeconds,
     pub max_concurrent_calls: ConcurrentCalls,
-    /// That of its connection that most needs attention.
+    /// The health of the connection that most needs attention.
     #[serde(flatten)]
     pub health: HealthReport,
     pub flags: Vec<ReviewFlag>,
-    /// The credentials in its headers or addresses that members could read before they were
-    /// sealed. Each stays here until it is replaced.
+    /// The places in its headers or addresses with a credential that members could read before it
+    /// was encrypted. Each stays listed until the credential is replaced.
     pub credentials_to_rotate: Vec<String>,
     /// How many tools are reviewed.
     pub tool_count: usize,
@@ -191,6 +218,7 @@ pub struct ConnectorReport {
     pub created_at: DateTime<Utc>,
 }
 
+/// The query parameters that narrow a list of connectors.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
@@ -198,38 +226,41 @@ pub struct ConnectorFilter {
     pub slug: Option<Slug>,
 }
 
+/// A request to create a connector for an MCP server.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewMcpServer {
-    /// Made from the host if left out. It never changes.
+    /// The connector's slug, which never changes. Made from the host if left out.
     pub slug: Option<Slug>,
-    /// The host if left out.
+    /// The connector's name: the host if left out.
     pub name: Option<Name>,
     #[serde(default)]
     pub transport: Transport,
     pub endpoint: Endpoint,
     pub auth_kind: AuthKind,
-    /// Sent with each request. One that is a credential by its name or its shape is sealed, and
-    /// reads back as `********`, which keeps it when it is sent again.
+    /// Headers to send with each request. A value that looks like a credential, by its name or its
+    /// shape, is encrypted and reads back as `********`. Send that back to keep the value.
     #[serde(default)]
     pub headers: BTreeMap<String, String>,
-    /// With it, the connector serves only inside a project.
+    /// Makes the connector scoped, so that it works only inside a project.
     pub scope: Option<ScopeSettings>,
-    /// Makes it a git remote too.
+    /// Makes the connector a git remote too.
     pub git: Option<GitSettings>,
-    /// Only installing sets it.
+    /// The key of the catalog entry being installed. A request cannot set it.
     #[serde(skip)]
     pub catalog: Option<Slug>,
-    /// The secret of its tenant-wide connection. It may be set later.
+    /// The name of the secret for its tenant-wide connection. It may be set later.
     pub default_secret: Option<SecretName>,
     #[serde(default)]
     pub timeout_seconds: TimeoutSeconds,
-    /// A call past it waits for 2 s, and is then refused unsent.
+    /// The most calls under way at once, on each instance. A further call waits up to 2 s, and is
+    /// then refused without being sent.
     #[serde(default)]
     pub max_concurrent_calls: ConcurrentCalls,
 }
 
-/// Only `name`, `timeout_seconds` and `max_concurrent_calls` change outside `draft`.
+/// Changes to an MCP server's connector. Unless it is a `draft`, only `name`, `timeout_seconds` and
+/// `max_concurrent_calls` can change.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct McpServerPatch {
@@ -247,6 +278,7 @@ pub struct McpServerPatch {
     pub max_concurrent_calls: Option<ConcurrentCalls>,
 }
 
+/// A request to change a connector's status.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Lifecycle {

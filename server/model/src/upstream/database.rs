@@ -1,4 +1,4 @@
-//! Databases: where one is, and what of it agents may see.
+//! Database connectors: where a database is, and which parts of it agents may use.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -8,22 +8,30 @@ use crate::{
     TimeoutSeconds, words,
 };
 
-/// The names of a database's tools.
+/// The name of the database tool that lists the allowed schemas and tables.
 pub const SCHEMA_LIST: &str = "schema.list";
+/// The name of the database tool that describes a table's columns and keys.
 pub const TABLE_DESCRIBE: &str = "table.describe";
+/// The name of the database tool that runs a query which only reads.
 pub const QUERY_SELECT: &str = "query.select";
+/// The name of the database tool that runs a statement which writes.
 pub const QUERY_EXECUTE: &str = "query.execute";
 
 impl Source {
-    /// The forced gate: whether this tool waits for a person whatever anyone has configured.
+    /// Says whether calls to this tool wait for approval whatever is configured. This is the forced
+    /// gate, and it applies only to a database's `query.execute`.
     pub fn always_holds(self, tool: &str) -> bool {
         self == Self::Database && tool == QUERY_EXECUTE
     }
 }
 
-words!(Driver { Postgres, Mysql, Mssql, Oracle });
 words!(
-    /// `require` encrypts, but takes any certificate.
+    /// A database engine. `mysql` also covers MariaDB, and `mssql` is SQL Server.
+    Driver { Postgres, Mysql, Mssql, Oracle }
+);
+words!(
+    /// How traffic to a database is protected. `verify` encrypts and checks the certificate.
+    /// `require` encrypts but accepts any certificate, except on Oracle. `off` does not encrypt.
     #[derive(Default)]
     TlsMode {
         #[default]
@@ -33,25 +41,28 @@ words!(
     }
 );
 
+/// Where a database is, and which parts of it agents may use.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct DatabaseSystem {
     pub driver: Driver,
     pub host: HostName,
     pub port: Port,
-    /// For Oracle, the service's name.
+    /// The database's name or, for Oracle, the service's name.
     pub database: Name,
     pub tls: TlsMode,
-    /// A table that is named without a schema is in the first.
+    /// The schemas that agents may use. A table named without a schema is taken to be in the first.
     pub allowed_schemas: Vec<String>,
-    /// Each is `schema.table`. With none, every table of the schemas is allowed.
+    /// The tables that agents may use, each as `schema.table`. An empty list allows every table of
+    /// the allowed schemas.
     pub allowed_tables: Vec<String>,
-    /// Beyond the built-in functions that only compute a value.
+    /// The functions that SQL may call, in addition to the built-in ones that only compute a value.
     pub allowed_functions: Vec<String>,
     pub max_rows: MaxRows,
     pub statement_timeout_ms: StatementTimeoutMs,
 }
 
 impl DatabaseSystem {
+    /// Returns `<driver>://<host>:<port>`, the origin that the login's secret is bound to.
     pub fn origin(&self) -> String {
         let Self { driver, host, port, .. } = self;
         match host.contains(':') {
@@ -61,12 +72,13 @@ impl DatabaseSystem {
     }
 }
 
+/// A request to create a connector for a database.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewDatabase {
-    /// Made from `database` if left out. It never changes.
+    /// The connector's slug, which never changes. Made from `database` if left out.
     pub slug: Option<Slug>,
-    /// `database` if left out.
+    /// The connector's name: the value of `database` if left out.
     pub name: Option<Name>,
     pub driver: Driver,
     pub host: HostName,
@@ -92,7 +104,8 @@ pub struct NewDatabase {
     pub max_concurrent_calls: ConcurrentCalls,
 }
 
-/// Only `name`, `credentials`, `timeout_seconds` and `max_concurrent_calls` change outside `draft`.
+/// Changes to a database connector. Unless it is a `draft`, only `name`, `credentials`,
+/// `timeout_seconds` and `max_concurrent_calls` can change.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DatabasePatch {
@@ -102,7 +115,7 @@ pub struct DatabasePatch {
     pub port: Option<Port>,
     pub database: Option<Name>,
     pub tls: Option<TlsMode>,
-    /// Rotates those of its tenant-wide connection.
+    /// Replaces the credentials of its tenant-wide connection.
     pub credentials: Option<Credentials>,
     pub allowed_schemas: Option<Vec<Name>>,
     pub allowed_tables: Option<Vec<Name>>,

@@ -10,6 +10,7 @@ use utoipa::{
 
 use crate::{Address, Flaw, StdioName, values::text::as_string};
 
+/// Where an MCP server is: a URL, or the name of a stdio server that the operator has declared.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Endpoint {
@@ -18,6 +19,7 @@ pub enum Endpoint {
 }
 
 impl Endpoint {
+    /// Returns the URL, or `None` for a stdio server.
     pub fn address(&self) -> Option<&Address> {
         match self {
             Self::Http(address) => Some(address),
@@ -25,7 +27,7 @@ impl Endpoint {
         }
     }
 
-    /// What a secret is bound to.
+    /// Returns the origin that a secret is bound to, which for a stdio server is `stdio:<name>`.
     pub fn origin(&self) -> String {
         match self {
             Self::Http(address) => address.origin(),
@@ -33,7 +35,7 @@ impl Endpoint {
         }
     }
 
-    /// The host, or the declared name.
+    /// Returns the URL's host, or the stdio server's name.
     pub fn label(&self) -> &str {
         match self {
             Self::Http(address) => address.host_str().unwrap_or_default(),
@@ -45,7 +47,7 @@ impl Endpoint {
 impl FromStr for Endpoint {
     type Err = Flaw;
 
-    /// No text is both: a name has no colon.
+    /// Parses a stdio server's name or a URL. No text can be both, since a name has no colon.
     fn from_str(typed: &str) -> Result<Self, Flaw> {
         typed.parse().map(Self::Stdio).or_else(|_| typed.parse().map(Self::Http))
     }
@@ -71,7 +73,7 @@ impl PartialSchema for Endpoint {
 
 impl ToSchema for Endpoint {}
 
-/// A server that the operator has declared. Its command is not shown.
+/// An MCP server that the operator has declared for Bawwab to start. Its command is not shown.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct StdioServer {
     pub name: StdioName,

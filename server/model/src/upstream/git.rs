@@ -1,4 +1,4 @@
-//! The settings that make a connector a git remote too.
+//! The settings that let an MCP connector also serve as a git remote.
 
 use std::{fmt, str::FromStr};
 
@@ -16,12 +16,12 @@ use crate::{
 };
 
 words!(
-    /// What git does through the door. Each is a tool, `<slug>.git.fetch` or `<slug>.git.push`.
+    /// A git operation. Each is checked as a tool, `<slug>.git.fetch` or `<slug>.git.push`.
     GitService { Fetch, Push }
 );
 
 impl GitService {
-    /// Its name among the connector's tools.
+    /// Returns the operation's tool name, without the connector's slug.
     pub fn tool(self) -> &'static str {
         match self {
             Self::Fetch => "git.fetch",
@@ -29,13 +29,13 @@ impl GitService {
         }
     }
 
-    /// Whether a tool's full name is that of one of the two.
+    /// Says whether a full tool name is `<slug>.git.fetch` or `<slug>.git.push`.
     pub fn is_named(full_name: &str) -> bool {
         let own = full_name.split_once('.').map(|(_, own)| own);
         own == Some(Self::Fetch.tool()) || own == Some(Self::Push.tool())
     }
 
-    /// Its name in git's protocol.
+    /// Returns the operation's name in git's protocol.
     pub fn program(self) -> &'static str {
         match self {
             Self::Fetch => "git-upload-pack",
@@ -44,6 +44,7 @@ impl GitService {
     }
 }
 
+/// The settings that let agents fetch and push with git through an MCP connector.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GitSettings {
@@ -52,43 +53,47 @@ pub struct GitSettings {
     /// The branches that a push may create or update. `agent/*` and `feature/*` if left out.
     #[serde(default = "BranchPattern::usual")]
     pub push_branches: Vec<BranchPattern>,
-    /// Of those, the branches whose history a push may rewrite. `agent/*` if left out.
+    /// The `push_branches` whose history a push may also rewrite. `agent/*` if left out.
     #[serde(default = "BranchPattern::usually_forceable")]
     pub force_branches: Vec<BranchPattern>,
-    /// Where git needs another credential than the connection's. It may be set later.
+    /// The secret for git to use in place of the connection's credential. Its value may be set
+    /// later.
     pub secret: Option<SecretName>,
 }
 
 impl System {
+    /// Returns the git settings, if the connector is also a git remote.
     pub fn git(&self) -> Option<&GitSettings> {
         self.mcp()?.git.as_ref()
     }
 
+    /// Returns the name of the secret that git uses in place of the connection's credential.
     pub fn git_secret(&self) -> Option<&SecretName> {
         self.git()?.secret.as_ref()
     }
 
-    /// Whether its git remote is reached with no credential at all.
+    /// Says whether the connector has a git remote that is sent no credential.
     pub fn has_anonymous_git(&self) -> bool {
         self.auth_kind() == AuthKind::None && self.git().is_some_and(|git| git.secret.is_none())
     }
 }
 
-/// The address of any repository on a host, such as `https://github.com/{repo}.git`.
+/// A template for the addresses of a host's repositories, such as `https://github.com/{repo}.git`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schema(value_type = String)]
 pub struct GitRemote(Address);
 
 impl GitRemote {
-    /// `/{repo}`, as a parsed URL spells it.
+    /// The placeholder `/{repo}`, percent-encoded as it is in a parsed URL.
     const SLOT: &str = "/%7Brepo%7D";
 
+    /// Returns the template as an address, with the placeholder still in its path.
     pub fn address(&self) -> &Address {
         &self.0
     }
 
-    /// Where `leaf`, such as `info/refs`, is in this repository.
+    /// Builds the URL of `leaf`, such as `info/refs`, in a repository.
     pub fn url(&self, repository: &Repository, leaf: &str) -> Url {
         let path = self.0.path().replace(Self::SLOT, &format!("/{repository}"));
         let mut url = Url::clone(&self.0);
@@ -117,7 +122,7 @@ impl fmt::Display for GitRemote {
 
 as_string!(GitRemote);
 
-/// How the host takes the credential: `bearer`, or `basic:<user>` as that user's password.
+/// How a git host takes the credential: as a bearer token, or as a user's password in HTTP Basic.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum CredentialStyle {

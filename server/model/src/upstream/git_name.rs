@@ -10,20 +10,23 @@ use crate::{
     values::text::{as_string, line},
 };
 
-/// A branch's name, in which `*` stands for anything, `/` included.
+/// A branch name in which `*` matches any text, including `/`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "String")]
 pub struct BranchPattern(String);
 
 impl BranchPattern {
+    /// Returns the default `push_branches`.
     pub fn usual() -> Vec<Self> {
         ["agent/*", "feature/*"].map(|text| Self(text.to_owned())).into()
     }
 
+    /// Returns the default `force_branches`.
     pub fn usually_forceable() -> Vec<Self> {
         vec![Self("agent/*".to_owned())]
     }
 
+    /// Returns the pattern's text, which has no `refs/heads/` prefix.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -50,7 +53,7 @@ impl fmt::Display for BranchPattern {
 
 as_string!(BranchPattern);
 
-/// By the rules of `git check-ref-format`.
+/// Says whether a ref's name is valid, by the rules of `git check-ref-format`.
 pub fn is_ref_name(name: &str) -> bool {
     let is_part =
         |part: &str| !part.is_empty() && !part.starts_with('.') && !part.ends_with(".lock");
@@ -61,8 +64,8 @@ pub fn is_ref_name(name: &str) -> bool {
         && !name.ends_with('.')
 }
 
-/// A repository's path on its host, such as `acme/web`. It has nothing that a URL or a host would
-/// read as more than a name, so it cannot lead a request elsewhere.
+/// A repository's path on its host, such as `acme/web`. It can contain only plain names, so it
+/// cannot redirect a request when it is put in a URL.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Repository(String);
 

@@ -1,4 +1,4 @@
-//! HTTP APIs: a base URL, and the credential that is presented under it.
+//! HTTP credentials, each of which is sent only to the addresses under its base URL.
 
 use std::{fmt, ops::Deref, str::FromStr};
 
@@ -29,6 +29,7 @@ impl FromStr for BaseUrl {
 }
 
 impl BaseUrl {
+    /// Returns the address for changing in place. The caller must not give it a query.
     pub fn address_mut(&mut self) -> &mut Address {
         &mut self.0
     }
@@ -50,6 +51,7 @@ impl fmt::Display for BaseUrl {
 
 as_string!(BaseUrl);
 
+/// The method of an HTTP request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, Display, EnumIter)]
 #[serde(rename_all = "UPPERCASE")]
 #[strum(serialize_all = "UPPERCASE")]
@@ -62,34 +64,37 @@ pub enum HttpMethod {
 }
 
 words!(
-    /// `bearer` and `basic` are sent in `Authorization`, and `api_key` in `X-Api-Key`.
+    /// How an HTTP credential is sent: `bearer` and `basic` in `Authorization`, and `api_key` in
+    /// `X-Api-Key`.
     HttpAuthKind { Bearer, ApiKey, Basic }
 );
 
+/// A credential for the API under a base URL, which workflows and imported APIs can use.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct HttpCredential {
     pub id: HttpCredentialId,
     pub name: Name,
     pub kind: HttpAuthKind,
     pub base_url: BaseUrl,
-    /// The secret that holds its value, which for `basic` is `<username>:<password>`.
+    /// The name of the secret that stores its value, which for `basic` is `<username>:<password>`.
     pub secret: SecretName,
     pub created_at: DateTime<Utc>,
 }
 
-/// `token` for `bearer`, `api_key` for `api_key`, `username` and `password` for `basic`.
+/// The value of an HTTP credential. Give `token` for the kind `bearer`, `api_key` for `api_key`,
+/// and `username` and `password` for `basic`.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HttpSecret {
     pub token: Option<SecretValue>,
     pub api_key: Option<SecretValue>,
     pub username: Option<SecretValue>,
-    /// Some APIs take a key as the user name, and no password.
+    /// Optional, since some APIs take a key as the user name and no password.
     pub password: Option<SecretValue>,
 }
 
 impl HttpSecret {
-    /// Fills in the half of a login that was left out, from the `username:password` that is stored.
+    /// Fills in a missing user name or password from the stored `username:password`.
     #[expect(clippy::disallowed_methods, reason = "the login is split to be sealed again")]
     pub fn completed_from(self, stored: &SecretString) -> Self {
         let (username, password) = stored.expose_secret().split_once(':').unwrap_or_default();
@@ -101,7 +106,8 @@ impl HttpSecret {
         }
     }
 
-    /// The one value that is stored for a credential of this kind.
+    /// Returns the single value to store for a credential of this kind. It fails if a field that
+    /// the kind needs is missing, or one of another kind is given.
     pub fn for_kind(mut self, kind: HttpAuthKind) -> Result<SecretValue, FieldError> {
         let required = |field: &str| Flaw::Required.at(format!("credentials.{field}"));
         let value = match kind {
@@ -141,6 +147,7 @@ fn login(
     Ok(SecretValue(format!("{username}:{password}").into()))
 }
 
+/// A request to create an HTTP credential.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewHttpCredential {
@@ -150,12 +157,14 @@ pub struct NewHttpCredential {
     pub credentials: HttpSecret,
 }
 
+/// Changes to an HTTP credential. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HttpCredentialPatch {
     pub name: Option<Name>,
-    /// Another origin needs `credentials` too.
+    /// A new base URL. Moving to another origin needs `credentials` too.
     pub base_url: Option<BaseUrl>,
-    /// Rotates it. The half of a login that is left out is kept, unless the origin changes.
+    /// Replaces the value. A user name or password that is left out is kept, unless the origin
+    /// changes.
     pub credentials: Option<HttpSecret>,
 }

@@ -5,10 +5,13 @@ use utoipa::ToSchema;
 
 use crate::{A2aSystem, DatabaseSystem, McpSystem, OpenApiSystem, Source, System, words};
 
-words!(ConnectorKind { Mcp, Database, A2a, Openapi });
+words!(
+    /// The kind of a connector: an MCP server, a database, a remote agent or an imported API.
+    ConnectorKind { Mcp, Database, A2a, Openapi }
+);
 
 impl ConnectorKind {
-    /// The path of its collection in the REST API.
+    /// Returns the REST path under which connectors of this kind are listed and created.
     pub fn path(self) -> &'static str {
         match self {
             Self::Mcp => "/v1/mcp-servers",
@@ -18,7 +21,7 @@ impl ConnectorKind {
         }
     }
 
-    /// What rules call its tools.
+    /// Returns the `source` by which grants and approval policies match this kind's tools.
     pub fn source(self) -> Source {
         match self {
             Self::Mcp => Source::Mcp,
@@ -29,7 +32,7 @@ impl ConnectorKind {
     }
 }
 
-/// A connector's `kind`, and beside it the fields of that kind.
+/// A connector's `kind`, together with the fields of that kind.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(remote = "System")]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -6,31 +6,34 @@ use utoipa::ToSchema;
 
 use crate::{Address, Comment, ConnectionId, Name, Problem, SecretValue};
 
-/// The console's page to which a provider sends the browser back.
+/// The path of the console's page to which an OAuth provider sends the browser back.
 pub const OAUTH_CALLBACK: &str = "/oauth/callback";
 
+/// A request to begin signing a connection in with OAuth.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewOauthSignIn {
-    /// A client that you registered with the provider. If left out, the one that this connection
-    /// last signed in with, or else Bawwab registers one.
+    /// The id of a client that you registered with the provider. If left out, Bawwab uses the
+    /// client that this connection last signed in with, or else registers one.
     pub client_id: Option<Name>,
     pub client_secret: Option<SecretValue>,
-    /// Separated by spaces. If left out, those that the server asks for.
+    /// The OAuth scopes to ask for, separated by spaces. If left out, those that the server asks
+    /// for.
     pub scopes: Option<Comment>,
     /// The console's page to show afterwards.
     pub return_to: Option<String>,
 }
 
+/// An OAuth sign-in that has begun, and that the admin must finish in a browser.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct OauthSignIn {
-    /// For the admin who asked, to open in a browser.
+    /// The provider's page, which the admin who began the sign-in must open.
     pub authorization_url: Address,
     pub scopes: Vec<String>,
     pub expires_at: DateTime<Utc>,
 }
 
-/// The query with which the provider sent the browser back.
+/// The query parameters with which the provider sent the browser back.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OauthCallback {
@@ -41,21 +44,22 @@ pub struct OauthCallback {
     pub error_description: Option<String>,
 }
 
+/// The result of a connection's OAuth sign-in.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct OauthOutcome {
     pub connection_id: ConnectionId,
     pub return_to: Option<String>,
-    /// Why it is not signed in. The connection is then as it was.
+    /// Why the sign-in failed, if it did. The connection is then unchanged.
     pub problem: Option<Problem>,
 }
 
-/// What readers may know of a connection's sign-in.
+/// The details of a connection's OAuth sign-in, without its tokens.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct OauthReport {
     pub issuer: String,
     pub client_id: String,
     /// When the provider last gave an access token.
     pub issued_at: DateTime<Utc>,
-    /// Whether Bawwab holds a refresh token.
+    /// Whether Bawwab has a refresh token.
     pub refreshable: bool,
 }

@@ -9,7 +9,8 @@ use crate::{
     TimeoutSeconds, present,
 };
 
-/// It has either `spec_url` or `spec_fingerprint`.
+/// Where an imported API and its OpenAPI document are. It has either `spec_url` or
+/// `spec_fingerprint`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct OpenApiSystem {
     pub base_url: BaseUrl,
@@ -17,28 +18,31 @@ pub struct OpenApiSystem {
     /// The hash of the document that was pasted.
     pub spec_fingerprint: Option<String>,
     pub http_credential_id: Option<HttpCredentialId>,
-    /// `password` is sent as HTTP Basic.
+    /// How Bawwab authenticates to the API. `password` is sent as HTTP Basic.
     pub auth_kind: AuthKind,
 }
 
+/// A request to create a connector from an OpenAPI document.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewOpenApiConnector {
-    /// Made from the host if left out. It never changes.
+    /// The connector's slug, which never changes. Made from the host if left out.
     pub slug: Option<Slug>,
-    /// The host if left out.
+    /// The connector's name: the host if left out.
     pub name: Option<Name>,
-    /// Every request goes under it. The document's `servers` play no part.
+    /// The URL under which every request goes. The document's `servers` are ignored.
     pub base_url: BaseUrl,
-    /// Where the document is read at each check.
+    /// The URL of the document, which is read again at each inspection.
     pub spec_url: Option<Address>,
-    /// In place of `spec_url`, the document itself: an object, or its text in JSON or YAML.
+    /// The document itself, in place of `spec_url`: an object, or its text in JSON or YAML.
     pub spec: Option<Value>,
-    /// `base_url` must be under that credential's.
+    /// The HTTP credential to send. `base_url` must be at or under that credential's base URL.
     pub http_credential_id: Option<HttpCredentialId>,
-    /// In place of `http_credential_id`: `none` (the default), `api_key`, `bearer` or `password`.
+    /// How to authenticate, in place of `http_credential_id`: `none` (the default), `api_key`,
+    /// `bearer` or `password`.
     pub auth_kind: Option<AuthKind>,
-    /// With `auth_kind`, those of its tenant-wide connection. They may be set later.
+    /// The credentials of its tenant-wide connection, for use with `auth_kind`. They may be set
+    /// later.
     pub credentials: Option<Credentials>,
     #[serde(default)]
     pub timeout_seconds: TimeoutSeconds,
@@ -46,20 +50,22 @@ pub struct NewOpenApiConnector {
     pub max_concurrent_calls: ConcurrentCalls,
 }
 
-/// Only `name`, `credentials`, `timeout_seconds` and `max_concurrent_calls` change outside `draft`.
+/// Changes to an imported API's connector. Unless it is a `draft`, only `name`, `credentials`,
+/// `timeout_seconds` and `max_concurrent_calls` can change.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OpenApiConnectorPatch {
     pub name: Option<Name>,
     pub base_url: Option<BaseUrl>,
-    /// Replaces a pasted document.
+    /// A new URL for the document. It also replaces a pasted document.
     pub spec_url: Option<Address>,
     /// Replaces the document, wherever it came from.
     pub spec: Option<Value>,
     #[serde(default, deserialize_with = "present")]
     pub http_credential_id: Option<Option<HttpCredentialId>>,
     pub auth_kind: Option<AuthKind>,
-    /// Rotates those of its tenant-wide connection. An HTTP credential is rotated at its own route.
+    /// Replaces the credentials of its tenant-wide connection. An HTTP credential is rotated at its
+    /// own route.
     pub credentials: Option<Credentials>,
     pub timeout_seconds: Option<TimeoutSeconds>,
     pub max_concurrent_calls: Option<ConcurrentCalls>,

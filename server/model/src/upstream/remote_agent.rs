@@ -1,4 +1,4 @@
-//! Remote agents: other people's agents, reached over A2A.
+//! Remote agents: connectors to outside agents that speak the A2A protocol.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -7,6 +7,7 @@ use crate::{
     Address, AuthKind, ConcurrentCalls, Credentials, JsonObject, Name, Slug, TimeoutSeconds, words,
 };
 
+/// Where a remote agent's A2A card is, and how Bawwab authenticates to the agent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct A2aSystem {
     pub card_url: Address,
@@ -14,30 +15,35 @@ pub struct A2aSystem {
 }
 
 words!(
-    /// An id that a remote agent gives out, under its name in arguments and in results.
+    /// A kind of id that a remote agent gives out. Each is also a field name in arguments and
+    /// results.
     RemoteId { TaskId, ContextId }
 );
 
 impl RemoteId {
+    /// Every kind of remote id.
     pub const ALL: [Self; 2] = [Self::TaskId, Self::ContextId];
 
+    /// Returns this id's value from a call's arguments or result.
     pub fn of(self, fields: &JsonObject) -> Option<&str> {
         fields.get(&self.to_string())?.as_str()
     }
 }
 
+/// A request to create a connector for a remote agent.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewRemoteAgent {
-    /// Made from the host if left out. It never changes.
+    /// The connector's slug, which never changes. Made from the host if left out.
     pub slug: Option<Slug>,
-    /// The host if left out.
+    /// The connector's name: the host if left out.
     pub name: Option<Name>,
-    /// With no path, the card is read from `/.well-known/agent-card.json`.
+    /// The URL of the agent's card. With no path, the card is read from
+    /// `/.well-known/agent-card.json`.
     pub card_url: Address,
     /// `none`, `api_key` or `bearer`.
     pub auth_kind: AuthKind,
-    /// Those of its tenant-wide connection. They may be set later.
+    /// The credentials of its tenant-wide connection. They may be set later.
     pub credentials: Option<Credentials>,
     #[serde(default)]
     pub timeout_seconds: TimeoutSeconds,
@@ -45,14 +51,14 @@ pub struct NewRemoteAgent {
     pub max_concurrent_calls: ConcurrentCalls,
 }
 
-/// `card_url` and `auth_kind` change only in `draft`.
+/// Changes to a remote agent's connector. `card_url` and `auth_kind` can change only in a `draft`.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RemoteAgentPatch {
     pub name: Option<Name>,
     pub card_url: Option<Address>,
     pub auth_kind: Option<AuthKind>,
-    /// Rotates those of its tenant-wide connection.
+    /// Replaces the credentials of its tenant-wide connection.
     pub credentials: Option<Credentials>,
     pub timeout_seconds: Option<TimeoutSeconds>,
     pub max_concurrent_calls: Option<ConcurrentCalls>,

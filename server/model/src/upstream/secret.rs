@@ -1,4 +1,4 @@
-//! Secrets: values that come in and never go out, and what readers may know of them.
+//! Secrets: values that people can set and never read back, and the details that they can read.
 
 use chrono::{DateTime, Utc};
 use secrecy::SecretString;
@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 
 use crate::{Comment, Email, Flaw, SecretName, Slug, trim, values::text};
 
-/// A credential, token or key. Spaces around it, `Authorization:` and `Bearer` are dropped.
+/// A credential, token or key. Surrounding spaces and a leading `Authorization:` or `Bearer` are
+/// dropped.
 #[derive(Debug, Clone, Deserialize, ToSchema)]
 #[serde(try_from = "String")]
 #[schema(value_type = String, format = Password)]
@@ -50,6 +51,7 @@ impl TryFrom<String> for NewPassword {
     }
 }
 
+/// A named, encrypted credential. Its value is never returned.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Secret {
     pub name: SecretName,
@@ -58,15 +60,16 @@ pub struct Secret {
     pub set_by: Option<Email>,
     /// The connectors whose connections or git settings use it.
     pub used_by: Vec<Slug>,
-    /// The only origins that it is ever sent to.
+    /// The only origins to which its value is ever sent.
     pub origins: Vec<String>,
 }
 
+/// A request to set or replace a secret's value.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SetSecret {
     pub value: SecretValue,
-    /// Goes in the audit log.
+    /// A note for the audit log.
     pub comment: Option<Comment>,
 }
 

@@ -12,15 +12,16 @@ use crate::{
 };
 
 words!(
-    /// `read` runs freely, `approve` waits for a person, `block` never runs.
+    /// A reviewer's decision on a tool's calls. With `read` they run unless another rule holds
+    /// them, with `approve` they wait for a person, and with `block` they are refused.
     ToolPolicy { Read, Approve, Block }
 );
 words!(
-    /// What the server did to a reviewed tool.
+    /// How a tool has drifted: its server has changed or dropped it since its review.
     Hold { Changed, Dropped }
 );
 
-/// Everything that a model is told about a tool.
+/// A tool as its server describes it, which is everything that a model is told about it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ToolDefinition {
     pub name: String,
@@ -36,17 +37,21 @@ pub struct ToolDefinition {
 }
 
 impl ToolDefinition {
-    /// The annotation that says why no call can be made of a tool.
+    /// The key of the annotation in which Bawwab notes why a tool is unusable and cannot be
+    /// adopted.
     pub const DEFECT: &str = "bawwab/defect";
 
+    /// Returns the value of an annotation, if the tool has it.
     pub fn annotation(&self, key: &str) -> Option<&serde_json::Value> {
         self.annotations.as_ref()?.get(key)
     }
 
+    /// Says whether the annotation named `hint` is `true`.
     pub fn hints(&self, hint: &str) -> bool {
         self.annotation(hint).is_some_and(|value| *value == true)
     }
 
+    /// Says whether the server claims that the tool only reads.
     pub fn only_reads(&self) -> bool {
         self.hints("readOnlyHint")
     }
@@ -57,11 +62,11 @@ words!(
     NamedBy { Limits, Redact, Scope }
 );
 
-/// An argument that a rule names, and that the server has taken away or given another type.
+/// An argument that a rule names, but that the server has removed or given another type.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct MissingArgument {
     pub named_by: NamedBy,
-    /// Its name, after those of the objects that it is in.
+    /// The path to the argument: the names of the objects that contain it, then its own.
     pub path: Vec<String>,
     /// The JSON types that it had. For a redact path, which of `input` and `output` had it.
     pub types: BTreeSet<String>,
@@ -79,34 +84,39 @@ pub struct Tool {
     #[serde(default)]
     pub unscoped: bool,
     pub limits: Option<JsonObject>,
-    /// A reviewer gave `limits` in place of the catalog's, which then no longer apply.
+    /// Whether a reviewer gave `limits` in place of the catalog's, which then no longer apply.
     #[serde(default)]
     pub has_own_limits: bool,
     pub redact: Vec<Name>,
+    /// How the tool has drifted, if it has.
     pub held: Option<Hold>,
     #[serde(default)]
     pub missing_arguments: Vec<MissingArgument>,
     pub reviewed_at: DateTime<Utc>,
 }
 
+/// A tool that an admin has adopted, with the policy and limits from its review.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ReviewedTool {
     #[serde(flatten)]
     pub definition: ToolDefinition,
+    /// The name under which MCP lists the tool, such as `shop__orders_get`.
     pub wire_name: String,
     pub fingerprint: String,
     pub policy: ToolPolicy,
-    /// It may be called with no scope argument.
+    /// Whether the tool may be called with no scope argument.
     pub unscoped: bool,
     #[schema(value_type = Option<Object>)]
     pub limits: Option<JsonObject>,
     pub redact: Vec<Name>,
+    /// How the tool has drifted, if it has. Its calls are refused until it is reviewed again.
     pub held: Option<Hold>,
-    /// While there is one, calls are refused. Review the tool again, with the `limits` or `redact`
-    /// that it should have now, or with `unscoped` to let a scope argument go.
+    /// The arguments that a rule names and the tool has lost. Calls are refused while there are
+    /// any. Review the tool again with the `limits` or `redact` that it should have now, or with
+    /// `unscoped` to accept the loss of a scope argument.
     pub missing_arguments: Vec<MissingArgument>,
     pub reviewed_at: DateTime<Utc>,
-    /// What the catalog decides about it.
+    /// What the catalog recommends for the tool.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
 }
@@ -142,24 +152,27 @@ impl From<Tool> for ReviewedTool {
     }
 }
 
+/// The tools of a connector that have been adopted.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct ReviewedTools {
     pub tools: Vec<ReviewedTool>,
 }
 
+/// A tool as its server offers it now, with a suggested policy.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct DiscoveredTool {
     #[serde(flatten)]
     pub definition: ToolDefinition,
     pub fingerprint: String,
     pub suggested_policy: ToolPolicy,
-    /// What the catalog decides about it.
+    /// What the catalog recommends for the tool.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
     /// Why it cannot be adopted, if it cannot.
     pub error: Option<String>,
 }
 
+/// The result of testing a connector: its health, its risks and the tools that it offers now.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Discovery {
     #[serde(flatten)]
@@ -168,7 +181,8 @@ pub struct Discovery {
     pub tools: Vec<DiscoveredTool>,
 }
 
-/// Tools that are not named stay as they are.
+/// A request to adopt or remove some of a connector's tools. Tools that it does not name stay as
+/// they are.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Review {
@@ -179,11 +193,12 @@ pub struct Review {
     pub comment: Option<Comment>,
 }
 
+/// A reviewer's decision to adopt one tool, with its policy and limits.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ToolReview {
     pub name: String,
-    /// That of the definition which the reviewer saw.
+    /// The fingerprint of the definition that the reviewer saw.
     pub fingerprint: String,
     pub policy: ToolPolicy,
     /// Lets a scoped connector's tool be called with no scope argument. Kept if left out.
@@ -196,6 +211,7 @@ pub struct ToolReview {
     pub redact: Option<Vec<Name>>,
 }
 
+/// The differences between the tools that a server offers now and those that were reviewed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Drift {
     pub added: Vec<DriftedTool>,
@@ -204,21 +220,23 @@ pub struct Drift {
 }
 
 impl Drift {
+    /// Counts the tools that were added, changed or dropped.
     pub fn count(&self) -> usize {
         self.added.len() + self.changed.len() + self.dropped.len()
     }
 }
 
+/// A tool that its server has added, changed or dropped since the review.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct DriftedTool {
     pub name: String,
-    /// That of the live definition.
+    /// The fingerprint of the live definition.
     pub fingerprint: Option<String>,
     pub reviewed: Option<ToolDefinition>,
     pub live: Option<ToolDefinition>,
-    /// For the live definition.
+    /// The policy that Bawwab suggests for the live definition.
     pub suggested_policy: Option<ToolPolicy>,
-    /// What the catalog decides about it.
+    /// What the catalog recommends for the tool.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
     /// Why the live definition cannot be adopted, if it cannot.

@@ -1,4 +1,4 @@
-//! Addresses on the web.
+//! HTTP and HTTPS addresses.
 
 use std::{fmt, ops::Deref, str::FromStr};
 
@@ -9,25 +9,27 @@ use utoipa::ToSchema;
 use super::text::{as_string, line};
 use crate::{Flaw, trim};
 
-/// An `http` or `https` URL.
+/// An `http` or `https` URL of up to 2,000 characters, with no user name or password. A fragment is
+/// dropped.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schema(value_type = String, format = "uri")]
 pub struct Address(Url);
 
 impl Address {
+    /// Returns the scheme, host and port, as in `https://example.com:8443`.
     pub fn origin(&self) -> String {
         self.0.origin().ascii_serialization()
     }
 
-    /// Whether `address` is this one, or under it.
+    /// Says whether `address` has this origin and a path at or under this one.
     pub fn holds(&self, address: &Self) -> bool {
         let rest = address.path().strip_prefix(self.path().trim_end_matches('/'));
         self.origin() == address.origin()
             && rest.is_some_and(|it| it.is_empty() || it.starts_with('/'))
     }
 
-    /// The same address with nothing after its origin.
+    /// Returns this address without its path and query.
     pub fn root(&self) -> Self {
         let mut url = self.0.clone();
         url.set_path("");
@@ -35,12 +37,13 @@ impl Address {
         Self(url)
     }
 
+    /// Replaces the path and the query, and keeps the origin.
     pub fn set_path_and_query(&mut self, path: &str, query: Option<&str>) {
         self.0.set_path(path);
         self.0.set_query(query);
     }
 
-    /// The address of one of Bawwab's own paths, when this is its public URL.
+    /// Appends `path` to this origin, to link to Bawwab from its public URL.
     pub fn link(&self, path: &str) -> String {
         format!("{}{path}", self.origin())
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 use utoipa::ToSchema;
 
+/// A code for what is wrong with one field of a request.
 #[derive(
     Debug,
     Clone,
@@ -81,26 +82,30 @@ pub enum Flaw {
 }
 
 impl Flaw {
-    /// Finds the flaw that a message starts with: serde carries a field's error only as text.
+    /// Finds the flaw that a message starts with, since serde reports a field's error only as text.
     pub fn opening(message: &str) -> Option<Self> {
         Self::iter().find(|flaw| message.starts_with(&flaw.to_string()))
     }
 
+    /// Makes the error that reports this flaw in `field`.
     pub fn at(self, field: impl Into<String>) -> FieldError {
         FieldError { field: field.into(), code: self, detail: self.to_string() }
     }
 }
 
+/// An error in one field of a request.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct FieldError {
     /// The field's path, such as `tools[0].policy`.
     pub field: String,
     pub code: Flaw,
+    /// What is wrong, worded to follow the field's name, such as "is required".
     pub detail: String,
 }
 
 impl FieldError {
-    /// A field whose value is well formed but does not fit; `detail` follows the field's name.
+    /// Makes the error for a value that is well formed but cannot be used. Word `detail` to follow
+    /// the field's name.
     pub fn invalid(field: impl Into<String>, detail: impl Into<String>) -> Self {
         Self { field: field.into(), code: Flaw::Invalid, detail: detail.into() }
     }

@@ -1,13 +1,16 @@
-//! How deep and how wide JSON from elsewhere may be, and what it costs to hold.
+//! Limits on the depth and size of untrusted JSON, and estimates of its memory.
 
 use serde::Serialize;
 use serde_json::Value;
 
-/// The parser gives up at 128 levels, and what is stored is wrapped in a few more than it came with.
+/// The deepest nesting allowed in untrusted JSON. The parser gives up at 128 levels, and storing a
+/// value wraps it in a few more.
 pub const DEEPEST_JSON: usize = 100;
-/// Two bytes of text can make a value, which takes over a hundred once it is parsed.
+/// The most values allowed in one JSON text. A limit on bytes is not enough, since two bytes of
+/// text can parse to a value of over a hundred bytes.
 pub const MOST_JSON_VALUES: usize = 1_000_000;
 
+/// Returns how many levels of arrays and objects a value has.
 pub fn nesting(value: &Value) -> usize {
     match value {
         Value::Array(items) => 1 + items.iter().map(nesting).max().unwrap_or(0),
@@ -16,7 +19,7 @@ pub fn nesting(value: &Value) -> usize {
     }
 }
 
-/// How many values the text would parse to, found without making any.
+/// Counts the values in a JSON text without parsing it, so that counting takes no memory.
 pub fn count_values(text: &[u8]) -> usize {
     let (mut values, mut last) = (1, b' ');
     let mut bytes = text.iter().copied();
@@ -37,11 +40,13 @@ pub fn count_values(text: &[u8]) -> usize {
     values
 }
 
+/// Says whether a JSON text has more than [`MOST_JSON_VALUES`] values.
 pub fn has_too_many_values(text: &[u8]) -> bool {
     text.len() > MOST_JSON_VALUES && count_values(text) > MOST_JSON_VALUES
 }
 
-/// An error says why the text is not taken.
+/// Parses untrusted JSON, unless it has too many values. The error is a reason to show the sender.
+/// It does not enforce [`DEEPEST_JSON`], for which callers use [`nesting`].
 pub fn parse_json(text: &str) -> Result<Value, String> {
     if has_too_many_values(text.as_bytes()) {
         return Err(format!("it has over {MOST_JSON_VALUES} values"));
@@ -52,12 +57,12 @@ pub fn parse_json(text: &str) -> Result<Value, String> {
     })
 }
 
-/// An estimate of the memory, in bytes, that JSON takes with all its copies on the way through.
+/// Estimates the bytes of memory that JSON takes, counting the copies made while it is handled.
 pub fn weight(bytes: usize, values: usize) -> usize {
     8 * bytes + 512 * values
 }
 
-/// The length of a value's JSON text.
+/// Returns the length in bytes of a value's JSON text, or 0 if it cannot be serialised.
 pub fn json_length(value: &impl Serialize) -> usize {
     serde_json::to_vec(value).map_or(0, |text| text.len())
 }

@@ -1,4 +1,4 @@
-//! Ids, texts, numbers, addresses and errors, of which every body is made.
+//! The small values that request and response bodies are made of, such as ids, text and numbers.
 
 pub(crate) mod address;
 pub(crate) mod flaw;

@@ -11,7 +11,7 @@ use utoipa::{
 
 use crate::{Driver, Flaw, trim};
 
-/// A number as it was typed, with a fraction or without.
+/// Parses a typed number, which may have a fraction and may be in Arabic-Indic digits.
 pub fn decimal(typed: &str) -> Option<serde_json::Number> {
     latin(typed).parse().ok()
 }
@@ -31,6 +31,7 @@ fn latin(typed: &str) -> String {
     trim(typed).chars().filter_map(latin).collect()
 }
 
+/// Declares a type for a whole number within a range, with an optional default.
 macro_rules! number {
     ($name:ident, $min:literal..=$max:literal, default $default:literal) => {
         number!($name, $min..=$max);
@@ -42,11 +43,13 @@ macro_rules! number {
         }
     };
     ($name:ident, $min:literal..=$max:literal) => {
+        /// A whole number that was checked against its range when it was parsed.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         #[serde(try_from = "Value")]
         pub struct $name(u32);
 
         impl $name {
+            /// Returns the number.
             pub fn get(self) -> u32 {
                 self.0
             }
@@ -91,29 +94,45 @@ macro_rules! number {
     };
 }
 
+// An agent's rate limit, counted on each instance.
 number!(CallsPerMinute, 1..=1_000_000);
+// The memory that an instance's requests may use before it answers that it is busy.
 number!(CapacityMib, 16..=65_536, default 512);
+// How many calls a connector may have under way on each instance.
 number!(ConcurrentCalls, 1..=1024, default 64);
+// How long an agent's request stays open for a held call.
 number!(HoldSeconds, 0..=600, default 45);
+// The most rows that a database query returns.
 number!(MaxRows, 1..=100_000, default 1000);
+// The most items on one page of a list.
 number!(PageSize, 1..=200, default 50);
+// A database's TCP port.
 number!(Port, 1..=65_535);
+// How many different people must approve a held call.
 number!(Quorum, 1..=100, default 1);
+// How long a tenant keeps steps, ended runs and ended approvals.
 number!(RetentionDays, 1..=36_500);
+// How long approvers have before a held call escalates or expires.
 number!(SlaSeconds, 1..=31_536_000);
+// How long a database may spend on one statement.
 number!(StatementTimeoutMs, 1..=3_600_000, default 30_000);
+// The interval between the periodic inspections of a connection.
 number!(SweepSeconds, 1..=86_400, default 900);
+// How long a connected system has to answer one call.
 number!(TimeoutSeconds, 1..=3600, default 60);
 
 impl HoldSeconds {
+    /// No wait: a held call is answered at once.
     pub const NONE: Self = Self(0);
 }
 
 impl PageSize {
+    /// The largest page that a request may ask for.
     pub const LARGEST: Self = Self(200);
 }
 
 impl Port {
+    /// Returns the default port of a database engine.
     pub fn usual_for(driver: Driver) -> Self {
         Self(match driver {
             Driver::Postgres => 5432,

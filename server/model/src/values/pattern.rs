@@ -1,4 +1,4 @@
-//! The text by which a rule names tools. What it matches is decided in `bawwab-policy`.
+//! The patterns by which rules name tools. `bawwab-policy` does the matching.
 
 use std::{fmt, str::FromStr};
 
@@ -11,21 +11,23 @@ use utoipa::{
 use super::text;
 use crate::{Flaw, Slug, trim};
 
+/// A pattern that names tools: `*`, a prefix such as `shop.*`, or an exact name.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Pattern {
     Any,
-    /// Everything before the `*`, the dot included.
+    /// The text before the `*`, including the final dot.
     Prefix(String),
     Exact(String),
 }
 
 impl Pattern {
+    /// Returns `<slug>.*`, the pattern for every tool of a connector.
     pub fn whole_connector(slug: &Slug) -> Self {
         Self::Prefix(format!("{slug}."))
     }
 
-    /// What stands before the first dot, which may be a connector's slug.
+    /// Returns the text before the first dot, which may be a connector's slug.
     pub fn head(&self) -> Option<&str> {
         match self {
             Self::Any => None,

@@ -1,10 +1,10 @@
-//! How a schema or a reviewer says that a value is sensitive. The record and the console's forms
-//! both read it here, so that they hide the same values.
+//! Helpers that find the values which a schema or a reviewer marks as sensitive. The record and the
+//! console's forms share them, so that both hide the same values.
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-/// Whether a schema's keyword says that its value is sensitive.
+/// Says whether a JSON Schema keyword with this value marks a field as sensitive.
 pub fn is_sensitive_mark(keyword: &str, value: &Value) -> bool {
     match keyword {
         "writeOnly" | "x-sensitive" => *value == true,
@@ -13,13 +13,15 @@ pub fn is_sensitive_mark(keyword: &str, value: &Value) -> bool {
     }
 }
 
-/// The part of `root` that a schema's `$ref` names. It is a URI, and so may be percent-encoded.
+/// Returns the part of `root` that a schema's `$ref` names. A `$ref` is a URI, so it may be
+/// percent-encoded.
 pub fn referred_to<'a>(schema: &Value, root: &'a Value) -> Option<&'a Value> {
     let pointer = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
     root.pointer(&percent_decode_str(pointer).decode_utf8_lossy())
 }
 
-/// Reads `card.number`, `/card/number` and `$.cards[*].number` alike.
+/// Splits a redact path into its keys. It accepts the styles `card.number`, `/card/number` and
+/// `$.cards[*].number`.
 pub fn path_keys(path: &str) -> Vec<String> {
     let keys = path.split(['.', '/', '[', ']']).map(|key| key.trim_start_matches('$'));
     keys.filter(|key| !key.is_empty()).map(str::to_owned).collect()

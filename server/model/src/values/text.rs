@@ -1,4 +1,4 @@
-//! Text as people type it, cleaned once on the way in.
+//! Text types that trim and check what people type as it is parsed.
 
 use std::{fmt, net::IpAddr, ops::Deref, str::FromStr};
 
@@ -28,6 +28,7 @@ macro_rules! as_string {
 }
 pub(crate) use as_string;
 
+/// Declares a string type whose value is trimmed, then checked and normalised by `$clean`.
 macro_rules! text {
     ($(#[$meta:meta])* $name:ident, $clean:expr) => {
         $(#[$meta])*
@@ -40,7 +41,8 @@ macro_rules! text {
 
             fn from_str(typed: &str) -> Result<Self, Flaw> {
                 let clean: fn(&str) -> Result<String, Flaw> = $clean;
-                // Twice, as a stored value is when it is read. Cleaning can make text too long.
+                // Cleaning can make text too long, and a stored value is cleaned again when it is
+                // read. So clean twice, to refuse now what would fail then.
                 clean(&clean(trim(typed))?).map(Self)
             }
         }
@@ -63,7 +65,7 @@ macro_rules! text {
     };
 }
 
-/// Strips spaces, and the unseen marks that copying from a right-to-left page brings along.
+/// Trims whitespace, and the invisible marks that come with text copied from a right-to-left page.
 pub fn trim(typed: &str) -> &str {
     typed.trim_matches(|c: char| {
         c.is_whitespace()
@@ -72,6 +74,7 @@ pub fn trim(typed: &str) -> &str {
     })
 }
 
+/// Checks that text has from 1 to `longest` characters, none of them a control character.
 pub(crate) fn line(text: &str, longest: usize) -> Result<&str, Flaw> {
     if text.is_empty() {
         Err(Flaw::Required)
@@ -94,7 +97,7 @@ fn word(text: &str) -> Result<String, Flaw> {
 }
 
 text!(
-    /// One line of up to 200 characters.
+    /// One line of text, of up to 200 characters.
     Name,
     |text| line(text, 200).map(str::to_owned)
 );
@@ -123,7 +126,8 @@ text!(
 );
 
 text!(
-    /// `member`, `approver`, `admin`, or any word that the tenant chooses. Kept in lower case.
+    /// The name of a role: `member`, `approver`, `admin`, or any word that the tenant chooses. It
+    /// is kept in lower case.
     Role,
     |text| word(&text.to_lowercase())
 );
@@ -141,7 +145,7 @@ text!(
 );
 
 text!(
-    /// A host's name in lower case, or its IP address without brackets.
+    /// A host name or an IP address. A name is kept in lower case, and an address without brackets.
     HostName,
     |text| match (line(text, 253)?.parse::<IpAddr>(), Host::parse(text)) {
         (Ok(address), _) => Ok(address.to_string()),
@@ -154,7 +158,8 @@ text!(
 );
 
 text!(
-    /// A connector's short name, which starts the full name of each of its tools.
+    /// A short name of up to 40 characters: `a-z`, `0-9` and inner hyphens. A connector's slug
+    /// starts the full name of each of its tools.
     Slug,
     |text| {
         let slug = text.to_lowercase();
@@ -170,17 +175,21 @@ text!(
 );
 
 impl Role {
+    /// The role that may change the tenant's configuration.
     pub const ADMIN: &str = "admin";
+    /// The role that may decide held calls that name no other role.
     pub const APPROVER: &str = "approver";
+    /// The role that every user has, which may read.
     pub const MEMBER: &str = "member";
 
+    /// Returns the role `admin`.
     pub fn admin() -> Self {
         Self(Self::ADMIN.to_owned())
     }
 }
 
 impl Slug {
-    /// These start the names of builtins and console pages.
+    /// The words that cannot be slugs, because builtins and console pages use them.
     pub const RESERVED: [&str; 5] = ["tools", "run", "approval", "scope", "connect"];
 }
 

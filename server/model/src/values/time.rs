@@ -1,10 +1,11 @@
-//! Times as requests give them.
+//! Parsing of the times in requests.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, de::Error};
 
 use crate::{Flaw, trim};
 
+/// Deserialises an optional date and time, which must have a zone.
 pub(crate) fn optional<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<DateTime<Utc>>, D::Error> {
@@ -14,7 +15,7 @@ pub(crate) fn optional<'de, D: Deserializer<'de>>(
         .transpose()
 }
 
-/// In a query, the `+` of a zone arrives as a space.
+/// Parses a time. A space may stand for the zone's `+`, which is how it arrives in a query string.
 fn parse(typed: &str) -> Option<DateTime<Utc>> {
     typed.parse().ok().or_else(|| {
         let (time, zone) = typed.rsplit_once(' ')?;

@@ -1,4 +1,4 @@
-//! W3C Trace Context. Bawwab records no span of its own, so it passes on what it was given.
+//! W3C Trace Context. Bawwab records no spans of its own, so it passes on the caller's context.
 
 use std::sync::Arc;
 
@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 const MOST_ENTRIES: usize = 32;
 const LONGEST_STATE: usize = 512;
-/// Entries over this length are the first to go from a state that is too long.
+/// The length over which an entry is dropped first when `tracestate` is too long.
 const LONG_ENTRY: usize = 128;
 
-/// The trace that a call is part of.
+/// The distributed trace that a call is part of.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     parent: Arc<str>,
@@ -18,11 +18,13 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// Its names, in HTTP's headers and in MCP's `_meta` alike.
+    /// The name of the parent field, both as an HTTP header and in MCP's `_meta`.
     pub const PARENT: &str = "traceparent";
+    /// The name of the state field, both as an HTTP header and in MCP's `_meta`.
     pub const STATE: &str = "tracestate";
 
-    /// `None` if the parent is invalid. An invalid state is only left out.
+    /// Parses `traceparent` and `tracestate`. An invalid parent gives `None`, while an invalid
+    /// state is only dropped.
     pub fn parse(parent: &str, state: &str) -> Option<Self> {
         Some(Self {
             parent: clean_parent(parent)?.into(),
@@ -30,32 +32,34 @@ impl Trace {
         })
     }
 
+    /// Reads the trace from a request's headers, if they have exactly one valid `traceparent`.
     pub fn in_headers(headers: &HeaderMap) -> Option<Self> {
         let mut parents = headers.get_all(Self::PARENT).iter();
-        // Of two, neither can be believed.
+        // With two parents, there is no telling which is right.
         let (Some(parent), None) = (parents.next(), parents.next()) else { return None };
         let states = headers.get_all(Self::STATE).iter().map(|value| value.to_str());
         let states: Vec<&str> = states.collect::<Result<_, _>>().unwrap_or_default();
         Self::parse(parent.to_str().ok()?, &states.join(","))
     }
 
+    /// Returns the trace id, which is 32 hex digits.
     pub fn id(&self) -> &str {
         self.parent.split('-').nth(1).unwrap_or_default()
     }
 
-    /// What is sent on, by name.
+    /// Lists the names and values to pass on to a connected system.
     pub fn fields(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let state = self.state.as_deref().map(|state| (Self::STATE, state));
         [(Self::PARENT, &*self.parent)].into_iter().chain(state)
     }
 }
 
-/// What a step keeps of its call's trace.
+/// Returns the `traceparent` to record on a run's step.
 pub fn traceparent(trace: Option<&Trace>) -> Option<String> {
     trace.map(|trace| trace.parent.to_string())
 }
 
-/// What a system is sent of it.
+/// Builds the HTTP headers that pass a trace on to a connected system.
 pub fn trace_headers(trace: Option<&Trace>) -> HeaderMap {
     let fields = trace.into_iter().flat_map(|trace| trace.fields());
     fields
@@ -63,7 +67,8 @@ pub fn trace_headers(trace: Option<&Trace>) -> HeaderMap {
         .collect()
 }
 
-/// A later version is read as far as `00` goes, and passed on as `00`.
+/// Validates a `traceparent` and rewrites it as version `00`. A later version loses what `00` does
+/// not define.
 fn clean_parent(text: &str) -> Option<String> {
     let mut parts = text.trim().split('-');
     let mut hex = |digits: usize| {
@@ -75,7 +80,7 @@ fn clean_parent(text: &str) -> Option<String> {
         "ff" => return None,
         "00" if parts.next().is_some() => return None,
         "00" => u8::from_str_radix(flags, 16).ok()?,
-        // Only `sampled` is sure to mean the same.
+        // Only the `sampled` flag is sure to mean the same in a later version.
         _ => u8::from_str_radix(flags, 16).ok()? & 1,
     };
     let is_set = |id: &str| id.bytes().any(|digit| digit != b'0');

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use crate::{ExecutionId, Health, Name, SecretValue, TriggerId, WorkflowId, words};
 
 words!(
-    /// How the sender signs: as Standard Webhooks describes, or as GitHub does.
+    /// How a sender signs its events: as Standard Webhooks describes, or as GitHub does.
     #[derive(Default)]
     SignatureScheme {
         #[default]
@@ -16,6 +16,7 @@ words!(
     }
 );
 
+/// An address that takes signed events, and runs a workflow for each.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Trigger {
     pub id: TriggerId,
@@ -31,6 +32,7 @@ pub struct Trigger {
     pub created_at: DateTime<Utc>,
 }
 
+/// A request to create a trigger.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewTrigger {
@@ -42,28 +44,30 @@ pub struct NewTrigger {
     pub enabled: Option<bool>,
 }
 
+/// Changes to a trigger. A field that is left out stays as it is.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TriggerPatch {
     pub name: Option<Name>,
     pub enabled: Option<bool>,
-    /// Rotates it, or takes that of a sender that makes its own.
+    /// Replaces the signing secret, to rotate it or to use one that the sender made.
     pub signing_secret: Option<SecretValue>,
 }
 
+/// A new trigger, with its signing secret.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct IssuedTrigger {
     #[serde(flatten)]
     pub trigger: Trigger,
-    /// Shown once. The sender signs each event with it.
+    /// The secret with which the sender signs each event. It is shown only once.
     pub signing_secret: String,
 }
 
-/// What a sender is told of its event.
+/// The response to an event that a trigger has accepted.
 #[derive(Debug, Clone, Serialize)]
 pub struct Receipt {
-    /// `null` for GitHub's ping.
+    /// The event's execution. `null` for GitHub's ping.
     pub execution_id: Option<ExecutionId>,
-    /// False for a ping, and for a delivery that has come before.
+    /// Whether this request started an execution. It is false for a ping and for a repeated event.
     pub started: bool,
 }
