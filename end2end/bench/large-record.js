@@ -61,8 +61,9 @@ async function timePurge(t, database) {
   const { url, admin, store } = await startLarge(t, database, STEPS / 10, 25);
   const target = await connectEcho({ url, admin }, await startEcho(t));
   const dayAgo = (Date.now() - 86_400_000) * 1000;
+  // Each call has two steps.
   const old = async () =>
-    Number(await sql(store, `SELECT COUNT(*) FROM steps WHERE at < ${dayAgo}`));
+    2 * Number(await sql(store, `SELECT COUNT(*) FROM calls WHERE ended_at < ${dayAgo}`));
 
   await firstCall(target);
   await load(target, CALLERS, 1);

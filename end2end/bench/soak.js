@@ -1,5 +1,5 @@
 // Whether memory stays flat while reads go on for minutes, on SQLite. A missed target is reported.
-// A wrong answer fails the run, and so does a record with too few or too many steps.
+// A wrong answer fails the run, and so does a record with too few or too many calls.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -50,14 +50,11 @@ test(`${CALLERS} callers of reads for ${SECONDS} s`, async (t) => {
 
   // When a slice ends, each caller may leave a call whose answer it never reads.
   const most = answered + slices * CALLERS;
-  for (const kind of ["tool.called", "tool.result"]) {
-    const steps = Number(
-      await sql(bawwab.store, `SELECT COUNT(*) FROM steps WHERE kind = '${kind}'`),
-    );
-    const counts = `${answered} answered calls have ${steps} ${kind} steps.`;
-    assert.ok(answered > 0 && steps >= answered && steps <= most, counts);
-    t.diagnostic(counts);
-  }
+  const ended = "SELECT COUNT(*) FROM calls WHERE ended_at IS NOT NULL";
+  const recorded = Number(await sql(bawwab.store, ended));
+  const counts = `${answered} answered calls have ${recorded} records.`;
+  assert.ok(answered > 0 && recorded >= answered && recorded <= most, counts);
+  t.diagnostic(counts);
 });
 
 /**

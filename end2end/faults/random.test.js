@@ -158,11 +158,21 @@ async function readRecord(server) {
   await until("approved calls to start", () => hasNone("approved"));
   await until("running calls to end", () => hasNone("running"), 60_000);
 
-  const runs = await admin.listAll("/v1/runs");
-  const steps = [];
-  for (const { id } of runs) steps.push(await admin.listAll(`/v1/runs/${id}/steps`));
+  const readSteps = async () => {
+    const steps = [];
+    for (const { id } of await admin.listAll("/v1/runs")) {
+      steps.push(await admin.listAll(`/v1/runs/${id}/steps`));
+    }
+    return steps.flat();
+  };
+  const allHaveEnded = async () => {
+    const ofType = Map.groupBy(await readSteps(), ({ type }) => type);
+    const ended = new Set(ofType.get("tool.result")?.map(({ call_id }) => call_id));
+    return ofType.get("tool.called")?.every(({ call_id }) => ended.has(call_id));
+  };
+  await until("the calls that were cut off to become unknown", allHaveEnded, 30_000);
   return {
-    steps: steps.flat(),
+    steps: await readSteps(),
     approvals: await admin.listAll("/v1/approvals"),
     grants: await admin.listAll("/v1/tool-grants"),
     audit: await admin.listAll("/v1/audit-log"),

@@ -1,4 +1,5 @@
-// A large record, made by copying a demo's rows in SQL that both databases take.
+// A large record, made by copying a demo's rows in SQL that both databases take. Only Bawwab can
+// seal a payload, so they are written in the clear, and it seals them at its next start.
 
 import { sql } from "../../support/store.js";
 
@@ -6,6 +7,8 @@ export const STEPS_PER_PENDING = 500;
 
 const STEPS_PER_SHORT_RUN = 10;
 const PENDING_PER_AGENT = 100;
+const ARGUMENTS = `'{"order_id":"ORD-20419"}'`;
+const RESULT = `'{"content":[{"type":"text","text":"ORD-20419 was delivered."}]}'`;
 const HOUR = 3_600_000_000;
 
 /**
@@ -30,20 +33,28 @@ export async function multiply(store, { approval, agent }, steps, hoursAgo) {
 
   const longRun = id("run", "0");
   const shortRun = id("run", "n + 1");
-  const call = "tenant_id, kind, tool, connection_id, duration_ms, arguments, result, is_error";
   const held = `tenant_id, status, agent_name, token_id, connector_name, connection_id, tool,
-    read_only, destination, exact_arguments, arguments, requirements, decisions, result, due_at`;
+    read_only, destination, exact_arguments, requirements, decisions, due_at`;
   /** @type {(n: string) => Record<string, string>} */
-  const heldAs = (n) => ({ id: id("apr", n), call_hash: id("apr", n), run_id: longRun });
+  const heldAs = (n) => ({
+    id: id("apr", `${steps} + ${n}`),
+    call_hash: id("apr", n),
+    run_id: longRun,
+    arguments: ARGUMENTS,
+  });
   const lane = `(SELECT lane_id FROM queue WHERE id = '${approval}')`;
   /** @type {(parity: number, kind: string) => string[]} */
   const stepsOf = (parity, kind) => {
-    const [model, n] = [one("steps", `kind = '${kind}'`), `2 * n + ${parity}`];
+    const [model, n] = [one("calls", "outcome = 'succeeded'"), `2 * n + ${parity}`];
     return [longRun, id("run", `(${n}) / ${STEPS_PER_SHORT_RUN} + 1`)].map((run_id, at) =>
-      copy(half / 2, "steps", model, `${call}, truncated`, {
+      copy(half / 2, "unsealed_steps", model, "tenant_id, tool, connection_id", {
         id: id("stp", `${at * half} + ${n}`),
         run_id,
         at: time(half, n),
+        kind: `'${kind}'`,
+        ...(parity ? { result: RESULT, duration_ms: "1" } : { arguments: ARGUMENTS }),
+        is_error: "0",
+        truncated: "0",
       }),
     );
   };
@@ -72,6 +83,7 @@ export async function multiply(store, { approval, agent }, steps, hoursAgo) {
     }),
     `UPDATE tenants SET audit_sequence = audit_sequence + ${runs}, tallied_until = 0`,
     "DELETE FROM tallies",
+    "UPDATE installation SET has_unsealed_record = 1",
     copy(ended, "approvals", one("approvals", "status = 'succeeded'"), held, {
       ...heldAs("n"),
       agent_id: `'${agent}'`,
@@ -89,7 +101,7 @@ export async function multiply(store, { approval, agent }, steps, hoursAgo) {
       one("queue", `id = '${approval}'`),
       "tenant_id, lane_id, since, due_at",
       {
-        id: id("apr", `${ended} + n`),
+        id: id("apr", `${steps} + ${ended} + n`),
       },
     ),
     `UPDATE lanes SET calls = calls + ${pending} WHERE id = ${lane}`,

@@ -59,9 +59,8 @@ async fn read(
     cursor: Option<String>,
 ) -> Result<Page<AuditEntry>, Problem> {
     let paging = Paging { limit: PageSize::LARGEST, cursor };
-    let mut reader = api.config.read(&me);
-    me.confirm(&mut reader).await?;
-    reader.audit_log(filter, &paging).await
+    me.confirm(&mut api.config.read(&me)).await?;
+    api.store.audit_log(me.tenant, filter, &paging).await
 }
 
 fn encode(format: ExportFormat, entries: &[AuditEntry]) -> Result<Vec<u8>, Problem> {

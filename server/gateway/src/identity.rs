@@ -3,8 +3,8 @@
 use std::ops::Deref;
 
 use bawwab_model::{
-    Actor, Agent, ApiKey, Code, Name, Problem, Project, Requester, Role, Roles, Run, TenantId,
-    Token, Trace, User, UserId, traceparent,
+    Actor, Agent, ApiKey, Code, Name, Principal, Problem, Project, Requester, Role, Roles, Run,
+    TenantId, Token, Trace, User, UserId, traceparent,
 };
 use bawwab_store::{KeyClaim, Reader};
 
@@ -139,9 +139,16 @@ impl Caller {
         Self { trace, ..self }
     }
 
+    /// Returns whom the caller's calls are made for.
+    pub(crate) fn principal(&self) -> Principal {
+        let Token { agent_id, project_id, .. } = self.token;
+        Principal { tenant: self.tenant, agent_id, project_id }
+    }
+
     /// Makes the span of one call, which says whose it is on every line that the call logs.
     pub(crate) fn span(&self, run: &Run) -> tracing::Span {
-        tracing::info_span!("call", tenant = %self.tenant, agent = %run.agent_id, run = %run.id)
+        let (tenant, agent, id) = (self.tenant, run.agent_id, tracing::field::Empty);
+        tracing::info_span!("call", %tenant, %agent, run = %run.id, id)
     }
 
     pub(crate) fn traceparent(&self) -> Option<String> {

@@ -21,6 +21,12 @@ impl Gateway {
         self.every(TICK, "do the work that is due", async |this: Self| this.attend().await);
         // Apart, so that rounds which hang on slow servers never delay a deadline or a lease.
         self.every(TICK, "sweep the connections", async |this: Self| this.upstream.sweep().await);
+        self.every(TICK, "renew or end the running calls", async |this: Self| {
+            Ok(this.store.renew_or_end_calls().await?)
+        });
+        self.every(TICK, "chain the audit log", async |this: Self| {
+            Ok(this.store.chain_pending_audit(None).await?)
+        });
         self.every(TICK, "follow the secret key", async |this: Self| {
             Ok(this.store.follow_keys().await?)
         });
@@ -33,7 +39,9 @@ impl Gateway {
 
     /// Runs one round of the timers, for an instance that has started none and follows no other.
     pub async fn do_due_work(&self) -> Result<()> {
-        self.config.follow_versions().await?;
+        self.config.catch_up().await?;
+        self.store.renew_or_end_calls().await?;
+        self.store.chain_pending_audit(None).await?;
         let (attended, swept) = tokio::join!(self.attend(), self.upstream.sweep());
         attended.and(swept)
     }
@@ -63,6 +71,9 @@ impl Gateway {
         let ended = timeout(LAST_CALLS, self.runtime.tasks.wait()).await;
         if let Ok(Err(error)) = timeout(TICK, self.record.record_counts()).await {
             self.runtime.note_failed_job("record the last counts", error);
+        }
+        if let Ok(Err(error)) = timeout(TICK, self.store.chain_pending_audit(None)).await {
+            self.runtime.note_failed_job("chain the audit log", error);
         }
         self.config.following.ended.cancel();
         self.connectors.close().await;

@@ -6,8 +6,8 @@ use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    AgentId, ApprovalId, Code, Comment, ConnectionId, Email, JsonObject, Name, ProjectId, Quorum,
-    Role, Roles, Rule, RunId, SlaSeconds, UserId, words,
+    AgentId, ApprovalId, CallId, Code, Comment, ConnectionId, Email, JsonObject, Name, ProjectId,
+    Quorum, Role, Roles, Rule, RunId, SlaSeconds, UserId, words,
 };
 
 words!(
@@ -114,6 +114,8 @@ pub struct HiddenValue {
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Approval {
     pub id: ApprovalId,
+    /// The id of its call on the record.
+    pub call_id: CallId,
     pub status: ApprovalStatus,
     pub agent_id: AgentId,
     pub agent_name: Name,

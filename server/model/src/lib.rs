@@ -21,7 +21,7 @@ pub use self::{
     },
     door::{call::*, git_call::*, trial::*},
     outbox::*,
-    record::{activity::*, audit::*, run::*},
+    record::{activity::*, audit::*, call::*, run::*},
     upstream::{
         catalog::*, connection::*, connector::*, database::*, endpoint::*, git::*, git_name::*,
         http_api::*, kind::*, oauth::*, openapi::*, remote_agent::*, secret::*, tool::*,
@@ -33,6 +33,7 @@ pub use self::{
     workflows::{definition::*, trigger::*},
 };
 
+/// A JSON object, whose keys keep their order.
 pub type JsonObject = serde_json::Map<String, serde_json::Value>;
 
 /// Tells a field that a `PATCH` sets to `null` from one that it leaves out.

@@ -27,11 +27,11 @@ mod refusal;
 pub mod review;
 mod schema;
 pub mod scope;
+mod shorten;
 mod spelling;
 pub mod sql;
 mod stop;
 mod subschemas;
-
 pub mod uses;
 pub mod workflow;
 
@@ -49,4 +49,5 @@ pub use self::{
     redact::{Redactor, is_redacted},
     refusal::Refusal,
     schema::Schema,
+    shorten::{kept_length, shorten},
 };

@@ -24,7 +24,7 @@ pub enum Error {
     Cryptography,
     #[error("The writer of the record has stopped.")]
     RecorderStopped,
-    /// Shared, since one failed commit fails every step in it.
+    /// Shared, since one failed commit fails every call in it.
     #[error(transparent)]
     Database(Arc<sqlx::Error>),
 }
@@ -42,6 +42,12 @@ impl From<Error> for Problem {
             Error::KeyTakenOver => Code::RequestInProgress.because(error.to_string()),
             Error::KeyReplaced => Code::StoreUnavailable.because(error.to_string()),
             Error::Undecryptable | Error::Cryptography => Code::Internal.because(error.to_string()),
+            // A change of tokens has no lock to keep the agent or the parent token there.
+            Error::Database(ref error)
+                if error.as_database_error().is_some_and(|it| it.is_foreign_key_violation()) =>
+            {
+                Code::NotFound.because("Something that this request names has just been deleted.")
+            }
             Error::RecorderStopped | Error::Database(_) => {
                 tracing::error!(%error, "the store failed");
                 Code::StoreUnavailable

@@ -131,12 +131,15 @@ impl Store {
             recorder: Recorder::start(database.clone()),
             database,
             channel: Channel::at(&url),
-            subscriptions: Default::default(),
+            listeners: Default::default(),
+            running_calls: Default::default(),
             location: Arc::new(location.clone()),
             keyring,
             clock,
         };
         if purpose != Purpose::Inspect {
+            store.load_record_secret().await?;
+            store.seal_old_record().await?;
             store.audit_restores().await?;
         }
         Ok(store)

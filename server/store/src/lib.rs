@@ -24,14 +24,21 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use self::{database::Database, record::recorder::Recorder};
+use self::{
+    audit::feed::Listeners,
+    database::Database,
+    record::{leases::RunningCalls, recorder::Recorder},
+};
 
 pub use self::{
     approvals::{
         held_calls::{ShownValues, StoredApproval},
         queue::QueueGroup,
     },
-    audit::verify::{Break, Verified},
+    audit::{
+        feed::AuditEnds,
+        verify::{Break, Verified},
+    },
     auth::{
         bearer::{Bearer, BearerKind, TokenHash},
         login::{Login, PasswordHash, StoredSession},
@@ -39,20 +46,21 @@ pub use self::{
     },
     backup::{BackedUp, BackupError, RestoreMode, Restored, review::Restore},
     clock::Clock,
-    config::{
-        journal::Part,
-        subscription::{AuditEnds, Subscription},
-    },
+    config::{journal::Part, subscription::Subscription},
     database::channel::Signal,
     error::{Error, Result},
     installation::{Location, OpenError, Purpose},
     keys::{
         keyring::{Keyring, Sealed},
+        payload::Payload,
         rotation::{Rotated, Rotation, RotationError, Switched},
     },
     record::{
+        calls::Recorded,
+        content::kept_size,
         idempotency::{Claim, KeyClaim},
-        steps::{Durability, Recorded},
+        leases::{CallLease, GRACE, LEASE},
+        recorder::Durability,
     },
     rows::{
         change::Change,
@@ -69,13 +77,14 @@ pub use self::{
     workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
 
-/// The database, with its keys, its clock and its writer of steps. Clones share them all.
+/// The database, with its keys, its clock and its writer of calls. Clones share them all.
 #[derive(Clone)]
 pub struct Store {
     database: Database,
     recorder: Recorder,
     channel: database::channel::Channel,
-    subscriptions: config::subscription::Subscriptions,
+    listeners: Listeners,
+    running_calls: RunningCalls,
     pub location: Arc<Location>,
     pub keyring: Arc<Keyring>,
     pub clock: Clock,
@@ -86,6 +95,7 @@ impl Store {
     pub fn now(&self) -> DateTime<Utc> {
         self.clock.now()
     }
+
     /// Fails unless secrets can be opened and the record written now.
     pub async fn probe(&self) -> Result<()> {
         self.follow_keys().await?;
@@ -94,8 +104,10 @@ impl Store {
         write.commit().await
     }
 
-    /// Deletes the sessions, sign-in and OAuth attempts, and idempotency keys that have run out.
+    /// Deletes the sessions, sign-in and OAuth attempts, and idempotency keys that have run out,
+    /// and forgets the tokens that were read.
     pub async fn forget_expired(&self) -> Result<()> {
+        self.listeners.tokens.clear();
         let mut write = self.database.write(Durability::Committed).await?;
         for table in ["sessions", "sign_in_attempts", "idempotent_requests", "oauth_attempts"] {
             let sql = format!("DELETE FROM {table} WHERE expires_at <= $1");

@@ -85,7 +85,7 @@ async fn the_tally_counts_each_call_once_and_then_needs_its_steps_no_more() {
     }
 
     let mut database = world.data.connect().await;
-    sqlx::raw_sql("DELETE FROM steps").execute(&mut database).await.unwrap();
+    sqlx::raw_sql("DELETE FROM steps; DELETE FROM calls").execute(&mut database).await.unwrap();
     assert_eq!(this_hour().await, [3, 0, 3, 2]);
 }
 

@@ -1,22 +1,22 @@
-//! Which steps are synced to disk. No test can cut the power, so a trigger notes how each was written.
+//! Which calls are synced to disk. No test can cut the power, so a trigger notes how each was written.
 
 use crate::support::*;
 
 const WATCH_SQLITE: &str = "
     CREATE TABLE unsynced (step TEXT);
-    CREATE TRIGGER watch AFTER INSERT ON steps BEGIN
-        INSERT INTO unsynced SELECT NEW.kind || ' ' || NEW.tool FROM pragma_synchronous
+    CREATE TRIGGER watch BEFORE INSERT ON calls BEGIN
+        INSERT INTO unsynced SELECT NEW.outcome || ' ' || NEW.tool FROM pragma_synchronous
         WHERE synchronous < 2;
     END";
 
 const WATCH_POSTGRES: &str = "
     CREATE TABLE unsynced (step TEXT);
     CREATE FUNCTION watch() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-        INSERT INTO unsynced SELECT NEW.kind || ' ' || NEW.tool
+        INSERT INTO unsynced SELECT NEW.outcome || ' ' || NEW.tool
         WHERE current_setting('synchronous_commit') = 'off';
         RETURN NULL;
     END $$;
-    CREATE TRIGGER watch AFTER INSERT ON steps FOR EACH ROW EXECUTE FUNCTION watch()";
+    CREATE TRIGGER watch AFTER INSERT OR UPDATE ON calls FOR EACH ROW EXECUTE FUNCTION watch()";
 
 #[tokio::test]
 async fn of_the_calls_that_are_sent_only_a_plain_read_on_sqlite_is_not_synced() {
@@ -29,7 +29,7 @@ async fn of_the_calls_that_are_sent_only_a_plain_read_on_sqlite_is_not_synced() 
     let agent = admin.agent(&["shop.*"]).await;
     let (watch, expected) = match world.data.database_url {
         Some(_) => (WATCH_POSTGRES, vec![]),
-        None => (WATCH_SQLITE, vec!["tool.called shop.get", "tool.result shop.get"]),
+        None => (WATCH_SQLITE, vec!["running shop.get", "succeeded shop.get"]),
     };
     tamper(&world, watch).await;
 

@@ -14,8 +14,8 @@ async fn refusals_past_an_agents_allowance_are_counted_and_not_kept() {
     world.pass(61).await;
     let mut steps = admin.steps(&agent).await.as_array().unwrap().clone();
     let note = steps.pop().unwrap().text("detail");
-    assert_eq!(steps.len(), 52);
-    assert!(note.contains("NOT_GRANTED × 18"), "{note}");
+    assert_eq!(steps.len(), 64);
+    assert!(note.contains("NOT_GRANTED × 6"), "{note}");
 
     other.call("shop.delete", json!({})).await.refused("TOOL_BLOCKED");
     assert_eq!(admin.steps(&other).await.each("type"), ["tool.refused"]);

@@ -107,7 +107,7 @@ async fn with_real_ids(admin: &Client, template: &str, ids: &mut Vec<String>) ->
                 continue;
             }
         };
-        let listed = admin.list(&path.replace("tool-calls", "approvals")).await.each(field);
+        let listed = admin.listed_under(&path, field).await;
         let id = listed.first().unwrap_or_else(|| panic!("`furnish` makes nothing in {path}"));
         path = format!("{path}/{id}");
         ids.push(id.clone());

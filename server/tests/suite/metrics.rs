@@ -123,7 +123,7 @@ async fn the_metrics_are_served_while_the_database_fails() {
     agent.call("shop.get", json!({})).await.ok();
     assert_has(&scrape(&world.url).await, &["record_failures_total 0", "store_up 1"]);
 
-    for table in ["steps", "approvals"] {
+    for table in ["calls", "approvals"] {
         tamper(&world, &format!("ALTER TABLE {table} RENAME TO mislaid_{table}")).await;
     }
     agent.call("shop.get", json!({})).await.refused("STORE_UNAVAILABLE");

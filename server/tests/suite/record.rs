@@ -105,7 +105,23 @@ async fn a_large_result_reaches_the_agent_whole_and_the_record_cut() {
     assert_eq!(agent.call("shop.get", json!({})).await.ok()["content"][0]["text"], text);
     let steps = world.admin.steps(&agent).await;
     assert_eq!(steps[1]["truncated"], true);
-    assert!(steps[1].text("result").len() <= 64 * 1024);
+    assert!(steps[1]["result"].to_string().len() <= 64 * 1024);
+    assert!(steps[1]["result"]["content"][0].text("text").ends_with('…'));
+}
+
+#[tokio::test]
+async fn padding_pushes_no_field_out_of_the_record() {
+    let (world, _shop, agent) = World::with_shop().await;
+    let many_keys: Value = (0..8000).map(|n| (format!("key{n}"), n)).collect();
+    for padding in [json!("x".repeat(200_000)), json!(vec![0; 50_000]), many_keys] {
+        for tool in ["shop.get", "shop.refund", "shop.delete"] {
+            agent.call(tool, json!({"a": padding, "payee": "Layla", "z": padding})).await;
+        }
+    }
+    let steps = world.admin.steps(&agent).await;
+    let asked = steps.as_array().unwrap().iter().filter(|step| step["type"] != "tool.result");
+    let payees: Vec<&Value> = asked.map(|step| &step["arguments"]["payee"]).collect();
+    assert_eq!(payees, ["Layla"; 9]);
 }
 
 #[tokio::test]
@@ -131,6 +147,11 @@ async fn only_admins_the_supervisor_and_that_calls_approvers_see_arguments_and_r
         let steps = reader.steps(&agent).await.to_string();
         assert_eq!(steps.contains("of-the-read"), sees_read, "{who}");
         assert_eq!(steps.contains("of-the-refund"), sees_refund, "{who}");
+        for call in reader.steps(&agent).await.each("call_id") {
+            let shown = reader.get(&format!("/v1/calls/{call}")).await.ok();
+            let may_see = if shown["tool"] == "shop.get" { sees_read } else { sees_refund };
+            assert_eq!(shown.to_string().contains("of-the-"), may_see, "{who}");
+        }
         for path in ["/v1/approvals".to_owned(), format!("/v1/approvals/{approval}")] {
             let shown = reader.get(&path).await.ok().to_string();
             assert_eq!(shown.contains("of-the-refund"), sees_refund, "{who} at {path}");
@@ -215,14 +236,14 @@ async fn the_next_entry_does_not_hide_a_cut_end() {
 #[tokio::test]
 async fn no_call_starts_while_the_record_cannot_be_written() {
     let (world, shop, agent) = World::with_shop().await;
-    tamper(&world, "ALTER TABLE steps RENAME TO mislaid").await;
+    tamper(&world, "ALTER TABLE calls RENAME TO mislaid").await;
     for name in ["shop.get", "shop.refund"] {
         agent.call(name, json!({})).await.refused("STORE_UNAVAILABLE");
     }
     assert!(shop.called().is_empty());
     assert_eq!(world.admin.list("/v1/approvals").await, json!([]));
 
-    tamper(&world, "ALTER TABLE mislaid RENAME TO steps").await;
+    tamper(&world, "ALTER TABLE mislaid RENAME TO calls").await;
     agent.call("shop.get", json!({})).await.ok();
 }
 

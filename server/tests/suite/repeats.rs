@@ -91,9 +91,9 @@ async fn an_approved_call_that_could_not_be_recorded_runs_once_the_store_is_back
     let (world, shop, agent) = World::with_shop().await;
     let held = agent.call("shop.refund", json!({})).await.held();
     let refuse = match world.data.database_url {
-        Some(_) => "ALTER TABLE steps ADD CONSTRAINT down CHECK (kind <> 'tool.called')",
+        Some(_) => "ALTER TABLE calls ADD CONSTRAINT down CHECK (outcome <> 'running')",
         None => {
-            "CREATE TRIGGER down BEFORE INSERT ON steps WHEN NEW.kind = 'tool.called' BEGIN SELECT RAISE(FAIL, 'down'); END"
+            "CREATE TRIGGER down BEFORE INSERT ON calls WHEN NEW.outcome = 'running' BEGIN SELECT RAISE(FAIL, 'down'); END"
         }
     };
     tamper(&world, refuse).await;
@@ -105,7 +105,7 @@ async fn an_approved_call_that_could_not_be_recorded_runs_once_the_store_is_back
     assert_eq!(world.admin.approval(&held).await["finished_at"], Value::Null);
 
     let mend = if world.data.database_url.is_some() {
-        "ALTER TABLE steps DROP CONSTRAINT down"
+        "ALTER TABLE calls DROP CONSTRAINT down"
     } else {
         "DROP TRIGGER down"
     };

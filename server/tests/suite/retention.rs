@@ -1,6 +1,6 @@
 //! A tenant's retention: what the purge deletes, and what it never does.
 
-use bawwab_model::{Run, Step, StepType};
+use bawwab_model::{CallRecord, Run, StepType};
 use bawwab_store::Durability;
 use futures::future::try_join_all;
 use sqlx::AssertSqlSafe;
@@ -30,13 +30,14 @@ async fn rows(world: &World, which: &str) -> i64 {
     count.fetch_one(&mut database).await.unwrap()
 }
 
-/// Opens a run and gives it so many steps, faster than calls would.
+/// Opens a run and gives it so many notes, faster than requests would.
 async fn run_of(world: &World, agent: &Agent, steps: usize) -> Run {
     let opened = agent.post("/v1/runs", json!({})).await.ok().id();
     let (store, tenant) = (&world.gateway.store, world.tenant_id.parse().unwrap());
     let run: Run = store.read(tenant).get::<Run>(&opened.parse().unwrap()).await.unwrap();
-    let note = || Step::new(run.id, StepType::Note, "run.note", store.clock.now());
-    let notes = (0..steps).map(|_| store.record(tenant, &run, note(), Durability::Committed));
+    let note = || CallRecord::new(&run, "run.note", store.clock.now()).served();
+    let notes = (0..steps)
+        .map(|_| store.record_call(tenant, &run, StepType::Note, note(), Durability::Committed));
     try_join_all(notes).await.unwrap();
     run
 }
@@ -108,7 +109,8 @@ async fn what_has_ended_goes_when_it_is_old_and_the_audit_log_stays() {
     world.pass(0).await;
     keep_for(admin, json!(2)).await;
     let run_tokens = "tokens WHERE run_id IS NOT NULL";
-    let record = ["steps", "runs", "credential_accesses", run_tokens, "approvals", "deliveries"];
+    let record =
+        ["calls", "steps", "runs", "credential_accesses", run_tokens, "approvals", "deliveries"];
 
     purge_after(&world, 2 * DAY - HOUR).await;
     for table in record {
@@ -147,8 +149,8 @@ async fn two_nodes_purge_many_batches_with_one_audit_row_and_spare_what_is_young
     let mut left = world.admin.list("/v1/runs").await.each("id");
     left.reverse();
     assert_eq!(left, going_on);
-    assert_eq!(rows(&world, "steps WHERE kind = 'note'").await, 0);
-    assert_eq!(rows(&world, "steps").await, 4);
+    assert_eq!(rows(&world, "calls WHERE step_kind = 'note'").await, 0);
+    assert_eq!(rows(&world, "calls").await, 2);
     purge_after(&world, 2 * HOUR).await;
     assert_eq!(purges(&world).await.len(), 1);
 }
@@ -159,11 +161,11 @@ async fn changing_the_retention_stops_a_purge_that_is_under_way() {
     let (purged, left) = tokio::join!(world.gateway.store.purge(), async {
         purge_has_begun(&world).await;
         keep_for(&world.admin, Value::Null).await;
-        rows(&world, "steps").await
+        rows(&world, "calls").await
     });
     purged.unwrap();
     assert_ne!(left, 0);
-    assert_eq!(rows(&world, "steps").await, left);
+    assert_eq!(rows(&world, "calls").await, left);
 }
 
 #[tokio::test]
@@ -174,9 +176,9 @@ async fn a_purge_that_died_is_taken_over_when_its_lease_runs_out() {
         () = purge_has_begun(&world) => {}
     }
     purge_after(&world, 0).await;
-    assert_ne!(rows(&world, "steps").await, 0);
+    assert_ne!(rows(&world, "calls").await, 0);
     purge_after(&world, 21).await;
-    assert_eq!(rows(&world, "steps").await, 0);
+    assert_eq!(rows(&world, "calls").await, 0);
 }
 
 #[tokio::test]

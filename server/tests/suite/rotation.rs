@@ -24,8 +24,8 @@ async fn after_each_rotation_only_the_new_key_opens_the_data_and_all_goes_on_as_
     for rotations in 1..=2 {
         let old = world.data.key();
         let rotated = world.data.rotate_beside(&world.gateway).await;
-        // The secret, the held call and the kept answer.
-        assert_eq!((rotated.resealed, world.data.sealed_under(&rotated.new_id).await), (3, 3));
+        // The secret, the held call, the kept answer and the record's secret.
+        assert_eq!((rotated.resealed, world.data.sealed_under(&rotated.new_id).await), (4, 4));
         verify_with(&world.data, &old).await.failed_with(WRONG_KEY);
         world.data.run("audit verify").await.succeeded();
         let entries = world.admin.entries("secret_key.rotate").await;
@@ -79,7 +79,7 @@ async fn a_rotation_that_stops_anywhere_leaves_both_keys_working_and_is_resumed(
         }
         let rotated = world.data.rotate_beside(&world.gateway).await;
         assert_eq!(world.data.key(), new);
-        assert_eq!(world.data.sealed_under(&rotated.new_id).await, 1);
+        assert_eq!(world.data.sealed_under(&rotated.new_id).await, 2);
         verify_with(&world.data, &old).await.failed_with(WRONG_KEY);
     }
 }
@@ -99,7 +99,7 @@ async fn an_approved_call_that_outlasts_a_rotation_leaves_nothing_under_the_old_
     approved.ok();
     agent.collect(&approval).await.ok();
     // The secret, and the call's arguments and result.
-    assert_eq!(world.data.sealed_under(&rotated.new_id).await, 3);
+    assert_eq!(world.data.sealed_under(&rotated.new_id).await, 4);
 }
 
 #[tokio::test]
@@ -163,13 +163,13 @@ async fn a_sealed_value_is_found_in_a_table_that_is_added_later_and_a_lookalike_
     let mut database = world.data.connect().await;
     sqlx::raw_sql(later).execute(&mut database).await.unwrap();
     let rotated = world.data.rotate_beside(&world.gateway).await;
-    assert_eq!(world.data.sealed_under(&rotated.new_id).await, 2);
+    assert_eq!(world.data.sealed_under(&rotated.new_id).await, 3);
 
     let names = ["v1.AAAA".to_owned(), format!("v2.{}.AAAA", rotated.new_id)];
     for name in &names {
         world.admin.post("/v1/agents", json!({"name": name})).await.ok();
     }
-    assert_eq!(world.data.rotate_beside(&world.gateway).await.resealed, 2);
+    assert_eq!(world.data.rotate_beside(&world.gateway).await.resealed, 3);
     assert_eq!(world.admin.list("/v1/agents").await.each("name")[1..], names);
 }
 

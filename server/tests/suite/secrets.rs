@@ -74,9 +74,8 @@ async fn every_path(admin: &Client, template: &str) -> Vec<String> {
     for segment in template.split('/').skip(1) {
         let mut longer = Vec::new();
         for path in paths {
-            let list = path.replace("tool-calls", "approvals");
             let endings = match segment.strip_prefix('{') {
-                Some(field) => admin.list(&list).await.each(field.trim_end_matches('}')),
+                Some(field) => admin.listed_under(&path, field.trim_end_matches('}')).await,
                 None => vec![segment.to_owned()],
             };
             longer.extend(endings.iter().map(|ending| format!("{path}/{ending}")));

@@ -103,8 +103,10 @@ async fn a_node_whose_process_falls_silent_is_never_run_again() {
     other.do_due_work().await.unwrap();
     assert_eq!(admin.executions(&flow).await.each("status"), ["outcome_unknown"]);
 
+    assert_eq!(admin.steps(&agent).await.each("type"), ["tool.called", "tool.result"]);
+
     drop(gate);
-    let answered = async || admin.steps(&agent).await.each("type").get(2).cloned();
+    let answered = async || admin.steps(&agent).await[1]["result"].as_object().cloned();
     eventually("the late answer", answered).await;
     world.pass(20).await;
     assert_eq!(admin.executions(&flow).await.each("status"), ["outcome_unknown"]);

@@ -1,4 +1,4 @@
-//! Routes for runs, their steps, the last day's activity and the audit log.
+//! Routes for runs, their calls and steps, the last day's activity and the audit log.
 
 use axum::response::Response;
 use bawwab_gateway::Identity;
@@ -11,6 +11,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_runs, open_run))
         .routes(routes!(read_run))
         .routes(routes!(list_steps))
+        .routes(routes!(read_call))
         .routes(routes!(read_activity))
         .routes(routes!(list_audit_log))
         .routes(routes!(export_audit_log))
@@ -51,6 +52,12 @@ async fn list_steps(
     ok(api.record.steps(&me, id, &paging).await)
 }
 
+/// Read the record of a call
+#[utoipa::path(get, path = "/v1/calls/{id}", responses((status = 200, body = CallRecord)))]
+async fn read_call(api: Api, me: Person, Path(id): Path<CallId>) -> Reply<CallRecord> {
+    ok(api.record.call(&me, id).await)
+}
+
 /// Count the last day's calls, and list those whose outcome is unknown
 #[utoipa::path(get, path = "/v1/activity", responses((status = 200, body = Activity)))]
 async fn read_activity(api: Api, me: Person) -> Reply<Activity> {
@@ -67,7 +74,7 @@ async fn list_audit_log(
     me: Person,
     List(paging, filter): List<AuditFilter>,
 ) -> Reply<Page<AuditEntry>> {
-    ok(api.config.read(&me).audit_log(filter, &paging).await)
+    ok(api.store.audit_log(me.tenant, filter, &paging).await)
 }
 
 /// Export the audit log, newest first

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bawwab_model::{Actor, ApprovalId, ApprovalStatus, Code, StepType, TenantId};
 use bawwab_policy::approval::{self, Lapse};
-use bawwab_store::{Change, Filter, StoredApproval};
+use bawwab_store::{Change, Filter, GRACE, LEASE, StoredApproval};
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::future::join_all;
 
@@ -12,11 +12,7 @@ use super::{
     Approvals,
     transition::{audit, end, record, step_of},
 };
-use crate::{
-    outbox::notice::Notice,
-    result::Result,
-    runtime::{GRACE, LEASE},
-};
+use crate::{outbox::notice::Notice, result::Result};
 
 impl Approvals {
     /// Renews the leases of running calls, applies deadlines, and starts the approved calls that
@@ -75,7 +71,7 @@ impl Approvals {
             Some(Lapse::Expired) => {
                 let why = Code::ApprovalExpired
                     .because("Nobody approved this call in time, and it did not run.");
-                end(&mut approval, &change, ApprovalStatus::Expired, why);
+                end(&mut approval, &change, ApprovalStatus::Expired, why)?;
                 self.close_undecided(change, "approval.expire", &approval).await
             }
         }
@@ -99,7 +95,7 @@ impl Approvals {
         action: &str,
         approval: &StoredApproval,
     ) -> Result<()> {
-        let step = step_of(approval, change, StepType::ApprovalDecided);
+        let step = step_of(approval, change, StepType::ApprovalDecided)?;
         record(change, step).await?;
         audit(change, action, approval).await?;
         self.outbox.announce(change, Notice::decided(approval)).await
@@ -121,9 +117,12 @@ impl Approvals {
                 &change,
                 ApprovalStatus::OutcomeUnknown,
                 Code::OutcomeUnknown.because(why),
-            );
-            let step = step_of(&approval, &change, StepType::ToolResult);
-            record(&mut change, step).await?;
+            )?;
+            // The row of a call that was sent stands for this step.
+            if !change.was_sent(approval.call_id).await? {
+                let step = step_of(&approval, &change, StepType::ToolResult)?;
+                record(&mut change, step).await?;
+            }
             audit(&mut change, "approval.finish", &approval).await?;
         }
         self.save(change, &approval).await

@@ -55,7 +55,7 @@ impl Approvals {
                 &change,
                 ApprovalStatus::Rejected,
                 Code::ApprovalRejected.because(why),
-            );
+            )?;
         }
         approval.decisions.push(Decision {
             user_id,
@@ -75,7 +75,7 @@ impl Approvals {
                 };
         }
 
-        let decided = Step { detail, ..step_of(&approval, &change, StepType::ApprovalDecided) };
+        let decided = Step { detail, ..step_of(&approval, &change, StepType::ApprovalDecided)? };
         record(&mut change, decided).await?;
         audit(&mut change, "approval.decide", &approval).await?;
         if approval.status != ApprovalStatus::Pending {
@@ -108,7 +108,7 @@ impl Approvals {
             &change,
             ApprovalStatus::Cancelled,
             Code::ApprovalCancelled.because(why),
-        );
+        )?;
         self.close_undecided(change, "approval.cancel", &approval).await?;
         self.view(person, approval).await
     }
@@ -124,7 +124,7 @@ impl Approvals {
         for mut approval in change.all::<StoredApproval>(calls.unstarted()).await? {
             let why =
                 Code::ApprovalCancelled.because(format!("{cause}, and this call did not run."));
-            end(&mut approval, change, ApprovalStatus::Cancelled, why);
+            end(&mut approval, change, ApprovalStatus::Cancelled, why)?;
             self.record_undecided(change, "approval.cancel", &approval).await?;
             change.put_approval(&approval).await?;
             self.note_ended(change.tenant(), &approval);

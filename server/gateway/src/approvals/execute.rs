@@ -4,11 +4,11 @@ use std::{sync::Arc, time::Duration};
 
 use bawwab_connectors::CallContext;
 use bawwab_model::{
-    Actor, ApprovalId, ApprovalStatus, Code, JsonObject, Principal, Problem, Requirement, Run,
-    Step, StepType, TenantId, Token,
+    Actor, ApprovalId, ApprovalStatus, Code, JsonObject, Problem, Requirement, Run, Step, StepType,
+    TenantId, Token,
 };
 use bawwab_policy::{Authorized, Cleared, Gated, Request, approval};
-use bawwab_store::{Change, StoredApproval};
+use bawwab_store::{Change, LEASE, StoredApproval};
 use chrono::TimeDelta;
 use tokio::time::sleep;
 use tracing::Instrument;
@@ -21,7 +21,6 @@ use crate::{
     config::snapshot::Snapshot,
     outbox::notice::Notice,
     result::Result,
-    runtime::LEASE,
     upstream::{
         failure::upstream_error,
         schedule::Freshness,
@@ -71,7 +70,7 @@ impl Approvals {
         let token = change.find::<Token>(&approval.token_id).await?;
         let arguments =
             self.store.keyring.open_json(tenant, id, &change.exact_arguments(id).await?)?;
-        let gated = match self.ask_again(&snapshot, &approval, token, arguments) {
+        let gated = match self.ask_again(tenant, &snapshot, &approval, token, arguments) {
             Ok(gated) => gated,
             Err(refusal) => return self.refuse(change, approval, refusal).await,
         };
@@ -89,6 +88,7 @@ impl Approvals {
     /// revoked one does.
     fn ask_again(
         &self,
+        tenant: TenantId,
         snapshot: &Snapshot,
         approval: &StoredApproval,
         token: Option<Token>,
@@ -96,7 +96,7 @@ impl Approvals {
     ) -> Result<Gated> {
         let cancelled = |why: &str| Code::ApprovalCancelled.because(why);
         token.ok_or_else(|| cancelled("The token that asked has been revoked."))?;
-        let principal = Principal { agent_id: approval.agent_id, project_id: approval.project_id };
+        let principal = approval.principal(tenant);
         let permitted =
             match snapshot.config.authorize(Request::new(principal, &approval.tool), None) {
                 Ok(Authorized::Tool(tool)) => tool,
@@ -126,18 +126,18 @@ impl Approvals {
     ) -> Result<()> {
         let Problem { code, detail, rule, .. } = refusal.clone();
         if code == Code::UpstreamError {
-            end(&mut approval, &change, ApprovalStatus::Failed, refusal);
+            end(&mut approval, &change, ApprovalStatus::Failed, refusal)?;
         } else {
             let cause =
                 if code == Code::ApprovalCancelled { detail } else { format!("{code}: {detail}") };
             let why = Code::ApprovalCancelled
                 .because(format!("This call was approved, but did not run. {cause}"));
-            end(&mut approval, &change, ApprovalStatus::Cancelled, why);
+            end(&mut approval, &change, ApprovalStatus::Cancelled, why)?;
         }
         let refused = Step {
             code: Some(code),
             rule: rule.map(|rule| *rule),
-            ..step_of(&approval, &change, StepType::ToolRefused)
+            ..step_of(&approval, &change, StepType::ToolRefused)?
         };
         record(&mut change, refused).await?;
         audit(&mut change, "approval.finish", &approval).await?;
@@ -157,7 +157,7 @@ impl Approvals {
         approval.status = ApprovalStatus::Pending;
         approval.due_at =
             approval::due_at(&approval.requirements, &approval.decisions).unwrap_or(change.now);
-        let requested = Step { rule, ..step_of(&approval, &change, StepType::ApprovalRequested) };
+        let requested = Step { rule, ..step_of(&approval, &change, StepType::ApprovalRequested)? };
         record(&mut change, requested).await?;
         audit(&mut change, "approval.reopen", &approval).await?;
         self.outbox.announce(&mut change, Notice::requested(&approval)).await?;
@@ -173,7 +173,7 @@ impl Approvals {
         cleared: Cleared,
     ) -> Result<()> {
         let actor = Actor::Agent { id: approval.agent_id, name: approval.agent_name.clone() };
-        let sender = Sender { tenant, actor, run, approval_id: Some(approval.id) };
+        let sender = Sender { tenant, actor, run, approval: Some(&approval) };
         // It runs whatever its agent does, so nobody follows or cancels it.
         let context = CallContext::in_trace(approval.trace.clone());
         let sent = self.upstream.send(sender, snapshot, cleared, &context).await;
@@ -182,10 +182,10 @@ impl Approvals {
         loop {
             let stored = match &sent {
                 Ok(sent) if sent.was_withheld => {
-                    self.give_back(tenant, approval.id, Some(sent)).await
+                    self.give_back(tenant, run, approval.id, Some(sent)).await
                 }
                 Ok(sent) => self.finish(tenant, run, approval.clone(), sent).await,
-                Err(_) => self.give_back(tenant, approval.id, None).await,
+                Err(_) => self.give_back(tenant, run, approval.id, None).await,
             };
             match stored {
                 Err(problem)
@@ -206,7 +206,7 @@ impl Approvals {
         mut approval: StoredApproval,
         sent: &SentCall,
     ) -> Result<()> {
-        let SentCall { answer, step, .. } = sent;
+        let SentCall { answer, ended, .. } = sent;
         let mut change = self.store.change(tenant, Actor::System).await?;
         let stored: StoredApproval = change.get(&approval.id).await?;
         approval.status = match answer {
@@ -219,11 +219,11 @@ impl Approvals {
             return Ok(());
         }
         if let Ok(result) = answer {
-            change.put_result(approval.id, result, &step.result).await?;
+            change.put_result(approval.id, result, ended.result.as_ref()).await?;
         }
-        approval.detail.clone_from(&step.detail);
-        (approval.code, approval.finished_at) = (step.code, Some(change.now));
-        change.record(run, step.clone()).await?;
+        approval.set_detail(&change, ended.detail.as_ref())?;
+        (approval.code, approval.finished_at) = (ended.code, Some(change.now));
+        change.record_call(run, Some(StepType::ToolCalled), ended.clone()).await?;
         audit(&mut change, "approval.finish", &approval).await?;
         self.save(change, &approval).await
     }
@@ -233,6 +233,7 @@ impl Approvals {
     async fn give_back(
         &self,
         tenant: TenantId,
+        run: &Run,
         id: ApprovalId,
         withheld: Option<&SentCall>,
     ) -> Result<()> {
@@ -246,10 +247,10 @@ impl Approvals {
             snapshot.config.check_not_stopped(approval.agent_id, &approval.tool).is_err();
         approval.paused_at = is_stopped.then_some(change.now);
         (approval.status, approval.due_at) = (ApprovalStatus::Approved, change.now);
-        if let Some(SentCall { answer, step, .. }) = withheld {
+        if let Some(SentCall { answer, ended, .. }) = withheld {
             let wait = answer.as_ref().err().and_then(|problem| problem.retry_after_seconds);
             approval.due_at += TimeDelta::seconds(wait.unwrap_or(0).into());
-            record(&mut change, step.clone()).await?;
+            change.record_withheld(run, ended.clone()).await?;
         }
         self.save(change, &approval).await
     }

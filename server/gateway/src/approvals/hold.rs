@@ -1,7 +1,8 @@
 //! Holding a call.
 
 use bawwab_model::{
-    ApprovalId, ApprovalStatus, Code, EarlierCall, Rule, Run, Step, StepType, json_length,
+    ApprovalId, ApprovalStatus, CallRecord, Code, EarlierCall, RecordedOutcome, Rule, Run, Step,
+    StepType, json_length,
 };
 use bawwab_policy::{ControlArguments, Held, Permitted, Redactor, approval};
 use bawwab_store::{Change, Filter, StoredApproval};
@@ -12,8 +13,12 @@ use super::{
     transition::{audit, step_of},
 };
 use crate::{
-    admission::allowance::Stored, identity::Caller, outbox::notice::Notice,
-    record::outcome::CallOutcome, result::Result,
+    admission::allowance::Stored,
+    config::snapshot::Snapshot,
+    identity::Caller,
+    outbox::notice::Notice,
+    record::{calls::decided_by, outcome::CallOutcome},
+    result::Result,
 };
 
 const MOST_PENDING: u32 = 100;
@@ -26,11 +31,12 @@ impl Approvals {
         &self,
         caller: &Caller,
         run: &Run,
+        decided_on: &Snapshot,
         held: &Held,
         controls: ControlArguments,
     ) -> Result<CallOutcome> {
         let call = held.call();
-        let call_hash = self.call_hash(caller, run, call);
+        let call_hash = self.call_hash(caller, call);
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         let earlier = latest(&mut change, &call_hash).await?;
         if let Some(earlier) = earlier.as_ref().filter(|it| answers_retry(it, &change, &controls)) {
@@ -68,25 +74,34 @@ impl Approvals {
         });
         let mut redactor = Redactor::new(call.permitted.tool());
         let redacted = redactor.arguments(&call.arguments);
-        let approval = StoredApproval {
+        let reason = controls.reason.map(|reason| shortened(redactor.text(reason)));
+        let record = self.record.new_call(run, call.permitted.full_name(), caller.trace.as_ref());
+        let mut approval = StoredApproval {
             call_hash,
             earlier,
             may_have_run,
-            reason: controls.reason.map(|reason| shortened(redactor.text(reason))),
             hidden: redactor.into_hidden(),
-            ..new_approval(&change, caller, run, &call.permitted)
+            ..new_approval(&change, caller, &record, &call.permitted)
         };
+        approval.set_reason(&change, reason.as_ref())?;
         change.add_approval(&approval, &call.arguments, &redacted).await?;
+        let record = CallRecord {
+            outcome: RecordedOutcome::Held,
+            approval_id: Some(approval.id),
+            arguments: Some(redacted.clone()),
+            ..decided_by(record, decided_on, Some(&call.permitted))
+        };
+        change.record_call(run, None, record).await?;
         if let Some(key) = &caller.idempotency_key {
             change.note_acted(key, Some(approval.id)).await?;
         }
         let requested = Step {
             arguments: Some(redacted),
-            detail: approval.reason.clone(),
+            detail: reason,
             rule: approval.requirements.first().map(|open| open.requirement.rule.clone()),
-            ..step_of(&approval, &change, StepType::ApprovalRequested)
+            ..step_of(&approval, &change, StepType::ApprovalRequested)?
         };
-        change.record(run, requested).await?;
+        change.record_step(run, requested).await?;
         audit(&mut change, "approval.request", &approval).await?;
         self.outbox.announce(&mut change, Notice::requested(&approval)).await?;
 
@@ -104,19 +119,20 @@ impl Approvals {
 fn new_approval(
     change: &Change,
     caller: &Caller,
-    run: &Run,
+    record: &CallRecord,
     permitted: &Permitted,
 ) -> StoredApproval {
     let requirements = approval::open(permitted.requirements(), change.now);
     StoredApproval {
         id: ApprovalId::generate(),
+        call_id: record.id,
         requested_by: caller.requested_by.clone(),
         status: ApprovalStatus::Pending,
-        agent_id: run.agent_id,
+        agent_id: record.agent_id,
         agent_name: caller.name.clone(),
-        project_id: run.project_id,
+        project_id: record.project_id,
         token_id: caller.token.id,
-        run_id: run.id,
+        run_id: record.run_id,
         connector_name: permitted.owner().connector.name.clone(),
         connection_id: permitted.connection_id(),
         tool: permitted.full_name().to_owned(),

@@ -75,7 +75,7 @@ impl Approvals {
         call.decisions.clear();
         call.status = ApprovalStatus::Pending;
         call.due_at = approval::due_at(&call.requirements, &[]).unwrap_or(change.now);
-        let step = step_of(call, change, StepType::ApprovalDecided);
+        let step = step_of(call, change, StepType::ApprovalDecided)?;
         record(change, Step { detail: Some(why.to_owned()), ..step }).await?;
         audit(change, "approval.reopen", call).await?;
         self.outbox.announce(change, Notice::requested(call)).await

@@ -92,7 +92,7 @@ impl Approvals {
         change.create(&question).await?;
         let step = Step::new(run.id, StepType::ScopeRequested, SCOPE_REQUEST, change.now);
         let detail = Some(connector.slug.to_string());
-        change.record(run, Step { detail, traceparent: caller.traceparent(), ..step }).await?;
+        change.record_step(run, Step { detail, traceparent: caller.traceparent(), ..step }).await?;
         self.outbox.announce(&mut change, Notice::scope_requested(&question)).await?;
         Ok(change.commit().await?)
     }
@@ -117,7 +117,7 @@ pub(crate) async fn settle(
                 let values: Vec<&str> = given.scope.iter().map(|value| &**value).collect();
                 let detail = Some(format!("{}: {}", given.slug, values.join(", ")));
                 let step = Step::new(run.id, StepType::ScopeAnswered, SCOPE_REQUEST, change.now);
-                change.record(&run, Step { detail, ..step }).await?;
+                change.record_step(&run, Step { detail, ..step }).await?;
             }
         }
     }

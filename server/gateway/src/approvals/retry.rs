@@ -1,6 +1,6 @@
 //! Retries of a call that was held before. A retry joins that approval, or is given its outcome.
 
-use bawwab_model::{ApprovalStatus, Run, Step, StepType};
+use bawwab_model::{ApprovalStatus, Principal, Run, Step, StepType};
 use bawwab_policy::{Call, ControlArguments};
 use bawwab_store::{Change, Filter, StoredApproval};
 use serde_json::{Number, Value, json};
@@ -40,7 +40,7 @@ impl Approvals {
         {
             return Ok(Recurrence::New);
         }
-        let call_hash = self.call_hash(caller, run, call);
+        let call_hash = self.call_hash(caller, call);
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         let earlier = latest(&mut change, &call_hash).await?;
         if let Some(earlier) = earlier.filter(|it| answers_retry(it, &change, controls)) {
@@ -71,21 +71,22 @@ impl Approvals {
     ) -> Result<CallOutcome> {
         let is_live = earlier.status.is_live();
         let did = if is_live { "joined" } else { "was given the outcome of" };
-        let detail = Some(format!("The same call came again, and {did} {}.", earlier.id));
+        let detail = format!("The same call came again, and {did} {}.", earlier.id);
+        let size = detail.len() + earlier.tool.len();
         let note = Step {
             run_id: run.id,
             code: None,
-            detail,
+            detail: Some(detail),
             traceparent: caller.traceparent(),
-            ..step_of(earlier, &change, StepType::Note)
+            ..step_of(earlier, &change, StepType::Note)?
         };
         if let Some(key) = &caller.idempotency_key {
             // A key is stored even where a note is not, so this one counts or is refused.
-            self.admission.allowances.spend(run.agent_id, Stored::Note, note.size(), change.now)?;
+            self.admission.allowances.spend(run.agent_id, Stored::Note, size, change.now)?;
             change.note_acted(key, Some(earlier.id)).await?;
-            change.record(run, note).await?;
-        } else if self.record.may_keep(caller, run, Stored::Note, &note) {
-            change.record(run, note).await?;
+            change.record_step(run, note).await?;
+        } else if self.record.may_keep(caller, run, Stored::Note, size, None) {
+            change.record_step(run, note).await?;
         }
         change.commit().await?;
         Ok(match is_live {
@@ -96,9 +97,11 @@ impl Approvals {
 
     /// Hashes a call to recognise its retries. The order of the arguments' keys and the spelling of
     /// their numbers make no difference.
-    pub(super) fn call_hash(&self, caller: &Caller, run: &Run, call: &Call) -> String {
-        let mut identity = json!([run.agent_id, call.permitted.full_name(), call.arguments]);
-        if let Some(project) = run.project_id {
+    pub(super) fn call_hash(&self, caller: &Caller, call: &Call) -> String {
+        // The approval's row has the tenant.
+        let Principal { tenant: _, agent_id, project_id } = caller.principal();
+        let mut identity = json!([agent_id, call.permitted.full_name(), call.arguments]);
+        if let Some(project) = project_id {
             identity = json!([project, identity]);
         }
         identity.sort_all_objects();

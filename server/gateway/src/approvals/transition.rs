@@ -46,7 +46,7 @@ pub(super) fn end(
     change: &Change,
     status: ApprovalStatus,
     why: Problem,
-) {
+) -> Result<()> {
     approval.status = status;
     approval.finished_at = Some(change.now);
     let caution = match approval.may_have_run {
@@ -55,25 +55,27 @@ pub(super) fn end(
         }
         false => "",
     };
-    (approval.code, approval.detail) = (Some(why.code), Some(why.detail + caution));
+    approval.code = Some(why.code);
+    Ok(approval.set_detail(change, Some(&(why.detail + caution)))?)
 }
 
 /// Makes a step about a held call, on that call's run.
-pub(super) fn step_of(approval: &StoredApproval, change: &Change, kind: StepType) -> Step {
-    Step {
+pub(super) fn step_of(approval: &StoredApproval, change: &Change, kind: StepType) -> Result<Step> {
+    Ok(Step {
+        call_id: Some(approval.call_id),
         approval_id: Some(approval.id),
         connection_id: Some(approval.connection_id),
         code: approval.code,
-        detail: approval.detail.clone(),
+        detail: approval.detail(change)?,
         traceparent: traceparent(approval.trace.as_ref()),
         ..Step::new(approval.run_id, kind, &approval.tool, change.now)
-    }
+    })
 }
 
 /// Adds a step to its run, as part of `change`.
 pub(super) async fn record(change: &mut Change, step: Step) -> Result<()> {
     let run: Run = change.get(&step.run_id).await?;
-    Ok(change.record(&run, step).await?)
+    Ok(change.record_step(&run, step).await?)
 }
 
 /// Audits an action on a held call. It leaves out the arguments and the result, since every member

@@ -7,7 +7,7 @@ use bawwab_policy::{
     approval::{approvals_needed, is_approver, needed_after, waits_for},
     is_redacted,
 };
-use bawwab_store::{Filter, ShownValues, StoredApproval};
+use bawwab_store::{Filter, Reader, ShownValues, StoredApproval};
 
 use super::{
     Approvals,
@@ -39,10 +39,10 @@ impl Approvals {
         let viewer = Viewer::of(person, &mut reader).await?;
         let ids: Vec<ApprovalId> = page.data.iter().map(|it| it.id).collect();
         let mut values = reader.listed_values(&ids).await?;
-        Ok(page.map(|stored| {
+        page.try_map(|stored| {
             let values = values.remove(&stored.id).unwrap_or_default();
-            shown(viewer, snapshot.config.agent(stored.agent_id), stored, values)
-        }))
+            shown(&reader, viewer, snapshot.config.agent(stored.agent_id), stored, values)
+        })
     }
 
     /// Returns a held call as this person may see it.
@@ -73,7 +73,7 @@ impl Approvals {
         let mut reader = self.config.read(person);
         let (viewer, values) =
             (Viewer::of(person, &mut reader).await?, reader.shown_values(stored.id).await?);
-        Ok(shown(viewer, snapshot.config.agent(stored.agent_id), stored, values))
+        shown(&reader, viewer, snapshot.config.agent(stored.agent_id), stored, values)
     }
 }
 
@@ -82,17 +82,19 @@ fn sees_arguments(person: &Person, agent: Option<&Agent>, approval: &StoredAppro
 }
 
 fn shown(
+    reader: &Reader,
     viewer: Viewer<'_>,
     agent: Option<&Agent>,
     stored: StoredApproval,
     values: ShownValues,
-) -> Approval {
+) -> Result<Approval> {
     let person = viewer.person;
     let may_see = sees_arguments(person, agent, &stored);
     let StoredApproval { requirements, decisions, .. } = &stored;
     let can_decide = check_may_decide(viewer, &stored).is_ok()
         && waits_for(person.user.id, &person.roles, requirements, decisions);
-    Approval {
+    let (reason, detail) = (stored.reason(reader)?, stored.detail(reader)?);
+    Ok(Approval {
         can_decide,
         completes_quorum: can_decide && needed_after(&person.roles, requirements, decisions) == 0,
         approvals_required: approvals_needed(requirements, &[]),
@@ -104,10 +106,11 @@ fn shown(
         risk_tier: risk_tier(&stored.requirements),
         arguments: values.arguments.filter(|_| may_see),
         hidden: if may_see { stored.hidden } else { Vec::new() },
-        reason: stored.reason.filter(|_| may_see),
+        reason: reason.filter(|_| may_see),
         result: values.result.filter(|_| may_see),
-        detail: stored.detail.filter(|_| may_see),
+        detail: detail.filter(|_| may_see),
         id: stored.id,
+        call_id: stored.call_id,
         status: stored.status,
         agent_id: stored.agent_id,
         agent_name: stored.agent_name,
@@ -127,5 +130,5 @@ fn shown(
         created_at: stored.created_at,
         due_at: stored.due_at,
         finished_at: stored.finished_at,
-    }
+    })
 }

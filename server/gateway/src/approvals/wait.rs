@@ -106,7 +106,7 @@ impl Approvals {
         check_has_not_started(&approval)?;
         let why =
             Code::ApprovalCancelled.because("The agent cancelled this call, and it did not run.");
-        end(&mut approval, &change, ApprovalStatus::Cancelled, why);
+        end(&mut approval, &change, ApprovalStatus::Cancelled, why)?;
         self.close_undecided(change, "approval.cancel", &approval).await
     }
 
@@ -117,7 +117,7 @@ impl Approvals {
         Ok(PendingCall { id, approval_id: id, status, tool, created_at, due_at })
     }
 
-    /// Finds an approval, if it belongs to the caller's agent and project.
+    /// Finds an approval, if it belongs to the caller's principal.
     pub(crate) async fn own_approval(
         &self,
         caller: &Caller,
@@ -183,7 +183,7 @@ impl Approvals {
             _ => "This call is approved, and has not finished yet",
         };
         let problem = match approval.code {
-            Some(code) => code.because(approval.detail.clone().unwrap_or_default()),
+            Some(code) => code.because(approval.detail(reader)?.unwrap_or_default()),
             None => Code::ApprovalPending.because(format!(
                 "{state}. Bawwab runs it once approved, so do not try another way. Call `approval_wait` with {{\"approval_id\": \"{id}\"}} for the result."
             )),
@@ -193,8 +193,7 @@ impl Approvals {
 }
 
 fn own(caller: &Caller, id: ApprovalId) -> Filter {
-    let token = &caller.token;
-    Filter::by("id", &id).and("agent_id", &token.agent_id).and("project_id", &token.project_id)
+    Filter::of_principal(caller.principal()).and("id", &id)
 }
 
 fn no_such_call() -> Problem {

@@ -51,7 +51,7 @@ impl Approvals {
         for Decision { user_id, email, .. } in given {
             if !approval.decisions.iter().any(|kept| kept.user_id == *user_id) {
                 let detail = Some(format!("The approval of {email} no longer counts."));
-                let step = Step { detail, ..step_of(approval, change, StepType::ApprovalDecided) };
+                let step = Step { detail, ..step_of(approval, change, StepType::ApprovalDecided)? };
                 record(change, step).await?;
             }
         }

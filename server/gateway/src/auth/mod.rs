@@ -31,7 +31,7 @@ impl Auth {
             _ => Err(unauthenticated("This is neither an API key nor an agent's token.")),
         };
         identified.map_err(|problem| match problem.code {
-            Code::NotFound => unauthenticated("This key or token is unknown, or has been revoked."),
+            Code::NotFound => unknown_credential(),
             _ => problem,
         })
     }
@@ -77,15 +77,13 @@ impl Auth {
 
     async fn token_holder(&self, Bearer { tenant, hash, .. }: Bearer) -> Result<Identity> {
         let mut snapshot = self.config.snapshot(tenant).await?;
-        let token = match snapshot.remembered_token(&hash) {
+        let token = match self.store.remembered_token(&hash) {
             Some(token) => token,
             None => {
                 let _turn = self.admission.lookups.tokens.take().await?;
-                // The snapshot is read first, so that a token is never remembered by one made after
-                // its revocation.
+                let token = self.store.read_token(tenant, hash).await?;
+                // Another instance may have made its agent just now.
                 snapshot = self.config.latest_snapshot(tenant).await?;
-                let token: Token = self.store.read(tenant).one(Filter::by("hash", &hash)).await?;
-                snapshot.remember_token(hash, token.clone());
                 token
             }
         };
@@ -99,9 +97,14 @@ impl Auth {
                     (name.clone(), self.admission.permit_for_agent(tenant, token.agent_id)?);
                 Ok(Identity::Agent(Caller::new(tenant, token, name, memory)))
             }
-            _ => Err(unauthenticated("This token's agent is paused.")),
+            Some(_) => Err(unauthenticated("This token's agent is paused.")),
+            None => Err(unknown_credential()),
         }
     }
+}
+
+fn unknown_credential() -> Problem {
+    unauthenticated("This key or token is unknown, or has been revoked.")
 }
 
 /// A key never has a right that its owner lacks.

@@ -16,12 +16,12 @@ impl ConfigService {
     /// Begins a change in the person's name, under the tenant's lock. Their access is confirmed
     /// under that lock, so it cannot end before the change commits.
     pub(crate) async fn change(&self, person: &Person) -> Result<Change> {
-        let mut change = self.store.change(person.tenant, person.actor()).await?;
-        person.confirm(&mut change).await?;
-        if let Some(key) = &person.idempotency_key {
-            change.note_acted(key, None).await?;
-        }
-        Ok(change)
+        in_name_of(person, self.store.change(person.tenant, person.actor()).await?).await
+    }
+
+    /// Begins a change of tokens in the person's name, which does not wait for the tenant's lock.
+    pub(crate) async fn change_tokens(&self, person: &Person) -> Result<Change> {
+        in_name_of(person, self.store.change_tokens(person.tenant, person.actor()).await?).await
     }
 
     /// Builds the snapshot that the change would give if it were committed now. No call sees it.
@@ -53,4 +53,12 @@ impl ConfigService {
             })
             .await
     }
+}
+
+async fn in_name_of(person: &Person, mut change: Change) -> Result<Change> {
+    person.confirm(&mut change).await?;
+    if let Some(key) = &person.idempotency_key {
+        change.note_acted(key, None).await?;
+    }
+    Ok(change)
 }

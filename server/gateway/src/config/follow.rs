@@ -6,7 +6,7 @@ use std::{
 };
 
 use bawwab_model::{Code, Problem, TenantId};
-use bawwab_store::{AuditEnds, Signal};
+use bawwab_store::Signal;
 use tokio::{
     sync::{Notify, broadcast},
     time::timeout,
@@ -28,15 +28,14 @@ impl ConfigService {
     /// good.
     pub async fn start_following(self: &Arc<Self>) {
         self.following.confirmed_at.store(0, Ordering::Relaxed);
-        let mut seen = AuditEnds::default();
-        self.look(&mut seen).await;
+        self.look().await;
 
         let signalled = Arc::new(Notify::new());
         let listening = self.clone().listen_for_signals(signalled.clone());
         let this = self.clone();
         let looking = async move {
             loop {
-                this.look(&mut seen).await;
+                this.look().await;
                 let _ = timeout(LOOK_AGAIN, signalled.notified()).await;
             }
         };
@@ -84,22 +83,23 @@ impl ConfigService {
         self.store.listen(&hear).await;
     }
 
-    async fn look(&self, seen: &mut AuditEnds) {
-        let looked = timeout(LONGEST_LOOK, self.catch_up(seen)).await;
-        if let Err(error) = looked.unwrap_or_else(|_| Err(silence())) {
-            self.runtime.note_failed_job("follow the other instances", error);
+    async fn look(&self) {
+        let asked_at = self.store.now().timestamp_millis();
+        let looked = timeout(LONGEST_LOOK, self.catch_up()).await;
+        match looked.unwrap_or_else(|_| Err(silence())) {
+            Ok(()) => self.following.confirmed_at.store(asked_at, Ordering::Release),
+            Err(error) => self.runtime.note_failed_job("follow the other instances", error),
         }
     }
 
-    /// Loads new versions and then wakes waiting requests, so that a request finds the change that
-    /// woke it in the snapshot.
-    async fn catch_up(&self, seen: &mut AuditEnds) -> Result<()> {
+    /// Loads new versions, and then forgets revoked tokens and wakes waiting requests. In that
+    /// order, a request finds the change that woke it in the snapshot.
+    pub async fn catch_up(&self) -> Result<()> {
+        let mut seen = self.following.audit_ends.lock().await;
         let ends = self.store.audit_ends().await?;
-        let asked_at = self.store.now().timestamp_millis();
         self.follow_versions().await?;
-        self.following.confirmed_at.store(asked_at, Ordering::Release);
-        self.store.wake_subscribers(seen, &ends).await?;
-        *seen = ends;
+        self.store.follow_audit(seen.as_ref(), &ends).await?;
+        *seen = Some(ends);
         Ok(())
     }
 }

@@ -114,7 +114,6 @@ impl Snapshot {
     }
 
     async fn read_agent(&mut self, reader: &mut Reader, id: AgentId) -> Result<()> {
-        self.recent.forget_tokens(id, self.version);
         match reader.journaled_by::<Agent>("id", &id).await? {
             Some(agent) => {
                 let rules = rules(reader, Filter::by("agent_id", &id)).await?;

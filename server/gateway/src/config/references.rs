@@ -3,7 +3,7 @@
 use bawwab_model::{
     AgentId, ConnectionId, Engagement, FieldError, Flaw, Project, ProjectId, SecretName,
 };
-use bawwab_store::{Filter, Reader, Table};
+use bawwab_store::{Change, Filter, Reader, Table};
 
 use crate::result::Result;
 
@@ -14,16 +14,16 @@ pub(crate) fn own_secret(connection: ConnectionId) -> Result<SecretName, FieldEr
 }
 
 /// Refuses a project that has not hired the agent, since a token or a run is bound only to one that
-/// has.
+/// has. The engagement then lasts until the change has ended.
 pub(crate) async fn check_hired(
-    reader: &mut Reader,
+    change: &mut Change,
     agent: AgentId,
     project: Option<ProjectId>,
 ) -> Result<()> {
-    let Some(project) = referred::<Project>(reader, "project_id", project).await? else {
+    let Some(project) = referred::<Project>(change, "project_id", project).await? else {
         return Ok(());
     };
-    match reader.count::<Engagement>(between(project.id, agent)).await? {
+    match change.lock::<Engagement>(between(project.id, agent)).await? {
         0 => Err(FieldError::invalid("project_id", "has not hired this agent").into()),
         _ => Ok(()),
     }

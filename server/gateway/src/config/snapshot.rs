@@ -8,9 +8,8 @@ use std::{
 
 use arc_swap::ArcSwap;
 use bawwab_connectors::Target;
-use bawwab_model::{AgentId, Code, ConnectionId, ConnectorId, Problem, TenantId, Token};
+use bawwab_model::{AgentId, Code, ConnectionId, ConnectorId, Problem, TenantId};
 use bawwab_policy::{Config, ConnectionState, ConnectorState};
-use bawwab_store::TokenHash;
 use parking_lot::Mutex;
 use rpds::HashTrieMapSync;
 
@@ -31,7 +30,7 @@ pub(crate) struct Snapshots {
 /// One version of a tenant's configuration.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
-    pub(super) version: i64,
+    pub version: i64,
     pub config: Config,
     /// The targets of the connections that are switched on and have what they need.
     pub targets: HashTrieMapSync<ConnectionId, Target>,
@@ -77,25 +76,10 @@ impl Snapshot {
         let found = self.config.connectors().find_map(|owner| Some((owner, owner.connection(id)?)));
         found.ok_or_else(|| Code::NotFound.because("There is no such connection."))
     }
-}
 
-impl Snapshot {
     /// Whether the agent may have a held call to this tool that a retry could meet.
     pub fn held_lately(&self, agent: AgentId, tool: &str) -> bool {
         self.recent.held_tools.get(&agent).is_some_and(|tools| tools.contains(tool))
-    }
-
-    /// Returns a token that was read earlier, unless its agent has changed since.
-    pub fn remembered_token(&self, hash: &TokenHash) -> Option<Token> {
-        let (token, read_after) = self.recent.tokens.read().get(hash).cloned()?;
-        let changed_by = self.recent.changed_by.get(&token.agent_id);
-        changed_by.is_none_or(|version| *version <= read_after).then_some(token)
-    }
-
-    /// Remembers a token, to spare later requests a query. It must have been read after this
-    /// snapshot was.
-    pub fn remember_token(&self, hash: TokenHash, token: Token) {
-        self.recent.tokens.write().insert(hash, (token, self.version));
     }
 }
 

@@ -1,17 +1,20 @@
 //! The tools that Bawwab serves itself.
 
 use bawwab_model::{
-    ApprovalId, Builtin, Code, FieldError, Flaw, JsonObject, OfferedTool, Problem, Run, Slug, Step,
-    StepType, ToolResult,
+    ApprovalId, Builtin, CallRecord, Code, FieldError, Flaw, JsonObject, OfferedTool, Problem, Run,
+    Slug, StepType, ToolResult,
 };
 use bawwab_policy::{OwnTool, Redactor, Refusal, builtin};
-use bawwab_store::Durability;
+use bawwab_store::{Durability, kept_size};
 use serde_json::json;
 
 use super::Door;
 use crate::{
-    admission::allowance::Stored, config::snapshot::Snapshot, identity::Caller,
-    record::outcome::CallOutcome, result::Result,
+    admission::allowance::Stored,
+    config::snapshot::Snapshot,
+    identity::Caller,
+    record::{calls::decided_by, outcome::CallOutcome},
+    result::Result,
 };
 
 impl Door {
@@ -52,35 +55,31 @@ impl Door {
         tool: Builtin,
         input: &str,
     ) -> Result<ToolResult> {
-        let step = |kind: StepType| Step {
-            traceparent: caller.traceparent(),
-            ..Step::new(run.id, kind, &tool.to_string(), self.store.now())
-        };
+        let call = self.record.new_call(run, &tool.to_string(), caller.trace.as_ref());
+        let call = decided_by(call, snapshot, None).served();
         let shown = Redactor::default().text(input.to_owned());
         Ok(match tool {
             Builtin::RunNote => {
-                let note = Step { detail: Some(shown), ..step(StepType::Note) };
+                let (note, now) = (CallRecord { detail: Some(shown), ..call }, self.store.now());
                 self.admission.allowances.spend(
                     run.agent_id,
                     Stored::Note,
-                    note.size(),
-                    self.store.now(),
+                    kept_size(&note),
+                    now,
                 )?;
-                self.store.record(caller.tenant, run, note, Durability::Committed).await?;
+                let (kind, durability) = (StepType::Note, Durability::Committed);
+                self.store.record_call(caller.tenant, run, kind, note, durability).await?;
                 ToolResult::default().with_text("Noted.")
             }
             Builtin::ToolsSearch => {
-                let result = found(builtin::search(
-                    snapshot.config.offer(run.agent_id, run.project_id),
-                    input,
-                ));
-                let called =
-                    Step { arguments: Some(json!({"query": shown})), ..step(StepType::ToolCalled) };
-                for step in
-                    [called, Step { result: Some(json!(result)), ..step(StepType::ToolResult) }]
-                {
-                    self.record.record_within_allowance(caller, run, Stored::Search, step).await?;
-                }
+                let offered = snapshot.config.offer(run.agent_id, run.project_id);
+                let result = found(builtin::search(offered, input));
+                let arguments = Some(json!({"query": shown}));
+                let search = CallRecord { arguments, result: Some(json!(result)), ..call };
+                let kind = StepType::ToolCalled;
+                self.record
+                    .record_within_allowance(caller, run, Stored::Search, kind, search)
+                    .await?;
                 result
             }
         })

@@ -3,9 +3,7 @@
 use std::{sync::Arc, time::Instant};
 
 use bawwab_connectors::CallContext;
-use bawwab_model::{
-    Code, HoldSeconds, JsonObject, Problem, Rule, Run, TenantId, ToolCall, ToolResult,
-};
+use bawwab_model::{Code, HoldSeconds, JsonObject, Problem, Rule, Run, ToolCall, ToolResult};
 use bawwab_policy::{
     Authorized, AuthorizedTool, Cleared, ControlArguments, Findings, Gated, Request,
 };
@@ -79,66 +77,70 @@ impl Door {
     ) -> Result<CallOutcome> {
         let context = CallContext { reservation: caller.memory.reservation(), ..context };
         let began = Instant::now();
-        let checking = self.run_checks(caller, run, call, &context, findings);
-        let outcome = match checking.instrument(caller.span(run)).await {
-            Err(refusal) if is_recorded(&refusal) => {
-                self.record_refusal(caller, run, call, &refusal).await.and(Err(refusal))
+        let checking = async {
+            let mut snapshot = self.config.snapshot(caller.tenant).await?;
+            match self.run_checks(caller, run, call, &mut snapshot, &context, findings).await {
+                Err(refusal) if is_recorded(&refusal) => {
+                    self.record_refusal(caller, run, call, &snapshot, &refusal).await?;
+                    Err(refusal)
+                }
+                outcome => outcome,
             }
-            outcome => outcome,
         };
+        let outcome = checking.instrument(caller.span(run)).await;
         self.record.note_outcome(caller, run, &call.tool, &outcome, began);
         outcome
     }
 
     /// Runs the checks, and then holds or sends the call. An error is a refusal: nothing was sent
-    /// or held.
+    /// or held. `snapshot` is left as the one that decided.
     async fn run_checks(
         &self,
         caller: &Caller,
         run: &Run,
         call: &ToolCall,
+        snapshot: &mut Arc<Snapshot>,
         context: &CallContext,
         findings: Option<&mut Findings>,
     ) -> Result<CallOutcome> {
-        let request = Request::new(run.principal(), &call.tool);
-        let (snapshot, authorized) = self.authorize(caller.tenant, request, findings).await?;
-        let tool = match authorized {
+        let request = Request::new(caller.principal(), &call.tool);
+        let tool = match self.authorize(request, snapshot, findings).await? {
             Authorized::Builtin(tool) => {
-                return self.call_builtin(caller, run, &snapshot, tool, &call.arguments).await;
+                return self.call_builtin(caller, run, snapshot, tool, &call.arguments).await;
             }
             Authorized::Tool(tool) => tool,
         };
-        let (arguments, controls) = self.read_arguments(caller, run, call, &tool).await?;
-        match tool.clear(arguments, || self.within_rate(&snapshot, run))? {
-            Gated::Hold(held) => self.approvals.hold(caller, run, &held, controls).await,
+        let (arguments, controls) = self.read_arguments(caller, call, &tool).await?;
+        match tool.clear(arguments, || self.within_rate(snapshot, run))? {
+            Gated::Hold(held) => self.approvals.hold(caller, run, snapshot, &held, controls).await,
             Gated::Run(cleared) => {
-                self.send_unless_repeated(caller, run, &snapshot, cleared, controls, context).await
+                self.send_unless_repeated(caller, run, snapshot, cleared, controls, context).await
             }
         }
     }
 
     /// Authorizes a request. If the comparison of the server's tools has lapsed, it inspects the
-    /// connection and authorizes again.
+    /// connection and authorizes again, on the snapshot that follows.
     async fn authorize(
         &self,
-        tenant: TenantId,
         request: Request<'_>,
+        snapshot: &mut Arc<Snapshot>,
         mut findings: Option<&mut Findings>,
-    ) -> Result<(Arc<Snapshot>, Authorized)> {
-        let mut snapshot = self.config.snapshot(tenant).await?;
+    ) -> Result<Authorized> {
+        let tenant = request.principal.tenant;
         let mut authorized = snapshot.config.authorize(request, findings.as_deref_mut())?;
         if let Authorized::Tool(tool) = &authorized
             && self.upstream.should_inspect(tool)
         {
             self.upstream.inspect(tenant, tool.connection_id(), Freshness::EndedNow).await?;
-            snapshot = self.config.snapshot(tenant).await?;
+            *snapshot = self.config.snapshot(tenant).await?;
             authorized = snapshot.config.authorize(request, findings)?;
         }
         match &authorized {
             Authorized::Tool(tool) if self.upstream.comparison_has_lapsed(tool) => {
                 Err(upstream_error(tool))
             }
-            _ => Ok((snapshot, authorized)),
+            _ => Ok(authorized),
         }
     }
 
@@ -147,7 +149,6 @@ impl Door {
     async fn read_arguments(
         &self,
         caller: &Caller,
-        run: &Run,
         call: &ToolCall,
         tool: &AuthorizedTool,
     ) -> Result<(JsonObject, ControlArguments)> {
@@ -163,7 +164,7 @@ impl Door {
         controls.reason = call.reason.clone().or(controls.reason);
         // A person who presses the button means a new call.
         controls.repeat |= is_poll(tool, &arguments) || caller.requested_by.is_some();
-        self.upstream.check_claims(caller.tenant, run.principal(), tool, &arguments).await?;
+        self.upstream.check_claims(caller.principal(), tool, &arguments).await?;
         Ok((arguments, controls))
     }
 
@@ -186,15 +187,15 @@ impl Door {
         match self.approvals.recurrence(caller, run, snapshot, cleared.call(), &controls).await? {
             Recurrence::Answered(outcome) => Ok(outcome),
             Recurrence::MustWait => {
-                Box::pin(self.approvals.hold(caller, run, &cleared.hold_as_repeat(), controls))
-                    .await
+                let held = cleared.hold_as_repeat();
+                Box::pin(self.approvals.hold(caller, run, snapshot, &held, controls)).await
             }
             Recurrence::New => {
                 if let Some(key) = &caller.idempotency_key {
                     self.store.note_sending(caller.tenant, key).await?;
                 }
                 let sender =
-                    Sender { tenant: caller.tenant, actor: caller.actor(), run, approval_id: None };
+                    Sender { tenant: caller.tenant, actor: caller.actor(), run, approval: None };
                 self.upstream
                     .call(sender, snapshot, cleared, context)
                     .await

@@ -4,15 +4,16 @@
 use std::{sync::Arc, time::Instant};
 
 use bawwab_connectors::{ByteStream, GitRequest, Target};
-use bawwab_model::{Code, GitAction, GitCall, GitService, Problem, Run, Step, StepType};
+use bawwab_model::{CallRecord, Code, GitAction, GitCall, GitService, Problem, Run, StepType};
 use bawwab_store::Recorded;
-use serde_json::Value;
 use tracing::Instrument;
 
 use super::{Door, refusal::is_recorded, transfer::Transfer};
 use crate::{
     admission::allowance::Stored,
+    config::snapshot::Snapshot,
     identity::Caller,
+    record::calls::decided_by,
     result::Result,
     runtime::labels::{Kind, Outcome},
 };
@@ -23,6 +24,7 @@ pub struct AdmittedGit {
     run: Run,
     target: Target,
     recorded: Recorded,
+    record: CallRecord,
     transfer: Transfer,
     began: Instant,
 }
@@ -42,7 +44,7 @@ impl Door {
             Ok(snapshot) => snapshot,
             Err(problem) => return (body, Err(problem)),
         };
-        let cleared = snapshot.config.clear_git(run.principal(), call, || true);
+        let cleared = snapshot.config.clear_git(caller.principal(), call, || true);
         let target = cleared.and_then(|it| snapshot.target(it.call().permitted.connection_id()));
         let Ok(target) = target else {
             // Unexamined, it counts as forced, in case the rules change before it is admitted.
@@ -68,29 +70,34 @@ impl Door {
     ) -> Result<AdmittedGit> {
         let (caller, run, call) = (caller.clone(), run.clone(), call.clone());
         let this = self.clone();
-        self.runtime
-            .run_to_completion(async move {
-                let began = Instant::now();
-                let mut refusal = match this
-                    .check_git(&caller, &run, &call, began)
-                    .instrument(caller.span(&run))
-                    .await
-                {
-                    Ok(admitted) => return Ok(admitted),
-                    Err(refusal) => refusal,
-                };
-                if is_recorded(&refusal) {
-                    let step = this.git_step(&run, StepType::GitRefused, &call);
-                    refusal = this.record_git_refusal(&caller, &run, step, refusal).await;
-                }
-                let outcome = Outcome::Code(refusal.code);
-                this.record.note_call(Kind::Git, &caller, &run, &call.tool(), outcome, began);
-                if refusal.code == Code::ScopeLocked {
-                    this.ask_about_tool(&caller, &run, &call.tool()).await?;
-                }
-                Err(refusal)
-            })
-            .await
+        let span = caller.span(&run);
+        let admitting = async move {
+            let began = Instant::now();
+            let snapshot = this.config.snapshot(caller.tenant).await?;
+            let mut refusal = match this.check_git(&caller, &run, &call, &snapshot, began).await {
+                Ok(admitted) => return Ok(admitted),
+                Err(refusal) => refusal,
+            };
+            let tool = call.tool();
+            if is_recorded(&refusal) {
+                let refused = this.refused_call(&caller, &run, &tool, Some(&snapshot), &refusal);
+                let refused = CallRecord { arguments: Some(call.arguments().into()), ..refused };
+                refusal = this.record_git_refusal(&caller, &run, refused, refusal).await;
+            }
+            this.record.note_call(
+                Kind::Git,
+                &caller,
+                &run,
+                &tool,
+                Outcome::Code(refusal.code),
+                began,
+            );
+            if refusal.code == Code::ScopeLocked {
+                this.ask_about_tool(&caller, &run, &tool).await?;
+            }
+            Err(refusal)
+        };
+        self.runtime.run_to_completion(admitting.instrument(span)).await
     }
 
     /// Records a request that could not be read, and returns what the agent is told.
@@ -104,18 +111,18 @@ impl Door {
     ) -> Problem {
         let began = Instant::now();
         let tool = format!("{connector:.100}.{}", service.map_or("git", GitService::tool));
-        let step = Step::new(run.id, StepType::GitRefused, &tool, self.store.now());
-        let refusal = self.record_git_refusal(caller, run, step, refusal).await;
+        let refused = self.refused_call(caller, run, &tool, None, &refusal);
+        let refusal = self.record_git_refusal(caller, run, refused, refusal).await;
         self.record.note_call(Kind::Git, caller, run, &tool, Outcome::Code(refusal.code), began);
         refusal
     }
 
     /// Sends a request that was admitted, and returns the host's answer as a stream.
     pub async fn send_git(&self, admitted: AdmittedGit, request: GitRequest) -> Result<ByteStream> {
-        let AdmittedGit { caller, run, target, recorded, transfer, began } = &admitted;
+        let AdmittedGit { caller, run, target, recorded, record, transfer, began } = &admitted;
         let request =
             GitRequest { body: request.body.map(|body| transfer.while_allowed(body)), ..request };
-        let answer = self.upstream.send_git(caller, run, target, recorded, request).await;
+        let answer = self.upstream.send_git(caller, run, target, recorded, record, request).await;
         let outcome =
             answer.as_ref().map_or_else(|problem| Outcome::Code(problem.code), |_| Outcome::Ok);
         let tool = recorded.call().permitted.full_name();
@@ -128,58 +135,44 @@ impl Door {
         caller: &Caller,
         run: &Run,
         call: &GitCall,
+        snapshot: &Snapshot,
         began: Instant,
     ) -> Result<AdmittedGit> {
-        let snapshot = self.config.snapshot(caller.tenant).await?;
-        let cleared = snapshot
-            .config
-            .clear_git(run.principal(), call, || self.within_rate(&snapshot, run))?;
+        let within_rate = || self.within_rate(snapshot, run);
+        let cleared = snapshot.config.clear_git(caller.principal(), call, within_rate)?;
         let connection = cleared.call().permitted.connection_id();
         let target = snapshot.target(connection)?.clone();
         caller.memory.count_against(target.connector_id)?;
         self.upstream.audit_git_credential(caller, run, &target).await?;
+        let record = self.record.new_call(run, &call.tool(), caller.trace.as_ref());
+        let record = decided_by(record, snapshot, Some(&cleared.call().permitted));
+        let started = CallRecord { arguments: Some(call.arguments().into()), ..record.clone() };
         let kind = match call.action {
             GitAction::ListRefs(_) | GitAction::Fetch => StepType::GitFetch,
             GitAction::Push(_) => StepType::GitPush,
         };
-        let step = Step {
-            connection_id: Some(connection),
-            traceparent: caller.traceparent(),
-            ..self.git_step(run, kind, call)
-        };
-        let recorded = self.store.record_call(caller.tenant, run, step, cleared).await?;
-        let transfer = Transfer::new(self, caller, run, call);
+        let recorded = self.store.record_start(caller.tenant, run, kind, started, cleared).await?;
+        let transfer = Transfer::new(self, caller, call);
         Ok(AdmittedGit {
             caller: caller.clone(),
             run: run.clone(),
             target,
             recorded,
+            record,
             transfer,
             began,
         })
-    }
-
-    fn git_step(&self, run: &Run, kind: StepType, call: &GitCall) -> Step {
-        let arguments = Some(Value::Object(call.arguments()));
-        Step { arguments, ..Step::new(run.id, kind, &call.tool(), self.store.now()) }
     }
 
     async fn record_git_refusal(
         &self,
         caller: &Caller,
         run: &Run,
-        step: Step,
+        refused: CallRecord,
         refusal: Problem,
     ) -> Problem {
-        let step = Step {
-            code: Some(refusal.code),
-            rule: refusal.rule.as_deref().cloned(),
-            detail: Some(refusal.detail.clone()),
-            traceparent: caller.traceparent(),
-            ..step
-        };
-        let recorded =
-            self.record.record_within_allowance(caller, run, Stored::Refusal, step).await;
+        let (what, kind) = (Stored::Refusal, StepType::GitRefused);
+        let recorded = self.record.record_within_allowance(caller, run, what, kind, refused).await;
         recorded.err().unwrap_or(refusal)
     }
 }

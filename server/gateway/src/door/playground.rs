@@ -83,7 +83,7 @@ impl Door {
     ) -> Result<Trial> {
         let TrialCall { tool, mut arguments, project_id, version, .. } = asked;
         let request = Request {
-            principal: Principal { agent_id, project_id },
+            principal: Principal { tenant: person.tenant, agent_id, project_id },
             tool: &tool,
             manifest: version,
         };
@@ -110,11 +110,11 @@ impl Door {
     async fn stand_in(
         &self,
         person: &Person,
-        agent: AgentId,
-        project: Option<ProjectId>,
+        agent_id: AgentId,
+        project_id: Option<ProjectId>,
     ) -> Result<(Caller, Run)> {
-        let opened =
-            self.record.start_run(person.tenant, person.actor(), agent, project, None).await?;
+        let principal = Principal { tenant: person.tenant, agent_id, project_id };
+        let opened = self.record.start_run(principal, person.actor(), None).await?;
         let unusable = || Code::Internal.because("The run's own token cannot be used.");
         let token = SecretValue::try_from(opened.token).map_err(|_| unusable())?;
         match self.auth.identify(&token).await? {

@@ -1,9 +1,12 @@
 //! Recording a refusal.
 
-use bawwab_model::{Code, Problem, Rule, Run, Step, StepType, ToolCall};
+use bawwab_model::{CallRecord, Code, Problem, Rule, Run, StepType, ToolCall};
 
 use super::Door;
-use crate::{admission::allowance::Stored, identity::Caller, result::Result};
+use crate::{
+    admission::allowance::Stored, config::snapshot::Snapshot, identity::Caller,
+    record::calls::decided_by, result::Result,
+};
 
 impl Door {
     /// Asks people for a scope on the connector that has this locked tool.
@@ -27,28 +30,40 @@ impl Door {
         caller: &Caller,
         run: &Run,
         call: &ToolCall,
+        snapshot: &Snapshot,
         refusal: &Problem,
     ) -> Result<()> {
-        let snapshot = self.config.snapshot(caller.tenant).await?;
         let (tool, mut redactor) =
             snapshot.config.describe(&call.tool).unwrap_or((&call.tool, None));
         let arguments = redactor.as_mut().map(|redactor| redactor.arguments(&call.arguments));
         // The guard quotes pieces of the statement, which may be what is redacted.
         let quotes_a_secret = refusal.rule.as_deref() == Some(&Rule::SqlGuard)
             && arguments.as_ref().is_some_and(bawwab_policy::is_redacted);
-        let step = Step {
-            code: Some(refusal.code),
-            rule: refusal.rule.as_deref().cloned(),
-            arguments,
-            detail: (!quotes_a_secret).then(|| refusal.detail.clone()),
-            traceparent: caller.traceparent(),
-            ..Step::new(run.id, StepType::ToolRefused, tool, self.store.now())
-        };
-        self.record.record_within_allowance(caller, run, Stored::Refusal, step).await?;
+        let refused = self.refused_call(caller, run, tool, Some(snapshot), refusal);
+        let detail = refused.detail.filter(|_| !quotes_a_secret);
+        let (kind, refused) = (StepType::ToolRefused, CallRecord { arguments, detail, ..refused });
+        self.record.record_within_allowance(caller, run, Stored::Refusal, kind, refused).await?;
         if refusal.code == Code::ScopeLocked {
             self.ask_about_tool(caller, run, &call.tool).await?;
         }
         Ok(())
+    }
+
+    /// Makes the record of a refused call. It names the grant even if a later check refused.
+    pub(super) fn refused_call(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        tool: &str,
+        snapshot: Option<&Snapshot>,
+        refusal: &Problem,
+    ) -> CallRecord {
+        let mut call = self.record.new_call(run, tool, caller.trace.as_ref());
+        if let Some(snapshot) = snapshot {
+            let permitted = snapshot.config.permit(run.agent_id, run.project_id, tool);
+            call = decided_by(call, snapshot, permitted.ok().as_ref());
+        }
+        call.refused(refusal)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What has come through the door lately, as every member may see it.
 
-use bawwab_model::{Activity, Step};
+use bawwab_model::Activity;
 use chrono::{DateTime, TimeDelta, Utc};
 
 use super::Record;
@@ -18,12 +18,9 @@ impl Record {
         let first =
             DateTime::<Utc>::UNIX_EPOCH + TimeDelta::hours(now.timestamp() / 3600 - HOURS + 1);
         let hours = self.store.calls_by_hour(person.tenant, first, HOURS).await?;
-        let mut unknown_outcomes = self
-            .config
-            .read(person)
-            .unknown_outcomes(now - UNKNOWN_SHOWN_FOR, MOST_UNKNOWN)
-            .await?;
-        unknown_outcomes.iter_mut().for_each(Step::conceal);
+        let since = now - UNKNOWN_SHOWN_FOR;
+        let unknown_outcomes =
+            self.config.read(person).unknown_outcomes(since, MOST_UNKNOWN).await?;
         Ok(Activity { hours, unknown_outcomes })
     }
 }

@@ -1,6 +1,7 @@
 //! The record of calls: runs, their steps, and how long they are kept.
 
 mod activity;
+pub(crate) mod calls;
 mod log;
 mod open_runs;
 pub(crate) mod outcome;
@@ -8,6 +9,7 @@ mod overflow;
 pub(crate) mod runs;
 mod unrecorded;
 mod upkeep;
+mod view;
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -18,7 +20,7 @@ use parking_lot::Mutex;
 use self::{open_runs::OpenRuns, unrecorded::Unrecorded};
 use crate::{admission::Admission, config::ConfigService, runtime::Runtime};
 
-/// Keeps runs and their steps.
+/// Keeps runs, their calls and their steps.
 pub struct Record {
     pub(crate) runtime: Arc<Runtime>,
     pub(crate) store: Store,

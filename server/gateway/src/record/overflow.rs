@@ -1,10 +1,9 @@
-//! Recording a step only while its agent has allowance left. The steps that are left out are
-//! counted.
+//! Recording what was not sent only while its agent has allowance left. What is left out is counted.
 
 use std::collections::BTreeMap;
 
-use bawwab_model::{AgentId, Rule, Run, Step, StepType};
-use bawwab_store::Durability;
+use bawwab_model::{AgentId, CallRecord, Code, Rule, Run, Step, StepType};
+use bawwab_store::{Durability, kept_size};
 use chrono::TimeDelta;
 
 use super::{Record, unrecorded::Unrecorded};
@@ -12,29 +11,36 @@ use crate::{admission::allowance::Stored, identity::Caller, result::Result};
 
 /// How often the counts of what was not kept go on the record.
 const COUNTING: TimeDelta = TimeDelta::minutes(1);
-/// The store cuts a step's values to about this.
-const LARGEST_STEP: usize = 80 << 10;
 
 impl Record {
-    /// Records a step if its agent has allowance left, and otherwise only counts it.
+    /// Records a call that was not sent if its agent has allowance left, and otherwise only counts
+    /// it.
     pub(crate) async fn record_within_allowance(
         &self,
         caller: &Caller,
         run: &Run,
         what: Stored,
-        step: Step,
+        kind: StepType,
+        call: CallRecord,
     ) -> Result<()> {
-        if self.may_keep(caller, run, what, &step) {
-            self.store.record(caller.tenant, run, step, Durability::Committed).await?;
+        if self.may_keep(caller, run, what, kept_size(&call), call.code) {
+            self.store.record_call(caller.tenant, run, kind, call, Durability::Committed).await?;
         }
         Ok(())
     }
 
-    /// Spends the agent's allowance on a step, and returns whether it may be stored. If not, the
-    /// step is counted.
-    pub(crate) fn may_keep(&self, caller: &Caller, run: &Run, what: Stored, step: &Step) -> bool {
-        let size = step.size().min(LARGEST_STEP);
-        if self.admission.allowances.spend(run.agent_id, what, size, step.at).is_ok() {
+    /// Spends the agent's allowance on so many bytes, and returns whether they may be stored. If
+    /// not, they are counted under their refusal's `code`, or else as `what`.
+    pub(crate) fn may_keep(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        what: Stored,
+        size: usize,
+        code: Option<Code>,
+    ) -> bool {
+        let now = self.store.now();
+        if self.admission.allowances.spend(run.agent_id, what, size, now).is_ok() {
             return true;
         }
         self.runtime.metrics.steps_not_kept.inc();
@@ -42,10 +48,10 @@ impl Record {
         let unrecorded = all.entry(run.agent_id).or_insert_with(|| Unrecorded {
             tenant: caller.tenant,
             run: run.clone(),
-            since: step.at,
+            since: now,
             counts: BTreeMap::new(),
         });
-        let label = step.code.map_or_else(|| what.to_string(), |code| code.to_string());
+        let label = code.map_or_else(|| what.to_string(), |code| code.to_string());
         *unrecorded.counts.entry(label).or_default() += 1;
         false
     }
@@ -68,7 +74,7 @@ impl Record {
                 rule: Some(Rule::StorageLimit),
                 ..Step::new(run.id, StepType::Note, "bawwab", now)
             };
-            self.store.record(tenant, &run, note, Durability::Committed).await?;
+            self.store.record_step(tenant, &run, note).await?;
         }
         Ok(())
     }

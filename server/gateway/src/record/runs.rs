@@ -1,18 +1,17 @@
-//! Runs: which one a call joins, and who may see what in its steps.
+//! Runs: opening them, and finding the one that a call joins.
 
 use bawwab_model::{
-    Actor, Agent, AgentId, Code, ConnectionId, FieldError, Flaw, NewRun, OpenedRun, Page, Paging,
-    ProjectId, Run, RunId, Step, TenantId, Token, TokenId,
+    Actor, Agent, Code, ConnectionId, FieldError, Flaw, NewRun, OpenedRun, Principal, Run, RunId,
+    TenantId, Token, TokenId,
 };
-use bawwab_policy::approval::is_approver;
-use bawwab_store::{BearerKind, Change, Filter, StoredApproval};
+use bawwab_store::{BearerKind, Change, Filter};
 use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{Record, open_runs::IDLE};
 use crate::{
     admission::allowance::Stored,
     config::references::check_hired,
-    identity::{Admin, Caller, Person},
+    identity::{Admin, Caller},
     result::Result,
 };
 
@@ -22,7 +21,7 @@ impl Record {
     /// Returns the run that a call belongs to. That is the token's own run, else the one that the
     /// caller named, else the token's current one, which is opened if need be.
     pub async fn join_run(&self, caller: &Caller, named: Option<RunId>) -> Result<Run> {
-        let Token { id: token_id, agent_id, project_id, run_id, .. } = caller.token;
+        let Token { id: token_id, run_id, .. } = caller.token;
         let foreign = || FieldError::invalid("Bawwab-Run", "names no run that this token can join");
         if run_id.zip(named).is_some_and(|(own, named)| own != named) {
             return Err(foreign().into());
@@ -37,19 +36,17 @@ impl Record {
 
         let mut reader = self.store.read(caller.tenant);
         let run = match key.1 {
-            Some(id) => reader
-                .first(
-                    Filter::by("id", &id).and("agent_id", &agent_id).and("project_id", &project_id),
-                )
-                .await?
-                .ok_or_else(foreign)?,
+            Some(id) => {
+                let own = Filter::of_principal(caller.principal()).and("id", &id);
+                reader.first(own).await?.ok_or_else(foreign)?
+            }
             None => {
                 let latest: Option<Run> =
                     reader.first(Filter::by("token_id", &token_id).newest_first()).await?;
                 match latest.filter(is_open) {
                     Some(open) => open,
                     None => {
-                        let new = new_run(agent_id, project_id, token_id, now);
+                        let new = new_run(caller.principal(), token_id, now);
                         self.store.agree_on_run(caller.tenant, new, IDLE).await?
                     }
                 }
@@ -63,9 +60,10 @@ impl Record {
 
     /// Opens a run for an agent, and returns it with its token.
     pub async fn open_run(&self, admin: &Admin, new: NewRun) -> Result<OpenedRun> {
-        let agent = new.agent_id.ok_or(Flaw::Required.at("agent_id"))?;
-        let mut change = self.config.change(admin).await?;
-        let opened = add_run(&mut change, agent, new.project_id, None).await?;
+        let agent_id = new.agent_id.ok_or(Flaw::Required.at("agent_id"))?;
+        let mut change = self.config.change_tokens(admin).await?;
+        let principal = Principal { tenant: admin.tenant, agent_id, project_id: new.project_id };
+        let opened = add_run(&mut change, principal, None).await?;
         change.commit().await?;
         Ok(opened)
     }
@@ -81,26 +79,7 @@ impl Record {
             return Err(Code::Forbidden.because("A run's token cannot open another run."));
         }
         self.admission.allowances.spend(agent, Stored::Run, 0, self.store.now())?;
-        self.start_run(caller.tenant, caller.actor(), agent, project, Some(&caller.token)).await
-    }
-
-    /// Lists a run's steps, oldest first. Their values are concealed unless the person oversees the
-    /// agent, or is an approver of that step's call.
-    pub async fn steps(&self, person: &Person, id: RunId, paging: &Paging) -> Result<Page<Step>> {
-        let mut reader = self.config.read(person);
-        let run: Run = reader.get(&id).await?;
-        let mut page = reader.steps(id, paging).await?;
-        if person.oversees(reader.find::<Agent>(&run.agent_id).await?.as_ref()) {
-            return Ok(page);
-        }
-        for step in &mut page.data {
-            let approval =
-                reader.first::<StoredApproval>(Filter::by("id", &step.approval_id)).await?;
-            if !approval.is_some_and(|it| is_approver(&person.roles, &it.requirements)) {
-                step.conceal();
-            }
-        }
-        Ok(page)
+        self.start_run(caller.principal(), caller.actor(), Some(&caller.token)).await
     }
 
     /// Writes `credential.access`, once per run and connection.
@@ -124,14 +103,12 @@ impl Record {
     /// opened it.
     pub(crate) async fn start_run(
         &self,
-        tenant: TenantId,
+        principal: Principal,
         actor: Actor,
-        agent_id: AgentId,
-        project_id: Option<ProjectId>,
         parent: Option<&Token>,
     ) -> Result<OpenedRun> {
-        let mut change = self.store.change(tenant, actor).await?;
-        let opened = add_run(&mut change, agent_id, project_id, parent).await?;
+        let mut change = self.store.change_tokens(principal.tenant, actor).await?;
+        let opened = add_run(&mut change, principal, parent).await?;
         change.commit().await?;
         Ok(opened)
     }
@@ -140,13 +117,13 @@ impl Record {
 /// Adds a run and its token to a change. The token does not outlive `parent`.
 pub(crate) async fn add_run(
     change: &mut Change,
-    agent_id: AgentId,
-    project_id: Option<ProjectId>,
+    principal: Principal,
     parent: Option<&Token>,
 ) -> Result<OpenedRun> {
+    let Principal { tenant: _, agent_id, project_id } = principal;
     change.find::<Agent>(&agent_id).await?.ok_or(Flaw::NotFound.at("agent_id"))?;
     check_hired(change, agent_id, project_id).await?;
-    let run = new_run(agent_id, project_id, TokenId::generate(), change.now);
+    let run = new_run(principal, TokenId::generate(), change.now);
     let longest = change.now + RUN_TOKEN_LIFE;
     let expires_at =
         Some(parent.and_then(|it| it.expires_at).map_or(longest, |at| at.min(longest)));
@@ -164,12 +141,8 @@ pub(crate) async fn add_run(
     Ok(OpenedRun { run, token, expires_at })
 }
 
-fn new_run(
-    agent_id: AgentId,
-    project_id: Option<ProjectId>,
-    token_id: TokenId,
-    now: DateTime<Utc>,
-) -> Run {
+fn new_run(principal: Principal, token_id: TokenId, now: DateTime<Utc>) -> Run {
+    let Principal { tenant: _, agent_id, project_id } = principal;
     Run {
         id: RunId::generate(),
         agent_id,

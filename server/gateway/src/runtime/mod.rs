@@ -6,17 +6,11 @@ pub(crate) mod metrics;
 use std::{fmt::Display, sync::Arc};
 
 use bawwab_model::Code;
-use chrono::TimeDelta;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::Instrument;
 
 use self::metrics::Metrics;
 use crate::result::Result;
-
-/// How often an instance renews its claim on the approved call or workflow step that it is running.
-pub(crate) const LEASE: TimeDelta = TimeDelta::seconds(5);
-/// How late a renewal may be before the outcome counts as unknown.
-pub(crate) const GRACE: TimeDelta = TimeDelta::seconds(10);
 
 /// Runs background tasks, and waits for them when Bawwab stops.
 #[derive(Default)]

@@ -2,8 +2,8 @@
 
 use std::{sync::Arc, time::Instant};
 
-use bawwab_connectors::{ByteStream, GitRequest, Target};
-use bawwab_model::{GitAction, GitCall, Run, Step, StepType};
+use bawwab_connectors::{ByteStream, Failure, GitRequest, Target};
+use bawwab_model::{CallRecord, GitAction, GitCall, Run, ToolResult};
 use bawwab_store::Recorded;
 
 use super::{Upstream, failure::explain};
@@ -40,7 +40,7 @@ impl Upstream {
             .await
     }
 
-    /// Sends a git request, and returns the host's answer as a stream. A failure is recorded, and
+    /// Sends a git request, and returns the host's answer as a stream. The outcome is recorded, and
     /// does not change the connection's health.
     pub(crate) async fn send_git(
         self: &Arc<Self>,
@@ -48,6 +48,7 @@ impl Upstream {
         run: &Run,
         target: &Target,
         recorded: &Recorded,
+        record: &CallRecord,
         request: GitRequest,
     ) -> Result<ByteStream> {
         let has_own_secret = target.system.git().is_some_and(|git| git.secret.is_some());
@@ -63,21 +64,14 @@ impl Upstream {
             self.with_fresh_token(target, send).await.1
         };
         self.runtime.metrics.time_upstream(Kind::Git, began.elapsed());
-        let mut failure = match answer {
-            Ok(answer) => return Ok(answer),
-            Err(failure) => failure,
-        };
-        failure.may_have_run &=
-            recorded.git().is_some_and(|call| matches!(call.action, GitAction::Push(_)));
-        let (problem, tool) = (explain(&failure), recorded.call().permitted.full_name());
-        let step = Step {
-            code: Some(problem.code),
-            detail: Some(problem.detail.clone()),
-            connection_id: Some(target.connection_id),
-            traceparent: caller.traceparent(),
-            ..Step::new(run.id, StepType::ToolResult, tool, self.store.now())
-        };
-        self.store.record(target.tenant, run, step, recorded.durability()).await?;
-        Err(problem)
+        let is_push = recorded.git().is_some_and(|call| matches!(call.action, GitAction::Push(_)));
+        let answer = answer.map_err(|failure| {
+            explain(&Failure { may_have_run: failure.may_have_run && is_push, ..failure })
+        });
+        // The answer is a stream, so the record keeps only that there was one.
+        let answered = ToolResult::default();
+        let outcome = answer.as_ref().map(|_| &answered);
+        let ended = record.clone().ended(outcome, began.elapsed(), self.store.now());
+        self.record_end(target.tenant, run, ended, recorded.durability()).await.and(answer)
     }
 }

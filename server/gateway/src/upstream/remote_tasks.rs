@@ -3,9 +3,7 @@
 //! Agents use the same credential, so a remote agent cannot tell whose task is whose. An agent may
 //! therefore name only the ids that were in answers to its own calls.
 
-use bawwab_model::{
-    Actor, Code, FieldError, JsonObject, Principal, Problem, RemoteId, TenantId, ToolResult,
-};
+use bawwab_model::{Actor, Code, FieldError, JsonObject, Principal, Problem, RemoteId, ToolResult};
 use bawwab_policy::{Call, Permitted, review::digest};
 use bawwab_store::RemoteClaim;
 use serde_json::{Value, json};
@@ -18,13 +16,12 @@ impl Upstream {
     /// else's id gets the same answer as one that does not exist.
     pub(crate) async fn check_claims(
         &self,
-        tenant: TenantId,
         principal: Principal,
         tool: &Permitted,
         arguments: &JsonObject,
     ) -> Result<()> {
         for (field, claim) in claims(principal, tool, arguments) {
-            if self.store.read(tenant).find::<RemoteClaim>(&claim.id).await?.is_none() {
+            if self.store.read(principal.tenant).find::<RemoteClaim>(&claim.id).await?.is_none() {
                 let detail = "was not given to you by this remote agent";
                 let error = FieldError::invalid(format!("arguments.{field}"), detail);
                 return Err(Problem::fields(Code::InvalidArguments, vec![error]));
@@ -36,7 +33,6 @@ impl Upstream {
     /// Stores the new ids in a remote agent's answer as this principal's.
     pub(super) async fn keep_claims(
         &self,
-        tenant: TenantId,
         principal: Principal,
         call: &Call,
         result: &ToolResult,
@@ -48,7 +44,7 @@ impl Upstream {
         if given.is_empty() {
             return Ok(());
         }
-        let mut change = self.store.change(tenant, Actor::System).await?;
+        let mut change = self.store.change(principal.tenant, Actor::System).await?;
         for (_, claim) in &given {
             change.put(claim).await?;
         }
@@ -65,7 +61,8 @@ fn claims(
     let connector = &tool.owner().connector;
     let Some(remote) = connector.system.a2a() else { return Vec::new() };
     let claim = |field: RemoteId| {
-        let Principal { agent_id, project_id } = principal;
+        // The row has the tenant.
+        let Principal { tenant: _, agent_id, project_id } = principal;
         let owner = project_id.map_or(json!(agent_id), |project| json!([agent_id, project]));
         let id = digest(json!([connector.id, remote.card_url, owner, field, field.of(fields)?]));
         Some((field, RemoteClaim { id, connector_id: connector.id }))

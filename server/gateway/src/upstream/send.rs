@@ -3,17 +3,17 @@
 use std::{sync::Arc, time::Instant};
 
 use bawwab_connectors::{CallContext, Failure, Target};
-use bawwab_model::{
-    Actor, ApprovalId, Code, Run, Step, StepType, TenantId, ToolResult, traceparent,
-};
+use bawwab_model::{Actor, CallRecord, Code, Run, StepType, TenantId, ToolResult};
 use bawwab_policy::{Cleared, Redactor};
-use bawwab_store::Durability;
+use bawwab_store::{Durability, Recorded, StoredApproval};
 
 use super::{
     Upstream,
     failure::{explain, last_check},
 };
-use crate::{config::snapshot::Snapshot, result::Result, runtime::labels::Kind};
+use crate::{
+    config::snapshot::Snapshot, record::calls::decided_by, result::Result, runtime::labels::Kind,
+};
 
 /// On whose behalf a call is sent, and on which run it is recorded.
 #[derive(Clone)]
@@ -22,15 +22,15 @@ pub(crate) struct Sender<'a> {
     pub actor: Actor,
     pub run: &'a Run,
     /// Set if people approved the call.
-    pub approval_id: Option<ApprovalId>,
+    pub approval: Option<&'a StoredApproval>,
 }
 
 /// What came of a call that was recorded.
 pub(crate) struct SentCall {
     pub answer: Result<ToolResult>,
-    /// The `tool.result` step, which must be committed before anyone has the answer.
-    pub step: Step,
-    durability: Durability,
+    /// How the call ended, which must be committed before anyone has the answer.
+    pub ended: CallRecord,
+    recorded: Recorded,
     /// Whether Bawwab kept the call back after recording it, so that it can be sent later.
     pub was_withheld: bool,
 }
@@ -45,20 +45,20 @@ impl Upstream {
         context: &CallContext,
     ) -> Result<Result<ToolResult>> {
         let (tenant, run) = (sender.tenant, sender.run);
-        let SentCall { answer, step, durability, .. } =
+        let SentCall { answer, ended, recorded, .. } =
             self.send(sender, snapshot, cleared, context).await?;
-        Ok(self.record_result(tenant, run, step, durability).await.and(answer))
+        Ok(self.record_end(tenant, run, ended, recorded.durability()).await.and(answer))
     }
 
-    /// Commits the result of a call that was sent. If that fails, its outcome is unknown.
-    pub(crate) async fn record_result(
+    /// Commits how a call that was sent has ended. If that fails, its outcome is unknown.
+    pub(crate) async fn record_end(
         &self,
         tenant: TenantId,
         run: &Run,
-        step: Step,
+        ended: CallRecord,
         durability: Durability,
     ) -> Result<()> {
-        self.store.record(tenant, run, step, durability).await.map_err(|error| {
+        self.store.record_end(tenant, run, ended, durability).await.map_err(|error| {
             self.runtime.metrics.record_failures.inc();
             tracing::error!(%error, "cannot record a call's result");
             Code::OutcomeUnknown.because("The call was sent, but its answer could not be recorded. Do not repeat it before you have checked what happened.")
@@ -74,7 +74,7 @@ impl Upstream {
         cleared: Cleared,
         context: &CallContext,
     ) -> Result<SentCall> {
-        let Sender { tenant, actor, run, approval_id } = sender;
+        let Sender { tenant, actor, run, approval } = sender;
         let permitted = cleared.call().permitted.clone();
         let connection = permitted.connection_id();
         let target = snapshot.target(connection)?;
@@ -95,16 +95,15 @@ impl Upstream {
                 Code::UpstreamError.because("The agent cancelled the call before it was sent.")
             );
         }
-        let step = |kind: StepType| Step {
-            approval_id,
-            connection_id: Some(connection),
-            traceparent: traceparent(context.trace.as_ref()),
-            ..Step::new(run.id, kind, permitted.full_name(), self.store.now())
-        };
+        let mut record = self.record.new_call(run, permitted.full_name(), context.trace.as_ref());
+        if let Some(approval) = approval {
+            (record.id, record.approval_id) = (approval.call_id, Some(approval.id));
+        }
+        let record = decided_by(record, snapshot, Some(&permitted));
         let mut redactor = Redactor::new(permitted.tool());
         let arguments = Some(redactor.arguments(&cleared.call().arguments));
-        let called = Step { arguments, ..step(StepType::ToolCalled) };
-        let recorded = self.store.record_call(tenant, run, called, cleared).await?;
+        let (kind, started) = (StepType::ToolCalled, CallRecord { arguments, ..record.clone() });
+        let recorded = self.store.record_start(tenant, run, kind, started, cleared).await?;
 
         let (config, agent, tool) = (self.config.clone(), run.agent_id, permitted.clone());
         let not_stopped = move || match config.snapshots.get(tenant) {
@@ -119,10 +118,9 @@ impl Upstream {
         let (target, answer) = self.with_fresh_token(target, send).await;
         let took = began.elapsed();
         self.runtime.metrics.time_upstream(Kind::Connector(target.system.kind()), took);
-        let duration_ms = took.as_millis().try_into().ok();
         if let Ok(result) = &answer
             && let Err(error) =
-                self.keep_claims(tenant, run.principal(), recorded.call(), result).await
+                self.keep_claims(recorded.principal(), recorded.call(), result).await
         {
             tracing::warn!(%error, "cannot store whose a remote task is");
         }
@@ -135,19 +133,17 @@ impl Upstream {
             tracing::warn!(%error, "cannot store a connection's health");
         }
         let problem = shown.as_ref().map(explain);
-        let step = Step {
-            duration_ms,
+        let answer = answer.map_err(|failure| explain(&failure));
+        let outcome = answer.as_ref().map_err(|exact| problem.as_ref().unwrap_or(exact));
+        let ended = CallRecord {
             result: answer.as_ref().ok().map(|result| redactor.result(result)),
-            is_error: answer.as_ref().is_ok_and(|result| result.is_error == Some(true)),
-            code: problem.as_ref().map(|problem| problem.code),
-            detail: problem.map(|problem| problem.detail),
-            ..step(StepType::ToolResult)
+            ..record.ended(outcome, took, self.store.now())
         };
         Ok(SentCall {
             was_withheld: shown.is_some_and(|failure| failure.withheld.is_some()),
-            answer: answer.map_err(|failure| explain(&failure)),
-            step,
-            durability: recorded.durability(),
+            answer,
+            ended,
+            recorded,
         })
     }
 

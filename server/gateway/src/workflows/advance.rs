@@ -8,17 +8,14 @@ use bawwab_model::{
     ToolResult, traceparent,
 };
 use bawwab_policy::workflow::value_of;
-use bawwab_store::{Change, Filter, StoredApproval, StoredExecution};
+use bawwab_store::{Change, Filter, GRACE, LEASE, StoredApproval, StoredExecution};
 use futures::future::join_all;
 
 use super::{
     Workflows,
     step::{label, mark},
 };
-use crate::{
-    result::Result,
-    runtime::{GRACE, LEASE},
-};
+use crate::result::Result;
 
 impl Workflows {
     /// Advances every execution that is due.
@@ -111,14 +108,17 @@ impl Workflows {
             return self.approvals.outcome(change, &held).await;
         }
         let why = "Bawwab stopped while this node was running. It may have run, and nothing will retry it.";
-        let run: Run = change.get(&execution.run_id).await?;
-        let step = Step {
-            code: Some(Code::OutcomeUnknown),
-            detail: Some(why.to_owned()),
-            traceparent: traceparent(execution.trace.as_ref()),
-            ..Step::new(run.id, StepType::ToolResult, label(execution), change.now)
-        };
-        change.record(&run, step).await?;
+        // The instance may have died before the call was recorded, or after it had ended.
+        if !change.end_running_calls(execution.run_id).await? {
+            let run: Run = change.get(&execution.run_id).await?;
+            let step = Step {
+                code: Some(Code::OutcomeUnknown),
+                detail: Some(why.to_owned()),
+                traceparent: traceparent(execution.trace.as_ref()),
+                ..Step::new(run.id, StepType::ToolResult, label(execution), change.now)
+            };
+            change.record_step(&run, step).await?;
+        }
         Ok(Err(Code::OutcomeUnknown.because(why)))
     }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bawwab_connectors::SignedEvent;
 use bawwab_model::{
-    Actor, Code, DEEPEST_JSON, EVENT, ExecutionId, ExecutionStatus, Receipt, SignatureScheme,
-    TenantId, Trace, TriggerId, Workflow, WorkflowId, nesting, parse_json, trim,
+    Actor, Code, DEEPEST_JSON, EVENT, ExecutionId, ExecutionStatus, Principal, Receipt,
+    SignatureScheme, TenantId, Trace, TriggerId, Workflow, WorkflowId, nesting, parse_json, trim,
 };
 use bawwab_store::{Change, Filter, StoredExecution, StoredTrigger};
 use chrono::{DateTime, Utc};
@@ -80,7 +80,9 @@ impl Workflows {
             return Err(Code::RateLimited.because(why).retry_after(60));
         }
         // Nobody is shown the run's token. Revoking it stops the execution.
-        let run = add_run(change, workflow.agent_id, workflow.project_id, None).await?.run;
+        let (agent_id, project_id) = (workflow.agent_id, workflow.project_id);
+        let principal = Principal { tenant: change.tenant(), agent_id, project_id };
+        let run = add_run(change, principal, None).await?.run;
         let id = ExecutionId::generate();
         let known = self.store.keyring.seal_json(change.tenant(), id, &json!({EVENT: event}))?;
         let execution = StoredExecution {

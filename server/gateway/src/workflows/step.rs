@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use bawwab_connectors::{CallContext, HttpAnswer, HttpApi, HttpBody, HttpRequest};
 use bawwab_model::{
-    AgentStatus, BaseUrl, Code, HttpCredentialId, HttpNode, NodeAction, Run, Step, StepType,
-    TenantId, Token, ToolCall, ToolResult, WorkflowNode, traceparent,
+    AgentStatus, BaseUrl, CallRecord, Code, HttpCredentialId, HttpNode, NodeAction, Run, StepType,
+    TenantId, Token, ToolCall, ToolResult, WorkflowNode,
 };
 use bawwab_policy::{
     Mask,
@@ -13,6 +13,7 @@ use bawwab_policy::{
 };
 use bawwab_store::{Durability, StoredExecution};
 use serde_json::{Value, json};
+use tracing::Instrument;
 
 use super::Workflows;
 use crate::{
@@ -56,7 +57,8 @@ impl Workflows {
         match self.prepare_node(tenant, &run, execution).await {
             Ok((caller, Ready::Http(ready))) => {
                 let began = Instant::now();
-                let answer = self.send_request(&caller, &run, &ready).await;
+                let answer =
+                    self.send_request(&caller, &run, &ready).instrument(caller.span(&run)).await;
                 self.record.note_call(
                     Kind::Http,
                     &caller,
@@ -77,13 +79,9 @@ impl Workflows {
                 }
             }
             Err(refusal) => {
-                let step = Step {
-                    code: Some(refusal.code),
-                    detail: Some(refusal.detail.clone()),
-                    traceparent: traceparent(execution.trace.as_ref()),
-                    ..Step::new(run.id, StepType::ToolRefused, label(execution), self.store.now())
-                };
-                self.store.record(tenant, &run, step, Durability::Committed).await?;
+                let call = self.record.new_call(&run, label(execution), execution.trace.as_ref());
+                let (kind, refused) = (StepType::ToolRefused, call.refused(&refusal));
+                self.store.record_call(tenant, &run, kind, refused, Durability::Committed).await?;
                 Err(refusal)
             }
         }
@@ -197,15 +195,12 @@ impl Workflows {
         run: &Run,
         ready: &ReadyRequest,
     ) -> Result<ToolResult> {
-        let step = |kind: StepType| Step {
-            traceparent: caller.traceparent(),
-            ..Step::new(run.id, kind, HTTP_REQUEST, self.store.now())
-        };
-        let called =
-            Step { arguments: Some(ready.arguments.clone()), ..step(StepType::ToolCalled) };
+        let call = self.record.new_call(run, HTTP_REQUEST, caller.trace.as_ref());
+        let started = CallRecord { arguments: Some(ready.arguments.clone()), ..call.clone() };
+        let _lease = self.store.lease(call.id);
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         change.note_credential_access(run.id, ready.credential).await?;
-        change.record(run, called).await?;
+        change.record_call(run, Some(StepType::ToolCalled), started).await?;
         change.commit().await?;
 
         let began = Instant::now();
@@ -222,15 +217,9 @@ impl Workflows {
             ready.mask.json(&mut shown);
             shown
         });
-        let ended = Step {
-            duration_ms: began.elapsed().as_millis().try_into().ok(),
-            result: shown,
-            is_error: answer.as_ref().is_ok_and(|result| result.is_error == Some(true)),
-            code: answer.as_ref().err().map(|problem| problem.code),
-            detail: answer.as_ref().err().map(|problem| problem.detail.clone()),
-            ..step(StepType::ToolResult)
-        };
-        self.upstream.record_result(caller.tenant, run, ended, Durability::Synced).await.and(answer)
+        let ended = call.ended(answer.as_ref(), began.elapsed(), self.store.now());
+        let ended = CallRecord { result: shown, ..ended };
+        self.upstream.record_end(caller.tenant, run, ended, Durability::Synced).await.and(answer)
     }
 }
 

@@ -18,27 +18,19 @@ words!(
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Rule {
     /// An admin has stopped these calls.
-    Stop {
-        id: StopId,
-    },
+    Stop { id: StopId },
     /// The manifest does not list the tool.
     Manifest,
     /// No grant matches, and what is not allowed is denied.
     DefaultDeny,
     /// This grant allows or denies the tool.
-    Grant {
-        id: GrantId,
-        level: Level,
-        tool_pattern: Pattern,
-    },
+    Grant { id: GrantId, level: Level, tool_pattern: Pattern },
     /// The connector is scoped, and the call is in no project.
     ProjectNeeded,
     /// The project has not given this connector to the agent.
     Engagement,
     /// The connector is not active.
-    ConnectorStatus {
-        status: ConnectorStatus,
-    },
+    ConnectorStatus { status: ConnectorStatus },
     /// The server offers the tool, but nobody has adopted it.
     NotReviewed,
     /// The tool has drifted: the server has changed or dropped it since its review.
@@ -46,30 +38,19 @@ pub enum Rule {
     /// A limit, a redact path or the scope names an argument that the tool no longer has.
     MissingArgument,
     /// The policy from the tool's review holds or blocks its calls.
-    ToolPolicy {
-        policy: ToolPolicy,
-    },
+    ToolPolicy { policy: ToolPolicy },
     /// The tool is a database's `query.execute`, which always waits for approval.
     ForcedGate,
     /// A human-in-the-loop rule of the manifest, an org unit or the tenant matches the tool.
-    HitlRule {
-        level: Level,
-        node_id: Option<NodeId>,
-        tool_pattern: Pattern,
-    },
+    HitlRule { level: Level, node_id: Option<NodeId>, tool_pattern: Pattern },
     /// No rule matches, and the manifest's `hitl.default` is `review`.
     HitlDefault,
     /// The same call has already run or may have, so repeating it needs approval.
     Repeat,
     /// This approval policy matches the tool.
-    ApprovalPolicy {
-        id: ApprovalPolicyId,
-        tool_pattern: Pattern,
-    },
+    ApprovalPolicy { id: ApprovalPolicyId, tool_pattern: Pattern },
     /// No connection was found, or this one cannot be used.
-    Connection {
-        connection_id: Option<ConnectionId>,
-    },
+    Connection { connection_id: Option<ConnectionId> },
     /// The tool has no scope argument, and is not marked `unscoped`.
     NoScopeArgument,
     /// The engagement has no scope for this connector.

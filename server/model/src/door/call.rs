@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    AgentId, ApprovalId, ApprovalStatus, HoldSeconds, JsonObject, PageSize, ProjectId,
+    AgentId, ApprovalId, ApprovalStatus, HoldSeconds, JsonObject, PageSize, ProjectId, TenantId,
     ToolDefinition,
 };
 
@@ -22,6 +22,7 @@ pub struct OfferedTool {
     pub requires_approval: bool,
 }
 
+/// Which page of an agent's tools to list.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
@@ -33,6 +34,7 @@ pub struct ToolPaging {
     pub cursor: Option<String>,
 }
 
+/// An agent's request to call a tool.
 #[derive(Debug, Clone, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ToolCall {
@@ -48,9 +50,11 @@ pub struct ToolCall {
     pub repeats_a_key: bool,
 }
 
-/// Whom a call is made for. Nothing that a system keeps for one principal reaches another.
+/// Whom a call is made for. Runs, retries, upstream sessions and remote tasks are each kept under
+/// one, and nothing that is kept for one principal reaches another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Principal {
+    pub tenant: TenantId,
     pub agent_id: AgentId,
     pub project_id: Option<ProjectId>,
 }
@@ -74,11 +78,13 @@ pub struct ToolResult {
 }
 
 impl ToolResult {
+    /// Appends a block of text to the content.
     pub fn with_text(mut self, text: impl Into<String>) -> Self {
         self.content.push(json!({"type": "text", "text": text.into()}));
         self
     }
 
+    /// Sets one key of `_meta`.
     pub fn with_meta(mut self, key: &str, value: Value) -> Self {
         self.meta.get_or_insert_default().insert(key.to_owned(), value);
         self
@@ -98,6 +104,7 @@ pub struct PendingCall {
     pub due_at: DateTime<Utc>,
 }
 
+/// How long to wait for a held call.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]

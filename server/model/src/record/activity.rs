@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use crate::Step;
 
+/// The last day's calls, and the recent ones whose outcome is unknown.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Activity {
     /// The last 24 hours of the clock, oldest first. The last is still under way.
@@ -15,7 +16,7 @@ pub struct Activity {
     pub unknown_outcomes: Vec<Step>,
 }
 
-/// A held call counts when it is held, and again if it runs.
+/// The calls of one hour, by outcome. A held call counts when it is held, and again if it runs.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct HourOfCalls {
     pub start: DateTime<Utc>,

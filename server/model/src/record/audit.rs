@@ -7,6 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{AgentId, ApiKeyId, AuditId, Comment, Email, Flaw, Name, UserId, words};
 
+/// Who made a change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Actor {
@@ -26,6 +27,7 @@ pub enum Actor {
     System,
 }
 
+/// One change, as the audit log has it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct AuditEntry {
     pub id: AuditId,
@@ -60,6 +62,7 @@ impl TryFrom<String> for ActorId {
     }
 }
 
+/// Which entries of the audit log to list.
 #[derive(Debug, Clone, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
@@ -77,6 +80,7 @@ pub struct AuditFilter {
 }
 
 words!(
+    /// The file format of an export.
     #[derive(Default)]
     ExportFormat {
         #[default]
@@ -85,6 +89,7 @@ words!(
     }
 );
 
+/// How to export the audit log.
 #[derive(Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ExportQuery {

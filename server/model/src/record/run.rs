@@ -7,10 +7,11 @@ use strum::{Display, EnumString};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    AgentId, ApprovalId, Code, ConnectionId, Principal, ProjectId, Rule, RunId, StepId, TokenId,
-    json_length,
+    AgentId, ApprovalId, CallId, Code, ConnectionId, Principal, ProjectId, Rule, RunId, StepId,
+    TenantId, TokenId,
 };
 
+/// A stretch of one agent's work, which groups its calls.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Run {
     pub id: RunId,
@@ -23,11 +24,13 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn principal(&self) -> Principal {
-        Principal { agent_id: self.agent_id, project_id: self.project_id }
+    /// Returns whom the run's calls are made for.
+    pub fn principal(&self, tenant: TenantId) -> Principal {
+        Principal { tenant, agent_id: self.agent_id, project_id: self.project_id }
     }
 }
 
+/// A request to open a run.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewRun {
@@ -37,6 +40,7 @@ pub struct NewRun {
     pub project_id: Option<ProjectId>,
 }
 
+/// A run that has just been opened, with its token.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct OpenedRun {
     #[serde(flatten)]
@@ -46,6 +50,7 @@ pub struct OpenedRun {
     pub expires_at: Option<DateTime<Utc>>,
 }
 
+/// Which runs to list.
 #[derive(Debug, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
@@ -54,6 +59,7 @@ pub struct RunFilter {
     pub project_id: Option<ProjectId>,
 }
 
+/// What a step says happened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, Display, EnumString)]
 #[derive(strum::EnumIter)]
 pub enum StepType {
@@ -92,10 +98,13 @@ pub enum StepType {
     Note,
 }
 
+/// One thing that happened in a run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Step {
     pub id: StepId,
     pub run_id: RunId,
+    /// The call that it is a step of. All of a call's steps have the same.
+    pub call_id: Option<CallId>,
     #[serde(rename = "type")]
     pub kind: StepType,
     pub at: DateTime<Utc>,
@@ -116,17 +125,19 @@ pub struct Step {
     pub detail: Option<String>,
     /// The system's result says `isError`.
     pub is_error: bool,
-    /// The arguments or the result were over 64 KiB, and are given as the start of their JSON text.
+    /// Long values in the arguments, the result or the detail were cut short.
     pub truncated: bool,
     /// The W3C trace context that its call came with.
     pub traceparent: Option<String>,
 }
 
 impl Step {
+    /// Makes a step with a new id and no content.
     pub fn new(run_id: RunId, kind: StepType, tool: &str, at: DateTime<Utc>) -> Self {
         Self {
             id: StepId::generate(),
             run_id,
+            call_id: None,
             kind,
             at,
             tool: tool.to_owned(),
@@ -142,12 +153,6 @@ impl Step {
             truncated: false,
             traceparent: None,
         }
-    }
-
-    /// About how many bytes of the caller's or the system's own it holds.
-    pub fn size(&self) -> usize {
-        let values: usize = self.arguments.iter().chain(&self.result).map(json_length).sum();
-        values + self.tool.len() + self.detail.as_ref().map_or(0, String::len)
     }
 
     /// Leaves only what every member may see.

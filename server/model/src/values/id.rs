@@ -17,6 +17,7 @@ macro_rules! ids {
         pub struct $name(Uuid);
 
         impl $name {
+            /// Makes a new id, which sorts after those that this process made before.
             pub fn generate() -> Self {
                 Self(Uuid::now_v7())
             }
@@ -47,6 +48,7 @@ ids! {
     ApprovalId "apr_",
     ApprovalPolicyId "pol_",
     AuditId "aud_",
+    CallId "cal_",
     ConnectionId "cxn_",
     ConnectorId "con_",
     DeliveryId "msg_",
@@ -60,7 +62,7 @@ ids! {
     RunId "run_",
     SecretId "sec_",
     StepId "stp_",
-StopId "sto_",
+    StopId "sto_",
     TenantId "ten_",
     TokenId "tok_",
     ToolId "tol_",
@@ -68,4 +70,23 @@ StopId "sto_",
     UserId "usr_",
     WebhookId "whk_",
     WorkflowId "wfl_",
+}
+
+impl CallId {
+    /// Returns the ids of the call's first step and of its result's, which need not be stored.
+    pub fn step_ids(self) -> (StepId, StepId) {
+        (StepId(self.0), StepId(Uuid::from_u128(self.0.as_u128().wrapping_add(1))))
+    }
+}
+
+impl From<StepId> for CallId {
+    fn from(first_step: StepId) -> Self {
+        Self(first_step.0)
+    }
+}
+
+impl From<ApprovalId> for CallId {
+    fn from(approval: ApprovalId) -> Self {
+        Self(approval.0)
+    }
 }

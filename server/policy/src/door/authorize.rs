@@ -94,7 +94,7 @@ impl Config {
         request: Request<'_>,
         no_manifest: &'a Manifest,
     ) -> Result<AgentRules<'a>, Problem> {
-        let Principal { agent_id, project_id } = request.principal;
+        let Principal { agent_id, project_id, .. } = request.principal;
         let active = self.agent(agent_id).filter(|agent| agent.status == AgentStatus::Active);
         let agent_rules = active.and_then(|agent| {
             let version = agent.manifest(request.manifest);

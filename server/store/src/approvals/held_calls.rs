@@ -3,27 +3,30 @@
 use std::collections::{HashMap, HashSet};
 
 use bawwab_model::{
-    AgentId, ApprovalId, ApprovalStatus, Code, ConnectionId, Decision, EarlierCall, HiddenValue,
-    JsonObject, Name, OpenRequirement, Principal, ProjectId, Requester, RunId, Stop, TenantId,
-    TokenId, ToolResult, Trace,
+    AgentId, ApprovalId, ApprovalStatus, CallId, Code, ConnectionId, Decision, EarlierCall,
+    HiddenValue, JsonObject, Name, OpenRequirement, Principal, ProjectId, RecordedOutcome,
+    Requester, RunId, Stop, TenantId, TokenId, ToolResult, Trace,
 };
 use bawwab_policy::Config;
 use chrono::{DateTime, Utc};
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    Change, Column, Error, Filter, Part, Reader, Result, Sealed, Store,
+    Change, Column, Error, Filter, Part, Payload, Reader, Result, Sealed, Store,
+    keys::payload::Place,
     rows::{column::Stored, table::table},
 };
 
 /// In a list, a larger value is left out.
-const LARGEST_LISTED: usize = 8 * 1024;
+const LARGEST_LISTED: usize = Payload::length_of(8 * 1024);
 
 /// A held call without its arguments and result. Those can be megabytes, and are read one call at
 /// a time.
 #[derive(Debug, Clone)]
 pub struct StoredApproval {
     pub id: ApprovalId,
+    pub call_id: CallId,
     pub status: ApprovalStatus,
     pub agent_id: AgentId,
     pub agent_name: Name,
@@ -35,18 +38,18 @@ pub struct StoredApproval {
     pub connection_id: ConnectionId,
     pub tool: String,
     pub read_only: bool,
-    /// The same for the same agent, project, tool and arguments.
+    /// The same for the same principal, tool and arguments.
     pub call_hash: String,
     /// Where the call would have gone when it was held.
     pub destination: String,
     pub hidden: Vec<HiddenValue>,
-    pub reason: Option<String>,
+    pub reason: Option<Payload>,
     /// The trace of the request that first asked for it.
     pub trace: Option<Trace>,
     pub requirements: Vec<OpenRequirement>,
     pub decisions: Vec<Decision>,
     pub code: Option<Code>,
-    pub detail: Option<String>,
+    pub detail: Option<Payload>,
     pub earlier: Option<EarlierCall>,
     pub created_at: DateTime<Utc>,
     /// When a timer next acts on it: to escalate or expire it, to start it, or to give up on the
@@ -65,8 +68,52 @@ table! {
     id: ApprovalId, status, agent_id, agent_name, requested_by, token_id, run_id, connector_name,
     connection_id, tool, read_only, call_hash, destination, hidden, reason, requirements, decisions,
     code, detail, earlier, created_at, due_at, finished_at, collected_at, paused_at, may_have_run,
-    project_id, trace;
+    project_id, trace, call_id;
     |approval| Part::Held(approval.agent_id, approval.tool.clone())
+}
+
+impl StoredApproval {
+    /// Returns whom the call is made for.
+    pub fn principal(&self, tenant: TenantId) -> Principal {
+        Principal { tenant, agent_id: self.agent_id, project_id: self.project_id }
+    }
+
+    /// Opens the reason that the agent gave.
+    pub fn reason(&self, reader: &Reader) -> Result<Option<String>> {
+        reader.open_of_approval(self.id, "reason", self.reason.as_ref())
+    }
+
+    /// Opens the words that say why the call has no result.
+    pub fn detail(&self, reader: &Reader) -> Result<Option<String>> {
+        reader.open_of_approval(self.id, "detail", self.detail.as_ref())
+    }
+
+    /// Seals and sets the agent's reason.
+    pub fn set_reason(&mut self, reader: &Reader, reason: Option<&String>) -> Result<()> {
+        self.reason = reader.seal_of_approval(self.id, "reason", reason)?;
+        Ok(())
+    }
+
+    /// Seals and sets the words that say why the call has no result.
+    pub fn set_detail(&mut self, reader: &Reader, detail: Option<&String>) -> Result<()> {
+        self.detail = reader.seal_of_approval(self.id, "detail", detail)?;
+        Ok(())
+    }
+}
+
+/// Returns the outcome of a held call with this status, if it has ended.
+pub(crate) fn outcome_of(status: ApprovalStatus) -> Option<RecordedOutcome> {
+    Some(match status {
+        ApprovalStatus::Pending | ApprovalStatus::Approved | ApprovalStatus::Running => {
+            return None;
+        }
+        ApprovalStatus::Succeeded => RecordedOutcome::Succeeded,
+        ApprovalStatus::Failed => RecordedOutcome::Failed,
+        ApprovalStatus::OutcomeUnknown => RecordedOutcome::Unknown,
+        ApprovalStatus::Rejected => RecordedOutcome::Rejected,
+        ApprovalStatus::Expired => RecordedOutcome::Expired,
+        ApprovalStatus::Cancelled => RecordedOutcome::Cancelled,
+    })
 }
 
 /// A held call's arguments and result, redacted.
@@ -79,7 +126,7 @@ pub struct ShownValues {
 }
 
 impl Change {
-    /// Stores and queues a new held call, with its arguments both sealed and redacted.
+    /// Stores and queues a new held call, with its arguments both exact and redacted.
     pub async fn add_approval(
         &mut self,
         approval: &StoredApproval,
@@ -88,28 +135,42 @@ impl Change {
     ) -> Result<()> {
         let tenant = self.tenant;
         let exact = self.keyring.seal_json(tenant, approval.id, exact)?;
+        let redacted = self.seal_of_approval(approval.id, "arguments", Some(redacted))?;
         let arguments = [("exact_arguments", exact.cell()), ("arguments", redacted.cell())];
         self.touch(approval);
         self.access.insert(tenant, approval, arguments, "").await?;
         self.requeue(approval).await
     }
 
-    /// Stores a held call's new state. The caller writes its audit entries.
+    /// Stores a held call's new state, and ends its record if it has ended. The caller writes its
+    /// audit entries.
     pub async fn put_approval(&mut self, approval: &StoredApproval) -> Result<()> {
         let tenant = self.tenant;
         self.touch(approval);
         self.access.update(tenant, approval).await?;
+        if let Some(outcome) = outcome_of(approval.status) {
+            let sql = "UPDATE calls SET outcome = $2, code = $3, ended_at = $4, leased_until = NULL
+                WHERE id = $1 AND ended_at IS NULL";
+            let cells = vec![
+                approval.call_id.cell(),
+                outcome.cell(),
+                approval.code.cell(),
+                self.now.cell(),
+            ];
+            self.access.run(sql, cells).await?;
+        }
         self.requeue(approval).await
     }
 
-    /// Stores an approved call's result, both sealed and redacted.
+    /// Stores an approved call's result, both exact and redacted.
     pub async fn put_result(
         &mut self,
         id: ApprovalId,
         exact: &ToolResult,
-        redacted: &Option<Value>,
+        redacted: Option<&Value>,
     ) -> Result<()> {
         let exact = self.keyring.seal_json(self.tenant, id, exact)?;
+        let redacted = self.seal_of_approval(id, "result", redacted)?;
         let sql =
             "UPDATE approvals SET exact_result = $3, result = $4 WHERE tenant_id = $1 AND id = $2";
         let cells = vec![self.tenant.cell(), id.cell(), exact.cell(), redacted.cell()];
@@ -145,14 +206,17 @@ impl Store {
 
     /// Lists, across tenants, who has an unfinished held call on which connection.
     pub async fn principals_with_held_calls(&self) -> Result<HashSet<(ConnectionId, Principal)>> {
-        let sql = "SELECT DISTINCT connection_id, agent_id, project_id FROM approvals
+        let sql = "SELECT DISTINCT connection_id, tenant_id, agent_id, project_id FROM approvals
             WHERE status IN ('pending', 'approved', 'running')";
         let rows = self.database.read().fetch(sql, vec![]).await?;
         rows.iter()
             .map(|row| {
-                let (agent_id, project_id) =
-                    (Column::read(row, "agent_id")?, Column::read(row, "project_id")?);
-                Ok((Column::read(row, "connection_id")?, Principal { agent_id, project_id }))
+                let principal = Principal {
+                    tenant: Column::read(row, "tenant_id")?,
+                    agent_id: Column::read(row, "agent_id")?,
+                    project_id: Column::read(row, "project_id")?,
+                };
+                Ok((Column::read(row, "connection_id")?, principal))
             })
             .collect()
     }
@@ -177,11 +241,8 @@ impl Reader {
     /// Reads a held call's redacted arguments and result, whatever their size.
     pub async fn shown_values(&mut self, id: ApprovalId) -> Result<ShownValues> {
         let arguments = self.approval_column("arguments", id).await?;
-        Ok(ShownValues {
-            arguments,
-            result: self.approval_column("result", id).await?,
-            truncated: false,
-        })
+        let result = self.approval_column("result", id).await?;
+        self.open_values(id, arguments, result)
     }
 
     /// Reads the redacted arguments and results of a page of held calls, leaving out large values.
@@ -201,14 +262,46 @@ impl Reader {
         let rows = self.access.fetch(sql, cells).await?;
         rows.iter()
             .map(|row| {
-                let values = ShownValues {
-                    arguments: Column::read(row, "arguments")?,
-                    result: Column::read(row, "result")?,
-                    truncated: Column::read(row, "truncated")?,
-                };
-                Ok((Column::read(row, "id")?, values))
+                let id = Column::read(row, "id")?;
+                let values = self.open_values(
+                    id,
+                    Column::read(row, "arguments")?,
+                    Column::read(row, "result")?,
+                )?;
+                Ok((id, ShownValues { truncated: Column::read(row, "truncated")?, ..values }))
             })
             .collect()
+    }
+
+    fn open_values(
+        &self,
+        id: ApprovalId,
+        arguments: Option<Payload>,
+        result: Option<Payload>,
+    ) -> Result<ShownValues> {
+        Ok(ShownValues {
+            arguments: self.open_of_approval(id, "arguments", arguments.as_ref())?,
+            result: self.open_of_approval(id, "result", result.as_ref())?,
+            truncated: false,
+        })
+    }
+
+    fn seal_of_approval(
+        &self,
+        id: ApprovalId,
+        column: &'static str,
+        value: Option<&impl Serialize>,
+    ) -> Result<Option<Payload>> {
+        value.map(|it| self.keyring.seal_payload(Place(self.tenant, id, column), it)).transpose()
+    }
+
+    fn open_of_approval<T: DeserializeOwned>(
+        &self,
+        id: ApprovalId,
+        column: &'static str,
+        payload: Option<&Payload>,
+    ) -> Result<Option<T>> {
+        payload.map(|it| self.keyring.open_payload(Place(self.tenant, id, column), it)).transpose()
     }
 
     async fn approval_column<T: Stored>(

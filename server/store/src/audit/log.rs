@@ -1,11 +1,12 @@
 //! The audit log. Each entry's keyed hash covers the one before it, and the tenant's head seals
 //! the last, so an edit, a gap or a cut end shows to anyone who has the key.
 
-use bawwab_model::{ActorId, AuditEntry, AuditFilter, AuditId, Page, Paging, Problem};
+use bawwab_model::{ActorId, AuditEntry, AuditFilter, AuditId, Page, Paging, Problem, TenantId};
 use bawwab_policy::{embedded, workflow};
 use serde_json::Value;
 
-use crate::{Change, Filter, Reader, Result, Table};
+use super::feed::Audited;
+use crate::{Change, Filter, Result, Store, Table};
 
 // Indexes have these two expressions, and serve only a query that spells them the same.
 /// An action up to its first dot, which the databases have no common function to find.
@@ -22,10 +23,9 @@ impl Change {
         before: Option<Value>,
         after: Option<Value>,
     ) -> Result<()> {
-        let tenant = self.tenant;
-        let mut entry = AuditEntry {
+        let entry = AuditEntry {
             id: AuditId::generate(),
-            sequence: self.head.sequence + 1,
+            sequence: 0,
             action: action.to_owned(),
             actor: self.actor.clone(),
             target: target.to_string(),
@@ -35,25 +35,35 @@ impl Change {
             comment: self.comment.clone(),
             hash: String::new(),
         };
-        let (head, keys) =
-            (self.head.next(&self.keyring, tenant, entry.cells()), self.keyring.keys());
+        self.audited.push(Audited { action: entry.action.clone(), target: entry.target.clone() });
+        self.append(entry).await
+    }
+
+    /// Numbers an entry and chains it. Without the tenant's lock, it leaves the entry pending.
+    pub(super) async fn append(&mut self, mut entry: AuditEntry) -> Result<()> {
+        let Some(head) = &self.head else { return self.leave_pending(&entry).await };
+        let (tenant, keys) = (self.tenant, self.keyring.keys());
+        entry.sequence = head.sequence + 1;
+        let head = head.next(&self.keyring, tenant, entry.cells());
         entry.hash.clone_from(&head.hash);
         self.access.insert(tenant, &entry, None, "").await?;
         head.save(&mut self.access, tenant, keys.newest()).await?;
-        self.head = head;
-        self.targets.push(entry.target);
+        self.head = Some(head);
         Ok(())
     }
 }
 
-impl Reader {
+impl Store {
     /// Reads a page of the audit log, newest first. It is in the chain's order, or ordered by time
     /// when an index of times serves the filter.
     pub async fn audit_log(
-        &mut self,
+        &self,
+        tenant: TenantId,
         asked: AuditFilter,
         paging: &Paging,
     ) -> Result<Page<AuditEntry>, Problem> {
+        self.chain_pending_audit(Some(tenant)).await?;
+        let mut reader = self.read(tenant);
         let has_time = asked.since.is_some() || asked.until.is_some();
         let is_by_time = asked.target.is_none()
             && (has_time || asked.action.is_some() || asked.actor_id.is_some());
@@ -71,9 +81,10 @@ impl Reader {
         }
         let mut page = if is_by_time {
             let filter = filter.ordered_by("at DESC, sequence DESC");
-            self.page_by_time(filter, paging, |it: &AuditEntry| (it.at, it.sequence)).await?
+            reader.page_by_time(filter, paging, |it: &AuditEntry| (it.at, it.sequence)).await?
         } else {
-            self.page_by(filter.ordered_by("sequence DESC"), paging, |it: &AuditEntry| it.sequence)
+            reader
+                .page_by(filter.ordered_by("sequence DESC"), paging, |it: &AuditEntry| it.sequence)
                 .await?
         };
         // Entries are never rewritten, and early ones may hold a credential.

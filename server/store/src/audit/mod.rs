@@ -1,5 +1,7 @@
 //! The audit log, and the chain of hashes that protects it.
 
+pub(crate) mod feed;
 pub(crate) mod head;
 pub(crate) mod log;
+mod pending;
 pub(crate) mod verify;

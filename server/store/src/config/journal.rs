@@ -26,7 +26,7 @@ pub enum Part {
     Tenant,
     /// An org unit, with its rules.
     Node(NodeId),
-    /// An agent, with its rules, engagements and tokens.
+    /// An agent, with its rules and engagements.
     Agent(AgentId),
     /// A connector, with its tools, its document and its connections.
     Connector(ConnectorId),

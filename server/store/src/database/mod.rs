@@ -42,20 +42,22 @@ pub(crate) struct Dialect {
     pub list_columns: &'static str,
     /// Statements that `suspend` foreign keys in a transaction, and any that must `resume` them.
     pub suspend_foreign_keys: &'static str,
-    erase_deleted: Option<&'static str>,
+    /// Rewrites the files that held the record before it was sealed.
+    pub erase_unsealed: &'static str,
 }
 
 const SQLITE: Dialect = Dialect {
-    // One is for the writer of steps to keep.
+    // One is for the writer of calls to keep.
     writers: 2,
     takes_turns: true,
     parameter: |sql, _| sql.push('?'),
-    // Without `fullfsync`, macOS leaves what it has synced in the drive's cache.
+    // Without `fullfsync`, macOS leaves what it has synced in the drive's cache. Without
+    // `secure_delete`, what is purged or sealed again stays in the file.
     on_synced: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-        PRAGMA wal_autocheckpoint = 4000",
+        PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000",
     // Calls wait while the log is moved into the file, which takes two syncs however long it is.
     on_unsynced: "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
-        PRAGMA wal_autocheckpoint = 4000",
+        PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000",
     on_reading: "PRAGMA query_only = ON",
     begin_write: "BEGIN IMMEDIATE",
     begin_snapshot: "BEGIN",
@@ -63,7 +65,7 @@ const SQLITE: Dialect = Dialect {
         FROM sqlite_schema AS t, pragma_table_info(t.name) AS c
         WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY t.name, c.cid",
     suspend_foreign_keys: "SELECT 'PRAGMA defer_foreign_keys = ON' AS suspend, NULL AS resume",
-    erase_deleted: Some("PRAGMA secure_delete = ON"),
+    erase_unsealed: "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)",
 };
 
 /// The second timeout frees the locks of an instance that is cut off in the middle of a
@@ -95,7 +97,7 @@ const POSTGRES: Dialect = Dialect {
                 pg_get_constraintdef(c.oid)) AS resume
         FROM pg_constraint AS c JOIN pg_namespace AS n ON n.oid = connamespace
         WHERE contype = 'f' AND nspname = current_schema()",
-    erase_deleted: None,
+    erase_unsealed: "VACUUM FULL approvals, unsealed_steps",
 };
 
 #[derive(Clone)]
@@ -179,20 +181,17 @@ impl Database {
         }
     }
 
-    /// A synced write that leaves no trace in the file of what it replaces, if the database can.
-    pub async fn write_erasing(&self) -> Result<Access> {
-        let mut write = self.write(Durability::Synced).await?;
-        if let Some(sql) = self.dialect.erase_deleted {
-            write.run(sql, vec![]).await?;
-        }
-        Ok(write)
-    }
-
     /// Runs one statement, synced. Returns the number of rows changed.
     pub async fn write_one(&self, sql: &str, cells: Vec<Cell>) -> Result<u64> {
         let mut write = self.write(Durability::Synced).await?;
         let changed = write.run(sql, cells).await?;
         write.commit().await.map(|()| changed)
+    }
+
+    /// Runs statements that cannot be part of a transaction.
+    pub async fn maintain(&self, sql: &'static str) -> Result<()> {
+        let _turn = self.turn(Durability::Synced).await;
+        Ok(self.synced.execute(sqlx::raw_sql(sql)).await.map(drop)?)
     }
 
     pub async fn close(&self) {

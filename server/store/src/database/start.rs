@@ -8,7 +8,7 @@ use super::{Database, has_code, schema::MIGRATIONS};
 use crate::OpenError;
 
 /// PostgreSQL's code for a lock that was not had in time.
-const LOCK_NOT_AVAILABLE: &str = "55P03";
+pub(crate) const LOCK_NOT_AVAILABLE: &str = "55P03";
 
 /// SQLite has no lock for migrations, so its folder is locked instead, where the file system can.
 pub(crate) async fn lock_folder(folder: &Path) -> Option<File> {

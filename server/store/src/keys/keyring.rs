@@ -3,7 +3,7 @@
 //! A value is sealed twice. The inner layer, under the first key, binds it to its tenant and owner.
 //! The outer layer is under the current key, so a rotation replaces it without knowing either.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use arc_swap::ArcSwap;
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -72,13 +72,15 @@ fn peel<'a>(text: &str, mut keys: impl Iterator<Item = &'a SecretKey>) -> Option
 pub struct Keyring {
     first: SecretKey,
     keys: ArcSwap<Keys>,
+    /// Unset in a store that is only inspected.
+    pub(super) record_secret: OnceLock<SecretString>,
 }
 
 #[expect(clippy::disallowed_methods, reason = "this is where secrets are sealed")]
 impl Keyring {
     pub(crate) fn new(keys: Keys) -> Self {
         let first = keys.retired.first().unwrap_or(&keys.current).clone();
-        Self { first, keys: ArcSwap::from_pointee(keys) }
+        Self { first, keys: ArcSwap::from_pointee(keys), record_secret: OnceLock::new() }
     }
 
     pub(crate) fn keys(&self) -> Arc<Keys> {
@@ -104,8 +106,11 @@ impl Keyring {
         owner: impl ToString,
         plain: &SecretString,
     ) -> Result<Sealed> {
-        let context = format!("{tenant} {}", owner.to_string());
-        let inner = self.first.inner.encrypt(plain.expose_secret().as_bytes(), &context)?;
+        self.seal_for(&format!("{tenant} {}", owner.to_string()), plain)
+    }
+
+    pub(super) fn seal_for(&self, context: &str, plain: &SecretString) -> Result<Sealed> {
+        let inner = self.first.inner.encrypt(plain.expose_secret().as_bytes(), context)?;
         self.keys.load().wrap(&inner)
     }
 
@@ -115,9 +120,12 @@ impl Keyring {
         owner: impl ToString,
         sealed: &Sealed,
     ) -> Result<SecretString> {
-        let context = format!("{tenant} {}", owner.to_string());
+        self.open_for(&format!("{tenant} {}", owner.to_string()), sealed)
+    }
+
+    pub(super) fn open_for(&self, context: &str, sealed: &Sealed) -> Result<SecretString> {
         let open = || {
-            let plain = self.first.inner.decrypt(&self.inner_of(sealed)?, &context)?;
+            let plain = self.first.inner.decrypt(&self.inner_of(sealed)?, context)?;
             String::from_utf8(plain).ok()
         };
         open().map(SecretString::from).ok_or(Error::Undecryptable)

@@ -3,6 +3,7 @@
 pub(crate) mod key_file;
 pub(crate) mod key_lock;
 pub(crate) mod keyring;
+pub(crate) mod payload;
 pub(crate) mod random;
 pub(crate) mod reseal;
 pub(crate) mod rotation;

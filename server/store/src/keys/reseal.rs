@@ -7,8 +7,8 @@ use futures::TryStreamExt;
 
 use super::keyring::{BARE, WRAPPED};
 use crate::{
-    Change, Column, Keyring, Result, Store, Table, database::schema::Shape, progress::Progress,
-    rows::column::Cell,
+    Change, Column, Durability, Keyring, Result, Store, Table, database::schema::Shape,
+    progress::Progress, rows::column::Cell,
 };
 
 const BATCH: usize = 50;
@@ -30,6 +30,10 @@ const BARE_COLUMNS: [(&str, &str); 11] = [
     ("webhook_secrets", "signing_key"),
     ("webhook_secrets", "url"),
 ];
+
+/// What people wrote in the audit log must stay as it was hashed, whatever it looks like. The other
+/// two are large, and hold only payloads.
+const LEFT_ALONE: [&str; 3] = ["audit_log", "calls", "steps"];
 
 type Update = (String, Vec<Cell>);
 
@@ -74,8 +78,7 @@ impl Store {
     pub(crate) async fn reseal_all(&self) -> Result<u64> {
         let progress = Progress::start("values moved to the new key", None);
         let tables = self.database.tables(&mut self.database.read()).await?;
-        // What people wrote in the log must stay as it was hashed, whatever it looks like.
-        for table in tables.iter().filter(|table| table.name != "audit_log") {
+        for table in tables.iter().filter(|table| !LEFT_ALONE.contains(&table.name.as_str())) {
             while self.reseal_table(table, &progress).await? {}
         }
         Ok(progress.done())
@@ -106,7 +109,7 @@ impl Store {
     }
 
     async fn run_updates(&self, batch: Vec<Update>) -> Result<u64> {
-        let mut write = self.database.write_erasing().await?;
+        let mut write = self.database.write(Durability::Synced).await?;
         // Takes every tenant's lock, so that no change is between reading a row and writing it
         // back.
         write.run("UPDATE tenants SET version = version", vec![]).await?;

@@ -7,7 +7,7 @@ use secrecy::SecretString;
 use serde_json::json;
 
 use super::{key_lock::Locks, secret_key::SecretKey};
-use crate::{Column, Error, Filter, OpenError, Result, Store, database::Access};
+use crate::{Column, Durability, Error, Filter, OpenError, Result, Store, database::Access};
 
 const ACTION: &str = "secret_key.rotate";
 
@@ -91,7 +91,7 @@ impl Store {
 
     /// Until this transaction ends, nobody else changes the keys, and the keyring has them all.
     async fn rotation_turn(&self) -> Result<Access> {
-        let mut write = self.database.write_erasing().await?;
+        let mut write = self.database.write(Durability::Synced).await?;
         write.run("UPDATE installation SET id = 1", vec![]).await?;
         self.follow_keys().await?;
         Ok(write)

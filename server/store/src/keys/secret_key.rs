@@ -25,6 +25,7 @@ pub(crate) struct SecretKey {
     pub inner: Cipher,
     pub outer: Cipher,
     hasher: Hmac<Sha256>,
+    record_root: Hmac<Sha256>,
 }
 
 /// What a key is called in messages, in file names and on the values under it.
@@ -48,6 +49,7 @@ impl SecretKey {
             check,
             inner: Cipher(Aes256Gcm::new(&derive("sealing"))),
             outer: Cipher(Aes256Gcm::new(&derive("wrapping"))),
+            record_root: Hmac::<Sha256>::new_from_slice(&derive("recording")).ok()?,
             hasher,
         })
     }
@@ -58,6 +60,13 @@ impl SecretKey {
 
     pub fn hash(&self, purpose: &str, value: &Value) -> String {
         hash(&self.hasher, purpose, value)
+    }
+
+    /// Derives the cipher of one value in the record. A key for each value keeps random nonces safe
+    /// however many calls there are.
+    pub fn record_cipher(&self, record_secret: &SecretString, context: &str) -> Cipher {
+        let root = self.record_root.clone().chain_update(record_secret.expose_secret());
+        Cipher(Aes256Gcm::new(&root.chain_update(context).finalize().into_bytes()))
     }
 
     /// The keys as text that only this key opens.

@@ -1,9 +1,12 @@
-//! Questions about the steps of all runs together. Calls are counted into a tally of each hour some
-//! time after they are recorded, so that neither the writer of steps nor a page does that work.
+//! Questions about the calls of all runs together. Calls are counted into a tally of each hour some
+//! time after they are recorded, so that neither the writer of calls nor a page does that work.
 
-use bawwab_model::{HourOfCalls, Step, StepType, TenantId};
+use std::cmp::Reverse;
+
+use bawwab_model::{HourOfCalls, Step, TenantId};
 use chrono::{DateTime, TimeDelta, Utc};
 
+use super::{call_row::CallRow, step_row::StepRow};
 use crate::{Column, Durability, Filter, Reader, Result, Store, Table, rows::table::table};
 
 /// How long after its time a step may yet be committed. It is thrice as long as a write waits.
@@ -12,21 +15,30 @@ const SETTLING: TimeDelta = TimeDelta::seconds(30);
 const RUN_LAG: TimeDelta = TimeDelta::minutes(1);
 const KEPT_FOR: TimeDelta = TimeDelta::hours(25);
 
-/// As the index `steps_of_unknown_outcome` has it.
-const UNKNOWN: &str = "code IN ('OUTCOME_UNKNOWN', 'UPSTREAM_TIMEOUT') AND kind = 'tool.result'";
+// Indexes have these two conditions, and serve only a query that spells them the same.
+const UNKNOWN_CALL: &str = "outcome = 'unknown'";
+const UNKNOWN_STEP: &str =
+    "code IN ('OUTCOME_UNKNOWN', 'UPSTREAM_TIMEOUT') AND kind = 'tool.result'";
 
-/// A git request has a result only if it failed, which takes back its success. `CROSS JOIN` tells
+/// Counts how calls ended, and the steps that their rows do not stand for. `CROSS JOIN` tells
 /// SQLite to start from the runs.
 const COUNT: &str = "SELECT at / 3600000000 * 3600000000 AS id,
-        COUNT(CASE WHEN kind = $5 AND code IS NULL AND is_error = 0 OR kind IN ($9, $10) THEN 1 END)
-            - COUNT(CASE WHEN kind = $5 AND code IS NOT NULL
-                AND (tool LIKE '%.git.fetch' OR tool LIKE '%.git.push') THEN 1 END) AS succeeded,
-        COUNT(CASE WHEN kind = $5 AND (code IS NOT NULL OR is_error = 1) THEN 1 END) AS failed,
-        COUNT(CASE WHEN kind = $6 THEN 1 END) AS held,
-        COUNT(CASE WHEN kind IN ($7, $8) THEN 1 END) AS refused
-    FROM runs CROSS JOIN steps
-    WHERE runs.tenant_id = $1 AND last_active_at >= $2
-        AND steps.tenant_id = $1 AND run_id = runs.id AND at >= $3 AND at < $4
+        COUNT(CASE WHEN outcome = 'succeeded' THEN 1 END) AS succeeded,
+        COUNT(CASE WHEN outcome IN ('failed', 'unknown') THEN 1 END) AS failed,
+        COUNT(CASE WHEN outcome = 'held' THEN 1 END) AS held,
+        COUNT(CASE WHEN outcome = 'refused' THEN 1 END) AS refused
+    FROM (
+        SELECT ended_at AS at, outcome FROM runs CROSS JOIN calls
+        WHERE runs.tenant_id = $1 AND last_active_at >= $2
+            AND run_id = runs.id AND ended_at >= $3 AND ended_at < $4 AND step_kind <> 'note'
+        UNION ALL
+        SELECT at, CASE WHEN kind = 'approval.requested' THEN 'held'
+            WHEN kind = 'tool.refused' THEN 'refused' WHEN kind <> 'tool.result' THEN NULL
+            WHEN code IS NULL AND is_error = 0 THEN 'succeeded' ELSE 'failed' END
+        FROM runs CROSS JOIN steps
+        WHERE runs.tenant_id = $1 AND last_active_at >= $2
+            AND steps.tenant_id = $1 AND run_id = runs.id AND at >= $3 AND at < $4
+    ) AS counted
     GROUP BY 1";
 
 const ADD: &str = "ON CONFLICT (tenant_id, id) DO UPDATE SET
@@ -45,7 +57,7 @@ struct Tally {
 table! { Tally, "tallies", "tally", id: DateTime<Utc>, succeeded, failed, held, refused }
 
 impl Store {
-    /// Adds the steps that have settled to each tenant's tally.
+    /// Adds the calls that have settled to each tenant's tally.
     pub async fn tally_calls(&self) -> Result<()> {
         let sql = "SELECT id FROM tenants WHERE (SELECT MAX(last_active_at) FROM runs
             WHERE tenant_id = tenants.id) >= tallied_until - $1";
@@ -58,7 +70,7 @@ impl Store {
     }
 
     /// The counts and the mark of how far they go are committed together, and only by whoever finds
-    /// the mark unmoved. So no crash or second instance counts a step twice.
+    /// the mark unmoved. So no crash or second instance counts a call twice.
     async fn tally(&self, tenant: TenantId) -> Result<()> {
         let (mut reader, until) = (self.read(tenant), self.clock.now() - SETTLING);
         let (mark, oldest) = (reader.tallied_until().await?, until - KEPT_FOR);
@@ -96,10 +108,19 @@ impl Store {
 }
 
 impl Reader {
-    /// Lists the results of calls that may or may not have run, newest first.
+    /// Lists the results of calls that may or may not have run, newest first and without content.
     pub async fn unknown_outcomes(&mut self, since: DateTime<Utc>, most: u32) -> Result<Vec<Step>> {
-        let unknown = Filter::all().such_that(UNKNOWN, vec![]).at_least("at", &since);
-        self.all(unknown.ordered_by("at DESC, id DESC").limit(most)).await
+        let calls = Filter::all().such_that(UNKNOWN_CALL, vec![]).at_least("ended_at", &since);
+        let calls: Vec<CallRow> = self.all(calls.ordered_by("ended_at DESC").limit(most)).await?;
+        let own = Filter::all().such_that(UNKNOWN_STEP, vec![]).at_least("at", &since);
+        let own: Vec<StepRow> = self.all(own.ordered_by("at DESC, id DESC").limit(most)).await?;
+
+        let of_calls = calls.iter().filter_map(CallRow::result_step_without_content);
+        let mut steps: Vec<Step> =
+            of_calls.chain(own.into_iter().map(StepRow::without_content)).collect();
+        steps.sort_unstable_by_key(|step| Reverse((step.at, step.id)));
+        steps.truncate(most as usize);
+        Ok(steps)
     }
 
     async fn tallied_until(&mut self) -> Result<DateTime<Utc>> {
@@ -113,18 +134,7 @@ impl Reader {
         since: DateTime<Utc>,
         until: DateTime<Utc>,
     ) -> Result<Vec<Tally>> {
-        let cells = vec![
-            self.tenant.cell(),
-            (since - RUN_LAG).cell(),
-            since.cell(),
-            until.cell(),
-            StepType::ToolResult.cell(),
-            StepType::ApprovalRequested.cell(),
-            StepType::ToolRefused.cell(),
-            StepType::GitRefused.cell(),
-            StepType::GitFetch.cell(),
-            StepType::GitPush.cell(),
-        ];
+        let cells = vec![self.tenant.cell(), (since - RUN_LAG).cell(), since.cell(), until.cell()];
         let rows = self.access.fetch(COUNT, cells).await?;
         Ok(rows.iter().map(Tally::from_row).collect::<sqlx::Result<_>>()?)
     }

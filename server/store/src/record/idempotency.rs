@@ -9,7 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    Change, Column, Durability, Error, Reader, Result, Sealed, Store,
+    Change, Column, Durability, Error, Result, Sealed, Store,
     database::Access,
     keys::random::random,
     rows::{column::Cell, table::table},
@@ -94,7 +94,7 @@ impl Store {
         if access.insert(tenant, &new, None, "ON CONFLICT DO NOTHING").await? == 1 {
             return access.commit().await.map(|()| Claim::Won(claim));
         }
-        Ok(match (Reader { tenant, access }).find::<Request>(&new.id).await? {
+        Ok(match self.reader(tenant, access).find::<Request>(&new.id).await? {
             Some(old) if old.request_hash != new.request_hash => Claim::UsedForAnother,
             Some(Request { response: Some(sealed), .. }) => {
                 Claim::Answered(self.keyring.open_json(tenant, &new.id, &sealed)?)

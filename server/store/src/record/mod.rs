@@ -1,7 +1,16 @@
-//! The record of calls: writing its steps, counting them and purging them.
+//! The record of calls: writing it, reading it, counting it and purging it.
+//!
+//! A call is one row of `calls`, which also stands for the call's own steps. `steps` has only what
+//! happens around calls, such as people's decisions.
 
 pub(crate) mod activity;
+mod call_row;
+pub(crate) mod calls;
+pub(crate) mod content;
 pub(crate) mod idempotency;
+pub(crate) mod leases;
 pub(crate) mod purge;
 pub(crate) mod recorder;
-pub(crate) mod steps;
+mod step_row;
+mod steps;
+mod upgrade;

@@ -1,4 +1,4 @@
-//! The one writer of steps. It commits whatever has queued as one transaction, so a durable record
+//! The one writer of calls. It commits whatever has queued as one transaction, so a durable record
 //! costs little more for many calls than for one.
 
 use std::{
@@ -7,16 +7,16 @@ use std::{
     time::Duration,
 };
 
-use bawwab_model::{Run, RunId, Step, TenantId};
+use bawwab_model::{Run, RunId, TenantId};
 use tokio::{
     sync::{mpsc, oneshot},
     task::yield_now,
     time::timeout,
 };
 
-use super::steps::TOUCH_RUN;
+use super::{call_row::CallRow, calls::OR_END_CALL, steps::OR_TOUCH_RUN};
 use crate::{
-    Durability, Error, Result,
+    Error, Result,
     database::{BatchWriter, Database},
     rows::{column::Cell, table::row_of},
 };
@@ -26,14 +26,23 @@ const BATCH: usize = 256;
 /// After a pause this long, the writer gives its connections back.
 const LULL: Duration = Duration::from_millis(100);
 
+/// What a write must survive once it has returned.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Durability {
+    /// Survives a killed process, be it Bawwab or its database.
+    Committed,
+    /// Survives a power cut.
+    Synced,
+}
+
 #[derive(Clone)]
 pub(crate) struct Recorder(mpsc::Sender<Entry>);
 
 struct Entry {
     tenant: TenantId,
-    /// As of this step.
+    /// The run, as of this write.
     run: Run,
-    step: Vec<Cell>,
+    call: Vec<Cell>,
     durability: Durability,
     done: oneshot::Sender<Result<()>>,
 }
@@ -45,18 +54,17 @@ impl Recorder {
         Self(sender)
     }
 
-    /// Returns once the step is committed.
-    pub async fn record(
+    /// Returns once the row is committed.
+    pub(super) async fn record(
         &self,
         tenant: TenantId,
-        run: &Run,
-        step: Step,
+        run: Run,
+        call: CallRow,
         durability: Durability,
     ) -> Result<()> {
         let (done, committed) = oneshot::channel();
-        let run = Run { last_active_at: step.at, ..run.clone() };
-        let entry = Entry { tenant, run, step: row_of(tenant, &step), durability, done };
-        drop(step);
+        let entry = Entry { tenant, run, call: row_of(tenant, &call), durability, done };
+        drop(call);
         self.0.send(entry).await.map_err(|_| Error::RecorderStopped)?;
         committed.await.map_err(|_| Error::RecorderStopped)?
     }
@@ -71,7 +79,7 @@ async fn write_all(database: Database, mut queue: mpsc::Receiver<Entry>) {
             gather(&mut queue, &mut batch).await;
             let outcome = writer.commit(&mut batch).await;
             for entry in batch.drain(..) {
-                // Whoever has stopped waiting still has their step on the record.
+                // Whoever has stopped waiting still has their call on the record.
                 let _ = entry.done.send(outcome.clone());
             }
             let _ = timeout(LULL, queue.recv_many(&mut batch, BATCH)).await;
@@ -79,7 +87,7 @@ async fn write_all(database: Database, mut queue: mpsc::Receiver<Entry>) {
     }
 }
 
-/// Lets the calls that are ready to run add their steps first. On an idle instance it waits for
+/// Lets the calls that are ready to run add their rows first. On an idle instance it waits for
 /// nothing.
 async fn gather(queue: &mut mpsc::Receiver<Entry>, batch: &mut Vec<Entry>) {
     yield_now().await;
@@ -107,10 +115,10 @@ impl Writer<'_> {
                 runs.insert(run.id, row_of(*tenant, run));
             }
         }
-        let steps = batch.iter_mut().map(|entry| std::mem::take(&mut entry.step)).collect();
+        let calls = batch.iter_mut().map(|entry| std::mem::take(&mut entry.call)).collect();
         let mut statements =
-            self.batch_writer.inserts::<Run>(runs.into_values().collect(), TOUCH_RUN);
-        statements.extend(self.batch_writer.inserts::<Step>(steps, ""));
+            self.batch_writer.inserts::<Run>(runs.into_values().collect(), OR_TOUCH_RUN);
+        statements.extend(self.batch_writer.inserts::<CallRow>(calls, OR_END_CALL));
 
         let durability = batch.iter().map(|entry| entry.durability).max();
         let written =

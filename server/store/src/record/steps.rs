@@ -1,120 +1,160 @@
-//! Runs and their steps, and the proof that a call is on the record.
+//! A run's steps: those with rows of their own, and those that its calls' rows stand for.
 
-use bawwab_model::{GitCall, Principal, Run, RunId, Step, TenantId};
-use bawwab_policy::{Call, Cleared};
-use serde_json::{Value, json};
+use std::{collections::HashMap, str::FromStr};
 
-use crate::{Change, Column, Result, Store};
+use bawwab_model::{CallId, Page, Paging, Problem, Run, RunId, Step, StepId, TenantId};
+use chrono::{DateTime, Utc};
+
+use super::{
+    call_row::{CallRow, HAS_RESULT_STEP},
+    step_row::StepRow,
+};
+use crate::{
+    Change, Column, Durability, Filter, Reader, Result, Store, Table,
+    database::Access,
+    rows::reader::{parse_time_cursor, time_cursor},
+};
 
 /// Ends the insertion of a run, which is created with its first step.
-pub(crate) const TOUCH_RUN: &str =
+pub(super) const OR_TOUCH_RUN: &str =
     "ON CONFLICT (tenant_id, id) DO UPDATE SET last_active_at = excluded.last_active_at";
-const LARGEST_VALUE: usize = 64 * 1024;
-const LONGEST_TEXT: usize = 8 * 1024;
+/// Follows a call's id in the key of its result, so that it sorts after the call's first step.
+const RESULT: &str = "r";
+/// A page ends early once its sealed content is this large.
+const LARGEST_PAGE: i64 = 16 << 20;
 
-/// What a write must survive once it has returned.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Durability {
-    /// Survives a killed process, be it Bawwab or its database.
-    Committed,
-    /// Survives a power cut.
-    Synced,
-}
-
-/// A call that is on the record. A connector sends nothing else.
-#[derive(Debug)]
-pub struct Recorded(Cleared, Principal);
-
-impl Recorded {
-    /// Returns the call to send.
-    pub fn call(&self) -> &Call {
-        self.0.call()
-    }
-
-    /// Returns the agent and project that the call is made for.
-    pub fn principal(&self) -> Principal {
-        self.1
-    }
-
-    /// Returns the git request, if the call is one.
-    pub fn git(&self) -> Option<&GitCall> {
-        self.0.git()
-    }
-
-    /// Returns how durably the call's steps are written. Only a plain read's need no sync.
-    pub fn durability(&self) -> Durability {
-        durability_of(&self.0)
-    }
-}
-
-fn durability_of(cleared: &Cleared) -> Durability {
-    if cleared.is_plain_read() { Durability::Committed } else { Durability::Synced }
+/// Where a step is among its run's.
+struct Position {
+    at: DateTime<Utc>,
+    /// The id of the step's row or its call's.
+    key: String,
 }
 
 impl Store {
-    /// Adds a step to a run, cutting values that are too large. Returns once the step is committed.
-    pub async fn record(
-        &self,
-        tenant: TenantId,
-        run: &Run,
-        step: Step,
-        durability: Durability,
-    ) -> Result<()> {
-        self.recorder.record(tenant, run, within_size(step), durability).await
-    }
-
-    /// Commits the step of a cleared call, and returns the proof that lets a connector send it.
-    pub async fn record_call(
-        &self,
-        tenant: TenantId,
-        run: &Run,
-        step: Step,
-        cleared: Cleared,
-    ) -> Result<Recorded> {
-        self.record(tenant, run, step, durability_of(&cleared)).await?;
-        Ok(Recorded(cleared, run.principal()))
+    /// Commits a step that belongs to no call and no change.
+    pub async fn record_step(&self, tenant: TenantId, run: &Run, step: Step) -> Result<()> {
+        let mut reader = self.reader(tenant, self.database.write(Durability::Committed).await?);
+        reader.insert_step(run, step).await?;
+        reader.access.commit().await
     }
 }
 
 impl Change {
     /// Writes a step that must stand or fall with this change.
-    pub async fn record(&mut self, run: &Run, step: Step) -> Result<()> {
-        let (tenant, run) = (self.tenant, Run { last_active_at: step.at, ..run.clone() });
-        self.access.insert(tenant, &run, None, TOUCH_RUN).await?;
-        self.access.insert(tenant, &within_size(step), None, "").await.map(drop)
+    pub async fn record_step(&mut self, run: &Run, step: Step) -> Result<()> {
+        self.insert_step(run, step).await
+    }
+}
+
+impl Access {
+    pub(super) async fn touch_run(
+        &mut self,
+        tenant: TenantId,
+        run: &Run,
+        at: DateTime<Utc>,
+    ) -> Result<()> {
+        let run = Run { last_active_at: at, ..run.clone() };
+        self.insert(tenant, &run, None, OR_TOUCH_RUN).await.map(drop)
+    }
+}
+
+impl Reader {
+    /// Reads one page of a run's steps, oldest first.
+    pub async fn steps(&mut self, run: RunId, paging: &Paging) -> Result<Page<Step>, Problem> {
+        let after = paging.cursor.as_deref().map(parse_time_cursor).transpose()?;
+        let Page { data: positions, next_cursor } = self.positions(run, after, paging).await?;
+
+        let mut own = Filter::by("run_id", &run);
+        if let Some((first, last)) = positions.first().zip(positions.last()) {
+            own = own.at_least("at", &first.at).at_most("at", &last.at);
+        }
+        let mut own: HashMap<StepId, StepRow> = self.rows_at(&positions, own).await?;
+        let calls: HashMap<CallId, CallRow> = self.rows_at(&positions, Filter::all()).await?;
+
+        let mut data = Vec::new();
+        for position in &positions {
+            let call = position.row_id().and_then(|id| calls.get(&id));
+            data.extend(match call {
+                Some(call) if position.key.ends_with(RESULT) => call.result_step(self)?,
+                Some(call) => call.first_step(self)?,
+                None => {
+                    let row = position.row_id().and_then(|id| own.remove(&id));
+                    row.map(|row| row.open(self)).transpose()?
+                }
+            });
+        }
+        Ok(Page { data, next_cursor })
     }
 
-    /// Audits the first use of a connection's credential, or of an HTTP credential, in a run.
-    pub async fn note_credential_access(
+    /// Finds which steps are on a page, without reading their content.
+    async fn positions(
         &mut self,
         run: RunId,
-        connection: impl Column + ToString + Send + Sync,
-    ) -> Result<()> {
-        let sql = "INSERT INTO credential_accesses VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-        let cells = vec![self.tenant.cell(), run.cell(), connection.cell()];
-        if self.access.run(sql, cells).await? == 1 {
-            self.audit("credential.access", &connection, None, Some(json!({"run_id": run})))
-                .await?;
+        after: Option<(i64, String)>,
+        paging: &Paging,
+    ) -> Result<Page<Position>> {
+        let most = paging.limit.get() as usize;
+        let limit = format!("ORDER BY 1, 2 LIMIT {}", most + 1);
+        let length = |column: &str| format!("CAST(COALESCE(octet_length({column}), 0) AS BIGINT)");
+        let of_call = format!("{} + {}", length("request"), length("response"));
+        let sources = [
+            ("steps", "at", "id".to_owned(), length("content"), "1 = 1"),
+            ("calls", "step_at", "id".to_owned(), of_call.clone(), "1 = 1"),
+            ("calls", "ended_at", format!("id || '{RESULT}'"), of_call, HAS_RESULT_STEP),
+        ];
+        let sources = sources.map(|(table, at, key, size, which)| {
+            format!(
+                "SELECT * FROM (SELECT {at} AS at, {key} AS step_key, {size} AS size FROM {table}
+                    WHERE tenant_id = $1 AND run_id = $2 AND {which}
+                    AND {at} >= $3 AND ({at} > $3 OR {key} > $4) {limit}) AS source"
+            )
+        });
+        let (micros, key) = after.unwrap_or_default();
+        let cells = vec![self.tenant.cell(), run.cell(), micros.cell(), key.cell()];
+        let rows =
+            self.access.fetch(format!("{} {limit}", sources.join(" UNION ALL ")), cells).await?;
+
+        let (mut data, mut size) = (Vec::<Position>::new(), 0);
+        for row in rows.iter().take(most) {
+            if size < LARGEST_PAGE {
+                size += <i64 as Column>::read(row, "size")?;
+                data.push(Position {
+                    at: Column::read(row, "at")?,
+                    key: Column::read(row, "step_key")?,
+                });
+            }
         }
-        Ok(())
+        let last = data.last().filter(|_| data.len() < rows.len());
+        Ok(Page { next_cursor: last.map(|it| time_cursor(it.at, &it.key)), data })
+    }
+
+    /// Reads the rows of one table that these positions name.
+    async fn rows_at<T>(
+        &mut self,
+        positions: &[Position],
+        among: Filter,
+    ) -> Result<HashMap<T::Id, T>>
+    where
+        T: Table<Id: FromStr + Copy + Eq + std::hash::Hash>,
+    {
+        let ids: Vec<T::Id> = positions.iter().filter_map(Position::row_id).collect();
+        if ids.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let rows: Vec<T> = self.all(among.among(&ids)).await?;
+        Ok(rows.into_iter().map(|row| (*row.id(), row)).collect())
+    }
+
+    async fn insert_step(&mut self, run: &Run, step: Step) -> Result<()> {
+        self.access.touch_run(self.tenant, run, step.at).await?;
+        let row = StepRow::seal(&self.keyring, self.tenant, step)?;
+        self.access.insert(self.tenant, &row, None, "").await.map(drop)
     }
 }
 
-fn within_size(mut step: Step) -> Step {
-    for value in step.arguments.iter_mut().chain(&mut step.result) {
-        let mut text = value.to_string();
-        if cut(&mut text, LARGEST_VALUE) {
-            (*value, step.truncated) = (Value::String(text), true);
-        }
+impl Position {
+    /// Returns the id of the step's row, if it is of this kind.
+    fn row_id<Id: FromStr>(&self) -> Option<Id> {
+        self.key.trim_end_matches(RESULT).parse().ok()
     }
-    for text in step.detail.iter_mut().chain([&mut step.tool]) {
-        step.truncated |= cut(text, LONGEST_TEXT);
-    }
-    step
-}
-
-fn cut(text: &mut String, bytes: usize) -> bool {
-    let is_over = text.len() > bytes;
-    text.truncate(text.floor_char_boundary(bytes));
-    is_over
 }

@@ -1,10 +1,9 @@
-//! Changing one tenant's rows. Each change takes the tenant's lock, so what it reads stays true
-//! until it commits.
+//! Changing one tenant's rows. A change takes the tenant's lock, so what it reads stays true until
+//! it commits. Only a change of tokens goes without.
 
 use std::{
     collections::BTreeSet,
     ops::{Deref, DerefMut},
-    sync::Arc,
 };
 
 use bawwab_model::{Actor, Comment, TenantId};
@@ -13,9 +12,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::{
-    BearerKind, Column, Durability, Filter, Keyring, Part, Reader, Result, State, Store, Table,
-    audit::head::Head,
-    config::subscription::Subscriptions,
+    BearerKind, Column, Durability, Filter, Part, Reader, Result, State, Store, Table,
+    audit::{
+        feed::{Audited, Listeners},
+        head::Head,
+    },
     database::{Access, channel::Channel},
 };
 
@@ -23,14 +24,14 @@ use crate::{
 /// Dropping it without a commit changes nothing.
 pub struct Change {
     reader: Reader,
-    pub(crate) keyring: Arc<Keyring>,
-    pub(crate) head: Head,
+    /// The end of the audit chain. A change without the tenant's lock has none.
+    pub(crate) head: Option<Head>,
     /// What it has written to, and not yet put in the journal.
     pub(crate) touched: BTreeSet<Part>,
     pub(crate) channel: Channel,
-    subscriptions: Subscriptions,
-    /// The targets of the audit entries that it has written.
-    pub(crate) targets: Vec<String>,
+    listeners: Listeners,
+    /// The audit entries that it has written.
+    pub(crate) audited: Vec<Audited>,
     pub actor: Actor,
     pub now: DateTime<Utc>,
     /// Goes on the audit entries that this change writes.
@@ -44,6 +45,14 @@ impl Store {
         self.change_in(access, tenant, actor).await
     }
 
+    /// Begins a change that makes or revokes tokens, and does not wait for the tenant's lock. What
+    /// it reads may change before it commits, unless it [locks](Change::lock) those rows. Its audit
+    /// entries join the chain a moment later.
+    pub async fn change_tokens(&self, tenant: TenantId, actor: Actor) -> Result<Change> {
+        let access = self.database.write(Durability::Synced).await?;
+        Ok(self.begin(access, tenant, actor, None))
+    }
+
     pub(crate) async fn change_in(
         &self,
         mut access: Access,
@@ -51,18 +60,23 @@ impl Store {
         actor: Actor,
     ) -> Result<Change> {
         let head = self.lock_head(&mut access, tenant).await?;
-        Ok(Change {
-            reader: Reader { tenant, access },
-            keyring: self.keyring.clone(),
+        let mut change = self.begin(access, tenant, actor, Some(head));
+        change.chain_pending().await?;
+        Ok(change)
+    }
+
+    fn begin(&self, access: Access, tenant: TenantId, actor: Actor, head: Option<Head>) -> Change {
+        Change {
+            reader: self.reader(tenant, access),
             head,
             touched: BTreeSet::new(),
             channel: self.channel.clone(),
-            subscriptions: self.subscriptions.clone(),
-            targets: Vec::new(),
+            listeners: self.listeners.clone(),
+            audited: Vec::new(),
             actor,
             now: self.clock.now(),
             comment: None,
-        })
+        }
     }
 }
 
@@ -73,8 +87,7 @@ impl Change {
         self.audit(&format!("{}.create", T::NOUN), row.id(), None, Some(json!(row))).await
     }
 
-    /// Creates a row that a new token opens, and returns the token. Only its hash is kept. It
-    /// touches no part, since a token is read when it is first used.
+    /// Creates a row that a new token opens, and returns the token. Only its hash is kept.
     pub async fn issue<T: Table + Serialize>(
         &mut self,
         row: &T,
@@ -131,6 +144,13 @@ impl Change {
         self.audit(action, target, Some(json!(before)), Some(json!(after))).await
     }
 
+    /// Keeps the rows that match from being changed or deleted until this change ends, and returns
+    /// how many there are.
+    pub async fn lock<T: Table>(&mut self, filter: Filter) -> Result<u64> {
+        let (conditions, cells) = self.own(filter).conditions();
+        self.access.run(format!("UPDATE {} SET id = id WHERE {conditions}", T::NAME), cells).await
+    }
+
     /// Inserts or replaces a [`State`] row, with no audit entry.
     pub async fn put<T: State>(&mut self, row: &T) -> Result<()> {
         self.upsert(row).await
@@ -147,13 +167,11 @@ impl Change {
         self.remove::<T>(filter).await
     }
 
-    /// Commits the change, and wakes this instance's subscribers to what it audited.
+    /// Commits the change, and tells this instance what it audited.
     pub async fn commit(mut self) -> Result<()> {
         self.journal_touched().await?;
         self.reader.access.commit().await?;
-        for target in &self.targets {
-            self.subscriptions.wake(target);
-        }
+        self.audited.iter().for_each(|entry| self.listeners.hear(entry));
         Ok(())
     }
 

@@ -97,12 +97,13 @@ pub(crate) use stored;
 stored!(String, |value| value.to_string(), |text| Ok(text.parse()?);
     String, Value, BaseUrl, Comment, Email, Name, Pattern, Role, SecretName, Slug,
 
-    AgentId, ApiKeyId, ApprovalId, ApprovalPolicyId, AuditId, ConnectionId, ConnectorId, DeliveryId,
+    AgentId, ApiKeyId, ApprovalId, ApprovalPolicyId, AuditId, CallId, ConnectionId, ConnectorId, DeliveryId,
     EngagementId, ExecutionId, GrantId, HttpCredentialId, NodeId, ProjectId, QuestionId, RunId,
     SecretId, StepId, StopId, TenantId, TokenId, ToolId, TriggerId, UserId, WebhookId, WorkflowId,
 
     AgentStatus, ApprovalStatus, Code, ConnectorStatus, DeliveryStatus, Effect, Event,
-    ExecutionStatus, Fault, Hold, HttpAuthKind, Language, NodeKind, QuestionStatus, RiskTier,
+    ExecutionStatus, Fault, Hold, HttpAuthKind, Language, NodeKind, QuestionStatus, RecordedOutcome,
+    RiskTier,
     SignatureScheme, Source, StepType, ToolPolicy, UserStatus, WebhookFormat,
 );
 

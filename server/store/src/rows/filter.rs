@@ -1,6 +1,6 @@
 //! Which rows a query is about. Column names come from the code and values are always bound.
 
-use bawwab_model::ConnectorKind;
+use bawwab_model::{ConnectorKind, Principal};
 
 use super::column::{Cell, Column};
 use crate::Table;
@@ -57,11 +57,21 @@ impl Filter {
         self.compare(column, STARTS_WITH, &prefix)
     }
 
-    /// Matches the rows with these ids. The SQL list ends in a null, which matches nothing, because
-    /// it cannot be empty.
+    /// Matches the runs, calls or held calls of one principal.
+    pub fn of_principal(Principal { tenant, agent_id, project_id }: Principal) -> Self {
+        Self::by("tenant_id", &tenant).and("agent_id", &agent_id).and("project_id", &project_id)
+    }
+
+    /// Matches the rows with these ids.
     pub fn with_ids(ids: &[impl Column]) -> Self {
+        Self::all().among(ids)
+    }
+
+    /// Keeps the rows with these ids. The SQL list ends in a null, which matches nothing, because
+    /// it cannot be empty.
+    pub(crate) fn among(self, ids: &[impl Column]) -> Self {
         let clause = format!("id IN ({}NULL)", "?, ".repeat(ids.len()));
-        Self::all().such_that(&clause, ids.iter().map(Column::cell).collect())
+        self.such_that(&clause, ids.iter().map(Column::cell).collect())
     }
 
     /// Any other condition, with a `?` for each cell.

@@ -1,27 +1,32 @@
 //! Reading one tenant's rows.
 
-use std::str::FromStr;
+use std::{str::FromStr, sync::Arc};
 
-use bawwab_model::{FieldError, Page, Paging, Problem, RunId, Step, TenantId};
+use bawwab_model::{FieldError, Page, Paging, Problem, TenantId};
 use chrono::{DateTime, Utc};
 
-use crate::{Column, Error, Filter, Result, Store, Table, database::Access};
+use crate::{Column, Error, Filter, Keyring, Result, Store, Table, database::Access};
 
 /// Reads one tenant's rows, and no other's.
 pub struct Reader {
     pub(crate) tenant: TenantId,
     pub(crate) access: Access,
+    pub(crate) keyring: Arc<Keyring>,
 }
 
 impl Store {
     /// Returns a reader whose every query sees the latest commits.
     pub fn read(&self, tenant: TenantId) -> Reader {
-        Reader { tenant, access: self.database.read() }
+        self.reader(tenant, self.database.read())
     }
 
     /// Returns a reader that sees the tenant at one moment, however many queries it makes.
     pub async fn read_at_once(&self, tenant: TenantId) -> Result<Reader> {
-        Ok(Reader { tenant, access: self.database.snapshot().await? })
+        Ok(self.reader(tenant, self.database.snapshot().await?))
+    }
+
+    pub(crate) fn reader(&self, tenant: TenantId, access: Access) -> Reader {
+        Reader { tenant, access, keyring: self.keyring.clone() }
     }
 
     /// Reads across tenants, for when the tenant is the question: whose session this is,
@@ -110,22 +115,14 @@ impl Reader {
         key: fn(&T) -> (DateTime<Utc>, K),
     ) -> Result<Page<T>, Problem> {
         if let Some(cursor) = &paging.cursor {
-            let (micros, rest) = cursor.split_once('-').ok_or_else(foreign_cursor)?;
-            let parsed = micros.parse::<i64>().ok().zip(rest.parse::<K>().ok());
-            let (micros, rest) = parsed.ok_or_else(foreign_cursor)?;
+            let (micros, rest) = parse_time_cursor::<K>(cursor)?;
             filter = filter.past_all(vec![micros.cell(), rest.cell()]);
         }
         let rows: Vec<T> = self.all(filter.limit(paging.limit.get() + 1)).await?;
         Ok(Page::cut(rows, paging, |row| {
             let (at, rest) = key(row);
-            [at.timestamp_micros().to_string(), rest.to_string()].join("-")
+            time_cursor(at, rest)
         }))
-    }
-
-    /// Reads one page of a run's steps, oldest first.
-    pub async fn steps(&mut self, run: RunId, paging: &Paging) -> Result<Page<Step>, Problem> {
-        let filter = Filter::by("run_id", &run).ordered_by("at, id");
-        self.page_by_time(filter, paging, |step: &Step| (step.at, step.id)).await
     }
 
     pub(crate) fn own(&self, filter: Filter) -> Filter {
@@ -136,4 +133,13 @@ impl Reader {
 /// Returns the error for a cursor that another list gave.
 pub fn foreign_cursor() -> FieldError {
     FieldError::invalid("cursor", "did not come from this list")
+}
+
+pub(crate) fn time_cursor(at: DateTime<Utc>, rest: impl ToString) -> String {
+    [at.timestamp_micros().to_string(), rest.to_string()].join("-")
+}
+
+pub(crate) fn parse_time_cursor<K: FromStr>(cursor: &str) -> Result<(i64, K), FieldError> {
+    let (micros, rest) = cursor.split_once('-').ok_or_else(foreign_cursor)?;
+    micros.parse().ok().zip(rest.parse().ok()).ok_or_else(foreign_cursor)
 }

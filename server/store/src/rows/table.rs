@@ -1,4 +1,4 @@
-//! Which table holds each kind of row. Every table here but `steps` has the key `(tenant_id, id)`.
+//! Which table holds each kind of row. Every table here has the key `(tenant_id, id)`.
 
 use std::fmt::Display;
 
@@ -90,8 +90,7 @@ table! {
 }
 table! {
     Token, "tokens", "token",
-    id: TokenId, agent_id, project_id, run_id, parent_id, expires_at, created_at;
-    |token| Part::Agent(token.agent_id)
+    id: TokenId, agent_id, project_id, run_id, parent_id, expires_at, created_at
 }
 table! { Project, "projects", "project", id: ProjectId, name, lead_id, created_at }
 table! {
@@ -113,8 +112,7 @@ table! {
 table! {
     Tool, "tools", "tool",
     id: ToolId, connector_id, wire_name, definition, fingerprint, policy, limits, redact, held,
-    unscoped,
-    missing_arguments, has_own_limits, reviewed_at;
+    unscoped, missing_arguments, has_own_limits, reviewed_at;
     |tool| Part::Connector(tool.connector_id)
 }
 table! {
@@ -157,11 +155,6 @@ table! {
     id: HttpCredentialId, name, kind, base_url, secret, created_at
 }
 table! { Run, "runs", "run", id: RunId, agent_id, project_id, token_id, started_at, last_active_at }
-table! {
-    Step, "steps", "step",
-    id: StepId, run_id, kind, at, tool, code, rule, approval_id, connection_id, duration_ms,
-    arguments, result, detail, is_error, truncated, traceparent
-}
 table! {
     AuditEntry, "audit_log", "audit_entry",
     id: AuditId, sequence, action, actor, target, at, before, after, comment, hash

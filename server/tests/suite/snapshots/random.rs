@@ -164,8 +164,10 @@ async fn after_any_changes_a_node_decides_as_one_that_has_loaded_everything() {
         tokens.push(world.admin.agent(&["*"]).await.token);
     }
     let mut scene = Scene { rng: Rng::with_seed(SEED), staffed, wiki, connector, tokens };
+    let ((url, other), (reference, fresh)) =
+        (world.another_node().await, world.another_node().await);
     let (nodes, reference) =
-        ([world.admin.clone(), elsewhere(&world).await], elsewhere(&world).await);
+        ([world.admin.clone(), world.admin.at(&url)], world.admin.at(&reference));
     let version = async || number(&world, "SELECT version FROM tenants").await;
 
     for round in 0..ROUNDS {
@@ -180,8 +182,10 @@ async fn after_any_changes_a_node_decides_as_one_that_has_loaded_everything() {
             // A slow check may be stored while the nodes are asked.
             let answers = eventually("a moment with no change", async || {
                 let before = version().await;
+                tokio::try_join!(world.gateway.config.catch_up(), other.config.catch_up()).unwrap();
                 let kept = [scene.decisions(&nodes[0]).await, scene.decisions(&nodes[1]).await];
                 tamper(&world, &format!("DELETE FROM journal WHERE version <= {before}")).await;
+                fresh.config.catch_up().await.unwrap();
                 let loaded = scene.decisions(&reference).await;
                 (before == version().await).then_some((kept, loaded))
             });

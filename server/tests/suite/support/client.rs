@@ -3,6 +3,8 @@
 use reqwest::{Method, RequestBuilder, header::HeaderMap, redirect};
 use serde_json::Value;
 
+use super::Read;
+
 #[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
@@ -67,6 +69,15 @@ impl Client {
         let mut page = self.get(path).await.ok();
         assert_eq!(page["next_cursor"], Value::Null, "{path} has more than one page");
         page["data"].take()
+    }
+
+    /// The values that can follow `path`. A call has no list of its own.
+    pub async fn listed_under(&self, path: &str, field: &str) -> Vec<String> {
+        match path {
+            "/v1/tool-calls" => self.list("/v1/approvals").await.each(field),
+            "/v1/calls" => self.list("/v1/approvals").await.each("call_id"),
+            _ => self.list(path).await.each(field),
+        }
     }
 
     pub fn request(&self, method: &str, path: &str) -> RequestBuilder {

@@ -32,7 +32,7 @@ pub async fn create_token(
     agent_id: AgentId,
     new: NewToken,
 ) -> Result<IssuedToken> {
-    let mut change = config.change(admin).await?;
+    let mut change = config.change_tokens(admin).await?;
     change.get::<Agent>(&agent_id).await?;
     check_hired(&mut change, agent_id, new.project_id).await?;
     let (expires_at, created_at) = (new.expires_at, change.now);
@@ -60,8 +60,9 @@ pub async fn revoke_token(
     agent: AgentId,
     id: TokenId,
 ) -> Result<()> {
-    let mut change = config.change(admin).await?;
+    let mut change = config.change_tokens(admin).await?;
     let token: Token = change.one(Filter::by("id", &id).and("agent_id", &agent)).await?;
     change.delete(&token).await?;
-    config.apply(change).await.map(drop)
+    change.signal().await?;
+    Ok(change.commit().await?)
 }

@@ -123,9 +123,9 @@ async fn check_nodes(
     Ok(())
 }
 
-async fn check_runner(reader: &mut Reader, workflow: &Workflow) -> Result<()> {
-    referred::<Agent>(reader, "agent_id", Some(workflow.agent_id)).await?;
-    check_hired(reader, workflow.agent_id, workflow.project_id).await
+async fn check_runner(change: &mut Change, workflow: &Workflow) -> Result<()> {
+    referred::<Agent>(change, "agent_id", Some(workflow.agent_id)).await?;
+    check_hired(change, workflow.agent_id, workflow.project_id).await
 }
 
 /// Refuses to delete an HTTP credential that a workflow uses.
