@@ -12,7 +12,7 @@ use wasm_bindgen_cli_support::Bindgen;
 const WASM: &str = "wasm32-unknown-unknown";
 
 fn main() -> Result<()> {
-    for input in ["../frontend", "../app/Cargo.toml", "../app/src/islands", "../Cargo.lock"] {
+    for input in ["../frontend", "../Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
     ensure!(
@@ -37,6 +37,7 @@ fn main() -> Result<()> {
         .input_path(target.join(WASM).join("wasm/bawwab_frontend.wasm"))
         .out_name("islands")
         .web(true)?
+        .omit_default_module_path(false)
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate(out)

@@ -18,10 +18,12 @@ use tokio::time::timeout;
 use tower::ServiceExt;
 
 use crate::{
-    Islands, assets, pages,
+    Islands, assets,
+    once::{self, FormMemory},
+    pages,
     params::Params,
     reply::{Reply, not_found},
-    ui::{self, FORM_PAGE, FORM_SEEN, Sheet},
+    ui::{self, FORM_PAGE, Sheet},
     visit::{LANGUAGE_COOKIE, Outcome, Visit, cookie},
 };
 
@@ -33,9 +35,11 @@ const MOST_SIGNED_OUT_FIELDS: usize = 100;
 const LONGEST_UPLOAD: Duration = Duration::from_secs(60);
 const YEAR: u32 = 365 * 24 * 3600;
 
+/// The console, and what it is given.
 pub struct Console {
     /// The REST router.
     pub api: Router,
+    pub forms: Arc<dyn FormMemory>,
     pub public_url: Address,
     pub now: Box<dyn Fn() -> DateTime<Utc> + Send + Sync>,
 }
@@ -59,13 +63,16 @@ impl Console {
 
 async fn answer(State(site): State<Arc<Site>>, request: Request) -> Response {
     let (parts, body) = request.into_parts();
+    let is_form = parts.method == Method::POST;
     let mut visit = Visit::begin(&site.console, &parts.uri, &parts.headers).await;
     let reply = match parts.method {
         Method::POST => site.submit(&mut visit, body).await,
-        method => site.route(method, &visit).await,
+        Method::GET => site.show(&mut visit).await,
+        method => route(site.pages.clone(), method, visit.clone()).await,
     };
 
-    let mut cookies = visit.take_cookies();
+    visit.answers_a_form = is_form;
+    let mut cookies = visit.transport.cookies();
     if let Some(language) = visit.query.parsed::<Language>("lang") {
         cookies.extend(set_cookie(LANGUAGE_COOKIE, &language.to_string(), YEAR));
     }
@@ -74,7 +81,7 @@ async fn answer(State(site): State<Arc<Site>>, request: Request) -> Response {
 
     let response = match reply {
         Reply::Redirect(to, notice) => {
-            cookies.extend(notice.and_then(|notice| set_cookie(NOTICE_COOKIE, notice, 30)));
+            cookies.extend(notice.and_then(|notice| set_cookie(NOTICE_COOKIE, &notice, 30)));
             Redirect::to(&to.unwrap_or_else(|| visit.address())).into_response()
         }
         Reply::Refused(problem) if problem.code == Code::Unauthenticated => {
@@ -82,6 +89,9 @@ async fn answer(State(site): State<Arc<Site>>, request: Request) -> Response {
             Redirect::to(&next.at("/sign-in")).into_response()
         }
         Reply::Refused(problem) => {
+            if problem.code == Code::Internal {
+                tracing::error!(error = format!("{problem:#}"), "a page failed");
+            }
             let status = problem.code.status();
             (status, site.render(visit, None, move || ui::problem_sheet(&problem)).await)
                 .into_response()
@@ -97,56 +107,51 @@ async fn answer(State(site): State<Arc<Site>>, request: Request) -> Response {
     (cookies, [(header::CACHE_CONTROL, "no-store")], response).into_response()
 }
 
+async fn route(pages: Router, method: Method, visit: Visit) -> Reply {
+    let request = Request::builder().method(method).uri(&visit.path).extension(visit);
+    let Ok(request) = request.body(Body::empty()) else { return not_found() };
+    let Ok(mut response) = pages.oneshot(request).await;
+    response.extensions_mut().remove().unwrap_or_else(not_found)
+}
+
 impl Site {
-    async fn route(&self, method: Method, visit: &Visit) -> Reply {
-        let request = Request::builder().method(method).uri(&visit.path).extension(visit.clone());
-        let Ok(request) = request.body(Body::empty()) else { return not_found() };
-        let Ok(mut response) = self.pages.clone().oneshot(request).await;
-        response.extensions_mut().remove().unwrap_or_else(not_found)
+    async fn show(&self, visit: &mut Visit) -> Reply {
+        match once::take_result(&*self.console.forms, visit).await {
+            Ok(()) => route(self.pages.clone(), Method::GET, visit.clone()).await,
+            Err(problem) => problem.into(),
+        }
     }
 
-    /// Leaves `visit` at the form's page.
+    /// Runs a form's action, and leaves `visit` at the form's page.
     async fn submit(&self, visit: &mut Visit, body: Body) -> Reply {
+        // Or another site could have its own values shown, ready to save.
+        if visit.transport.is_from_another_site() {
+            return Code::CrossOrigin.because("The form is from another site.").into();
+        }
         visit.typed = match read_form(body, visit.session.is_some()).await {
             Ok(typed) => typed,
             Err(problem) => return problem.into(),
         };
         let page = visit.typed.local_path(FORM_PAGE);
         let at_page = visit.at(page.as_ref());
-        let reply = match self.check_unchanged(&at_page).await {
-            Ok(()) => self.route(Method::POST, visit).await,
-            Err(refusal) => refusal,
-        };
+        let action = route(self.pages.clone(), Method::POST, visit.clone());
+        let reply = once::act(&self.console.forms, visit, at_page.address(), action).await;
 
         let action = std::mem::replace(visit, at_page).path;
-        let result = match reply {
-            Reply::Shown(answer) => Ok(answer),
+        let result = match reply.unwrap_or_else(Reply::from) {
+            Reply::Shown(shown) => {
+                if let Some(page) = shown.page {
+                    *visit = visit.at(page.parse().ok().as_ref());
+                }
+                Ok(shown.result)
+            }
             Reply::Refused(problem) if page.is_some() && problem.code != Code::CrossOrigin => {
                 Err(*problem)
             }
             other => return other,
         };
         visit.outcome = Some(Arc::new(Outcome { action, result }));
-        self.route(Method::GET, visit).await
-    }
-
-    /// An edit form is current if its page, rendered now, has a form with the same digest.
-    async fn check_unchanged(&self, at_page: &Visit) -> Result<(), Reply> {
-        let Some(seen) = at_page.typed.given(FORM_SEEN) else { return Ok(()) };
-        // Or another site could have its own values shown, ready to save.
-        if at_page.is_from_another_site() {
-            return Err(Code::CrossOrigin.because("The form is from another site.").into());
-        }
-        let sheet = match self.route(Method::GET, at_page).await {
-            Reply::Page(sheet) => sheet,
-            other => return Err(other),
-        };
-        let page = self.render(at_page.clone(), None, move || sheet()).await;
-        let html = to_bytes(page.into_body(), usize::MAX).await.unwrap_or_default();
-        match String::from_utf8_lossy(&html).contains(seen) {
-            true => Ok(()),
-            false => Err(Code::FormOutdated.because("It has changed since it was shown.").into()),
-        }
+        route(self.pages.clone(), Method::GET, visit.clone()).await
     }
 
     async fn render(

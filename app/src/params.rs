@@ -4,9 +4,9 @@ use std::{fmt, str::FromStr};
 
 use axum::http::uri::PathAndQuery;
 use bawwab_model::trim;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Params(pub Vec<(String, String)>);
 
 impl Params {
@@ -48,11 +48,6 @@ impl Params {
         local(self.get(name))
     }
 
-    /// A REST body of these fields. One that was left blank is `null`.
-    pub fn json(&self, names: &[&str]) -> Value {
-        names.iter().map(|name| (*name, self.given(name))).collect()
-    }
-
     /// Those of these that were not left blank, as a REST query.
     pub fn only(&self, names: &[&str]) -> Self {
         let is_kept = |name: &str, value: &str| names.contains(&name) && !trim(value).is_empty();
@@ -88,6 +83,15 @@ fn local(address: &str) -> Option<PathAndQuery> {
 /// Where to go back to: `address` if it is a path of this console.
 pub fn local_or(address: &str, otherwise: &str) -> String {
     local(address).map_or_else(|| otherwise.to_owned(), |path| path.to_string())
+}
+
+impl IntoIterator for Params {
+    type Item = (String, String);
+    type IntoIter = std::vec::IntoIter<Self::Item>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
 }
 
 impl fmt::Display for Params {

@@ -5,131 +5,65 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::{
     Router,
-    body::{Body, to_bytes},
-    http::{HeaderMap, HeaderValue, Method, Request, header},
+    body::{Body, Bytes, to_bytes},
+    http::{HeaderMap, HeaderValue, Request, Response, header},
 };
-use bawwab_model::{Code, ConnectorId, Page, Problem, ReviewedTool, ReviewedTools};
-use serde::{
-    Serialize,
-    de::{DeserializeOwned, IgnoredAny},
-};
-use serde_json::{Value, json};
+use bawwab_client::{Transport, TransportError};
+use futures::future::BoxFuture;
 use tower::ServiceExt;
 
-const FORWARDED: [&str; 4] = ["cookie", "host", "origin", "sec-fetch-site"];
-
-type Answer<T> = Result<T, Problem>;
-
+/// Carries requests to a router in this process, with the same headers on each.
 #[derive(Clone)]
-pub struct Rest {
+pub struct InProcess {
     api: Router,
     headers: HeaderMap,
     cookies: Arc<Mutex<Vec<HeaderValue>>>,
 }
 
-impl Rest {
-    pub fn new(api: Router, from: &HeaderMap) -> Self {
-        let forwarded = from.iter().filter(|(name, _)| FORWARDED.contains(&name.as_str()));
-        let headers = forwarded.map(|(name, value)| (name.clone(), value.clone())).collect();
+impl InProcess {
+    /// Makes a transport whose requests say who is calling with these headers.
+    pub fn new(api: Router, headers: HeaderMap) -> Self {
         Self { api, headers, cookies: Arc::default() }
     }
 
-    /// For a request that another site was meant to cause, and that carries its own proof of that.
-    pub fn without_origin(&self) -> Self {
+    /// Calls as the browser that sent these headers.
+    pub(crate) fn as_browser(api: Router, sent: &HeaderMap) -> Self {
+        let is_forwarded =
+            |name: &str| matches!(name, "cookie" | "host" | "origin" | "sec-fetch-site");
+        let forwarded = sent.iter().filter(|(name, _)| is_forwarded(name.as_str()));
+        Self::new(api, forwarded.map(|(name, value)| (name.clone(), value.clone())).collect())
+    }
+
+    pub(crate) fn without_origin(&self) -> Self {
         let mut rest = self.clone();
         rest.headers.remove("origin");
         rest.headers.remove("sec-fetch-site");
         rest
     }
 
-    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Answer<T> {
-        self.send(Method::GET, path, Value::Null).await
-    }
-
-    /// Every page of a list.
-    pub async fn all<T: DeserializeOwned>(&self, path: &str) -> Answer<Vec<T>> {
-        let joint = if path.contains('?') { '&' } else { '?' };
-        let (mut all, mut cursor) = (Vec::new(), Some(String::new()));
-        while let Some(from) = cursor {
-            let page: Page<T> = self.get(&format!("{path}{joint}limit=200&cursor={from}")).await?;
-            all.extend(page.data);
-            cursor = page.next_cursor;
-        }
-        Ok(all)
-    }
-
-    pub async fn reviewed_tools(&self, connector: ConnectorId) -> Answer<Vec<ReviewedTool>> {
-        let path = format!("/v1/integrations/{connector}/tool-policy");
-        Ok(self.get::<ReviewedTools>(&path).await?.tools)
-    }
-
-    /// A `POST` whose answer is needed.
-    pub async fn ask<T: DeserializeOwned>(&self, path: &str, body: Value) -> Answer<T> {
-        self.send(Method::POST, path, body).await
-    }
-
-    /// A `PATCH` whose answer is needed.
-    pub async fn amend<T: DeserializeOwned>(&self, path: &str, body: Value) -> Answer<T> {
-        self.send(Method::PATCH, path, body).await
-    }
-
-    pub async fn post(&self, path: &str, body: Value) -> Answer<()> {
-        self.ask::<IgnoredAny>(path, body).await.map(drop)
-    }
-
-    pub async fn put(&self, path: &str, body: Value) -> Answer<()> {
-        self.send::<IgnoredAny>(Method::PUT, path, body).await.map(drop)
-    }
-
-    pub async fn patch(&self, path: &str, body: Value) -> Answer<()> {
-        self.amend::<IgnoredAny>(path, body).await.map(drop)
-    }
-
-    pub async fn delete(&self, path: &str) -> Answer<()> {
-        self.send(Method::DELETE, path, Value::Null).await
-    }
-
-    pub fn is_from_another_site(&self) -> bool {
+    pub(crate) fn is_from_another_site(&self) -> bool {
         let site = self.headers.get("sec-fetch-site");
         site.is_some_and(|site| site == "cross-site" || site == "same-site")
     }
 
-    /// The cookies that the API has set, which must reach the browser.
-    pub fn take_cookies(&self) -> Vec<HeaderValue> {
-        std::mem::take(&mut self.cookies.lock().unwrap_or_else(PoisonError::into_inner))
+    /// Returns the cookies that the API has set, which must reach the browser.
+    pub(crate) fn cookies(&self) -> Vec<HeaderValue> {
+        self.cookies.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
+}
 
-    async fn send<T: DeserializeOwned>(
+impl Transport for InProcess {
+    fn send(
         &self,
-        method: Method,
-        path: &str,
-        body: Value,
-    ) -> Answer<T> {
-        let request =
-            Request::builder().method(method).uri(path).body(Body::from(body.to_string()));
-        let mut request = request.map_err(|_| Code::NotFound.because("There is no such page."))?;
-        request.headers_mut().clone_from(&self.headers);
-        let Ok(response) = self.api.clone().oneshot(request).await;
-
-        let (parts, body) = response.into_parts();
-        let set = parts.headers.get_all(header::SET_COOKIE).into_iter().cloned();
-        self.cookies.lock().unwrap_or_else(PoisonError::into_inner).extend(set);
-        let bytes = to_bytes(body, usize::MAX).await.map_err(unreadable)?;
-        let bytes: &[u8] = if bytes.is_empty() { b"null" } else { &bytes };
-        match parts.status.is_success() {
-            true => serde_json::from_slice(bytes).map_err(unreadable),
-            false => Err(serde_json::from_slice(bytes).map_err(unreadable)?),
-        }
+        mut request: Request<Bytes>,
+    ) -> BoxFuture<'_, Result<Response<Bytes>, TransportError>> {
+        request.headers_mut().extend(self.headers.clone());
+        Box::pin(async move {
+            let Ok(response) = self.api.clone().oneshot(request.map(Body::from)).await;
+            let (parts, body) = response.into_parts();
+            let set = parts.headers.get_all(header::SET_COOKIE).into_iter().cloned();
+            self.cookies.lock().unwrap_or_else(PoisonError::into_inner).extend(set);
+            Ok(Response::from_parts(parts, to_bytes(body, usize::MAX).await?))
+        })
     }
-}
-
-/// A body with one more field.
-pub fn with(mut body: Value, field: &str, value: impl Serialize) -> Value {
-    body.as_object_mut().map(|fields| fields.insert(field.to_owned(), json!(value)));
-    body
-}
-
-fn unreadable(error: impl std::error::Error) -> Problem {
-    tracing::error!(%error, "the console cannot read the API's answer");
-    Code::Internal.because("The console cannot read the API's answer.")
 }

@@ -6,26 +6,35 @@ use axum::{
     extract::FromRequestParts,
     http::{HeaderMap, Uri, header, request::Parts, uri::PathAndQuery},
 };
-use bawwab_model::{Address, Code, Language, Problem, Session, UserId};
+use bawwab_client::{Client, body};
+use bawwab_model::{
+    Address, Code, ConnectorId, Language, Problem, ReviewedTool, Session, SessionPatch, UserId,
+};
 use chrono::{DateTime, Utc};
 use cookie::Cookie;
-use leptos::prelude::expect_context;
-use serde_json::{Value, json};
+use leptos::{nonce::Nonce, prelude::expect_context};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::{
     Console,
     language::negotiate,
     params::Params,
     reply::{Reply, not_found},
-    rest::Rest,
+    rest::InProcess,
 };
 
 pub const LANGUAGE_COOKIE: &str = "bawwab_language";
+/// The hidden field that holds the version of the row that a form was filled from.
+pub const FORM_VERSION: &str = "_version";
 
 /// A handler's first argument. The REST API is reached through it.
 #[derive(Clone)]
 pub struct Visit {
-    rest: Rest,
+    client: Client,
+    pub transport: InProcess,
+    /// Tells this showing of a page from any other, so that each of its forms acts once.
+    pub form_key: String,
     pub session: Option<Session>,
     pub language: Language,
     pub public_url: Address,
@@ -36,6 +45,8 @@ pub struct Visit {
     pub typed: Params,
     /// Set when a form's page is shown again in answer to it.
     pub outcome: Option<Arc<Outcome>>,
+    /// Whether the page is the response to a `POST`, which a reload would send again.
+    pub answers_a_form: bool,
 }
 
 pub struct Outcome {
@@ -46,21 +57,24 @@ pub struct Outcome {
 
 impl Visit {
     pub async fn begin(console: &Console, uri: &Uri, headers: &HeaderMap) -> Self {
-        let rest = Rest::new(console.api.clone(), headers);
-        let session: Option<Session> = rest.get("/v1/session").await.ok();
+        let transport = InProcess::as_browser(console.api.clone(), headers);
+        let client = Client::new(transport.clone());
+        let session = client.read_session().await.ok();
         let query = Params::parse(uri.query().unwrap_or_default().as_bytes());
 
         let asked: Option<Language> = query.parsed("lang");
         let saved = session.as_ref().and_then(|session| session.user.language);
         if session.is_some() && asked.is_some() && asked != saved {
             // Refused for a link from another site, which then sets the language of this page only.
-            let _ = rest.patch("/v1/session", json!({"language": asked})).await;
+            let _ = client.update_session(body!(SessionPatch { language: asked })).await;
         }
         let remembered = cookie(headers, LANGUAGE_COOKIE).and_then(|it| it.parse().ok());
         let accepted = headers.get(header::ACCEPT_LANGUAGE).and_then(|it| it.to_str().ok());
         let language = asked.or(saved).or(remembered);
         Self {
-            rest,
+            client,
+            transport,
+            form_key: Nonce::new().to_string(),
             session,
             language: language.unwrap_or_else(|| negotiate(accepted.unwrap_or_default())),
             public_url: console.public_url.clone(),
@@ -69,6 +83,7 @@ impl Visit {
             query,
             typed: Params::default(),
             outcome: None,
+            answers_a_form: false,
         }
     }
 
@@ -102,6 +117,26 @@ impl Visit {
         }
     }
 
+    /// Returns a client for a request that another site was meant to cause, and that carries its
+    /// own proof of that.
+    pub fn without_origin(&self) -> Client {
+        Client::new(self.transport.without_origin())
+    }
+
+    pub async fn reviewed_tools(&self, id: ConnectorId) -> Result<Vec<ReviewedTool>, Problem> {
+        Ok(self.read_integration_tool_policy(id).await?.tools)
+    }
+
+    /// Returns the version of the row that the form which was sent had been filled from.
+    pub fn seen(&self) -> Option<u32> {
+        self.typed.parsed(FORM_VERSION)
+    }
+
+    /// Returns what the API issued to the form that this page answers.
+    pub fn issued<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_value(self.outcome.as_ref()?.result.as_ref().ok()?.clone()).ok()
+    }
+
     /// What the form sent to `action` was answered with, if that is why this page is shown.
     pub fn shown(&self, action: &str) -> Option<&Value> {
         self.outcome.as_ref().filter(|it| it.action == action)?.result.as_ref().ok()
@@ -119,10 +154,10 @@ pub fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 }
 
 impl Deref for Visit {
-    type Target = Rest;
+    type Target = Client;
 
-    fn deref(&self) -> &Rest {
-        &self.rest
+    fn deref(&self) -> &Client {
+        &self.client
     }
 }
 

@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { startDemo } from "../support/bawwab.js";
+import { runBawwab, startDemo } from "../support/bawwab.js";
 import { acceptWithoutBrowser } from "../support/console.js";
 import { until } from "../support/lifetime.js";
 import { everyPage, thingsOfDemo } from "../support/pages.js";
@@ -101,11 +101,18 @@ async function startLarge(t, database, steps, hoursAgo) {
   const store = await newStore(t, database);
   /** @type {Awaited<ReturnType<typeof thingsOfDemo>> | undefined} */
   let things;
+  let email = "";
   await t.test(`a demo to hold ${steps} steps`, async (t) => {
-    things = await thingsOfDemo(t, (await startDemo(t, store)).admin);
+    const { admin } = await startDemo(t, store);
+    things = await thingsOfDemo(t, admin);
+    email = (await admin.get("/v1/session")).user.email;
   });
   assert.ok(things);
   const run = await multiply(store, things, steps, hoursAgo);
+  // Any command that migrates seals the record, and this one does little else.
+  const sealingMs = await timed(() => runBawwab(store, ["recover", "--email", email], 0));
+  t.diagnostic(`Sealed ${format((steps / sealingMs) * 1000)} steps a second on ${database}.`);
+  if (store.database) await sql(store, "VACUUM ANALYZE");
   const demo = await startDemo(t, store);
 
   // A server tallies steps as they come. These came all at once.

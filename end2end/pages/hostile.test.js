@@ -277,6 +277,7 @@ async function startHostileTenant(t) {
     node: node.id,
     approval,
     run,
+    call: (await admin.get(`/v1/approvals/${approval}`)).call_id,
     webhook: webhook.id,
     question,
     flow: await createWorkflow(t, admin, agent, NAME),

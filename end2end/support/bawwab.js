@@ -104,9 +104,10 @@ export async function foundTenant(store, name = "Acme", publicUrl) {
  * Runs a command to its end, and gives what it printed.
  * @param {Store} store
  * @param {string[]} args
+ * @param {number} [timeout]
  */
-export async function runBawwab(store, args) {
-  return (await run(binary(), [...args, ...flagsOf(store)], { env, timeout: PATIENCE_MS })).stdout;
+export async function runBawwab(store, args, timeout = PATIENCE_MS) {
+  return (await run(binary(), [...args, ...flagsOf(store)], { env, timeout })).stdout;
 }
 
 function binary() {

@@ -1,4 +1,4 @@
-// Three nodes on one empty PostgreSQL and one data folder, behind nginx in plain round robin.
+// Three instances on one empty PostgreSQL and one data folder, behind nginx in plain round robin.
 
 import { foundTenant, serve } from "./bawwab.js";
 import { runNginx } from "./nginx.js";
@@ -8,7 +8,7 @@ import { newStore } from "./store.js";
 /** @import { TestContext } from "node:test" */
 
 /**
- * nginx runs at once. A node runs from its `start`, which can be given a relay to the database.
+ * nginx runs at once. An instance runs from its `start`, which can be given a relay to the database.
  * @param {TestContext} t
  * @param {string[]} flags
  */
@@ -17,19 +17,19 @@ export async function newCluster(t, flags = []) {
   const [front, ...places] = await Promise.all([0, 1, 2, 3].map(() => newPlace(t)));
   const servers = places.map(({ port }) => `server ${HOST}:${port};`).join(" ");
   const balancer = `
-    upstream nodes { ${servers} }
+    upstream instances { ${servers} }
     server {
       listen ${HOST}:${front.port};
       location / {
-        proxy_pass http://nodes;
+        proxy_pass http://instances;
         proxy_set_header Host $http_host;
-        add_header X-Node $upstream_addr always;
+        add_header X-Instance $upstream_addr always;
       }
     }`;
   await runNginx(t, front, 1, balancer);
 
   const shared = ["--public-url", front.origin, ...flags];
-  const nodes = places.map(({ port, origin }) => ({
+  const instances = places.map(({ port, origin }) => ({
     url: origin,
     start: (database = store.database) =>
       serve(t, shared, {}, { store: { ...store, database }, port }),
@@ -40,5 +40,5 @@ export async function newCluster(t, flags = []) {
     const { adminAt } = await foundTenant(store, "Acme", front.origin);
     return (url = front.origin) => adminAt(url);
   };
-  return { url: front.origin, database: String(store.database), nodes, found };
+  return { url: front.origin, database: String(store.database), instances, found };
 }

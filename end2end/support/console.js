@@ -34,7 +34,7 @@ export async function visit(page, address, language) {
   const [path, query] = address.split("?");
   const response = await page.goto(`${path}?${query ? `${query}&` : ""}lang=${language}`);
   assert.equal(response?.status(), 200, address);
-  await hydrated(page);
+  await islandsReady(page);
   assert.equal(new URL(page.url()).pathname, path);
   assert.equal(await page.locator("html").getAttribute("lang"), language);
   assert.equal(await page.locator("html").getAttribute("dir"), DIRECTIONS[language]);
@@ -51,7 +51,7 @@ export async function leaveBy(control) {
     page.waitForEvent("load"),
     control.click(),
   ]);
-  await hydrated(page);
+  await islandsReady(page);
   return response.status();
 }
 
@@ -70,7 +70,7 @@ export async function press(control) {
  * Islands load after the page does. Leaving sooner would hide their errors, or cause some.
  * @param {Page} page
  */
-async function hydrated(page) {
+async function islandsReady(page) {
   const { isScripted, isSignedIn } = await page.evaluate(() => ({
     isScripted: matchMedia("(scripting: enabled)").matches,
     isSignedIn: document.body.matches(".inside"),
@@ -116,12 +116,12 @@ export async function signIn(page, email) {
 
 /** @param {Page} page */
 async function submitPassword(page) {
-  await hydrated(page);
+  await islandsReady(page);
   const field = page.locator("input[name=password]");
   await field.fill(PASSWORD);
   await field.press("Enter");
   await page.waitForURL(({ pathname }) => pathname === "/");
-  await hydrated(page);
+  await islandsReady(page);
 }
 
 /**

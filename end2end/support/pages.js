@@ -13,6 +13,7 @@ import { createWorkflow } from "./workflows.js";
  * @param {string} things.node
  * @param {string} things.approval
  * @param {string} things.run
+ * @param {string} things.call
  * @param {string} things.webhook
  * @param {{workflow: string, credential: string}} things.flow
  * @param {{project_id: string, agent_id: string, id: string}} things.question A pending one.
@@ -55,6 +56,7 @@ export function everyPage(things) {
     stops: "/stops",
     runs: "/runs",
     run: `/runs/${run}`,
+    call: `/calls/${things.call}`,
     ...tabs("workflows", "/workflows", ["workflows", "triggers", "credentials"]),
     workflow: `/workflows/${flow.workflow}`,
     "request-node": `/workflows/${flow.workflow}/nodes?uses=${flow.credential}`,
@@ -102,6 +104,7 @@ export async function thingsOfDemo(t, admin) {
     node: agent.node_id,
     approval: payment.id,
     run: refund.run_id,
+    call: payment.call_id,
     webhook: webhook.id,
     question: (await admin.list("/v1/scope-questions"))[0],
     flow: await createWorkflow(t, admin, agent.id, "Refunds"),

@@ -7,7 +7,7 @@ import { PATIENCE_MS } from "./lifetime.js";
 export const bearer = (token) => ({ authorization: `Bearer ${token}` });
 
 /**
- * One request, whatever its answer. Through a cluster's nginx, `node` says which node gave that.
+ * One request, whatever its answer. Through a cluster's nginx, `instance` says who gave that.
  * @param {string} url
  * @param {Record<string, string>} headers
  * @param {object} [body] Makes it a `POST`, unless `init` has a method.
@@ -26,7 +26,7 @@ export async function ask(url, headers, body, init) {
   return {
     status: response.status,
     body: /** @type {any} */ (isJson && text ? JSON.parse(text) : text),
-    node: response.headers.get("x-node"),
+    instance: response.headers.get("x-instance"),
     run: response.headers.get("bawwab-run"),
     cookie: response.headers.get("set-cookie")?.split(";")[0],
   };

@@ -1,11 +1,18 @@
-//! The wasm entry point, which wakes the console's islands.
+//! The console's islands: what runs in the browser. Each adds to a page that already works without
+//! it. They render nothing, so they need no framework, which would triple the time of their build.
 #![cfg(target_arch = "wasm32")]
 
-// Linked for its islands, which export themselves.
-use bawwab_app as _;
+mod aids;
+mod browser;
+mod live;
+mod picker;
+mod preview;
+
 use wasm_bindgen::prelude::wasm_bindgen;
 
-#[wasm_bindgen]
-pub fn hydrate() {
-    leptos::mount::hydrate_islands();
+/// Starts the islands, once the page is parsed.
+#[wasm_bindgen(start)]
+pub fn start() {
+    live::start();
+    aids::start();
 }

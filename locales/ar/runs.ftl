@@ -19,7 +19,7 @@ run-open-approval = فتح الاستدعاء المعلّق
 run-arguments = المُدخلات
 run-result = النتيجة
 run-trace = معرّف التتبّع: { $id }
-run-truncated = تجاوز الحجم 64 كيلوبايت، فلم يُحفظ في السجل إلا أوله.
+run-truncated = اختُصرت القيم الطويلة فيه عند حفظه في السجل.
 
 step-tool-called = استدعاء
 step-tool-result = نتيجة
@@ -27,3 +27,24 @@ step-tool-refused = مُنع
 step-approval-requested = عُلّق للموافقة
 step-approval-decided = قرار
 step-note = ملاحظة
+
+## One call
+
+call-grant = التصريح الحاسم
+call-approval = الموافقة
+call-connection = الاتصال
+call-duration = المدة
+call-fingerprint = بصمة الأداة
+call-config-version = إصدار الإعدادات
+call-id = معرّف الاستدعاء
+
+call-outcome-held = قيد الانتظار
+call-outcome-running = قيد التنفيذ
+call-outcome-succeeded = نجح
+call-outcome-failed = فشل
+call-outcome-unknown = النتيجة مجهولة
+call-outcome-refused = مُنع
+call-outcome-rejected = مرفوض
+call-outcome-expired = انتهت مهلته
+call-outcome-cancelled = ملغى
+call-outcome-unpaired = النتيجة غير مربوطة

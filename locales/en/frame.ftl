@@ -79,6 +79,7 @@ diff-removed = Removed:
 deleted-one = Deleted
 whole-tenant = The whole organisation
 field-name = Name
+done-but-sent-before = This form was sent before, so nothing was done this time. The page shows how things stand now.
 done-saved = Saved.
 done-deleted = Deleted.
 choose-another = Choose another

@@ -40,6 +40,7 @@ WRONG_STATUS = Its present status does not allow this.
 SECOND_REVIEWER_NEEDED = You submitted this connector, so another admin must approve it.
 FINGERPRINT_OUTDATED = The server changed a tool after you saw it. Nothing was saved: review it again.
 DRAFT_CHANGED = Someone changed the draft after you saw it. Nothing was published: review it again.
+VERSION_OUTDATED = It has changed since it was read, so nothing was saved.
 FORM_OUTDATED = Someone changed this since you opened it. Nothing was saved. Saving again replaces their change with what is below.
 SECRET_BOUND_ELSEWHERE = This secret goes only to another system. Enter its value again under a new name.
 ALREADY_DECIDED = You have decided this call already. It needs someone else.

@@ -19,7 +19,7 @@ run-open-approval = Open the held call
 run-arguments = Arguments
 run-result = Result
 run-trace = Trace ID: { $id }
-run-truncated = This was over 64 KiB, so the record keeps only its start.
+run-truncated = Its long values were cut short for the record.
 
 step-tool-called = Called
 step-tool-result = Answered
@@ -27,3 +27,24 @@ step-tool-refused = Refused
 step-approval-requested = Held for approval
 step-approval-decided = Decided
 step-note = Note
+
+## One call
+
+call-grant = Deciding grant
+call-approval = Approval
+call-connection = Connection
+call-duration = Duration
+call-fingerprint = Tool's fingerprint
+call-config-version = Version of the configuration
+call-id = Call ID
+
+call-outcome-held = Waiting
+call-outcome-running = Running
+call-outcome-succeeded = Succeeded
+call-outcome-failed = Failed
+call-outcome-unknown = Outcome unknown
+call-outcome-refused = Refused
+call-outcome-rejected = Rejected
+call-outcome-expired = Expired
+call-outcome-cancelled = Cancelled
+call-outcome-unpaired = Result not linked

@@ -5,10 +5,29 @@ mod backup;
 mod cli;
 mod data;
 mod demo;
+mod forms;
 mod listen;
 mod log;
 mod operate;
 mod rotate;
 mod serve;
 
-pub use self::{cli::Cli, serve::router};
+use std::process::ExitCode;
+
+pub use self::serve::router;
+
+/// Reads the command line, starts the log and runs the command. It is not in the binary's own
+/// crate, since a crate that awaits an `async fn` compiles all of it again.
+#[tokio::main]
+pub async fn main() -> ExitCode {
+    let cli = cli::Cli::read();
+    let log = cli.log;
+    log.start();
+    match cli.run().await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            log.report(&error);
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! The binary: it reads the command line, starts the log and runs the command.
+//! The binary, which only chooses the allocator.
 
 use std::process::ExitCode;
 
@@ -6,16 +6,6 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    let cli = bawwab::Cli::read();
-    let log = cli.log;
-    log.start();
-    match cli.run().await {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            log.report(&error);
-            ExitCode::FAILURE
-        }
-    }
+fn main() -> ExitCode {
+    bawwab::main()
 }

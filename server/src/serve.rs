@@ -4,6 +4,7 @@ use std::{
     env, fs,
     net::{Ipv4Addr, SocketAddr},
     path::PathBuf,
+    sync::Arc,
     time::Duration,
 };
 
@@ -26,7 +27,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{data::Data, demo, listen};
+use crate::{data::Data, demo, forms::StoredForms, listen};
 
 const LAST_REQUESTS: Duration = Duration::from_secs(25);
 const SHORTEST_METRICS_TOKEN: usize = 16;
@@ -39,8 +40,9 @@ const ISLANDS: Islands = Islands {
 /// Builds all of Bawwab's routes but `/metrics`: the API's, with the console beside them.
 pub fn router(gateway: Gateway) -> Router {
     let (public_url, clock) = (gateway.options.public_url.clone(), gateway.store.clock.clone());
-    let api = bawwab_api::router(gateway);
-    let console = Console { api: api.clone(), public_url, now: Box::new(move || clock.now()) };
+    let (api, forms) = (bawwab_api::router(gateway.clone()), Arc::new(StoredForms(gateway)));
+    let now = Box::new(move || clock.now());
+    let console = Console { api: api.clone(), forms, public_url, now };
     api.merge(console.router(ISLANDS))
 }
 

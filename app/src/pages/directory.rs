@@ -10,14 +10,14 @@ pub struct Directory {
 
 impl Directory {
     pub async fn load(visit: &Visit) -> Result<Self, Problem> {
-        let mut agents: Vec<Agent> = visit.all("/v1/agents").await?;
+        let mut agents: Vec<Agent> = visit.list_agents().all().await?;
         agents.sort_by_key(|agent| agent.name.to_lowercase());
-        let nodes = visit.all("/v1/org-nodes").await?;
-        Ok(Self { agents, nodes, projects: visit.all("/v1/projects").await? })
+        let nodes = visit.list_org_nodes().all().await?;
+        Ok(Self { agents, nodes, projects: visit.list_projects().all().await? })
     }
 
     /// A link to the agent, unless it has been deleted.
-    pub fn agent(&self, id: AgentId) -> AnyView {
+    pub fn agent(&self, id: AgentId) -> Html {
         match self.agents.iter().find(|agent| agent.id == id) {
             Some(agent) => link(format!("/agents/{id}"), name(&agent.name)),
             None => say!("deleted-one"),
@@ -25,7 +25,7 @@ impl Directory {
     }
 
     /// A link to the project, unless there is none or it has been deleted.
-    pub fn project(&self, id: Option<ProjectId>) -> AnyView {
+    pub fn project(&self, id: Option<ProjectId>) -> Html {
         match self.projects.iter().find(|project| Some(project.id) == id) {
             Some(project) => link(format!("/projects/{}", project.id), name(&project.name)),
             None if id.is_some() => say!("deleted-one"),
@@ -34,7 +34,7 @@ impl Directory {
     }
 
     /// "Finance › Payables", or the whole organisation for `None`.
-    pub fn node(&self, id: Option<NodeId>) -> AnyView {
+    pub fn node(&self, id: Option<NodeId>) -> Html {
         match id {
             Some(id) => joined(self.lineage(id).into_iter().map(name), " › ".to_owned()),
             None => say!("whole-tenant"),
@@ -42,7 +42,7 @@ impl Directory {
     }
 
     /// Whom a grant or an approval policy is on.
-    pub fn subject(&self, agent: Option<AgentId>, node: Option<NodeId>) -> AnyView {
+    pub fn subject(&self, agent: Option<AgentId>, node: Option<NodeId>) -> Html {
         agent.map_or_else(|| self.node(node), |agent| self.agent(agent))
     }
 
@@ -50,7 +50,7 @@ impl Directory {
         self.agents.iter().map(|agent| (agent.id.to_string(), plain(&agent.name))).collect()
     }
 
-    pub fn node_choices(&self) -> Vec<Choice> {
+    pub fn org_unit_choices(&self) -> Vec<Choice> {
         let path = |id| self.lineage(id).into_iter().map(plain).collect::<Vec<_>>().join(" › ");
         let mut all: Vec<Choice> =
             self.nodes.iter().map(|it| (it.id.to_string(), path(it.id))).collect();

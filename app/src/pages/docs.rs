@@ -7,9 +7,9 @@ pub fn routes() -> Router {
 }
 
 async fn page(visit: Visit) -> Answer {
-    let document: Value = visit.get("/v1/openapi.json").await?;
+    let (address, document) = (visit.read_openapi().address(), visit.read_openapi().await?);
     show(move || {
-        let mut groups: Vec<(&str, Vec<AnyView>)> = Vec::new();
+        let mut groups: Vec<(&str, Vec<Html>)> = Vec::new();
         for (path, item) in entries(&document, "/paths") {
             for (method, about) in entries(item, "") {
                 let (tag, shown) = (text(about, "/tags/0"), operation(method, path, about));
@@ -30,15 +30,15 @@ async fn page(visit: Visit) -> Answer {
                 {card("Schemas", schemas.collect_view())}
             </div>
         };
-        let download = button_link("/v1/openapi.json", t!("docs-download"));
+        let download = button_link(address.clone(), t!("docs-download"));
         Sheet::new(t!("docs")).note(say!("docs-note")).actions(download).body(body)
     })
 }
 
-fn operation(method: &str, path: &str, about: &Value) -> AnyView {
+fn operation(method: &str, path: &str, about: &Value) -> Html {
     let parameters = elements(about, "/parameters").map(|it| {
         let place = format!(" in {}", text(it, "/in"));
-        member(text(it, "/name"), (kind(at(it, "/schema")), place).into_any(), it)
+        member(text(it, "/name"), (kind(at(it, "/schema")), place).into_html(), it)
     });
     let body = about.pointer("/requestBody/content/application~1json/schema");
     let body = body.map(|body| member("body", kind(body), &Value::Null));
@@ -46,7 +46,7 @@ fn operation(method: &str, path: &str, about: &Value) -> AnyView {
         let bodies = entries(it, "/content").map(|(_, content)| kind(at(content, "/schema")));
         member(status, joined(bodies, " or ".to_owned()), it)
     });
-    let rows: Vec<AnyView> = parameters.chain(body).chain(answers).collect();
+    let rows: Vec<Html> = parameters.chain(body).chain(answers).collect();
     view! {
         <details class="item">
             <summary>
@@ -57,36 +57,36 @@ fn operation(method: &str, path: &str, about: &Value) -> AnyView {
             <dl class="fields">{rows}</dl>
         </details>
     }
-    .into_any()
+    .into_html()
 }
 
-fn schema(name: &str, schema: &Value) -> AnyView {
+fn schema(name: &str, schema: &Value) -> Html {
     let heading = view! { <h3 id=format!("schema-{name}")>{code(name)}</h3> };
-    view! { <div class="item">{heading}{described(schema)}{shape(schema)}</div> }.into_any()
+    view! { <div class="item">{heading}{described(schema)}{shape(schema)}</div> }.into_html()
 }
 
-fn shape(schema: &Value) -> AnyView {
-    let parts: Vec<AnyView> =
+fn shape(schema: &Value) -> Html {
+    let parts: Vec<Html> =
         elements(schema, "/allOf").chain(elements(schema, "/oneOf")).map(shape).collect();
     let members = entries(schema, "/properties").map(|(name, it)| {
         let is_required = elements(schema, "/required").any(|required| required == name);
-        member(name, (kind(it), is_required.then_some(", required")).into_any(), it)
+        member(name, (kind(it), is_required.then_some(", required")).into_html(), it)
     });
     match members.collect::<Vec<_>>() {
-        members if !members.is_empty() => view! { <dl class="fields">{members}</dl> }.into_any(),
-        _ if !parts.is_empty() => parts.into_any(),
+        members if !members.is_empty() => view! { <dl class="fields">{members}</dl> }.into_html(),
+        _ if !parts.is_empty() => parts.into_html(),
         _ => paragraph(kind(schema)),
     }
 }
 
 /// A schema in a few words, with a link where it has a name.
-fn kind(schema: &Value) -> AnyView {
-    let or = |kinds: Vec<AnyView>| joined(kinds, " or ".to_owned());
+fn kind(schema: &Value) -> Html {
+    let or = |kinds: Vec<Html>| joined(kinds, " or ".to_owned());
     let word = |it: &Value| code(it.as_str().unwrap_or_default());
     if let Some((_, name)) = text(schema, "/$ref").rsplit_once('/') {
         link(format!("#schema-{name}"), code(name))
     } else if let Some(items) = schema.get("items") {
-        ("list of ", kind(items)).into_any()
+        ("list of ", kind(items)).into_html()
     } else if schema.get("oneOf").is_some() {
         or(elements(schema, "/oneOf").map(kind).collect())
     } else if schema.get("enum").is_some() {
@@ -101,11 +101,11 @@ fn kind(schema: &Value) -> AnyView {
     }
 }
 
-fn member(name: &str, kind: AnyView, about: &Value) -> AnyView {
-    view! { <dt>{code(name)}</dt><dd>{kind}{described(about)}</dd> }.into_any()
+fn member(name: &str, kind: Html, about: &Value) -> Html {
+    view! { <dt>{code(name)}</dt><dd>{kind}{described(about)}</dd> }.into_html()
 }
 
-fn described(about: &Value) -> Option<AnyView> {
+fn described(about: &Value) -> Option<Html> {
     let description = about.get("description").or(about.pointer("/oneOf/0/description"))?;
     Some(soft(prose(description.as_str()?)))
 }

@@ -2,21 +2,25 @@
 
 use super::prelude::*;
 
-const MEMBERS: [&str; 5] = ["tool_pattern", "action", "approver_role", "sla_seconds", "on_timeout"];
-
 /// A row for each rule, and a blank one for the next.
-pub fn editor(form: &Form, rules: &[HitlRule]) -> AnyView {
+pub fn editor(form: &Form, rules: &[HitlRule]) -> Html {
     let rows = rules.iter().map(Some).chain([None]).enumerate();
-    let rows: Vec<AnyView> = rows.map(|(at, rule)| controls(form, at, rule)).collect();
-    (soft(say!("hitl-note")), rows).into_any()
+    let rows: Vec<Html> = rows.map(|(at, rule)| controls(form, at, rule)).collect();
+    (soft(say!("hitl-note")), rows).into_html()
 }
 
 /// What was typed into the editor, as the API's list.
-pub fn typed(typed: &Params) -> Value {
-    let rule_in = |at: usize| -> Value {
-        let rule = MEMBERS.into_iter().map(|member| (member, typed.given(&field_name(at, member))));
-        // As text even when blank, so that the API says that it is required.
-        with(rule.collect(), "tool_pattern", typed.get(&field_name(at, "tool_pattern")))
+pub fn typed(typed: &Params) -> Vec<Body<HitlRule>> {
+    let rule_in = |at: usize| {
+        let given = |member: &str| typed.given(&field_name(at, member));
+        body!(HitlRule {
+            // As text even when blank, so that the API says that it is required.
+            tool_pattern: typed.get(&field_name(at, "tool_pattern")),
+            action: given("action"),
+            approver_role: given("approver_role"),
+            sla_seconds: given("sla_seconds"),
+            on_timeout: given("on_timeout"),
+        })
     };
     filled_rows(typed).into_iter().map(rule_in).collect()
 }
@@ -33,7 +37,7 @@ pub fn locate(mut problem: Problem, typed: &Params) -> Problem {
 }
 
 /// One rule, for reading.
-pub fn describe(rule: &HitlRule) -> AnyView {
+pub fn describe(rule: &HitlRule) -> Html {
     let role = rule.approver_role.as_ref().map(|role| say!("hitl-by-role", role = code(role)));
     let deadline = rule.sla_seconds.map(|sla| {
         let within = exact_span(sla.get());
@@ -42,11 +46,11 @@ pub fn describe(rule: &HitlRule) -> AnyView {
             OnTimeout::Escalate => say!("hitl-escalates", span = within),
         }
     });
-    let what = [code(&rule.tool_pattern), word(rule.action).into_any()];
+    let what = [code(&rule.tool_pattern), word(rule.action).into_html()];
     dotted(what.into_iter().chain(role).chain(deadline))
 }
 
-fn controls(form: &Form, at: usize, rule: Option<&HitlRule>) -> AnyView {
+fn controls(form: &Form, at: usize, rule: Option<&HitlRule>) -> Html {
     let field = |member: &str| form.field(&field_name(at, member));
     let pattern = field("tool_pattern").values(rule.map(|it| &it.tool_pattern));
     let action = field("action").value(rule.map_or(HitlAction::RequireApproval, |it| it.action));
@@ -67,7 +71,7 @@ fn controls(form: &Form, at: usize, rule: Option<&HitlRule>) -> AnyView {
         None => t!("hitl-new-rule"),
     };
     view! { <fieldset class="boxed"><legend>{title}</legend>{columns(inputs)}{remove}{stored}</fieldset> }
-        .into_any()
+        .into_html()
 }
 
 fn field_name(at: usize, member: &str) -> String {
@@ -101,7 +105,7 @@ fn typed_as(path: &str, rows: &[usize]) -> Option<String> {
 mod tests {
     use bawwab_model::HitlAction;
 
-    use super::{Flaw, Params, Problem, field_name, json, locate, typed, with};
+    use super::{Flaw, Params, Problem, field_name, json, locate, typed};
 
     fn sent(patterns: [&str; 3]) -> Params {
         patterns.into_iter().enumerate().fold(Params::default(), |form, (at, pattern)| {
@@ -121,9 +125,11 @@ mod tests {
             "on_timeout": "reject",
         });
         let form = sent(["old.*", "shop.*", " "]).and(&field_name(0, "remove"), true);
-        assert_eq!(typed(&form), json!([kept, with(kept.clone(), "tool_pattern", " ")]));
+        let mut blank = kept.clone();
+        blank["tool_pattern"] = json!(" ");
+        assert_eq!(json!(typed(&form)), json!([kept, blank]));
         let untouched = form.with(&field_name(2, "action"), HitlAction::RequireApproval);
-        assert_eq!(typed(&untouched), json!([kept]));
+        assert_eq!(json!(typed(&untouched)), json!([kept]));
     }
 
     #[test]

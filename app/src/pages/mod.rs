@@ -50,19 +50,16 @@ mod prelude {
         extract::Path,
         routing::{get, post},
     };
+    pub(super) use bawwab_client::{AnyConnector, Body, Request, body};
     pub(super) use bawwab_model::*;
-    pub(super) use leptos::prelude::{
-        AnyView, AriaAttributes, ClassAttribute, CollectView, CustomAttribute, ElementChild,
-        GlobalAttributes, IntoAny, IntoView, view,
-    };
     pub(super) use serde_json::{Value, json};
     pub(super) use strum::IntoEnumIterator;
 
     pub(super) use super::{directory::Directory, stops::stop_link};
     pub(super) use crate::{
+        html::*,
         params::{Params, local_or},
         reply::*,
-        rest::with,
         translate::{say, t, word},
         ui::*,
         visit::{Visit, visit},

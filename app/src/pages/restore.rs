@@ -9,10 +9,10 @@ pub fn routes() -> Router {
 /// Opening it uses nothing up, since chat apps open links to make previews.
 async fn page(visit: Visit, Path(token): Path<String>) -> Answer {
     let review: RestoreReview =
-        visit.without_origin().ask("/v1/restore/review", json!({"token": token})).await?;
+        visit.without_origin().review_restore(body!(RestoreLink { token })).await?;
     show(move || {
         let form = Form::new(&visit.path);
-        let ticks = |field: &str, offered: Vec<(String, AnyView)>| {
+        let ticks = |field: &str, offered: Vec<(String, Html)>| {
             (!offered.is_empty())
                 .then(|| form.field(field).label(&format!("restore-{field}")).checks(offered))
         };
@@ -68,15 +68,15 @@ async fn page(visit: Visit, Path(token): Path<String>) -> Answer {
 
 async fn resume(visit: Visit, Path(token): Path<String>) -> Answer {
     let typed = &visit.typed;
-    let body = json!({
-        "token": token,
-        "suspend_users": typed.all("suspend_users"),
-        "revoke_api_keys": typed.all("revoke_api_keys"),
-        "revoke_tokens": typed.all("revoke_tokens"),
-        "delete_webhooks": typed.all("delete_webhooks"),
-        "delete_triggers": typed.all("delete_triggers"),
-        "stop_reason": typed.given("stop_reason").filter(|_| typed.has("keep_stopped")),
+    let body = body!(Resumption {
+        token,
+        suspend_users: typed.all("suspend_users"),
+        revoke_api_keys: typed.all("revoke_api_keys"),
+        revoke_tokens: typed.all("revoke_tokens"),
+        delete_webhooks: typed.all("delete_webhooks"),
+        delete_triggers: typed.all("delete_triggers"),
+        stop_reason: typed.given("stop_reason").filter(|_| typed.has("keep_stopped")),
     });
-    visit.post("/v1/restore/resume", body).await?;
+    visit.resume(body).await?;
     done_at("/sign-in", "done-resumed")
 }

@@ -16,7 +16,7 @@ async fn sign_in_page(visit: Visit) -> Answer {
     // Asked for only when the email and password fit several tenants.
     let asks_tenant = visit.typed.has("tenant")
         || refusal.is_some_and(|it| it.errors.iter().any(|error| error.field == "tenant"));
-    let offer: SignOnOffer = visit.get("/v1/sign-on/offer").await?;
+    let offer: SignOnOffer = visit.read_sign_on_offer().await?;
     show(move || {
         let form = Form::new("/sign-in");
         let controls = (
@@ -34,17 +34,17 @@ async fn sign_in_page(visit: Visit) -> Answer {
 
 async fn sign_in(visit: Visit) -> Answer {
     let typed = &visit.typed;
-    let body = json!({
-        "email": typed.get("email"),
-        "password": typed.get("password"),
-        "tenant": typed.given("tenant"),
+    let body = body!(SignIn {
+        email: typed.get("email"),
+        password: typed.get("password"),
+        tenant: typed.given("tenant"),
     });
-    visit.post("/v1/session", body).await?;
+    visit.sign_in(body).await?;
     go(local_or(typed.get("next"), "/"))
 }
 
 async fn sign_out(visit: Visit) -> Answer {
-    visit.delete("/v1/session").await?;
+    visit.sign_out().await?;
     go("/sign-in")
 }
 
@@ -58,8 +58,8 @@ async fn invitation_page() -> Answer {
 }
 
 async fn accept_invitation(visit: Visit, Path(token): Path<String>) -> Answer {
-    let body = json!({"token": token, "password": visit.typed.get("password")});
-    visit.post("/v1/invitations/accept", body).await?;
+    let body = body!(AcceptInvitation { token, password: visit.typed.get("password") });
+    visit.accept_invitation(body).await?;
     go("/")
 }
 
@@ -79,17 +79,17 @@ async fn setup_page() -> Answer {
 
 async fn set_up(visit: Visit, Path(token): Path<String>) -> Answer {
     let typed = &visit.typed;
-    let body = json!({
-        "token": token,
-        "tenant": typed.get("tenant"),
-        "name": typed.given("name"),
-        "email": typed.get("email"),
-        "password": typed.get("password"),
+    let body = body!(Setup {
+        token,
+        tenant: typed.get("tenant"),
+        name: typed.given("name"),
+        email: typed.get("email"),
+        password: typed.get("password"),
     });
-    visit.post("/v1/setup", body).await?;
+    visit.set_up(body).await?;
     go("/")
 }
 
-fn new_password(form: &Form) -> AnyView {
+fn new_password(form: &Form) -> Html {
     form.field("password").label("field-new-password").secret("new-password")
 }

@@ -9,20 +9,20 @@ pub fn routes() -> Router {
 }
 
 /// A link, since the policy that keeps forms to this site also stops the redirect that answers one.
-pub fn entrance() -> AnyView {
+pub fn entrance() -> Html {
     button_link(visit().query.only(&["next"]).at(PAGE), t!("sign-on-enter"))
 }
 
 /// With one tenant there is nothing to ask.
 async fn page(visit: Visit) -> Answer {
-    let offer: SignOnOffer = visit.get("/v1/sign-on/offer").await?;
+    let offer: SignOnOffer = visit.read_sign_on_offer().await?;
     let query = visit.query.clone();
     if !offer.needs_tenant {
         // The provider's own portal may link here. Beginning gives another site nothing.
-        let body = json!({"return_to": query.given("next")});
-        return match visit.without_origin().ask::<BegunSignOn>("/v1/sign-on/begin", body).await {
+        let body = body!(BeginSignOn { return_to: query.given("next") });
+        return match visit.without_origin().begin_sign_on(body).await {
             Ok(begun) => go(begun.authorization_url.to_string()),
-            Err(problem) => refused(problem),
+            Err(problem) => refused(problem.into()),
         };
     }
     show(move || {
@@ -38,9 +38,11 @@ async fn page(visit: Visit) -> Answer {
 
 /// Answers with a link too, and says where it leads, since any tenant chooses its own provider.
 async fn submit(visit: Visit) -> Answer {
-    let body =
-        json!({"tenant": visit.typed.given("tenant"), "return_to": visit.typed.given("next")});
-    let begun: BegunSignOn = visit.ask("/v1/sign-on/begin", body).await?;
+    let body = body!(BeginSignOn {
+        tenant: visit.typed.given("tenant"),
+        return_to: visit.typed.given("next"),
+    });
+    let begun: BegunSignOn = visit.begin_sign_on(body).await?;
     show(move || {
         let url = &begun.authorization_url;
         let onwards = primary_link(url.to_string(), t!("continue"));
@@ -51,12 +53,14 @@ async fn submit(visit: Visit) -> Answer {
 }
 
 async fn finish(visit: Visit) -> Answer {
-    let answer = visit.query.json(&["code", "iss", "error", "error_description"]);
-    let answer = with(answer, "state", visit.query.get("state"));
     // It always comes from another site. What shows that it was asked for is its `state`.
-    match visit.without_origin().ask::<SignedOn>("/v1/sign-on/callback", answer).await {
+    match visit
+        .without_origin()
+        .finish_sign_on(super::connectors::oauth::callback(&visit.query))
+        .await
+    {
         Ok(SignedOn { return_to, .. }) => go(local_or(&return_to.unwrap_or_default(), "/")),
-        Err(problem) => refused(problem),
+        Err(problem) => refused(problem.into()),
     }
 }
 

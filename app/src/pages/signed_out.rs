@@ -2,6 +2,6 @@
 
 use crate::pages::prelude::*;
 
-pub fn sheet(title: String, note: String, form: AnyView) -> Sheet {
+pub fn sheet(title: String, note: String, form: Html) -> Sheet {
     Sheet::new(title).note(note).narrow().body(bare_card(pad(form)))
 }

@@ -10,24 +10,24 @@ pub fn routes() -> Router {
 }
 
 /// For an admin, the way to stop `subject`: an agent's or a connector's id, or else everything.
-pub fn stop_link(subject: Option<String>) -> Option<AnyView> {
+pub fn stop_link(subject: Option<String>) -> Option<Html> {
     let to =
         subject.iter().fold(Params::default(), |query, id| query.and("subject", id)).at("/stops");
     visit()
         .is_admin()
-        .then(|| view! { <a class="button cautious" href=to>{t!("stop-calls")}</a> }.into_any())
+        .then(|| view! { <a class="button cautious" href=to>{t!("stop-calls")}</a> }.into_html())
 }
 
 async fn page(visit: Visit) -> Answer {
-    let stops: Vec<StopReport> = visit.all("/v1/stops").await?;
-    let connectors: Vec<ConnectorReport> = visit.all("/v1/integrations").await?;
+    let stops: Vec<StopReport> = visit.list_stops().all().await?;
+    let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
     let directory = Directory::load(&visit).await?;
     let approved: Vec<Approval> = match visit.is_admin() && !stops.is_empty() {
-        true => visit.all("/v1/approvals?status=approved").await?,
+        true => visit.list_approvals().param("status", ApprovalStatus::Approved).all().await?,
         false => Vec::new(),
     };
     show(move || {
-        let entries: Vec<AnyView> =
+        let entries: Vec<Html> =
             stops.iter().map(|it| entry(it, &directory, &connectors, &approved)).collect();
         let in_force = match entries.is_empty() {
             true => soft(t!("no-stops")),
@@ -39,7 +39,7 @@ async fn page(visit: Visit) -> Answer {
     })
 }
 
-fn form(directory: &Directory, connectors: &[ConnectorReport]) -> AnyView {
+fn form(directory: &Directory, connectors: &[ConnectorReport]) -> Html {
     let agents =
         directory.agent_choices().into_iter().map(|(id, name)| (id, t!("the-agent", name = name)));
     let connectors = connectors.iter().map(|it| {
@@ -64,7 +64,7 @@ fn entry(
     directory: &Directory,
     connectors: &[ConnectorReport],
     approved: &[Approval],
-) -> AnyView {
+) -> Html {
     let Stop { id, agent_id, connector_id, reason, created_by, created_at } = &report.stop;
     let subject = match (agent_id, connectors.iter().find(|it| Some(it.id) == *connector_id)) {
         (Some(agent), _) => directory.agent(*agent),
@@ -91,22 +91,22 @@ fn entry(
     });
     let made = created_by.iter().map(code).chain([ago(*created_at)]);
     let about = item((row((strong(subject), soft(dotted(made)))), quoted(reason)));
-    (about, lifting.map(pad)).into_any()
+    (about, lifting.map(pad)).into_html()
 }
 
 async fn create(visit: Visit) -> Answer {
-    let (typed, mut body) = (&visit.typed, json!({"reason": visit.typed.get("reason")}));
-    match typed.get("subject") {
-        TENANT => {}
-        id if id.parse::<AgentId>().is_ok() => body = with(body, "agent_id", id),
-        id => body = with(body, "connector_id", id),
-    }
-    visit.post("/v1/stops", body).await?;
+    let reason = visit.typed.get("reason");
+    let body = match visit.typed.get("subject") {
+        TENANT => body!(NewStop { reason }),
+        agent_id if agent_id.parse::<AgentId>().is_ok() => body!(NewStop { reason, agent_id }),
+        connector_id => body!(NewStop { reason, connector_id }),
+    };
+    visit.create_stop(body).await?;
     done_at("/stops", "done-stopped")
 }
 
 async fn lift(visit: Visit, Path(id): Path<StopId>) -> Answer {
     let run = Params::default().and("run", visit.typed.all("run").join(","));
-    visit.delete(&run.at(&format!("/v1/stops/{id}"))).await?;
+    visit.lift_stop(id).params(run).await?;
     done_at("/stops", "done-stop-lifted")
 }

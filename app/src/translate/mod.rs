@@ -11,10 +11,9 @@ use std::sync::LazyLock;
 
 use bawwab_model::Language;
 use fluent::{FluentArgs, FluentResource, FluentValue, concurrent::FluentBundle};
-use leptos::prelude::*;
 use rust_embed::Embed;
 
-use crate::visit::visit;
+use crate::{html::*, visit::visit};
 
 pub use self::word::{Word, word};
 
@@ -48,7 +47,7 @@ pub enum Argument {
     Number(usize),
     /// Our own words. Anyone else's come as a view.
     Text(String),
-    View(AnyView),
+    View(Html),
 }
 
 impl From<usize> for Argument {
@@ -69,8 +68,8 @@ impl From<String> for Argument {
     }
 }
 
-impl From<AnyView> for Argument {
-    fn from(view: AnyView) -> Self {
+impl From<Html> for Argument {
+    fn from(view: Html) -> Self {
         Self::View(view)
     }
 }
@@ -95,7 +94,7 @@ pub fn text(key: &str, arguments: Vec<(&str, Argument)>) -> String {
     formatted(key, &arguments)
 }
 
-pub fn sentence(key: &str, mut arguments: Vec<(&str, Argument)>) -> AnyView {
+pub fn sentence(key: &str, mut arguments: Vec<(&str, Argument)>) -> Html {
     let whole = formatted(key, &arguments);
     let parts = whole.split(SLOT).enumerate().map(|(place, part)| {
         let slot = arguments.iter().position(|(name, _)| place % 2 == 1 && *name == part);
@@ -104,7 +103,7 @@ pub fn sentence(key: &str, mut arguments: Vec<(&str, Argument)>) -> AnyView {
             _ => crate::ui::prose(part),
         }
     });
-    parts.collect_view().into_any()
+    parts.collect_view().into_html()
 }
 
 /// A missing message shows in brackets, which the browser tests look for.

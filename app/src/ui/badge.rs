@@ -3,10 +3,12 @@
 use bawwab_model::{
     ApprovalStatus, ConnectorStatus, Effect, Health, HealthReport, RiskTier, ToolPolicy, Verdict,
 };
-use leptos::prelude::*;
 
 use super::{Icon, ago, icon, technical};
-use crate::translate::{Word, say, t, word};
+use crate::{
+    html::*,
+    translate::{Word, say, t, word},
+};
 
 #[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -17,22 +19,22 @@ pub enum Tone {
     Bad,
 }
 
-pub fn badge(tone: Tone, picture: Icon, label: impl IntoView + 'static) -> AnyView {
+pub fn badge(tone: Tone, picture: Icon, label: impl IntoView + 'static) -> Html {
     let class = format!("badge {tone}");
-    view! { <span class=class>{icon(picture)}<span>{label}</span></span> }.into_any()
+    view! { <span class=class>{icon(picture)}<span>{label}</span></span> }.into_html()
 }
 
 pub trait State: Word {
     fn look(self) -> (Tone, Icon);
 }
 
-pub fn state(state: impl State) -> AnyView {
+pub fn state(state: impl State) -> Html {
     let (tone, picture) = state.look();
     badge(tone, picture, word(state))
 }
 
 /// A check that is stale takes the green out.
-pub fn health(report: &HealthReport) -> AnyView {
+pub fn health(report: &HealthReport) -> Html {
     let stale = report.last_checked_at.filter(|_| report.stale);
     let shown = match report.health {
         Health::Connected if report.stale => badge(Tone::Plain, Icon::Check, word(report.health)),
@@ -40,17 +42,17 @@ pub fn health(report: &HealthReport) -> AnyView {
     };
     let age = stale.map(|at| badge(Tone::Plain, Icon::Clock, say!("health-stale", ago = ago(at))));
     view! { <span class="badges" data-health=report.health.to_string()>{shown}{age}</span> }
-        .into_any()
+        .into_html()
 }
 
 /// What went wrong with a connection, and what to do about it.
-pub fn health_reason(report: &HealthReport) -> Option<AnyView> {
+pub fn health_reason(report: &HealthReport) -> Option<Html> {
     let cause = say!(report.last_error_code?.key());
     let detail = report.last_error.as_deref().map(technical);
-    Some(view! { <div class="reason"><p>{cause}</p>{detail}</div> }.into_any())
+    Some(view! { <div class="reason"><p>{cause}</p>{detail}</div> }.into_html())
 }
 
-pub fn access(read_only: bool) -> AnyView {
+pub fn access(read_only: bool) -> Html {
     match read_only {
         true => badge(Tone::Plain, Icon::Dot, t!("read-only")),
         false => badge(Tone::Wait, Icon::Triangle, t!("write")),

@@ -1,8 +1,6 @@
 //! The buttons that send a form.
 
-use leptos::prelude::*;
-
-use crate::translate::t;
+use crate::{html::*, translate::t};
 
 #[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -12,27 +10,27 @@ pub enum Weight {
     Danger,
 }
 
-pub fn button(weight: Weight, label: String) -> AnyView {
-    view! { <button class=weight.to_string()>{label}</button> }.into_any()
+pub fn button(weight: Weight, label: String) -> Html {
+    view! { <button class=weight.to_string()>{label}</button> }.into_html()
 }
 
 /// For what waits on another system. It says "Checking…" once pressed.
-pub fn checking_button(weight: Weight, label: String) -> AnyView {
-    view! { <button class=weight.to_string() data-busy=t!("checking")>{label}</button> }.into_any()
+pub fn checking_button(weight: Weight, label: String) -> Html {
+    view! { <button class=weight.to_string() data-busy=t!("checking")>{label}</button> }.into_html()
 }
 
 /// One of several buttons, which sends `name=value`.
-pub fn choice(weight: Weight, name: &'static str, value: impl ToString, label: String) -> AnyView {
+pub fn choice(weight: Weight, name: &'static str, value: impl ToString, label: String) -> Html {
     view! { <button class=weight.to_string() name=name value=value.to_string()>{label}</button> }
-        .into_any()
+        .into_html()
 }
 
 /// Enter in a field presses its form's first button. With this first, Enter does nothing.
-pub fn no_default_button() -> AnyView {
-    view! { <button disabled hidden></button> }.into_any()
+pub fn no_default_button() -> Html {
+    view! { <button disabled hidden></button> }.into_html()
 }
 
 /// With this first, Enter does what the form's plain button does, and not what an earlier `choice` does.
-pub fn default_button() -> AnyView {
-    view! { <button hidden></button> }.into_any()
+pub fn default_button() -> Html {
+    view! { <button hidden></button> }.into_html()
 }

@@ -1,10 +1,12 @@
 //! Controls that offer what to choose from, so that nobody copies an id.
 
 use bawwab_model::User;
-use leptos::prelude::*;
 
 use super::{Field, about, plain};
-use crate::translate::{Word, word};
+use crate::{
+    html::*,
+    translate::{Word, word},
+};
 
 /// What is sent, and what is shown.
 pub type Choice = (String, String);
@@ -26,7 +28,7 @@ pub fn or_none(none: String, choices: Vec<Choice>) -> Vec<Choice> {
 
 impl Field<'_> {
     /// An option has no markup, so anyone else's text goes through `plain` first.
-    pub fn select(self, choices: Vec<Choice>) -> AnyView {
+    pub fn select(self, choices: Vec<Choice>) -> Html {
         let current = self.current();
         let options = choices.into_iter().map(|(value, label)| {
             let selected = current.contains(&value);
@@ -42,29 +44,29 @@ impl Field<'_> {
                 {options.collect_view()}
             </select>
         };
-        self.labelled(control.into_any())
+        self.labelled(control.into_html())
     }
 
-    pub fn radios(self, choices: Vec<(String, impl IntoView + 'static)>) -> AnyView {
+    pub fn radios(self, choices: Vec<(String, impl IntoView + 'static)>) -> Html {
         self.group("radio", "field", choices)
     }
 
-    pub fn checks(self, choices: Vec<(String, impl IntoView + 'static)>) -> AnyView {
+    pub fn checks(self, choices: Vec<(String, impl IntoView + 'static)>) -> Html {
         self.group("checkbox", "field", choices)
     }
 
     /// Radios as one strip of buttons. Only a screen reader gets its label.
-    pub fn segments(self, choices: Vec<Choice>) -> AnyView {
+    pub fn segments(self, choices: Vec<Choice>) -> Html {
         self.group("radio", "field segments", choices)
     }
 
     /// One box, which sends `true` if it is ticked. `.value(true)` ticks it.
-    pub fn check(self) -> AnyView {
+    pub fn check(self) -> Html {
         self.check_sending("true".to_owned())
     }
 
     /// One box, which is ticked only while the field holds exactly what it sends.
-    pub fn check_sending(self, value: String) -> AnyView {
+    pub fn check_sending(self, value: String) -> Html {
         let (id, error) = (self.id(), self.announce());
         let checked = self.current().contains(&value);
         view! {
@@ -83,12 +85,12 @@ impl Field<'_> {
                 {about(&id, self.hint, error)}
             </div>
         }
-        .into_any()
+        .into_html()
     }
 
     /// Controls that a page has made itself. Only a screen reader gets the label.
-    pub fn holding(self, controls: impl IntoView + 'static) -> AnyView {
-        self.fieldset("field holding", controls.into_any())
+    pub fn holding(self, controls: impl IntoView + 'static) -> Html {
+        self.fieldset("field holding", controls.into_html())
     }
 
     fn group(
@@ -96,7 +98,7 @@ impl Field<'_> {
         kind: &'static str,
         class: &'static str,
         choices: Vec<(String, impl IntoView + 'static)>,
-    ) -> AnyView {
+    ) -> Html {
         let current = self.current();
         let options = choices.into_iter().map(|(value, label)| {
             let checked = current.contains(&value);
@@ -107,11 +109,11 @@ impl Field<'_> {
                 </label>
             }
         });
-        let options = options.collect_view().into_any();
+        let options = options.collect_view().into_html();
         self.fieldset(class, options)
     }
 
-    fn fieldset(self, class: &'static str, controls: AnyView) -> AnyView {
+    fn fieldset(self, class: &'static str, controls: Html) -> Html {
         let (id, about_id, error) = (self.id(), self.about_id(), self.announce());
         view! {
             <fieldset class=class id=id.clone() tabindex="-1" aria-describedby=about_id>
@@ -120,6 +122,6 @@ impl Field<'_> {
                 {about(&id, self.hint, error)}
             </fieldset>
         }
-        .into_any()
+        .into_html()
     }
 }

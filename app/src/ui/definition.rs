@@ -1,17 +1,16 @@
 //! A tool's definition, with every word that an agent's model will read.
 
 use bawwab_model::ToolDefinition;
-use leptos::prelude::*;
 use serde_json::{Value, json};
 
 use super::{code, description, folded_json, name, soft};
-use crate::translate::t;
+use crate::{html::*, translate::t};
 
 /// Schemas' keywords whose values only give a shape.
 const STRUCTURE: [&str; 4] = ["type", "required", "$schema", "$ref"];
 
 /// Its title and description, the words in its schemas, and then all of it as it is.
-pub fn definition(tool: &ToolDefinition) -> AnyView {
+pub fn definition(tool: &ToolDefinition) -> Html {
     let mut words = Vec::new();
     words_in(&json!(tool.input_schema), "", &mut words);
     words_in(&json!(tool.output_schema), &t!("tool-outputs"), &mut words);
@@ -27,7 +26,7 @@ pub fn definition(tool: &ToolDefinition) -> AnyView {
         (!words.is_empty()).then(|| view! { <dl class="fields">{rows.collect_view()}</dl> }),
         folded_json(t!("whole-definition"), &whole),
     )
-        .into_any()
+        .into_html()
 }
 
 /// Gathers each text under the path of the field that it is about. A field with none is listed too,

@@ -2,17 +2,16 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use leptos::prelude::*;
 use serde_json::Value;
 use similar::{DiffTag, TextDiff, utils::TextDiffRemapper};
 
 use super::{code, marked};
-use crate::translate::t;
+use crate::{html::*, translate::t};
 
 /// After this, the diff is coarser and still true.
 const PATIENCE: Duration = Duration::from_millis(100);
 
-pub fn word_diff(before: &str, after: &str) -> AnyView {
+pub fn word_diff(before: &str, after: &str) -> Html {
     let diff = TextDiff::configure().timeout(PATIENCE).diff_words(before, after);
     let texts = TextDiffRemapper::from_text_diff(&diff, before, after);
     let parts = diff.ops().iter().map(|op| {
@@ -20,30 +19,30 @@ pub fn word_diff(before: &str, after: &str) -> AnyView {
         let old = (!old.is_empty()).then(|| texts.slice_old(old)).flatten().map(marked);
         let new = (!new.is_empty()).then(|| texts.slice_new(new)).flatten().map(marked);
         match tag {
-            DiffTag::Equal => new.into_any(),
-            _ => (old.map(removed), new.map(added)).into_any(),
+            DiffTag::Equal => new.into_html(),
+            _ => (old.map(removed), new.map(added)).into_html(),
         }
     });
-    view! { <div class="passage" dir="auto">{parts.collect_view()}</div> }.into_any()
+    view! { <div class="passage" dir="auto">{parts.collect_view()}</div> }.into_html()
 }
 
 /// A row for each field that differs, or `None` if none does.
-pub fn field_diff(before: &Value, after: &Value) -> Option<AnyView> {
+pub fn field_diff(before: &Value, after: &Value) -> Option<Html> {
     let rows = differences(before, after).into_iter().map(|(path, [old, new])| {
-        let shown = |value: &Value| view! { <code class="exact">{marked(&value.to_string())}</code> }.into_any();
+        let shown = |value: &Value| view! { <code class="exact">{marked(&value.to_string())}</code> }.into_html();
         view! { <dt>{code(path)}</dt><dd>{old.map(shown).map(removed)}" "{new.map(shown).map(added)}</dd> }
     });
     let rows: Vec<_> = rows.collect();
-    (!rows.is_empty()).then(|| view! { <dl class="fields diff">{rows}</dl> }.into_any())
+    (!rows.is_empty()).then(|| view! { <dl class="fields diff">{rows}</dl> }.into_html())
 }
 
 /// Screen readers do not announce `del` and `ins`, so each has a word.
-pub fn removed(content: AnyView) -> AnyView {
-    view! { <del><span class="unseen">{t!("diff-removed")}" "</span>{content}</del> }.into_any()
+pub fn removed(content: Html) -> Html {
+    view! { <del><span class="unseen">{t!("diff-removed")}" "</span>{content}</del> }.into_html()
 }
 
-pub fn added(content: AnyView) -> AnyView {
-    view! { <ins><span class="unseen">{t!("diff-added")}" "</span>{content}</ins> }.into_any()
+pub fn added(content: Html) -> Html {
+    view! { <ins><span class="unseen">{t!("diff-added")}" "</span>{content}</ins> }.into_html()
 }
 
 fn differences<'a>(before: &'a Value, after: &'a Value) -> Vec<(String, [Option<&'a Value>; 2])> {

@@ -1,17 +1,14 @@
 //! What lists that people add to have in common.
 
-use leptos::prelude::*;
-use serde::de::DeserializeOwned;
-
 use super::{Form, Icon, bare_card, button_link, end, icon, pad, paragraph, row, soft, strong};
-use crate::{translate::t, visit::visit};
+use crate::{html::*, translate::t, visit::visit};
 
 /// The first line of a list's item.
 pub fn headline(
-    title: AnyView,
+    title: Html,
     badges: impl IntoView + 'static,
     buttons: impl IntoView + 'static,
-) -> AnyView {
+) -> Html {
     row((strong(title), badges, end(buttons)))
 }
 
@@ -21,7 +18,7 @@ pub fn adding(
     label: String,
     why_empty: Option<String>,
     controls: impl IntoView + 'static,
-) -> AnyView {
+) -> Html {
     match why_empty {
         Some(why) => pad((soft(why), form.wrap(controls))),
         None => pad(form.folded(label, controls)),
@@ -30,22 +27,16 @@ pub fn adding(
 
 /// Stands in place of a chooser once the form below it depends on the choice. A chooser that stayed
 /// could show one thing while the form acted on another.
-pub fn chosen(what: impl IntoView + 'static, field: &str) -> AnyView {
+pub fn chosen(what: impl IntoView + 'static, field: &str) -> Html {
     let visit = visit();
     let change =
         button_link(visit.query.without(&[field, "lang"]).at(&visit.path), t!("choose-another"));
     bare_card(pad(row((what, end(change)))))
 }
 
-/// What the API issued to the form that this page answers.
-pub fn issued<T: DeserializeOwned>() -> Option<T> {
-    let answer = visit().outcome.as_ref()?.result.as_ref().ok()?.clone();
-    serde_json::from_value(answer).ok()
-}
-
 /// It takes the focus, so that nobody leaves the page without having met it.
-pub fn shown_once(title: AnyView, content: impl IntoView + 'static) -> AnyView {
+pub fn shown_once(title: Html, content: impl IntoView + 'static) -> Html {
     let heading = paragraph((icon(Icon::Check), strong(title)));
     view! { <div class="notice ok" role="status" tabindex="-1" autofocus>{heading}{content}</div> }
-        .into_any()
+        .into_html()
 }

@@ -1,15 +1,16 @@
 //! One control of a form, with its label, its hint and its error.
 
-use leptos::prelude::*;
-
 use super::{Fields, Form, concerns, element_id, flaw, plain, prose};
-use crate::translate::{find, t};
+use crate::{
+    html::*,
+    translate::{find, t},
+};
 
 pub struct Field<'a> {
     form: &'a Form,
     pub(super) name: String,
     pub(super) label: String,
-    pub(super) hint: Option<AnyView>,
+    pub(super) hint: Option<Html>,
     values: Vec<String>,
     suggestions: Option<&'static str>,
     pub(super) required: bool,
@@ -43,7 +44,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn hint(self, hint: impl IntoView + 'static) -> Self {
-        Self { hint: Some(hint.into_any()), ..self }
+        Self { hint: Some(hint.into_html()), ..self }
     }
 
     /// What it holds until someone types.
@@ -69,39 +70,39 @@ impl<'a> Field<'a> {
         Self { is_sensitive: true, ..self }
     }
 
-    pub fn text(self) -> AnyView {
+    pub fn text(self) -> Html {
         self.input("text", "auto", "off")
     }
 
-    pub fn email(self, autocomplete: &'static str) -> AnyView {
+    pub fn email(self, autocomplete: &'static str) -> Html {
         self.input("email", "ltr", autocomplete)
     }
 
     /// An address, a pattern or a role: left to right in any language.
-    pub fn code(self) -> AnyView {
+    pub fn code(self) -> Html {
         self.input("text", "ltr", "off")
     }
 
     /// Not `type="number"`, which would refuse Arabic digits.
-    pub fn number(self) -> AnyView {
+    pub fn number(self) -> Html {
         self.input("number", "ltr", "off")
     }
 
-    pub fn date(self) -> AnyView {
+    pub fn date(self) -> Html {
         self.input("date", "ltr", "off")
     }
 
     /// Several lines of code, or a list with one entry on each line.
-    pub fn lines(self) -> AnyView {
+    pub fn lines(self) -> Html {
         self.area("ltr", 3)
     }
 
     /// Text in any language, which keeps its line breaks.
-    pub fn prose(self) -> AnyView {
+    pub fn prose(self) -> Html {
         self.area("auto", 1)
     }
 
-    fn area(self, dir: &'static str, fewest_rows: usize) -> AnyView {
+    fn area(self, dir: &'static str, fewest_rows: usize) -> Html {
         let text = self.current().join("\n");
         // Leptos leaves a textarea's content unescaped, and a browser drops its first line break.
         let content = format!("\n{}", html_escape::encode_text(&text));
@@ -121,14 +122,14 @@ impl<'a> Field<'a> {
                 {content}
             </textarea>
         };
-        self.labelled(control.into_any())
+        self.labelled(control.into_html())
     }
 
-    pub fn secret(self, autocomplete: &'static str) -> AnyView {
+    pub fn secret(self, autocomplete: &'static str) -> Html {
         self.sensitive().input("password", "ltr", autocomplete)
     }
 
-    fn input(self, kind: &'static str, dir: &'static str, autocomplete: &'static str) -> AnyView {
+    fn input(self, kind: &'static str, dir: &'static str, autocomplete: &'static str) -> Html {
         let value = self.current().into_iter().next();
         let control = view! {
             <input
@@ -145,10 +146,10 @@ impl<'a> Field<'a> {
                 aria-describedby=self.about_id()
             />
         };
-        self.labelled(control.into_any())
+        self.labelled(control.into_html())
     }
 
-    pub(super) fn labelled(self, control: AnyView) -> AnyView {
+    pub(super) fn labelled(self, control: Html) -> Html {
         let (id, error) = (self.id(), self.announce());
         let optional = (!self.required && !self.form.is_filter)
             .then(|| view! { " "<span class="soft">{t!("optional")}</span> });
@@ -159,11 +160,11 @@ impl<'a> Field<'a> {
                 {about(&id, self.hint, error)}
             </div>
         }
-        .into_any()
+        .into_html()
     }
 
     /// Its error, if it has one. The summary then links to it.
-    pub(super) fn announce(&self) -> Option<AnyView> {
+    pub(super) fn announce(&self) -> Option<Html> {
         let error = self.error()?;
         expect_context::<Fields>().add(&self.name, &self.id(), &self.label);
         Some(flaw(error))
@@ -177,7 +178,6 @@ impl<'a> Field<'a> {
         if self.is_sensitive {
             return Vec::new();
         }
-        self.form.saw(&self.name, &self.values);
         let typed = self.form.typed.as_ref().map(|typed| typed.all(&self.name));
         match typed.filter(|typed| !(typed.is_empty() && self.form.is_filter)) {
             Some(typed) => typed.into_iter().map(str::to_owned).collect(),
@@ -194,12 +194,12 @@ impl<'a> Field<'a> {
     }
 }
 
-pub(super) fn about(id: &str, hint: Option<AnyView>, error: Option<AnyView>) -> AnyView {
+pub(super) fn about(id: &str, hint: Option<Html>, error: Option<Html>) -> Html {
     view! {
         <div class="about" id=format!("{id}-about")>
             {error.map(|error| view! { <p class="warning">{error}</p> })}
             {hint.map(|hint| view! { <div class="soft">{hint}</div> })}
         </div>
     }
-    .into_any()
+    .into_html()
 }

@@ -1,21 +1,22 @@
 //! Forms. One that was refused comes back with what was typed, and with its errors.
 
-use std::{
-    cell::RefCell,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use bawwab_model::{FieldError, Problem};
-use leptos::prelude::*;
+use bawwab_model::{Code, FieldError, Problem};
 use sha2::{Digest, Sha256};
 
 use super::{Field, Weight, button, end};
-use crate::{params::Params, translate::t, visit::visit};
+use crate::{
+    html::*,
+    params::Params,
+    translate::t,
+    visit::{FORM_VERSION, visit},
+};
 
 /// The hidden field that says which page a form is on.
 pub const FORM_PAGE: &str = "_page";
-/// The hidden field that holds a digest of the stored values that a form was filled with.
-pub const FORM_SEEN: &str = "_seen";
+/// The hidden field that says which showing of that page it is from.
+pub const FORM_KEY: &str = "_key";
 
 pub struct Form {
     pub(super) action: String,
@@ -24,8 +25,8 @@ pub struct Form {
     pub(super) problem: Option<Problem>,
     pub(super) is_filter: bool,
     page: String,
-    /// The stored values of its fields so far, if it edits something.
-    seen: Option<RefCell<Params>>,
+    /// The version of the row that it edits, if it edits one.
+    version: Option<u32>,
 }
 
 impl Form {
@@ -35,12 +36,16 @@ impl Form {
         let outcome = visit.outcome.as_ref().filter(|outcome| outcome.action == action);
         let problem = outcome.and_then(|outcome| outcome.result.as_ref().err()).cloned();
         let typed = outcome.map(|_| visit.typed.clone()).filter(|_| problem.is_some());
-        Self { action, typed, problem, is_filter: false, page: visit.address(), seen: None }
+        Self { action, typed, problem, is_filter: false, page: visit.address(), version: None }
     }
 
-    /// A form filled with what is stored. It is refused if that changes before it is sent.
-    pub fn editing(action: impl Into<String>) -> Self {
-        Self { seen: Some(RefCell::default()), ..Self::new(action) }
+    /// A form filled from a row at this version. It is refused if the row changes before it is sent.
+    pub fn editing(action: impl Into<String>, version: u32) -> Self {
+        let form = Self::new(action);
+        // What was typed is still based on the earlier version, until its typist has been told.
+        let is_untold = form.problem.as_ref().is_some_and(|it| it.code != Code::FormOutdated);
+        let earlier = visit().seen().filter(|_| is_untold);
+        Self { version: Some(earlier.unwrap_or(version)), ..form }
     }
 
     /// A form that changes nothing, and whose fields are this page's query.
@@ -68,30 +73,30 @@ impl Form {
     }
 
     /// The form, with its controls stacked. The API validates it, and so in the page's language.
-    pub fn wrap(&self, controls: impl IntoView + 'static) -> AnyView {
+    pub fn wrap(&self, controls: impl IntoView + 'static) -> Html {
         view! {
             <form method=if self.is_filter { "get" } else { "post" } action=self.action.clone() novalidate>
-                {(!self.is_filter).then(|| hidden(FORM_PAGE, &self.page))}
-                {self.digest().map(|digest| hidden(FORM_SEEN, digest))}
+                {(!self.is_filter).then(|| (hidden(FORM_PAGE, &self.page), hidden(FORM_KEY, &visit().form_key)))}
+                {self.version.map(|version| hidden(FORM_VERSION, version))}
                 {controls}
             </form>
         }
-        .into_any()
+        .into_html()
     }
 
     /// The form behind a disclosure, which is open if the form was refused.
-    pub fn folded(&self, label: String, controls: impl IntoView + 'static) -> AnyView {
+    pub fn folded(&self, label: String, controls: impl IntoView + 'static) -> Html {
         view! {
             <details class="fold" open=self.problem.is_some()>
                 <summary>{label}</summary>
                 {self.wrap(controls)}
             </details>
         }
-        .into_any()
+        .into_html()
     }
 
     /// A button for something destructive. It opens a question, which names what will be lost.
-    pub fn confirmed(&self, label: String, question: impl IntoView + 'static) -> AnyView {
+    pub fn confirmed(&self, label: String, question: impl IntoView + 'static) -> Html {
         let id = element_id(&self.action);
         let back = view! {
             <button type="button" popovertarget=id.clone() popovertargetaction="hide" autofocus>
@@ -105,43 +110,32 @@ impl Form {
                 {self.wrap((view! { <div class="part">{question}</div> }, answers))}
             </div>
         }
-        .into_any()
-    }
-
-    pub(super) fn saw(&self, name: &str, values: &[String]) {
-        if let Some(seen) = &self.seen {
-            seen.borrow_mut().0.extend(values.iter().map(|it| (name.to_owned(), it.clone())));
-        }
-    }
-
-    fn digest(&self) -> Option<String> {
-        let seen = self.seen.as_ref()?.borrow().at(&self.action);
-        Some(hex::encode(Sha256::digest(seen)))
+        .into_html()
     }
 }
 
-pub fn hidden(name: &str, value: impl ToString) -> AnyView {
-    view! { <input type="hidden" name=name.to_owned() value=value.to_string()/> }.into_any()
+pub fn hidden(name: &str, value: impl ToString) -> Html {
+    view! { <input type="hidden" name=name.to_owned() value=value.to_string()/> }.into_html()
 }
 
 /// Answers that pass through a form as they are.
-pub fn carry(answers: &Params) -> AnyView {
-    answers.0.iter().map(|(name, value)| hidden(name, value)).collect_view().into_any()
+pub fn carry(answers: &Params) -> Html {
+    answers.0.iter().map(|(name, value)| hidden(name, value)).collect_view().into_html()
 }
 
-pub fn group(title: AnyView, controls: AnyView) -> AnyView {
-    view! { <fieldset class="field"><legend>{title}</legend>{controls}</fieldset> }.into_any()
+pub fn group(title: Html, controls: Html) -> Html {
+    view! { <fieldset class="field"><legend>{title}</legend>{controls}</fieldset> }.into_html()
 }
 
 /// What a field that is `suggesting(id)` offers as someone types.
-pub fn suggestions(id: &'static str, values: &[String]) -> AnyView {
+pub fn suggestions(id: &'static str, values: &[String]) -> Html {
     let options = values.iter().map(|value| view! { <option value=value.clone()></option> });
-    view! { <datalist id=id>{options.collect_view()}</datalist> }.into_any()
+    view! { <datalist id=id>{options.collect_view()}</datalist> }.into_html()
 }
 
 /// Fields and their button in one line, wrapping when they must.
-pub fn inline(controls: impl IntoView + 'static) -> AnyView {
-    view! { <div class="inline">{controls}</div> }.into_any()
+pub fn inline(controls: impl IntoView + 'static) -> Html {
+    view! { <div class="inline">{controls}</div> }.into_html()
 }
 
 /// Unique as `name` is, whatever is in it.

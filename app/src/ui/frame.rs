@@ -1,16 +1,16 @@
 //! What stands around every page: the document, the navigation and the heading.
 
 use bawwab_model::{Language, Session};
-use leptos::prelude::*;
+use leptos::nonce::use_nonce;
 
 use super::{Fields, Form, Icon, icon, link, name, plain, strong, summary};
 use crate::{
-    islands::{Aids, Live},
+    html::*,
     translate::{find, t, word},
     visit::visit,
 };
 
-/// A page with nothing but its frame, for `Live` to take the count of waiting calls from.
+/// A page with nothing but its frame, for the islands to take the count of waiting calls from.
 pub const BARE_PAGE: &str = "/waiting";
 
 /// Each one's path and label, and whether it is for admins only.
@@ -30,11 +30,11 @@ const SECTIONS: [(&str, &str, bool); 9] = [
 #[derive(Default)]
 pub struct Sheet {
     title: String,
-    back: Option<AnyView>,
-    beside: Option<AnyView>,
-    note: Option<AnyView>,
-    actions: Option<AnyView>,
-    body: Option<AnyView>,
+    back: Option<Html>,
+    beside: Option<Html>,
+    note: Option<Html>,
+    actions: Option<Html>,
+    body: Option<Html>,
     source: Option<String>,
     narrow: bool,
 }
@@ -51,19 +51,19 @@ impl Sheet {
 
     /// Badges beside the title.
     pub fn beside(self, badges: impl IntoView + 'static) -> Self {
-        Self { beside: Some(badges.into_any()), ..self }
+        Self { beside: Some(badges.into_html()), ..self }
     }
 
     pub fn note(self, note: impl IntoView + 'static) -> Self {
-        Self { note: Some(note.into_any()), ..self }
+        Self { note: Some(note.into_html()), ..self }
     }
 
     pub fn actions(self, actions: impl IntoView + 'static) -> Self {
-        Self { actions: Some(actions.into_any()), ..self }
+        Self { actions: Some(actions.into_html()), ..self }
     }
 
     pub fn body(self, body: impl IntoView + 'static) -> Self {
-        Self { body: Some(body.into_any()), ..self }
+        Self { body: Some(body.into_html()), ..self }
     }
 
     /// Keeps the page's `live` regions as they are at this address.
@@ -77,12 +77,10 @@ impl Sheet {
     }
 }
 
-pub fn document(assets: &str, notice: Option<&str>, sheet: impl Fn() -> Sheet) -> AnyView {
+pub fn document(assets: &str, notice: Option<&str>, sheet: impl Fn() -> Sheet) -> Html {
     let (visit, fields) = (visit(), Fields::default());
     provide_context(fields.clone());
-    let options = LeptosOptions::builder().output_name("islands").build();
-    let root = assets.to_owned();
-    let scripts = view! { <HydrationScripts options=options islands=true root=root/> };
+    let scripts = visit.session.is_some().then(|| islands(assets));
     let sheet = sheet();
 
     let refusal = visit.outcome.as_ref().and_then(|outcome| outcome.result.as_ref().err());
@@ -100,29 +98,42 @@ pub fn document(assets: &str, notice: Option<&str>, sheet: impl Fn() -> Sheet) -
                 <link rel="icon" href=format!("{assets}/icon.svg")/>
                 {styles}
                 {scripts}
+                {visit.answers_a_form.then(forget_form)}
             </head>
             <body class=if visit.session.is_some() { "inside" } else { "outside" }>
                 <a class="skip" href="#main">{t!("skip-to-content")}</a>
                 {navigation()}
                 {main(sheet, news)}
-                {visit.session.is_some().then(|| view! { <Live/><Aids/> })}
             </body>
         </html>
     }
-    .into_any()
+    .into_html()
+}
+
+fn islands(assets: &str) -> Html {
+    let script = format!("import start from '{assets}/pkg/islands.js'; start()");
+    view! { <script type="module" nonce=use_nonce() inner_html=script></script> }.into_html()
+}
+
+/// Turns this entry of the browser's history into the form's page, so that Back and reload send
+/// nothing again. It is no island, since signed-out pages have none.
+fn forget_form() -> Html {
+    let script = "history.replaceState(null, '', document.currentScript.dataset.page)";
+    view! { <script nonce=use_nonce() data-page=visit().address() inner_html=script></script> }
+        .into_html()
 }
 
 /// A key that starts with `done-but-` is a warning.
-fn what_was_done(key: &str) -> Option<AnyView> {
+fn what_was_done(key: &str) -> Option<Html> {
     let (class, mark) = match key.strip_prefix("done-")?.starts_with("but-") {
         true => ("notice bad", Icon::Alert),
         false => ("notice ok", Icon::Check),
     };
     let text = find(key)?;
-    Some(view! { <p class=class role="status">{icon(mark)}{text}</p> }.into_any())
+    Some(view! { <p class=class role="status">{icon(mark)}{text}</p> }.into_html())
 }
 
-fn main(sheet: Sheet, news: Option<AnyView>) -> AnyView {
+fn main(sheet: Sheet, news: Option<Html>) -> Html {
     let Sheet { title, back, beside, note, actions, body, source, narrow } = sheet;
     // What a form was answered with must not be replaced under its reader.
     let source = source.filter(|_| visit().outcome.is_none());
@@ -141,18 +152,18 @@ fn main(sheet: Sheet, news: Option<AnyView>) -> AnyView {
             {body}
         </main>
     }
-    .into_any()
+    .into_html()
 }
 
-fn stop_banner(session: &Session) -> AnyView {
+fn stop_banner(session: &Session) -> Html {
     let banner = (session.stops > 0).then(|| {
         let words = (strong(t!("stop-banner")), " ", link("/stops", t!("stop-banner-link")));
         view! { <p class="notice bad" role="status">{icon(Icon::Alert)}<span>{words}</span></p> }
     });
-    view! { <div id="stopped" data-live="">{banner}</div> }.into_any()
+    view! { <div id="stopped" data-live="">{banner}</div> }.into_html()
 }
 
-fn navigation() -> AnyView {
+fn navigation() -> Html {
     let visit = visit();
     let other = if visit.language == Language::Ar { Language::En } else { Language::Ar };
     let switch = visit.query.with("lang", other).at(&visit.path);
@@ -166,10 +177,10 @@ fn navigation() -> AnyView {
             </div>
         </nav>
     }
-    .into_any()
+    .into_html()
 }
 
-fn sections(session: &Session, path: &str) -> AnyView {
+fn sections(session: &Session, path: &str) -> Html {
     let offered =
         SECTIONS.into_iter().filter(|(.., for_admins)| !for_admins || session.roles.is_admin());
     let links = offered.map(|(to, key, _)| {
@@ -182,14 +193,14 @@ fn sections(session: &Session, path: &str) -> AnyView {
         });
         view! { <a href=to aria-current=is_open.then_some("page")>{t!(key)}{count}</a> }
     });
-    view! { <div class="sections">{links.collect_view()}</div> }.into_any()
+    view! { <div class="sections">{links.collect_view()}</div> }.into_html()
 }
 
-fn account(session: &Session) -> AnyView {
+fn account(session: &Session) -> Html {
     view! {
         <a class="wide" href="/docs">{t!("docs")}</a>
         {Form::new("/sign-out").wrap(view! { <button>{t!("sign-out")}</button> })}
         <p class="soft wide">{name(&session.user.email)}<br/>{name(&session.tenant_name)}</p>
     }
-    .into_any()
+    .into_html()
 }

@@ -1,6 +1,6 @@
 //! Icons, drawn on a grid of 16. A word always stands beside one.
 
-use leptos::prelude::*;
+use crate::html::*;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Icon {
@@ -18,7 +18,7 @@ pub enum Icon {
     Triangle,
 }
 
-pub fn icon(icon: Icon) -> AnyView {
+pub fn icon(icon: Icon) -> Html {
     let (class, path) = match icon {
         Icon::Alert => ("icon", "M8 2 14.5 13.5h-13zM8 6.5v3M8 11.5v.1"),
         Icon::Back => ("icon mirrored", "M13 8H3M7 4 3 8l4 4"),
@@ -34,5 +34,5 @@ pub fn icon(icon: Icon) -> AnyView {
         Icon::Triangle => ("icon solid", "m8 4 4.5 8h-9z"),
     };
     view! { <svg class=class viewBox="0 0 16 16" aria-hidden="true"><path d=path/></svg> }
-        .into_any()
+        .into_html()
 }

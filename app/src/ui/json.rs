@@ -1,30 +1,29 @@
 //! A call's arguments and its result, exactly as they are.
 
 use bawwab_model::{QUERY_EXECUTE, QUERY_SELECT};
-use leptos::prelude::*;
 use serde_json::Value;
 
 use super::{code, disclosure, is_hidden, listing, marked, passage, warning};
-use crate::translate::t;
+use crate::{html::*, translate::t};
 
 const LONGEST_INLINE: usize = 200;
 
 /// A row for each field of an object.
-pub fn fields(object: &Value) -> AnyView {
+pub fn fields(object: &Value) -> Html {
     field_rows(object, None)
 }
 
 /// The arguments of the tool `<slug>.<tool>`. A statement is shown as SQL, and not as a string.
-pub fn call_arguments(tool: &str, arguments: &Value) -> AnyView {
+pub fn call_arguments(tool: &str, arguments: &Value) -> Html {
     let is_query = matches!(tool.split_once('.'), Some((_, QUERY_SELECT | QUERY_EXECUTE)));
     field_rows(arguments, is_query.then_some("sql"))
 }
 
 /// The text under `unquoted` stands in a block of its own.
-fn field_rows(object: &Value, unquoted: Option<&str>) -> AnyView {
+fn field_rows(object: &Value, unquoted: Option<&str>) -> Html {
     let Value::Object(fields) = object else { return boxed(listing(&pretty(object))) };
     if fields.is_empty() {
-        return view! { <p class="soft">{t!("no-arguments")}</p> }.into_any();
+        return view! { <p class="soft">{t!("no-arguments")}</p> }.into_html();
     }
     let rows = fields.iter().map(|(key, it)| {
         let text = it.as_str().filter(|_| unquoted == Some(key.as_str()));
@@ -32,11 +31,11 @@ fn field_rows(object: &Value, unquoted: Option<&str>) -> AnyView {
     });
     let count = fields.iter().filter(|(key, it)| key.contains(is_hidden) || hides(it)).count();
     let warning = (count > 0).then(|| warning(t!("hidden-characters", count = count)));
-    view! { <dl class="fields">{rows.collect_view()}</dl>{warning} }.into_any()
+    view! { <dl class="fields">{rows.collect_view()}</dl>{warning} }.into_html()
 }
 
 /// What a system answered: its structured content if it has any, else its text.
-pub fn tool_result(result: &Value) -> AnyView {
+pub fn tool_result(result: &Value) -> Html {
     let blocks = result.get("content").and_then(Value::as_array);
     match (result.get("structuredContent"), blocks) {
         (Some(structured), _) if structured.as_object().is_none_or(|it| !it.is_empty()) => {
@@ -48,26 +47,26 @@ pub fn tool_result(result: &Value) -> AnyView {
                     Some(text) => passage(text),
                     None => listing(&pretty(block)),
                 });
-            boxed(shown.collect_view().into_any())
+            boxed(shown.collect_view().into_html())
         }
         _ => boxed(listing(&pretty(result))),
     }
 }
 
 /// A whole document, such as a schema, behind a disclosure.
-pub fn folded_json(label: String, document: &Value) -> AnyView {
+pub fn folded_json(label: String, document: &Value) -> Html {
     disclosure(label, boxed(listing(&format!("{document:#}"))))
 }
 
-pub fn boxed(content: AnyView) -> AnyView {
-    view! { <div class="sunken">{content}</div> }.into_any()
+pub fn boxed(content: Html) -> Html {
+    view! { <div class="sunken">{content}</div> }.into_html()
 }
 
 /// A string keeps its quotes, so that `"7"` is told from `7` and a space at its end is seen.
-fn value(value: &Value) -> AnyView {
+fn value(value: &Value) -> Html {
     match value {
         Value::String(text) if text.len() <= LONGEST_INLINE && !text.contains('\n') => {
-            view! { <code class="exact">"\""<bdi>{marked(text)}</bdi>"\""</code> }.into_any()
+            view! { <code class="exact">"\""<bdi>{marked(text)}</bdi>"\""</code> }.into_html()
         }
         Value::String(text) => listing(&format!("\"{text}\"")),
         other => listing(&pretty(other)),

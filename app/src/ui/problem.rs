@@ -1,10 +1,10 @@
 //! The API's refusals, in the visitor's language.
 
 use bawwab_model::{Code, FieldError, Flaw, Language, Problem};
-use leptos::prelude::*;
 
 use super::{Fields, Icon, Sheet, button_link, code, empty, icon, link, paragraph, passage};
 use crate::{
+    html::*,
     translate::{t, word},
     visit::visit,
 };
@@ -18,10 +18,10 @@ pub fn problem_sheet(problem: &Problem) -> Sheet {
 }
 
 /// Why a form was refused, with a link to each field that is wrong. It takes the focus.
-pub fn summary(problem: &Problem, fields: &Fields) -> AnyView {
+pub fn summary(problem: &Problem, fields: &Fields) -> Html {
     let errors = problem.errors.iter().map(|error| {
         let field = match fields.named_by(error) {
-            Some((id, label)) => view! { <a href=format!("#{id}")>{label}</a> }.into_any(),
+            Some((id, label)) => view! { <a href=format!("#{id}")>{label}</a> }.into_html(),
             None => code(&error.field),
         };
         view! { <li>{field}": "{flaw(error)}</li> }
@@ -38,26 +38,26 @@ pub fn summary(problem: &Problem, fields: &Fields) -> AnyView {
             {current}
         </div>
     }
-    .into_any()
+    .into_html()
 }
 
 /// The API's own words are more exact than a flaw's, and are English.
-pub fn flaw(error: &FieldError) -> AnyView {
+pub fn flaw(error: &FieldError) -> Html {
     match visit().language {
         Language::En if is_vague(error) => super::prose(&format!("This {}.", error.detail)),
-        _ => word(error.code).into_any(),
+        _ => word(error.code).into_html(),
     }
 }
 
 /// Words of the API or of a system, which no translation reaches.
-pub fn technical(detail: &str) -> AnyView {
+pub fn technical(detail: &str) -> Html {
     view! {
         <details class="technical">
             <summary>{t!("technical-details")}</summary>
             <div lang="en" dir="ltr">{passage(detail)}</div>
         </details>
     }
-    .into_any()
+    .into_html()
 }
 
 fn is_vague(error: &FieldError) -> bool {

@@ -1,12 +1,14 @@
 //! The rule behind a decision, as a sentence.
 
 use bawwab_model::{Level, Quorum, Role, Rule};
-use leptos::prelude::*;
 
 use super::code;
-use crate::translate::{say, word};
+use crate::{
+    html::*,
+    translate::{say, word},
+};
 
-pub fn rule(rule: &Rule) -> AnyView {
+pub fn rule(rule: &Rule) -> Html {
     match rule {
         Rule::Stop { .. } => say!("rule-stop"),
         Rule::MissingArgument => say!("rule-missing-argument"),
@@ -49,7 +51,7 @@ pub fn rule(rule: &Rule) -> AnyView {
 }
 
 /// Who must approve.
-pub fn quorum(approvers: Quorum, role: Option<&Role>) -> AnyView {
+pub fn quorum(approvers: Quorum, role: Option<&Role>) -> Html {
     match role {
         Some(role) => say!("needs-role", count = approvers.get(), role = code(role)),
         None => say!("needs-approvers", count = approvers.get()),

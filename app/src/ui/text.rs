@@ -5,9 +5,8 @@ use icu_properties::{
     CodePointSetData,
     props::{DefaultIgnorableCodePoint, GeneralCategory},
 };
-use leptos::prelude::*;
 
-use crate::translate::t;
+use crate::{html::*, translate::t};
 
 const LONGEST_LINE: usize = 200;
 const SHOWN_AT_FIRST: usize = 1_500;
@@ -21,13 +20,13 @@ pub fn is_hidden(c: char) -> bool {
 }
 
 /// The text, with a mark in place of each hidden character.
-pub fn marked(text: &str) -> AnyView {
+pub fn marked(text: &str) -> Html {
     let pieces = text.split_inclusive(is_hidden).map(|piece| {
         let hidden = piece.chars().next_back().filter(|last| is_hidden(*last));
         let mark = hidden.map(|c| view! { <mark dir="ltr">{code_point(c)}</mark> });
         (piece.trim_end_matches(is_hidden).to_owned(), mark)
     });
-    pieces.collect_view().into_any()
+    pieces.collect_view().into_html()
 }
 
 /// The same for where there can be no markup: a title, an option or a label.
@@ -37,44 +36,44 @@ pub fn plain(text: &str) -> String {
 }
 
 /// A name, within a line.
-pub fn name(text: &str) -> AnyView {
-    view! { <bdi>{marked(&clipped(text))}</bdi> }.into_any()
+pub fn name(text: &str) -> Html {
+    view! { <bdi>{marked(&clipped(text))}</bdi> }.into_html()
 }
 
 /// A tool's name, an address or an id: left to right in any language.
-pub fn code(text: impl ToString) -> AnyView {
-    view! { <code>{marked(&clipped(&text.to_string()))}</code> }.into_any()
+pub fn code(text: impl ToString) -> Html {
+    view! { <code>{marked(&clipped(&text.to_string()))}</code> }.into_html()
 }
 
 /// Text of any length, with its line breaks.
-pub fn passage(text: &str) -> AnyView {
-    folded(text, |part| view! { <div class="passage" dir="auto">{marked(part)}</div> }.into_any())
+pub fn passage(text: &str) -> Html {
+    folded(text, |part| view! { <div class="passage" dir="auto">{marked(part)}</div> }.into_html())
 }
 
 /// Someone's own words, such as a reason or a comment.
-pub fn quoted(text: &str) -> AnyView {
-    view! { <blockquote>{passage(text)}</blockquote> }.into_any()
+pub fn quoted(text: &str) -> Html {
+    view! { <blockquote>{passage(text)}</blockquote> }.into_html()
 }
 
 /// What a server says of a tool, under its name.
-pub fn description(text: &str) -> AnyView {
-    view! { <div class="soft">{passage(text)}</div> }.into_any()
+pub fn description(text: &str) -> Html {
+    view! { <div class="soft">{passage(text)}</div> }.into_html()
 }
 
 /// Code of any length.
-pub fn listing(text: &str) -> AnyView {
-    folded(text, |part| view! { <pre>{marked(part)}</pre> }.into_any())
+pub fn listing(text: &str) -> Html {
+    folded(text, |part| view! { <pre>{marked(part)}</pre> }.into_html())
 }
 
 /// Our own words, where backticks stand around code.
-pub fn prose(text: &str) -> AnyView {
+pub fn prose(text: &str) -> Html {
     let parts = text.split('`').enumerate().filter(|(_, part)| !part.is_empty());
     let shown = parts.map(|(at, part)| if at % 2 == 1 { code(part) } else { marked(part) });
-    shown.collect_view().into_any()
+    shown.collect_view().into_html()
 }
 
 /// Never cut off without saying so.
-fn folded(text: &str, show: impl Fn(&str) -> AnyView) -> AnyView {
+fn folded(text: &str, show: impl Fn(&str) -> Html) -> Html {
     let (first, rest) = split(text, SHOWN_AT_FIRST);
     let (more, beyond) = split(rest, SHOWN_AT_MOST);
     let count = |part: &str| Some(part.chars().count()).filter(|count| *count > 0);
@@ -83,7 +82,7 @@ fn folded(text: &str, show: impl Fn(&str) -> AnyView) -> AnyView {
     let fold = count(rest).map(|count| {
         view! { <details><summary>{t!("text-more", count = count)}</summary>{show(more)}{cut}</details> }
     });
-    (show(first), fold).into_any()
+    (show(first), fold).into_html()
 }
 
 fn clipped(text: &str) -> String {
@@ -103,6 +102,8 @@ fn code_point(c: char) -> String {
 
 #[cfg(test)]
 mod tests {
+    use leptos::prelude::RenderHtml;
+
     use super::*;
 
     #[test]

@@ -1,12 +1,11 @@
 //! Times, as a distance from now. The exact time is in the element.
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
-use leptos::prelude::*;
 
-use crate::{translate::t, visit::visit};
+use crate::{html::*, translate::t, visit::visit};
 
 /// "3 minutes ago"
-pub fn ago(at: DateTime<Utc>) -> AnyView {
+pub fn ago(at: DateTime<Utc>) -> Html {
     match visit().now - at {
         since if since < TimeDelta::minutes(1) => time(at, t!("just-now")),
         since => time(at, t!("ago", span = span(since))),
@@ -14,7 +13,7 @@ pub fn ago(at: DateTime<Utc>) -> AnyView {
 }
 
 /// "in 3 minutes"
-pub fn ahead(at: DateTime<Utc>) -> AnyView {
+pub fn ahead(at: DateTime<Utc>) -> Html {
     match at - visit().now {
         until if until < TimeDelta::minutes(1) => time(at, t!("in-a-moment")),
         until => time(at, t!("ahead", span = span(until))),
@@ -41,7 +40,7 @@ pub fn exact_span(seconds: u32) -> String {
     t!(key, count = seconds / unit)
 }
 
-fn time(at: DateTime<Utc>, words: String) -> AnyView {
+fn time(at: DateTime<Utc>, words: String) -> Html {
     let exact = at.to_rfc3339_opts(SecondsFormat::Secs, true);
-    view! { <time datetime=exact.clone() title=exact>{words}</time> }.into_any()
+    view! { <time datetime=exact.clone() title=exact>{words}</time> }.into_html()
 }

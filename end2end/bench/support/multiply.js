@@ -130,7 +130,7 @@ export async function multiply(store, { approval, agent }, steps, hoursAgo) {
     statements.unshift("PRAGMA journal_mode = OFF", "PRAGMA cache_size = -500000");
   await sql(store, statements.join(";\n"));
   // PostgreSQL would have done this by itself as the rows came.
-  if (store.database) await sql(store, "VACUUM ANALYZE");
+  if (store.database) await sql(store, "ANALYZE");
   return sql(store, `SELECT ${longRun}`);
 }
 

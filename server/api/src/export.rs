@@ -69,9 +69,9 @@ fn encode(format: ExportFormat, entries: &[AuditEntry]) -> Result<Vec<u8>, Probl
             .iter()
             .flat_map(|entry| format!("{}\n", json!(entry)).into_bytes())
             .collect()),
-        ExportFormat::Csv => {
-            table(entries).map_err(|_| Code::Internal.because("The log cannot be written as CSV."))
-        }
+        ExportFormat::Csv => table(entries).map_err(|error| {
+            Code::Internal.because("The log cannot be written as CSV.").caused_by(error)
+        }),
     }
 }
 

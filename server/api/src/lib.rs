@@ -16,7 +16,7 @@ use axum::{
     Router,
     extract::FromRequestParts,
     http::{HeaderValue, header, request::Parts},
-    middleware::{from_fn_with_state, map_response, map_response_with_state},
+    middleware::{from_fn, from_fn_with_state, map_response, map_response_with_state},
     response::Response,
     routing::{any, get},
 };
@@ -28,6 +28,7 @@ use self::{
     request::{
         idempotency,
         reply::{Done, Refusal},
+        versions,
     },
 };
 
@@ -60,6 +61,7 @@ pub fn router(gateway: Gateway) -> Router {
     let document = axum::Json(openapi::complete(document));
     let refuse = |code: Code, why: &'static str| async move || Refusal(code.because(why));
     rest.layer(from_fn_with_state(api.clone(), idempotency::once_per_key))
+        .layer(from_fn(versions::read_if_match))
         .layer(from_fn_with_state(api.clone(), identify::identify))
         .layer(session::layer(&api))
         .layer(map_response_with_state(api.clone(), session::remember_browser))

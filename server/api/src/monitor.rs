@@ -56,8 +56,9 @@ async fn scrape(State(monitor): State<Arc<Monitor>>, headers: HeaderMap) -> Done
     let mut all = monitor.gateway.gather_metrics().await;
     monitor.register(&mut all);
     let mut text = String::new();
-    prometheus_text::encode(&mut text, &all)
-        .map_err(|_| Code::Internal.because("The metrics cannot be written."))?;
+    prometheus_text::encode(&mut text, &all).map_err(|error| {
+        Code::Internal.because("The metrics cannot be written.").caused_by(error)
+    })?;
     let kind = (header::CONTENT_TYPE, prometheus_text::CONTENT_TYPE);
     Ok(([kind, (header::CACHE_CONTROL, "no-store")], text).into_response())
 }

@@ -14,7 +14,7 @@ use utoipa::{
 
 use crate::{
     auth::{identify::TENANT_HEADER, session},
-    request::idempotency,
+    request::{idempotency, versions::SINGLE_ROWS},
 };
 
 #[derive(utoipa::OpenApi)]
@@ -46,11 +46,23 @@ pub fn complete(routes: OpenApi) -> OpenApi {
             let key = parameter(idempotency::HEADER, ParameterIn::Header, Required::False, text);
             post.parameters.get_or_insert_default().push(key.into());
         }
+        if has_version(path) {
+            for change in [&mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten() {
+                let version = text().pattern(Some(r#"^"[0-9]{1,9}"$"#));
+                let version = parameter("If-Match", ParameterIn::Header, Required::False, version);
+                change.parameters.get_or_insert_default().push(version.into());
+            }
+        }
         let operations =
             [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
         operations.into_iter().flatten().for_each(|operation| fill_in(operation, path));
     }
     document
+}
+
+fn has_version(path: &str) -> bool {
+    let is_of_another_kind = path.starts_with("/v1/stops") || path.contains("/tokens/");
+    path.contains("{id}") && !is_of_another_kind || SINGLE_ROWS.iter().any(|(own, _)| *own == path)
 }
 
 fn fill_in(operation: &mut Operation, path: &str) {

@@ -20,11 +20,11 @@ type Source = (TenantId, ConnectionId);
 /// read by every instance, so a server that keeps sending notices is heard ever less often.
 #[derive(Default)]
 pub struct Notices {
-    paces: Mutex<HashMap<Source, Pace>>,
+    paces: Mutex<HashMap<Source, NoticeRate>>,
     arrived: Notify,
 }
 
-struct Pace {
+struct NoticeRate {
     has_news: bool,
     rests_until: Instant,
     next_rest: Duration,
@@ -52,7 +52,7 @@ impl Notices {
     fn add_at(&self, source: Source, now: Instant) {
         let mut paces = self.paces.lock();
         paces.retain(|_, pace| pace.has_news || now < pace.rests_until + CALM);
-        let fresh = Pace { has_news: false, rests_until: now, next_rest: SHORTEST_REST };
+        let fresh = NoticeRate { has_news: false, rests_until: now, next_rest: SHORTEST_REST };
         let pace = paces.entry(source).or_insert(fresh);
         if !pace.has_news {
             pace.has_news = true;
@@ -65,7 +65,8 @@ impl Notices {
         for (source, pace) in self.paces.lock().iter_mut() {
             if pace.has_news && pace.rests_until <= now {
                 let next_rest = LONGEST_REST.min(pace.next_rest * 2);
-                *pace = Pace { has_news: false, rests_until: now + pace.next_rest, next_rest };
+                *pace =
+                    NoticeRate { has_news: false, rests_until: now + pace.next_rest, next_rest };
                 due.push(*source);
             }
         }

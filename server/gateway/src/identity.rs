@@ -8,7 +8,7 @@ use bawwab_model::{
 };
 use bawwab_store::{KeyClaim, Reader};
 
-use crate::{admission::capacity::MemoryPermit, result::Result};
+use crate::{admission::capacity::MemoryPermit, precondition::Precondition, result::Result};
 
 /// Whoever presented an API key or a token.
 #[derive(Debug, Clone)]
@@ -28,6 +28,8 @@ pub struct Person {
     pub api_key: Option<ApiKey>,
     /// The idempotency key of the request that they are making.
     pub(crate) idempotency_key: Option<KeyClaim>,
+    /// The request's `If-Match`.
+    pub(crate) precondition: Option<Precondition>,
 }
 
 /// A person who has the role `admin`.
@@ -44,7 +46,7 @@ pub struct Caller {
     /// The memory permit of its request.
     pub memory: MemoryPermit,
     /// Identifies the workflow step that is calling as the agent, if one is.
-    pub(crate) node_mark: Option<String>,
+    pub(crate) step_mark: Option<String>,
     /// The trace of the call that it is making.
     pub(crate) trace: Option<Trace>,
     /// The idempotency key of the request that it is making.
@@ -67,7 +69,13 @@ impl Identity {
 impl Person {
     /// Makes a person who has all of the user's roles and uses no API key.
     pub(crate) fn of(tenant: TenantId, user: User) -> Self {
-        Self { tenant, roles: user.roles.clone(), user, api_key: None, idempotency_key: None }
+        let roles = user.roles.clone();
+        Self { tenant, roles, user, api_key: None, idempotency_key: None, precondition: None }
+    }
+
+    /// Has the person's change refused unless this holds.
+    pub fn expecting(self, precondition: Precondition) -> Self {
+        Self { precondition: Some(precondition), ..self }
     }
 
     /// Returns this person as an admin, or refuses if they lack the role.
@@ -127,7 +135,7 @@ impl Caller {
             token,
             name,
             memory,
-            node_mark: None,
+            step_mark: None,
             trace: None,
             idempotency_key: None,
             requested_by: None,
@@ -159,7 +167,7 @@ impl Caller {
     /// matches no other, and a person's call only their own.
     pub(crate) fn set_apart(&self, call_hash: String) -> String {
         let requester = self.requested_by.as_ref().map(|it| format!(" {}", it.user_id));
-        call_hash + self.node_mark.as_deref().or(requester.as_deref()).unwrap_or_default()
+        call_hash + self.step_mark.as_deref().or(requester.as_deref()).unwrap_or_default()
     }
 
     /// Returns the actor that the audit log names for this agent.

@@ -12,6 +12,8 @@ mod runtime;
 
 mod admission;
 
+mod precondition;
+
 mod identity;
 
 mod config;
@@ -48,6 +50,7 @@ pub use self::{
     door::{Door, git::AdmittedGit},
     gateway::{Gateway, Options, Services},
     identity::{Admin, Caller, Identity, Person},
+    precondition::Precondition,
     record::{Record, outcome::CallOutcome},
     result::Result,
     runtime::{Runtime, metrics::milliseconds},

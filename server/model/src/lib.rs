@@ -8,6 +8,7 @@ mod door;
 mod fuzz;
 mod outbox;
 mod record;
+pub mod rpc;
 mod upstream;
 mod values;
 mod workflows;

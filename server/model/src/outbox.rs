@@ -58,6 +58,8 @@ pub struct Webhook {
     pub format: WebhookFormat,
     pub enabled: bool,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// A request to create a webhook.

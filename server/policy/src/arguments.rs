@@ -22,7 +22,7 @@ const DEEPEST_PATH: usize = 16;
 const MOST_VISITS: usize = 10_000;
 
 /// Which of a tool's rules a review gave anew.
-pub struct Restated {
+pub struct GivenRules {
     pub limits: bool,
     pub redact: bool,
     pub unscoped: bool,
@@ -34,7 +34,7 @@ pub fn carried_over(
     before: &Tool,
     after: &Tool,
     scope: Option<&ScopeSettings>,
-    restated: &Restated,
+    restated: &GivenRules,
 ) -> Vec<MissingArgument> {
     let mut missing = before.missing_arguments.clone();
     for (named_by, path) in named(before, scope) {

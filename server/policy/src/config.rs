@@ -22,7 +22,7 @@ pub(crate) use self::{
 };
 pub use self::{
     rules::Rules,
-    state::{Check, ConnectionState, ConnectorState},
+    state::{ConnectionState, ConnectorState, LastInspection},
 };
 
 /// Everything that a [`Config`] is made from.
@@ -71,7 +71,7 @@ impl Config {
         config.put_tenant(parts.hitl_rules, rules_on(None, None));
         for node in parts.nodes {
             let rules = rules_on(None, Some(node.id));
-            config.put_node(node, rules);
+            config.put_org_unit(node, rules);
         }
         for agent in parts.agents {
             let rules = rules_on(Some(agent.id), None);
@@ -95,12 +95,12 @@ impl Config {
     }
 
     /// Adds or replaces an org unit, with the rules on it.
-    pub fn put_node(&mut self, node: OrgNode, rules: Rules) {
+    pub fn put_org_unit(&mut self, node: OrgNode, rules: Rules) {
         self.nodes.insert_mut(node.id, (node, rules));
     }
 
     /// Removes an org unit, with the rules on it.
-    pub fn remove_node(&mut self, id: NodeId) {
+    pub fn remove_org_unit(&mut self, id: NodeId) {
         self.nodes.remove_mut(&id);
     }
 

@@ -12,8 +12,11 @@ impl ConnectorState {
     /// Whether the connection's tools must be listed again, because they were never compared with
     /// the reviewed ones or that was too long ago.
     pub fn comparison_has_lapsed(&self, connection: ConnectionId, now: DateTime<Utc>) -> bool {
-        let check = self.connection(connection).and_then(|state| state.check.as_ref());
-        check.and_then(|check| check.compared_at).is_none_or(|at| at + COMPARISON_LIFE <= now)
+        let inspection =
+            self.connection(connection).and_then(|state| state.last_inspection.as_ref());
+        inspection
+            .and_then(|inspection| inspection.compared_at)
+            .is_none_or(|at| at + COMPARISON_LIFE <= now)
     }
 
     /// Lists each tool that some usable connection sees, once. Where connections disagree, the
@@ -35,7 +38,7 @@ impl ConnectorState {
 
     /// Returns how a tool has drifted, going by what `connection` just listed. A tool that another
     /// credential may still see is not dropped; the door withholds it for this connection alone.
-    pub fn hold_for(&self, tool: &Tool, connection: ConnectionId) -> Option<Hold> {
+    pub fn drift_of(&self, tool: &Tool, connection: ConnectionId) -> Option<Hold> {
         let same_name = |live: &&ToolDefinition| live.name == tool.definition.name;
         match self.connection(connection)?.live_tools()?.iter().find(same_name) {
             Some(live) => (*live != tool.definition).then_some(Hold::Changed),

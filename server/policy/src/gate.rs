@@ -9,7 +9,7 @@ use bawwab_model::{
 use crate::{
     Refusal,
     config::{AgentRules, RuleLevel},
-    pattern::{Leaning, Named, specificity},
+    pattern::{MatchBias, Named, specificity},
 };
 
 impl<'a> AgentRules<'a> {
@@ -48,7 +48,7 @@ impl<'a> AgentRules<'a> {
             }
             let policies = rule_level.policies.matching(tool).filter(|policy| {
                 policy.source.is_none_or(|source| source == tool.source)
-                    && self.config.reaches(&policy.tool_pattern, Leaning::Restricts, tool)
+                    && self.config.reaches(&policy.tool_pattern, MatchBias::Restricts, tool)
             });
             requirements.extend(policies.map(asked_by_policy));
         }
@@ -69,8 +69,8 @@ impl<'a> AgentRules<'a> {
     ) -> Vec<&'a HitlRule> {
         let reaches = |rule: &&HitlRule| {
             let leaning = match rule.action {
-                HitlAction::Auto => Leaning::Loosens,
-                HitlAction::RequireApproval | HitlAction::Block => Leaning::Restricts,
+                HitlAction::Auto => MatchBias::Loosens,
+                HitlAction::RequireApproval | HitlAction::Block => MatchBias::Restricts,
             };
             self.config.reaches(&rule.tool_pattern, leaning, tool)
         };

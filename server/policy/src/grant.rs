@@ -7,14 +7,14 @@ use bawwab_model::{Agent, Code, ConnectionId, Effect, Grant, Level, Manifest, Pa
 use crate::{
     ConnectionState, ConnectorState, Refusal,
     config::{AgentRules, Config, Listing},
-    pattern::{Leaning, Named, matches, specificity},
+    pattern::{MatchBias, Named, matches, specificity},
 };
 
 impl Config {
     pub(crate) fn grant_reaches(&self, grant: &Grant, tool: Named<'_>) -> bool {
         let leaning = match grant.effect {
-            Effect::Allow => Leaning::Loosens,
-            Effect::Deny => Leaning::Restricts,
+            Effect::Allow => MatchBias::Loosens,
+            Effect::Deny => MatchBias::Restricts,
         };
         grant.source.is_none_or(|source| source == tool.source)
             && self.reaches(&grant.tool_pattern, leaning, tool)
@@ -84,7 +84,7 @@ impl<'a> AgentRules<'a> {
     pub(crate) fn allowing_grant(&self, tool: Named<'_>) -> Result<&'a Grant, Refusal> {
         let refuse = |rule: Rule| Err(Refusal::not_granted(rule));
         let mut listed = self.manifest.tools.allow.iter();
-        if !listed.any(|pattern| self.config.reaches(pattern, Leaning::Loosens, tool)) {
+        if !listed.any(|pattern| self.config.reaches(pattern, MatchBias::Loosens, tool)) {
             return refuse(Rule::Manifest);
         }
         match self.deciding_grant(tool) {
@@ -142,9 +142,10 @@ impl Config {
     /// Whether the pattern applies to the tool. A rule that loosens and starts with a slug reaches
     /// that connector only. Otherwise a server could borrow the rights of `crm` by naming a tool
     /// `crm.export`.
-    pub(crate) fn reaches(&self, pattern: &Pattern, leaning: Leaning, tool: Named<'_>) -> bool {
+    pub(crate) fn reaches(&self, pattern: &Pattern, leaning: MatchBias, tool: Named<'_>) -> bool {
         let names_a_connector = || pattern.head().is_some_and(|head| self.is_slug(head));
         matches(pattern, tool.full)
-            || matches(pattern, tool.bare) && !(leaning == Leaning::Loosens && names_a_connector())
+            || matches(pattern, tool.bare)
+                && !(leaning == MatchBias::Loosens && names_a_connector())
     }
 }

@@ -30,20 +30,20 @@ pub fn after(fault: Option<Fault>) -> Health {
 impl ConnectorState {
     /// Reports one connection's health, from its settings and its latest inspection.
     pub fn health_of(&self, state: &ConnectionState, stale: StaleBefore) -> HealthReport {
-        let check = state.check.as_ref();
-        let last_checked_at = check.map(|check| check.checked_at);
+        let inspection = state.last_inspection.as_ref();
+        let last_checked_at = inspection.map(|inspection| inspection.checked_at);
         if !state.connection.enabled || self.connector.status == ConnectorStatus::Disabled {
             return HealthReport { last_checked_at, ..unchecked(Health::Disabled) };
         }
-        match check {
+        match inspection {
             _ if !self.has_credential(state) => unchecked(Health::NeedsCredentials),
             None => unchecked(Health::NeverChecked),
-            Some(check) => HealthReport {
-                health: after(check.fault),
-                stale: check.checked_at <= stale.0,
+            Some(inspection) => HealthReport {
+                health: after(inspection.fault),
+                stale: inspection.checked_at <= stale.0,
                 last_checked_at,
-                last_error: check.error.clone(),
-                last_error_code: check.fault,
+                last_error: inspection.error.clone(),
+                last_error_code: inspection.fault,
             },
         }
     }

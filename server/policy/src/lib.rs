@@ -39,7 +39,7 @@ pub mod workflow;
 mod properties;
 
 pub use self::{
-    config::{Check, Config, ConnectionState, ConnectorState, Parts, Rules},
+    config::{Config, ConnectionState, ConnectorState, LastInspection, Parts, Rules},
     controls::ControlArguments,
     door::{
         Authorized, AuthorizedTool, Call, Cleared, Findings, Gated, Held, OwnTool, Permitted,

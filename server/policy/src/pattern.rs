@@ -11,7 +11,7 @@ pub(crate) struct Named<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Leaning {
+pub(crate) enum MatchBias {
     Loosens,
     Restricts,
 }

@@ -52,7 +52,8 @@ pub fn flags(state: &ConnectorState) -> Vec<ReviewFlag> {
         tls_off.then_some(ReviewFlag::PlainDatabase),
         state.tools.iter().any(is_loose).then_some(ReviewFlag::NoScopeArgument),
     ];
-    let found = state.usable().filter_map(|it| it.check.as_ref()).flat_map(|it| &it.flags);
+    let found =
+        state.usable().filter_map(|it| it.last_inspection.as_ref()).flat_map(|it| &it.flags);
     let all: BTreeSet<ReviewFlag> = flags.into_iter().flatten().chain(found.copied()).collect();
     all.into_iter().collect()
 }

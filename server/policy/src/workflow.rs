@@ -14,13 +14,13 @@ use serde_json::Value;
 
 pub use self::record::Redactions;
 
-const MOST_NODES: usize = 20;
+const MOST_STEPS: usize = 20;
 
 /// Validates a workflow's steps: each name is used once, and each reference leads to the event or
 /// to an earlier step.
 pub fn check(nodes: &[WorkflowNode]) -> Result<(), FieldError> {
-    if nodes.len() > MOST_NODES {
-        return Err(FieldError::invalid("nodes", format!("may have {MOST_NODES} entries at most")));
+    if nodes.len() > MOST_STEPS {
+        return Err(FieldError::invalid("nodes", format!("may have {MOST_STEPS} entries at most")));
     }
     let mut earlier = Earlier::default();
     for (place, node) in nodes.iter().enumerate() {

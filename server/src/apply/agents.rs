@@ -1,14 +1,17 @@
 //! Applies the file's agents, what they use, and their manifests.
 
 use anyhow::Result;
-use bawwab_model::{Effect, JsonObject, Manifest, ManifestVersion, Pattern};
-use reqwest::Method;
+use bawwab_client::{Body, body};
+use bawwab_model::{
+    Effect, JsonObject, Manifest, ManifestVersion, Pattern, Publication, UseConnector,
+};
 use serde_json::json;
 use toml::Spanned;
 
 use super::{
     file::{AgentEntry, at},
-    pass::{AGENTS, CONNECTORS, GRANTS, NODES, Pass, USERS, field, given, path_of},
+    kinds::{AGENTS, CONNECTORS, GRANTS, NODES, USERS, id},
+    pass::{Pass, field, given},
 };
 
 impl Pass<'_> {
@@ -52,16 +55,16 @@ impl Pass<'_> {
                 return Err(self.mistake(here, why));
             }
 
-            let path = path_of(AGENTS, &row);
-            self.write(here, Method::PUT, &format!("{path}/manifest"), json!(wanted)).await?;
+            self.write(here, |client| Ok(client.write_manifest(id(&row)?, Body::from(&wanted))))
+                .await?;
             for slug in unallowed {
                 self.plan(format!("~ agent {}: use {}", agent.name, slug.get_ref()));
-                let body = json!({"connector": slug});
-                self.write(at(slug), Method::POST, &format!("{path}/uses"), body).await?;
+                let body = body!(UseConnector { connector: slug });
+                self.write(at(slug), |client| Ok(client.use_connector(id(&row)?, body))).await?;
             }
             self.plan(format!("~ agent {}: publish its manifest", agent.name));
-            let seen = json!({"manifest": wanted});
-            self.write(here, Method::POST, &format!("{path}/publish"), seen).await?;
+            let seen = body!(Publication { manifest: wanted });
+            self.write(here, |client| Ok(client.publish(id(&row)?, seen))).await?;
             row.insert("published".to_owned(), json!({"version": 0, "manifest": wanted}));
             self.remember(AGENTS, row);
         }

@@ -1,19 +1,20 @@
 //! Applies the file's connectors: their definitions, and their steps through review to `active`.
 
 use anyhow::Result;
+use bawwab_client::{Body, Client, body};
 use bawwab_connectors::clean_headers;
 use bawwab_model::{
-    AuditEntry, AuthKind, CatalogEntry, ConnectorStatus, FieldError, Flaw, JsonObject,
+    AuditEntry, AuthKind, CatalogEntry, ConnectorStatus, FieldError, Flaw, JsonObject, Lifecycle,
     LifecycleAction, McpSystem, ScopeSettings, Slug, StdioServer, System, Transport,
 };
 use bawwab_policy::embedded;
-use reqwest::Method;
 use serde_json::json;
 use toml::Spanned;
 
 use super::{
     file::{ConnectorEntry, File, at},
-    pass::{CONNECTORS, Pass, SIGNATURE, differences, exists, field, given, path_of},
+    kinds::{CONNECTORS, id},
+    pass::{Pass, SIGNATURE, differences, field, given},
     review::{is_ours, status},
 };
 
@@ -56,15 +57,19 @@ impl Pass<'_> {
         self.check_declared(at, entry).await?;
 
         let Some(mut row) = known else {
-            let mut path = CONNECTORS.path.to_owned();
             let mut expected = JsonObject::new();
             if let Some(key) = &entry.catalog {
                 expected = self.catalog_entry(key, slug).await?;
-                path = format!("/v1/catalog/{}/install", key.get_ref());
                 wanted.remove("transport");
             }
             expected.insert("status".to_owned(), json!(ConnectorStatus::Draft));
-            expected.extend(self.create(at, CONNECTORS, slug, &path, wanted).await?);
+            let request = |client: &Client, row| match &entry.catalog {
+                Some(key) => {
+                    client.install_from_catalog(key.get_ref(), Body::unchecked(row)).read_as()
+                }
+                None => (CONNECTORS.create)(client, row),
+            };
+            expected.extend(self.create(at, CONNECTORS, slug, wanted, request).await?);
             self.remember(CONNECTORS, expected);
             return Ok(false);
         };
@@ -97,19 +102,18 @@ impl Pass<'_> {
             }
         }
         let has_moved = patch.contains_key("endpoint") || patch.contains_key("git");
-        let path = path_of(CONNECTORS, &row);
         if !sealed.is_empty() {
             // Nobody can read them back, so only the server can tell whether they have changed.
             let mut whole = patch.clone();
             whole.extend(sealed);
-            self.write(at, Method::PATCH, &path, whole.into()).await?;
+            self.write(at, |client| (CONNECTORS.update)(client, &row, whole)).await?;
         }
         self.ensure(at, CONNECTORS, slug, Some(row), patch).await.and(Ok(has_moved))
     }
 
     /// What installing it brings that the rest of the plan depends on.
     async fn catalog_entry(&self, key: &Spanned<Slug>, slug: &Slug) -> Result<JsonObject> {
-        let entries: Vec<CatalogEntry> = self.client.all("/v1/catalog").await?;
+        let entries: Vec<CatalogEntry> = self.client.list_catalog().all().await?;
         let Some(entry) = entries.iter().find(|entry| entry.key == *key.get_ref()) else {
             let keys: Vec<&str> = entries.iter().map(|entry| &*entry.key).collect();
             return Err(self.mistake(at(key), format!("the catalog has only {}", keys.join(", "))));
@@ -127,7 +131,7 @@ impl Pass<'_> {
         let is_stdio = entry.transport == Some(Transport::Stdio);
         let Some(endpoint) = entry.endpoint.as_ref().filter(|_| is_stdio) else { return Ok(()) };
         let name = endpoint.get_ref().to_string();
-        let declared: Vec<StdioServer> = self.client.all("/v1/stdio-servers").await?;
+        let declared: Vec<StdioServer> = self.client.list_stdio_servers().all().await?;
         match declared.iter().any(|server| *server.name == *name) {
             true => Ok(()),
             false => Err(self.mistake(at, "`endpoint` must be a declared stdio server's name")),
@@ -167,7 +171,7 @@ impl Pass<'_> {
     async fn a_person_withdrew(&self, row: &JsonObject) -> Result<bool> {
         let Some(id) = field(row, "id").as_str() else { return Ok(false) };
         let history: Vec<AuditEntry> =
-            self.client.all(&format!("/v1/audit-log?target={id}")).await?;
+            self.client.list_audit_log().param("target", id).all().await?;
         let last = history.iter().find_map(|entry| match entry.action.as_str() {
             "connector.submit" => Some(false),
             "connector.rework" | "connector.send_back" => Some(!is_ours(entry)),
@@ -184,11 +188,8 @@ impl Pass<'_> {
         action: LifecycleAction,
     ) -> Result<JsonObject> {
         self.plan(format!("~ connector {slug}: {action}"));
-        if exists(&row) {
-            let path = format!("{}/lifecycle", path_of(CONNECTORS, &row));
-            let body = json!({"action": action, "comment": SIGNATURE});
-            self.write(at, Method::POST, &path, body).await?;
-        }
+        let body = body!(Lifecycle { action, comment: SIGNATURE });
+        self.write(at, |client| Ok(client.advance_integration(id(&row)?, body))).await?;
         let next = status(&row).and_then(|from| bawwab_policy::review::next_status(from, action));
         row.insert("status".to_owned(), json!(next));
         Ok(self.remember(CONNECTORS, row))

@@ -7,6 +7,7 @@ mod agents;
 mod client;
 mod connectors;
 mod file;
+mod kinds;
 mod pass;
 mod projects;
 mod restrictions;
@@ -22,7 +23,6 @@ use bawwab_model::{Address, TenantId};
 use clap::{Args, builder::FalseyValueParser};
 
 use self::{
-    client::Client,
     file::{File, Text},
     pass::{Mode, Pass},
 };
@@ -63,7 +63,7 @@ impl Apply {
         let bytes = fs::read(&self.file).with_context(|| format!("cannot read {path}"))?;
         let source = Text::decode(path, &bytes)?;
         let file = File::parse(&source)?;
-        let client = Client::new(&self.url, &self.api_key, self.tenant_id)?;
+        let client = client::connect(&self.url, &self.api_key, self.tenant_id)?;
 
         let plan = Pass::begin(&self, &client, &source, Mode::Plan).await?.run(&file).await?;
         plan.changes.iter().chain(&plan.notes).for_each(|line| println!("{line}"));

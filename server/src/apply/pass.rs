@@ -3,16 +3,16 @@
 use std::{collections::HashMap, fmt::Display};
 
 use anyhow::{Error, Result, ensure};
-use bawwab_model::{JsonObject, Session, Settings, UserId};
-use reqwest::Method;
+use bawwab_client::{Client, Request};
+use bawwab_model::{JsonObject, UserId};
 use serde::Serialize;
 use serde_json::{Value, json};
 use toml::Spanned;
 
 use super::{
     Apply,
-    client::Client,
     file::{File, Text, at},
+    kinds::{AGENTS, CONNECTORS, GRANTS, Kind, NODES, POLICIES, PROJECTS, USERS},
 };
 
 /// The comment on what `apply` reviews and sets, by which it later tells its work from people's.
@@ -24,21 +24,6 @@ pub enum Mode {
     Plan,
     Write,
 }
-
-/// A collection of the REST API.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Kind {
-    pub noun: &'static str,
-    pub path: &'static str,
-}
-
-pub const AGENTS: Kind = Kind { noun: "agent", path: "/v1/agents" };
-pub const CONNECTORS: Kind = Kind { noun: "connector", path: "/v1/mcp-servers" };
-pub const GRANTS: Kind = Kind { noun: "grant", path: "/v1/tool-grants" };
-pub const NODES: Kind = Kind { noun: "org node", path: "/v1/org-nodes" };
-pub const POLICIES: Kind = Kind { noun: "approval policy", path: "/v1/approval-policies" };
-pub const PROJECTS: Kind = Kind { noun: "project", path: "/v1/projects" };
-pub const USERS: Kind = Kind { noun: "user", path: "/v1/users" };
 
 /// What a pass changed or would change, as lines to print.
 #[derive(Default)]
@@ -57,7 +42,7 @@ pub struct Pass<'a> {
     pub needs_two_people: bool,
     source: &'a Text,
     /// What the server has, with this pass's changes. What is only planned has no real id.
-    rows: HashMap<Kind, Vec<JsonObject>>,
+    rows: HashMap<&'static str, Vec<JsonObject>>,
     report: Report,
 }
 
@@ -68,12 +53,12 @@ impl<'a> Pass<'a> {
         source: &'a Text,
         mode: Mode,
     ) -> Result<Self> {
-        let session: Session = client.get("/v1/session").await?;
+        let session = client.read_session().await?;
         ensure!(session.roles.is_admin(), "`apply` needs an admin's API key");
-        let needs_two_people = client.get::<Settings>("/v1/settings").await?.two_person_review;
+        let needs_two_people = client.read_settings().await?.two_person_review;
         let mut rows = HashMap::new();
         for kind in [AGENTS, CONNECTORS, GRANTS, NODES, POLICIES, PROJECTS, USERS] {
-            rows.insert(kind, client.all(kind.path).await?);
+            rows.insert(kind.noun, (kind.list)(client).all().await?);
         }
         let (me, report) = (session.user.id, Report::default());
         Ok(Self { flags, client, mode, me, needs_two_people, source, rows, report })
@@ -106,18 +91,16 @@ impl<'a> Pass<'a> {
     }
 
     /// Sends a change. While planning, it sends nothing and returns an empty object.
-    pub async fn write(
+    pub async fn write<T>(
         &self,
         at: usize,
-        method: Method,
-        path: &str,
-        body: Value,
+        request: impl FnOnce(&Client) -> Result<Request<T>>,
     ) -> Result<JsonObject> {
         if self.mode == Mode::Plan {
             return Ok(JsonObject::new());
         }
-        let answer = self.client.send(method, path, Some(&body)).await;
-        answer.map_err(|error| self.mistake(at, format!("{error:#}")))
+        let answer = request(self.client)?.read_as().await;
+        answer.map_err(|error| self.mistake(at, format!("{:#}", Error::from(error))))
     }
 
     /// The rows that have each field of `key`. A `null` there asks for a field that is not set.
@@ -126,7 +109,7 @@ impl<'a> Pass<'a> {
             let mut wanted = key.as_object().into_iter().flatten();
             wanted.all(|(name, value)| field(row, name) == value)
         };
-        self.rows.get(&kind).into_iter().flatten().filter(fits).cloned().collect()
+        self.rows.get(kind.noun).into_iter().flatten().filter(fits).cloned().collect()
     }
 
     pub fn find(&self, at: usize, kind: Kind, key: &Value) -> Result<Option<JsonObject>> {
@@ -165,14 +148,14 @@ impl<'a> Pass<'a> {
         wanted: JsonObject,
     ) -> Result<JsonObject> {
         let Some(mut row) = known else {
-            return self.create(at, kind, label, kind.path, wanted).await;
+            return self.create(at, kind, label, wanted, kind.create).await;
         };
         let patch = differences(&row, wanted);
         if patch.is_empty() {
             return Ok(row);
         }
         self.plan(format!("~ {} {label}: {}", kind.noun, names(&patch)));
-        let changed = self.write(at, Method::PATCH, &path_of(kind, &row), json!(patch)).await?;
+        let changed = self.write(at, |client| (kind.update)(client, &row, patch.clone())).await?;
         row.extend(patch.into_iter().chain(changed));
         Ok(self.remember(kind, row))
     }
@@ -182,18 +165,18 @@ impl<'a> Pass<'a> {
         at: usize,
         kind: Kind,
         label: &str,
-        path: &str,
         mut row: JsonObject,
+        request: impl FnOnce(&Client, JsonObject) -> Request<JsonObject>,
     ) -> Result<JsonObject> {
         self.plan(format!("+ {} {label}", kind.noun));
-        let made = self.write(at, Method::POST, path, json!(row)).await?;
+        let made = self.write(at, |client| Ok(request(client, row.clone()))).await?;
         row.insert("id".to_owned(), json!(self.report.changes.len()));
         row.extend(made);
         Ok(self.remember(kind, row))
     }
 
     pub fn remember(&mut self, kind: Kind, row: JsonObject) -> JsonObject {
-        let rows = self.rows.entry(kind).or_default();
+        let rows = self.rows.entry(kind.noun).or_default();
         rows.retain(|known| known.get("id") != row.get("id"));
         rows.push(row.clone());
         row
@@ -223,8 +206,4 @@ pub fn field<'a>(row: &'a JsonObject, name: &str) -> &'a Value {
 /// Whether the server has it, and it is not only planned.
 pub fn exists(row: &JsonObject) -> bool {
     field(row, "id").is_string()
-}
-
-pub fn path_of(kind: Kind, row: &JsonObject) -> String {
-    format!("{}/{}", kind.path, field(row, "id").as_str().unwrap_or_default())
 }

@@ -1,15 +1,18 @@
 //! Applies the file's projects, and the agents that they hire.
 
 use anyhow::Result;
-use bawwab_model::{EngagedConnector, Engagement, JsonObject, Name, ScopeSettings};
+use bawwab_client::{Client, body};
+use bawwab_model::{
+    EngagedConnector, Engagement, EngagementPatch, JsonObject, Name, NewEngagement, ScopeSettings,
+};
 use bawwab_policy::scope;
-use reqwest::Method;
 use serde_json::json;
 use toml::Spanned;
 
 use super::{
     file::{EngagementEntry, GivenEntry, ProjectEntry, at},
-    pass::{AGENTS, CONNECTORS, PROJECTS, Pass, USERS, exists, field, given, path_of},
+    kinds::{AGENTS, CONNECTORS, PROJECTS, USERS, id},
+    pass::{Pass, exists, field, given},
 };
 
 impl Pass<'_> {
@@ -31,9 +34,11 @@ impl Pass<'_> {
         project: &JsonObject,
         entries: &[Spanned<EngagementEntry>],
     ) -> Result<()> {
-        let path = format!("{}/engagements", path_of(PROJECTS, project));
-        let hired: Vec<Engagement> =
-            if exists(project) { self.client.all(&path).await? } else { Vec::new() };
+        let hired: Vec<Engagement> = if exists(project) {
+            self.client.list_engagements(id(project)?).all().await?
+        } else {
+            Vec::new()
+        };
         for spanned in entries {
             let EngagementEntry { agent, connectors: entries } = spanned.get_ref();
             let agent_id = self.id_of(AGENTS, "name", Some(agent))?;
@@ -47,14 +52,19 @@ impl Pass<'_> {
                 Some(known) if known.connectors == connectors => {}
                 Some(known) => {
                     self.plan(format!("~ {label}: connectors"));
-                    let (own, body) =
-                        (format!("{path}/{}", known.id), json!({"connectors": connectors}));
-                    self.write(at(spanned), Method::PATCH, &own, body).await?;
+                    let body = body!(EngagementPatch { connectors });
+                    let update = |client: &Client| {
+                        Ok(client.update_engagement(known.project_id, known.id, body))
+                    };
+                    self.write(at(spanned), update).await?;
                 }
                 None => {
                     self.plan(format!("+ {label}"));
-                    let body = json!({"agent_id": agent_id, "connectors": connectors});
-                    self.write(at(spanned), Method::POST, &path, body).await?;
+                    let body = body!(NewEngagement { agent_id, connectors });
+                    self.write(at(spanned), |client| {
+                        Ok(client.create_engagement(id(project)?, body))
+                    })
+                    .await?;
                 }
             }
         }

@@ -6,7 +6,8 @@ use serde_json::json;
 
 use super::{
     file::{File, at},
-    pass::{CONNECTORS, Pass, exists, path_of},
+    kinds::{CONNECTORS, id},
+    pass::{Pass, exists},
 };
 
 /// A connector's git door has these, whatever its server lists.
@@ -34,7 +35,7 @@ impl Pass<'_> {
     async fn known_tools(&self, at: usize, slug: &str) -> Result<Vec<String>> {
         let connector = self.find(at, CONNECTORS, &json!({"slug": slug}))?;
         let Some(row) = connector.filter(exists) else { return Ok(Vec::new()) };
-        let (tools, drift) = self.reviewed_and_drifted(&path_of(CONNECTORS, &row)).await?;
+        let (tools, drift) = self.reviewed_and_drifted(id(&row)?).await?;
         let reviewed = tools.iter().map(|tool| &tool.definition.name);
         Ok(reviewed.chain(drift.added.iter().map(|tool| &tool.name)).cloned().collect())
     }

@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use bawwab_client::body;
 use bawwab_model::{
-    AuditEntry, CatalogReason, ConnectorStatus, Discovery, Drift, Health, HealthReport, JsonObject,
-    ReviewedTool, ReviewedTools, ToolDefinition, ToolPolicy,
+    AuditEntry, CatalogReason, ConnectorId, ConnectorStatus, Discovery, Drift, Health, JsonObject,
+    Review, ReviewedTool, ReviewedTools, ToolDefinition, ToolPolicy,
 };
 use bawwab_policy::{Schema, catalog, limits};
-use reqwest::Method;
 use serde_json::{Value, json};
 use toml::Spanned;
 
 use super::{
     file::{ConnectorEntry, ToolEntry, at},
-    pass::{CONNECTORS, Mode, Pass, SIGNATURE, differences, exists, field, given, names, path_of},
+    kinds::id,
+    pass::{Mode, Pass, SIGNATURE, differences, exists, field, given, names},
 };
 
 impl Pass<'_> {
@@ -39,8 +40,8 @@ impl Pass<'_> {
         }
         let mut history: Vec<AuditEntry> = Vec::new();
         if let Some(id) = field(row, "id").as_str() {
-            let path = format!("/v1/audit-log?action=tool_policy.review&target={id}");
-            history = self.client.all(&path).await?;
+            let reviews = self.client.list_audit_log().param("action", "tool_policy.review");
+            history = reviews.param("target", id).all().await?;
         }
         if history.is_empty() && status(row) == Some(ConnectorStatus::Draft) {
             return self.first_review(spanned, row, gets_secret).await;
@@ -55,9 +56,9 @@ impl Pass<'_> {
         row: &JsonObject,
         gets_secret: bool,
     ) -> Result<bool> {
-        let (slug, path) = (&spanned.get_ref().slug, path_of(CONNECTORS, row));
+        let slug = &spanned.get_ref().slug;
         if exists(row) && !(self.mode == Mode::Plan && gets_secret) {
-            let report: HealthReport = self.client.get(&path).await?;
+            let report = self.client.read_integration(id(row)?).await?.health;
             if report.health == Health::NeedsCredentials {
                 self.note(format!("connector {slug} stays a draft until it has a credential"));
                 return Ok(false);
@@ -69,8 +70,7 @@ impl Pass<'_> {
         if self.mode == Mode::Plan {
             return Ok(true);
         }
-        let test = format!("{path}/test");
-        let Discovery { health, tools, .. } = self.client.send(Method::POST, &test, None).await?;
+        let Discovery { health, tools, .. } = self.client.test_integration(id(row)?).await?;
         if health.health != Health::Connected {
             let why = health.last_error.unwrap_or_else(|| health.health.to_string());
             return Err(self.mistake(at(spanned), format!("{slug} stays a draft: {why}")));
@@ -87,7 +87,7 @@ impl Pass<'_> {
             review.extend(self.decided(spanned, &tool.definition)?);
             reviews.push(review);
         }
-        self.save(spanned, &path, reviews, Vec::new()).await.and(Ok(true))
+        self.save(spanned, id(row)?, reviews, Vec::new()).await.and(Ok(true))
     }
 
     async fn later_review(
@@ -96,8 +96,8 @@ impl Pass<'_> {
         row: &JsonObject,
         history: &[AuditEntry],
     ) -> Result<()> {
-        let (slug, path) = (&spanned.get_ref().slug, path_of(CONNECTORS, row));
-        let (tools, drift) = self.reviewed_and_drifted(&path).await?;
+        let slug = &spanned.get_ref().slug;
+        let (tools, drift) = self.reviewed_and_drifted(id(row)?).await?;
         let edited = if self.flags.override_edits { HashSet::new() } else { edited(history) };
         let listed = tools.iter().map(|tool| &tool.definition.name);
         let listed = listed.chain(drift.added.iter().map(|tool| &tool.name)).chain(&edited);
@@ -140,28 +140,29 @@ impl Pass<'_> {
         } else if reviews.is_empty() && remove.is_empty() {
             return Ok(());
         }
-        self.save(spanned, &path, reviews, remove).await
+        self.save(spanned, id(row)?, reviews, remove).await
     }
 
     pub async fn reviewed_and_drifted(
         &self,
-        connector: &str,
+        connector: ConnectorId,
     ) -> Result<(Vec<ReviewedTool>, Drift)> {
-        let ReviewedTools { tools } = self.client.get(&format!("{connector}/tool-policy")).await?;
-        let drift: Drift = self.client.get(&format!("{connector}/drift")).await?;
+        let ReviewedTools { tools } = self.client.read_integration_tool_policy(connector).await?;
+        let drift: Drift = self.client.read_integration_drift(connector).await?;
         Ok((tools, drift))
     }
 
     async fn save(
         &self,
         spanned: &Spanned<ConnectorEntry>,
-        connector: &str,
+        connector: ConnectorId,
         tools: Vec<JsonObject>,
         remove: Vec<String>,
     ) -> Result<()> {
-        let body = json!({"tools": tools, "remove": remove, "comment": SIGNATURE});
-        let path = format!("{connector}/tool-policy");
-        self.write(at(spanned), Method::PUT, &path, body).await.map(drop)
+        let body = body!(Review { tools, remove, comment: SIGNATURE });
+        self.write(at(spanned), |client| Ok(client.review_integration_tools(connector, body)))
+            .await
+            .map(drop)
     }
 
     /// What the file says about a tool.

@@ -7,7 +7,8 @@ use toml::Spanned;
 
 use super::{
     file::{GrantEntry, NodeEntry, PolicyEntry, at},
-    pass::{AGENTS, CONNECTORS, GRANTS, NODES, POLICIES, Pass, field, given},
+    kinds::{AGENTS, CONNECTORS, GRANTS, NODES, POLICIES},
+    pass::{Pass, field, given},
 };
 
 /// A rule's `agent` and `node`.

@@ -3,9 +3,11 @@
 use std::env;
 
 use anyhow::Result;
-use bawwab_model::{AuditEntry, Secret, SecretValue, Slug, trim};
-use reqwest::Method;
+use bawwab_client::body;
+use bawwab_model::{AuditEntry, Secret, SecretValue, SetSecret, Slug, trim};
+use hmac::{Hmac, KeyInit, Mac};
 use serde_json::json;
+use sha2::Sha256;
 use toml::Spanned;
 
 use super::{
@@ -22,12 +24,13 @@ impl Pass<'_> {
         entries: &[Spanned<SecretEntry>],
         moved: &[&Slug],
     ) -> Result<()> {
-        let known: Vec<Secret> = self.client.all("/v1/secrets").await?;
-        let history: Vec<AuditEntry> = self.client.all("/v1/audit-log?action=secret.set").await?;
+        let known: Vec<Secret> = self.client.list_secrets().all().await?;
+        let history: Vec<AuditEntry> =
+            self.client.list_audit_log().param("action", "secret.set").all().await?;
         for entry in entries {
             let SecretEntry { name, env } = entry.get_ref();
             let value = self.variable(env)?;
-            let fingerprint = self.client.fingerprint(&format!("{name} {}", trim(&value)))?;
+            let fingerprint = self.fingerprint(&format!("{name} {}", trim(&value)))?;
             let comment = format!("{SIGNATURE} ({fingerprint})");
 
             let set_name = |row: &AuditEntry| row.after.as_ref()?.get("name").cloned();
@@ -39,10 +42,17 @@ impl Pass<'_> {
                 continue;
             }
             self.plan(format!("{} secret {name}", if set.is_some() { '~' } else { '+' }));
-            let body = json!({"value": value, "comment": comment});
-            self.write(at(entry), Method::PUT, &format!("/v1/secrets/{name}"), body).await?;
+            let body = body!(SetSecret { value, comment });
+            self.write(at(entry), |client| Ok(client.set_secret(name, body))).await?;
         }
         Ok(())
+    }
+
+    /// Returns a digest that tells one value from another, and tells nothing to whoever lacks the
+    /// API key.
+    fn fingerprint(&self, value: &str) -> Result<String> {
+        let mac = Hmac::<Sha256>::new_from_slice(trim(&self.flags.api_key).as_bytes())?;
+        Ok(format!("{:.16}", hex::encode(mac.chain_update(value).finalize().into_bytes())))
     }
 
     fn variable(&self, named: &Spanned<String>) -> Result<String> {

@@ -1,42 +1,46 @@
 //! A project: the shop once more as a connector scoped by order, and an agent that asks for one.
 
 use anyhow::{Context, Result};
+use bawwab_client::body;
+use bawwab_model::*;
 use serde_json::json;
 
-use super::client::{Client, list, text};
+use super::client::{Caller, ensure};
 
 const TOOL: &str = "orders.get";
 
-/// Adds the project, its connector and its agent. `shop` is the path of the connector whose server
-/// this one shares.
-pub async fn staff(admin: &Client, shop: &str) -> Result<()> {
-    let shop = admin.get(shop).await?;
-    let discovery = json!({"tool": "orders.list", "path": "orders.id"});
-    let new = json!({
-        "slug": "claims", "name": "Claims desk", "endpoint": shop.get("endpoint"),
-        "auth_kind": "none",
-        "scope": {"arguments": ["order_id"], "hint": "ORD-20418", "discovery": discovery},
-    });
-    let connector = admin.ensure("/v1/mcp-servers", "slug", new).await?;
-    let test = format!("/v1/mcp-servers/{}/test", text(&connector, "id")?);
-    let found = admin.post(&test, json!({})).await?;
+/// Adds the project, its connector and its agent. The connector shares the server of `shop`.
+pub async fn staff(admin: &Caller, shop: ConnectorId) -> Result<()> {
+    let shop = admin.read_integration(shop).await?;
+    let discovery = body!(ScopeDiscovery { tool: "orders.list", path: "orders.id" });
+    let new = admin.create_mcp_server(body!(NewMcpServer {
+        slug: "claims",
+        name: "Claims desk",
+        endpoint: shop.system.address(),
+        auth_kind: "none",
+        scope: body!(ScopeSettings { arguments: ["order_id"], hint: "ORD-20418", discovery }),
+    }));
+    let connector = ensure(admin.list_mcp_servers(), |it| &*it.slug == "claims", new).await?;
+    let found = admin.test_integration(connector.id).await?.tools;
     let tool =
-        list(&found, "tools").iter().find(|tool| tool.get("name").is_some_and(|name| name == TOOL));
-    let fingerprint = text(tool.context("the shop lacks a tool")?, "fingerprint")?;
+        found.iter().find(|it| it.definition.name == TOOL).context("the shop lacks a tool")?;
 
-    let project = admin.ensure("/v1/projects", "name", json!({"name": "Damaged parcels"})).await?;
-    let agent = admin.ensure("/v1/agents", "name", json!({"name": "Claims agent"})).await?;
-    let attachment = json!({
-        "connector": "claims", "tools": [{"name": TOOL, "fingerprint": fingerprint}],
-        "agent_ids": [agent.get("id")], "project_id": project.get("id"), "publish": true,
+    let name = "Damaged parcels";
+    let new = admin.create_project(body!(NewProject { name }));
+    let project_id = ensure(admin.list_projects(), |it| &*it.name == name, new).await?.id;
+    let name = "Claims agent";
+    let new = admin.create_agent(body!(NewAgent { name }));
+    let agent_id = ensure(admin.list_agents(), |it| &*it.name == name, new).await?.id;
+    let attachment = body!(Attachment {
+        connector: "claims",
+        tools: [body!(ToolChoice { name: TOOL, fingerprint: tool.fingerprint })],
+        agent_ids: [agent_id],
+        project_id,
+        publish: true,
     });
-    admin.post("/v1/integrations/attach", attachment).await?;
+    admin.attach(attachment).await?;
 
-    let run = json!({"agent_id": agent.get("id"), "project_id": project.get("id")});
-    let run = admin.post("/v1/runs", run).await?;
-    let caller = Client { bearer: text(&run, "token")?.to_owned(), ..admin.clone() };
-    caller
-        .call(json!({"tool": "scope.request", "arguments": {"connector": "claims"}}))
-        .await
-        .map(drop)
+    let run = admin.open_run(body!(NewRun { agent_id, project_id })).await?;
+    let ask = body!(ToolCall { tool: "scope.request", arguments: json!({"connector": "claims"}) });
+    admin.bearing(run.token)?.call(ask).await.map(drop)
 }

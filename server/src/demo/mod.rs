@@ -19,7 +19,7 @@ use bawwab_model::{NewApiKey, User};
 use bawwab_store::Filter;
 use serde_json::json;
 
-use self::client::{Client, text};
+use self::client::Caller;
 
 /// Sets up the demo, and returns what to print: the sign-in link and a client's configuration.
 pub async fn start(gateway: &Gateway, app: &Router) -> Result<String> {
@@ -27,11 +27,11 @@ pub async fn start(gateway: &Gateway, app: &Router) -> Result<String> {
     let new_shop = systems::open(&admin).await?;
     let token = support::staff(&admin).await?;
     if let Some(shop) = new_shop {
-        finance::staff(&admin, user.id, &shop).await?;
-        claims::staff(&admin, &shop).await?;
+        finance::staff(&admin, user.id, shop).await?;
+        claims::staff(&admin, shop).await?;
     }
 
-    let invited = admin.post(&format!("/v1/users/{}/invite", user.id), json!({})).await?;
+    let invited = admin.invite_again(user.id).await?;
     let configuration = json!({"mcpServers": {"bawwab": {
         "type": "http",
         "url": gateway.options.public_url.link("/mcp"),
@@ -40,14 +40,12 @@ pub async fn start(gateway: &Gateway, app: &Router) -> Result<String> {
     Ok(format!(
         "Sign in: {}\n\nGive an MCP client this configuration:\n{configuration:#}\n\n\
          Call REST with these headers:\nAuthorization: Bearer {}\nX-Tenant-Id: {}",
-        text(&invited, "invite_url")?,
-        admin.bearer,
-        admin.tenant,
+        invited.invite_url, admin.bearer, admin.tenant,
     ))
 }
 
 /// A key is shown only when it is made, so each start makes one.
-async fn act_as_admin(gateway: &Gateway, app: &Router) -> Result<(Client, User)> {
+async fn act_as_admin(gateway: &Gateway, app: &Router) -> Result<(Caller, User)> {
     let store = &gateway.store;
     if store.tenants().await?.is_empty() {
         found_tenant(store, &"Demo".parse()?, "admin@example.com".parse()?).await?;
@@ -58,5 +56,5 @@ async fn act_as_admin(gateway: &Gateway, app: &Router) -> Result<(Client, User)>
     let admin = gateway.auth.signed_in(tenant, user.id).await?.into_admin()?;
     let new = NewApiKey { name: "Demo".parse()?, roles: None, may_act_for_users: false };
     let bearer = admin::create_api_key(&gateway.config, &admin, new).await?.key;
-    Ok((Client { app: app.clone(), tenant, bearer }, user))
+    Ok((Caller::new(app, tenant, bearer)?, user))
 }

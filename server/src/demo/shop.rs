@@ -5,20 +5,17 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use axum::Router;
-use parking_lot::Mutex;
-use rmcp::{
-    ErrorData, RoleServer, ServerHandler,
-    model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult,
-        PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
-    },
-    service::RequestContext,
-    transport::{
-        StreamableHttpServerConfig, StreamableHttpService,
-        streamable_http_server::session::never::NeverSessionManager,
-    },
+use axum::{
+    Json, Router,
+    http::StatusCode,
+    response::{IntoResponse, Response},
+    routing::post,
 };
+use bawwab_model::{
+    ToolResult,
+    rpc::{ErrorCode, Message, Outcome, Request},
+};
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -55,17 +52,42 @@ impl Shop {
     }
 
     pub fn router(self) -> Router {
-        let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false);
-        let sessions = Arc::new(NeverSessionManager::default());
-        let service = StreamableHttpService::new(move || Ok(self.clone()), sessions, config);
-        Router::new().route_service("/mcp", service)
+        Router::new().route("/mcp", post(async move |Json(sent): Json<Value>| self.receive(sent)))
     }
 
-    fn tools(&self) -> serde_json::Result<Vec<Tool>> {
-        let mut tools: Vec<Tool> = serde_json::from_str(include_str!("shop.json"))?;
+    fn receive(&self, sent: Value) -> Response {
+        let Ok(Message::Request(request)) = Message::read(sent) else {
+            return StatusCode::ACCEPTED.into_response();
+        };
+        let outcome = self.answer(&request);
+        Json(Message::Response { id: request.id, outcome }).into_response()
+    }
+
+    fn answer(&self, request: &Request) -> Outcome {
+        match request.method.as_str() {
+            "initialize" => Ok(json!({
+                "protocolVersion": "2025-11-25",
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "shop", "version": "1"},
+            })),
+            "tools/list" => {
+                let tools =
+                    self.tools().map_err(|it| ErrorCode::Internal.because(it.to_string()))?;
+                Ok(json!({"tools": tools}))
+            }
+            "tools/call" => {
+                let arguments = request.params.get("arguments").unwrap_or_default();
+                Ok(json!(result_of(self.run(request.text("name")?, arguments))))
+            }
+            _ => Err(request.unknown_method()),
+        }
+    }
+
+    fn tools(&self) -> serde_json::Result<Vec<Value>> {
+        let mut tools: Vec<Value> = serde_json::from_str(include_str!("shop.json"))?;
         if self.is_revised.load(Ordering::Relaxed) {
-            let revised: Tool = serde_json::from_str(include_str!("shop_revised.json"))?;
-            tools.retain(|tool| tool.name != revised.name);
+            let revised: Value = serde_json::from_str(include_str!("shop_revised.json"))?;
+            tools.retain(|tool| tool.get("name") != revised.get("name"));
             tools.push(revised);
         }
         Ok(tools)
@@ -100,30 +122,11 @@ impl Shop {
     }
 }
 
-impl ServerHandler for Shop {
-    fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-    }
-
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        let tools =
-            self.tools().map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
-        Ok(ListToolsResult::with_all_items(tools))
-    }
-
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let result = match self.run(&request.name, &json!(request.arguments)) {
-            Ok(found) => CallToolResult::structured(found),
-            Err(why) => CallToolResult::error(vec![ContentBlock::text(why)]),
-        };
-        Ok(result.into())
+fn result_of(done: Result<Value, &str>) -> ToolResult {
+    let result = ToolResult { is_error: Some(done.is_err()), ..ToolResult::default() };
+    match done {
+        Ok(found) => ToolResult { structured_content: Some(found.clone()), ..result }
+            .with_text(found.to_string()),
+        Err(why) => result.with_text(why),
     }
 }

@@ -1,44 +1,45 @@
 //! The agent that a visitor plays, with calls that ran, were refused, were approved and wait.
 
 use anyhow::Result;
+use bawwab_client::{Body, body};
+use bawwab_model::*;
 use serde_json::{Value, json};
 
-use super::client::{Client, text};
+use super::client::{Caller, ensure};
 
 const AGENT: &str = "Support agent";
 
 /// Adds the agent and its calls, unless it exists. Returns a new token of the agent.
-pub async fn staff(admin: &Client) -> Result<String> {
-    if let Some(agent) = admin.find("/v1/agents", "name", AGENT).await? {
-        return Ok(admin.as_agent(&agent).await?.bearer);
+pub async fn staff(admin: &Caller) -> Result<String> {
+    if let Some(agent) = admin.list_agents().all().await?.iter().find(|it| &*it.name == AGENT) {
+        return Ok(admin.as_agent(agent.id).await?.bearer);
     }
     let agent = hire(admin).await?;
-    work(admin, &agent).await?;
+    work(admin, agent).await?;
     // From now on somebody is here to decide, so its requests may stay open.
-    let path = format!("/v1/agents/{}", text(&agent, "id")?);
-    admin.patch(&path, json!({"hold_seconds": null})).await?;
-    Ok(admin.as_agent(&agent).await?.bearer)
+    admin.update_agent(agent, body!(AgentPatch { hold_seconds: Value::Null })).await?;
+    Ok(admin.as_agent(agent).await?.bearer)
 }
 
-async fn hire(admin: &Client) -> Result<Value> {
-    let care = json!({"kind": "department", "name": "Customer care"});
-    let care = admin.ensure("/v1/org-nodes", "name", care).await?;
-    let section = json!({"kind": "section", "name": "Support", "parent_id": care.get("id")});
-    let section = admin.ensure("/v1/org-nodes", "name", section).await?;
-    let deny =
-        json!({"node_id": care.get("id"), "tool_pattern": "shop.suppliers.*", "effect": "deny"});
-    admin.ensure("/v1/tool-grants", "tool_pattern", deny).await?;
+async fn hire(admin: &Caller) -> Result<AgentId> {
+    let org_unit = async |kind: &str, name: &str, parent_id: Option<NodeId>| {
+        let new = admin.create_org_node(body!(NewOrgNode { kind, name, parent_id }));
+        ensure(admin.list_org_nodes(), |it| &*it.name == name, new).await.map(|it| it.id)
+    };
+    let care = org_unit("department", "Customer care", None).await?;
+    let section = org_unit("section", "Support", Some(care)).await?;
+    let deny = body!(NewGrant { node_id: care, tool_pattern: "shop.suppliers.*", effect: "deny" });
+    ensure(admin.list_grants(), |it| it.grant.node_id == Some(care), admin.create_grant(deny))
+        .await?;
 
-    let new = json!({
-        "name": AGENT, "node_id": section.get("id"), "hold_seconds": 0,
-        "manifest": {"tools": {}, "hitl": {"default": "auto"}},
-    });
-    let path = format!("/v1/agents/{}", text(&admin.post("/v1/agents", new).await?, "id")?);
-    admin.post(&format!("{path}/uses"), json!({"connector": "shop"})).await?;
-    admin.post(&format!("{path}/publish"), json!({})).await
+    let manifest = body!(Manifest { tools: json!({}), hitl: body!(Hitl { default: "auto" }) });
+    let new = body!(NewAgent { name: AGENT, node_id: section, hold_seconds: 0, manifest });
+    let agent = admin.create_agent(new).await?.id;
+    admin.use_connector(agent, body!(UseConnector { connector: "shop" })).await?;
+    Ok(admin.publish(agent, Body::default()).await?.id)
 }
 
-async fn work(admin: &Client, agent: &Value) -> Result<()> {
+async fn work(admin: &Caller, agent: AgentId) -> Result<()> {
     let caller = admin.as_agent(agent).await?;
     for (tool, order) in [
         ("shop.orders.get", "ORD-20419"),
@@ -46,24 +47,23 @@ async fn work(admin: &Client, agent: &Value) -> Result<()> {
         ("shop.orders.get", "ORD-20418"),
         ("shop.orders.delete", "ORD-20417"),
     ] {
-        caller.call(json!({"tool": tool, "arguments": {"order_id": order}})).await?;
+        caller.call(body!(ToolCall { tool, arguments: json!({"order_id": order}) })).await?;
     }
 
-    let small = json!({
-        "tool": "shop.orders.refund",
-        "arguments": {"order_id": "ORD-20419", "amount": 10.75},
-        "reason": "One of the six glasses arrived chipped.",
+    let small = body!(ToolCall {
+        tool: "shop.orders.refund",
+        arguments: json!({"order_id": "ORD-20419", "amount": 10.75}),
+        reason: "One of the six glasses arrived chipped.",
     });
-    let held = caller.call(small).await?;
-    if let Ok(approval) = text(&held, "approval_id") {
-        let decision = json!({"decision": "approve", "comment": "The photo shows it."});
-        admin.post(&format!("/v1/approvals/{approval}/decisions"), decision).await?;
+    if let Ok(PendingCall { id, .. }) = serde_json::from_value(caller.call(small).await?) {
+        let decision = body!(NewDecision { decision: "approve", comment: "The photo shows it." });
+        admin.decide(id, decision).await?;
     }
 
-    let large = json!({
-        "tool": "shop.orders.refund",
-        "arguments": {"order_id": "ORD-20418", "amount": 1250, "note": "وصلت الشحنة تالفة"},
-        "reason": "The parcel arrived damaged and the customer sent photos.",
+    let large = body!(ToolCall {
+        tool: "shop.orders.refund",
+        arguments: json!({"order_id": "ORD-20418", "amount": 1250, "note": "وصلت الشحنة تالفة"}),
+        reason: "The parcel arrived damaged and the customer sent photos.",
     });
     caller.call(large).await.map(drop)
 }

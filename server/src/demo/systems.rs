@@ -4,18 +4,20 @@ use std::net::Ipv4Addr;
 
 use anyhow::{Context, Result};
 use axum::{http::StatusCode, routing::any, serve::ListenerExt};
-use bawwab_model::Address;
-use serde_json::{Value, json};
+use bawwab_client::body;
+use bawwab_model::{
+    ConnectorId, ConnectorReport, Lifecycle, NewMcpServer, Review, SetSecret, ToolReview,
+};
 use tokio::net::TcpListener;
 
 use super::{
-    client::{Client, list, text},
+    client::{Caller, ensure},
     shop::Shop,
 };
 
-/// Serves both systems. Returns the shop's path if it had to be connected.
-pub async fn open(admin: &Client) -> Result<Option<String>> {
-    let known = admin.find("/v1/mcp-servers", "slug", "shop").await?;
+/// Serves both systems. Returns the shop's id if it had to be connected.
+pub async fn open(admin: &Caller) -> Result<Option<ConnectorId>> {
+    let known = admin.list_mcp_servers().param("slug", "shop").await?.data.pop();
     let listener = listen(known.as_ref()).await?;
     let origin = format!("http://{}", listener.local_addr()?);
     let shop = Shop::stocked();
@@ -29,50 +31,50 @@ pub async fn open(admin: &Client) -> Result<Option<String>> {
         return Ok(None);
     }
 
-    let path = connect_shop(admin, &origin).await?;
+    let id = connect_shop(admin, &origin).await?;
     shop.revise();
-    admin.post(&format!("{path}/test"), json!({})).await?;
+    admin.test_integration(id).await?;
     connect_crm(admin, &origin).await?;
-    Ok(Some(path))
+    Ok(Some(id))
 }
 
 /// Listens on the port that the shop's connector already names, so that held calls stay what was
 /// asked.
-async fn listen(connector: Option<&Value>) -> Result<TcpListener> {
-    let known = connector.and_then(|it| text(it, "endpoint").ok()?.parse::<Address>().ok()?.port());
+async fn listen(connector: Option<&ConnectorReport>) -> Result<TcpListener> {
+    let known = connector.and_then(|it| it.system.address()?.port());
     let port = known.unwrap_or(0);
     TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.with_context(|| {
         format!("its shop needs port {port} again; free it, or start with another `--data`")
     })
 }
 
-async fn connect_shop(admin: &Client, origin: &str) -> Result<String> {
+async fn connect_shop(admin: &Caller, origin: &str) -> Result<ConnectorId> {
     let endpoint = format!("{origin}/mcp");
-    let new = json!({"slug": "shop", "name": "Shop", "endpoint": endpoint, "auth_kind": "none"});
-    let shop =
-        format!("/v1/mcp-servers/{}", text(&admin.post("/v1/mcp-servers", new).await?, "id")?);
-    let discovery = admin.post(&format!("{shop}/test"), json!({})).await?;
-    let as_suggested = list(&discovery, "tools").iter().map(|tool| {
-        json!({
-            "name": tool.get("name"),
-            "fingerprint": tool.get("fingerprint"),
-            "policy": tool.get("suggested_policy"),
-        })
+    let new = body!(NewMcpServer { slug: "shop", name: "Shop", endpoint, auth_kind: "none" });
+    let shop = admin.create_mcp_server(new).await?.id;
+    let as_suggested = admin.test_integration(shop).await?.tools.into_iter().map(|tool| {
+        let (name, policy) = (tool.definition.name, tool.suggested_policy);
+        body!(ToolReview { name, fingerprint: tool.fingerprint, policy })
     });
-    let review = json!({"tools": as_suggested.collect::<Vec<_>>()});
-    admin.put(&format!("{shop}/tool-policy"), review).await?;
+    admin
+        .review_integration_tools(shop, body!(Review { tools: Vec::from_iter(as_suggested) }))
+        .await?;
     for action in ["submit", "approve"] {
-        admin.post(&format!("{shop}/lifecycle"), json!({"action": action})).await?;
+        admin.advance_integration(shop, body!(Lifecycle { action })).await?;
     }
     Ok(shop)
 }
 
-async fn connect_crm(admin: &Client, origin: &str) -> Result<()> {
-    let new = json!({
-        "slug": "crm", "name": "CRM", "endpoint": format!("{origin}/crm"),
-        "auth_kind": "bearer", "default_secret": "crm-token",
-    });
-    let crm = admin.ensure("/v1/mcp-servers", "slug", new).await?;
-    admin.put("/v1/secrets/crm-token", json!({"value": "an-expired-token"})).await?;
-    admin.post(&format!("/v1/mcp-servers/{}/test", text(&crm, "id")?), json!({})).await.map(drop)
+async fn connect_crm(admin: &Caller, origin: &str) -> Result<()> {
+    let new = admin.create_mcp_server(body!(NewMcpServer {
+        slug: "crm",
+        name: "CRM",
+        endpoint: format!("{origin}/crm"),
+        auth_kind: "bearer",
+        default_secret: "crm-token",
+    }));
+    let crm = ensure(admin.list_mcp_servers(), |it| &*it.slug == "crm", new).await?;
+    admin.set_secret(&"crm-token".parse()?, body!(SetSecret { value: "an-expired-token" })).await?;
+    admin.test_integration(crm.id).await?;
+    Ok(())
 }

@@ -21,12 +21,18 @@ pub enum Error {
     #[error("A repeat with the same `Idempotency-Key` has taken this request's place.")]
     KeyTakenOver,
     #[error("The system's cryptography failed.")]
-    Cryptography,
+    Cryptography(#[source] Arc<dyn std::error::Error + Send + Sync>),
     #[error("The writer of the record has stopped.")]
     RecorderStopped,
     /// Shared, since one failed commit fails every call in it.
     #[error(transparent)]
     Database(Arc<sqlx::Error>),
+}
+
+impl Error {
+    pub(crate) fn cryptography(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Cryptography(cause.into().into())
+    }
 }
 
 impl From<sqlx::Error> for Error {
@@ -37,13 +43,15 @@ impl From<sqlx::Error> for Error {
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        match error {
+        let problem = match &error {
             Error::NotFound(_) => Code::NotFound.because(error.to_string()),
             Error::KeyTakenOver => Code::RequestInProgress.because(error.to_string()),
             Error::KeyReplaced => Code::StoreUnavailable.because(error.to_string()),
-            Error::Undecryptable | Error::Cryptography => Code::Internal.because(error.to_string()),
+            Error::Undecryptable | Error::Cryptography(_) => {
+                Code::Internal.because(error.to_string())
+            }
             // A change of tokens has no lock to keep the agent or the parent token there.
-            Error::Database(ref error)
+            Error::Database(error)
                 if error.as_database_error().is_some_and(|it| it.is_foreign_key_violation()) =>
             {
                 Code::NotFound.because("Something that this request names has just been deleted.")
@@ -53,6 +61,7 @@ impl From<Error> for Problem {
                 Code::StoreUnavailable
                     .because("Bawwab's database cannot be used right now. Try again shortly.")
             }
-        }
+        };
+        problem.caused_by(error)
     }
 }

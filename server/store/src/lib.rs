@@ -68,14 +68,18 @@ pub use self::{
         filter::Filter,
         reader::{Reader, foreign_cursor},
         table::{State, Table},
+        version::{RowName, Versioned},
     },
     upstream::{
-        oauth::{ClientProof, OauthAttempt, OauthClient, OauthSession, Vault},
+        oauth::{ClientProof, OauthAttempt, OauthClient, OauthSealer, OauthSession},
         remote::{PastedDocument, RemoteClaim},
         secret::{Credential, EmbeddedCredentials, StoredSecret, WebhookSecrets},
     },
     workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
+
+const EXPIRING: [&str; 5] =
+    ["sessions", "sign_in_attempts", "idempotent_requests", "oauth_attempts", "form_results"];
 
 /// The database, with its keys, its clock and its writer of calls. Clones share them all.
 #[derive(Clone)]
@@ -104,12 +108,11 @@ impl Store {
         write.commit().await
     }
 
-    /// Deletes the sessions, sign-in and OAuth attempts, and idempotency keys that have run out,
-    /// and forgets the tokens that were read.
+    /// Deletes the rows that have run out, and forgets the tokens that were read.
     pub async fn forget_expired(&self) -> Result<()> {
         self.listeners.tokens.clear();
         let mut write = self.database.write(Durability::Committed).await?;
-        for table in ["sessions", "sign_in_attempts", "idempotent_requests", "oauth_attempts"] {
+        for table in EXPIRING {
             let sql = format!("DELETE FROM {table} WHERE expires_at <= $1");
             write.run(sql, vec![self.clock.now().cell()]).await?;
         }

@@ -15,7 +15,7 @@ use crate::{
 
 table! {
     Workflow, "workflows", "workflow",
-    id: WorkflowId, name, agent_id, project_id, nodes, credentials_to_rotate, created_at
+    id: WorkflowId, name, agent_id, project_id, nodes, credentials_to_rotate, created_at, version
 }
 
 /// A trigger, with the sealed secret that its events are signed with.
@@ -31,11 +31,12 @@ pub struct StoredTrigger {
     #[serde(skip)]
     pub last_event_at: Option<DateTime<Utc>>,
     pub created_at: DateTime<Utc>,
+    pub version: u32,
 }
 
 table! {
     StoredTrigger, "triggers", "trigger",
-    id: TriggerId, name, workflow_id, scheme, enabled, secret, last_event_at, created_at
+    id: TriggerId, name, workflow_id, scheme, enabled, secret, last_event_at, created_at, version
 }
 
 /// One execution of a workflow for one event, and how far it has come.
@@ -72,7 +73,7 @@ impl State for StoredExecution {}
 
 impl StoredExecution {
     /// Returns the workflow step that is running or comes next, or `None` once all have run.
-    pub fn node(&self) -> Option<&WorkflowNode> {
+    pub fn current_step(&self) -> Option<&WorkflowNode> {
         self.nodes.get(self.nodes_done as usize)
     }
 }

@@ -71,7 +71,7 @@ async fn each_call_counts_in_its_hour_by_how_it_ended_until_a_day_has_passed() {
 #[tokio::test]
 async fn the_tally_counts_each_call_once_and_then_needs_its_steps_no_more() {
     let (world, _shop, agent) = World::with_shop().await;
-    let (_, other) = world.another_node().await;
+    let (_, other) = world.another_instance().await;
     begin_an_hour(&world);
     let this_hour = async || counts(&activity(&world.admin).await.hours[23]);
     for round in 1..=3 {

@@ -284,7 +284,7 @@ async fn a_manifest_s_own_rules_stay_and_are_reported() {
 }
 
 #[tokio::test]
-async fn an_org_node_gives_the_tools_to_the_agents_under_it_who_are_then_listed() {
+async fn an_org_unit_gives_the_tools_to_the_agents_under_it_who_are_then_listed() {
     let (world, connector) = with_active_shop().await;
     let admin = &world.admin;
     let sales = json!({"kind": "department", "name": "Sales"});

@@ -80,7 +80,7 @@ async fn a_restored_backup_is_the_same_data_and_works_once_the_key_is_there() {
     assert_eq!(contents(&copy.dump().await), contents(&backup));
 
     let (url, _node) =
-        node(&copy, Clock::default(), loopback_only(), StdioServers::default()).await;
+        instance(&copy, Clock::default(), loopback_only(), StdioServers::default()).await;
     shop.state().requests.clear();
     world.admin.at(&url).approve(&approval).await.ok();
     let result = agent.at(&url).collect(&approval).await.ok();

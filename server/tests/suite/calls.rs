@@ -120,7 +120,7 @@ async fn a_held_call_is_one_call_from_its_request_to_its_end() {
 #[tokio::test]
 async fn a_slow_call_keeps_running_and_one_whose_instance_falls_silent_becomes_unknown() {
     let (world, shop, agent) = World::with_shop().await;
-    let (_, other) = world.another_node().await;
+    let (_, other) = world.another_instance().await;
     let unknown = async || world.admin.get("/v1/activity").await.ok()["unknown_outcomes"].take();
     let gate = shop.gate.write().await;
     let (answer, ()) = tokio::join!(agent.call("shop.get", json!({})), async {

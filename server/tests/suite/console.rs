@@ -86,15 +86,6 @@ async fn a_member_is_offered_no_action_and_sees_no_arguments() {
     }
 }
 
-/// The value of a hidden field of the form that is sent to `action`.
-#[track_caller]
-fn hidden(page: &Reply, action: &str, name: &str) -> String {
-    let (_, form) = page.body.split_once(&format!(r#"action="{action}""#)).expect(action);
-    let (form, _) = form.split_once("</form>").unwrap();
-    let (_, value) = form.split_once(&format!(r#"name="{name}" value=""#)).expect(name);
-    value.split('"').next().unwrap().to_owned()
-}
-
 #[tokio::test]
 async fn a_stale_form_undoes_nothing_and_keeps_what_was_typed() {
     let world = World::start().await;
@@ -103,12 +94,12 @@ async fn a_stale_form_undoes_nothing_and_keeps_what_was_typed() {
     let id = omar.get("/v1/session").await.ok()["user"].id();
     let (users, action) = ("/admin?tab=users", format!("/admin/users/{id}"));
     let resource = format!("/v1/users/{id}");
-    let opened = hidden(&layla.get(users).await, &action, "_seen");
+    let opened = hidden(&layla.get(users).await, &action, "_version");
     world.admin.patch(&resource, json!({"roles": []})).await.ok();
     let before = world.admin.list("/v1/users").await;
 
     let typed = [("_page", users), ("name", "Omar Haddad"), ("roles", "approver")];
-    let stale = [typed.as_slice(), &[("_seen", opened.as_str())]].concat();
+    let stale = [typed.as_slice(), &[("_version", opened.as_str())]].concat();
     let refused = layla.submit(&action, &stale).await;
     assert_eq!(refused.status, 409);
     assert!(refused.body.contains("Someone changed this since you opened it"));
@@ -117,8 +108,8 @@ async fn a_stale_form_undoes_nothing_and_keeps_what_was_typed() {
     assert!(forged.status == 403 && !forged.body.contains("Omar Haddad"));
     assert_eq!(world.admin.list("/v1/users").await, before);
 
-    let renewed = hidden(&refused, &action, "_seen");
-    let again = [typed.as_slice(), &[("_seen", renewed.as_str())]].concat();
+    let renewed = hidden(&refused, &action, "_version");
+    let again = [typed.as_slice(), &[("_version", renewed.as_str())]].concat();
     assert_eq!(layla.submit(&action, &again).await.status, 303);
     assert_eq!(layla.submit(&action, &[("name", "By a script")]).await.status, 303);
 }
@@ -155,10 +146,10 @@ async fn saving_a_redaction_leaves_the_limits_as_they_are() {
 
     let (page, action) = ("/tools/shop/limits?tool=get", "/tools/shop/limits");
     let opened = layla.get(page).await;
-    let [seen, fingerprint] = ["_seen", "fingerprint"].map(|name| hidden(&opened, action, name));
+    let [seen, fingerprint] = ["_version", "fingerprint"].map(|name| hidden(&opened, action, name));
     let typed = [
         ("_page", page),
-        ("_seen", seen.as_str()),
+        ("_version", seen.as_str()),
         ("tool", "get"),
         ("fingerprint", fingerprint.as_str()),
         ("enum:never", ""),

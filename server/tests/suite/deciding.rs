@@ -190,10 +190,10 @@ async fn with_two_person_review_whoever_submitted_a_connector_cannot_approve_it(
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn fifty_racing_retries_and_decisions_cause_one_call_on_one_node_or_two() {
+async fn fifty_racing_retries_and_decisions_cause_one_call_on_one_instance_or_two() {
     for nodes in [1, 2] {
         let (world, shop, agent) = World::with_shop().await;
-        let (other_url, other) = world.another_node().await;
+        let (other_url, other) = world.another_instance().await;
         let urls = [world.url.clone(), other_url];
         let spread = |client: &Client, turn: usize| {
             let mut client = client.clone();

@@ -45,7 +45,7 @@ impl Revived {
         let shop = Upstream::start(facts["tools"].as_array().unwrap().clone()).await;
         let proxy = Some(Proxy::leading_to(&shop.endpoint).await.url);
         let egress = EgressOptions { proxy, ..loopback_only() };
-        let (url, gateway) = node(&data, clock, egress, StdioServers::default()).await;
+        let (url, gateway) = instance(&data, clock, egress, StdioServers::default()).await;
         let (tenant_id, api_key) = (facts.text("tenant_id"), facts.text("api_key"));
         let admin = Client::stranger(&url).bearing(&api_key).with("x-tenant-id", &tenant_id);
         Self { world: World { url, data, gateway, tenant_id, admin }, shop, facts }

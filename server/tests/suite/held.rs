@@ -27,7 +27,7 @@ async fn a_call_is_stored_before_its_agent_is_told_so_another_process_can_run_it
     let (world, shop, agent) = World::with_shop().await;
     let approval = agent.call("shop.refund", json!({"id": 7})).await.held();
 
-    let (url, _) = world.another_node().await;
+    let (url, _) = world.another_instance().await;
     let mut admin = world.admin.clone();
     admin.url.clone_from(&url);
     let stored = admin.approval(&approval).await;
@@ -80,12 +80,12 @@ async fn a_quick_decision_looks_like_a_slow_call() {
 }
 
 #[tokio::test]
-async fn a_decision_on_another_node_ends_the_wait_too() {
+async fn a_decision_on_another_instance_ends_the_wait_too() {
     let (world, shop, agent) = World::with_shop().await;
     world.admin.patch(&agent.path, json!({"hold_seconds": 600})).await.ok();
     world.gateway.config.start_following().await;
     let mut elsewhere = world.admin.clone();
-    elsewhere.url = world.another_node().await.0;
+    elsewhere.url = world.another_instance().await.0;
 
     let call = agent.call("shop.refund", json!({}));
     let call = tokio::time::timeout(std::time::Duration::from_secs(30), call);
@@ -211,7 +211,7 @@ async fn a_call_that_was_running_when_its_process_died_is_unknown_and_never_retr
     world.admin.approve(&approval).await.ok();
     eventually("the call to arrive", async || shop.called().pop()).await;
 
-    let (url, restarted) = world.another_node().await;
+    let (url, restarted) = world.another_instance().await;
     for _ in 0..2 {
         world.skip(60);
         restarted.do_due_work().await.unwrap();

@@ -63,7 +63,7 @@ impl Operation {
 }
 
 /// Gives the tenant one of everything that a path can name.
-async fn furnish(admin: &Client, agent: &Agent, shop: &Upstream) {
+pub async fn furnish(admin: &Client, agent: &Agent, shop: &Upstream) {
     for (path, new) in [
         ("/v1/org-nodes", json!({"kind": "department", "name": "Sales"})),
         ("/v1/approval-policies", json!({"tool_pattern": "shop.refund"})),

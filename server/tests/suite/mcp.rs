@@ -134,7 +134,7 @@ async fn a_request_whose_headers_differ_from_its_body_does_not_run() {
 }
 
 #[tokio::test]
-async fn a_handshake_leaves_nothing_behind_so_any_node_answers_any_session() {
+async fn a_handshake_leaves_nothing_behind_so_any_instance_answers_any_session() {
     let (world, _shop, agent) = World::with_shop().await;
     let speaker = agent.speaking(NOVEMBER);
     let tasks_before = Handle::current().metrics().num_alive_tasks();
@@ -149,7 +149,7 @@ async fn a_handshake_leaves_nothing_behind_so_any_node_answers_any_session() {
     assert_eq!(world.admin.list("/v1/runs").await, json!([]));
 
     let mut elsewhere = speaker.with("mcp-session-id", &session);
-    elsewhere.client.url = world.another_node().await.0;
+    elsewhere.client.url = world.another_instance().await.0;
     for speaker in [elsewhere, speaker.with("mcp-session-id", "never-given-out")] {
         assert_eq!(speaker.call("shop__get", json!({})).await["structuredContent"]["tool"], "get");
         speaker.client.delete("/mcp").await.refused("METHOD_NOT_ALLOWED");

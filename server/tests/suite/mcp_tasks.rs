@@ -36,11 +36,11 @@ async fn status_of(agent: &Client, revision: &'static str, task: &Value) -> Stri
 }
 
 #[tokio::test]
-async fn a_held_call_is_a_task_at_once_and_any_node_gives_its_result() {
+async fn a_held_call_is_a_task_at_once_and_any_instance_gives_its_result() {
     let (world, shop, agent) = World::with_shop().await;
     world.admin.patch(&agent.path, json!({"hold_seconds": 600})).await.ok();
     let mut elsewhere = Client::clone(&agent);
-    elsewhere.url = world.another_node().await.0;
+    elsewhere.url = world.another_instance().await.0;
 
     for (order, revision) in [NOVEMBER, JULY].into_iter().enumerate() {
         let task = refund(&agent, revision, order).await;

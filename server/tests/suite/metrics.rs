@@ -46,9 +46,9 @@ async fn the_metrics_are_off_without_a_token_and_a_short_one_is_refused() {
 }
 
 #[tokio::test]
-async fn each_call_is_counted_once_by_its_kind_and_outcome_on_its_own_node() {
+async fn each_call_is_counted_once_by_its_kind_and_outcome_on_its_own_instance() {
     let (world, shop, agent) = World::with_shop().await;
-    let (other, _gateway) = world.another_node().await;
+    let (other, _gateway) = world.another_instance().await;
     agent.call("shop.get", json!({})).await.ok();
     agent.mcp("tools/call", json!({"name": "shop__get"})).await;
     agent.call("shop.delete", json!({})).await.refused("TOOL_BLOCKED");
@@ -101,7 +101,7 @@ async fn held_calls_are_counted_as_they_wait_and_end() {
         async || Some(scrape(&world.url).await).filter(|it| it.contains("\"succeeded\"} 1"));
     let expected = ["approvals_ended_total{status='rejected'} 1", "approvals_pending 1"];
     assert_has(&eventually("the approved call to end", has_run).await, &expected);
-    assert_has(&scrape(&world.another_node().await.0).await, &["approvals_pending 1"]);
+    assert_has(&scrape(&world.another_instance().await.0).await, &["approvals_pending 1"]);
 }
 
 #[tokio::test]

@@ -131,7 +131,7 @@ async fn a_renamed_scope_argument_withholds_the_tool_though_another_is_left() {
 }
 
 #[tokio::test]
-async fn a_workflows_node_does_not_run_without_an_argument_that_has_gone() {
+async fn a_workflows_step_does_not_run_without_an_argument_that_has_gone() {
     let (world, _, agent) = changed(json!({}), json!({"total": {"type": "number"}})).await;
     for (argument, status) in [("amount", "failed"), ("total", "succeeded")] {
         let nodes = json!([tool_node("pay", "shop.get", json!({argument: {"value": 5}}))]);

@@ -64,12 +64,12 @@ impl Scene {
 }
 
 #[tokio::test]
-async fn bawwab_registers_itself_and_any_node_takes_the_callback() {
+async fn bawwab_registers_itself_and_any_instance_takes_the_callback() {
     let scene = Scene::start().await;
     let callback = scene.consented().await;
     assert_eq!(scene.report().await["health"], "needs_credentials");
     let mut elsewhere = scene.world.admin.clone();
-    elsewhere.url = scene.world.another_node().await.0;
+    elsewhere.url = scene.world.another_instance().await.0;
     assert_eq!(elsewhere.finish_sign_in(callback).await.ok()["problem"], Value::Null);
 
     let report = scene.report().await;
@@ -218,9 +218,9 @@ async fn an_agents_session_outlasts_its_connections_token() {
     }
 }
 #[tokio::test]
-async fn calls_that_meet_a_401_on_two_nodes_share_one_refresh_and_each_run_once() {
+async fn calls_that_meet_a_401_on_two_instances_share_one_refresh_and_each_run_once() {
     let (scene, agent) = Scene::working().await;
-    let there = Client::stranger(&scene.world.another_node().await.0).bearing(&agent.token);
+    let there = Client::stranger(&scene.world.another_instance().await.0).bearing(&agent.token);
     there.call("store.get", json!({})).await.ok();
 
     for round in 1..=2 {
@@ -235,7 +235,7 @@ async fn calls_that_meet_a_401_on_two_nodes_share_one_refresh_and_each_run_once(
 }
 
 #[tokio::test]
-async fn a_refresh_that_a_dead_node_claimed_is_taken_over_when_the_claim_runs_out() {
+async fn a_refresh_that_a_dead_instance_claimed_is_taken_over_when_the_claim_runs_out() {
     let (scene, agent) = Scene::working().await;
     let until = scene.world.gateway.store.clock.now() + TimeDelta::seconds(25);
     let claim = format!("UPDATE oauth_sessions SET busy_until = {}", until.timestamp_micros());
@@ -363,8 +363,8 @@ async fn the_wizard_signs_in_and_a_callback_from_another_site_returns_to_it() {
 async fn a_token_that_moved_to_a_new_secret_key_is_not_taken_for_a_fresh_one() {
     let (scene, agent) = Scene::working().await;
     scene.world.data.rotate_beside(&scene.world.gateway).await;
-    // A change that this node has not heard of, so that it reads the token anew after the 401.
-    scene.world.admin.at(&scene.world.another_node().await.0).agent(&["*"]).await;
+    // A change that this instance has not heard of, so that it reads the token anew after the 401.
+    scene.world.admin.at(&scene.world.another_instance().await.0).agent(&["*"]).await;
 
     scene.provider.state().access_token = None;
     agent.call("store.get", json!({})).await.ok();

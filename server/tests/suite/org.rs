@@ -64,7 +64,7 @@ async fn a_moved_section_takes_its_units_and_their_agents_under_the_new_departme
 }
 
 #[tokio::test]
-async fn a_node_sits_only_where_its_kind_belongs() {
+async fn an_org_unit_sits_only_where_its_kind_belongs() {
     let world = World::start().await;
     let admin = &world.admin;
     let department = node(admin, "department", None).await;
@@ -173,7 +173,7 @@ async fn a_connection_cannot_be_pinned_on_every_tool() {
 }
 
 #[tokio::test]
-async fn a_node_is_deleted_only_once_nothing_sits_on_it() {
+async fn an_org_unit_is_deleted_only_once_nothing_sits_on_it() {
     let (world, _shop, _) = World::with_shop().await;
     let admin = &world.admin;
     let server_id = admin.list("/v1/mcp-servers").await[0].id();

@@ -55,7 +55,7 @@ async fn a_tokens_run_outlives_a_restart_and_ends_after_thirty_idle_minutes() {
         world.skip(25 * 60);
         assert_eq!(run_joined_by(&agent).await, run);
     }
-    let (url, _) = world.another_node().await;
+    let (url, _) = world.another_instance().await;
     assert_eq!(run_joined_by(&Client::stranger(&url).bearing(&agent.token)).await, run);
 
     world.skip(30 * 60);

@@ -1,4 +1,4 @@
-//! Removing a user or a role ends what rested on it, at once and on every node.
+//! Removing a user or a role ends what rested on it, at once and on every instance.
 
 use std::sync::Arc;
 
@@ -57,12 +57,12 @@ async fn refund_for_two() -> (World, Upstream, Agent, String) {
 }
 
 #[tokio::test]
-async fn sessions_and_keys_lose_their_power_on_another_node_too() {
+async fn sessions_and_keys_lose_their_power_on_another_instance_too() {
     for removal in REMOVALS {
         let (world, _shop, _agent, id) = refund_for_two().await;
         let mut layla = world.person("layla@example.com", &["admin"]).await;
         let mut key = world.admin.bearing(&screen_key(&layla).await);
-        let (elsewhere, _node) = world.another_node().await;
+        let (elsewhere, _node) = world.another_instance().await;
         (layla.url, key.url) = (elsewhere.clone(), elsewhere);
 
         removal.of(&id_of(&key).await, &world.admin).await;

@@ -12,7 +12,8 @@ async fn restored(world: &World) -> (Data, String, Gateway, Value) {
     data.put_key(&world.data.key());
     let printed = data.run(&format!("restore {}", file.display())).await.succeeded();
     let link = json!({"token": printed.split("/restore/").nth(1).unwrap().trim()});
-    let (url, gateway) = node(&data, Clock::default(), loopback_only(), Default::default()).await;
+    let (url, gateway) =
+        instance(&data, Clock::default(), loopback_only(), Default::default()).await;
     (data, url, gateway, link)
 }
 
@@ -67,7 +68,7 @@ async fn an_approved_call_needs_fresh_decisions_and_a_workflow_ends_as_unknown()
     flow.send(&world.url, "evt-1", &json!({})).await;
     world.admin.execution_when(&flow, "waiting").await;
     let held = agent.call("shop.refund", json!({"order": 1})).await.held();
-    // A node that is stopping takes the decision, and starts nothing.
+    // An instance that is stopping takes the decision, and starts nothing.
     world.gateway.begin_stopping();
     assert_eq!(world.admin.approve(&held).await.ok()["status"], "approved");
 

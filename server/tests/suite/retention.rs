@@ -131,9 +131,9 @@ async fn what_has_ended_goes_when_it_is_old_and_the_audit_log_stays() {
 }
 
 #[tokio::test]
-async fn two_nodes_purge_many_batches_with_one_audit_row_and_spare_what_is_young() {
+async fn two_instances_purge_many_batches_with_one_audit_row_and_spare_what_is_young() {
     let (world, _shop, agent) = World::with_shop().await;
-    let (_, other) = world.another_node().await;
+    let (_, other) = world.another_instance().await;
     let mut runs = Vec::new();
     for steps in [100, 100, 100, 700, 0, 5, 600] {
         runs.push(run_of(&world, &agent, steps).await);

@@ -28,11 +28,11 @@ async fn a_retry_joins_and_replays_after_the_rule_that_held_it_is_lifted() {
 }
 
 #[tokio::test]
-async fn a_call_held_by_a_node_that_has_not_heard_of_the_lifting_is_joined_too() {
+async fn a_call_held_by_an_instance_that_has_not_heard_of_the_lifting_is_joined_too() {
     let (world, shop, agent) = World::with_shop().await;
     let policy = json!({"tool_pattern": "shop.get"});
     let policy = world.admin.post("/v1/approval-policies", policy).await.ok().id();
-    let (url, _node) = world.another_node().await;
+    let (url, _node) = world.another_instance().await;
     let behind = Client::stranger(&url).bearing(&agent.token);
     behind.tools().await;
     world.admin.delete(&format!("/v1/approval-policies/{policy}")).await.ok();

@@ -49,7 +49,7 @@ async fn two_credentials_never_share_a_session() {
 }
 
 #[tokio::test]
-async fn marked_arguments_go_in_headers_even_from_a_node_that_has_listed_nothing() {
+async fn marked_arguments_go_in_headers_even_from_an_instance_that_has_listed_nothing() {
     let shop = shop_speaking("2026-07-28").await;
     let marked = |kind: &str, header: &str| json!({"type": kind, "x-mcp-header": header});
     shop.state().tools[0]["inputSchema"]["properties"] = json!({
@@ -59,7 +59,7 @@ async fn marked_arguments_go_in_headers_even_from_a_node_that_has_listed_nothing
         "absent": marked("boolean", "Absent"),
     });
     let (world, _, agent) = World::in_front_of(&shop.endpoint).await;
-    let elsewhere = Client::stranger(&world.another_node().await.0).bearing(&agent.token);
+    let elsewhere = Client::stranger(&world.another_instance().await.0).bearing(&agent.token);
     shop.state().lists = 0;
 
     let arguments = json!({"owner": "acme", "city": "دبي", "page": {"size": 5}});

@@ -39,7 +39,7 @@ async fn after_each_rotation_only_the_new_key_opens_the_data_and_all_goes_on_as_
         for file in [retired, location.key_file()] {
             assert_eq!(fs::metadata(file).unwrap().permissions().mode() & 0o777, 0o600);
         }
-        for url in [world.url.clone(), world.another_node().await.0] {
+        for url in [world.url.clone(), world.another_instance().await.0] {
             agent.at(&url).call("shop.get", json!({})).await.ok();
             assert!(shop.was_just_sent(SHOP_TOKEN));
             assert_eq!(agent.at(&url).call("shop.refund", json!({"id": 7})).await.held(), approval);
@@ -67,7 +67,7 @@ async fn a_rotation_that_stops_anywhere_leaves_both_keys_working_and_is_resumed(
 
         for key in [&old, &new] {
             world.data.put_key(key);
-            let (url, _node) = world.another_node().await;
+            let (url, _node) = world.another_instance().await;
             let value = format!("token-{key:.8}");
             world.admin.at(&url).put("/v1/secrets/token", json!({"value": value})).await.ok();
             world.pass(0).await;
@@ -103,9 +103,10 @@ async fn an_approved_call_that_outlasts_a_rotation_leaves_nothing_under_the_old_
 }
 
 #[tokio::test]
-async fn a_node_that_missed_a_rotation_is_not_ready_and_changes_nothing_until_it_has_the_key() {
+async fn an_instance_that_missed_a_rotation_is_not_ready_and_changes_nothing_until_it_has_the_key()
+{
     let (world, shop, agent) = World::with_locked_shop().await;
-    let (url, other) = world.another_node().await;
+    let (url, other) = world.another_instance().await;
     let old = world.data.key();
     world.data.rotate_beside(&other).await;
     let new = world.data.key();
@@ -127,9 +128,9 @@ async fn a_node_that_missed_a_rotation_is_not_ready_and_changes_nothing_until_it
 }
 
 #[tokio::test]
-async fn nodes_that_have_not_yet_heard_of_a_rotation_keep_the_audit_chains_whole() {
+async fn instances_that_have_not_yet_heard_of_a_rotation_keep_the_audit_chains_whole() {
     let world = World::start().await;
-    let (url, _node) = world.another_node().await;
+    let (url, _node) = world.another_instance().await;
     let (old, store) = (world.data.key(), world.data.open().await);
     store.begin_rotation(None).await.unwrap();
     store.close().await;

@@ -63,7 +63,7 @@ async fn a_rotation_rewrites_no_payload_and_all_still_open() {
 
     agent.call("shop.get", json!({})).await.ok();
     assert_eq!(payloads(&world).await.iter().filter(|it| it.starts_with("1.")).count(), 1);
-    let (url, _) = world.another_node().await;
+    let (url, _) = world.another_instance().await;
     let world = World { admin: world.admin.at(&url), ..world };
     assert_all_is_shown(&world, &agent).await;
 }
@@ -109,7 +109,7 @@ async fn the_first_start_seals_a_release_s_record_and_gives_its_calls_ids() {
     data.location().restore(&folder.join("backup.jsonl"), RestoreMode::Resume).await.unwrap();
     assert!(data.dump().await.contains("Did refund."));
 
-    let start = || node(&data, Default::default(), Default::default(), Default::default());
+    let start = || instance(&data, Default::default(), Default::default(), Default::default());
     let ((url, _one), _other) = tokio::join!(start(), start());
     assert!(!copies(&data).await.contains("Did refund."));
 

@@ -89,7 +89,7 @@ async fn a_stranger_must_name_one_of_several_tenants_and_is_told_of_none() {
 }
 
 #[tokio::test]
-async fn a_callback_works_once_on_any_node_for_its_own_browser_within_ten_minutes() {
+async fn a_callback_works_once_on_any_instance_for_its_own_browser_within_ten_minutes() {
     let (world, issuer) = World::with_sign_on().await;
     let stranger = world.stranger();
     let (late, expired) = issuer.visit(&stranger, layla()).await;
@@ -106,8 +106,8 @@ async fn a_callback_works_once_on_any_node_for_its_own_browser_within_ten_minute
     browser.post(CALLBACK, mixed_up).await.refused("SIGN_ON_FAILED");
     assert_eq!(issuer.state().token_requests, 0);
 
-    // Behind one public address, the nodes give the same redirect URI.
-    browser.url = world.another_node().await.0;
+    // Behind one public address, the instances give the same redirect URI.
+    browser.url = world.another_instance().await.0;
     issuer.state().asked.insert("redirect_uri".into(), format!("{}/sign-on/callback", browser.url));
     let reply = browser.post(CALLBACK, callback.clone()).await;
     let session = stranger.keeping("bawwab_session", &reply).get("/v1/session").await.ok();

@@ -1,4 +1,4 @@
-//! A node reads again only what has changed, and decides as if it had read everything.
+//! An instance reads again only what has changed, and decides as if it had read everything.
 
 mod random;
 
@@ -6,10 +6,10 @@ use sqlx::Row;
 
 use crate::support::*;
 
-/// The admin, at a node of its own.
+/// The admin, at an instance of its own.
 async fn elsewhere(world: &World) -> Client {
     let mut admin = world.admin.clone();
-    admin.url = world.another_node().await.0;
+    admin.url = world.another_instance().await.0;
     admin
 }
 
@@ -18,18 +18,18 @@ async fn number(world: &World, sql: &'static str) -> i64 {
     sqlx::query(sql).fetch_one(&mut database).await.unwrap().get(0)
 }
 
-/// Asking brings the admin's node up to date.
+/// Asking brings the admin's instance up to date.
 async fn given(admin: &Client, agent: &Agent) -> Vec<String> {
     admin.get(&format!("{}/effective-config", agent.path)).await.ok()["tools"].each("name")
 }
 
-/// Only a node that reads these rows again can tell.
+/// Only an instance that reads these rows again can tell.
 async fn lose_the_grants_of(world: &World, agent: &Agent) {
     tamper(world, &format!("DELETE FROM grants WHERE agent_id = '{}'", agent.id)).await;
 }
 
 #[tokio::test]
-async fn a_grant_change_reads_no_other_agent_and_no_connector_on_any_node() {
+async fn a_grant_change_reads_no_other_agent_and_no_connector_on_any_instance() {
     let (world, _shop, bystander) = World::with_shop().await;
     let (here, there) = (&world.admin, &elsewhere(&world).await);
     let agent = here.agent(&[]).await;
@@ -54,7 +54,7 @@ async fn a_grant_change_reads_no_other_agent_and_no_connector_on_any_node() {
 }
 
 #[tokio::test]
-async fn a_node_reads_everything_when_the_journal_cannot_say_what_changed() {
+async fn an_instance_reads_everything_when_the_journal_cannot_say_what_changed() {
     let (world, _shop, _) = World::with_shop().await;
     let there = elsewhere(&world).await;
     for doubt in [
@@ -82,10 +82,10 @@ async fn the_journal_keeps_only_recent_versions() {
 }
 
 #[tokio::test]
-async fn a_revoked_token_and_those_of_its_runs_end_on_a_node_that_remembers_them() {
+async fn a_revoked_token_and_those_of_its_runs_end_on_an_instance_that_remembers_them() {
     let (world, _shop, agent) = World::with_shop().await;
     let run = agent.post("/v1/runs", json!({})).await.ok();
-    let (url, node) = world.another_node().await;
+    let (url, node) = world.another_instance().await;
     let holders =
         [agent.token.clone(), run.text("token")].map(|it| Client::stranger(&url).bearing(&it));
     for holder in &holders {

@@ -42,9 +42,9 @@ async fn a_stop_refuses_exactly_what_it_names_until_it_is_lifted() {
 }
 
 #[tokio::test]
-async fn a_stop_reaches_mcp_the_playground_and_another_node_and_is_on_the_record() {
+async fn a_stop_reaches_mcp_the_playground_and_another_instance_and_is_on_the_record() {
     let (world, shop, agent) = World::with_shop().await;
-    let (url, node) = world.another_node().await;
+    let (url, node) = world.another_instance().await;
     agent.at(&url).tools().await;
     stop(&world.admin, json!({})).await;
     node.do_due_work().await.unwrap();

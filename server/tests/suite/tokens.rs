@@ -63,7 +63,7 @@ async fn a_token_s_entries_come_before_the_changes_that_followed_them() {
 async fn a_revocation_reaches_another_instance_whether_or_not_it_is_chained_yet() {
     for is_chained in [false, true] {
         let (world, _shop, agent) = World::with_shop().await;
-        let (url, other) = world.another_node().await;
+        let (url, other) = world.another_instance().await;
         other.config.start_following().await;
         let there = Client::stranger(&url).bearing(&agent.token);
         there.get("/v1/tools").await.ok();

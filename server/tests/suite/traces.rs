@@ -64,7 +64,7 @@ async fn an_invalid_one_is_ignored_with_its_state() {
 }
 
 #[tokio::test]
-async fn a_held_call_keeps_its_first_trace_on_any_node_and_a_retry_in_another_joins_it() {
+async fn a_held_call_keeps_its_first_trace_on_any_instance_and_a_retry_in_another_joins_it() {
     let (world, shop, agent) = World::with_shop().await;
     let first = agent.with("traceparent", TRACEPARENT).with("tracestate", "acme=1");
     let approval = first.call("shop.refund", json!({"id": 7})).await.held();
@@ -72,7 +72,7 @@ async fn a_held_call_keeps_its_first_trace_on_any_node_and_a_retry_in_another_jo
     assert_eq!(retry.held(), approval);
 
     let mut elsewhere = world.admin.clone();
-    elsewhere.url = world.another_node().await.0;
+    elsewhere.url = world.another_instance().await.0;
     elsewhere.approve(&approval).await.ok();
     elsewhere.settled(&approval).await;
     let (_, meta) = heard(&shop);

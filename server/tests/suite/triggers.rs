@@ -40,7 +40,7 @@ async fn a_bad_signature_starts_nothing_and_the_trigger_still_awaits_its_first_e
 async fn a_delivery_that_comes_twice_at_once_starts_one_execution() {
     let (world, shop, agent) = World::with_shop().await;
     let (flow, event) = (looking_up(&world, &agent, "standard").await, json!({"id": 1}));
-    let (other, _gateway) = world.another_node().await;
+    let (other, _gateway) = world.another_instance().await;
     let (one, two) =
         tokio::join!(flow.send(&world.url, "evt-1", &event), flow.send(&other, "evt-1", &event));
     assert_eq!((one.status.min(two.status), one.status.max(two.status)), (200, 202));

@@ -17,7 +17,7 @@ async fn upgraded() -> (World, Value) {
         data.location().restore(&folder.join("backup.jsonl"), RestoreMode::Resume).await.unwrap();
     clock.advance(restored.made_at - clock.now());
     // Its server is long gone, so nothing may be dialled.
-    let (url, gateway) = node(&data, clock, Default::default(), Default::default()).await;
+    let (url, gateway) = instance(&data, clock, Default::default(), Default::default()).await;
     gateway.load_snapshots().await.unwrap();
     let tenant_id = facts.text("tenant_id");
     let admin =

@@ -40,7 +40,7 @@ async fn every_source_speaks_and_the_strictest_wins() {
     let (world, shop, _) = World::with_shop().await;
     let admin = &world.admin;
     for case in [
-        // The tool, then the manifest's, the node's and the tenant's rule, then an approval policy.
+        // The tool, then the manifest's, the org unit's and the tenant's rule, then an approval policy.
         ("shop.get", ["auto", "auto", "auto"], false, "runs"),
         ("shop.refund", ["auto", "auto", "auto"], false, "waits"),
         ("shop.get", [ASK, "auto", "auto"], false, "waits"),

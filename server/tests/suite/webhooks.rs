@@ -191,7 +191,7 @@ async fn slack_gets_a_sentence_in_which_a_name_cannot_mention_or_link() {
 }
 
 #[tokio::test]
-async fn a_failed_delivery_is_retried_later_under_the_same_id_even_by_another_node() {
+async fn a_failed_delivery_is_retried_later_under_the_same_id_even_by_another_instance() {
     let (world, _shop, agent) = World::with_shop().await;
     let receiver = Receiver::subscribe(&world, json!({})).await;
     receiver.inbox.lock().status = StatusCode::SERVICE_UNAVAILABLE;
@@ -203,7 +203,7 @@ async fn a_failed_delivery_is_retried_later_under_the_same_id_even_by_another_no
 
     receiver.inbox.lock().status = StatusCode::NO_CONTENT;
     world.skip(3600);
-    world.another_node().await.1.do_due_work().await.unwrap();
+    world.another_instance().await.1.do_due_work().await.unwrap();
     // A receiver turns away an old timestamp, so each attempt must have its own.
     let signed_at: i64 = receiver.attempts("webhook-timestamp")[3].parse().unwrap();
     assert!((0..300).contains(&(world.gateway.store.clock.now().timestamp() - signed_at)));

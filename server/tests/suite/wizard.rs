@@ -124,7 +124,7 @@ async fn consent_counts_only_for_the_denies_that_it_listed() {
 }
 
 #[tokio::test]
-async fn connections_on_org_nodes_get_no_tenant_wide_one_beside_them() {
+async fn connections_on_org_units_get_no_tenant_wide_one_beside_them() {
     let (world, shop) = (World::start().await, Upstream::shop().await);
     let admin = &layla(&world).await;
     let new = json!({"slug": "shop", "endpoint": shop.endpoint, "auth_kind": "bearer"});

@@ -1,4 +1,4 @@
-//! Workflows: each node runs once, in order, on values.
+//! Workflows: each step runs once, in order, on values.
 
 use crate::support::*;
 
@@ -16,7 +16,7 @@ fn refunding(credential: &str) -> Value {
 }
 
 #[tokio::test]
-async fn a_held_workflow_survives_a_restart_and_finishes_with_each_node_run_once() {
+async fn a_held_workflow_survives_a_restart_and_finishes_with_each_step_run_once() {
     let (data, shop, ledger) = (Data::empty().await, Upstream::shop().await, Ledger::start().await);
     let made = data.init("Acme").await;
     let first = data.serve("--allow-egress 127.0.0.1").await;
@@ -56,7 +56,7 @@ async fn a_held_workflow_survives_a_restart_and_finishes_with_each_node_run_once
 #[tokio::test]
 async fn each_event_has_its_own_approval_and_two_processes_resume_it_once() {
     let ((world, shop, agent), ledger) = (World::with_shop().await, Ledger::start().await);
-    let (admin, (_, other)) = (&world.admin, world.another_node().await);
+    let (admin, (_, other)) = (&world.admin, world.another_instance().await);
     let flow =
         admin.flow(&agent, "standard", refunding(&admin.credential_for(&ledger).await)).await;
     let mut approvals =
@@ -87,9 +87,9 @@ async fn each_event_has_its_own_approval_and_two_processes_resume_it_once() {
 }
 
 #[tokio::test]
-async fn a_node_whose_process_falls_silent_is_never_run_again() {
+async fn a_step_whose_process_falls_silent_is_never_run_again() {
     let (world, shop, agent) = World::with_shop().await;
-    let (admin, (_, other)) = (&world.admin, world.another_node().await);
+    let (admin, (_, other)) = (&world.admin, world.another_instance().await);
     let nodes = ["first", "second"].map(|name| tool_node(name, "shop.get", json!({})));
     let flow = admin.flow(&agent, "standard", json!(nodes)).await;
     let gate = shop.gate.write().await;
@@ -114,7 +114,7 @@ async fn a_node_whose_process_falls_silent_is_never_run_again() {
 }
 
 #[tokio::test]
-async fn a_node_is_refused_as_its_agent_would_be() {
+async fn a_step_is_refused_as_its_agent_would_be() {
     let (world, shop, agent) = World::with_shop().await;
     let admin = &world.admin;
     for (tool, arguments, code) in [
@@ -161,7 +161,7 @@ async fn what_a_tool_redacts_is_sent_on_and_is_in_no_step() {
 }
 
 #[tokio::test]
-async fn a_mistake_in_a_node_is_named_when_it_is_saved() {
+async fn a_mistake_in_a_step_is_named_when_it_is_saved() {
     let ((world, _shop, agent), ledger) = (World::with_shop().await, Ledger::start().await);
     let (admin, credential) = (&world.admin, world.admin.credential_for(&ledger).await);
     let taking = |reference: &str| tool_node("two", "shop.get", json!({"id": {"ref": reference}}));

@@ -9,9 +9,8 @@ pub fn routes() -> Router {
 
 async fn page(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
     visit.needs_admin()?;
-    let webhook: Webhook = visit.get(&format!("/v1/webhooks/{id}")).await?;
-    let asked = visit.query.only(&["cursor"]).at(&format!("/v1/webhooks/{id}/deliveries"));
-    let page: Page<Delivery> = visit.get(&asked).await?;
+    let webhook: Webhook = visit.read_webhook(id).await?;
+    let page: Page<Delivery> = visit.list_deliveries(id).after(visit.query.get("cursor")).await?;
     let here = visit.address();
     show(move || {
         let headings = [t!("webhook-event"), t!("status"), t!("webhook-attempts"), t!("created")];
@@ -26,12 +25,12 @@ async fn page(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
     })
 }
 
-fn cells(delivery: &Delivery) -> [AnyView; 4] {
+fn cells(delivery: &Delivery) -> [Html; 4] {
     let event = disclosure(word(delivery.event), fields(&delivery.body));
     let next =
         delivery.next_attempt_at.map(|at| soft(say!("webhook-next-attempt", when = ahead(at))));
     let status = (state(delivery.status), next, delivery.last_error.as_deref().map(technical));
-    [event, status.into_any(), delivery.attempts.to_string().into_any(), ago(delivery.created_at)]
+    [event, status.into_html(), delivery.attempts.to_string().into_html(), ago(delivery.created_at)]
 }
 
 impl State for DeliveryStatus {

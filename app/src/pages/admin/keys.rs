@@ -11,19 +11,19 @@ pub fn routes() -> Router {
 }
 
 pub async fn page(visit: &Visit) -> Answer {
-    let page: Page<ApiKey> = visit.get(&visit.query.only(&["cursor"]).at("/v1/api-keys")).await?;
-    let users: Vec<User> = visit.all("/v1/users").await?;
+    let page: Page<ApiKey> = visit.list_api_keys().after(visit.query.get("cursor")).await?;
+    let users: Vec<User> = visit.list_users().all().await?;
     show(move || {
-        let entries: Vec<AnyView> = page.data.iter().map(|key| entry(key, &users)).collect();
+        let entries: Vec<Html> = page.data.iter().map(|key| entry(key, &users)).collect();
         let list = card(Tab::Keys.title(), (create_form(page.data.is_empty()), entries));
         Tab::Keys.sheet((new_key(), list, pager(page.next_cursor.as_deref())))
     })
 }
 
-fn new_key() -> Option<AnyView> {
-    let IssuedApiKey { api_key, key } = issued::<IssuedApiKey>()?;
+fn new_key() -> Option<Html> {
+    let IssuedApiKey { api_key, key } = visit().issued::<IssuedApiKey>()?;
     let tenant = visit().session.as_ref()?.tenant_id.to_string();
-    let address = visit().public_url.link("/v1/session");
+    let address = visit().public_url.link(&visit().read_session().address());
     let curl =
         format!("curl {address} -H 'Authorization: Bearer {key}' -H 'X-Tenant-Id: {tenant}'");
     let content = (
@@ -34,7 +34,7 @@ fn new_key() -> Option<AnyView> {
     Some(shown_once(say!("key-created", key = name(&api_key.name)), content))
 }
 
-fn entry(key: &ApiKey, users: &[User]) -> AnyView {
+fn entry(key: &ApiKey, users: &[User]) -> Html {
     let owner = users.iter().find(|user| user.id == key.owner_id);
     let owner = owner.map(|user| say!("key-owner", user = name(&user.email)));
     let about = owner.into_iter().chain([say!("key-made", when = ago(key.created_at))]);
@@ -46,19 +46,19 @@ fn entry(key: &ApiKey, users: &[User]) -> AnyView {
     item((heading, soft(dotted(about)), edit_form(key)))
 }
 
-fn create_form(is_first: bool) -> AnyView {
+fn create_form(is_first: bool) -> Html {
     let form = Form::new("/admin/keys");
     let controls = (controls(&form, None), button(Weight::Primary, t!("key-create")));
     adding(&form, t!("key-new"), is_first.then(|| t!("key-none")), controls)
 }
 
-fn edit_form(key: &ApiKey) -> AnyView {
-    let form = Form::editing(format!("/admin/keys/{}", key.id));
+fn edit_form(key: &ApiKey) -> Html {
+    let form = Form::editing(format!("/admin/keys/{}", key.id), key.version);
     form.folded(t!("edit"), (controls(&form, Some(key)), button(Weight::Primary, t!("save"))))
 }
 
 /// A new key starts with no role, so that it gets only what someone chose.
-fn controls(form: &Form, key: Option<&ApiKey>) -> AnyView {
+fn controls(form: &Form, key: Option<&ApiKey>) -> Html {
     let held = key.map(|it| it.roles.clone()).unwrap_or_default();
     let acts = key.is_some_and(|it| it.may_act_for_users);
     let controls = (
@@ -66,26 +66,30 @@ fn controls(form: &Form, key: Option<&ApiKey>) -> AnyView {
         roles::controls(form, "key-roles", &held),
         form.field("may_act_for_users").label("key-may-act").value(acts).check(),
     );
-    controls.into_any()
+    controls.into_html()
 }
 
-fn body(typed: &Params) -> Result<Value, FieldError> {
+fn body(typed: &Params) -> Result<Body<(NewApiKey, ApiKeyPatch)>, FieldError> {
     let (roles, acts) = (roles::typed(typed)?, typed.has("may_act_for_users"));
-    Ok(json!({"name": typed.get("name"), "roles": roles, "may_act_for_users": acts}))
+    Ok(body!((NewApiKey, ApiKeyPatch) {
+        name: typed.get("name"),
+        roles,
+        may_act_for_users: acts,
+    }))
 }
 
 async fn create(visit: Visit) -> Answer {
     let body = body(&visit.typed)?;
-    Ok(Reply::Shown(visit.ask("/v1/api-keys", body).await?))
+    show_once(visit.create_api_key(body.for_new()).await?)
 }
 
 async fn update(visit: Visit, Path(id): Path<ApiKeyId>) -> Answer {
     let body = body(&visit.typed)?;
-    visit.patch(&format!("/v1/api-keys/{id}"), body).await?;
+    visit.update_api_key(id, body.for_patch()).if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 async fn revoke(visit: Visit, Path(id): Path<ApiKeyId>) -> Answer {
-    visit.delete(&format!("/v1/api-keys/{id}")).await?;
+    visit.delete_api_key(id).await?;
     done("done-key-revoked")
 }

@@ -4,20 +4,20 @@ use crate::pages::prelude::*;
 
 const OFFERED: [&str; 2] = [Role::APPROVER, Role::ADMIN];
 
-pub fn badges(roles: &Roles) -> Vec<AnyView> {
+pub fn badges(roles: &Roles) -> Vec<Html> {
     let own = own(roles).into_iter().map(|role| badge(Tone::Plain, Icon::Dot, name(role)));
     let held = OFFERED.into_iter().filter(|role| roles.has(role));
     let held = held.map(|role| badge(Tone::Plain, Icon::Key, t!(format!("user-role-{role}"))));
-    let all: Vec<AnyView> = held.chain(own).collect();
+    let all: Vec<Html> = held.chain(own).collect();
     if all.is_empty() { vec![badge(Tone::Plain, Icon::Ring, t!("user-role-member"))] } else { all }
 }
 
 /// `label` is the message over the boxes.
-pub fn controls(form: &Form, label: &str, roles: &Roles) -> AnyView {
+pub fn controls(form: &Form, label: &str, roles: &Roles) -> Html {
     let boxes = OFFERED.map(|role| (role.to_owned(), t!(format!("user-role-{role}.choice"))));
     let boxes = form.field("roles").label(label).values(&roles.0).checks(boxes.to_vec());
     let line = form.field("own_roles").label("user-own-roles").optional();
-    (boxes, line.value(own(roles).join(", ")).code()).into_any()
+    (boxes, line.value(own(roles).join(", ")).code()).into_html()
 }
 
 pub fn typed(typed: &Params) -> Result<Roles, FieldError> {

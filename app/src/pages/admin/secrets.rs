@@ -20,16 +20,16 @@ struct Systems {
 }
 
 pub async fn page(visit: &Visit) -> Answer {
-    let page: Page<Secret> = visit.get(&visit.query.only(&["cursor"]).at("/v1/secrets")).await?;
-    let connectors = visit.all("/v1/integrations").await?;
-    let connections = visit.all("/v1/connections").await?;
+    let page: Page<Secret> = visit.list_secrets().after(visit.query.get("cursor")).await?;
+    let connectors = visit.list_integrations().all().await?;
+    let connections = visit.list_connections().all().await?;
     let systems = Systems { connectors, connections, directory: Directory::load(visit).await? };
     let is_whole = page.next_cursor.is_none() && !visit.query.has("cursor");
     show(move || {
         let (spare, used): (Vec<&Secret>, Vec<&Secret>) =
             page.data.iter().partition(|secret| secret.used_by.is_empty());
-        let used: Vec<AnyView> = used.into_iter().map(|it| used_entry(it, &systems)).collect();
-        let spare: Vec<AnyView> =
+        let used: Vec<Html> = used.into_iter().map(|it| used_entry(it, &systems)).collect();
+        let spare: Vec<Html> =
             spare.into_iter().filter(|it| !is_kept_elsewhere(it)).map(spare_entry).collect();
         let others = card(t!("secret-others"), (add_form(), spare));
         let body = (connected(used, is_whole), others, pager(page.next_cursor.as_deref()));
@@ -43,9 +43,9 @@ fn is_kept_elsewhere(secret: &Secret) -> bool {
 }
 
 /// One page of several cannot say that there are none.
-fn connected(entries: Vec<AnyView>, is_whole: bool) -> Option<AnyView> {
+fn connected(entries: Vec<Html>, is_whole: bool) -> Option<Html> {
     let content = match (entries.is_empty(), is_whole) {
-        (false, _) => entries.into_any(),
+        (false, _) => entries.into_html(),
         (true, true) => {
             empty(t!("secret-none"), button_link("/tools/connect", t!("connect-a-system")))
         }
@@ -54,7 +54,7 @@ fn connected(entries: Vec<AnyView>, is_whole: bool) -> Option<AnyView> {
     Some(card(t!("secret-connected"), content))
 }
 
-fn used_entry(secret: &Secret, systems: &Systems) -> AnyView {
+fn used_entry(secret: &Secret, systems: &Systems) -> Html {
     let connectors = systems.connectors.iter().filter(|it| secret.used_by.contains(&it.slug));
     let title = listed(connectors.map(|it| link(format!("/tools/{}", it.slug), name(&it.name))));
     let mut reports: Vec<&ConnectionReport> = systems.connections.iter().collect();
@@ -71,14 +71,14 @@ fn used_entry(secret: &Secret, systems: &Systems) -> AnyView {
 }
 
 /// Only a secret that nothing uses can be deleted.
-fn spare_entry(secret: &Secret) -> AnyView {
+fn spare_entry(secret: &Secret) -> Html {
     let question = paragraph(say!("secret-delete", secret = code(&secret.name)));
     let delete = Form::new(format!("/admin/secrets/{}/delete", escaped(&secret.name)));
     let heading = headline(code(&secret.name), (), delete.confirmed(t!("delete"), question));
     item((heading, soft(dotted(history(secret))), set_form(secret)))
 }
 
-fn history(secret: &Secret) -> Vec<AnyView> {
+fn history(secret: &Secret) -> Vec<Html> {
     let set = match (secret.set_at, &secret.set_by) {
         (Some(at), Some(email)) => say!("secret-set-by", when = ago(at), user = name(email)),
         (Some(at), None) => say!("secret-set-at", when = ago(at)),
@@ -89,7 +89,7 @@ fn history(secret: &Secret) -> Vec<AnyView> {
     [set].into_iter().chain(bound).collect()
 }
 
-fn add_form() -> AnyView {
+fn add_form() -> Html {
     let form = Form::new("/admin/secrets");
     let controls = (
         form.field("name").label("secret-name").code(),
@@ -99,29 +99,29 @@ fn add_form() -> AnyView {
     adding(&form, t!("secret-add"), None, controls)
 }
 
-fn set_form(secret: &Secret) -> AnyView {
+fn set_form(secret: &Secret) -> Html {
     let form = Form::new(format!("/admin/secrets/{}", escaped(&secret.name)));
     let label = if secret.is_set { t!("secret-rotate") } else { t!("secret-set") };
     form.folded(label, (value_field(&form), checking_button(Weight::Primary, t!("secret-save"))))
 }
 
-fn value_field(form: &Form) -> AnyView {
+fn value_field(form: &Form) -> Html {
     form.field("value").label("secret-value").secret("new-password")
 }
 
 /// The API sets and rotates alike, and adding must not replace a value by accident.
 async fn add(visit: Visit) -> Answer {
     let secret = visit.typed.get("name").parse::<SecretName>().map_err(|flaw| flaw.at("name"))?;
-    if visit.get::<Secret>(&resource(&secret)).await.is_ok_and(|it| it.is_set) {
+    if visit.read_secret(&secret).await.is_ok_and(|it| it.is_set) {
         return Err(Code::AlreadyExists.because(format!("`{secret}` has a value already.")).into());
     }
     set(visit, Path(secret)).await
 }
 
 async fn set(visit: Visit, Path(secret): Path<SecretName>) -> Answer {
-    let body = json!({"value": visit.typed.get("value")});
-    visit.put(&resource(&secret), body).await?;
-    let mut users: Vec<ConnectionReport> = visit.all("/v1/connections").await?;
+    let body = body!(SetSecret { value: visit.typed.get("value") });
+    visit.set_secret(&secret, body).await?;
+    let mut users: Vec<ConnectionReport> = visit.list_connections().all().await?;
     users.retain(|it| it.connection.secret.as_ref() == Some(&secret));
     if users.iter().any(|it| is_failing(&it.health)) {
         done("done-but-failing")
@@ -131,12 +131,8 @@ async fn set(visit: Visit, Path(secret): Path<SecretName>) -> Answer {
 }
 
 async fn delete(visit: Visit, Path(secret): Path<SecretName>) -> Answer {
-    visit.delete(&resource(&secret)).await?;
+    visit.delete_secret(&secret).await?;
     done("done-deleted")
-}
-
-fn resource(secret: &SecretName) -> String {
-    format!("/v1/secrets/{}", escaped(secret))
 }
 
 /// A name may be in any script. All its ASCII characters are safe in a path.

@@ -8,7 +8,7 @@ pub fn routes() -> Router {
 }
 
 pub async fn page(visit: &Visit) -> Answer {
-    let settings: Settings = visit.get("/v1/settings").await?;
+    let settings: Settings = visit.read_settings().await?;
     show(move || {
         let id = (soft(say!("settings-tenant-id-note")), copyable(&settings.tenant_id.to_string()));
         let id = card(t!("settings-tenant-id"), pad(id));
@@ -16,8 +16,8 @@ pub async fn page(visit: &Visit) -> Answer {
     })
 }
 
-fn form(settings: &Settings) -> AnyView {
-    let form = Form::editing("/admin/settings");
+fn form(settings: &Settings) -> Html {
+    let form = Form::editing("/admin/settings", settings.version);
     let review = form.field("two_person_review").label("settings-two-person-review");
     let retention = form.field("retention_days").label("settings-retention");
     let rules = (soft(t!("settings-rules-note")), hitl::editor(&form, &settings.hitl_rules));
@@ -31,12 +31,16 @@ fn form(settings: &Settings) -> AnyView {
 }
 
 async fn save(visit: Visit) -> Answer {
-    let body = json!({
-        "name": visit.typed.get("name"),
-        "two_person_review": visit.typed.has("two_person_review"),
-        "retention_days": visit.typed.given("retention_days"),
-        "hitl_rules": hitl::typed(&visit.typed),
+    let body = body!(SettingsPatch {
+        name: visit.typed.get("name"),
+        two_person_review: visit.typed.has("two_person_review"),
+        retention_days: visit.typed.given("retention_days"),
+        hitl_rules: hitl::typed(&visit.typed),
     });
-    visit.patch("/v1/settings", body).await.map_err(|it| hitl::locate(it, &visit.typed))?;
+    visit
+        .update_settings(body)
+        .if_match(visit.seen())
+        .await
+        .map_err(|it| hitl::locate(it.into(), &visit.typed))?;
     done("done-saved")
 }

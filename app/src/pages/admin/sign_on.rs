@@ -8,7 +8,7 @@ pub fn routes() -> Router {
 }
 
 pub async fn page(visit: &Visit) -> Answer {
-    let report: SignOnReport = visit.get("/v1/sign-on").await?;
+    let report: SignOnReport = visit.read_sign_on().await?;
     show(move || {
         let register = (soft(t!("sign-on-register-note")), copyable(&report.redirect_uri));
         let off = report.sign_on.is_some().then(|| {
@@ -20,8 +20,8 @@ pub async fn page(visit: &Visit) -> Answer {
     })
 }
 
-fn form(now: Option<&SignOn>) -> AnyView {
-    let form = Form::editing("/admin/sign-on");
+fn form(now: Option<&SignOn>) -> Html {
+    let form = Form::editing("/admin/sign-on", now.map_or(0, |it| it.version));
     let secret = match now {
         Some(_) => form.field("client_secret").label("sign-on-new-secret").optional(),
         None => form.field("client_secret").label("oauth-client-secret"),
@@ -58,12 +58,12 @@ fn line(GroupRoles { group, roles }: &GroupRoles) -> String {
 }
 
 /// The last `=` parts a line, since a directory's group is often called `cn=…`.
-fn group_roles(typed: &Params) -> Result<Vec<Value>, FieldError> {
-    let read = |line: &str| -> Result<Value, FieldError> {
+fn group_roles(typed: &Params) -> Result<Vec<Body<GroupRoles>>, FieldError> {
+    let read = |line: &str| -> Result<Body<GroupRoles>, FieldError> {
         let unread = || FieldError::invalid("group_roles", "needs `group = roles` on each line");
         let (group, roles) = line.rsplit_once('=').ok_or_else(unread)?;
         let roles: Vec<&str> = parted(roles).collect();
-        Ok(json!({"group": group, "roles": roles}))
+        Ok(body!(GroupRoles { group, roles }))
     };
     typed.lines("group_roles").into_iter().map(read).collect()
 }
@@ -71,21 +71,21 @@ fn group_roles(typed: &Params) -> Result<Vec<Value>, FieldError> {
 async fn save(visit: Visit) -> Answer {
     let typed = &visit.typed;
     let (scopes, group_roles) = (Vec::from_iter(parted(typed.get("scopes"))), group_roles(typed)?);
-    let body = json!({
-        "issuer": typed.get("issuer"),
-        "client_id": typed.get("client_id"),
-        "client_secret": typed.given("client_secret"),
-        "scopes": scopes,
-        "groups_claim": typed.given("groups_claim"),
-        "group_roles": group_roles,
-        "passwords": typed.has("passwords"),
+    let body = body!(SetSignOn {
+        issuer: typed.get("issuer"),
+        client_id: typed.get("client_id"),
+        client_secret: typed.given("client_secret"),
+        scopes,
+        groups_claim: typed.given("groups_claim"),
+        group_roles,
+        passwords: typed.has("passwords"),
     });
-    visit.put("/v1/sign-on", body).await?;
+    visit.set_sign_on(body).if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 async fn delete(visit: Visit) -> Answer {
-    visit.delete("/v1/sign-on").await?;
+    visit.delete_sign_on().await?;
     done("done-sign-on-deleted")
 }
 
@@ -100,7 +100,7 @@ mod tests {
             json!({"group": "cn=ops,dc=acme", "roles": ["admin", "finance"]}),
             json!({"group": "all", "roles": []}),
         ];
-        assert_eq!(group_roles(&typed).unwrap(), expected);
+        assert_eq!(json!(group_roles(&typed).unwrap()), json!(expected));
         assert!(group_roles(&Params::default().and("group_roles", "staff")).is_err());
     }
 }

@@ -14,27 +14,26 @@ pub fn routes() -> Router {
 }
 
 pub async fn page(visit: &Visit) -> Answer {
-    let page: Page<User> = visit.get(&visit.query.only(&["cursor"]).at("/v1/users")).await?;
-    let keys: Vec<ApiKey> = visit.all("/v1/api-keys").await?;
+    let page: Page<User> = visit.list_users().after(visit.query.get("cursor")).await?;
+    let keys: Vec<ApiKey> = visit.list_api_keys().all().await?;
     let directory = Directory::load(visit).await?;
     show(move || {
-        let entries: Vec<AnyView> =
-            page.data.iter().map(|it| entry(it, &keys, &directory)).collect();
+        let entries: Vec<Html> = page.data.iter().map(|it| entry(it, &keys, &directory)).collect();
         let list = card(Tab::Users.title(), (invite_form(), entries));
         Tab::Users.sheet((invitation(), list, pager(page.next_cursor.as_deref())))
     })
 }
 
-fn invitation() -> Option<AnyView> {
-    let InvitedUser { user, invite_url } = issued::<InvitedUser>()?;
+fn invitation() -> Option<Html> {
+    let InvitedUser { user, invite_url } = visit().issued::<InvitedUser>()?;
     let title = say!("user-invited", user = name(&user.email));
     Some(shown_once(title, (paragraph(t!("user-invited-note")), copyable(&invite_url))))
 }
 
-fn entry(user: &User, keys: &[ApiKey], directory: &Directory) -> AnyView {
+fn entry(user: &User, keys: &[ApiKey], directory: &Directory) -> Html {
     let is_me = visit().user_id() == Some(user.id);
     let supervised = directory.agents.iter().filter(|agent| agent.supervisor_id == user.id);
-    let supervised: Vec<AnyView> = supervised.map(|agent| directory.agent(agent.id)).collect();
+    let supervised: Vec<Html> = supervised.map(|agent| directory.agent(agent.id)).collect();
     // The API keeps a supervisor, and the last admin can only be the one who is looking.
     let delete = (!is_me && supervised.is_empty()).then(|| delete_form(user, keys));
     let suspend = (!is_me && user.status != UserStatus::Suspended).then(|| suspend_form(user));
@@ -55,7 +54,7 @@ fn entry(user: &User, keys: &[ApiKey], directory: &Directory) -> AnyView {
     item((heading, soft(dotted(about)), supervises, user.is_active().then(|| edit_form(user))))
 }
 
-fn invite_form() -> AnyView {
+fn invite_form() -> Html {
     let form = Form::new("/admin/users");
     let controls = (
         form.field("email").email("off"),
@@ -66,8 +65,8 @@ fn invite_form() -> AnyView {
     adding(&form, t!("user-invite"), None, controls)
 }
 
-fn edit_form(user: &User) -> AnyView {
-    let form = Form::editing(format!("/admin/users/{}", user.id));
+fn edit_form(user: &User) -> Html {
+    let form = Form::editing(format!("/admin/users/{}", user.id), user.version);
     let controls = (
         form.field("name").value(&user.name).text(),
         roles::controls(&form, "user-roles", &user.roles),
@@ -76,14 +75,14 @@ fn edit_form(user: &User) -> AnyView {
     form.folded(t!("edit"), controls)
 }
 
-fn suspend_form(user: &User) -> AnyView {
+fn suspend_form(user: &User) -> Html {
     let question = paragraph(say!("user-suspend-question", user = name(&user.email)));
     Form::new(format!("/admin/users/{}/suspend", user.id)).confirmed(t!("user-suspend"), question)
 }
 
-fn delete_form(user: &User, keys: &[ApiKey]) -> AnyView {
+fn delete_form(user: &User, keys: &[ApiKey]) -> Html {
     let owned = keys.iter().filter(|key| key.owner_id == user.id);
-    let owned: Vec<AnyView> = owned.map(|key| name(&key.name)).collect();
+    let owned: Vec<Html> = owned.map(|key| name(&key.name)).collect();
     let lost = (!owned.is_empty()).then(|| (paragraph(t!("user-delete-keys")), bullets(owned)));
     let question = paragraph(say!("user-delete", user = name(&user.email)));
     Form::new(format!("/admin/users/{}/delete", user.id)).confirmed(t!("delete"), (question, lost))
@@ -91,32 +90,32 @@ fn delete_form(user: &User, keys: &[ApiKey]) -> AnyView {
 
 async fn invite(visit: Visit) -> Answer {
     let (typed, roles) = (&visit.typed, roles::typed(&visit.typed)?);
-    let body = json!({"email": typed.get("email"), "name": typed.given("name"), "roles": roles});
-    Ok(Reply::Shown(visit.ask("/v1/users", body).await?))
+    let body = body!(NewUser { email: typed.get("email"), name: typed.given("name"), roles });
+    show_once(visit.create_user(body).await?)
 }
 
 async fn invite_again(visit: Visit, Path(id): Path<UserId>) -> Answer {
-    Ok(Reply::Shown(visit.ask(&format!("/v1/users/{id}/invite"), json!({})).await?))
+    show_once(visit.invite_again(id).await?)
 }
 
 async fn update(visit: Visit, Path(id): Path<UserId>) -> Answer {
     let roles = roles::typed(&visit.typed)?;
-    let body = json!({"name": visit.typed.get("name"), "roles": roles});
-    visit.patch(&format!("/v1/users/{id}"), body).await?;
+    let body = body!(UserPatch { name: visit.typed.get("name"), roles });
+    visit.update_user(id, body).if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 async fn suspend(visit: Visit, Path(id): Path<UserId>) -> Answer {
-    visit.patch(&format!("/v1/users/{id}"), json!({"status": UserStatus::Suspended})).await?;
+    visit.update_user(id, body!(UserPatch { status: UserStatus::Suspended })).await?;
     done("done-user-suspended")
 }
 
 async fn restore(visit: Visit, Path(id): Path<UserId>) -> Answer {
-    visit.patch(&format!("/v1/users/{id}"), json!({"status": UserStatus::Active})).await?;
+    visit.update_user(id, body!(UserPatch { status: UserStatus::Active })).await?;
     done("done-user-restored")
 }
 
 async fn delete(visit: Visit, Path(id): Path<UserId>) -> Answer {
-    visit.delete(&format!("/v1/users/{id}")).await?;
+    visit.delete_user(id).await?;
     done("done-user-deleted")
 }

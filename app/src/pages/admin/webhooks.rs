@@ -11,9 +11,9 @@ pub fn routes() -> Router {
 }
 
 pub async fn page(visit: &Visit) -> Answer {
-    let page: Page<Webhook> = visit.get(&visit.query.only(&["cursor"]).at("/v1/webhooks")).await?;
+    let page: Page<Webhook> = visit.list_webhooks().after(visit.query.get("cursor")).await?;
     show(move || {
-        let entries: Vec<AnyView> = page.data.iter().map(entry).collect();
+        let entries: Vec<Html> = page.data.iter().map(entry).collect();
         let list = card(Tab::Webhooks.title(), (add_form(page.data.is_empty()), entries));
         Tab::Webhooks.sheet((signing_secret(), list, pager(page.next_cursor.as_deref())))
     })
@@ -23,13 +23,13 @@ pub fn title(webhook: &Webhook) -> &str {
     webhook.name.as_deref().unwrap_or(webhook.origin.as_str())
 }
 
-fn signing_secret() -> Option<AnyView> {
-    let IssuedWebhook { webhook, signing_secret } = issued::<IssuedWebhook>()?;
+fn signing_secret() -> Option<Html> {
+    let IssuedWebhook { webhook, signing_secret } = visit().issued::<IssuedWebhook>()?;
     let content = (paragraph(t!("webhook-added-note")), copyable(&signing_secret));
     Some(shown_once(say!("webhook-added", webhook = name(title(&webhook))), content))
 }
 
-fn entry(webhook: &Webhook) -> AnyView {
+fn entry(webhook: &Webhook) -> Html {
     let path = format!("/admin/webhooks/{}", webhook.id);
     let switch = match webhook.enabled {
         true => badge(Tone::Ok, Icon::Check, t!("webhook-on")),
@@ -41,24 +41,24 @@ fn entry(webhook: &Webhook) -> AnyView {
         Form::new(format!("{path}/delete")).confirmed(t!("delete"), question),
     );
     let origin = webhook.name.is_some().then(|| code(&webhook.origin));
-    let events = listed(webhook.events.iter().map(|event| word(*event).into_any()));
-    let about = origin.into_iter().chain([word(webhook.format).into_any(), events]);
+    let events = listed(webhook.events.iter().map(|event| word(*event).into_html()));
+    let about = origin.into_iter().chain([word(webhook.format).into_html(), events]);
     let heading = headline(name(title(webhook)), switch, buttons);
     item((heading, soft(dotted(about)), edit_form(webhook)))
 }
 
-fn add_form(is_first: bool) -> AnyView {
+fn add_form(is_first: bool) -> Html {
     let form = Form::new("/admin/webhooks");
     let controls = (controls(&form, None), button(Weight::Primary, t!("webhook-add")));
     adding(&form, t!("webhook-new"), is_first.then(|| t!("webhook-none")), controls)
 }
 
-fn edit_form(webhook: &Webhook) -> AnyView {
-    let form = Form::editing(format!("/admin/webhooks/{}", webhook.id));
+fn edit_form(webhook: &Webhook) -> Html {
+    let form = Form::editing(format!("/admin/webhooks/{}", webhook.id), webhook.version);
     form.folded(t!("edit"), (controls(&form, Some(webhook)), button(Weight::Primary, t!("save"))))
 }
 
-fn controls(form: &Form, webhook: Option<&Webhook>) -> AnyView {
+fn controls(form: &Form, webhook: Option<&Webhook>) -> Html {
     let url = match webhook {
         Some(_) => form.field("url").label("webhook-new-url").optional(),
         None => form.field("url").label("webhook-url"),
@@ -75,34 +75,34 @@ fn controls(form: &Form, webhook: Option<&Webhook>) -> AnyView {
         events.checks(choices(Event::iter())),
         form.field("enabled").label("webhook-enabled").value(is_on).check(),
     );
-    controls.into_any()
+    controls.into_html()
 }
 
-fn body(typed: &Params) -> Result<Value, FieldError> {
+fn body(typed: &Params) -> Result<Body<(NewWebhook, WebhookPatch)>, FieldError> {
     if !typed.has("events") {
         return Err(Flaw::Required.at("events"));
     }
-    Ok(json!({
-        "name": typed.given("name"),
-        "url": typed.given("url"),
-        "format": typed.get("format"),
-        "events": typed.all("events"),
-        "enabled": typed.has("enabled"),
+    Ok(body!((NewWebhook, WebhookPatch) {
+        name: typed.given("name"),
+        url: typed.given("url"),
+        format: typed.get("format"),
+        events: typed.all("events"),
+        enabled: typed.has("enabled"),
     }))
 }
 
 async fn add(visit: Visit) -> Answer {
     let body = body(&visit.typed)?;
-    Ok(Reply::Shown(visit.ask("/v1/webhooks", body).await?))
+    show_once(visit.create_webhook(body.for_new()).await?)
 }
 
 async fn update(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
     let body = body(&visit.typed)?;
-    visit.patch(&format!("/v1/webhooks/{id}"), body).await?;
+    visit.update_webhook(id, body.for_patch()).if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 async fn delete(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
-    visit.delete(&format!("/v1/webhooks/{id}")).await?;
+    visit.delete_webhook(id).await?;
     done("done-deleted")
 }

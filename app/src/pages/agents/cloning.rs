@@ -1,27 +1,18 @@
 //! How an agent clones through Bawwab with a new token.
 
-use serde::Deserialize;
-
 use crate::pages::prelude::*;
 
 /// The connectors that are git remotes.
-pub struct Remotes(Vec<Remote>);
-
-#[derive(Deserialize)]
-struct Remote {
-    slug: Slug,
-    name: Name,
-    git: Option<GitSettings>,
-}
+pub struct Remotes(Vec<ConnectorReport>);
 
 impl Remotes {
     pub async fn load(visit: &Visit) -> Result<Self, Problem> {
-        let mut connectors: Vec<Remote> = visit.all("/v1/mcp-servers").await?;
-        connectors.retain(|connector| connector.git.is_some());
+        let mut connectors: Vec<ConnectorReport> = visit.list_mcp_servers().all().await?;
+        connectors.retain(|connector| connector.system.git().is_some());
         Ok(Self(connectors))
     }
 
-    pub fn commands(&self, token: &str) -> Option<AnyView> {
+    pub fn commands(&self, token: &str) -> Option<Html> {
         let base =
             visit().public_url.link("/git").replacen("://", &format!("://agent:{token}@"), 1);
         let commands = self.0.iter().map(|connector| {

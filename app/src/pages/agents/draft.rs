@@ -3,7 +3,7 @@
 use super::profile::Profile;
 use crate::pages::{hitl, prelude::*};
 
-pub fn changes(profile: &Profile) -> Option<AnyView> {
+pub fn changes(profile: &Profile) -> Option<Html> {
     let draft = profile.agent.draft.as_ref()?;
     let before = profile.agent.published.as_ref();
     let note = match before {
@@ -21,7 +21,7 @@ pub fn changes(profile: &Profile) -> Option<AnyView> {
 }
 
 /// For those who may only read it.
-pub fn published(agent: &Agent) -> AnyView {
+pub fn published(agent: &Agent) -> Html {
     match &agent.published {
         Some(ManifestVersion { version, manifest }) => {
             card(t!("agent-published", version = *version), pad(compared(Some(manifest), manifest)))
@@ -36,7 +36,7 @@ pub async fn publish(visit: Visit, Path(id): Path<AgentId>) -> Answer {
 }
 
 /// For a form that publishes: the draft as its page has it.
-pub fn seen(draft: &ManifestVersion) -> AnyView {
+pub fn seen(draft: &ManifestVersion) -> Html {
     hidden("manifest", json!(draft.manifest))
 }
 
@@ -44,16 +44,17 @@ pub fn seen(draft: &ManifestVersion) -> AnyView {
 pub async fn publish_seen(visit: &Visit, id: AgentId) -> Result<(), Problem> {
     let manifest: Manifest = serde_json::from_str(visit.typed.get("manifest"))
         .map_err(|_| Flaw::Required.at("manifest"))?;
-    visit.post(&format!("/v1/agents/{id}/publish"), json!({"manifest": manifest})).await
+    visit.publish(id, body!(Publication { manifest })).await?;
+    Ok(())
 }
 
-fn compared(before: Option<&Manifest>, after: &Manifest) -> AnyView {
+fn compared(before: Option<&Manifest>, after: &Manifest) -> Html {
     let old_default = before.map(|it| it.hitl.default);
     let old = before.cloned().unwrap_or_default();
     let tools = marks(&old.tools.allow, &after.tools.allow, |it| code(it));
     let builtins = marks(&old.tools.builtin, &after.tools.builtin, |it| code(it));
     let rules = marks(&old.hitl.rules, &after.hitl.rules, hitl::describe);
-    let default = marks(old_default.as_slice(), &[after.hitl.default], |it| word(*it).into_any());
+    let default = marks(old_default.as_slice(), &[after.hitl.default], |it| word(*it).into_html());
     facts([
         (t!("manifest-tools"), tools.map_or_else(nothing, listed)),
         (t!("manifest-builtins"), builtins.map_or_else(nothing, listed)),
@@ -63,17 +64,13 @@ fn compared(before: Option<&Manifest>, after: &Manifest) -> AnyView {
 }
 
 /// The entries of both lists, marked where they are in only one. `None` if there are none.
-fn marks<T: PartialEq>(
-    before: &[T],
-    after: &[T],
-    shown: impl Fn(&T) -> AnyView,
-) -> Option<Vec<AnyView>> {
+fn marks<T: PartialEq>(before: &[T], after: &[T], shown: impl Fn(&T) -> Html) -> Option<Vec<Html>> {
     let gone = before.iter().filter(|it| !after.contains(it)).map(|it| removed(shown(it)));
     let present =
         after.iter().map(|it| if before.contains(it) { shown(it) } else { added(shown(it)) });
     Some(gone.chain(present).collect::<Vec<_>>()).filter(|all| !all.is_empty())
 }
 
-fn nothing() -> AnyView {
+fn nothing() -> Html {
     soft(t!("manifest-nothing"))
 }

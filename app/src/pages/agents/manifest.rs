@@ -22,23 +22,23 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
             Some(shelves) => editor(&profile, shelves),
             None => draft::published(&profile.agent),
         };
-        profile.sheet(Tab::Manifest, (draft::changes(&profile), rest).into_any())
+        profile.sheet(Tab::Manifest, (draft::changes(&profile), rest).into_html())
     })
 }
 
 pub async fn save(visit: Visit, Path(id): Path<AgentId>) -> Answer {
     let typed = &visit.typed;
-    let body = json!({
-        "tools": {"allow": typed_patterns(typed), "builtin": typed.all("builtin")},
-        "hitl": {"default": typed.get("default"), "rules": hitl::typed(typed)},
-    });
-    let saved = visit.put(&format!("/v1/agents/{id}/manifest"), body).await;
-    saved.map_err(|problem| hitl::locate(problem, typed))?;
+    let tools =
+        body!(ManifestTools { allow: typed_patterns(typed), builtin: typed.all("builtin") });
+    let hitl = body!(Hitl { default: typed.get("default"), rules: hitl::typed(typed) });
+    let body = body!(Manifest { tools, hitl });
+    let saved = visit.write_manifest(id, body).if_match(visit.seen()).await;
+    saved.map_err(|problem| hitl::locate(problem.into(), typed))?;
     done("done-manifest-saved")
 }
 
 async fn load_shelves(visit: &Visit) -> Result<Vec<Shelf>, Problem> {
-    let connectors: Vec<ConnectorReport> = visit.all("/v1/integrations").await?;
+    let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
     let mut shelves = Vec::new();
     for connector in connectors {
         let reviewed = visit.reviewed_tools(connector.id).await?;
@@ -50,10 +50,11 @@ async fn load_shelves(visit: &Visit) -> Result<Vec<Shelf>, Problem> {
     Ok(shelves)
 }
 
-fn editor(profile: &Profile, shelves: &[Shelf]) -> AnyView {
+fn editor(profile: &Profile, shelves: &[Shelf]) -> Html {
     let latest = profile.agent.manifest(ManifestChoice::Draft);
     let manifest = latest.map_or_else(Manifest::first, |it| it.manifest.clone());
-    let (form, allowed) = (Form::editing(profile.path("manifest")), &manifest.tools.allow);
+    let (form, allowed) =
+        (Form::editing(profile.path("manifest"), profile.agent.version), &manifest.tools.allow);
     let default = form.field("default").label("manifest-default").value(manifest.hitl.default);
     let controls = (
         soft(t!("manifest-note")),
@@ -68,42 +69,42 @@ fn editor(profile: &Profile, shelves: &[Shelf]) -> AnyView {
     card(t!("manifest-edit"), pad(form.wrap(controls)))
 }
 
-fn whole_connectors(form: &Form, shelves: &[Shelf], allowed: &[Pattern]) -> AnyView {
+fn whole_connectors(form: &Form, shelves: &[Shelf], allowed: &[Pattern]) -> Html {
     let boxes = shelves.iter().map(|shelf| {
         let whole = Pattern::whole_connector(&shelf.connector.slug);
         (whole.to_string(), dotted([name(&shelf.connector.name), code(&whole)]))
     });
-    let boxes: Vec<(String, AnyView)> = boxes.collect();
+    let boxes: Vec<(String, Html)> = boxes.collect();
     form.field(&format!("{TICKS}connectors"))
         .label("manifest-connectors")
         .values(allowed)
         .checks(boxes)
 }
 
-fn single_tools(form: &Form, shelves: &[Shelf], allowed: &[Pattern]) -> Option<AnyView> {
+fn single_tools(form: &Form, shelves: &[Shelf], allowed: &[Pattern]) -> Option<Html> {
     let folds =
         shelves.iter().filter(|it| !it.tools.is_empty()).map(|Shelf { connector, tools }| {
             let ticked: Vec<&Pattern> =
                 tools.iter().filter(|tool| allowed.contains(tool)).collect();
             let tally = say!("manifest-ticked", ticked = ticked.len(), all = tools.len());
-            let boxes: Vec<(String, AnyView)> =
+            let boxes: Vec<(String, Html)> =
                 tools.iter().map(|it| (it.to_string(), code(it))).collect();
             let field =
                 form.field(&format!("{TICKS}tools-{}", connector.slug)).titled(&connector.name);
             disclosure(dotted([name(&connector.name), tally]), field.values(ticked).checks(boxes))
         });
-    let folds: Vec<AnyView> = folds.collect();
+    let folds: Vec<Html> = folds.collect();
     (!folds.is_empty()).then(|| part(t!("manifest-single-tools"), folds))
 }
 
 /// Whatever no box stands for, so that saving loses nothing.
-fn other_patterns(form: &Form, shelves: &[Shelf], allowed: &[Pattern]) -> AnyView {
+fn other_patterns(form: &Form, shelves: &[Shelf], allowed: &[Pattern]) -> Html {
     let others =
         allowed.iter().filter(|pattern| !shelves.iter().any(|shelf| shelf.offers(pattern)));
     form.field("allow").label("manifest-patterns").optional().values(others).lines()
 }
 
-fn builtins(form: &Form, listed: &[Builtin]) -> AnyView {
+fn builtins(form: &Form, listed: &[Builtin]) -> Html {
     let boxes = Builtin::iter().map(|builtin| {
         let purpose = match builtin {
             Builtin::ToolsSearch => say!("manifest-tools-search"),
@@ -111,7 +112,7 @@ fn builtins(form: &Form, listed: &[Builtin]) -> AnyView {
         };
         (builtin.to_string(), dotted([code(builtin), purpose]))
     });
-    let boxes: Vec<(String, AnyView)> = boxes.collect();
+    let boxes: Vec<(String, Html)> = boxes.collect();
     form.field("builtin").label("manifest-builtins").values(listed).checks(boxes)
 }
 

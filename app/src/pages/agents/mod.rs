@@ -24,7 +24,7 @@ pub fn routes() -> Router {
     Router::new()
         .route("/agents", get(tree::page))
         .route("/agents/new", get(new::agent_page).post(new::create_agent))
-        .route("/agents/nodes/new", get(new::node_page).post(new::create_node))
+        .route("/agents/nodes/new", get(new::org_unit_page).post(new::create_org_unit))
         .route("/agents/nodes/{id}", get(node::page).post(node::save))
         .route("/agents/nodes/{id}/rules", post(node::save_rules))
         .route("/agents/nodes/{id}/delete", post(node::delete))
@@ -58,7 +58,7 @@ async fn playground_page(visit: Visit, Path(id): Path<AgentId>) -> Answer {
 }
 
 /// A page of a list that had to be loaded whole, and its pager. The cursor counts pages.
-fn paged<T>(rows: &[T]) -> (&[T], Option<AnyView>) {
+fn paged<T>(rows: &[T]) -> (&[T], Option<Html>) {
     let at: usize = visit().query.parsed("cursor").unwrap_or(0);
     let mut pages = rows.chunks(ROWS_ON_A_PAGE).skip(at);
     let shown = pages.next().unwrap_or_default();

@@ -9,7 +9,7 @@ pub async fn agent_page(visit: Visit) -> Answer {
         (Directory::load(&visit).await?, visit.query.parsed::<NodeId>("node_id"));
     show(move || {
         let form = Form::new("/agents/new");
-        let nodes = or_none(t!("agent-unplaced"), directory.node_choices());
+        let nodes = or_none(t!("agent-unplaced"), directory.org_unit_choices());
         let node = form.field("node_id").label("agent-node").values(place);
         let controls = (
             form.field("name").text(),
@@ -22,12 +22,13 @@ pub async fn agent_page(visit: Visit) -> Answer {
 
 /// It gets no draft yet, since one would keep the wizard from publishing for it.
 pub async fn create_agent(visit: Visit) -> Answer {
-    let body = json!({"name": visit.typed.get("name"), "node_id": visit.typed.given("node_id")});
-    let agent: Agent = visit.ask("/v1/agents", body).await?;
+    let body =
+        body!(NewAgent { name: visit.typed.get("name"), node_id: visit.typed.given("node_id") });
+    let agent: Agent = visit.create_agent(body).await?;
     done_at(format!("/agents/{}", agent.id), "done-agent-created")
 }
 
-pub async fn node_page(visit: Visit) -> Answer {
+pub async fn org_unit_page(visit: Visit) -> Answer {
     visit.needs_admin()?;
     let (directory, place) =
         (Directory::load(&visit).await?, visit.query.parsed::<NodeId>("parent_id"));
@@ -45,17 +46,17 @@ pub async fn node_page(visit: Visit) -> Answer {
 }
 
 /// Its kind follows from where it goes.
-pub async fn create_node(visit: Visit) -> Answer {
+pub async fn create_org_unit(visit: Visit) -> Answer {
     let parent_id: Option<NodeId> = visit.typed.parsed("parent_id");
-    let nodes: Vec<OrgNode> = visit.all("/v1/org-nodes").await?;
+    let nodes: Vec<OrgNode> = visit.list_org_nodes().all().await?;
     let above = nodes.iter().find(|node| Some(node.id) == parent_id).map(|node| node.kind);
     let kind = NodeKind::iter().find(|kind| kind.parent() == above).unwrap_or(NodeKind::Unit);
-    let body = json!({"kind": kind, "name": visit.typed.get("name"), "parent_id": parent_id});
-    visit.post("/v1/org-nodes", body).await?;
+    let body = body!(NewOrgNode { kind, name: visit.typed.get("name"), parent_id });
+    visit.create_org_node(body).await?;
     done_at("/agents", "done-org-created")
 }
 
-fn sheet(title: String, note: String, form: AnyView) -> Sheet {
+fn sheet(title: String, note: String, form: Html) -> Sheet {
     let body = bare_card(pad(form));
     Sheet::new(title).back("/agents", t!("agents")).note(note).narrow().body(body)
 }

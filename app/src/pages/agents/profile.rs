@@ -21,7 +21,7 @@ pub struct Profile {
 
 impl Profile {
     pub async fn load(visit: &Visit, id: AgentId) -> Result<Self, Problem> {
-        let agent: Agent = visit.get(&format!("/v1/agents/{id}")).await?;
+        let agent: Agent = visit.read_agent(id).await?;
         let version = match (&agent.draft, &agent.published) {
             (None, _) => ManifestChoice::Published,
             (Some(_), None) => ManifestChoice::Draft,
@@ -33,7 +33,7 @@ impl Profile {
     /// Only an admin may ask.
     pub async fn config(&self, visit: &Visit) -> Result<EffectiveConfig, Problem> {
         let query = visit.query.only(&["project_id"]).and("version", self.version);
-        visit.get(&query.at(&format!("/v1/agents/{}/effective-config", self.agent.id))).await
+        Ok(visit.effective_config(self.agent.id).params(query).await?)
     }
 
     pub fn has_both_versions(&self) -> bool {
@@ -52,7 +52,7 @@ impl Profile {
         }
     }
 
-    pub fn sheet(&self, open: Tab, body: AnyView) -> Sheet {
+    pub fn sheet(&self, open: Tab, body: Html) -> Sheet {
         let (agent, is_admin) = (&self.agent, visit().is_admin());
         let offered =
             Tab::iter().filter(|tab| is_admin || !matches!(tab, Tab::Playground | Tab::Settings));
@@ -73,7 +73,7 @@ impl Profile {
     }
 
     /// Publishing is offered only beside the draft's changes, so this leads there.
-    fn reminder(&self, open: Tab) -> Option<AnyView> {
+    fn reminder(&self, open: Tab) -> Option<Html> {
         let draft =
             self.agent.draft.as_ref().filter(|_| open != Tab::Manifest && visit().is_admin())?;
         let text = paragraph(t!("agent-draft-waits", version = draft.version));
@@ -83,14 +83,14 @@ impl Profile {
 }
 
 /// Its status, and the versions of its manifest.
-pub fn standing(agent: &Agent) -> AnyView {
+pub fn standing(agent: &Agent) -> Html {
     let published = match &agent.published {
         Some(it) => badge(Tone::Ok, Icon::Check, t!("agent-published", version = it.version)),
         None => badge(Tone::Plain, Icon::Ring, t!("agent-unpublished")),
     };
     let draft = agent.draft.as_ref().map(|it| t!("agent-draft", version = it.version));
     (state(agent.status), published, draft.map(|label| badge(Tone::Wait, Icon::Ring, label)))
-        .into_any()
+        .into_html()
 }
 
 impl State for AgentStatus {

@@ -10,7 +10,7 @@ enum Reach<'a> {
 }
 
 /// `None` for an agent that has no manifest yet, where every answer would be the same.
-pub fn tools(profile: &Profile, config: &EffectiveConfig) -> Option<AnyView> {
+pub fn tools(profile: &Profile, config: &EffectiveConfig) -> Option<Html> {
     profile.agent.manifest(ManifestChoice::Draft)?;
     let found = matching(config, trim(visit().query.get("tool")));
     let (shown, pages) = paged(&found);
@@ -25,7 +25,7 @@ pub fn tools(profile: &Profile, config: &EffectiveConfig) -> Option<AnyView> {
     Some(card(t!("agent-reach"), (pad(question(profile)), list, pages.map(pad))))
 }
 
-fn question(profile: &Profile) -> AnyView {
+fn question(profile: &Profile) -> Html {
     let form = Form::filter();
     let tool = form.field("tool").label("agent-ask-why").optional().code();
     let ask = inline((tool, button(Weight::Plain, t!("agent-explain"))));
@@ -44,7 +44,7 @@ fn matching<'a>(config: &'a EffectiveConfig, asked: &str) -> Vec<Reach<'a>> {
     found
 }
 
-fn cells(profile: &Profile, tool: Reach<'_>) -> [AnyView; 4] {
+fn cells(profile: &Profile, tool: Reach<'_>) -> [Html; 4] {
     let (verdict, why) = match tool {
         Reach::Given(it) if it.requires_approval => {
             let why = joined(it.held_by.iter().map(rule), " ".to_owned());

@@ -8,7 +8,7 @@ use crate::pages::prelude::*;
 
 pub async fn page(visit: &Visit, profile: Profile) -> Answer {
     visit.needs_admin()?;
-    let users: Vec<User> = visit.all("/v1/users").await?;
+    let users: Vec<User> = visit.list_users().all().await?;
     let dependents = Dependents::of_agent(visit, profile.agent.id).await?;
     show(move || {
         let stopping = (pad(pausing(&profile)), pad(removal(&profile, &dependents)));
@@ -16,25 +16,25 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
             card(t!("agent-tab-settings"), pad(editor(&profile, &users))),
             card(t!("agent-stopping"), stopping),
         );
-        profile.sheet(Tab::Settings, body.into_any())
+        profile.sheet(Tab::Settings, body.into_html())
     })
 }
 
 pub async fn save(visit: Visit, Path(id): Path<AgentId>) -> Answer {
     let typed = &visit.typed;
-    let body = json!({
-        "name": typed.get("name"),
-        "node_id": typed.given("node_id"),
-        "supervisor_id": typed.get("supervisor_id"),
-        "hold_seconds": typed.given("hold_seconds"),
-        "calls_per_minute": typed.given("calls_per_minute"),
+    let body = body!(AgentPatch {
+        name: typed.get("name"),
+        node_id: typed.given("node_id"),
+        supervisor_id: typed.get("supervisor_id"),
+        hold_seconds: typed.given("hold_seconds"),
+        calls_per_minute: typed.given("calls_per_minute"),
     });
-    visit.patch(&format!("/v1/agents/{id}"), body).await?;
+    visit.update_agent(id, body).if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 pub async fn set_status(visit: Visit, Path(id): Path<AgentId>) -> Answer {
-    visit.patch(&format!("/v1/agents/{id}"), visit.typed.json(&["status"])).await?;
+    visit.update_agent(id, body!(AgentPatch { status: visit.typed.given("status") })).await?;
     match visit.typed.parsed::<AgentStatus>("status") {
         Some(AgentStatus::Paused) => done("done-agent-paused"),
         _ => done("done-agent-resumed"),
@@ -42,13 +42,14 @@ pub async fn set_status(visit: Visit, Path(id): Path<AgentId>) -> Answer {
 }
 
 pub async fn delete(visit: Visit, Path(id): Path<AgentId>) -> Answer {
-    visit.delete(&format!("/v1/agents/{id}")).await?;
+    visit.delete_agent(id).await?;
     done_at("/agents", "done-deleted")
 }
 
-fn editor(profile: &Profile, users: &[User]) -> AnyView {
-    let (agent, form) = (&profile.agent, Form::editing(profile.path("settings")));
-    let nodes = or_none(t!("agent-unplaced"), profile.directory.node_choices());
+fn editor(profile: &Profile, users: &[User]) -> Html {
+    let (agent, form) =
+        (&profile.agent, Form::editing(profile.path("settings"), profile.agent.version));
+    let nodes = or_none(t!("agent-unplaced"), profile.directory.org_unit_choices());
     let node = form.field("node_id").label("agent-node").values(agent.node_id);
     let supervisor =
         form.field("supervisor_id").label("agent-supervisor").value(agent.supervisor_id);
@@ -62,7 +63,7 @@ fn editor(profile: &Profile, users: &[User]) -> AnyView {
     ))
 }
 
-fn pausing(profile: &Profile) -> AnyView {
+fn pausing(profile: &Profile) -> Html {
     let (note, next, label) = match profile.agent.status {
         AgentStatus::Active => (t!("agent-pause-note"), AgentStatus::Paused, t!("agent-pause")),
         AgentStatus::Paused => (t!("agent-resume-note"), AgentStatus::Active, t!("agent-resume")),
@@ -72,7 +73,7 @@ fn pausing(profile: &Profile) -> AnyView {
     row((paragraph(note), end(switch)))
 }
 
-fn removal(profile: &Profile, dependents: &Dependents) -> AnyView {
+fn removal(profile: &Profile, dependents: &Dependents) -> Html {
     let lost = dependents.tally().map(|tally| (paragraph(t!("agent-delete-takes")), tally));
     let question = paragraph(say!("agent-delete-question", agent = name(&profile.agent.name)));
     let confirm = Form::new(profile.path("delete")).confirmed(t!("agent-delete"), (question, lost));

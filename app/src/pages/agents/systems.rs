@@ -26,15 +26,15 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
             card(t!("agent-tab-systems"), (systems.list(), adding)),
             config.and_then(|config| reach::tools(&profile, config)),
         );
-        profile.sheet(Tab::Systems, body.into_any())
+        profile.sheet(Tab::Systems, body.into_html())
     })
 }
 
 impl Systems {
     async fn load(visit: &Visit, profile: &Profile) -> Result<Self, Problem> {
         let config = if visit.is_admin() { Some(profile.config(visit).await?) } else { None };
-        let connections: Vec<ConnectionReport> = visit.all("/v1/connections").await?;
-        let connectors: Vec<ConnectorReport> = visit.all("/v1/integrations").await?;
+        let connections: Vec<ConnectionReport> = visit.list_connections().all().await?;
+        let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
         let (used, unused): (Vec<_>, Vec<_>) =
             connectors.into_iter().partition(|it| match &config {
                 Some(config) => is_granted(config, &it.slug),
@@ -43,14 +43,14 @@ impl Systems {
         Ok(Self { used, unused, connections, config })
     }
 
-    fn list(&self) -> AnyView {
+    fn list(&self) -> Html {
         match self.used.is_empty() {
             true => empty(t!("agent-no-systems"), ()),
-            false => self.used.iter().map(|it| self.entry(it)).collect_view().into_any(),
+            false => self.used.iter().map(|it| self.entry(it)).collect_view().into_html(),
         }
     }
 
-    fn entry(&self, connector: &ConnectorReport) -> AnyView {
+    fn entry(&self, connector: &ConnectorReport) -> Html {
         let offered = self.config.iter().flat_map(|config| &config.tools);
         let given: Vec<&GivenTool> =
             offered.filter(|it| belongs(&it.name, &connector.slug)).collect();
@@ -86,7 +86,7 @@ fn belongs(tool: &str, slug: &str) -> bool {
     tool.split_once('.').is_some_and(|(head, _)| head == slug)
 }
 
-fn other_version(profile: &Profile) -> Option<AnyView> {
+fn other_version(profile: &Profile) -> Option<Html> {
     let (shown, other, label) = match profile.version {
         ManifestChoice::Published => {
             (t!("agent-showing-published"), ManifestChoice::Draft, t!("agent-show-draft"))

@@ -11,8 +11,8 @@ use crate::pages::{prelude::*, projects};
 const LIFETIMES_IN_DAYS: [u32; 4] = [7, 30, 90, 365];
 
 pub async fn page(visit: &Visit, profile: Profile) -> Answer {
-    let path = visit.query.only(&["cursor"]).at(&format!("/v1/agents/{}/tokens", profile.agent.id));
-    let tokens: Page<Token> = visit.get(&path).await?;
+    let tokens: Page<Token> =
+        visit.list_tokens(profile.agent.id).after(visit.query.get("cursor")).await?;
     let hirers = projects::hiring(visit, profile.agent.id).await?;
     let remotes = Remotes::load(visit).await?;
     let is_admin = visit.is_admin();
@@ -34,23 +34,23 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
             card(t!("agent-tab-tokens"), content),
             pager(tokens.next_cursor.as_deref()),
         );
-        profile.sheet(Tab::Tokens, body.into_any())
+        profile.sheet(Tab::Tokens, body.into_html())
     })
 }
 
 pub async fn issue(visit: Visit, Path(id): Path<AgentId>) -> Answer {
     let days: Option<u16> = visit.typed.parsed("days");
     let expires_at = days.map(|days| visit.now + TimeDelta::days(days.into()));
-    let body = json!({"expires_at": expires_at, "project_id": visit.typed.given("project_id")});
-    Ok(Reply::Shown(visit.ask(&format!("/v1/agents/{id}/tokens"), body).await?))
+    let body = body!(NewToken { expires_at, project_id: visit.typed.given("project_id") });
+    show_once(visit.create_token(id, body).await?)
 }
 
 pub async fn revoke(visit: Visit, Path((id, token)): Path<(AgentId, TokenId)>) -> Answer {
-    visit.delete(&format!("/v1/agents/{id}/tokens/{token}")).await?;
+    visit.revoke_token(id, token).await?;
     done("done-token-revoked")
 }
 
-fn cells(profile: &Profile, token: &Token) -> [AnyView; 5] {
+fn cells(profile: &Profile, token: &Token) -> [Html; 5] {
     let expiry = match token.expires_at {
         None => say!("token-never"),
         Some(at) if at <= visit().now => badge(Tone::Plain, Icon::Off, t!("token-expired")),
@@ -69,7 +69,7 @@ fn cells(profile: &Profile, token: &Token) -> [AnyView; 5] {
     [code(token.id), project, ago(token.created_at), expiry, row(end(revoking))]
 }
 
-fn issuing(profile: &Profile, hirers: &[Project]) -> AnyView {
+fn issuing(profile: &Profile, hirers: &[Project]) -> Html {
     let form = Form::new(profile.path("tokens"));
     let lifetimes =
         LIFETIMES_IN_DAYS.map(|days| (days.to_string(), t!("token-days", count = days)));
@@ -82,16 +82,16 @@ fn issuing(profile: &Profile, hirers: &[Project]) -> AnyView {
     )))
 }
 
-fn new_token(profile: &Profile, remotes: &Remotes) -> Option<AnyView> {
+fn new_token(profile: &Profile, remotes: &Remotes) -> Option<Html> {
     let visit = visit();
     let token = visit.shown(&profile.path("tokens"))?.get("token")?.as_str()?;
     let once = shown_once(say!("token-new"), (paragraph(t!("token-once")), copyable(token)));
     let url = visit.public_url.link("/mcp");
     let setups = card(t!("token-clients"), pad(clients(&url, &format!("Bearer {token}"))));
-    Some((once, setups, remotes.commands(token)).into_any())
+    Some((once, setups, remotes.commands(token)).into_html())
 }
 
-fn clients(url: &str, bearer: &str) -> AnyView {
+fn clients(url: &str, bearer: &str) -> Html {
     let command = format!(
         "claude mcp add --transport http bawwab {url} --header \"Authorization: {bearer}\""
     );
@@ -106,5 +106,5 @@ fn clients(url: &str, bearer: &str) -> AnyView {
     ];
     let parts =
         setups.into_iter().map(|(client, how, text)| part(client, (soft(how), copyable(&text))));
-    parts.collect_view().into_any()
+    parts.collect_view().into_html()
 }

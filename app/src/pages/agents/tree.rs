@@ -22,11 +22,11 @@ pub async fn page(visit: Visit) -> Answer {
 }
 
 /// All that is under `top`, or `None` if nothing is.
-pub fn outline(directory: &Directory, top: Option<NodeId>) -> Option<AnyView> {
+pub fn outline(directory: &Directory, top: Option<NodeId>) -> Option<Html> {
     let entries = under(directory, top, 0);
     let (shown, pages) = paged(&entries);
-    let lines: Vec<AnyView> = shown.iter().map(|(depth, entry)| line(*depth, entry)).collect();
-    (!entries.is_empty()).then(|| view! { <div class="card org">{lines}</div>{pages} }.into_any())
+    let lines: Vec<Html> = shown.iter().map(|(depth, entry)| line(*depth, entry)).collect();
+    (!entries.is_empty()).then(|| view! { <div class="card org">{lines}</div>{pages} }.into_html())
 }
 
 /// In reading order, each with its depth.
@@ -43,7 +43,7 @@ fn under(directory: &Directory, top: Option<NodeId>, depth: usize) -> Vec<(usize
     entries
 }
 
-fn line(depth: usize, entry: &Entry<'_>) -> AnyView {
+fn line(depth: usize, entry: &Entry<'_>) -> Html {
     let (kind, to, content) = match entry {
         Entry::Node(node) => {
             let content = row((name(&node.name), soft(word(node.kind))));
@@ -55,5 +55,5 @@ fn line(depth: usize, entry: &Entry<'_>) -> AnyView {
         }
     };
     let class = format!("item {kind} depth-{depth}");
-    view! { <a class=class href=to>{content}</a> }.into_any()
+    view! { <a class=class href=to>{content}</a> }.into_html()
 }

@@ -5,7 +5,8 @@ use crate::pages::prelude::*;
 
 /// The denies on the agent's org nodes and on the tenant.
 pub async fn inherited_denies(visit: &Visit, profile: &Profile) -> Result<Vec<Grant>, Problem> {
-    let mut grants: Vec<Grant> = visit.all("/v1/tool-grants").await?;
+    let reports = visit.list_grants().all().await?;
+    let mut grants: Vec<Grant> = reports.into_iter().map(|it| it.grant).collect();
     let nodes = &profile.directory.nodes;
     let parent = |id: &NodeId| nodes.iter().find(|node| node.id == *id)?.parent_id;
     let above: Vec<NodeId> = std::iter::successors(profile.agent.node_id, parent).collect();
@@ -17,7 +18,7 @@ pub async fn inherited_denies(visit: &Visit, profile: &Profile) -> Result<Vec<Gr
     Ok(grants)
 }
 
-pub fn form(profile: &Profile, unused: &[ConnectorReport], denies: &[Grant]) -> AnyView {
+pub fn form(profile: &Profile, unused: &[ConnectorReport], denies: &[Grant]) -> Html {
     let reviewed = unused.iter().filter(|connector| connector.tool_count > 0);
     let offered: Vec<Choice> = reviewed.map(|it| (it.slug.to_string(), plain(&it.name))).collect();
     if offered.is_empty() {
@@ -33,22 +34,25 @@ pub fn form(profile: &Profile, unused: &[ConnectorReport], denies: &[Grant]) -> 
 }
 
 pub async fn add(visit: Visit, Path(id): Path<AgentId>) -> Answer {
-    let agent: Agent = visit.get(&format!("/v1/agents/{id}")).await?;
+    let agent: Agent = visit.read_agent(id).await?;
     // The API would begin one that holds every call.
     if agent.manifest(ManifestChoice::Draft).is_none() {
-        visit.put(&format!("/v1/agents/{id}/manifest"), json!(Manifest::first())).await?;
+        visit.write_manifest(id, Body::from(&Manifest::first())).await?;
     }
     let typed = &visit.typed;
-    let body = json!({"connector": typed.get("connector"), "override_denies": typed.has("override_denies")});
-    let used: ConnectorUsed = visit.ask(&format!("/v1/agents/{id}/uses"), body).await?;
+    let body = body!(UseConnector {
+        connector: typed.get("connector"),
+        override_denies: typed.has("override_denies"),
+    });
+    let used: ConnectorUsed = visit.use_connector(id, body).await?;
     match used.inherited_denies.is_empty() {
         true => done_at(format!("/agents/{id}?tab=systems&version=draft"), "done-agent-uses"),
-        false => Ok(Reply::Shown(json!(used))),
+        false => show_once(used),
     }
 }
 
 /// What became of the denies that the connector just added has met.
-pub fn outcome(profile: &Profile) -> Option<AnyView> {
+pub fn outcome(profile: &Profile) -> Option<Html> {
     let answer = visit().shown(&profile.path("uses"))?.clone();
     let used: ConnectorUsed = serde_json::from_value(answer).ok()?;
     let text =
@@ -56,7 +60,7 @@ pub fn outcome(profile: &Profile) -> Option<AnyView> {
     Some(notice(Tone::Ok, (paragraph(text), deny_list(profile, &used.inherited_denies))))
 }
 
-fn deny_list(profile: &Profile, denies: &[Grant]) -> AnyView {
+fn deny_list(profile: &Profile, denies: &[Grant]) -> Html {
     bullets(denies.iter().map(|deny| {
         let place = profile.directory.node(deny.node_id);
         dotted([code(&deny.tool_pattern), place])

@@ -2,7 +2,7 @@
 
 use crate::pages::prelude::*;
 
-pub fn card(approval: &Approval) -> AnyView {
+pub fn card(approval: &Approval) -> Html {
     let progress =
         (columns((why(approval), decisions(approval))), earlier(approval), outcome(approval));
     let story = (
@@ -10,7 +10,7 @@ pub fn card(approval: &Approval) -> AnyView {
         asked(approval),
         live("progress", progress),
     );
-    view! { <article class="card">{pad(story)}{live("decide", decide(approval))}{live("footer", footer(approval))}</article> }.into_any()
+    view! { <article class="card">{pad(story)}{live("decide", decide(approval))}{live("footer", footer(approval))}</article> }.into_html()
 }
 
 /// Never `/approvals`, where another call may be the open one by then.
@@ -22,7 +22,7 @@ fn form(approval: &Approval, action: &str) -> Form {
     Form::new(format!("/approvals/{}/{action}", approval.id)).returning_to(address(approval))
 }
 
-fn heading(approval: &Approval) -> AnyView {
+fn heading(approval: &Approval) -> Html {
     let Approval { status, agent_name, connector_name, .. } = approval;
     let is_pending = *status == ApprovalStatus::Pending;
     let tool = code(approval.tool.split_once('.').map_or(&*approval.tool, |(_, own)| own));
@@ -43,17 +43,17 @@ fn heading(approval: &Approval) -> AnyView {
         </div>
         {soft(dotted(facts.into_iter().chain(asker).chain(due)))}
     }
-    .into_any()
+    .into_html()
 }
 
-fn warnings(approval: &Approval) -> AnyView {
+fn warnings(approval: &Approval) -> Html {
     let may_have_run = approval.may_have_run && approval.status != ApprovalStatus::Succeeded;
     let restored = may_have_run.then(|| notice(Tone::Bad, t!("may-have-run")));
     let stopped = approval.paused.then(|| notice(Tone::Wait, t!("approval-paused")));
-    view! { <div class="warnings">{restored}{stopped}</div> }.into_any()
+    view! { <div class="warnings">{restored}{stopped}</div> }.into_html()
 }
 
-fn asked(approval: &Approval) -> AnyView {
+fn asked(approval: &Approval) -> Html {
     let Some(arguments) = &approval.arguments else { return soft(t!("arguments-withheld")) };
     let reason = approval.reason.as_ref().map(|reason| part(t!("agents-reason"), quoted(reason)));
     let title = match approval.status.is_live() {
@@ -62,7 +62,7 @@ fn asked(approval: &Approval) -> AnyView {
     };
     let action = format!("/approvals/{}/reveal", approval.id);
     let shown = match visit().shown(&action) {
-        Some(exact) => (call_arguments(&approval.tool, exact), soft(t!("revealed"))).into_any(),
+        Some(exact) => (call_arguments(&approval.tool, exact), soft(t!("revealed"))).into_html(),
         None => {
             let reveal = approval.redacted.then(|| {
                 form(approval, "reveal")
@@ -71,16 +71,16 @@ fn asked(approval: &Approval) -> AnyView {
             let each = approval
                 .hidden
                 .iter()
-                .map(|it| dotted([code(&it.argument), word(it.kind).into_any()]));
+                .map(|it| dotted([code(&it.argument), word(it.kind).into_html()]));
             let hidden =
                 (!approval.hidden.is_empty()).then(|| (soft(t!("what-is-hidden")), bullets(each)));
-            (call_arguments(&approval.tool, arguments), hidden, reveal).into_any()
+            (call_arguments(&approval.tool, arguments), hidden, reveal).into_html()
         }
     };
-    (part(live("sent", title), shown), reason).into_any()
+    (part(live("sent", title), shown), reason).into_html()
 }
 
-fn why(approval: &Approval) -> AnyView {
+fn why(approval: &Approval) -> Html {
     let reasons = approval.requirements.iter().map(|open| {
         let Requirement { approvers, role, escalate_to_role, .. } = &open.requirement;
         let needs = quorum(*approvers, role.as_ref());
@@ -92,7 +92,7 @@ fn why(approval: &Approval) -> AnyView {
     part(title, reasons.collect_view())
 }
 
-fn decisions(approval: &Approval) -> AnyView {
+fn decisions(approval: &Approval) -> Html {
     let (needed, lacking) = (approval.approvals_required, approval.approvals_needed);
     let each = approval.decisions.iter().map(
         |Decision { decision, email, comment, at, own_call, .. }| {
@@ -106,13 +106,13 @@ fn decisions(approval: &Approval) -> AnyView {
     part(title, (each.collect_view(), none))
 }
 
-fn earlier(approval: &Approval) -> Option<AnyView> {
+fn earlier(approval: &Approval) -> Option<Html> {
     let EarlierCall { id, status, created_at } = approval.earlier.clone()?;
     let call = link(format!("/approvals/{id}"), say!("earlier-call", when = ago(created_at)));
     Some(row((call, state(status))))
 }
 
-fn outcome(approval: &Approval) -> Option<AnyView> {
+fn outcome(approval: &Approval) -> Option<Html> {
     let content = match (approval.status, &approval.result, approval.code) {
         (ApprovalStatus::Approved, ..) if approval.paused => return None,
         (ApprovalStatus::Approved | ApprovalStatus::Running, ..) => {
@@ -121,14 +121,14 @@ fn outcome(approval: &Approval) -> Option<AnyView> {
         (_, Some(result), _) => tool_result(result),
         (ApprovalStatus::Rejected, _, Some(code)) => paragraph(word(code)),
         (_, _, Some(code)) => {
-            (paragraph(word(code)), approval.detail.as_deref().map(technical)).into_any()
+            (paragraph(word(code)), approval.detail.as_deref().map(technical)).into_html()
         }
         _ => return None,
     };
     Some(part(t!("outcome"), content))
 }
 
-fn decide(approval: &Approval) -> Option<AnyView> {
+fn decide(approval: &Approval) -> Option<Html> {
     if approval.status != ApprovalStatus::Pending {
         return None;
     }
@@ -156,7 +156,7 @@ fn decide(approval: &Approval) -> Option<AnyView> {
     Some(pad(form.wrap((no_default_button(), controls))))
 }
 
-fn footer(approval: &Approval) -> AnyView {
+fn footer(approval: &Approval) -> Html {
     let cancel = approval.can_cancel.then(|| {
         let question =
             say!("confirm-cancel", agent = name(&approval.agent_name), tool = code(&approval.tool));

@@ -19,10 +19,10 @@ async fn page(visit: Visit, id: Option<ApprovalId>) -> Answer {
     let query = visit.query.only(&["history", "cursor"]);
     let in_history = query.has("history");
     let asked = if in_history { query.clone() } else { query.with("status", "pending") };
-    let list: Page<Approval> = visit.get(&asked.at("/v1/approvals")).await?;
+    let list: Page<Approval> = visit.list_approvals().params(asked).await?;
     // By itself, since a list leaves out what is large.
     let open: Option<Approval> = match id.or(list.data.first().map(|first| first.id)) {
-        Some(id) => Some(visit.get(&format!("/v1/approvals/{id}")).await?),
+        Some(id) => Some(visit.read_approval(id).await?),
         None => None,
     };
     let questions = question::beside_calls(&visit, &query).await?;
@@ -33,8 +33,8 @@ async fn page(visit: Visit, id: Option<ApprovalId>) -> Answer {
         let open_id = open.as_ref().map(|open| open.id);
         let items = list.data.iter().map(|it| entry(it, path_of(it), Some(it.id) == open_id));
         let items = match (list.data.is_empty(), in_history) {
-            (false, _) => items.collect_view().into_any(),
-            (true, _) if !questions.is_empty() => ().into_any(),
+            (false, _) => items.collect_view().into_html(),
+            (true, _) if !questions.is_empty() => ().into_html(),
             (true, false) => {
                 empty(t!("no-approvals"), button_link("/approvals?history=true", t!("see-history")))
             }
@@ -44,7 +44,7 @@ async fn page(visit: Visit, id: Option<ApprovalId>) -> Answer {
             ("/approvals".to_owned(), t!("approvals-queue"), !in_history),
             ("/approvals?history=true".to_owned(), t!("history"), in_history),
         ]);
-        let asked = questions.iter().map(question::entry).collect_view().into_any();
+        let asked = questions.iter().map(question::entry).collect_view().into_html();
         let queue = (bare_card((asked, items)), pager(list.next_cursor.as_deref()));
         let body = view! {
             <div class="split" class:opened=id.is_some()>
@@ -63,7 +63,7 @@ async fn page(visit: Visit, id: Option<ApprovalId>) -> Answer {
     })
 }
 
-fn entry(approval: &Approval, to: String, is_open: bool) -> AnyView {
+fn entry(approval: &Approval, to: String, is_open: bool) -> Html {
     let (mark, when) = match approval.status {
         ApprovalStatus::Pending if approval.paused => {
             (approval.risk_tier.map(state), say!("stopped"))
@@ -79,21 +79,21 @@ fn entry(approval: &Approval, to: String, is_open: bool) -> AnyView {
             {soft(dotted([name(&approval.agent_name), when]))}
         </a>
     }
-    .into_any()
+    .into_html()
 }
 
 async fn decide(visit: Visit, Path(id): Path<ApprovalId>) -> Answer {
-    let decision = visit.typed.json(&["decision", "comment"]);
-    visit.post(&format!("/v1/approvals/{id}/decisions"), decision).await?;
+    let (decision, comment) = (visit.typed.given("decision"), visit.typed.given("comment"));
+    visit.decide(id, body!(NewDecision { decision, comment })).await?;
     go(format!("/approvals/{id}"))
 }
 
 async fn reveal(visit: Visit, Path(id): Path<ApprovalId>) -> Answer {
-    let revealed: Revealed = visit.ask(&format!("/v1/approvals/{id}/reveal"), Value::Null).await?;
-    Ok(Reply::Shown(revealed.arguments.into()))
+    let revealed: Revealed = visit.reveal(id).await?;
+    show_once(revealed.arguments)
 }
 
 async fn cancel(visit: Visit, Path(id): Path<ApprovalId>) -> Answer {
-    visit.post(&format!("/v1/approvals/{id}/cancel"), json!({})).await?;
+    visit.cancel(id, Body::default()).await?;
     go(format!("/approvals/{id}"))
 }

@@ -19,31 +19,30 @@ pub async fn beside_calls(
     if query.has("cursor") {
         return Ok(Vec::new());
     } else if query.has("history") {
-        let path = format!("/v1/scope-questions?status=answered&limit={RECENT}");
-        return Ok(visit.get::<Page<ScopeQuestionReport>>(&path).await?.data);
+        let answered = visit.list_scope_questions().param("status", QuestionStatus::Answered);
+        return Ok(answered.param("limit", RECENT).await?.data);
     }
     let mut pending: Vec<ScopeQuestionReport> =
-        visit.all("/v1/scope-questions?status=pending").await?;
+        visit.list_scope_questions().param("status", QuestionStatus::Pending).all().await?;
     pending.sort_by_key(|it| (!it.can_answer, it.question.id));
     Ok(pending)
 }
 
-pub fn entry(report: &ScopeQuestionReport) -> AnyView {
+pub fn entry(report: &ScopeQuestionReport) -> Html {
     let question = &report.question;
     let to = format!("/approvals/questions/{}", question.id);
     let facts =
         [name(&question.agent_name), name(&question.project_name), ago(question.created_at)];
     let (title, facts) =
         (row((code(&question.connector), end(standing(question)))), soft(dotted(facts)));
-    view! { <a class="item" href=to>{title}{facts}</a> }.into_any()
+    view! { <a class="item" href=to>{title}{facts}</a> }.into_html()
 }
 
 /// It does not keep itself current, since each showing calls the discovery tool.
 async fn page(visit: Visit, Path(id): Path<QuestionId>) -> Answer {
-    let path = format!("/v1/scope-questions/{id}");
-    let ScopeQuestionReport { question, can_answer } = visit.get(&path).await?;
+    let ScopeQuestionReport { question, can_answer } = visit.read_scope_question(id).await?;
     let found: Option<ScopeOptions> = match can_answer {
-        true => Some(visit.get(&format!("{path}/options")).await?),
+        true => Some(visit.list_scope_options(id).await?),
         false => None,
     };
     show(move || {
@@ -72,20 +71,20 @@ async fn page(visit: Visit, Path(id): Path<QuestionId>) -> Answer {
     })
 }
 
-fn standing(question: &ScopeQuestion) -> AnyView {
+fn standing(question: &ScopeQuestion) -> Html {
     match question.status {
         QuestionStatus::Pending => badge(Tone::Wait, Icon::Key, t!("question-pending")),
         QuestionStatus::Answered => badge(Tone::Ok, Icon::Check, t!("question-answered")),
     }
 }
 
-fn form(question: &ScopeQuestion, found: &ScopeOptions) -> AnyView {
+fn form(question: &ScopeQuestion, found: &ScopeOptions) -> Html {
     let form = Form::new(format!("/approvals/questions/{}/answer", question.id));
     let failure = found
         .error
         .as_deref()
         .map(|error| notice(Tone::Wait, (paragraph(t!("question-no-options")), technical(error))));
-    let options: Vec<(String, AnyView)> =
+    let options: Vec<(String, Html)> =
         found.options.iter().map(|it| (it.to_string(), code(it))).collect();
     let field = match options.is_empty() {
         true => projects::scope_field(form.field("scope"), question.hint.as_ref()).lines(),
@@ -98,6 +97,6 @@ fn form(question: &ScopeQuestion, found: &ScopeOptions) -> AnyView {
 async fn answer(visit: Visit, Path(id): Path<QuestionId>) -> Answer {
     let lines = visit.typed.all("scope").into_iter().flat_map(str::lines).map(trim);
     let scope: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
-    visit.post(&format!("/v1/scope-questions/{id}/answer"), json!({"scope": scope})).await?;
+    visit.answer_scope_question(id, body!(ScopeAnswer { scope })).await?;
     done("done-scope-set")
 }

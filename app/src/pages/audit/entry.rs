@@ -3,11 +3,11 @@
 use super::{names::Names, sentence};
 use crate::pages::prelude::*;
 
-pub fn items(entries: &[AuditEntry], names: &Names) -> AnyView {
-    entries.iter().map(|entry| one(entry, names)).collect_view().into_any()
+pub fn items(entries: &[AuditEntry], names: &Names) -> Html {
+    entries.iter().map(|entry| one(entry, names)).collect_view().into_html()
 }
 
-fn one(entry: &AuditEntry, names: &Names) -> AnyView {
+fn one(entry: &AuditEntry, names: &Names) -> Html {
     let comment = entry.comment.as_ref().filter(|comment| !comment.is_empty());
     let comment = comment.map(|it| quoted(it));
     let changes = field_diff(&side(entry.before.as_ref()), &side(entry.after.as_ref()));
@@ -15,7 +15,7 @@ fn one(entry: &AuditEntry, names: &Names) -> AnyView {
     item((paragraph(sentence::of(entry, names)), circumstances(entry, names), comment, changes))
 }
 
-fn circumstances(entry: &AuditEntry, names: &Names) -> AnyView {
+fn circumstances(entry: &AuditEntry, names: &Names) -> Html {
     let is_by_key = matches!(entry.actor, Actor::User { api_key_id: Some(_), .. });
     let history = Params::default().and("target", &entry.target).at("/audit");
     let known = [

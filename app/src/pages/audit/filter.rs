@@ -15,7 +15,7 @@ pub fn asked(query: &Params) -> Params {
     asked
 }
 
-pub fn form(users: &[User], directory: &Directory) -> AnyView {
+pub fn form(users: &[User], directory: &Directory) -> Html {
     let (form, query) = (Form::filter(), visit().query.clone());
     let is_filtered = !asked(&query).0.is_empty();
     let controls = (

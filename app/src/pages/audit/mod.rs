@@ -13,16 +13,16 @@ pub fn routes() -> Router {
 }
 
 /// Items for a card, for a page that shows the history of one thing.
-pub fn entries(entries: &[AuditEntry]) -> AnyView {
+pub fn entries(entries: &[AuditEntry]) -> Html {
     entry::items(entries, &Names::among(entries))
 }
 
 async fn page(visit: Visit) -> Answer {
     let asked = filter::asked(&visit.query);
     let paged = asked.with("cursor", visit.query.get("cursor"));
-    let page: Page<AuditEntry> = visit.get(&paged.at("/v1/audit-log")).await?;
+    let page: Page<AuditEntry> = visit.list_audit_log().params(paged).await?;
     let directory = Directory::load(&visit).await?;
-    let users: Vec<User> = visit.all("/v1/users").await?;
+    let users: Vec<User> = visit.list_users().all().await?;
     let names = Names::among(&page.data).and_current(&visit, &directory, &users).await?;
     show(move || {
         let log = match page.data.is_empty() {
@@ -35,8 +35,8 @@ async fn page(visit: Visit) -> Answer {
     })
 }
 
-fn exports(asked: &Params) -> AnyView {
-    let address = |format: ExportFormat| asked.with("format", format).at("/v1/audit-log/export");
+fn exports(asked: &Params) -> Html {
+    let address = |format: ExportFormat| visit().audit_log_export(asked.with("format", format));
     let csv = button_link(address(ExportFormat::Csv), t!("audit-export-csv"));
-    (csv, button_link(address(ExportFormat::Jsonl), t!("audit-export-jsonl"))).into_any()
+    (csv, button_link(address(ExportFormat::Jsonl), t!("audit-export-jsonl"))).into_html()
 }

@@ -26,13 +26,13 @@ impl Names {
         directory: &Directory,
         users: &[User],
     ) -> Result<Self, Problem> {
-        let connectors: Vec<ConnectorReport> = visit.all("/v1/integrations").await?;
-        let connections: Vec<Connection> = visit.all("/v1/connections").await?;
+        let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
+        let connections = visit.list_connections().all().await?;
         self.0.extend(users.iter().map(|it| (it.id.to_string(), it.name.to_string())));
         self.0.extend(directory.agents.iter().map(|it| (it.id.to_string(), it.name.to_string())));
         self.0.extend(directory.nodes.iter().map(|it| (it.id.to_string(), it.name.to_string())));
         self.0.extend(connectors.iter().map(|it| (it.id.to_string(), it.name.to_string())));
-        for connection in connections {
+        for ConnectionReport { connection, .. } in connections {
             let connector = self.0.get(&connection.connector_id.to_string()).cloned();
             self.0.extend(connector.map(|it| (connection.id.to_string(), it)));
         }
@@ -40,7 +40,7 @@ impl Names {
     }
 
     /// By the name that it had then, if the entry has one.
-    pub fn target(&self, entry: &AuditEntry) -> Option<AnyView> {
+    pub fn target(&self, entry: &AuditEntry) -> Option<Html> {
         if let Some(own) = text_at(entry, "/name") {
             // A connection's own secret is named with that connection's id.
             let known = self.of(own).filter(|_| entry.action.starts_with("secret."));
@@ -50,7 +50,7 @@ impl Names {
     }
 
     /// Whose rule, call or tool it is, which its sentence leaves out.
-    pub fn subject(&self, entry: &AuditEntry) -> Option<AnyView> {
+    pub fn subject(&self, entry: &AuditEntry) -> Option<Html> {
         let is_coded = text_at(entry, "/name").is_none() && first_of(entry, &CODES).is_some();
         self.owner(entry).filter(|_| is_coded).map(name)
     }

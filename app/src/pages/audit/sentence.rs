@@ -3,7 +3,7 @@
 use super::names::{Names, text_at};
 use crate::{pages::prelude::*, translate::has_message};
 
-pub fn of(entry: &AuditEntry, names: &Names) -> AnyView {
+pub fn of(entry: &AuditEntry, names: &Names) -> Html {
     let named = names.target(entry);
     let case = verdict(entry).unwrap_or(if named.is_some() { "named" } else { "unnamed" });
     let target = named.unwrap_or_else(|| code(&entry.target));
@@ -29,7 +29,7 @@ fn verdict(entry: &AuditEntry) -> Option<&str> {
     })
 }
 
-fn actor(actor: &Actor) -> AnyView {
+fn actor(actor: &Actor) -> Html {
     match actor {
         Actor::User { email, .. } => name(email),
         Actor::Agent { name: agent, .. } => name(agent),

@@ -15,7 +15,7 @@ pub fn tab(
     connector: &ConnectorReport,
     connections: &[ConnectionReport],
     directory: &Directory,
-) -> AnyView {
+) -> Html {
     let entries = connections.iter().map(|report| entry(connector, report, directory));
     let none = connections.is_empty().then(|| empty(t!("no-connections"), ()));
     let add = visit().is_admin().then(|| {
@@ -34,7 +34,7 @@ pub fn label(connection: &Connection) -> String {
     connection.label.as_ref().map_or_else(|| t!("unlabelled-connection"), |label| label.to_string())
 }
 
-fn entry(connector: &ConnectorReport, report: &ConnectionReport, directory: &Directory) -> AnyView {
+fn entry(connector: &ConnectorReport, report: &ConnectionReport, directory: &Directory) -> Html {
     let ConnectionReport { connection, tools_discovered, .. } = report;
     let facts = [
         Some(directory.node(connection.node_id)),
@@ -56,7 +56,7 @@ fn entry(connector: &ConnectorReport, report: &ConnectionReport, directory: &Dir
         end((connection.enabled.then_some(check), delete))
     });
     let edit = is_admin.then(|| {
-        let form = Form::editing(&path);
+        let form = Form::editing(&path, connection.version);
         let enabled =
             form.field("enabled").label("connection-enabled").value(connection.enabled).check();
         let fields = fields(&form, connector, Some(connection), directory);
@@ -80,42 +80,43 @@ fn fields(
     connector: &ConnectorReport,
     known: Option<&Connection>,
     directory: &Directory,
-) -> AnyView {
+) -> Html {
     let auth_kind = connector.system.auth_kind();
     let label = form.field("label").label("connection-label").optional();
     let node =
         form.field("node_id").label("connection-node").values(known.and_then(|it| it.node_id));
     let placed = columns((
         label.values(known.and_then(|it| it.label.as_ref())).text(),
-        node.select(or_none(t!("whole-tenant"), directory.node_choices())),
+        node.select(or_none(t!("whole-tenant"), directory.org_unit_choices())),
     ));
     (hidden("auth_kind", auth_kind), system::credential(form, auth_kind, known.is_some()), placed)
-        .into_any()
+        .into_html()
 }
 
-fn body(typed: &Params) -> Value {
+fn body(typed: &Params) -> Body<(NewConnection, ConnectionPatch)> {
     let credentials = typed.parsed("auth_kind").and_then(|it| system::typed_credentials(typed, it));
-    with(typed.json(&["label", "node_id"]), "credentials", credentials)
+    let (label, node_id) = (typed.given("label"), typed.given("node_id"));
+    body!((NewConnection, ConnectionPatch) { label, node_id, credentials })
 }
 
 async fn create(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
-    let body = with(body(&visit.typed), "connector_id", id);
-    checked(&visit.ask::<ConnectionReport>("/v1/connections", body).await?.health)
+    let body = body!(NewConnection { connector_id: id, ..body(&visit.typed).for_new() });
+    checked(&visit.create_connection(body).await?.health)
 }
 
 async fn update(visit: Visit, Path(id): Path<ConnectionId>) -> Answer {
-    let body = with(body(&visit.typed), "enabled", visit.typed.has("enabled"));
-    let report: ConnectionReport = visit.amend(&format!("/v1/connections/{id}"), body).await?;
+    let enabled = visit.typed.has("enabled");
+    let body = body!(ConnectionPatch { enabled, ..body(&visit.typed).for_patch() });
+    let report: ConnectionReport = visit.update_connection(id, body).if_match(visit.seen()).await?;
     if is_failing(&report.health) { done("done-but-failing") } else { done("done-saved") }
 }
 
 async fn check(visit: Visit, Path(id): Path<ConnectionId>) -> Answer {
-    let report: ConnectionReport =
-        visit.ask(&format!("/v1/connections/{id}/test"), Value::Null).await?;
+    let report: ConnectionReport = visit.test_connection(id).await?;
     checked(&report.health)
 }
 
 async fn delete(visit: Visit, Path(id): Path<ConnectionId>) -> Answer {
-    visit.delete(&format!("/v1/connections/{id}")).await?;
+    visit.delete_connection(id).await?;
     done("done-deleted")
 }

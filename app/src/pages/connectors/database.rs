@@ -8,7 +8,7 @@ const LISTS: [&str; 3] = ["allowed_schemas", "allowed_tables", "allowed_function
 pub struct Database;
 
 impl Kind for Database {
-    fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> AnyView {
+    fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> Html {
         let stored = stored.and_then(System::database);
         let driver = form.field("driver").values(stored.map(|it| it.driver));
         let tls = form.field("tls").values(stored.map(|it| it.tls));
@@ -22,10 +22,10 @@ impl Kind for Database {
             columns((host.code(), port.number(), database.code())),
             login,
         )
-            .into_any()
+            .into_html()
     }
 
-    fn details(&self, form: &Form, stored: Option<&System>) -> AnyView {
+    fn details(&self, form: &Form, stored: Option<&System>) -> Html {
         let stored = stored.and_then(System::database);
         let [schemas, tables, functions] = stored.map(lists).unwrap_or_default();
         let allowed = columns((
@@ -39,7 +39,7 @@ impl Kind for Database {
             form.field("max_rows").value(rows).number(),
             form.field("statement_timeout_ms").value(timeout).number(),
         ));
-        (allowed, limits).into_any()
+        (allowed, limits).into_html()
     }
 
     fn body(
@@ -47,25 +47,34 @@ impl Kind for Database {
         typed: &Params,
         stored: Option<&System>,
         with_credential: bool,
-    ) -> Result<Value, FieldError> {
+    ) -> Result<Body<AnyConnector>, FieldError> {
         if with_credential && stored.is_none() && !typed.has("username") {
             return Err(Flaw::Required.at("username"));
         }
         let usual = typed.parsed("driver").map(|driver| Port::usual_for(driver).to_string());
-        let plain = ["driver", "host", "database", "tls", "max_rows", "statement_timeout_ms"];
-        let body: Value = plain.into_iter().map(|field| (field, typed.get(field))).collect();
-        let body = with(body, "port", typed.given("port").or(usual.as_deref()));
-        Ok(LISTS.into_iter().fold(body, |body, field| with(body, field, typed.lines(field))))
+        let body = body!((NewDatabase, DatabasePatch) {
+            driver: typed.get("driver"),
+            host: typed.get("host"),
+            port: typed.given("port").or(usual.as_deref()),
+            database: typed.get("database"),
+            tls: typed.get("tls"),
+            allowed_schemas: typed.lines("allowed_schemas"),
+            allowed_tables: typed.lines("allowed_tables"),
+            allowed_functions: typed.lines("allowed_functions"),
+            max_rows: typed.get("max_rows"),
+            statement_timeout_ms: typed.get("statement_timeout_ms"),
+        });
+        Ok(body.into())
     }
 
-    fn facts(&self, stored: &System) -> Vec<(String, AnyView)> {
+    fn facts(&self, stored: &System) -> Vec<(String, Html)> {
         let Some(it) = stored.database() else { return Vec::new() };
         let always = [
-            ("driver", word(it.driver).into_any()),
+            ("driver", word(it.driver).into_html()),
             ("host", code(&it.host)),
             ("port", code(it.port)),
             ("database", code(&it.database)),
-            ("tls", word(it.tls).into_any()),
+            ("tls", word(it.tls).into_html()),
             ("max_rows", code(it.max_rows)),
             ("statement_timeout_ms", code(it.statement_timeout_ms)),
         ];

@@ -28,19 +28,19 @@ struct Detail {
 
 async fn page(visit: Visit, Path(slug): Path<String>) -> Answer {
     let connector = by_slug(&visit, &slug).await?;
-    let (id, path) = (connector.id, format!("/v1/integrations/{}", connector.id));
+    let id = connector.id;
     let history = match visit.query.get("tab") {
         "history" => {
             let query = visit.query.only(&["cursor"]).and("target", id);
-            Some(visit.get(&query.at("/v1/audit-log")).await?)
+            Some(visit.list_audit_log().params(query).await?)
         }
         _ => None,
     };
     let mut detail = Detail {
         tools: visit.reviewed_tools(id).await?,
-        drift: visit.get(&format!("{path}/drift")).await?,
-        users: visit.all(&format!("{path}/agents")).await?,
-        connections: visit.all(&format!("/v1/connections?connector_id={id}")).await?,
+        drift: visit.read_integration_drift(id).await?,
+        users: visit.list_integration_agents(id).all().await?,
+        connections: visit.list_connections().param("connector_id", id).all().await?,
         directory: Directory::load(&visit).await?,
         mentions: Mentions::default(),
         needs_another: super::needs_another_reviewer(&visit, &connector).await?,
@@ -77,11 +77,9 @@ impl Detail {
             "settings" => {
                 let own =
                     settings::tab(connector, &self.users, self.mentions.list(&self.directory));
-                let git = connector
-                    .system
-                    .mcp()
-                    .map(|mcp| git::settings(connector.id, connector.status, mcp.git.as_ref()));
-                (own, git).into_any()
+                let git =
+                    connector.system.mcp().map(|mcp| git::settings(connector, mcp.git.as_ref()));
+                (own, git).into_html()
             }
             "history" => self.history(),
             _ => {
@@ -91,7 +89,7 @@ impl Detail {
                 let reviewed = (changes.is_none() || !self.tools.is_empty())
                     .then(|| policy::card(&form, connector, &self.tools));
                 let cards = view! { <div class="stack">{changes}{reviewed}</div> };
-                if visit.is_admin() { form.wrap(cards) } else { cards.into_any() }
+                if visit.is_admin() { form.wrap(cards) } else { cards.into_html() }
             }
         };
         Sheet::new(&connector.name)
@@ -102,7 +100,7 @@ impl Detail {
             .body((self.warnings(), tabs, content))
     }
 
-    fn summary(&self) -> AnyView {
+    fn summary(&self) -> Html {
         let ConnectorReport { system, tool_count, health, .. } = &self.connector;
         let facts = [
             code(system.place()),
@@ -113,7 +111,7 @@ impl Detail {
         dotted(facts.into_iter().chain(checked))
     }
 
-    fn warnings(&self) -> AnyView {
+    fn warnings(&self) -> Html {
         let connector = &self.connector;
         let fault = health_reason(&connector.health).map(|reason| notice(Tone::Bad, reason));
         let flags = connector.flags.iter().map(|flag| notice(Tone::Wait, word(*flag)));
@@ -126,10 +124,10 @@ impl Detail {
                 paragraph(say!("rotate-credentials", places = listed(exposed.iter().map(code)))),
             )
         });
-        (fault, exposed, flags.collect_view(), waits).into_any()
+        (fault, exposed, flags.collect_view(), waits).into_html()
     }
 
-    fn actions(&self) -> AnyView {
+    fn actions(&self) -> Html {
         use LifecycleAction::*;
         let id = self.connector.id;
         let form = |action| Form::new(format!("/connectors/{id}/lifecycle/{action}"));
@@ -145,11 +143,11 @@ impl Detail {
             ConnectorStatus::Draft => step(Weight::Primary, Submit),
             ConnectorStatus::Review => {
                 let approve = (!self.needs_another).then(|| step(Weight::Primary, Approve));
-                (step(Weight::Plain, SendBack), approve).into_any()
+                (step(Weight::Plain, SendBack), approve).into_html()
             }
-            ConnectorStatus::Active => (stop(Rework), stop(Disable)).into_any(),
+            ConnectorStatus::Active => (stop(Rework), stop(Disable)).into_html(),
             ConnectorStatus::Disabled => {
-                (step(Weight::Plain, Rework), step(Weight::Primary, Enable)).into_any()
+                (step(Weight::Plain, Rework), step(Weight::Primary, Enable)).into_html()
             }
         };
         let check = Form::new(format!("/connectors/{id}/check"));
@@ -158,10 +156,10 @@ impl Detail {
             check.wrap(checking_button(Weight::Plain, t!("check-server"))),
             steps,
         )
-            .into_any()
+            .into_html()
     }
 
-    fn agents(&self) -> AnyView {
+    fn agents(&self) -> Html {
         let to = format!("/tools/connect/tools?connector={}", self.connector.slug);
         let give = visit().is_admin().then(|| button_link(to, t!("give-tools")));
         if self.users.is_empty() {
@@ -177,20 +175,20 @@ impl Detail {
         )
     }
 
-    fn history(&self) -> AnyView {
+    fn history(&self) -> Html {
         let pages = self.history.iter().map(|page| {
             (card(t!("history"), audit::entries(&page.data)), pager(page.next_cursor.as_deref()))
         });
-        pages.collect_view().into_any()
+        pages.collect_view().into_html()
     }
 }
 
 async fn check(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
-    let found: Discovery = visit.ask(&format!("/v1/integrations/{id}/test"), Value::Null).await?;
+    let found: Discovery = visit.test_integration(id).await?;
     super::checked(&found.health)
 }
 
 async fn advance(visit: Visit, Path((id, action)): Path<(ConnectorId, LifecycleAction)>) -> Answer {
-    visit.post(&format!("/v1/integrations/{id}/lifecycle"), json!({"action": action})).await?;
+    visit.advance_integration(id, body!(Lifecycle { action })).await?;
     done("done-status")
 }

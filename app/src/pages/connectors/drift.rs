@@ -8,7 +8,7 @@ pub fn panel(
     drift: &Drift,
     tools: &[ReviewedTool],
     users: &[AgentUse],
-) -> Option<AnyView> {
+) -> Option<Html> {
     let is_first = tools.is_empty();
     let changed = drift.changed.iter().map(|tool| {
         let was = tools.iter().find(|it| it.definition.name == tool.name);
@@ -27,7 +27,7 @@ pub fn panel(
         let note = t!("drift-had-it", count = count);
         entry(form, tool, badge(Tone::Bad, Icon::Cross, t!("drift-dropped")), Some(note), None)
     });
-    let entries: Vec<AnyView> = changed.chain(added).chain(dropped).collect();
+    let entries: Vec<Html> = changed.chain(added).chain(dropped).collect();
     let title = if is_first { t!("drift-first-title") } else { t!("drift-title") };
     (!entries.is_empty()).then(|| {
         let content = list((entries, visit().is_admin().then(footer)));
@@ -38,10 +38,10 @@ pub fn panel(
 fn entry(
     form: &Form,
     tool: &DriftedTool,
-    mark: AnyView,
+    mark: Html,
     note: Option<String>,
     start: Option<ToolPolicy>,
-) -> AnyView {
+) -> Html {
     let is_adoptable = tool.live.is_some() && tool.error.is_none();
     let mut offered = vec![(KEEP.to_owned(), t!("choose-keep"))];
     offered.extend(policies().into_iter().filter(|_| is_adoptable));
@@ -58,18 +58,18 @@ fn entry(
         (Some(reviewed), Some(live)) if reviewed == live => soft(t!("drift-changed-back")),
         (Some(reviewed), Some(live)) => changes(reviewed, live),
         (None, Some(live)) => whole(live),
-        (_, None) => ().into_any(),
+        (_, None) => ().into_html(),
     };
     let advice = super::catalog::preselected(tool.advice.as_ref());
     pad((row((mark, code(&tool.name), note.map(soft), end(choice))), defect, advice, content))
 }
 
 /// Everything that a model would be told, since any of it can carry an instruction.
-fn whole(tool: &ToolDefinition) -> AnyView {
-    (row(access(tool.only_reads())), definition(tool)).into_any()
+fn whole(tool: &ToolDefinition) -> Html {
+    (row(access(tool.only_reads())), definition(tool)).into_html()
 }
 
-fn changes(was: &ToolDefinition, is: &ToolDefinition) -> AnyView {
+fn changes(was: &ToolDefinition, is: &ToolDefinition) -> Html {
     let words = |title: String, was: &Option<String>, is: &Option<String>| {
         let [before, after] = [was, is].map(|text| text.as_deref().unwrap_or_default());
         (was != is).then(|| part(title, boxed(word_diff(before, after))))
@@ -86,5 +86,5 @@ fn changes(was: &ToolDefinition, is: &ToolDefinition) -> AnyView {
         fields(t!("tool-outputs"), json!(was.output_schema), json!(is.output_schema)),
         hints.map(|hints| part(t!("tool-hints"), (now_does, hints))),
     )
-        .into_any()
+        .into_html()
 }

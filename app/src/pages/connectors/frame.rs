@@ -12,6 +12,6 @@ pub fn sheet(open: &str, content: impl IntoView + 'static) -> Sheet {
     sheet.actions(connect_link()).body((tabs, content))
 }
 
-pub fn connect_link() -> Option<AnyView> {
+pub fn connect_link() -> Option<Html> {
     visit().is_admin().then(|| primary_link("/tools/connect", t!("connect-a-system")))
 }

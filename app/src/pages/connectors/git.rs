@@ -7,26 +7,23 @@ pub fn routes() -> Router {
 }
 
 /// `None` when there is nothing to show, and nothing can be changed.
-pub fn settings(
-    id: ConnectorId,
-    status: ConnectorStatus,
-    git: Option<&GitSettings>,
-) -> Option<AnyView> {
-    let content = match status {
+pub fn settings(connector: &ConnectorReport, git: Option<&GitSettings>) -> Option<Html> {
+    let id = connector.id;
+    let content = match connector.status {
         ConnectorStatus::Draft => {
-            let form = Form::editing(format!("/connectors/{id}/git"));
+            let form = Form::editing(format!("/connectors/{id}/git"), connector.version);
             let controls = controls(&form, git);
             match git {
                 Some(_) => form.wrap(controls),
                 None => form.folded(t!("git-add"), controls),
             }
         }
-        _ => (fixed(git?), soft(t!("git-fixed"))).into_any(),
+        _ => (fixed(git?), soft(t!("git-fixed"))).into_html(),
     };
     Some(card(t!("git"), pad((soft(t!("git-note")), content))))
 }
 
-fn controls(form: &Form, git: Option<&GitSettings>) -> AnyView {
+fn controls(form: &Form, git: Option<&GitSettings>) -> Html {
     let field = |name: &str| form.field(name).label(&format!("git-{name}"));
     let branches = git.map_or_else(BranchPattern::usual, |git| git.push_branches.clone());
     let remote = field("remote").optional().values(git.map(|git| &git.remote)).code();
@@ -42,10 +39,10 @@ fn controls(form: &Form, git: Option<&GitSettings>) -> AnyView {
         columns((branches, forceable)),
         button(Weight::Plain, t!("git-save")),
     )
-        .into_any()
+        .into_html()
 }
 
-fn fixed(git: &GitSettings) -> AnyView {
+fn fixed(git: &GitSettings) -> Html {
     let branches = match git.push_branches.is_empty() {
         true => say!("git-no-branches"),
         false => listed(git.push_branches.iter().map(code)),
@@ -69,19 +66,18 @@ fn fixed(git: &GitSettings) -> AnyView {
 async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
     let typed = &visit.typed;
     let git = typed.given("remote").map(|remote| {
-        json!({
-            "remote": remote,
-            "credential_style": typed.get("credential_style"),
-            "push_branches": typed.lines("push_branches"),
-            "force_branches": typed.lines("force_branches"),
-            "secret": typed.given("secret"),
+        body!(GitSettings {
+            remote,
+            credential_style: typed.get("credential_style"),
+            push_branches: typed.lines("push_branches"),
+            force_branches: typed.lines("force_branches"),
+            secret: typed.given("secret"),
         })
     });
-    let path = format!("/v1/mcp-servers/{id}");
     // A blank remote removes the settings, and is a slip if there are none to remove.
-    if git.is_none() && visit.get::<ConnectorReport>(&path).await?.system.git().is_none() {
+    if git.is_none() && visit.read_integration(id).await?.system.git().is_none() {
         return Err(Flaw::Required.at("remote").into());
     }
-    visit.patch(&path, json!({"git": git})).await?;
+    visit.update_mcp_server(id, body!(McpServerPatch { git })).if_match(visit.seen()).await?;
     done("done-saved")
 }

@@ -13,8 +13,3 @@ pub fn of(kind: ConnectorKind) -> &'static dyn Kind {
         ConnectorKind::Openapi => &OpenApi,
     }
 }
-
-/// Where the connector's definition is changed.
-pub fn path(connector: &ConnectorReport) -> String {
-    format!("{}/{}", connector.system.kind().path(), connector.id)
-}

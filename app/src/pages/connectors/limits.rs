@@ -28,7 +28,7 @@ async fn load(
 async fn page(visit: Visit, Path(slug): Path<String>) -> Answer {
     let (connector, tool) = load(&visit, &slug, visit.query.get("tool")).await?;
     show(move || {
-        let form = Form::editing(format!("/tools/{slug}/limits"));
+        let form = Form::editing(format!("/tools/{slug}/limits"), connector.version);
         let controls = (
             hidden("tool", &tool.definition.name),
             hidden("fingerprint", &tool.fingerprint),
@@ -45,11 +45,11 @@ async fn page(visit: Visit, Path(slug): Path<String>) -> Answer {
 }
 
 /// The rules whose arguments have gone, for which the tool is withheld.
-pub fn missing(tool: &ReviewedTool) -> Option<AnyView> {
+pub fn missing(tool: &ReviewedTool) -> Option<Html> {
     let each = tool
         .missing_arguments
         .iter()
-        .map(|it| dotted([code(it.path.join(".")), word(it.named_by).into_any()]));
+        .map(|it| dotted([code(it.path.join(".")), word(it.named_by).into_html()]));
     (!tool.missing_arguments.is_empty())
         .then(|| notice(Tone::Bad, (paragraph(t!("missing-arguments")), bullets(each))))
 }
@@ -101,7 +101,7 @@ fn arguments(tool: &ToolDefinition) -> impl Iterator<Item = (&str, &'static [&'s
     })
 }
 
-fn limits(form: &Form, tool: &ReviewedTool) -> AnyView {
+fn limits(form: &Form, tool: &ReviewedTool) -> Html {
     let control = |argument: &str, keyword: &str| {
         let field = form
             .field(&format!("{keyword}:{argument}"))
@@ -119,11 +119,11 @@ fn limits(form: &Form, tool: &ReviewedTool) -> AnyView {
             columns(keywords.iter().map(|it| control(argument, it)).collect_view()),
         )
     });
-    let groups: Vec<AnyView> = groups.collect();
+    let groups: Vec<Html> = groups.collect();
     let note = if groups.is_empty() { t!("no-limitable") } else { t!("limits-note") };
     let schema =
         tool.limits.as_ref().map(|limits| folded_json(t!("limits-schema"), &json!(limits)));
-    (soft(note), groups, schema).into_any()
+    (soft(note), groups, schema).into_html()
 }
 
 /// A keyword's value as its field holds it, which for an enum may not be all of it.
@@ -136,7 +136,7 @@ fn written(keyword: &str, set: &Value) -> String {
     strings.collect::<Vec<_>>().join("\n").replace("\r\n", "\n").replace('\r', "\n")
 }
 
-fn redaction(form: &Form, tool: &ReviewedTool) -> AnyView {
+fn redaction(form: &Form, tool: &ReviewedTool) -> Html {
     let names: Vec<&str> = arguments(&tool.definition).map(|(name, _)| name).collect();
     let others =
         tool.redact.iter().filter(|path| !names.contains(&&***path) && !is_missing(tool, path));
@@ -145,21 +145,22 @@ fn redaction(form: &Form, tool: &ReviewedTool) -> AnyView {
         form.field("redacted").label("redact-arguments").values(&tool.redact).checks(offered)
     });
     let paths = form.field("redact").label("redact-paths").optional().values(others).lines();
-    (soft(t!("redaction-note")), ticks, paths).into_any()
+    (soft(t!("redaction-note")), ticks, paths).into_html()
 }
 
 async fn save(visit: Visit, Path(slug): Path<String>) -> Answer {
     let typed = &visit.typed;
     let (connector, tool) = load(&visit, &slug, typed.get("tool")).await?;
-    let review = json!({"tools": [{
-        "name": tool.definition.name,
-        "fingerprint": typed.get("fingerprint"),
-        "policy": tool.policy,
-        "unscoped": tool.unscoped,
-        "limits": edited(&tool.definition, standing_limits(&tool), typed)?,
-        "redact": ([typed.all("redacted"), typed.lines("redact")].concat()),
-    }]});
-    visit.put(&format!("/v1/integrations/{}/tool-policy", connector.id), review).await?;
+    let reviewed = body!(ToolReview {
+        name: tool.definition.name,
+        fingerprint: typed.get("fingerprint"),
+        policy: tool.policy,
+        unscoped: tool.unscoped,
+        limits: edited(&tool.definition, standing_limits(&tool), typed)?,
+        redact: [typed.all("redacted"), typed.lines("redact")].concat(),
+    });
+    let review = body!(Review { tools: [reviewed] });
+    visit.review_integration_tools(connector.id, review).if_match(visit.seen()).await?;
     done_at(format!("/tools/{slug}"), "done-review")
 }
 

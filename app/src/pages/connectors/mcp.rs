@@ -6,11 +6,11 @@ use crate::pages::prelude::*;
 pub struct Mcp;
 
 impl Kind for Mcp {
-    fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> AnyView {
+    fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> Html {
         system::fields(form, stored.and_then(System::mcp), with_credential)
     }
 
-    fn details(&self, form: &Form, stored: Option<&System>) -> AnyView {
+    fn details(&self, form: &Form, stored: Option<&System>) -> Html {
         system::headers(form, stored.and_then(System::mcp))
     }
 
@@ -19,34 +19,38 @@ impl Kind for Mcp {
         typed: &Params,
         stored: Option<&System>,
         with_credential: bool,
-    ) -> Result<Value, FieldError> {
+    ) -> Result<Body<AnyConnector>, FieldError> {
         if with_credential {
             return wiring(typed, stored.and_then(System::mcp));
         }
-        let body = json!({"auth_kind": typed.get("auth_kind"), "endpoint": typed.get("endpoint")});
-        Ok(with(body, "headers", system::typed_headers(typed)?))
+        let body = body!((NewMcpServer, McpServerPatch) {
+            auth_kind: typed.get("auth_kind"),
+            endpoint: typed.get("endpoint"),
+            headers: system::typed_headers(typed)?,
+        });
+        Ok(body.into())
     }
 
-    fn facts(&self, stored: &System) -> Vec<(String, AnyView)> {
+    fn facts(&self, stored: &System) -> Vec<(String, Html)> {
         let Some(system) = stored.mcp() else { return Vec::new() };
         let headers =
             system.headers.iter().map(|(name, value)| paragraph(code(format!("{name}: {value}"))));
         let headers = (!system.headers.is_empty())
-            .then(|| (t!("field-headers"), headers.collect_view().into_any()));
+            .then(|| (t!("field-headers"), headers.collect_view().into_html()));
         let place = match system.transport {
             Transport::Http => t!("field-endpoint"),
             Transport::Stdio => t!("stdio-server"),
         };
         let always = [
             (place, code(&system.endpoint)),
-            (t!("field-auth_kind"), word(system.auth_kind).into_any()),
+            (t!("field-auth_kind"), word(system.auth_kind).into_html()),
         ];
         always.into_iter().chain(headers).collect()
     }
 }
 
 /// With auth `url`, the credential holds the address.
-fn wiring(typed: &Params, stored: Option<&McpSystem>) -> Result<Value, FieldError> {
+fn wiring(typed: &Params, stored: Option<&McpSystem>) -> Result<Body<AnyConnector>, FieldError> {
     let auth_kind: AuthKind = typed.parsed("auth_kind").ok_or(Flaw::Required.at("auth_kind"))?;
     let kept = stored.filter(|stored| stored.auth_kind == auth_kind);
     let may_be_blank = kept.is_some() || auth_kind == AuthKind::Oauth;
@@ -62,5 +66,5 @@ fn wiring(typed: &Params, stored: Option<&McpSystem>) -> Result<Value, FieldErro
         (None, _) => return Err(Flaw::Required.at(field)),
     };
     let headers = system::typed_headers(typed)?;
-    Ok(json!({"endpoint": endpoint, "auth_kind": auth_kind, "headers": headers}))
+    Ok(body!((NewMcpServer, McpServerPatch) { endpoint, auth_kind, headers }).into())
 }

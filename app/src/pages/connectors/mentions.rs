@@ -19,9 +19,10 @@ impl Mentions {
         connections: &[ConnectionReport],
         directory: &Directory,
     ) -> Result<Self, Problem> {
-        let mut grants: Vec<Grant> = visit.all("/v1/tool-grants").await?;
-        let reports: Vec<ApprovalPolicyReport> = visit.all("/v1/approval-policies").await?;
-        let settings: Settings = visit.get("/v1/settings").await?;
+        let reports = visit.list_grants().all().await?;
+        let mut grants: Vec<Grant> = reports.into_iter().map(|it| it.grant).collect();
+        let reports: Vec<ApprovalPolicyReport> = visit.list_approval_policies().all().await?;
+        let settings: Settings = visit.read_settings().await?;
 
         let names = |pattern: &Pattern| pattern.head() == Some(slug);
         let in_rules = |rules: &[HitlRule]| rules.iter().any(|rule| names(&rule.tool_pattern));
@@ -43,7 +44,7 @@ impl Mentions {
     }
 
     /// Each with a link to where it is changed. `None` if nothing names the connector.
-    pub fn list(&self, directory: &Directory) -> Option<AnyView> {
+    pub fn list(&self, directory: &Directory) -> Option<Html> {
         let grants = self.grants.iter().map(|it| {
             let pattern = link(rules_on("grants", it.agent_id, it.node_id), code(&it.tool_pattern));
             dotted([pattern, directory.subject(it.agent_id, it.node_id)])
@@ -61,7 +62,7 @@ impl Mentions {
         let settings = self.in_settings.then(|| link("/admin?tab=settings", t!("whole-tenant")));
         let projects =
             self.projects.iter().map(|it| link(format!("/projects/{}", it.id), name(&it.name)));
-        let kinds: [(String, Vec<AnyView>); 5] = [
+        let kinds: [(String, Vec<Html>); 5] = [
             (t!("integrations-grants"), grants.collect()),
             (t!("integrations-policies"), policies.collect()),
             (t!("agents"), manifests.collect()),
@@ -76,11 +77,10 @@ impl Mentions {
 
 /// The projects that have given the connector to an agent.
 async fn giving(visit: &Visit, slug: &str) -> Result<Vec<Project>, Problem> {
-    let projects: Vec<Project> = visit.all("/v1/projects").await?;
+    let projects: Vec<Project> = visit.list_projects().all().await?;
     let mut giving = Vec::new();
     for project in projects {
-        let path = format!("/v1/projects/{}/engagements", project.id);
-        let hired: Vec<Engagement> = visit.all(&path).await?;
+        let hired: Vec<Engagement> = visit.list_engagements(project.id).all().await?;
         if hired.iter().flat_map(|it| &it.connectors).any(|given| *given.slug == *slug) {
             giving.push(project);
         }

@@ -46,13 +46,13 @@ async fn page(visit: Visit) -> Answer {
 
 pub async fn by_slug(visit: &Visit, slug: &str) -> Result<ConnectorReport, Reply> {
     let slug: Slug = slug.parse().map_err(|_| not_found())?;
-    let found: Page<ConnectorReport> = visit.get(&format!("/v1/integrations?slug={slug}")).await?;
+    let found: Page<ConnectorReport> = visit.list_integrations().param("slug", slug).await?;
     found.data.into_iter().next().ok_or_else(not_found)
 }
 
 async fn cards(visit: Visit) -> Answer {
     let page: Page<ConnectorReport> =
-        visit.get(&visit.query.only(&["cursor"]).at("/v1/integrations")).await?;
+        visit.list_integrations().after(visit.query.get("cursor")).await?;
     show(move || {
         let tiles = page.data.iter().map(|it| connector_tile(it, format!("/tools/{}", it.slug)));
         let cards = match page.data.is_empty() {
@@ -63,10 +63,10 @@ async fn cards(visit: Visit) -> Answer {
     })
 }
 
-pub fn connector_tile(connector: &ConnectorReport, to: String) -> AnyView {
+pub fn connector_tile(connector: &ConnectorReport, to: String) -> Html {
     let count = connector.tool_count;
     let facts = [
-        word(connector.system.source()).into_any(),
+        word(connector.system.source()).into_html(),
         code(&connector.slug),
         say!("tool-count", count = count),
     ];
@@ -74,13 +74,13 @@ pub fn connector_tile(connector: &ConnectorReport, to: String) -> AnyView {
     tile(to, name(&connector.name), (soft(dotted(facts)), row(badges(connector)), cause))
 }
 
-fn badges(connector: &ConnectorReport) -> AnyView {
+fn badges(connector: &ConnectorReport) -> Html {
     let manual = (!connector.system.is_swept())
         .then(|| badge(Tone::Plain, Icon::Ring, t!("manual-check-only")));
-    (health(&connector.health), manual, state(connector.status), held(connector)).into_any()
+    (health(&connector.health), manual, state(connector.status), held(connector)).into_html()
 }
 
-pub fn held(connector: &ConnectorReport) -> Option<AnyView> {
+pub fn held(connector: &ConnectorReport) -> Option<Html> {
     let count = connector.held_for_review;
     (count > 0).then(|| badge(Tone::Wait, Icon::Clock, t!("held-for-review", count = count)))
 }
@@ -99,11 +99,11 @@ pub async fn needs_another_reviewer(
     connector: &ConnectorReport,
 ) -> Result<bool, Problem> {
     let is_mine = is_own_submission(visit, connector);
-    Ok(is_mine && visit.get::<Settings>("/v1/settings").await?.two_person_review)
+    Ok(is_mine && visit.read_settings().await?.two_person_review)
 }
 
 /// For a confirmation: the agents that would lose tools.
-fn dependants(users: &[AgentUse]) -> Option<AnyView> {
+fn dependants(users: &[AgentUse]) -> Option<Html> {
     let names = listed(users.iter().map(|user| name(&user.name)));
     (!users.is_empty()).then(|| paragraph(say!("agents-would-lose", agents = names)))
 }

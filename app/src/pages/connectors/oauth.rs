@@ -3,15 +3,17 @@
 use crate::pages::prelude::*;
 
 const ELSEWHERE: &str = "/tools";
+const LEAVING: &str = "/oauth/leaving";
 
 pub fn routes() -> Router {
     Router::new()
+        .route(LEAVING, get(leaving))
         .route("/connections/{id}/sign-in", post(submit))
         .route(OAUTH_CALLBACK, get(finish))
 }
 
 /// The fields and the button, for a form whose action goes on to [`begin`].
-pub fn controls(form: &Form) -> AnyView {
+pub fn controls(form: &Form) -> Html {
     let back = code(visit().public_url.link(OAUTH_CALLBACK));
     let id = form.field("client_id").label("oauth-client-id").optional();
     let secret = form.field("client_secret").label("oauth-client-secret").optional();
@@ -21,26 +23,37 @@ pub fn controls(form: &Form) -> AnyView {
     ));
     let scopes = form.field("scopes").label("oauth-scopes").optional().code();
     let press = row(choice(Weight::Plain, "intent", "sign_in", t!("sign-in")));
-    view! { <div class="part">{client}{scopes}{press}</div> }.into_any()
+    view! { <div class="part">{client}{scopes}{press}</div> }.into_html()
 }
 
 /// On a connection.
-pub fn form(id: ConnectionId) -> AnyView {
+pub fn form(id: ConnectionId) -> Html {
     let form = Form::new(format!("/connections/{id}/sign-in"));
     form.folded(t!("oauth-sign-in"), controls(&form))
 }
 
 /// A fact about a connection.
-pub fn signed_in(report: &OauthReport) -> AnyView {
+pub fn signed_in(report: &OauthReport) -> Html {
     say!("oauth-signed-in", provider = code(&report.issuer))
 }
 
 /// Shows a link to the provider. A redirect would break the policy that keeps forms to this site,
 /// and the server chose the provider, so the admin should see which it is.
 pub async fn begin(visit: &Visit, id: ConnectionId, return_to: String) -> Answer {
-    let typed = visit.typed.json(&["client_id", "client_secret", "scopes"]);
-    let path = format!("/v1/connections/{id}/oauth");
-    let begun: OauthSignIn = visit.ask(&path, with(typed, "return_to", &return_to)).await?;
+    let typed = &visit.typed;
+    let new = body!(NewOauthSignIn {
+        client_id: typed.given("client_id"),
+        client_secret: typed.given("client_secret"),
+        scopes: typed.given("scopes"),
+        return_to,
+    });
+    let page = Params::default().and("back", &return_to).at(LEAVING);
+    show_once_at(page, visit.begin_oauth(id, new).await?)
+}
+
+async fn leaving(visit: Visit) -> Answer {
+    let return_to = local_or(visit.query.get("back"), ELSEWHERE);
+    let Some(begun) = visit.issued::<OauthSignIn>() else { return go(return_to) };
     show(move || {
         let (url, scopes) = (&begun.authorization_url, &begun.scopes);
         let asked = (!scopes.is_empty())
@@ -60,15 +73,24 @@ async fn submit(visit: Visit, Path(id): Path<ConnectionId>) -> Answer {
 }
 
 async fn finish(visit: Visit) -> Answer {
-    let answer = visit.query.json(&["code", "iss", "error", "error_description"]);
-    let answer = with(answer, "state", visit.query.get("state"));
     // It always comes from another site. What shows that it was asked for is its `state`.
     let rest = visit.without_origin();
-    let outcome: OauthOutcome = rest.ask("/v1/oauth/callback", answer).await?;
+    let outcome: OauthOutcome = rest.finish_oauth(callback(&visit.query)).await?;
     let back = local_or(outcome.return_to.as_deref().unwrap_or_default(), ELSEWHERE);
     let Some(problem) = outcome.problem else { return done_at(back, "done-oauth") };
     show(move || {
         let why = summary(&problem, &Fields::default());
         Sheet::new(t!("oauth-sign-in")).body((why, row(button_link(back.clone(), t!("back")))))
+    })
+}
+
+/// Reads what a provider sent the browser back with.
+pub fn callback(query: &Params) -> Body<OauthCallback> {
+    body!(OauthCallback {
+        state: query.get("state"),
+        code: query.given("code"),
+        iss: query.given("iss"),
+        error: query.given("error"),
+        error_description: query.given("error_description"),
     })
 }

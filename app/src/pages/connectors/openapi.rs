@@ -12,7 +12,7 @@ pub const SAVED: &str = "http_credential_id";
 pub struct OpenApi;
 
 impl Kind for OpenApi {
-    fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> AnyView {
+    fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> Html {
         let api = stored.and_then(System::openapi);
         let base_url = form.field("base_url").label("api-base-url");
         let base_url = base_url.values(api.map(|it| &it.base_url)).code();
@@ -26,7 +26,7 @@ impl Kind for OpenApi {
             true => soft(t!("api-shares-credential")),
             false => system::authentication(form, &AUTH_KINDS, stored, with_credential),
         };
-        (base_url, spec_url, spec.lines(), authentication).into_any()
+        (base_url, spec_url, spec.lines(), authentication).into_html()
     }
 
     fn body(
@@ -34,36 +34,46 @@ impl Kind for OpenApi {
         typed: &Params,
         stored: Option<&System>,
         with_credential: bool,
-    ) -> Result<Value, FieldError> {
+    ) -> Result<Body<AnyConnector>, FieldError> {
         let was_pasted = stored.and_then(System::openapi).is_some_and(|it| it.spec_url.is_none());
         if !(was_pasted || typed.has("spec_url") || typed.has("spec")) {
             return Err(Flaw::Required.at("spec_url"));
         }
-        let body = with(typed.json(&["spec_url", "spec"]), "base_url", typed.get("base_url"));
-        if shares_a_credential(stored) {
-            return Ok(body);
-        } else if let Some(saved) = typed.given(SAVED) {
-            return Ok(with(body, SAVED, saved));
+        let mut body = body!((NewOpenApiConnector, OpenApiConnectorPatch) {
+            base_url: typed.get("base_url"),
+            spec_url: typed.given("spec_url"),
+            spec: typed.given("spec"),
+        });
+        if !shares_a_credential(stored) {
+            body = match typed.given(SAVED) {
+                Some(http_credential_id) => {
+                    body!((NewOpenApiConnector, OpenApiConnectorPatch) { http_credential_id, ..body })
+                }
+                None => {
+                    let auth_kind = system::typed_auth_kind(typed, stored, with_credential)?;
+                    body!((NewOpenApiConnector, OpenApiConnectorPatch) { auth_kind, ..body })
+                }
+            };
         }
-        Ok(with(body, "auth_kind", system::typed_auth_kind(typed, stored, with_credential)?))
+        Ok(body.into())
     }
 
-    fn facts(&self, stored: &System) -> Vec<(String, AnyView)> {
+    fn facts(&self, stored: &System) -> Vec<(String, Html)> {
         let Some(api) = stored.openapi() else { return Vec::new() };
         let document = match &api.spec_url {
             Some(url) => code(url),
-            None => t!("spec-pasted").into_any(),
+            None => t!("spec-pasted").into_html(),
         };
         vec![
             (t!("api-base-url"), code(&api.base_url)),
             (t!("spec-source"), document),
-            (t!("field-auth_kind"), word(api.auth_kind).into_any()),
+            (t!("field-auth_kind"), word(api.auth_kind).into_html()),
         ]
     }
 }
 
 /// For a new import, in place of a credential of its own.
-pub fn saved_credential(form: &Form, saved: &[HttpCredential]) -> Option<AnyView> {
+pub fn saved_credential(form: &Form, saved: &[HttpCredential]) -> Option<Html> {
     let named = saved.iter().map(|it| (it.id.to_string(), plain(&it.name)));
     let offered = or_none(t!("api-no-saved-credential"), named.collect());
     (!saved.is_empty()).then(|| form.field(SAVED).label("api-saved-credential").select(offered))

@@ -10,7 +10,7 @@ pub fn routes() -> Router {
     Router::new().route("/connectors/{id}/policy", post(save))
 }
 
-pub fn card(form: &Form, connector: &ConnectorReport, tools: &[ReviewedTool]) -> AnyView {
+pub fn card(form: &Form, connector: &ConnectorReport, tools: &[ReviewedTool]) -> Html {
     if tools.is_empty() {
         let next = button_link(
             format!("/tools/{}?tab=connections", connector.slug),
@@ -22,12 +22,12 @@ pub fn card(form: &Form, connector: &ConnectorReport, tools: &[ReviewedTool]) ->
     let rows = tools.iter().map(|tool| entry(form, connector, tool)).collect_view();
     let content = match visit().is_admin() {
         true => list((rows, footer())),
-        false => rows.into_any(),
+        false => rows.into_html(),
     };
     crate::ui::card(t!("tool-policy"), content)
 }
 
-pub fn footer() -> AnyView {
+pub fn footer() -> Html {
     pad(row((soft(t!("recorded-as-you")), end(button(Weight::Primary, t!("save-policy"))))))
 }
 
@@ -41,7 +41,7 @@ pub fn policies() -> Vec<Choice> {
     ToolPolicy::iter().map(|policy| (policy.to_string(), t!(format!("choose-{policy}")))).collect()
 }
 
-fn entry(form: &Form, connector: &ConnectorReport, tool: &ReviewedTool) -> AnyView {
+fn entry(form: &Form, connector: &ConnectorReport, tool: &ReviewedTool) -> Html {
     let ReviewedTool { definition, fingerprint, policy, limits, redact, held, .. } = tool;
     let may_change = visit().is_admin() && held.is_none();
     let choice = match held {
@@ -79,7 +79,7 @@ async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
             ["policy", was, ..] if choice == was => {}
             ["policy", _, _, name] if choice == REMOVE => remove.push(name),
             ["policy", _, fingerprint, name] => {
-                tools.push(json!({"name": name, "fingerprint": fingerprint, "policy": choice}));
+                tools.push(body!(ToolReview { name, fingerprint, policy: choice }));
             }
             _ => {}
         }
@@ -87,7 +87,7 @@ async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
     if tools.is_empty() && remove.is_empty() {
         return done("done-nothing");
     }
-    let review = json!({"tools": tools, "remove": remove});
-    visit.put(&format!("/v1/integrations/{id}/tool-policy"), review).await?;
+    let review = body!(Review { tools, remove });
+    visit.review_integration_tools(id, review).await?;
     done("done-review")
 }

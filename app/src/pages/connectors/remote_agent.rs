@@ -8,10 +8,10 @@ const AUTH_KINDS: [AuthKind; 3] = [AuthKind::None, AuthKind::ApiKey, AuthKind::B
 pub struct RemoteAgent;
 
 impl Kind for RemoteAgent {
-    fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> AnyView {
+    fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> Html {
         let card_url = stored.and_then(System::a2a).map(|it| &it.card_url);
         let card_url = form.field("card_url").values(card_url).code();
-        (card_url, system::authentication(form, &AUTH_KINDS, stored, with_credential)).into_any()
+        (card_url, system::authentication(form, &AUTH_KINDS, stored, with_credential)).into_html()
     }
 
     fn body(
@@ -19,15 +19,16 @@ impl Kind for RemoteAgent {
         typed: &Params,
         stored: Option<&System>,
         with_credential: bool,
-    ) -> Result<Value, FieldError> {
+    ) -> Result<Body<AnyConnector>, FieldError> {
         let auth_kind = system::typed_auth_kind(typed, stored, with_credential)?;
-        Ok(json!({"card_url": typed.get("card_url"), "auth_kind": auth_kind}))
+        let card_url = typed.get("card_url");
+        Ok(body!((NewRemoteAgent, RemoteAgentPatch) { card_url, auth_kind }).into())
     }
 
-    fn facts(&self, stored: &System) -> Vec<(String, AnyView)> {
+    fn facts(&self, stored: &System) -> Vec<(String, Html)> {
         vec![
             (t!("field-card_url"), code(stored.place())),
-            (t!("field-auth_kind"), word(stored.auth_kind()).into_any()),
+            (t!("field-auth_kind"), word(stored.auth_kind()).into_html()),
         ]
     }
 }

@@ -9,17 +9,17 @@ pub fn routes() -> Router {
         .route("/connectors/{id}/delete", post(delete))
 }
 
-pub fn tab(connector: &ConnectorReport, users: &[AgentUse], mentions: Option<AnyView>) -> AnyView {
+pub fn tab(connector: &ConnectorReport, users: &[AgentUse], mentions: Option<Html>) -> Html {
     let ConnectorReport { id, system, .. } = connector;
-    let form = Form::editing(format!("/connectors/{id}/settings"));
+    let form = Form::editing(format!("/connectors/{id}/settings"), connector.version);
     let kind = kind::of(system.kind());
     let wiring = match system::why_fixed(connector) {
         None => {
             let fields =
                 (kind.fields(&form, Some(system), false), kind.details(&form, Some(system)));
-            (hidden("kind", system.kind()), fields).into_any()
+            (hidden("kind", system.kind()), fields).into_html()
         }
-        Some(why) => (facts(kind.facts(system)), why).into_any(),
+        Some(why) => (facts(kind.facts(system)), why).into_html(),
     };
     let timeout = form.field("timeout_seconds").value(connector.timeout_seconds).number();
     let cap = form.field("max_concurrent_calls").value(connector.max_concurrent_calls).number();
@@ -38,21 +38,24 @@ pub fn tab(connector: &ConnectorReport, users: &[AgentUse], mentions: Option<Any
 
 async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
     let typed = &visit.typed;
-    let connector: ConnectorReport = visit.get(&format!("/v1/integrations/{id}")).await?;
+    let connector: ConnectorReport = visit.read_integration(id).await?;
     let system = &connector.system;
     // Only the form of a draft has the fields of its kind.
-    let mut patch = match typed.has("kind") {
+    let of_kind = match typed.has("kind") {
         true => kind::of(system.kind()).body(typed, Some(system), false)?,
-        false => json!({}),
+        false => Body::default(),
     };
-    patch = with(patch, "name", typed.get("name"));
-    patch = with(patch, "timeout_seconds", typed.get("timeout_seconds"));
-    patch = with(patch, "max_concurrent_calls", typed.given("max_concurrent_calls"));
-    visit.patch(&kind::path(&connector), patch).await?;
+    let patch = body!(AnyConnector {
+        name: typed.get("name"),
+        timeout_seconds: typed.get("timeout_seconds"),
+        max_concurrent_calls: typed.given("max_concurrent_calls"),
+        ..of_kind
+    });
+    visit.update_connector(&connector, patch).if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 async fn delete(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
-    visit.delete(&format!("/v1/integrations/{id}")).await?;
+    visit.delete_integration(id).await?;
     done_at("/tools", "done-deleted")
 }

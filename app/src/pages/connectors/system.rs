@@ -4,7 +4,7 @@ use super::oauth;
 use crate::pages::prelude::*;
 
 /// Why these fields cannot be changed here, if they cannot.
-pub fn why_fixed(connector: &ConnectorReport) -> Option<AnyView> {
+pub fn why_fixed(connector: &ConnectorReport) -> Option<Html> {
     match (connector.system.mcp().map(|mcp| mcp.transport), connector.status) {
         (Some(Transport::Stdio), _) => Some(soft(t!("wiring-stdio"))),
         (_, ConnectorStatus::Draft) => None,
@@ -14,13 +14,13 @@ pub fn why_fixed(connector: &ConnectorReport) -> Option<AnyView> {
 
 /// The stylesheet shows the fields that the chosen way of authenticating needs. With `url` the
 /// address is itself the credential, so the wizard takes it in a field that is never filled in.
-pub fn fields(form: &Form, system: Option<&McpSystem>, with_credential: bool) -> AnyView {
+pub fn fields(form: &Form, system: Option<&McpSystem>, with_credential: bool) -> Html {
     let auth_kind = system.map_or(AuthKind::None, |system| system.auth_kind);
     let offered = AuthKind::iter().filter(|kind| *kind != AuthKind::Password);
     let auth = form.field("auth_kind").value(auth_kind).select(choices(offered));
     let endpoint = form.field("endpoint").values(system.map(|system| &system.endpoint)).code();
     if !with_credential {
-        return (auth, endpoint).into_any();
+        return (auth, endpoint).into_html();
     }
     let credential = |kind| credential(form, kind, system.is_some_and(|it| it.auth_kind == kind));
     // The two kinds share one field.
@@ -35,7 +35,7 @@ pub fn fields(form: &Form, system: Option<&McpSystem>, with_credential: bool) ->
             <div data-for="url">{credential(AuthKind::Url)}</div>
         </div>
     }
-    .into_any()
+    .into_html()
 }
 
 /// The choice among `offered`, and the credential that the chosen one needs.
@@ -44,7 +44,7 @@ pub fn authentication(
     offered: &[AuthKind],
     stored: Option<&System>,
     with_credential: bool,
-) -> AnyView {
+) -> Html {
     let stored = stored.map(System::auth_kind);
     let auth = form.field("auth_kind").value(stored.unwrap_or(AuthKind::None));
     let auth = auth.select(choices(offered.iter().copied()));
@@ -53,7 +53,7 @@ pub fn authentication(
         Some(view! { <div data-for=kind.to_string()>{field}</div> })
     });
     let credentials = credentials.collect_view();
-    view! { <div class="authentication">{auth}{credentials}</div> }.into_any()
+    view! { <div class="authentication">{auth}{credentials}</div> }.into_html()
 }
 
 /// What was chosen there. With `with_credential`, a new choice needs its credential.
@@ -71,11 +71,12 @@ pub fn typed_auth_kind(
 }
 
 /// Stands above the field for a token, which is the other way in.
-pub fn sign_in(form: &Form) -> AnyView {
-    view! { <div class="part">{oauth::controls(form)}{soft(t!("oauth-or-token"))}</div> }.into_any()
+pub fn sign_in(form: &Form) -> Html {
+    view! { <div class="part">{oauth::controls(form)}{soft(t!("oauth-or-token"))}</div> }
+        .into_html()
 }
 
-pub fn headers(form: &Form, system: Option<&McpSystem>) -> AnyView {
+pub fn headers(form: &Form, system: Option<&McpSystem>) -> Html {
     let lines = system
         .into_iter()
         .flat_map(|it| &it.headers)
@@ -84,7 +85,7 @@ pub fn headers(form: &Form, system: Option<&McpSystem>) -> AnyView {
 }
 
 /// With `may_keep`, a blank field keeps the credential that is stored.
-pub fn credential(form: &Form, auth_kind: AuthKind, may_keep: bool) -> Option<AnyView> {
+pub fn credential(form: &Form, auth_kind: AuthKind, may_keep: bool) -> Option<Html> {
     let key = credential_key(auth_kind)?;
     let field = form.field(key).label(&format!("credential-{key}"));
     let field = if may_keep {
@@ -112,10 +113,11 @@ pub fn credential_key(auth_kind: AuthKind) -> Option<&'static str> {
 }
 
 /// `None` if the field was left blank.
-pub fn typed_credentials(typed: &Params, auth_kind: AuthKind) -> Option<Value> {
+pub fn typed_credentials(typed: &Params, auth_kind: AuthKind) -> Option<Body<Credentials>> {
     let mut keys = vec![credential_key(auth_kind)?];
     keys.extend((auth_kind == AuthKind::Password).then_some("username"));
-    keys.iter().any(|key| typed.has(key)).then(|| typed.json(&keys))
+    let with = |body: Body<Credentials>, key: &&str| body.with(key, &typed.given(key));
+    keys.iter().any(|key| typed.has(key)).then(|| keys.iter().fold(Body::default(), with))
 }
 
 pub fn typed_headers(typed: &Params) -> Result<Value, FieldError> {
@@ -131,11 +133,11 @@ pub fn typed_headers(typed: &Params) -> Result<Value, FieldError> {
 /// typed there to a connection.
 pub trait Kind: Sync {
     /// Where the system is, and how Bawwab is let in.
-    fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> AnyView;
+    fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> Html;
 
     /// The fields that follow the connector's name.
-    fn details(&self, _form: &Form, _stored: Option<&System>) -> AnyView {
-        ().into_any()
+    fn details(&self, _form: &Form, _stored: Option<&System>) -> Html {
+        ().into_html()
     }
 
     /// Both, as the body that creates or changes the connector.
@@ -144,8 +146,8 @@ pub trait Kind: Sync {
         typed: &Params,
         stored: Option<&System>,
         with_credential: bool,
-    ) -> Result<Value, FieldError>;
+    ) -> Result<Body<AnyConnector>, FieldError>;
 
     /// Both, where they can no longer be changed.
-    fn facts(&self, stored: &System) -> Vec<(String, AnyView)>;
+    fn facts(&self, stored: &System) -> Vec<(String, Html)>;
 }

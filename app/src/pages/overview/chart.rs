@@ -6,7 +6,7 @@ use crate::pages::prelude::*;
 
 const OUTCOMES: [&str; 4] = ["succeeded", "held", "failed", "refused"];
 
-pub fn of(hours: &[HourOfCalls]) -> AnyView {
+pub fn of(hours: &[HourOfCalls]) -> Html {
     let tallest = hours.iter().map(total).max().unwrap_or(0);
     if tallest == 0 {
         return empty(t!("no-calls-today"), button_link("/runs", t!("runs")));
@@ -17,7 +17,7 @@ pub fn of(hours: &[HourOfCalls]) -> AnyView {
     });
     let bars = hours.iter().zip(0u32..).map(|(hour, place)| bar(hour, place, tallest));
     let busy = hours.iter().rev().filter(|hour| total(hour) > 0).map(|hour| {
-        let [succeeded, held, failed, refused] = counts(hour).map(IntoAny::into_any);
+        let [succeeded, held, failed, refused] = counts(hour).map(IntoHtml::into_html);
         [code(hour.start.format("%H:%M")), succeeded, held, failed, refused]
     });
     let headings =
@@ -34,17 +34,17 @@ pub fn of(hours: &[HourOfCalls]) -> AnyView {
             {disclosure(t!("chart-table"), table(headings, busy))}
         </figure>
     }
-    .into_any()
+    .into_html()
 }
 
-fn bar(hour: &HourOfCalls, place: u32, tallest: u32) -> AnyView {
+fn bar(hour: &HourOfCalls, place: u32, tallest: u32) -> Html {
     let mut top = tallest;
     let parts = OUTCOMES.into_iter().zip(counts(hour)).filter(|(_, count)| *count > 0);
     let parts = parts.map(|(outcome, count)| {
         top -= count;
         view! { <rect class=outcome x=place * 10 + 1 y=top width="8" height=count/> }
     });
-    parts.collect_view().into_any()
+    parts.collect_view().into_html()
 }
 
 fn counts(hour: &HourOfCalls) -> [u32; 4] {

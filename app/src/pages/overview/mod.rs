@@ -9,11 +9,11 @@ pub fn routes() -> Router {
 }
 
 async fn page(visit: Visit) -> Answer {
-    let connectors: Vec<ConnectorReport> = visit.all("/v1/integrations").await?;
-    let activity: Activity = visit.get("/v1/activity").await?;
-    let runs: Page<Run> = visit.get("/v1/runs?limit=1").await?;
+    let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
+    let activity: Activity = visit.read_activity().await?;
+    let runs: Page<Run> = visit.list_runs().param("limit", 1).await?;
     let is_new = visit.is_admin() && runs.data.is_empty();
-    let agents: Vec<Agent> = if is_new { visit.all("/v1/agents").await? } else { Vec::new() };
+    let agents: Vec<Agent> = if is_new { visit.list_agents().all().await? } else { Vec::new() };
     let (waiting, asked) = visit.session.as_ref().map_or((0, 0), |it| (it.waiting, it.questions));
     show(move || {
         let calls = (waiting > 0).then(|| {
@@ -25,17 +25,17 @@ async fn page(visit: Visit) -> Answer {
         });
         let questions = (asked > 0).then(|| {
             let pending = badge(Tone::Wait, Icon::Key, t!("question-pending"));
-            need("/approvals".to_owned(), t!("question-waits").into_any(), pending)
+            need("/approvals".to_owned(), t!("question-waits").into_html(), pending)
         });
         let systems = connectors.iter().flat_map(needs_of);
         let unknown = activity.unknown_outcomes.iter().map(|step| {
             let what = say!("needs-checking", tool = code(&step.tool), when = ago(step.at));
             need(format!("/runs/{}", step.run_id), what, state(ApprovalStatus::OutcomeUnknown))
         });
-        let needs: Vec<AnyView> =
+        let needs: Vec<Html> =
             calls.into_iter().chain(questions).chain(systems).chain(unknown).collect();
         let needs =
-            if needs.is_empty() { empty(t!("nothing-needed"), ()) } else { needs.into_any() };
+            if needs.is_empty() { empty(t!("nothing-needed"), ()) } else { needs.into_html() };
         let body = (
             is_new.then(|| first_steps(&connectors, &agents)),
             card(t!("needs-attention"), live("needs", needs)),
@@ -45,7 +45,7 @@ async fn page(visit: Visit) -> Answer {
     })
 }
 
-fn needs_of(connector: &ConnectorReport) -> Vec<AnyView> {
+fn needs_of(connector: &ConnectorReport) -> Vec<Html> {
     let say = |key: &str| say!(key, connector = name(&connector.name));
     let path = format!("/tools/{}", connector.slug);
     let drifted =
@@ -61,12 +61,12 @@ fn needs_of(connector: &ConnectorReport) -> Vec<AnyView> {
     [drifted, in_review, down, exposed].into_iter().flatten().collect()
 }
 
-fn need(to: String, what: AnyView, state: AnyView) -> AnyView {
-    view! { <a class="item" href=to>{row((paragraph(what), end(state)))}</a> }.into_any()
+fn need(to: String, what: Html, state: Html) -> Html {
+    view! { <a class="item" href=to>{row((paragraph(what), end(state)))}</a> }.into_html()
 }
 
 /// The way to a first call. Only the next step has a button.
-fn first_steps(connectors: &[ConnectorReport], agents: &[Agent]) -> AnyView {
+fn first_steps(connectors: &[ConnectorReport], agents: &[Agent]) -> Html {
     let connected = connectors.iter().find(|it| it.health.health == Health::Connected);
     let published = agents.iter().find(|agent| agent.published.is_some());
     let (place, to) = match (connected, published) {

@@ -21,10 +21,10 @@ struct Detail {
 
 async fn page(visit: Visit, Path(id): Path<ProjectId>) -> Answer {
     let detail = Detail {
-        project: visit.get(&format!("/v1/projects/{id}")).await?,
-        engagements: visit.all(&format!("/v1/projects/{id}/engagements")).await?,
-        connectors: visit.all("/v1/integrations").await?,
-        users: visit.all("/v1/users").await?,
+        project: visit.read_project(id).await?,
+        engagements: visit.list_engagements(id).all().await?,
+        connectors: visit.list_integrations().all().await?,
+        users: visit.list_users().all().await?,
         directory: Directory::load(&visit).await?,
     };
     show(move || detail.sheet())
@@ -38,7 +38,7 @@ impl Detail {
         let runs = button_link(format!("/runs?project_id={}", project.id), t!("runs"));
         let hired = match self.engagements.is_empty() {
             true => empty(t!("project-no-agents"), ()),
-            false => self.engagements.iter().map(|it| self.entry(it)).collect_view().into_any(),
+            false => self.engagements.iter().map(|it| self.entry(it)).collect_view().into_html(),
         };
         Sheet::new(&project.name)
             .back("/projects", t!("projects"))
@@ -47,7 +47,7 @@ impl Detail {
             .body((card(t!("project-agents"), hired), visit.is_admin().then(|| self.settings())))
     }
 
-    fn entry(&self, engagement: &Engagement) -> AnyView {
+    fn entry(&self, engagement: &Engagement) -> Html {
         let Engagement { id, project_id, agent_id, connectors, .. } = engagement;
         let tokens = format!("/agents/{agent_id}?tab=tokens");
         let tokens = visit().is_admin().then(|| button_link(tokens, t!("agent-tab-tokens")));
@@ -67,7 +67,7 @@ impl Detail {
         item((headline(self.directory.agent(*agent_id), (), (tokens, changes)), given))
     }
 
-    fn given(&self, given: &EngagedConnector) -> AnyView {
+    fn given(&self, given: &EngagedConnector) -> Html {
         let connector = self.connectors.iter().find(|it| it.slug == given.slug);
         let title = connector.map_or_else(|| code(&given.slug), |it| name(&it.name));
         let scope = match connector.and_then(|it| it.system.scope()) {
@@ -78,9 +78,9 @@ impl Detail {
         dotted([link(format!("/tools/{}", given.slug), title), scope])
     }
 
-    fn settings(&self) -> AnyView {
+    fn settings(&self) -> Html {
         let project = &self.project;
-        let form = Form::editing(format!("/projects/{}/settings", project.id));
+        let form = Form::editing(format!("/projects/{}/settings", project.id), project.version);
         let fields =
             (controls(&form, Some(project), &self.users), button(Weight::Primary, t!("save")));
         let question = paragraph(say!("project-delete-question", project = name(&project.name)));
@@ -93,16 +93,16 @@ impl Detail {
 }
 
 async fn save(visit: Visit, Path(id): Path<ProjectId>) -> Answer {
-    visit.patch(&format!("/v1/projects/{id}"), body(&visit.typed)).await?;
+    visit.update_project(id, body(&visit.typed).for_patch()).if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 async fn delete(visit: Visit, Path(id): Path<ProjectId>) -> Answer {
-    visit.delete(&format!("/v1/projects/{id}")).await?;
+    visit.delete_project(id).await?;
     done_at("/projects", "done-deleted")
 }
 
 async fn dismiss(visit: Visit, Path((id, engagement)): Path<(ProjectId, EngagementId)>) -> Answer {
-    visit.delete(&format!("/v1/projects/{id}/engagements/{engagement}")).await?;
+    visit.delete_engagement(id, engagement).await?;
     done("done-engagement-ended")
 }

@@ -17,7 +17,7 @@ struct Terms {
 }
 
 async fn page(visit: Visit, Path(id): Path<ProjectId>) -> Answer {
-    let project: Project = visit.get(&format!("/v1/projects/{id}")).await?;
+    let project: Project = visit.read_project(id).await?;
     if !may_hire(&visit, &project) {
         return Err(Code::Forbidden.because("Only an admin or the project's lead hires.").into());
     }
@@ -52,9 +52,8 @@ impl Terms {
     async fn load(visit: &Visit, project: ProjectId, agent: AgentId) -> Result<Self, Problem> {
         let engagement = engagement_of(visit, project, agent).await?;
         let mut connectors = Vec::new();
-        for connector in visit.all::<ConnectorReport>("/v1/integrations").await? {
-            let users: Vec<AgentUse> =
-                visit.all(&format!("/v1/integrations/{}/agents", connector.id)).await?;
+        for connector in visit.list_integrations().all().await? {
+            let users: Vec<AgentUse> = visit.list_integration_agents(connector.id).all().await?;
             if users.iter().any(|user| user.agent_id == agent)
                 || engagement.as_ref().is_some_and(|it| it.connector(&connector.slug).is_some())
             {
@@ -64,20 +63,22 @@ impl Terms {
         Ok(Self { agent, engagement, connectors })
     }
 
-    fn card(&self, project: ProjectId, directory: &Directory) -> AnyView {
+    fn card(&self, project: ProjectId, directory: &Directory) -> Html {
         let title = say!("hire-terms", agent = directory.agent(self.agent));
         if self.connectors.is_empty() {
             let next = button_link(format!("/agents/{}", self.agent), t!("view-systems"));
             return card(title, empty(t!("hire-no-connectors"), next));
         }
-        let form = Form::editing(format!("/projects/{project}/hire/{}", self.agent));
-        let entries: Vec<AnyView> =
-            self.connectors.iter().map(|it| self.entry(&form, it)).collect();
+        let form = Form::editing(
+            format!("/projects/{project}/hire/{}", self.agent),
+            self.engagement.as_ref().map_or(0, |it| it.version),
+        );
+        let entries: Vec<Html> = self.connectors.iter().map(|it| self.entry(&form, it)).collect();
         let label = if self.engagement.is_some() { t!("save") } else { t!("hire-confirm") };
         card(title, form.wrap(list((entries, pad(row(end(button(Weight::Primary, label))))))))
     }
 
-    fn entry(&self, form: &Form, connector: &ConnectorReport) -> AnyView {
+    fn entry(&self, form: &Form, connector: &ConnectorReport) -> Html {
         let slug = &connector.slug;
         let given = self.engagement.as_ref().and_then(|it| it.connector(slug));
         let tick = form.field(&format!("given:{slug}")).titled(&connector.name);
@@ -95,7 +96,7 @@ async fn engagement_of(
     project: ProjectId,
     agent: AgentId,
 ) -> Result<Option<Engagement>, Problem> {
-    let all: Vec<Engagement> = visit.all(&format!("/v1/projects/{project}/engagements")).await?;
+    let all: Vec<Engagement> = visit.list_engagements(project).all().await?;
     Ok(all.into_iter().find(|engagement| engagement.agent_id == agent))
 }
 
@@ -115,14 +116,23 @@ async fn save(visit: Visit, Path((id, agent)): Path<(ProjectId, AgentId)>) -> An
     let mut slugs: Vec<&str> =
         typed.0.iter().filter_map(|(key, _)| key.strip_prefix("given:")).collect();
     slugs.extend(scoped.filter(|slug| !typed.has(&format!("given:{slug}"))));
-    let given = |slug: &&str| json!({"slug": slug, "scope": typed.lines(&format!("scope:{slug}"))});
-    let body = json!({"connectors": slugs.iter().map(given).collect::<Value>()});
-    let path = format!("/v1/projects/{id}/engagements");
-    let (saved, notice) = match &hired {
-        Some(hired) => (visit.patch(&format!("{path}/{}", hired.id), body).await, "done-saved"),
-        None => (visit.post(&path, with(body, "agent_id", agent)).await, "done-hired"),
+    let given = |slug: &&str| {
+        body!(EngagedConnector { slug, scope: typed.lines(&format!("scope:{slug}")) })
     };
-    saved.map_err(|problem| by_slug(problem, &slugs))?;
+    let connectors: Vec<Body<EngagedConnector>> = slugs.iter().map(given).collect();
+    let (saved, notice) = match &hired {
+        Some(hired) => {
+            let update =
+                visit.update_engagement(id, hired.id, body!(EngagementPatch { connectors }));
+            (update.if_match(visit.seen()).await, "done-saved")
+        }
+        None if visit.seen().is_some_and(|version| version > 0) => return Err(outdated().into()),
+        None => {
+            let new = body!(NewEngagement { agent_id: agent, connectors });
+            (visit.create_engagement(id, new).await, "done-hired")
+        }
+    };
+    saved.map_err(|problem| by_slug(problem.into(), &slugs))?;
     done_at(format!("/projects/{id}"), notice)
 }
 

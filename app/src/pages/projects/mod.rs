@@ -15,7 +15,7 @@ pub fn routes() -> Router {
 
 /// The projects that have hired the agent.
 pub async fn hiring(visit: &Visit, agent: AgentId) -> Result<Vec<Project>, Problem> {
-    visit.all(&format!("/v1/projects?agent_id={agent}")).await
+    Ok(visit.list_projects().param("agent_id", agent).all().await?)
 }
 
 pub fn offered(projects: &[Project]) -> Vec<Choice> {
@@ -23,7 +23,7 @@ pub fn offered(projects: &[Project]) -> Vec<Choice> {
 }
 
 /// One of these projects, or none. `None` if there is nothing to choose.
-pub fn picker(form: &Form, projects: &[Project]) -> Option<AnyView> {
+pub fn picker(form: &Form, projects: &[Project]) -> Option<Html> {
     let all = or_none(t!("project-none"), offered(projects));
     (!projects.is_empty()).then(|| form.field("project_id").select(all))
 }
@@ -35,8 +35,8 @@ pub fn scope_field<'a>(field: Field<'a>, hint: Option<&Name>) -> Field<'a> {
 }
 
 async fn page(visit: Visit) -> Answer {
-    let page: Page<Project> = visit.get(&visit.query.only(&["cursor"]).at("/v1/projects")).await?;
-    let users: Vec<User> = visit.all("/v1/users").await?;
+    let page: Page<Project> = visit.list_projects().after(visit.query.get("cursor")).await?;
+    let users: Vec<User> = visit.list_users().all().await?;
     let is_admin = visit.is_admin();
     show(move || {
         let rows = page.data.iter().map(|project| {
@@ -60,11 +60,11 @@ async fn page(visit: Visit) -> Answer {
 }
 
 async fn create(visit: Visit) -> Answer {
-    let project: Project = visit.ask("/v1/projects", body(&visit.typed)).await?;
+    let project: Project = visit.create_project(body(&visit.typed).for_new()).await?;
     done_at(format!("/projects/{}", project.id), "done-saved")
 }
 
-fn controls(form: &Form, project: Option<&Project>, users: &[User]) -> AnyView {
+fn controls(form: &Form, project: Option<&Project>, users: &[User]) -> Html {
     let me = visit().user_id();
     columns((
         form.field("name").values(project.map(|it| &it.name)).text(),
@@ -74,11 +74,14 @@ fn controls(form: &Form, project: Option<&Project>, users: &[User]) -> AnyView {
     ))
 }
 
-fn body(typed: &Params) -> Value {
-    json!({"name": typed.get("name"), "lead_id": typed.given("lead_id")})
+fn body(typed: &Params) -> Body<(NewProject, ProjectPatch)> {
+    body!((NewProject, ProjectPatch) {
+        name: typed.get("name"),
+        lead_id: typed.given("lead_id"),
+    })
 }
 
-fn lead(project: &Project, users: &[User]) -> AnyView {
+fn lead(project: &Project, users: &[User]) -> Html {
     let lead = users.iter().find(|user| user.id == project.lead_id);
     lead.map_or_else(|| say!("deleted-one"), |user| name(&user.name))
 }

@@ -11,8 +11,8 @@ pub fn routes() -> Router {
 }
 
 pub async fn tab(visit: Visit) -> Answer {
-    let rules: Rules<GrantReport> = Rules::load(&visit, "/v1/tool-grants").await?;
-    let reports: Vec<ConnectionReport> = visit.all("/v1/connections").await?;
+    let rules: Rules<GrantReport> = Rules::load(&visit, visit.list_grants()).await?;
+    let reports: Vec<ConnectionReport> = visit.list_connections().all().await?;
     show(move || {
         let pins = pins(&rules.connectors, &reports);
         let form = Form::new("/grants");
@@ -35,7 +35,7 @@ fn pins(connectors: &[ConnectorReport], reports: &[ConnectionReport]) -> Vec<Cho
     named.collect()
 }
 
-fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> AnyView {
+fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> Html {
     let GrantReport { grant, escaped_by } = report;
     let subject = || directory.subject(grant.agent_id, grant.node_id);
     let pin = grant.connection_id.map(|id| {
@@ -62,7 +62,7 @@ fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> AnyVie
         end(Form::new(format!("{path}/delete")).confirmed(t!("delete"), question))
     });
     let edit = is_admin.then(|| {
-        let form = Form::editing(&path);
+        let form = Form::editing(&path, grant.version);
         form.folded(
             t!("edit"),
             (fields(&form, Some(grant), pins), button(Weight::Primary, t!("save"))),
@@ -72,7 +72,7 @@ fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> AnyVie
     item((heading, soft(dotted(facts.into_iter().flatten())), escaping, edit))
 }
 
-fn fields(form: &Form, known: Option<&Grant>, pins: &[Choice]) -> AnyView {
+fn fields(form: &Form, known: Option<&Grant>, pins: &[Choice]) -> Html {
     let effect =
         form.field("effect").values(known.map(|it| it.effect)).select(choices(Effect::iter()));
     let pin = form
@@ -92,24 +92,25 @@ fn fields(form: &Form, known: Option<&Grant>, pins: &[Choice]) -> AnyView {
         known.and_then(|it| it.source),
         Source::iter(),
     );
-    (pattern, columns((effect, pin))).into_any()
+    (pattern, columns((effect, pin))).into_html()
 }
 
-fn body(typed: &Params) -> Value {
-    with(
-        typed.json(&["source", "effect", "connection_id"]),
-        "tool_pattern",
-        typed.get("tool_pattern"),
-    )
+fn body(typed: &Params) -> Body<(NewGrant, GrantPatch)> {
+    body!((NewGrant, GrantPatch) {
+        tool_pattern: typed.get("tool_pattern"),
+        source: typed.given("source"),
+        effect: typed.given("effect"),
+        connection_id: typed.given("connection_id"),
+    })
 }
 
 async fn create(visit: Visit) -> Answer {
-    let body = with_subject(body(&visit.typed), &visit.typed)?;
-    saved(&visit.ask("/v1/tool-grants", body).await?)
+    let body = with_subject(body(&visit.typed).for_new(), &visit.typed)?;
+    saved(&visit.create_grant(body).await?)
 }
 
 async fn update(visit: Visit, Path(id): Path<GrantId>) -> Answer {
-    saved(&visit.amend(&format!("/v1/tool-grants/{id}"), body(&visit.typed)).await?)
+    saved(&visit.update_grant(id, body(&visit.typed).for_patch()).if_match(visit.seen()).await?)
 }
 
 fn saved(report: &GrantReport) -> Answer {
@@ -117,6 +118,6 @@ fn saved(report: &GrantReport) -> Answer {
 }
 
 async fn delete(visit: Visit, Path(id): Path<GrantId>) -> Answer {
-    visit.delete(&format!("/v1/tool-grants/{id}")).await?;
+    visit.delete_grant(id).await?;
     done("done-deleted")
 }

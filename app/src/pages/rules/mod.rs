@@ -26,25 +26,25 @@ struct Rules<T> {
     patterns: Vec<String>,
 }
 
-impl<T: DeserializeOwned> Rules<T> {
-    async fn load(visit: &Visit, path: &str) -> Result<Self, Problem> {
+impl<T: DeserializeOwned + 'static> Rules<T> {
+    async fn load(visit: &Visit, list: Request<Page<T>>) -> Result<Self, Problem> {
         let mut query = visit.query.only(&["cursor"]);
         if let Some((field, id)) = subject(&visit.query) {
             query = query.and(field, id);
         }
-        let connectors: Vec<ConnectorReport> = visit.all("/v1/integrations").await?;
+        let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
         let mut patterns = Vec::new();
         for ConnectorReport { id, slug, .. } in &connectors {
             let reviewed = visit.reviewed_tools(*id).await?;
             patterns.push(Pattern::whole_connector(slug).to_string());
             patterns.extend(reviewed.iter().map(|tool| format!("{slug}.{}", tool.definition.name)));
         }
-        let (page, directory) = (visit.get(&query.at(path)).await?, Directory::load(visit).await?);
+        let (page, directory) = (list.params(query).await?, Directory::load(visit).await?);
         Ok(Self { page, directory, connectors, patterns })
     }
 
     /// `tab` also names its messages.
-    fn sheet(&self, tab: &str, entry: impl Fn(&T) -> AnyView, add: AnyView) -> Sheet {
+    fn sheet(&self, tab: &str, entry: impl Fn(&T) -> Html, add: Html) -> Sheet {
         let form = Form::filter();
         let subject = form.field("subject").select(or_none(t!("anyone"), self.subjects()));
         let filter =
@@ -55,7 +55,7 @@ impl<T: DeserializeOwned> Rules<T> {
                 button_link(format!("/tools?tab={tab}"), t!("clear-filters")),
             ),
             true => empty(t!(format!("no-{tab}")), connect_link()),
-            false => self.page.data.iter().map(entry).collect_view().into_any(),
+            false => self.page.data.iter().map(entry).collect_view().into_html(),
         };
         let title = (t!(format!("integrations-{tab}")), subtitle(t!(format!("{tab}-note"))));
         let rules = card(title, (entries, visit().is_admin().then(|| pad(add))));
@@ -66,10 +66,10 @@ impl<T: DeserializeOwned> Rules<T> {
     fn subjects(&self) -> Vec<Choice> {
         let agents = self.directory.agent_choices().into_iter();
         let agents = agents.map(|(id, name)| (id, t!("the-agent", name = name)));
-        self.directory.node_choices().into_iter().chain(agents).collect()
+        self.directory.org_unit_choices().into_iter().chain(agents).collect()
     }
 
-    fn subject_field(&self, form: &Form) -> AnyView {
+    fn subject_field(&self, form: &Form) -> Html {
         let offered = [(TENANT.to_owned(), t!("whole-tenant"))].into_iter().chain(self.subjects());
         let field = form.field("subject").value(visit().query.get("subject"));
         field.select(or_none(t!("choose-subject"), offered.collect()))
@@ -81,7 +81,7 @@ fn pattern_fields(
     pattern: Option<&Pattern>,
     source: Option<Source>,
     sources: impl Iterator<Item = Source>,
-) -> AnyView {
+) -> Html {
     let sources = or_none(t!("any-source"), choices(sources));
     let pattern = form.field("tool_pattern").values(pattern).suggesting("patterns").code();
     columns((pattern, form.field("source").values(source).select(sources)))
@@ -93,9 +93,9 @@ fn subject(params: &Params) -> Option<(&'static str, &str)> {
     Some((if id.parse::<AgentId>().is_ok() { "agent_id" } else { "node_id" }, id))
 }
 
-fn with_subject(body: Value, typed: &Params) -> Result<Value, FieldError> {
+fn with_subject<T>(body: Body<T>, typed: &Params) -> Result<Body<T>, FieldError> {
     if !typed.has("subject") {
         return Err(Flaw::Required.at("subject"));
     }
-    Ok(subject(typed).into_iter().fold(body, |body, (field, id)| with(body, field, id)))
+    Ok(subject(typed).into_iter().fold(body, |body, (field, id)| body.with(field, &id)))
 }

@@ -11,7 +11,8 @@ pub fn routes() -> Router {
 }
 
 pub async fn tab(visit: Visit) -> Answer {
-    let rules: Rules<ApprovalPolicyReport> = Rules::load(&visit, "/v1/approval-policies").await?;
+    let rules: Rules<ApprovalPolicyReport> =
+        Rules::load(&visit, visit.list_approval_policies()).await?;
     show(move || {
         let form = Form::new("/policies");
         let controls =
@@ -21,7 +22,7 @@ pub async fn tab(visit: Visit) -> Answer {
     })
 }
 
-fn entry(report: &ApprovalPolicyReport, directory: &Directory) -> AnyView {
+fn entry(report: &ApprovalPolicyReport, directory: &Directory) -> Html {
     let policy = &report.policy;
     let subject = || directory.subject(policy.agent_id, policy.node_id);
     let facts =
@@ -43,7 +44,7 @@ fn entry(report: &ApprovalPolicyReport, directory: &Directory) -> AnyView {
         end(Form::new(format!("{path}/delete")).confirmed(t!("delete"), paragraph(question)))
     });
     let edit = is_admin.then(|| {
-        let form = Form::editing(&path);
+        let form = Form::editing(&path, policy.version);
         form.folded(t!("edit"), (fields(&form, Some(policy)), button(Weight::Primary, t!("save"))))
     });
     let warns_of = |field: &str| report.warnings.iter().any(|it| it.field == field);
@@ -57,7 +58,7 @@ fn entry(report: &ApprovalPolicyReport, directory: &Directory) -> AnyView {
     ))
 }
 
-fn fields(form: &Form, known: Option<&ApprovalPolicy>) -> AnyView {
+fn fields(form: &Form, known: Option<&ApprovalPolicy>) -> Html {
     let can_wait = Source::iter().filter(|source| *source != Source::Builtin);
     let pattern = pattern_fields(
         form,
@@ -76,28 +77,33 @@ fn fields(form: &Form, known: Option<&ApprovalPolicy>) -> AnyView {
     let second = form.field("escalate_to_role").optional();
     let second = second.values(known.and_then(|it| it.escalate_to_role.as_ref()));
     let who = columns((risk.select(choices(RiskTier::iter())), approvers.number(), role.code()));
-    (pattern, who, columns((sla.number(), second.code()))).into_any()
+    (pattern, who, columns((sla.number(), second.code()))).into_html()
 }
 
-fn body(typed: &Params) -> Value {
-    let body =
-        typed.json(&["source", "risk_tier", "approver_role", "sla_seconds", "escalate_to_role"]);
-    let body = with(body, "tool_pattern", typed.get("tool_pattern"));
-    with(body, "min_approvers", typed.get("min_approvers"))
+fn body(typed: &Params) -> Body<(NewApprovalPolicy, ApprovalPolicyPatch)> {
+    body!((NewApprovalPolicy, ApprovalPolicyPatch) {
+        tool_pattern: typed.get("tool_pattern"),
+        source: typed.given("source"),
+        risk_tier: typed.given("risk_tier"),
+        min_approvers: typed.get("min_approvers"),
+        approver_role: typed.given("approver_role"),
+        sla_seconds: typed.given("sla_seconds"),
+        escalate_to_role: typed.given("escalate_to_role"),
+    })
 }
 
 async fn create(visit: Visit) -> Answer {
-    let body = with_subject(body(&visit.typed), &visit.typed)?;
-    visit.post("/v1/approval-policies", body).await?;
+    let body = with_subject(body(&visit.typed).for_new(), &visit.typed)?;
+    visit.create_approval_policy(body).await?;
     done("done-saved")
 }
 
 async fn update(visit: Visit, Path(id): Path<ApprovalPolicyId>) -> Answer {
-    visit.patch(&format!("/v1/approval-policies/{id}"), body(&visit.typed)).await?;
+    visit.update_approval_policy(id, body(&visit.typed).for_patch()).if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 async fn delete(visit: Visit, Path(id): Path<ApprovalPolicyId>) -> Answer {
-    visit.delete(&format!("/v1/approval-policies/{id}")).await?;
+    visit.delete_approval_policy(id).await?;
     done("done-deleted")
 }

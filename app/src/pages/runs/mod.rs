@@ -1,16 +1,20 @@
 //! Runs: each stretch of an agent's work, and its steps.
 
+mod call;
 mod step;
 
 use super::{prelude::*, projects};
 
 pub fn routes() -> Router {
-    Router::new().route("/runs", get(list_page)).route("/runs/{id}", get(run_page))
+    Router::new()
+        .route("/runs", get(list_page))
+        .route("/runs/{id}", get(run_page))
+        .route("/calls/{id}", get(call::page))
 }
 
 async fn list_page(visit: Visit) -> Answer {
     let query = visit.query.only(&["agent_id", "project_id", "cursor"]);
-    let page: Page<Run> = visit.get(&query.at("/v1/runs")).await?;
+    let page: Page<Run> = visit.list_runs().params(query.clone()).await?;
     let directory = Directory::load(&visit).await?;
     let is_filtered = query.has("agent_id") || query.has("project_id");
     show(move || {
@@ -25,7 +29,7 @@ async fn list_page(visit: Visit) -> Answer {
     })
 }
 
-fn filter(directory: &Directory) -> AnyView {
+fn filter(directory: &Directory) -> Html {
     let form = Form::filter();
     let agents = or_none(t!("run-any-agent"), directory.agent_choices());
     let agent = form.field("agent_id").label("agent").select(agents);
@@ -36,7 +40,7 @@ fn filter(directory: &Directory) -> AnyView {
     form.wrap(inline((agent, project, button(Weight::Plain, t!("filter")))))
 }
 
-fn run_table(runs: &[Run], directory: &Directory) -> AnyView {
+fn run_table(runs: &[Run], directory: &Directory) -> Html {
     let rows = runs.iter().map(|run| {
         let started = say!("run-started", when = ago(run.started_at));
         let opened = link(format!("/runs/{}", run.id), started);
@@ -54,9 +58,8 @@ fn run_table(runs: &[Run], directory: &Directory) -> AnyView {
 }
 
 async fn run_page(visit: Visit, Path(id): Path<RunId>) -> Answer {
-    let run: Run = visit.get(&format!("/v1/runs/{id}")).await?;
-    let asked = visit.query.only(&["cursor"]).at(&format!("/v1/runs/{id}/steps"));
-    let steps: Page<Step> = visit.get(&asked).await?;
+    let run: Run = visit.read_run(id).await?;
+    let steps: Page<Step> = visit.list_steps(id).after(visit.query.get("cursor")).await?;
     let directory = Directory::load(&visit).await?;
     show(move || {
         let note = dotted([
@@ -71,7 +74,7 @@ async fn run_page(visit: Visit, Path(id): Path<RunId>) -> Answer {
     })
 }
 
-fn timeline(run: &Run, steps: &[Step]) -> AnyView {
+fn timeline(run: &Run, steps: &[Step]) -> Html {
     if steps.is_empty() {
         return empty(t!("run-no-steps"), button_link(visit().address(), t!("refresh")));
     }

@@ -2,24 +2,28 @@
 
 use crate::pages::prelude::*;
 
-pub fn entry(run: &Run, step: &Step) -> AnyView {
+pub fn entry(run: &Run, step: &Step) -> Html {
     let took = step.duration_ms.map(|ms| end(soft(t!("run-took", ms = ms))));
-    let heading = row((outcome(step), code(&step.tool), took));
+    let tool = match step.call_id {
+        Some(call) => link(format!("/calls/{call}"), code(&step.tool)),
+        None => code(&step.tool),
+    };
+    let heading = row((outcome(step), tool, took));
     let data = (arguments(step), result(step), trace(step));
-    let story = (heading, why(step), detail(step), held_call(step), data);
-    view! { <li>{elapsed(run, step)}<div class="part">{story}</div></li> }.into_any()
+    let story = (heading, why(step.code, step.rule.as_ref()), detail(step), held_call(step), data);
+    view! { <li>{elapsed(run, step)}<div class="part">{story}</div></li> }.into_html()
 }
 
 /// Counted from the run's start, which reads the same in every time zone.
-fn elapsed(run: &Run, step: &Step) -> AnyView {
+fn elapsed(run: &Run, step: &Step) -> Html {
     let seconds = (step.at - run.started_at).num_seconds().max(0);
     let clock = format!("+{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     let exact = step.at.to_rfc3339();
-    view! { <time class="soft" datetime=exact.clone() title=exact>{code(clock)}</time> }.into_any()
+    view! { <time class="soft" datetime=exact.clone() title=exact>{code(clock)}</time> }.into_html()
 }
 
 /// How it ended, in the words of the approvals page, or else what kind of step it is.
-fn outcome(step: &Step) -> AnyView {
+fn outcome(step: &Step) -> Html {
     use StepType::{ApprovalDecided, ToolResult};
     match (step.kind, step.code) {
         (ToolResult, None) if !step.is_error => state(ApprovalStatus::Succeeded),
@@ -35,13 +39,13 @@ fn outcome(step: &Step) -> AnyView {
     }
 }
 
-fn why(step: &Step) -> Option<AnyView> {
-    let cause = step.code.map(|it| word(it).into_any());
-    let sentences: Vec<AnyView> = cause.into_iter().chain(step.rule.as_ref().map(rule)).collect();
+pub fn why(problem: Option<Code>, refused_by: Option<&Rule>) -> Option<Html> {
+    let cause = problem.map(|it| word(it).into_html());
+    let sentences: Vec<Html> = cause.into_iter().chain(refused_by.map(rule)).collect();
     (!sentences.is_empty()).then(|| paragraph(joined(sentences, " ".to_owned())))
 }
 
-fn detail(step: &Step) -> Option<AnyView> {
+fn detail(step: &Step) -> Option<Html> {
     let detail = step.detail.as_deref();
     match step.kind {
         // Bawwab's own note, which it leaves when an agent repeats a held call.
@@ -54,30 +58,30 @@ fn detail(step: &Step) -> Option<AnyView> {
 }
 
 /// Left off the call and its result, which follow the decision that has it.
-fn held_call(step: &Step) -> Option<AnyView> {
+fn held_call(step: &Step) -> Option<Html> {
     let was_sent = matches!(step.kind, StepType::ToolCalled | StepType::ToolResult);
     let id = step.approval_id.filter(|_| !was_sent || step.code.is_some())?;
     Some(soft(link(format!("/approvals/{id}"), t!("run-open-approval"))))
 }
 
-fn arguments(step: &Step) -> Option<AnyView> {
+fn arguments(step: &Step) -> Option<Html> {
     match &step.arguments {
         Some(sent) => Some(disclosure(t!("run-arguments"), (fields(sent), cut(step)))),
         None => (step.kind == StepType::ToolCalled).then(|| soft(t!("arguments-withheld"))),
     }
 }
 
-fn result(step: &Step) -> Option<AnyView> {
+fn result(step: &Step) -> Option<Html> {
     Some(disclosure(t!("run-result"), (tool_result(step.result.as_ref()?), cut(step))))
 }
 
 /// The id, which is what a tracing system is searched by.
-fn trace(step: &Step) -> Option<AnyView> {
+fn trace(step: &Step) -> Option<Html> {
     let trace = Trace::parse(step.traceparent.as_deref()?, "")?;
     Some(soft(say!("run-trace", id = code(trace.id()))))
 }
 
-fn cut(step: &Step) -> Option<AnyView> {
+fn cut(step: &Step) -> Option<Html> {
     step.truncated.then(|| soft(t!("run-truncated")))
 }
 

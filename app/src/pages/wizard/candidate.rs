@@ -3,8 +3,6 @@
 use super::consent;
 use crate::pages::{connectors, prelude::*};
 
-pub const ATTACH: &str = "/v1/integrations/attach";
-
 /// Enough of a fingerprint that a server cannot make two definitions which share it.
 const KEY_DIGITS: usize = 32;
 
@@ -47,9 +45,8 @@ pub async fn load(
 ) -> Result<(ConnectorReport, Vec<Candidate>), Reply> {
     visit.needs_admin()?;
     let connector = connectors::by_slug(visit, answers.get("connector")).await?;
-    let path = format!("/v1/integrations/{}", connector.id);
-    let reviewed: ReviewedTools = visit.get(&format!("{path}/tool-policy")).await?;
-    let drift: Drift = visit.get(&format!("{path}/drift")).await?;
+    let reviewed: ReviewedTools = visit.read_integration_tool_policy(connector.id).await?;
+    let drift: Drift = visit.read_integration_drift(connector.id).await?;
 
     let source = connector.system.source();
     let is_draft = connector.status == ConnectorStatus::Draft;
@@ -97,24 +94,24 @@ pub fn waits(tool: &Candidate, answers: &Params) -> bool {
     tool.must_wait() || tool.waits_at_first() != answers.all("flipped").contains(&&*tool.key())
 }
 
-/// The body of `POST /v1/integrations/attach`.
-pub fn attachment(all: &[Candidate], answers: &Params) -> Value {
+/// Makes the request that the answers stand for.
+pub fn attachment(all: &[Candidate], answers: &Params) -> Body<Attachment> {
     let tools = chosen(all, answers).into_iter().map(|tool| {
         let (name, fingerprint) = (&tool.definition.name, &tool.fingerprint);
-        json!({"name": name, "fingerprint": fingerprint, "requires_approval": waits(tool, answers)})
+        body!(ToolChoice { name, fingerprint, requires_approval: waits(tool, answers) })
     });
-    json!({
-        "connector": answers.get("connector"),
-        "tools": tools.collect::<Value>(),
-        "node_id": answers.given("node_id"),
-        "agent_ids": answers.all("agent_ids"),
-        "new_agent": answers.given("new_agent"),
-        "project_id": answers.given("project_id"),
-        "scope": answers.lines("scope"),
-        "override_denies": answers.has(consent::DENIES),
-        "allow_immediate": answers.has(consent::GAINS),
-        "publish": answers.get("intent") == "publish",
-        "dry_run": answers.get("intent") == "preview",
+    body!(Attachment {
+        connector: answers.get("connector"),
+        tools: tools.collect::<Vec<_>>(),
+        node_id: answers.given("node_id"),
+        agent_ids: answers.all("agent_ids"),
+        new_agent: answers.given("new_agent"),
+        project_id: answers.given("project_id"),
+        scope: answers.lines("scope"),
+        override_denies: answers.has(consent::DENIES),
+        allow_immediate: answers.has(consent::GAINS),
+        publish: answers.get("intent") == "publish",
+        dry_run: answers.get("intent") == "preview",
     })
 }
 
@@ -125,11 +122,11 @@ pub async fn preview(
     answers: &Params,
 ) -> Result<Attached, Problem> {
     let answers = answers.with("intent", "preview");
-    let attached: Attached = visit.ask(ATTACH, attachment(all, &answers)).await?;
+    let attached: Attached = visit.attach(attachment(all, &answers)).await?;
     let given = consent::still_given(&answers, &attached);
     if given.has(consent::DENIES) == answers.has(consent::DENIES) {
         return Ok(attached);
     }
     // That run overrode denies which nobody agreed to.
-    visit.ask(ATTACH, attachment(all, &given)).await
+    Ok(visit.attach(attachment(all, &given)).await?)
 }

@@ -8,8 +8,8 @@ use crate::pages::{
 
 pub async fn page(visit: Visit) -> Answer {
     visit.needs_admin()?;
-    let connectors: Vec<ConnectorReport> = visit.all("/v1/integrations").await?;
-    let entries: Vec<CatalogEntry> = visit.all("/v1/catalog").await?;
+    let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
+    let entries: Vec<CatalogEntry> = visit.list_catalog().all().await?;
     show(move || {
         let known =
             shelf(t!("choose-catalog"), entries.iter().map(catalog::entry_tile).collect_view());
@@ -37,6 +37,6 @@ pub async fn page(visit: Visit) -> Answer {
     })
 }
 
-fn shelf(title: String, tiles: impl IntoView + 'static) -> AnyView {
-    view! { <section class="shelf"><h2>{title}</h2>{tiles_of(tiles)}</section> }.into_any()
+fn shelf(title: String, tiles: impl IntoView + 'static) -> Html {
+    view! { <section class="shelf"><h2>{title}</h2>{tiles_of(tiles)}</section> }.into_html()
 }

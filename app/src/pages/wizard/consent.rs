@@ -14,7 +14,7 @@ pub fn still_given(answers: &Params, attached: &Attached) -> Params {
     answers.without(&[DENIES, GAINS].into_iter().filter(is_stale).collect::<Vec<_>>())
 }
 
-pub fn ask(field: &str, form: &Form, answers: &Params, attached: &Attached) -> AnyView {
+pub fn ask(field: &str, form: &Form, answers: &Params, attached: &Attached) -> Html {
     let control = form.field(field).label(&format!("wizard-{field}")).values(answers.all(field));
     control.check_sending(digest(field, attached))
 }

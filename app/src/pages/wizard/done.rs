@@ -39,7 +39,7 @@ fn entry(
     connector: &ConnectorReport,
     needs_another: bool,
     tools: &[&str],
-) -> AnyView {
+) -> Html {
     let in_review = connector.status == ConnectorStatus::Review;
     let obstacle = match connector.status {
         _ if agent.status == AgentStatus::Paused => Some(t!("stands-paused")),
@@ -101,8 +101,8 @@ pub async fn publish(visit: Visit, Path(id): Path<AgentId>) -> Answer {
         draft::publish_seen(&visit, id).await?;
     }
     if is_own_submission(&visit, &connector) {
-        let approve = json!({"action": LifecycleAction::Approve});
-        visit.post(&format!("/v1/integrations/{}/lifecycle", connector.id), approve).await?;
+        let approve = body!(Lifecycle { action: LifecycleAction::Approve });
+        visit.advance_integration(connector.id, approve).await?;
     }
     done("done-published")
 }

@@ -54,16 +54,16 @@ pub async fn page(visit: Visit) -> Answer {
     })
 }
 
-/// A region that the `Aids` island renews as the form is filled in.
-fn previewed(id: &'static str, content: impl IntoView + 'static) -> AnyView {
-    view! { <div id=id class="part" data-previewed="">{content}</div> }.into_any()
+/// A region that an island renews as the form is filled in.
+fn previewed(id: &'static str, content: impl IntoView + 'static) -> Html {
+    view! { <div id=id class="part" data-previewed="">{content}</div> }.into_html()
 }
 
-fn recipients(form: &Form, answers: &Params, directory: &Directory) -> AnyView {
+fn recipients(form: &Form, answers: &Params, directory: &Directory) -> Html {
     let field = |name| form.field(name).label(&format!("wizard-{name}")).values(answers.all(name));
     let active = directory.agents.iter().filter(|agent| agent.status == AgentStatus::Active);
     let active: Vec<_> = active.map(|agent| (agent.id.to_string(), name(&agent.name))).collect();
-    let nodes = or_none(t!("no-node"), directory.node_choices());
+    let nodes = or_none(t!("no-node"), directory.org_unit_choices());
     columns((
         (!active.is_empty()).then(|| field("agent_ids").checks(active)),
         (!directory.nodes.is_empty()).then(|| field("node_id").select(nodes)),
@@ -72,7 +72,7 @@ fn recipients(form: &Form, answers: &Params, directory: &Directory) -> AnyView {
 }
 
 /// A scoped connector serves only inside a project.
-fn project(form: &Form, answers: &Params, directory: &Directory, scope: &ScopeSettings) -> AnyView {
+fn project(form: &Form, answers: &Params, directory: &Directory, scope: &ScopeSettings) -> Html {
     if directory.projects.is_empty() {
         let next = button_link("/projects", t!("projects"));
         return card(t!("wizard-where"), empty(t!("wizard-no-projects"), next));
@@ -84,7 +84,7 @@ fn project(form: &Form, answers: &Params, directory: &Directory, scope: &ScopeSe
     card(t!("wizard-where"), pad(columns((project, values))))
 }
 
-fn switch(tool: &Candidate, is_on: bool) -> AnyView {
+fn switch(tool: &Candidate, is_on: bool) -> Html {
     let own = &tool.definition.name;
     let control = view! {
         <label class="option">
@@ -135,7 +135,7 @@ pub async fn submit(visit: Visit) -> Answer {
     let foreseen = candidate::preview(&visit, &all, &answers).await?;
     let answers = consent::still_given(&answers, &foreseen);
     let body = candidate::attachment(&all, &answers.with("intent", intent));
-    let attached: Attached = visit.ask(candidate::ATTACH, body).await?;
+    let attached: Attached = visit.attach(body).await?;
     let is_new = |agent: &&AttachedAgent| answers.given("new_agent").map(trim) == Some(&agent.name);
     let made = attached.agents.iter().filter(is_new);
     go(made

@@ -39,7 +39,7 @@ fn sheet(
     let place = STEPS.iter().position(|(path, _)| *path == open);
     let steps = STEPS.iter().enumerate().map(|(at, (_, key))| {
         let is_past = Some(at) < place;
-        let mark = if is_past { icon(Icon::Check) } else { (at + 1).into_any() };
+        let mark = if is_past { icon(Icon::Check) } else { (at + 1).into_html() };
         view! {
             <li class:past=is_past aria-current=(Some(at) == place).then_some("step")>
                 <span class="mark">{mark}</span>

@@ -9,11 +9,11 @@ pub fn of(
     answers: &Params,
     connector: &ConnectorReport,
     directory: &Directory,
-) -> AnyView {
+) -> Html {
     let attached = match preview {
         None => return soft(t!("summary-needs-recipients")),
         Some(Err(problem)) => {
-            return (warning(t!("summary-refused")), technical(&problem.detail)).into_any();
+            return (warning(t!("summary-refused")), technical(&problem.detail)).into_html();
         }
         Some(Ok(attached)) => attached,
     };
@@ -34,7 +34,7 @@ pub fn of(
             (false, true) => say!("summary-draft", agent = who, version = version),
             (false, false) => say!("summary-draft-lists", agent = who, version = version),
         };
-        (listed, " ", waiting(agent), withheld(agent)).into_any()
+        (listed, " ", waiting(agent), withheld(agent)).into_html()
     });
 
     let gains = &attached.immediate_gains;
@@ -65,18 +65,18 @@ pub fn of(
             ),
         )
     });
-    (bullets(changes.into_iter().flatten().chain(drafts)), at_once, denied).into_any()
+    (bullets(changes.into_iter().flatten().chain(drafts)), at_once, denied).into_html()
 }
 
 /// "None will wait" is left unsaid beside a withheld tool, where it would read as "all will run".
-pub fn waiting(agent: &AttachedAgent) -> Option<AnyView> {
+pub fn waiting(agent: &AttachedAgent) -> Option<Html> {
     match agent.waiting_tools.as_slice() {
         [] => agent.withheld_tools.is_empty().then(|| say!("none-will-wait")),
         tools => Some(say!("these-will-wait", tools = listed(tools.iter().map(code)))),
     }
 }
 
-pub fn withheld(agent: &AttachedAgent) -> Option<AnyView> {
+pub fn withheld(agent: &AttachedAgent) -> Option<Html> {
     let tools =
         agent.withheld_tools.iter().map(|tool| dotted([code(&tool.name), rule(&tool.rule)]));
     (!agent.withheld_tools.is_empty())

@@ -5,12 +5,12 @@ use super::{
     candidate::{self, Candidate},
     sheet,
 };
-use crate::{
-    islands::MANY_TOOLS,
-    pages::{connectors::catalog, prelude::*},
-};
+use crate::pages::{connectors::catalog, prelude::*};
 
 const PRESETS: [&str; 3] = ["read-only", "all", "none"];
+
+/// Models choose worse among more tools than this.
+const MANY_TOOLS: usize = 40;
 
 pub async fn page(visit: Visit) -> Answer {
     let (connector, all) = candidate::load(&visit, &visit.query).await?;
@@ -32,7 +32,7 @@ pub async fn page(visit: Visit) -> Answer {
                     {end(presets)}
                 </div>
                 {form.field("tools").label("wizard-tools").holding(rows.collect_view())}
-                <div class="pad" data-many="" role="status" hidden={ticked.len() <= MANY_TOOLS}>
+                <div class="pad" data-many=MANY_TOOLS role="status" hidden={ticked.len() <= MANY_TOOLS}>
                     {notice(Tone::Wait, t!("many-tools", count = MANY_TOOLS))}
                 </div>
             </div>
@@ -51,7 +51,7 @@ pub async fn page(visit: Visit) -> Answer {
     })
 }
 
-fn entry(tool: &Candidate, is_ticked: bool) -> AnyView {
+fn entry(tool: &Candidate, is_ticked: bool) -> Html {
     let presets: Vec<&str> = PRESETS.into_iter().filter(|preset| ticks(preset, tool)).collect();
     let caution = (tool.policy == ToolPolicy::Block).then_some("suggested-blocked");
     let note = tool.obstacle.or(caution).map(|key| badge(Tone::Bad, Icon::Alert, t!(key)));
@@ -72,7 +72,7 @@ fn entry(tool: &Candidate, is_ticked: bool) -> AnyView {
             {catalog::reasons(tool.advice.as_ref())}
         </div>
     }
-    .into_any()
+    .into_html()
 }
 
 fn ticks(preset: &str, tool: &Candidate) -> bool {
@@ -81,7 +81,7 @@ fn ticks(preset: &str, tool: &Candidate) -> bool {
 }
 
 pub async fn submit(visit: Visit) -> Answer {
-    let answers = visit.typed.without(&["intent", FORM_PAGE]);
+    let answers = visit.typed.without(&["intent", FORM_PAGE, FORM_KEY]);
     match visit.typed.get("intent") {
         "back" => go(answers.at(VERIFY)),
         "next" if answers.has("tool") => go(answers.at(GRANT)),

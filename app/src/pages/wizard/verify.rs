@@ -10,14 +10,14 @@ pub async fn page(visit: Visit) -> Answer {
     visit.needs_admin()?;
     let connector = known(&visit, &visit.query).await?;
     let entry = catalog::named(&visit, &visit.query).await?.filter(|_| connector.is_none());
-    let (mut discovered, mut per_node) = (0, false);
+    let (mut discovered, mut per_org_unit) = (0, false);
     if let Some(connector) = &connector {
         let connections = connections(&visit, connector).await?;
         discovered = connections.iter().map(|it| it.tools_discovered).max().unwrap_or(0);
-        per_node = is_per_node(&connections);
+        per_org_unit = is_per_org_unit(&connections);
     }
     let saved: Vec<HttpCredential> = match (&connector, asked_kind(&visit.query)) {
-        (None, ConnectorKind::Openapi) => visit.all("/v1/http-credentials").await?,
+        (None, ConnectorKind::Openapi) => visit.list_http_credentials().all().await?,
         _ => Vec::new(),
     };
     show(move || {
@@ -25,10 +25,10 @@ pub async fn page(visit: Visit) -> Answer {
         let works = connector.is_some_and(|it| it.health.health == Health::Connected);
         let form = Form::new(VERIFY);
         let fields = match (connector, &entry) {
-            (Some(connector), _) if per_node => to_connections(connector),
+            (Some(connector), _) if per_org_unit => to_connections(connector),
             (_, Some(entry)) => catalog::fields(&form, entry),
             _ => (default_button(), fields(&form, asked_kind(&visit.query), connector, &saved))
-                .into_any(),
+                .into_html(),
         };
         let back = button_link(visit.query.without(&["lang"]).at(CHOOSE), t!("back"));
         let content = match works {
@@ -38,7 +38,7 @@ pub async fn page(visit: Visit) -> Answer {
                     t!("change-details"),
                     (fields, checking_button(Weight::Plain, t!("connect"))),
                 );
-                (pad(again), pad(row((back, end(next))))).into_any()
+                (pad(again), pad(row((back, end(next))))).into_html()
             }
             false => pad(form
                 .wrap((fields, row((back, end(checking_button(Weight::Primary, t!("connect")))))))),
@@ -62,12 +62,13 @@ fn fields(
     asked: ConnectorKind,
     known: Option<&ConnectorReport>,
     saved: &[HttpCredential],
-) -> AnyView {
+) -> Html {
     let (slug, system) =
         (known.map(|it| hidden("connector", &it.slug)), known.map(|it| &it.system));
     if let Some((system, why)) = system.zip(known.and_then(system::why_fixed)) {
         let sign_in = (system.auth_kind() == AuthKind::Oauth).then(|| system::sign_in(form));
-        return (slug, sign_in, system::credential(form, system.auth_kind(), true), why).into_any();
+        return (slug, sign_in, system::credential(form, system.auth_kind(), true), why)
+            .into_html();
     }
     let name =
         form.field("name").label("connector-name").optional().values(known.map(|it| &it.name));
@@ -80,30 +81,30 @@ fn fields(
         columns((name.text(), new_slug)),
         kind::of(chosen).details(form, system),
     )
-        .into_any()
+        .into_html()
 }
 
 /// A credential entered here would make a tenant-wide connection, which serves every other node.
-fn is_per_node(connections: &[ConnectionReport]) -> bool {
+fn is_per_org_unit(connections: &[ConnectionReport]) -> bool {
     !connections.is_empty() && connections.iter().all(|it| it.connection.node_id.is_some())
 }
 
-fn to_connections(connector: &ConnectorReport) -> AnyView {
+fn to_connections(connector: &ConnectorReport) -> Html {
     let tab = link(format!("/tools/{}?tab=connections", connector.slug), t!("wizard-connections"));
     (hidden("connector", &connector.slug), paragraph((t!("connections-per-node"), " ", tab)))
-        .into_any()
+        .into_html()
 }
 
 pub async fn connect(visit: Visit) -> Answer {
     let typed = &visit.typed;
     let known = known(&visit, typed).await?;
-    let per_node = match &known {
-        Some(known) => is_per_node(&connections(&visit, known).await?),
+    let per_org_unit = match &known {
+        Some(known) => is_per_org_unit(&connections(&visit, known).await?),
         None => false,
     };
     match known {
         Some(known)
-            if per_node
+            if per_org_unit
                 || known.status != ConnectorStatus::Draft
                 || known.system.mcp().is_some_and(|it| it.transport == Transport::Stdio) =>
         {
@@ -111,21 +112,22 @@ pub async fn connect(visit: Visit) -> Answer {
         }
         Some(known) => {
             let patch = definition(typed, known.system.kind(), Some(&known.system))?;
-            visit.patch(&kind::path(&known), patch).await?;
+            visit.update_connector(&known, patch).await?;
             verify(&visit, by_slug(&visit, &known.slug).await?).await
         }
         None => {
             let asked = asked_kind(typed);
-            let new = with(definition(typed, asked, None)?, "slug", typed.given("slug"));
+            let new = body!(AnyConnector {
+                slug: typed.given("slug"),
+                ..definition(typed, asked, None)?
+            });
             let entry = catalog::named(&visit, typed).await?;
-            let install = entry.map(|entry| format!("/v1/catalog/{}/install", entry.key));
-            let made: ConnectorReport =
-                visit.ask(install.as_deref().unwrap_or(asked.path()), new).await?;
-            let path = format!("/v1/integrations/{}", made.id);
+            let made = visit.create_connector(asked, entry.as_ref().map(|it| &it.key), new).await?;
+            let id = made.id;
             let verified = verify(&visit, made).await;
             if verified.is_err() {
                 // Its credential or its sign-in was refused, and a refused form changes nothing.
-                visit.delete(&path).await?;
+                visit.delete_integration(id).await?;
             }
             verified
         }
@@ -144,8 +146,8 @@ fn definition(
     typed: &Params,
     of: ConnectorKind,
     stored: Option<&System>,
-) -> Result<Value, FieldError> {
-    Ok(with(kind::of(of).body(typed, stored, true)?, "name", typed.given("name")))
+) -> Result<Body<AnyConnector>, FieldError> {
+    Ok(body!(AnyConnector { name: typed.given("name"), ..kind::of(of).body(typed, stored, true)? }))
 }
 
 /// A credential goes to the tenant-wide connection, and entering it checks it.
@@ -156,23 +158,21 @@ async fn verify(visit: &Visit, connector: ConnectorReport) -> Answer {
     // What was typed before a saved credential was chosen must not replace its value.
     match (entered.filter(|_| !visit.typed.has(openapi::SAVED)), shared) {
         (Some(credentials), Some(Connection { id, .. })) => {
-            visit
-                .patch(&format!("/v1/connections/{id}"), json!({"credentials": credentials}))
-                .await?;
+            visit.update_connection(*id, body!(ConnectionPatch { credentials })).await?;
         }
-        (Some(_), None) if is_per_node(&all) => {
+        (Some(_), None) if is_per_org_unit(&all) => {
             let why = "Its connections belong to org nodes. Set the credential on one of them.";
             return Err(Code::WrongStatus.because(why).into());
         }
         (Some(credentials), None) => {
-            let new = json!({"connector_id": connector.id, "credentials": credentials});
-            visit.post("/v1/connections", new).await?;
+            let new = body!(NewConnection { connector_id: connector.id, credentials });
+            visit.create_connection(new).await?;
         }
         (None, _) if signs_in(&visit.typed, &connector) => {
             return sign_in(visit, &connector, shared.map(|it| it.id)).await;
         }
         (None, _) => {
-            visit.post(&format!("/v1/integrations/{}/test", connector.id), Value::Null).await?
+            visit.test_integration(connector.id).await?;
         }
     }
     go(page_of(&visit.typed, &connector))
@@ -193,11 +193,13 @@ async fn sign_in(
     if let Some(id) = shared {
         return oauth::begin(visit, id, back).await;
     }
-    let made: Connection =
-        visit.ask("/v1/connections", json!({"connector_id": connector.id})).await?;
+    let made = visit
+        .create_connection(body!(NewConnection { connector_id: connector.id }))
+        .await?
+        .connection;
     let begun = oauth::begin(visit, made.id, back).await;
     if begun.is_err() {
-        visit.delete(&format!("/v1/connections/{}", made.id)).await?;
+        visit.delete_connection(made.id).await?;
     }
     begun
 }
@@ -211,5 +213,5 @@ async fn connections(
     visit: &Visit,
     connector: &ConnectorReport,
 ) -> Result<Vec<ConnectionReport>, Problem> {
-    visit.all(&format!("/v1/connections?connector_id={}", connector.id)).await
+    Ok(visit.list_connections().param("connector_id", connector.id).all().await?)
 }

@@ -11,15 +11,15 @@ pub fn routes() -> Router {
 }
 
 pub async fn page(visit: &Visit) -> Answer {
-    let credentials: Vec<HttpCredential> = visit.all("/v1/http-credentials").await?;
+    let credentials: Vec<HttpCredential> = visit.list_http_credentials().all().await?;
     show(move || {
-        let entries: Vec<AnyView> = credentials.iter().map(entry).collect();
+        let entries: Vec<Html> = credentials.iter().map(entry).collect();
         let why_empty = credentials.is_empty().then(|| t!("http-credential-none"));
         Tab::Credentials.sheet(card(t!("http-credentials"), (add_form(why_empty), entries)))
     })
 }
 
-fn entry(credential: &HttpCredential) -> AnyView {
+fn entry(credential: &HttpCredential) -> Html {
     let is_admin = visit().is_admin();
     let delete = is_admin.then(|| {
         let question = say!("http-credential-delete", credential = name(&credential.name));
@@ -28,12 +28,12 @@ fn entry(credential: &HttpCredential) -> AnyView {
     });
     item((
         headline(name(&credential.name), (), delete),
-        soft(dotted([code(&credential.base_url), word(credential.kind).into_any()])),
+        soft(dotted([code(&credential.base_url), word(credential.kind).into_html()])),
         is_admin.then(|| edit_form(credential)),
     ))
 }
 
-fn add_form(why_empty: Option<String>) -> Option<AnyView> {
+fn add_form(why_empty: Option<String>) -> Option<Html> {
     if !visit().is_admin() {
         return why_empty.map(|why| empty(why, ()));
     }
@@ -50,8 +50,9 @@ fn add_form(why_empty: Option<String>) -> Option<AnyView> {
     Some(adding(&form, t!("http-credential-new"), why_empty, controls))
 }
 
-fn edit_form(credential: &HttpCredential) -> AnyView {
-    let form = Form::editing(format!("/workflows/credentials/{}", credential.id));
+fn edit_form(credential: &HttpCredential) -> Html {
+    let form =
+        Form::editing(format!("/workflows/credentials/{}", credential.id), credential.version);
     let value = form.field("credentials").label("http-credential-new-value").optional();
     let controls = (
         hidden("kind", credential.kind),
@@ -64,39 +65,51 @@ fn edit_form(credential: &HttpCredential) -> AnyView {
     form.folded(t!("edit"), controls)
 }
 
-fn username(form: &Form) -> AnyView {
+fn username(form: &Form) -> Html {
     form.field("username").label("http-credential-username").optional().sensitive().code()
 }
 
 /// The one secret field, under the name that the kind gives it.
-fn entered(typed: &Params) -> Value {
+fn entered(typed: &Params) -> Body<Credentials> {
     let field = match typed.parsed::<HttpAuthKind>("kind") {
         Some(HttpAuthKind::Basic) => "password",
         Some(HttpAuthKind::ApiKey) => "api_key",
         Some(HttpAuthKind::Bearer) | None => "token",
     };
-    with(typed.json(&["username"]), field, typed.given("credentials"))
+    body!(Credentials { username: typed.given("username") })
+        .with(field, &typed.given("credentials"))
 }
 
-fn body(typed: &Params, credentials: Option<Value>) -> Value {
-    json!({"name": typed.get("name"), "base_url": typed.get("base_url"), "credentials": credentials})
+fn body(
+    typed: &Params,
+    credentials: Option<Body<Credentials>>,
+) -> Body<(NewHttpCredential, HttpCredentialPatch)> {
+    body!((NewHttpCredential, HttpCredentialPatch) {
+        name: typed.get("name"),
+        base_url: typed.get("base_url"),
+        credentials,
+    })
 }
 
 async fn add(visit: Visit) -> Answer {
     let typed = &visit.typed;
-    let new = with(body(typed, Some(entered(typed))), "kind", typed.get("kind"));
-    visit.post("/v1/http-credentials", new).await?;
+    let shared = body(typed, Some(entered(typed))).for_new();
+    let new = body!(NewHttpCredential { kind: typed.get("kind"), ..shared });
+    visit.create_http_credential(new).await?;
     done("done-saved")
 }
 
 async fn update(visit: Visit, Path(id): Path<HttpCredentialId>) -> Answer {
     let typed = &visit.typed;
     let rotated = (typed.has("credentials") || typed.has("username")).then(|| entered(typed));
-    visit.patch(&format!("/v1/http-credentials/{id}"), body(typed, rotated)).await?;
+    visit
+        .update_http_credential(id, body(typed, rotated).for_patch())
+        .if_match(visit.seen())
+        .await?;
     done("done-saved")
 }
 
 async fn delete(visit: Visit, Path(id): Path<HttpCredentialId>) -> Answer {
-    visit.delete(&format!("/v1/http-credentials/{id}")).await?;
+    visit.delete_http_credential(id).await?;
     done("done-deleted")
 }

@@ -11,11 +11,11 @@ pub fn routes() -> Router {
 }
 
 async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
-    let workflow: Workflow = visit.get(&format!("/v1/workflows/{id}")).await?;
-    let asked = visit.query.only(&["cursor"]).at(&format!("/v1/workflows/{id}/executions"));
-    let history: Page<Execution> = visit.get(&asked).await?;
-    let credentials: Vec<HttpCredential> = visit.all("/v1/http-credentials").await?;
-    let projects: Vec<Project> = visit.all("/v1/projects").await?;
+    let workflow: Workflow = visit.read_workflow(id).await?;
+    let history: Page<Execution> =
+        visit.list_executions(id).after(visit.query.get("cursor")).await?;
+    let credentials: Vec<HttpCredential> = visit.list_http_credentials().all().await?;
+    let projects: Vec<Project> = visit.list_projects().all().await?;
     let directory = Directory::load(&visit).await?;
     let is_admin = visit.is_admin();
     show(move || {
@@ -33,16 +33,16 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
     })
 }
 
-fn to_rotate(workflow: &Workflow) -> Option<AnyView> {
+fn to_rotate(workflow: &Workflow) -> Option<Html> {
     let places = &workflow.credentials_to_rotate;
     (!places.is_empty()).then(|| {
         let words = say!("workflow-rotate", places = listed(places.iter().map(code)));
         notice(Tone::Bad, paragraph(words))
     })
 }
-fn settings(workflow: &Workflow, directory: &Directory, projects: &[Project]) -> AnyView {
+fn settings(workflow: &Workflow, directory: &Directory, projects: &[Project]) -> Html {
     let path = format!("/workflows/{}", workflow.id);
-    let form = Form::editing(format!("{path}/settings"));
+    let form = Form::editing(format!("{path}/settings"), workflow.version);
     let controls =
         (controls(&form, Some(workflow), directory, projects), button(Weight::Primary, t!("save")));
     let question = paragraph(say!("workflow-delete", workflow = name(&workflow.name)));
@@ -51,11 +51,11 @@ fn settings(workflow: &Workflow, directory: &Directory, projects: &[Project]) ->
 }
 
 async fn update(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
-    visit.patch(&format!("/v1/workflows/{id}"), body(&visit.typed)).await?;
+    visit.update_workflow(id, body(&visit.typed).for_patch()).if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 async fn delete(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
-    visit.delete(&format!("/v1/workflows/{id}")).await?;
+    visit.delete_workflow(id).await?;
     done_at("/workflows", "done-deleted")
 }

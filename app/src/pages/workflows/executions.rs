@@ -2,24 +2,24 @@
 
 use crate::pages::prelude::*;
 
-pub fn latest(page: &Page<Execution>) -> AnyView {
+pub fn latest(page: &Page<Execution>) -> Html {
     let headings = [t!("execution-started"), t!("status"), t!("flow-node"), t!("actions")];
     let content = match page.data.is_empty() {
         true => empty(t!("execution-none"), button_link(visit().address(), t!("refresh"))),
         false => table(headings, page.data.iter().map(cells)),
     };
-    (card(t!("executions"), content), pager(page.next_cursor.as_deref())).into_any()
+    (card(t!("executions"), content), pager(page.next_cursor.as_deref())).into_html()
 }
 
-fn cells(execution: &Execution) -> [AnyView; 4] {
+fn cells(execution: &Execution) -> [Html; 4] {
     let cause = execution.code.map(|cause| soft(word(cause)));
     let held =
         execution.approval_id.map(|id| link(format!("/approvals/{id}"), t!("execution-held")));
     let run = link(format!("/runs/{}", execution.run_id), t!("audit-open-run"));
     [
         ago(execution.created_at),
-        (state(execution.status), cause).into_any(),
-        execution.node.as_ref().map(code).into_any(),
+        (state(execution.status), cause).into_html(),
+        execution.node.as_ref().map(code).into_html(),
         dotted(held.into_iter().chain([run])),
     ]
 }

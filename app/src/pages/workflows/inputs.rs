@@ -18,7 +18,7 @@ pub const BODY: Rows = ("body", 8);
 const ARGUMENTS: Rows = ("argument", 8);
 
 /// What a reference can start with, after these nodes.
-pub fn references(earlier: &[WorkflowNode]) -> AnyView {
+pub fn references(earlier: &[WorkflowNode]) -> Html {
     let results = earlier.iter().map(|node| match node.action {
         NodeAction::HttpRequest(_) => format!("{}.body", node.name),
         NodeAction::Tool(_) => node.name.to_string(),
@@ -27,7 +27,7 @@ pub fn references(earlier: &[WorkflowNode]) -> AnyView {
     suggestions(REFERENCES, &starts)
 }
 
-pub fn tool_controls(form: &Form, whole: &Argument) -> AnyView {
+pub fn tool_controls(form: &Form, whole: &Argument) -> Html {
     match &whole.shape {
         Shape::Group(members) if members.is_empty() => paragraph(t!("playground-no-arguments")),
         Shape::Group(members) => each(form, members),
@@ -35,11 +35,11 @@ pub fn tool_controls(form: &Form, whole: &Argument) -> AnyView {
     }
 }
 
-fn each(form: &Form, members: &[Argument]) -> AnyView {
-    members.iter().map(|member| choice_of(form, member)).collect_view().into_any()
+fn each(form: &Form, members: &[Argument]) -> Html {
+    members.iter().map(|member| choice_of(form, member)).collect_view().into_html()
 }
 
-fn choice_of(form: &Form, argument: &Argument) -> AnyView {
+fn choice_of(form: &Form, argument: &Argument) -> Html {
     let reference = || {
         let label = t!("flow-reference-for", argument = argument.key.clone());
         form.field(&reference_field(argument))
@@ -85,7 +85,7 @@ fn read(argument: &Argument, typed: &Params) -> Result<Option<Value>, Problem> {
     }
 }
 
-pub fn rows(form: &Form, (prefix, count): Rows, title: String) -> AnyView {
+pub fn rows(form: &Form, (prefix, count): Rows, title: String) -> Html {
     let one = |place: usize| {
         let field = |part: &str| form.field(&format!("{prefix}-{place}-{part}"));
         let kinds = [
@@ -102,9 +102,9 @@ pub fn rows(form: &Form, (prefix, count): Rows, title: String) -> AnyView {
             field("value").label("flow-input-value").optional().suggesting(REFERENCES).text(),
         ))
     };
-    let all = (0..count).map(one).collect_view().into_any();
+    let all = (0..count).map(one).collect_view().into_html();
     let is_refused = visit().outcome.is_some();
-    let content = group(title.clone().into_any(), all);
+    let content = group(title.clone().into_html(), all);
     if is_refused { content } else { disclosure(title, content) }
 }
 

@@ -58,12 +58,12 @@ async fn page(visit: Visit) -> Answer {
 }
 
 async fn overview(visit: &Visit) -> Answer {
-    let workflows: Vec<Workflow> = visit.all("/v1/workflows").await?;
-    let triggers: Vec<Trigger> = visit.all("/v1/triggers").await?;
-    let projects: Vec<Project> = visit.all("/v1/projects").await?;
+    let workflows: Vec<Workflow> = visit.list_workflows().all().await?;
+    let triggers: Vec<Trigger> = visit.list_triggers().all().await?;
+    let projects: Vec<Project> = visit.list_projects().all().await?;
     let directory = Directory::load(visit).await?;
     show(move || {
-        let entries: Vec<AnyView> =
+        let entries: Vec<Html> =
             workflows.iter().map(|workflow| entry(workflow, &triggers, &directory)).collect();
         let why_empty = workflows.is_empty().then(|| t!("workflow-none"));
         Tab::Workflows
@@ -71,7 +71,7 @@ async fn overview(visit: &Visit) -> Answer {
     })
 }
 
-fn entry(workflow: &Workflow, triggers: &[Trigger], directory: &Directory) -> AnyView {
+fn entry(workflow: &Workflow, triggers: &[Trigger], directory: &Directory) -> Html {
     let own = triggers.iter().filter(|trigger| trigger.workflow_id == workflow.id);
     let health = own.map(|trigger| trigger.health).min().map(state);
     let agent = say!("workflow-runs-as", agent = directory.agent(workflow.agent_id));
@@ -79,7 +79,7 @@ fn entry(workflow: &Workflow, triggers: &[Trigger], directory: &Directory) -> An
     item((headline(link_to(workflow), health, ()), soft(dotted([agent].into_iter().chain(nodes)))))
 }
 
-fn link_to(workflow: &Workflow) -> AnyView {
+fn link_to(workflow: &Workflow) -> Html {
     link(format!("/workflows/{}", workflow.id), name(&workflow.name))
 }
 
@@ -87,7 +87,7 @@ fn add_form(
     why_empty: Option<String>,
     directory: &Directory,
     projects: &[Project],
-) -> Option<AnyView> {
+) -> Option<Html> {
     if !visit().is_admin() {
         return why_empty.map(|why| empty(why, ()));
     } else if directory.agents.is_empty() {
@@ -104,7 +104,7 @@ fn controls(
     workflow: Option<&Workflow>,
     directory: &Directory,
     projects: &[Project],
-) -> AnyView {
+) -> Html {
     let agent = form.field("agent_id").label("workflow-agent");
     let project = (!projects.is_empty()).then(|| {
         let offered = super::projects::offered(projects);
@@ -118,15 +118,19 @@ fn controls(
         agent.values(workflow.map(|it| it.agent_id)).select(directory.agent_choices()),
         project,
     );
-    controls.into_any()
+    controls.into_html()
 }
 
 /// A blank name is sent as it is, since a `PATCH` would read `null` as no change.
-fn body(typed: &Params) -> Value {
-    with(typed.json(&["agent_id", "project_id"]), "name", typed.get("name"))
+fn body(typed: &Params) -> Body<(NewWorkflow, WorkflowPatch)> {
+    body!((NewWorkflow, WorkflowPatch) {
+        name: typed.get("name"),
+        agent_id: typed.given("agent_id"),
+        project_id: typed.given("project_id"),
+    })
 }
 
 async fn add(visit: Visit) -> Answer {
-    let workflow: Workflow = visit.ask("/v1/workflows", body(&visit.typed)).await?;
+    let workflow: Workflow = visit.create_workflow(body(&visit.typed).for_new()).await?;
     done_at(format!("/workflows/{}", workflow.id), "done-saved")
 }

@@ -17,13 +17,11 @@ pub fn routes() -> Router {
 
 async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
     visit.needs_admin()?;
-    let workflow: Workflow = visit.get(&format!("/v1/workflows/{id}")).await?;
-    let credentials: Vec<HttpCredential> = visit.all("/v1/http-credentials").await?;
+    let workflow: Workflow = visit.read_workflow(id).await?;
+    let credentials: Vec<HttpCredential> = visit.list_http_credentials().all().await?;
     let project =
         workflow.project_id.iter().fold(Params::default(), |query, it| query.and("project_id", it));
-    let config: EffectiveConfig = visit
-        .get(&project.at(&format!("/v1/agents/{}/effective-config", workflow.agent_id)))
-        .await?;
+    let config: EffectiveConfig = visit.effective_config(workflow.agent_id).params(project).await?;
     let uses = visit.query.get(USES).to_owned();
     let tool = match config.tools.iter().any(|tool| tool.name == uses) {
         true => Some(arguments_of(&visit, &uses).await?),
@@ -65,7 +63,7 @@ async fn arguments_of(visit: &Visit, tool: &str) -> Result<Argument, Problem> {
     Ok(Argument::whole(&tool.input_schema).redacting(&redact))
 }
 
-fn picker(config: &EffectiveConfig, credentials: &[HttpCredential]) -> AnyView {
+fn picker(config: &EffectiveConfig, credentials: &[HttpCredential]) -> Html {
     let requests = credentials
         .iter()
         .map(|it| (it.id.to_string(), t!("flow-request-to", api = plain(&it.name))));
@@ -80,7 +78,7 @@ fn picker(config: &EffectiveConfig, credentials: &[HttpCredential]) -> AnyView {
     bare_card(pad(form.wrap(inline((form.field(USES).label("flow-uses").select(offered), choose)))))
 }
 
-fn request_controls(form: &Form, credential: &HttpCredential) -> AnyView {
+fn request_controls(form: &Form, credential: &HttpCredential) -> Html {
     let methods = HttpMethod::iter().map(|it| (it.to_string(), it.to_string())).collect();
     let under = say!("flow-path-under", base = code(&credential.base_url));
     let controls = (
@@ -89,7 +87,7 @@ fn request_controls(form: &Form, credential: &HttpCredential) -> AnyView {
         inputs::rows(form, QUERY, t!("flow-query")),
         inputs::rows(form, BODY, t!("flow-body")),
     );
-    controls.into_any()
+    controls.into_html()
 }
 
 async fn add(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
@@ -97,22 +95,22 @@ async fn add(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
     let uses = typed.get(USES);
     let action = if uses.contains('.') {
         let arguments = inputs::tool_arguments(&arguments_of(&visit, uses).await?, typed)?;
-        json!({"tool": {"name": uses, "arguments": arguments}})
+        json!({"tool": body!(ToolNode { name: uses, arguments })})
     } else {
         let (query, body) = (inputs::read_rows(QUERY, typed)?, inputs::read_rows(BODY, typed)?);
         let body = (!body.is_empty()).then(|| json!({"object": body}));
-        json!({"http_request": {
-            "http_credential_id": uses,
-            "method": typed.get("method"),
-            "path": typed.get("path"),
-            "query": query,
-            "body": body,
-        }})
+        let request = body!(HttpNode {
+            http_credential_id: uses,
+            method: typed.get("method"),
+            path: typed.get("path"),
+            query,
+            body,
+        });
+        json!({"http_request": request})
     };
-    let path = format!("/v1/workflows/{id}");
-    let workflow: Workflow = visit.get(&path).await?;
-    let mut nodes: Vec<Value> = workflow.nodes.iter().map(|node| json!(node)).collect();
-    nodes.push(json!({"name": typed.get("name"), "action": action}));
-    visit.patch(&path, json!({"nodes": nodes})).await?;
+    let workflow = visit.read_workflow(id).await?;
+    let mut nodes: Vec<Body<WorkflowNode>> = workflow.nodes.iter().map(Body::from).collect();
+    nodes.push(body!(WorkflowNode { name: typed.get("name"), action }));
+    visit.update_workflow(id, body!(WorkflowPatch { nodes })).if_match(workflow.version).await?;
     done_at(format!("/workflows/{id}"), "done-saved")
 }

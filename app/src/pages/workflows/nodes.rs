@@ -8,8 +8,8 @@ pub fn routes() -> Router {
     Router::new().route("/workflows/{id}/nodes/{name}/delete", post(delete))
 }
 
-pub fn in_order(workflow: &Workflow, credentials: &[HttpCredential]) -> AnyView {
-    let entries: Vec<AnyView> =
+pub fn in_order(workflow: &Workflow, credentials: &[HttpCredential]) -> Html {
+    let entries: Vec<Html> =
         workflow.nodes.iter().map(|node| entry(workflow.id, node, credentials)).collect();
     let adding = format!("/workflows/{}/nodes", workflow.id);
     let add = visit().is_admin().then(|| primary_link(adding, t!("flow-new")));
@@ -20,7 +20,7 @@ pub fn in_order(workflow: &Workflow, credentials: &[HttpCredential]) -> AnyView 
     card(t!("flow-nodes"), (entries, footer))
 }
 
-fn entry(workflow: WorkflowId, node: &WorkflowNode, credentials: &[HttpCredential]) -> AnyView {
+fn entry(workflow: WorkflowId, node: &WorkflowNode, credentials: &[HttpCredential]) -> Html {
     let delete = visit().is_admin().then(|| {
         let question = paragraph(say!("flow-delete", node = code(&node.name)));
         let action = format!("/workflows/{workflow}/nodes/{}/delete", node.name);
@@ -36,20 +36,20 @@ fn entry(workflow: WorkflowId, node: &WorkflowNode, credentials: &[HttpCredentia
             let request = code(format!("{} {}", http.method, http.path));
             let query = (!http.query.is_empty()).then(|| (t!("flow-query"), each(&http.query)));
             let body = http.body.as_ref().map(|body| (t!("flow-body"), shown(body)));
-            let parts: Vec<(String, AnyView)> = query.into_iter().chain(body).collect();
-            let inputs = (!parts.is_empty()).then(|| facts(parts)).into_any();
+            let parts: Vec<(String, Html)> = query.into_iter().chain(body).collect();
+            let inputs = (!parts.is_empty()).then(|| facts(parts)).into_html();
             (say!("flow-sends", request = request, api = api), inputs)
         }
     };
     item((headline(code(&node.name), (), delete), soft(does), inputs))
 }
 
-fn each(inputs: &BTreeMap<String, NodeInput>) -> AnyView {
+fn each(inputs: &BTreeMap<String, NodeInput>) -> Html {
     let rows = inputs.iter().map(|(key, input)| (plain(key), shown(input)));
-    (!inputs.is_empty()).then(|| facts(rows)).into_any()
+    (!inputs.is_empty()).then(|| facts(rows)).into_html()
 }
 
-fn shown(input: &NodeInput) -> AnyView {
+fn shown(input: &NodeInput) -> Html {
     match input {
         NodeInput::Value(Value::String(text)) => passage(text),
         NodeInput::Value(other) => listing(&other.to_string()),
@@ -60,9 +60,9 @@ fn shown(input: &NodeInput) -> AnyView {
 }
 
 async fn delete(visit: Visit, Path((id, gone)): Path<(WorkflowId, String)>) -> Answer {
-    let path = format!("/v1/workflows/{id}");
-    let mut workflow: Workflow = visit.get(&path).await?;
+    let mut workflow: Workflow = visit.read_workflow(id).await?;
     workflow.nodes.retain(|node| *node.name != *gone);
-    visit.patch(&path, json!({"nodes": workflow.nodes})).await?;
+    let patch = body!(WorkflowPatch { nodes: workflow.nodes });
+    visit.update_workflow(id, patch).if_match(workflow.version).await?;
     done("done-deleted")
 }

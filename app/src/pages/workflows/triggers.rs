@@ -11,23 +11,23 @@ pub fn routes() -> Router {
 }
 
 pub async fn page(visit: &Visit) -> Answer {
-    let triggers: Vec<Trigger> = visit.all("/v1/triggers").await?;
-    let workflows: Vec<Workflow> = visit.all("/v1/workflows").await?;
+    let triggers: Vec<Trigger> = visit.list_triggers().all().await?;
+    let workflows: Vec<Workflow> = visit.list_workflows().all().await?;
     show(move || {
-        let entries: Vec<AnyView> = triggers.iter().map(|it| entry(it, &workflows)).collect();
+        let entries: Vec<Html> = triggers.iter().map(|it| entry(it, &workflows)).collect();
         let all = card(t!("triggers"), (add_form(triggers.is_empty(), &workflows), entries));
         Tab::Triggers.sheet((signing_secret(), all))
     })
 }
 
-fn signing_secret() -> Option<AnyView> {
-    let IssuedTrigger { trigger, signing_secret } = issued::<IssuedTrigger>()?;
+fn signing_secret() -> Option<Html> {
+    let IssuedTrigger { trigger, signing_secret } = visit().issued::<IssuedTrigger>()?;
     let content =
         (copyable(&signing_secret), paragraph(t!("trigger-added-note")), copyable(&trigger.url));
     Some(shown_once(say!("trigger-added", trigger = name(&trigger.name)), content))
 }
 
-fn entry(trigger: &Trigger, workflows: &[Workflow]) -> AnyView {
+fn entry(trigger: &Trigger, workflows: &[Workflow]) -> Html {
     let is_admin = visit().is_admin();
     let delete = is_admin.then(|| {
         let question = paragraph(say!("trigger-delete", trigger = name(&trigger.name)));
@@ -37,7 +37,7 @@ fn entry(trigger: &Trigger, workflows: &[Workflow]) -> AnyView {
     let workflow = workflows.iter().find(|it| it.id == trigger.workflow_id);
     let about = [
         workflow.map(|it| say!("trigger-starts", workflow = link_to(it))),
-        Some(word(trigger.scheme).into_any()),
+        Some(word(trigger.scheme).into_html()),
         trigger.last_event_at.map(|at| say!("trigger-last-event", ago = ago(at))),
     ];
     item((
@@ -49,7 +49,7 @@ fn entry(trigger: &Trigger, workflows: &[Workflow]) -> AnyView {
 }
 
 /// It is open for someone who came to add one.
-fn add_form(is_first: bool, workflows: &[Workflow]) -> Option<AnyView> {
+fn add_form(is_first: bool, workflows: &[Workflow]) -> Option<Html> {
     let visit = visit();
     if !visit.is_admin() {
         return is_first.then(|| empty(t!("trigger-none"), ()));
@@ -75,8 +75,8 @@ fn add_form(is_first: bool, workflows: &[Workflow]) -> Option<AnyView> {
     })
 }
 
-fn edit_form(trigger: &Trigger) -> AnyView {
-    let form = Form::editing(format!("/workflows/triggers/{}", trigger.id));
+fn edit_form(trigger: &Trigger) -> Html {
+    let form = Form::editing(format!("/workflows/triggers/{}", trigger.id), trigger.version);
     let controls = (
         form.field("name").value(&trigger.name).text(),
         form.field("signing_secret").label("trigger-new-secret").optional().secret("new-password"),
@@ -88,21 +88,25 @@ fn edit_form(trigger: &Trigger) -> AnyView {
 
 async fn add(visit: Visit) -> Answer {
     let typed = &visit.typed;
-    let body = with(typed.json(&["workflow_id", "scheme"]), "name", typed.get("name"));
-    Ok(Reply::Shown(visit.ask("/v1/triggers", body).await?))
+    let body = body!(NewTrigger {
+        name: typed.get("name"),
+        workflow_id: typed.given("workflow_id"),
+        scheme: typed.given("scheme"),
+    });
+    show_once(visit.create_trigger(body).await?)
 }
 
 async fn update(visit: Visit, Path(id): Path<TriggerId>) -> Answer {
-    let body = json!({
-        "name": visit.typed.get("name"),
-        "signing_secret": visit.typed.given("signing_secret"),
-        "enabled": visit.typed.has("enabled"),
+    let body = body!(TriggerPatch {
+        name: visit.typed.get("name"),
+        signing_secret: visit.typed.given("signing_secret"),
+        enabled: visit.typed.has("enabled"),
     });
-    visit.patch(&format!("/v1/triggers/{id}"), body).await?;
+    visit.update_trigger(id, body).if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 async fn delete(visit: Visit, Path(id): Path<TriggerId>) -> Answer {
-    visit.delete(&format!("/v1/triggers/{id}")).await?;
+    visit.delete_trigger(id).await?;
     done("done-deleted")
 }

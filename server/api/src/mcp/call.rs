@@ -3,17 +3,20 @@
 use std::sync::Arc;
 
 use bawwab_gateway::{CallContext, CallOutcome, Progress};
-use bawwab_model::{HoldSeconds, JsonObject, Problem, ToolCall, Trace};
+use bawwab_model::{
+    HoldSeconds, JsonObject, Problem, ToolCall, Trace,
+    rpc::{ErrorCode, Message, Outcome, Request, RpcError},
+};
 use futures::{FutureExt, StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::{
-    Visit,
-    cancel::Ticket,
+    Messages, Visit,
+    cancel::Registration,
+    fields::Fields,
     mirror,
     revision::Revision,
-    rpc::{Fault, Fields, Messages, Outcome, Outgoing, Request, RpcError},
     task::{self, TaskId},
     tools,
 };
@@ -43,10 +46,10 @@ pub fn with_progress(visit: Arc<Visit>, revision: Revision, request: Request) ->
     messages.boxed()
 }
 
-fn progress(token: Option<Value>, Progress { progress, total, message }: Progress) -> Outgoing {
+fn progress(token: Option<Value>, Progress { progress, total, message }: Progress) -> Message {
     let params = json!({"progressToken": token, "progress": progress});
     let params = params.with_some("total", total).with_some("message", message);
-    Outgoing::Notice { method: "notifications/progress", params }
+    Message::notification("notifications/progress", params)
 }
 
 async fn call(
@@ -55,7 +58,7 @@ async fn call(
     mut request: Request,
     progress: Option<mpsc::Sender<Progress>>,
 ) -> Outcome {
-    let ticket = Arc::new(Ticket::new(&visit, revision, &request.id));
+    let ticket = Arc::new(Registration::new(&visit, revision, &request.id));
     let cancelled = ticket.cancelled.clone();
     // Only from 2026-07-28 does a closed connection mean that the agent has changed its mind.
     let _on_close = (!revision.has_handshake()).then(|| cancelled.clone().drop_guard());
@@ -81,7 +84,8 @@ async fn call(
     let outcome = match outcome {
         // Cancelling ends the wait, and leaves the call held.
         Ok(CallOutcome::Held(id)) => {
-            match cancelled.run_until_cancelled(api.approvals.collect(caller, id, None)).await {
+            let waiting = Box::pin(api.approvals.collect(caller, id, None));
+            match cancelled.run_until_cancelled(waiting).await {
                 Some(outcome) => outcome,
                 None => api.approvals.collect(caller, id, Some(HoldSeconds::NONE)).await,
             }
@@ -95,7 +99,7 @@ async fn read_call(visit: &Visit, request: &mut Request) -> Result<ToolCall, Rpc
     let arguments = match request.params.remove("arguments") {
         Some(Value::Object(arguments)) => arguments,
         None | Some(Value::Null) => JsonObject::new(),
-        Some(_) => return Err(Fault::InvalidParams.because("`arguments` must be an object.")),
+        Some(_) => return Err(ErrorCode::InvalidParams.because("`arguments` must be an object.")),
     };
     let tool = tools::name_at_the_door(visit, request.text("name")?).await?;
     Ok(ToolCall { tool, arguments, reason: None, repeats_a_key: visit.repeats_a_key })
@@ -130,7 +134,7 @@ async fn check_against_tool(
         mirror::check_arguments(&visit.headers, schema, Some(&call.arguments))?;
     } else if !tool.requires_approval {
         let why = "This tool waits for nobody, so it is not a task. Call it without `task`.";
-        return Err(Fault::MethodNotFound.because(why));
+        return Err(ErrorCode::MethodNotFound.because(why));
     }
     Ok(wants_task)
 }
@@ -141,9 +145,9 @@ async fn enter(
     visit: &Visit,
     call: ToolCall,
     context: CallContext,
-    ticket: Arc<Ticket>,
+    ticket: Arc<Registration>,
 ) -> Result<CallOutcome, Problem> {
     let run = visit.api.record.join_run(&visit.caller, visit.run).await?;
     let caller = visit.caller.clone().in_trace(context.trace.clone());
-    visit.api.door.call(caller, run, call, context, ticket).await
+    visit.api.door.call(caller, run, call, context, Some(ticket)).await
 }

@@ -2,14 +2,14 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use bawwab_model::{Slug, TokenId};
+use bawwab_model::{Slug, TokenId, rpc::Notification};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::broadcast::error::RecvError;
 use tokio_util::sync::CancellationToken;
 
-use super::{SESSION_HEADER, Visit, revision::Revision, rpc::Notice};
+use super::{SESSION_HEADER, Visit, revision::Revision};
 use crate::Api;
 
 /// The calls under way on this instance that a notice can cancel.
@@ -65,13 +65,13 @@ impl UnderWay {
 }
 
 /// Keeps one call in [`UnderWay`] until it is dropped.
-pub struct Ticket {
+pub struct Registration {
     under_way: Arc<UnderWay>,
     key: Key,
     pub cancelled: CancellationToken,
 }
 
-impl Ticket {
+impl Registration {
     /// Registers a call, if its revision has a handshake. Without one, nothing tells apart the
     /// clients of one token, so no notice could find the call.
     pub fn new(visit: &Visit, revision: Revision, request: &Value) -> Self {
@@ -83,7 +83,7 @@ impl Ticket {
     }
 }
 
-impl Drop for Ticket {
+impl Drop for Registration {
     fn drop(&mut self) {
         let mut calls = self.under_way.0.lock();
         let mut namesakes = calls.remove(&self.key).unwrap_or_default();
@@ -95,7 +95,7 @@ impl Drop for Ticket {
 }
 
 /// Acts on `notifications/cancelled`. No other notice asks anything of Bawwab.
-pub async fn heed(visit: &Visit, notice: &Notice) {
+pub async fn heed(visit: &Visit, notice: &Notification) {
     let is_cancellation = notice.method == "notifications/cancelled";
     let Some(request) = notice.params.get("requestId").filter(|_| is_cancellation) else { return };
     let key = Key::new(visit, request);

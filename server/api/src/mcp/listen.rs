@@ -1,6 +1,9 @@
 //! The streams on which an agent hears that its tools have changed.
 
-use bawwab_model::Problem;
+use bawwab_model::{
+    Problem,
+    rpc::{ErrorCode, Message, Request, RpcError},
+};
 use futures::{
     StreamExt,
     future::ready,
@@ -8,18 +11,13 @@ use futures::{
 };
 use serde_json::{Value, json};
 
-use super::{
-    Visit,
-    revision::Revision,
-    rpc::{Fault, Fields, Messages, Outgoing, Request, RpcError},
-    task, tools,
-};
+use super::{Messages, Visit, fields::Fields, revision::Revision, task, tools};
 
 const LIST_CHANGED: &str = "notifications/tools/list_changed";
 
 /// Opens the `GET` stream of the revisions before 2026-07-28.
 pub async fn notices(visit: &Visit) -> Result<Messages, Problem> {
-    let notice = |()| Outgoing::Notice { method: LIST_CHANGED, params: json!({}) };
+    let notice = |()| Message::notification(LIST_CHANGED, json!({}));
     Ok(changes(visit).await?.map(notice).boxed())
 }
 
@@ -27,7 +25,7 @@ pub async fn notices(visit: &Visit) -> Result<Messages, Problem> {
 /// purpose.
 pub async fn subscribe(visit: &Visit, request: &Request) -> Result<Messages, RpcError> {
     let Some(Value::Object(asked)) = request.params.get("notifications") else {
-        return Err(Fault::InvalidParams.because("`notifications` must be an object."));
+        return Err(ErrorCode::InvalidParams.because("`notifications` must be an object."));
     };
     if asked.contains_key("taskIds") {
         task::check_declared(Revision::July2026, request)?;
@@ -36,15 +34,13 @@ pub async fn subscribe(visit: &Visit, request: &Request) -> Result<Messages, Rpc
     let granted = json!({}).with_some("toolsListChanged", wants_tools.then_some(true));
     let tagged = json!({"_meta": {"io.modelcontextprotocol/subscriptionId": request.id}});
 
-    let first = Outgoing::Notice {
-        method: "notifications/subscriptions/acknowledged",
-        params: tagged.clone().with("notifications", granted),
-    };
+    let first = Message::notification(
+        "notifications/subscriptions/acknowledged",
+        tagged.clone().with("notifications", granted),
+    );
     let last = Revision::July2026.response(request.id.clone(), Ok(tagged.clone()));
     let notices = changes(visit).await?.filter_map(move |()| {
-        ready(
-            wants_tools.then(|| Outgoing::Notice { method: LIST_CHANGED, params: tagged.clone() }),
-        )
+        ready(wants_tools.then(|| Message::notification(LIST_CHANGED, tagged.clone())))
     });
     Ok(stream::iter([first]).chain(notices).chain(stream::iter([last])).boxed())
 }

@@ -2,15 +2,11 @@
 
 use std::sync::Arc;
 
+use bawwab_model::rpc::{Outcome, Request};
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
-use super::{
-    Visit, call, listen,
-    revision::Revision,
-    rpc::{Fields, Messages, Outcome, Request},
-    task, tools,
-};
+use super::{Messages, Visit, call, fields::Fields, listen, revision::Revision, task, tools};
 
 pub async fn answer(visit: Arc<Visit>, revision: Revision, request: Request) -> Messages {
     let outcome = match request.method.as_str() {

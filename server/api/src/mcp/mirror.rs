@@ -4,10 +4,11 @@
 
 use axum::http::HeaderMap;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use bawwab_model::JsonObject;
+use bawwab_model::{
+    JsonObject,
+    rpc::{ErrorCode, Request, RpcError},
+};
 use serde_json::Value;
-
-use super::rpc::{Fault, Request, RpcError};
 
 pub fn check_request(headers: &HeaderMap, request: &Request) -> Result<(), RpcError> {
     check_verbatim(headers, "Mcp-Method", Some(request.method.as_str()))?;
@@ -92,5 +93,5 @@ fn whole(number: &str) -> &str {
 }
 
 fn mismatch(name: &str, flaw: &str) -> RpcError {
-    Fault::HeaderMismatch.because(format!("The header `{name}` {flaw}."))
+    ErrorCode::HeaderMismatch.because(format!("The header `{name}` {flaw}."))
 }

@@ -6,16 +6,16 @@
 
 mod call;
 mod cancel;
+mod fields;
 mod listen;
 mod methods;
 mod mirror;
 mod origin;
 mod revision;
-mod rpc;
 mod task;
 mod tools;
 
-use std::{convert::Infallible, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
     Extension, Router,
@@ -28,16 +28,16 @@ use axum::{
     routing::any,
 };
 use bawwab_gateway::Caller;
-use bawwab_model::{Code, Problem, RunId, Slug, parse_json, trim};
-use futures::{StreamExt, future::join_all, stream};
+use bawwab_model::{
+    Code, Problem, RunId, Slug, parse_json,
+    rpc::{self, ErrorCode, Message, RpcError},
+    trim,
+};
+use futures::{StreamExt, future::join_all, stream, stream::BoxStream};
 use serde_json::Value;
 use uuid::Uuid;
 
-use self::{
-    cancel::UnderWay,
-    revision::Revision,
-    rpc::{Fault, Incoming, Messages, Outgoing, RpcError},
-};
+use self::{cancel::UnderWay, revision::Revision};
 use crate::{
     Api,
     auth::identify::{agent, named_run, presented},
@@ -53,6 +53,9 @@ use crate::{
 /// one.
 const SESSION_HEADER: &str = "mcp-session-id";
 const LARGEST_BATCH: usize = 100;
+
+/// What is said in answer to one request: any notifications, and then its response.
+type Messages = BoxStream<'static, Message>;
 
 pub fn routes(api: &Api) -> Router<Api> {
     ["/mcp", "/mcp/", "/mcp/{slug}", "/mcp/{slug}/"]
@@ -111,20 +114,22 @@ fn wants_events(headers: &HeaderMap) -> bool {
 }
 
 async fn post(visit: Arc<Visit>, body: &[u8]) -> Result<Response, RpcError> {
-    let not_json = |why: String| Fault::Parse.because(format!("The body is not JSON: {why}."));
-    let text = str::from_utf8(body).map_err(|_| not_json("it is not UTF-8".to_owned()))?;
+    let not_json = |why: String| ErrorCode::Parse.because(format!("The body is not JSON: {why}."));
+    let text = str::from_utf8(body)
+        .map_err(|error| not_json(format!("it is not UTF-8 at byte {}", error.valid_up_to())))?;
     let sent = parse_json(trim(text)).map_err(not_json)?;
     if let Value::Array(messages) = sent {
         return batch(visit, messages).await;
     }
-    match Incoming::try_from(sent)? {
-        Incoming::Request(request) => Ok(single(visit, request).await),
-        Incoming::Notice(notice) => {
+    match Message::read_strictly(sent)? {
+        Message::Request(request) => Ok(single(visit, request).await),
+        Message::Notification(notice) => {
             if Revision::in_header(&visit.headers)?.has_handshake() {
                 cancel::heed(&visit, &notice).await;
             }
             Ok(StatusCode::ACCEPTED.into_response())
         }
+        Message::Response { .. } => Err(unasked()),
     }
 }
 
@@ -138,9 +143,9 @@ async fn single(visit: Arc<Visit>, request: rpc::Request) -> Response {
     let label = is_greeting.then(|| [(SESSION_HEADER, Uuid::now_v7().simple().to_string())]);
     let mut messages = methods::answer(visit, revision, request).await;
     match messages.next().await {
-        Some(Outgoing::Response { id, outcome }) => {
+        Some(Message::Response { id, outcome }) => {
             let status = outcome.as_ref().err().map_or(StatusCode::OK, |it| revision.status(it));
-            (status, label, Json(Value::from(Outgoing::Response { id, outcome }))).into_response()
+            (status, label, Json(Message::Response { id, outcome })).into_response()
         }
         first => events(stream::iter(first).chain(messages).boxed()),
     }
@@ -150,13 +155,13 @@ async fn single(visit: Arc<Visit>, request: rpc::Request) -> Response {
 async fn batch(visit: Arc<Visit>, messages: Vec<Value>) -> Result<Response, RpcError> {
     if Revision::in_header(&visit.headers)? != Revision::March2025 {
         let why = "Only revision 2025-03-26 has batches. Send one message at a time.";
-        return Err(Fault::InvalidRequest.because(why));
+        return Err(ErrorCode::InvalidRequest.because(why));
     } else if !(1..=LARGEST_BATCH).contains(&messages.len()) {
         let why = format!("A batch holds from 1 to {LARGEST_BATCH} messages.");
-        return Err(Fault::InvalidRequest.because(why));
+        return Err(ErrorCode::InvalidRequest.because(why));
     }
     let answers = join_all(messages.into_iter().map(|sent| in_batch(visit.clone(), sent))).await;
-    let responses: Vec<Value> = answers.into_iter().flatten().map(Value::from).collect();
+    let responses: Vec<Message> = answers.into_iter().flatten().collect();
     Ok(match responses.is_empty() {
         true => StatusCode::ACCEPTED.into_response(),
         false => Json(responses).into_response(),
@@ -164,36 +169,42 @@ async fn batch(visit: Arc<Visit>, messages: Vec<Value>) -> Result<Response, RpcE
 }
 
 /// Answers one message of a batch. Progress is dropped, since an array cannot carry it.
-async fn in_batch(visit: Arc<Visit>, sent: Value) -> Option<Outgoing> {
-    match Incoming::try_from(sent) {
-        Ok(Incoming::Request(request)) if request.method == "initialize" => {
-            let error = Fault::InvalidRequest.because("`initialize` cannot be part of a batch.");
-            Some(Outgoing::Response { id: request.id, outcome: Err(error) })
+async fn in_batch(visit: Arc<Visit>, sent: Value) -> Option<Message> {
+    match Message::read_strictly(sent) {
+        Ok(Message::Request(request)) if request.method == "initialize" => {
+            let error =
+                ErrorCode::InvalidRequest.because("`initialize` cannot be part of a batch.");
+            Some(Message::Response { id: request.id, outcome: Err(error) })
         }
-        Ok(Incoming::Request(request)) => {
+        Ok(Message::Request(request)) => {
             let messages = methods::answer(visit, Revision::March2025, request).await;
             messages.fold(None, |_, last| async move { Some(last) }).await
         }
-        Ok(Incoming::Notice(notice)) => {
+        Ok(Message::Notification(notice)) => {
             cancel::heed(&visit, &notice).await;
             None
         }
-        Err(error) => Some(Outgoing::Response { id: Value::Null, outcome: Err(error) }),
+        Ok(Message::Response { .. }) => {
+            Some(Message::Response { id: Value::Null, outcome: Err(unasked()) })
+        }
+        Err(error) => Some(Message::Response { id: Value::Null, outcome: Err(error) }),
     }
 }
 
+/// Bawwab asks a client nothing, so it takes no responses.
+fn unasked() -> RpcError {
+    ErrorCode::InvalidRequest.because("`method` must be a string.")
+}
+
 fn events(messages: Messages) -> Response {
-    let events = messages.map(|message| {
-        let event = Event::default().event("message").data(Value::from(message).to_string());
-        Ok::<_, Infallible>(event)
-    });
+    let events = messages.map(|message| Event::default().event("message").json_data(message));
     // Without this header, nginx holds events back until its buffer is full.
     let unbuffered = [("x-accel-buffering", "no")];
     (unbuffered, Sse::new(events).keep_alive(KeepAlive::default())).into_response()
 }
 
 fn bad_request(id: Value, error: RpcError) -> Response {
-    let response = Value::from(Outgoing::Response { id, outcome: Err(error) });
+    let response = Message::Response { id, outcome: Err(error) };
     (StatusCode::BAD_REQUEST, Json(response)).into_response()
 }
 

@@ -1,12 +1,10 @@
 //! The revisions of MCP, and which one a request speaks.
 
 use axum::http::{HeaderMap, StatusCode};
+use bawwab_model::rpc::{ErrorCode, Message, Outcome, Request, RpcError};
 use serde_json::{Value, json};
 
-use super::{
-    mirror,
-    rpc::{Fault, Fields, Outcome, Outgoing, Request, RpcError},
-};
+use super::{fields::Fields, mirror};
 
 const HEADER: &str = "MCP-Protocol-Version";
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
@@ -64,14 +62,14 @@ impl Revision {
         }
         if declared.is_none() || !request.meta(CAPABILITIES).is_some_and(Value::is_object) {
             let why = format!("`_meta` must have `{VERSION}` and `{CAPABILITIES}`.");
-            return Err(Fault::InvalidParams.because(why));
+            return Err(ErrorCode::InvalidParams.because(why));
         }
         mirror::check_request(headers, request)?;
         Ok(revision)
     }
 
-    pub fn response(self, id: Value, outcome: Outcome) -> Outgoing {
-        Outgoing::Response { id, outcome: outcome.map(|result| self.typed(result)) }
+    pub fn response(self, id: Value, outcome: Outcome) -> Message {
+        Message::Response { id, outcome: outcome.map(|result| self.typed(result)) }
     }
 
     /// Adds `resultType`, which every result has from 2026-07-28.
@@ -82,11 +80,13 @@ impl Revision {
 
     /// The HTTP status of an error that answers a well-formed request.
     pub fn status(self, error: &RpcError) -> StatusCode {
-        match error.fault {
-            Fault::HeaderMismatch | Fault::MissingCapability => StatusCode::BAD_REQUEST,
+        if error.is(ErrorCode::HeaderMismatch) || error.is(ErrorCode::MissingCapability) {
+            StatusCode::BAD_REQUEST
+        } else if error.is(ErrorCode::MethodNotFound) && !self.has_handshake() {
             // To an older client, a 404 says that its session has ended.
-            Fault::MethodNotFound if !self.has_handshake() => StatusCode::NOT_FOUND,
-            _ => StatusCode::OK,
+            StatusCode::NOT_FOUND
+        } else {
+            StatusCode::OK
         }
     }
 
@@ -94,7 +94,7 @@ impl Revision {
         Self::NEWEST_FIRST.into_iter().find(|revision| revision.date() == date).ok_or_else(|| {
             let why = format!("Unsupported protocol version. Use {}.", Self::dates().join(", "));
             let data = json!({"requested": date, "supported": Self::dates()});
-            Fault::UnsupportedRevision.because(why).with_data(data)
+            ErrorCode::UnsupportedRevision.because(why).with_data(data)
         })
     }
 }
@@ -102,7 +102,6 @@ impl Revision {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mcp::rpc::Incoming;
 
     #[test]
     fn a_fuzzed_request_of_july_is_taken_only_if_its_headers_agree_with_it() {
@@ -111,7 +110,7 @@ mod tests {
         headers.insert("mcp-method", "tools/call".parse().unwrap());
         headers.insert("mcp-name", "=?base64?Z2V0?=".parse().unwrap());
         let taken = |sent: &Value| {
-            let Ok(Incoming::Request(request)) = Incoming::try_from(sent.clone()) else {
+            let Ok(Message::Request(request)) = Message::read_strictly(sent.clone()) else {
                 return false;
             };
             Revision::of(&request, &headers).is_ok()

@@ -3,14 +3,17 @@
 use std::fmt;
 
 use bawwab_gateway::HeldCall;
-use bawwab_model::{ApprovalId, ApprovalStatus, Code};
+use bawwab_model::{
+    ApprovalId, ApprovalStatus, Code,
+    rpc::{ErrorCode, Outcome, Request, RpcError},
+};
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Value, json};
 
 use super::{
     Visit,
+    fields::Fields,
     revision::{CAPABILITIES, Revision},
-    rpc::{Fault, Fields, Outcome, Request, RpcError},
     tools,
 };
 
@@ -82,7 +85,7 @@ pub fn check_declared(revision: Revision, request: &Request) -> Result<(), RpcEr
     }
     let why = format!("This request must declare the extension `{EXTENSION}`.");
     let required = json!({"requiredCapabilities": {"extensions": extension()}});
-    Err(Fault::MissingCapability.because(why).with_data(required))
+    Err(ErrorCode::MissingCapability.because(why).with_data(required))
 }
 
 pub async fn created(visit: &Visit, revision: Revision, id: TaskId) -> Outcome {
@@ -102,7 +105,9 @@ pub async fn get(visit: &Visit, revision: Revision, request: &Request) -> Outcom
     }
     Ok(match (status(&call, revision), call.outcome) {
         _ if revision.has_handshake() => task,
-        (FAILED, Err(problem)) => task.with("error", Fault::Internal.because(problem.to_string())),
+        (FAILED, Err(problem)) => {
+            task.with("error", json!(ErrorCode::Internal.because(problem.to_string())))
+        }
         (COMPLETED, outcome) => {
             task.with("result", revision.typed(tools::result(outcome, revision)))
         }
@@ -115,7 +120,7 @@ pub async fn result(visit: &Visit, revision: Revision, request: &Request) -> Out
     let id = TaskId::named_in(revision, request)?;
     let call = id.told(visit.api.approvals.ended_call(&visit.caller, id.approval).await?);
     if call.status.is_live() {
-        return Err(Fault::Internal.because("Bawwab is stopping. The task goes on: ask again."));
+        return Err(ErrorCode::Internal.because("Bawwab is stopping. The task goes on: ask again."));
     }
     visit.api.approvals.note_collected(&visit.caller, &call).await;
     let result = call.outcome.unwrap_or_else(tools::refusal);

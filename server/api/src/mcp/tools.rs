@@ -1,15 +1,11 @@
 //! Tools and their results, as each endpoint names them and each revision can carry them.
 
 use bawwab_model::{
-    JsonObject, OfferedTool, Problem, Slug, ToolDefinition, ToolResult, parse_json,
+    JsonObject, OfferedTool, Problem, Slug, ToolDefinition, ToolResult, parse_json, rpc::Outcome,
 };
 use serde_json::{Value, json};
 
-use super::{
-    Visit,
-    revision::Revision,
-    rpc::{Fields, Outcome},
-};
+use super::{Visit, fields::Fields, revision::Revision};
 
 const APPROVAL_WAIT: &str = "approval_wait";
 const SCOPE_REQUEST: &str = "scope_request";

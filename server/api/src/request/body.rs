@@ -37,7 +37,9 @@ pub async fn read_body(memory: &MemoryPermit, parts: &Parts, body: Body) -> Done
 
 async fn read(memory: &MemoryPermit, body: Body, most_mib: usize) -> Result<Vec<u8>, Problem> {
     let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    while let Some(chunk) = chunks.try_next().await.map_err(|_| refused("was cut off"))? {
+    while let Some(chunk) =
+        chunks.try_next().await.map_err(|error| refused("was cut off").caused_by(error))?
+    {
         if bytes.len() + chunk.len() > most_mib * MIB {
             return Err(refused(&format!("is over {most_mib} MiB")));
         }

@@ -1,7 +1,5 @@
 //! `Idempotency-Key`: a `POST` that is sent again gets its first answer, and does nothing.
 
-use std::time::Duration;
-
 use axum::{
     body::to_bytes,
     extract::Request,
@@ -14,7 +12,6 @@ use bawwab_model::{ApprovalId, Code, FieldError, HoldSeconds, JsonObject, Proble
 use bawwab_store::Claim;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::time::sleep;
 
 use super::{
     body::read_body,
@@ -26,8 +23,6 @@ pub const HEADER: &str = "Idempotency-Key";
 pub const LONGEST_KEY: usize = 255;
 const KEPT_HEADERS: [&str; 3] = ["content-type", "location", RUN_HEADER];
 const REPLAYED: (&str, &str) = ("idempotent-replayed", "true");
-/// How often a claim is renewed: a few times within the store's lease.
-const RENEWAL: Duration = Duration::from_secs(5);
 const SHOWN_ONCE: [&str; 4] = ["token", "key", "invite_url", "signing_secret"];
 
 /// Marks a response whose whole body is shown once, so that a replay has none of it.
@@ -83,18 +78,7 @@ pub async fn once_per_key(
         parts.extensions.insert(identity.with_idempotency_key(claim.clone()));
         let answering =
             async { keep(next.run(Request::from_parts(parts, body.into())).await).await };
-        let renewing = async {
-            loop {
-                sleep(RENEWAL).await;
-                if let Err(error) = gateway.store.renew_key(tenant, &claim).await {
-                    tracing::warn!(%error, "cannot renew an Idempotency-Key");
-                }
-            }
-        };
-        let (response, kept) = tokio::select! {
-            answered = answering => answered,
-            never = renewing => never,
-        };
+        let (response, kept) = gateway.store.while_claimed(tenant, &claim, answering).await;
         if let Err(error) = gateway.store.settle_key(tenant, &claim, kept.as_ref()).await {
             tracing::warn!(%error, "cannot keep the answer to an Idempotency-Key");
         }

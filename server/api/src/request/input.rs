@@ -22,6 +22,8 @@ use crate::Api;
 
 const MOST_ERRORS: usize = 20;
 
+type WrongField = Error<serde_json::Error>;
+
 impl<T: DeserializeOwned> FromRequest<Api> for Json<T> {
     type Rejection = Refusal;
 
@@ -35,21 +37,34 @@ impl<T: DeserializeOwned> FromRequest<Api> for Json<T> {
 
 /// Parses a JSON object, and reports its wrong fields together. An empty body counts as `{}`.
 pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
+    let (text, value) = object_in(body)?;
+    // From the text, since a `Value` has already lost a repeated key.
+    read(text).map_err(|first| every_error(first, value, &|text| read::<T>(text).err()))
+}
+
+/// The only code that is compiled for each type of body.
+fn read<T: DeserializeOwned>(text: &str) -> Result<T, WrongField> {
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
+}
+
+fn object_in(body: &[u8]) -> Result<(&str, Value), Problem> {
     let malformed =
         |why: String| Code::MalformedJson.because(format!("The body is not JSON: {why}."));
-    let text = trim(str::from_utf8(body).map_err(|_| malformed("it is not UTF-8".to_owned()))?);
-    let text = if text.is_empty() { "{}" } else { text };
-    let mut value = parse_json(text).map_err(malformed)?;
-    if !value.is_object() {
-        return Err(FieldError::invalid("body", "must be a JSON object").into());
+    let text = str::from_utf8(body)
+        .map_err(|error| malformed(format!("it is not UTF-8 at byte {}", error.valid_up_to())))?;
+    let text = Some(trim(text)).filter(|text| !text.is_empty()).unwrap_or("{}");
+    match parse_json(text).map_err(malformed)? {
+        object @ Value::Object(_) => Ok((text, object)),
+        _ => Err(FieldError::invalid("body", "must be a JSON object").into()),
     }
-    // From the text, since a `Value` has already lost a repeated key.
-    let mut error =
-        match serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)) {
-            Ok(parsed) => return Ok(parsed),
-            Err(error) => error,
-        };
-    // serde stops at the first wrong field. Taking that out shows the next.
+}
+
+/// serde stops at the first wrong field. Taking that out shows the next.
+fn every_error(
+    mut error: WrongField,
+    mut value: Value,
+    first_in: &dyn Fn(&str) -> Option<WrongField>,
+) -> Problem {
     let mut errors: Vec<FieldError> = Vec::new();
     loop {
         let found = describe(&error);
@@ -59,12 +74,12 @@ pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
         let goes_on =
             !error.inner().to_string().starts_with("missing field") && remove(&mut value, &error);
         errors.push(found);
-        match serde_path_to_error::deserialize::<_, T>(&value) {
-            Err(next) if goes_on && errors.len() < MOST_ERRORS => error = next,
+        match (goes_on && errors.len() < MOST_ERRORS).then(|| first_in(&value.to_string())) {
+            Some(Some(next)) => error = next,
             _ => break,
         }
     }
-    Err(Problem::fields(Code::InvalidInput, errors))
+    Problem::fields(Code::InvalidInput, errors)
 }
 
 fn remove<E>(value: &mut Value, error: &Error<E>) -> bool {

@@ -5,3 +5,4 @@ pub(crate) mod idempotency;
 pub(crate) mod input;
 pub(crate) mod repeated_keys;
 pub(crate) mod reply;
+pub(crate) mod versions;

@@ -49,6 +49,13 @@ impl From<bawwab_store::Error> for Refusal {
     }
 }
 
+/// Logs a fault of Bawwab's own with its causes, which the sender is not told.
+fn log_if_internal(problem: &Problem) {
+    if problem.code == Code::Internal {
+        tracing::error!(error = format!("{problem:#}"), "a request failed");
+    }
+}
+
 pub fn retry_after(problem: &Problem) -> Option<[(HeaderName, HeaderValue); 1]> {
     problem.retry_after_seconds.map(|seconds| [(header::RETRY_AFTER, seconds.into())])
 }
@@ -56,6 +63,7 @@ pub fn retry_after(problem: &Problem) -> Option<[(HeaderName, HeaderValue); 1]> 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let code = self.0.code;
+        log_if_internal(&self.0);
         let kind = [(header::CONTENT_TYPE, "application/problem+json")];
         let mut response =
             (code.status(), kind, retry_after(&self.0), Json(self.0)).into_response();

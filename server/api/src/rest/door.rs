@@ -63,7 +63,8 @@ async fn call_tool(api: Api, caller: Caller, request: Request) -> Done<Response>
     let run = api.record.join_run(&caller, named_run(&parts.headers)?).await?;
     let repeatable = is_repeatable(&call.tool).then_some(Extension(Repeatable));
     let joined = [(RUN_HEADER, run.id.to_string())];
-    let outcome = api.door.call(caller.clone(), run, call, CallContext::in_trace(trace), ()).await;
+    let outcome =
+        api.door.call(caller.clone(), run, call, CallContext::in_trace(trace), None).await;
     let answer = answer(&api, &caller, api.door.answer(&caller, outcome, None).await).await;
     Ok((joined, repeatable, answer).into_response())
 }

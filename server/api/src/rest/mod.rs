@@ -58,6 +58,7 @@ mod prelude {
         request::{
             input::{List, Path, Query},
             reply::{Created, Deleted, Done, Json, Reply, created, deleted, ok},
+            versions::{Tagged, tagged},
         },
     };
 }

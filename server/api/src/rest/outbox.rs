@@ -29,8 +29,8 @@ async fn create_webhook(
 
 /// Read a webhook
 #[utoipa::path(get, path = "/v1/webhooks/{id}", responses((status = 200, body = Webhook)))]
-async fn read_webhook(api: Api, me: Person, Path(id): Path<WebhookId>) -> Reply<Webhook> {
-    ok(api.config.read(&me).get(&id).await)
+async fn read_webhook(api: Api, me: Person, Path(id): Path<WebhookId>) -> Tagged<Webhook> {
+    tagged(api.config.read(&me).get(&id).await)
 }
 
 /// Change a webhook
@@ -40,8 +40,8 @@ async fn update_webhook(
     admin: Admin,
     Path(id): Path<WebhookId>,
     Json(patch): Json<WebhookPatch>,
-) -> Reply<Webhook> {
-    ok(admin::update_webhook(&api.config, &admin, id, patch).await)
+) -> Tagged<Webhook> {
+    tagged(admin::update_webhook(&api.config, &admin, id, patch).await)
 }
 
 /// Delete a webhook

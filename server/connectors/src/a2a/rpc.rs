@@ -1,6 +1,10 @@
 //! The three requests that Bawwab makes of a remote agent, as each version spells them.
 
-use bawwab_model::{Trace, trace_headers};
+use bawwab_model::{
+    Trace,
+    rpc::{self},
+    trace_headers,
+};
 use reqwest::Client;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -80,7 +84,7 @@ impl<'a> Peer<'a> {
             ),
             Version::Earlier => (request, earlier, params),
         };
-        let body = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        let body = rpc::Message::request(1, method, params);
         let answer = web::send(request.json(&body), self.target.http_auth()).await?;
         let unreadable = || malformed("its answer is neither a task nor a message").maybe_ran();
         Answer::read(result_of(&answer)?).ok_or_else(unreadable)

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bawwab_model::rpc::Message;
 use bytes::Bytes;
 use futures::{Stream, StreamExt, TryStreamExt, stream::BoxStream};
 use http::header::CONTENT_TYPE;
@@ -9,7 +10,7 @@ use reqwest::Response;
 use sse_stream::{Sse, SseStream};
 use tokio::time::timeout;
 
-use super::message::{MOST_BYTES, Message, too_large, unreadable};
+use super::message::{MOST_BYTES, messages_in, too_large, unreadable};
 use crate::{Failure, bounded, budget};
 
 pub const JSON: &str = "application/json";
@@ -66,7 +67,7 @@ impl Events {
         self.retry = event.retry.or(self.retry);
         let is_message = matches!(event.event.as_deref(), None | Some("" | "message"));
         match event.data.filter(|data| is_message && !data.trim().is_empty()) {
-            Some(data) => Message::all_in(data.as_bytes()).map(Some),
+            Some(data) => messages_in(data.as_bytes()).map(Some),
             None => Ok(Some(Vec::new())),
         }
     }

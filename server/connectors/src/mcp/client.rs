@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use bawwab_model::{JsonObject, trace_headers};
+use bawwab_model::{JsonObject, rpc::Message, trace_headers};
 use http::{HeaderMap, HeaderValue};
 use serde_json::{Value, json};
 use tokio::{runtime::Handle, time::timeout};
@@ -12,7 +12,7 @@ use tokio_util::task::TaskTracker;
 use super::{
     guarded::Guarded,
     inbox::{Inbox, Pending},
-    message::{Reply, RequestError, notification},
+    message::{Reply, RequestError},
     routing::REVISION,
 };
 use crate::CallContext;
@@ -26,10 +26,10 @@ pub const PARTING: Duration = Duration::from_secs(2);
 #[async_trait]
 pub trait RpcTransport: Send + Sync {
     /// Sends the request once, and waits for its answer.
-    async fn ask(&self, request: &Value, headers: HeaderMap, pending: &mut Pending<'_>) -> Reply;
+    async fn ask(&self, request: &Message, headers: HeaderMap, pending: &mut Pending<'_>) -> Reply;
 
     /// Sends a message that gets no answer.
-    async fn tell(&self, message: &Value) -> Result<(), RequestError>;
+    async fn tell(&self, message: &Message) -> Result<(), RequestError>;
 
     /// Takes note of the revision that `initialize` agreed on.
     fn agree(&self, _revision: &'static str) {}
@@ -106,13 +106,7 @@ impl RpcClient {
         if let Some(params) = params.as_object_mut().filter(|_| !meta.is_empty()) {
             params.insert("_meta".to_owned(), meta.into());
         }
-        // `json!` would copy the arguments.
-        let request = Value::from_iter([
-            ("jsonrpc", json!("2.0")),
-            ("id", json!(pending.id)),
-            ("method", json!(method)),
-            ("params", params),
-        ]);
+        let request = Message::request(pending.id, method, params);
         self.transport.ask(&request, headers, pending).await
     }
 }
@@ -132,7 +126,7 @@ impl Drop for Unanswered<'_> {
         // Over stateless HTTP, the end of the request's own stream is the cancellation.
         let has_hung_up = *is_stateless && inbox.target.system.address().is_some();
         if let (Some(id), false, Ok(runtime)) = (self.id, has_hung_up, Handle::try_current()) {
-            let cancel = notification("notifications/cancelled", json!({"requestId": id}));
+            let cancel = Message::notification("notifications/cancelled", json!({"requestId": id}));
             let transport = transport.clone();
             tasks.spawn_on(
                 async move { drop(timeout(PARTING, transport.tell(&cancel)).await) },

@@ -2,10 +2,13 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_fuzz::{documents, texts};
-use bawwab_model::JsonObject;
+use bawwab_model::{JsonObject, rpc::Message};
 use serde_json::json;
 
-use super::{message::Message, routing, tools};
+use super::{
+    message::{messages_in, reply_of},
+    routing, tools,
+};
 
 #[test]
 fn a_result_never_keeps_what_only_bawwab_may_say() {
@@ -15,8 +18,12 @@ fn a_result_never_keeps_what_only_bawwab_may_say() {
     });
     let answer = json!({"jsonrpc": "2.0", "id": 1, "result": result});
     let check = |text: &str| {
-        let messages = Message::all_in(text.as_bytes()).unwrap_or_default();
-        for result in messages.into_iter().filter_map(|it| tools::result(it.result?).ok()) {
+        let messages = messages_in(text.as_bytes()).unwrap_or_default();
+        let result_in = |message| match message {
+            Message::Response { outcome, .. } => tools::result(reply_of(outcome).ok()?).ok(),
+            _ => None,
+        };
+        for result in messages.into_iter().filter_map(result_in) {
             assert!(!result.others.contains_key("taskId"));
             assert!(result.meta.unwrap_or_default().keys().all(|key| !key.starts_with("bawwab/")));
         }

@@ -8,12 +8,16 @@ use std::{
     },
 };
 
+use bawwab_model::{
+    JsonObject,
+    rpc::{ErrorCode, Message, Notification, Request},
+};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use super::{
-    message::{METHOD_NOT_FOUND, Message, Reply, unreadable},
+    message::{Reply, reply_of, unreadable},
     oversized::Outline,
 };
 use crate::{CallContext, Failure, Notices, Progress, Target};
@@ -52,22 +56,19 @@ impl Inbox {
     }
 
     /// Delivers a message. If it is a request, returns what to send back.
-    pub fn receive(&self, message: Message) -> Option<Value> {
-        let Message { id, method, params, result, error } = message;
-        match method.as_deref() {
-            Some(method) if !id.is_null() => return Some(answer_to(method, id)),
-            Some("notifications/progress") => self.pass_on(&params)?,
-            Some("notifications/tools/list_changed") => {
-                self.notices.add(self.target.tenant, self.target.connection_id);
-            }
-            Some(_) => {}
-            None => {
+    pub fn receive(&self, message: Message) -> Option<Message> {
+        match message {
+            Message::Request(request) => return Some(answer_to(request)),
+            Message::Notification(Notification { method, params }) => match method.as_str() {
+                "notifications/progress" => self.pass_on(&params)?,
+                "notifications/tools/list_changed" => {
+                    self.notices.add(self.target.tenant, self.target.connection_id);
+                }
+                _ => {}
+            },
+            Message::Response { id, outcome } => {
                 let (waiter, _) = self.waiting.lock().remove(&id.as_u64()?)?;
-                let _ = waiter.send(match (result, error) {
-                    (Some(result), None) => Ok(result),
-                    (None, Some(refusal)) => Err(refusal.into()),
-                    _ => Err(unreadable("it must have a result or an error").into()),
-                });
+                let _ = waiter.send(reply_of(outcome));
             }
         }
         None
@@ -83,7 +84,7 @@ impl Inbox {
         Ok(Vec::new())
     }
 
-    fn pass_on(&self, report: &Value) -> Option<()> {
+    fn pass_on(&self, report: &JsonObject) -> Option<()> {
         let token = report.get("progressToken")?.as_u64()?;
         let progress = Progress {
             progress: report.get("progress")?.as_f64()?,
@@ -97,12 +98,12 @@ impl Inbox {
 }
 
 /// Bawwab declares no sampling, roots or elicitation, which leaves a server only `ping`.
-fn answer_to(method: &str, id: Value) -> Value {
-    if method == "ping" {
-        return json!({"jsonrpc": "2.0", "id": id, "result": {}});
-    }
-    let error = json!({"code": METHOD_NOT_FOUND, "message": "Bawwab relays only tools"});
-    json!({"jsonrpc": "2.0", "id": id, "error": error})
+fn answer_to(Request { id, method, .. }: Request) -> Message {
+    let outcome = match method.as_str() {
+        "ping" => Ok(json!({})),
+        _ => Err(ErrorCode::MethodNotFound.because("Bawwab relays only tools")),
+    };
+    Message::Response { id, outcome }
 }
 
 impl Pending<'_> {

@@ -1,11 +1,12 @@
-//! JSON-RPC as MCP uses it. Results stay plain JSON, since an SDK's types drop what they do not
-//! know.
+//! What a server's messages mean for the request that waits.
 
 use std::fmt::Display;
 
-use bawwab_model::{Fault, JsonObject, MOST_JSON_VALUES, has_too_many_values};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use bawwab_model::{
+    Fault, JsonObject, MOST_JSON_VALUES, has_too_many_values,
+    rpc::{ErrorCode, Message, Outcome, RpcError},
+};
+use serde_json::Value;
 
 use crate::Failure;
 
@@ -13,63 +14,38 @@ use crate::Failure;
 pub const MOST_MIB: usize = 32;
 pub const MOST_BYTES: usize = MOST_MIB << 20;
 
-pub const METHOD_NOT_FOUND: i64 = -32601;
-const UNSUPPORTED_REVISION: i64 = -32022;
-
-/// Whatever a server sends: an answer, a notification, or a request of its own.
-#[derive(Deserialize)]
-pub struct Message {
-    #[serde(default)]
-    pub id: Value,
-    pub method: Option<String>,
-    #[serde(default)]
-    pub params: Value,
-    pub result: Option<JsonObject>,
-    pub error: Option<Refusal>,
+/// Parses one message, or the batch that 2025-03-26 allows.
+pub fn messages_in(text: &[u8]) -> Result<Vec<Message>, Failure> {
+    if has_too_many_values(text) {
+        return Err(too_many_values());
+    }
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let all = match serde_json::from_slice(text).map_err(unreadable)? {
+        Value::Array(batch) => batch,
+        single => vec![single],
+    };
+    all.into_iter().map(|sent| Message::read(sent).map_err(|it| unreadable(it.message))).collect()
 }
 
-impl Message {
-    /// Parses one message, or the batch that 2025-03-26 allows.
-    pub fn all_in(text: &[u8]) -> Result<Vec<Self>, Failure> {
-        if has_too_many_values(text) {
-            return Err(too_many_values());
-        }
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let messages = match text.trim_ascii_start().first() {
-            Some(b'[') => serde_json::from_slice(text),
-            _ => serde_json::from_slice(text).map(|message| vec![message]),
-        };
-        messages.map_err(unreadable)
+/// Reads a response's outcome. In MCP a result is an object.
+pub fn reply_of(outcome: Outcome) -> Reply {
+    match outcome? {
+        Value::Object(result) => Ok(result),
+        _ => Err(unreadable("it must have a result or an error").into()),
     }
 }
 
-pub fn notification(method: &str, params: Value) -> Value {
-    json!({"jsonrpc": "2.0", "method": method, "params": params})
+/// Classifies an error that came with an HTTP status. An unsupported revision counts only with a
+/// 400: an older server may have its own use for that code, and give it after the tool has run.
+pub fn refused_with(status: u16, error: RpcError) -> RequestError {
+    match status == 400 && error.is(ErrorCode::UnsupportedRevision) {
+        true => RequestError::Outdated(Failure::new(Fault::Malformed, detail(&error))),
+        false => error.into(),
+    }
 }
 
-/// The JSON-RPC error in a server's answer.
-#[derive(Deserialize)]
-pub struct Refusal {
-    code: i64,
-    #[serde(default)]
-    message: String,
-}
-
-impl Refusal {
-    /// Classifies an error that came with an HTTP status. `UNSUPPORTED_REVISION` counts only with a
-    /// 400: an older server may have its own use for that code, and give it after the tool has run.
-    pub fn with_status(self, status: u16) -> RequestError {
-        match (status, self.code) {
-            (400, UNSUPPORTED_REVISION) => {
-                RequestError::Outdated(Failure::new(Fault::Malformed, self.detail()))
-            }
-            _ => self.into(),
-        }
-    }
-
-    fn detail(&self) -> String {
-        format!("it answered error {}: {}", self.code, self.message)
-    }
+fn detail(error: &RpcError) -> String {
+    format!("it answered error {}: {}", error.code, error.message)
 }
 
 /// A request's result, or why it has none.
@@ -84,9 +60,9 @@ pub enum RequestError {
     Failed(Failure),
 }
 
-impl From<Refusal> for RequestError {
-    fn from(refusal: Refusal) -> Self {
-        Self::Refused(Failure::declined(refusal.detail()))
+impl From<RpcError> for RequestError {
+    fn from(error: RpcError) -> Self {
+        Self::Refused(Failure::declined(detail(&error)))
     }
 }
 

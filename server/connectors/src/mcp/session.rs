@@ -2,7 +2,7 @@
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
-use bawwab_model::{Endpoint, Fault, JsonObject, System};
+use bawwab_model::{Endpoint, Fault, JsonObject, System, rpc::Message};
 use serde_json::{Value, json};
 use tokio::{
     select,
@@ -16,7 +16,7 @@ use super::{
     deps::SessionDeps,
     guarded::Guarded,
     inbox::Inbox,
-    message::{Reply, RequestError, notification},
+    message::{Reply, RequestError},
     stdio::Stdio,
     streamable::Streamable,
 };
@@ -187,7 +187,8 @@ async fn shake_hands(client: RpcClient) -> Result<(RpcClient, JsonObject), Failu
         return Err(Failure::new(Fault::Malformed, why));
     };
     client.transport.agree(revision);
-    client.transport.tell(&notification("notifications/initialized", json!({}))).await?;
+    let initialized = Message::notification("notifications/initialized", json!({}));
+    client.transport.tell(&initialized).await?;
     Ok((client, greeting))
 }
 

@@ -3,14 +3,14 @@
 use std::{future::pending, sync::Arc};
 
 use async_trait::async_trait;
-use bawwab_model::{Fault, StdioName, has_too_many_values};
+use bawwab_model::{Fault, StdioName, has_too_many_values, rpc::Message};
 use bawwab_policy::Mask;
 use futures::{
     FutureExt,
     future::{BoxFuture, Shared},
 };
 use http::HeaderMap;
-use serde_json::Value;
+use serde_json::json;
 use tokio::{
     io::{AsyncWriteExt, BufReader},
     process::{ChildStdin, ChildStdout},
@@ -24,7 +24,7 @@ use super::{
     client::RpcTransport,
     deps::SessionDeps,
     inbox::{Inbox, Pending},
-    message::{MOST_BYTES, Message, Reply, RequestError, too_large, too_many_values},
+    message::{MOST_BYTES, Reply, RequestError, messages_in, too_large, too_many_values},
     oversized::Outline,
     process::{Process, Read, read_line},
 };
@@ -83,7 +83,7 @@ impl Stdio {
 
 #[async_trait]
 impl RpcTransport for Stdio {
-    async fn ask(&self, request: &Value, _: HeaderMap, pending: &mut Pending<'_>) -> Reply {
+    async fn ask(&self, request: &Message, _: HeaderMap, pending: &mut Pending<'_>) -> Reply {
         self.tell(request).await?;
         select! {
             biased;
@@ -92,8 +92,8 @@ impl RpcTransport for Stdio {
         }
     }
 
-    async fn tell(&self, message: &Value) -> Result<(), RequestError> {
-        if self.input.send(format!("{message}\n")).await.is_ok() {
+    async fn tell(&self, message: &Message) -> Result<(), RequestError> {
+        if self.input.send(line_of(message)).await.is_ok() {
             return Ok(());
         }
         Err(RequestError::Outdated(Failure { may_have_run: false, ..self.end.clone().await }))
@@ -119,6 +119,10 @@ impl Drop for Stdio {
     }
 }
 
+fn line_of(message: &Message) -> String {
+    format!("{}\n", json!(message))
+}
+
 fn gone(why: String) -> Failure {
     Failure::new(Fault::Unreachable, why)
 }
@@ -135,7 +139,7 @@ async fn read(
             Read::Line(line) if has_too_many_values(&line) => {
                 inbox.fail(&Outline::of(&line), too_many_values())
             }
-            Read::Line(line) => Message::all_in(&line),
+            Read::Line(line) => messages_in(&line),
             Read::TooLong(start) if !start.trim_ascii_start().starts_with(b"{") => {
                 return Some(too_large());
             }
@@ -155,7 +159,7 @@ async fn read(
             Ok(messages) => {
                 stray = 0;
                 for answer in messages.into_iter().filter_map(|message| inbox.receive(message)) {
-                    let _ = answers.try_send(format!("{answer}\n"));
+                    let _ = answers.try_send(line_of(&answer));
                 }
             }
             Err(failure) if stray == MOST_STRAY_LINES => return Some(failure),

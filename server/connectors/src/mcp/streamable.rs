@@ -9,7 +9,7 @@ use std::{
 };
 
 use async_trait::async_trait;
-use bawwab_model::Fault;
+use bawwab_model::{Fault, rpc::Message};
 use http::{HeaderMap, HeaderValue, Method, header::ACCEPT};
 use reqwest::Response;
 use serde_json::Value;
@@ -20,7 +20,7 @@ use super::{
     client::RpcTransport,
     guarded::Guarded,
     inbox::{Inbox, Pending},
-    message::{Message, Reply, RequestError, unreadable},
+    message::{Reply, RequestError, messages_in, refused_with, unreadable},
     routing::REVISION,
 };
 use crate::Failure;
@@ -43,9 +43,9 @@ pub struct Streamable {
 
 #[async_trait]
 impl RpcTransport for Streamable {
-    async fn ask(&self, request: &Value, headers: HeaderMap, pending: &mut Pending<'_>) -> Reply {
+    async fn ask(&self, request: &Message, headers: HeaderMap, pending: &mut Pending<'_>) -> Reply {
         let response = self.send(Method::POST, headers, Some(request)).await?;
-        if request.get("method").is_some_and(|method| *method == "initialize")
+        if matches!(request, Message::Request(it) if it.method == "initialize")
             && let Some(session) = response.headers().get(SESSION)
         {
             self.session.get_or_init(|| session.clone());
@@ -53,11 +53,11 @@ impl RpcTransport for Streamable {
         if body::media_type(&response) != JSON {
             return self.follow(Events::of(response)?, pending).await;
         }
-        self.receive(Message::all_in(&body::whole(response).await?)?).await;
+        self.receive(messages_in(&body::whole(response).await?)?).await;
         pending.answered().ok_or_else(|| unreadable("it does not answer the request"))?
     }
 
-    async fn tell(&self, message: &Value) -> Result<(), RequestError> {
+    async fn tell(&self, message: &Message) -> Result<(), RequestError> {
         self.send(Method::POST, HeaderMap::new(), Some(message)).await.map(drop)
     }
 
@@ -143,7 +143,7 @@ impl Streamable {
         &self,
         method: Method,
         headers: HeaderMap,
-        message: Option<&Value>,
+        message: Option<&Message>,
     ) -> Result<Response, RequestError> {
         let request = self.guarded.request(method).await?;
         let mut request = request.headers(headers).header(ACCEPT, HeaderValue::from_static(EITHER));
@@ -176,11 +176,11 @@ impl Streamable {
                 let forgotten = "it does not know the session that it gave";
                 return RequestError::Outdated(Failure::new(Fault::ServerError, forgotten));
             }
-        } else if let Ok(Some(Message { id: Value::Number(_), error: Some(refusal), .. })) =
-            Message::all_in(&body).map(|mut messages| messages.pop())
+        } else if let Ok(Some(Message::Response { id: Value::Number(_), outcome: Err(error) })) =
+            messages_in(&body).map(|mut messages| messages.pop())
         {
             // 2026-07-28 gives some JSON-RPC errors a status of their own.
-            return refusal.with_status(status);
+            return refused_with(status, error);
         }
         let detail = format!("{answered}: {}", text.trim());
         Failure::of_status(status, detail.trim_end_matches([':', ' ']).to_owned()).into()

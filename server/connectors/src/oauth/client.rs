@@ -1,12 +1,13 @@
 //! Becoming a provider's client, and the address at which a person consents.
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use bawwab_model::{Address, Code, Problem, SecretValue};
 use bawwab_policy::egress::is_loopback;
 use bawwab_store::{ClientProof, OauthClient};
 use http::Method;
+use oauth2::{
+    AuthUrl, ClientId, CsrfToken, PkceCodeChallenge, PkceCodeVerifier, Scope, basic::BasicClient,
+};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::{Answer, Provider, unusable};
@@ -58,18 +59,22 @@ impl Provider {
         state: &str,
         verifier: &str,
     ) -> Result<Address, Problem> {
-        let mut url = Url::clone(&self.metadata.authorization_endpoint);
-        url.query_pairs_mut()
-            .append_pair("response_type", "code")
-            .append_pair("client_id", &client.id)
-            .append_pair("redirect_uri", &client.redirect_uri)
-            .extend_pairs(client.resource.as_deref().map(|resource| ("resource", resource)))
-            .append_pair("state", state)
-            .append_pair("code_challenge", &BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(verifier)))
-            .append_pair("code_challenge_method", "S256")
-            .extend_pairs((!scopes.is_empty()).then(|| ("scope", scopes.join(" "))))
-            // OpenID Connect ignores `offline_access` without this.
-            .extend_pairs(has(scopes, OFFLINE_ACCESS).then_some(("prompt", "consent")));
+        let provider = BasicClient::new(ClientId::new(client.id.clone()))
+            .set_auth_uri(AuthUrl::from_url(Url::clone(&self.metadata.authorization_endpoint)));
+        let verifier = PkceCodeVerifier::new(verifier.to_owned());
+        let mut request = provider
+            .authorize_url(|| CsrfToken::new(state.to_owned()))
+            .set_pkce_challenge(PkceCodeChallenge::from_code_verifier_sha256(&verifier))
+            .add_scopes(scopes.iter().cloned().map(Scope::new))
+            .add_extra_param("redirect_uri", &client.redirect_uri);
+        if let Some(resource) = &client.resource {
+            request = request.add_extra_param("resource", resource);
+        }
+        // OpenID Connect ignores `offline_access` without this.
+        if has(scopes, OFFLINE_ACCESS) {
+            request = request.add_extra_param("prompt", "consent");
+        }
+        let (url, _state) = request.url();
         url.as_str().parse().map_err(|flaw| {
             Code::OauthUnsupported
                 .because(format!("The address to sign in at {flaw}. Ask for fewer `scopes`."))

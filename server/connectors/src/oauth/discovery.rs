@@ -1,6 +1,6 @@
 //! From a server's address to its provider: RFC 9728, then RFC 8414 or OpenID Connect Discovery.
 
-use bawwab_model::{Address, Code, Fault, Problem, System};
+use bawwab_model::{Address, Code, Fault, Problem, System, rpc::Message};
 use http::{
     Method,
     header::{ACCEPT, WWW_AUTHENTICATE},
@@ -81,7 +81,7 @@ impl Egress {
         for (name, value) in typed.mcp().into_iter().flat_map(|it| &it.headers) {
             request = request.header(name.as_str(), value.as_str());
         }
-        let ping = json!({"jsonrpc": "2.0", "id": 0, "method": "ping"});
+        let ping = Message::request(0, "ping", json!({}));
         let request = request.header(ACCEPT, "application/json, text/event-stream").json(&ping);
         let response = request.send().await.map_err(|error| Failure::from(&error))?;
         let lines = response.headers().get_all(WWW_AUTHENTICATE).into_iter();

@@ -11,13 +11,14 @@ mod token;
 use std::time::Duration;
 
 use bawwab_model::{Address, Code, Fault, JsonObject, Problem};
-use http::{Method, StatusCode, header::ACCEPT};
+use http::{HeaderMap, HeaderValue, Method, StatusCode, header::ACCEPT};
 use reqwest::RequestBuilder;
 
 pub use self::{claims::Claims, discovery::Provider, openid::OpenIdProvider, token::Tokens};
 use crate::{Egress, Failure, bounded};
 
 const PATIENCE: Duration = Duration::from_secs(10);
+const JSON: HeaderValue = HeaderValue::from_static("application/json");
 const LARGEST_ANSWER: usize = 256 * 1024;
 
 /// The status and the JSON body that an OAuth endpoint answered.
@@ -39,7 +40,7 @@ impl Egress {
 
 impl Answer {
     async fn to(request: RequestBuilder) -> Result<Self, Failure> {
-        let sent = request.header(ACCEPT, "application/json").send().await;
+        let sent = request.headers(HeaderMap::from_iter([(ACCEPT, JSON)])).send().await;
         let response = sent.map_err(|error| Failure::from(&error))?;
         let status = response.status();
         let Some(bytes) = bounded::read(response, LARGEST_ANSWER).await? else {

@@ -25,7 +25,7 @@ pub(crate) struct OpenApi(pub Egress);
 /// worded to follow "the document".
 pub async fn import_openapi(source: Value) -> Result<Vec<ToolDefinition>, String> {
     let import = spawn_blocking(move || Document::read(source)?.tools());
-    import.await.map_err(|_| "could not be read".to_owned())?
+    import.await.map_err(|error| format!("could not be read: {error}"))?
 }
 
 #[async_trait]

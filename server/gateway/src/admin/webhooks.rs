@@ -30,6 +30,7 @@ pub async fn create_webhook(
         format: new.format,
         enabled: new.enabled.unwrap_or(true),
         created_at: change.now,
+        version: 1,
     };
     change.create(&webhook).await?;
     let signing_secret = change.create_webhook_secrets(webhook.id, &new.url).await?;
@@ -54,7 +55,7 @@ pub async fn update_webhook(
         webhook.origin = origin_of(url)?;
         change.set_webhook_url(id, url).await?;
     }
-    change.update(&webhook).await?;
+    change.update(&mut webhook).await?;
     change.commit().await?;
     Ok(webhook)
 }

@@ -140,7 +140,7 @@ struct Entry {
 
 impl Entry {
     /// Moves the request to these accounts at this weight, or to the reserve if one is full.
-    fn try_hold(&mut self, accounts: Vec<Account>, weight: usize) -> Result<()> {
+    fn try_charge(&mut self, accounts: Vec<Account>, weight: usize) -> Result<()> {
         let usage = self.usage.clone();
         let mut balances = usage.balances.lock();
         balances.reweigh(&self.accounts, self.weight, 0);
@@ -182,7 +182,7 @@ impl MemoryPermit {
             is_waiting: false,
             reservation,
         };
-        entry.try_hold(usual, REQUEST)?;
+        entry.try_charge(usual, REQUEST)?;
         Ok(Self(Arc::new(Mutex::new(entry))))
     }
 
@@ -190,7 +190,7 @@ impl MemoryPermit {
     pub fn try_add(&self, weight: usize) -> Result<()> {
         let mut entry = self.0.lock();
         let (accounts, weight) = (entry.usual.clone(), entry.weight + weight);
-        entry.try_hold(accounts, weight)
+        entry.try_charge(accounts, weight)
     }
 
     /// Counts bytes that the request has loaded already, and so can no longer be refused.
@@ -206,7 +206,7 @@ impl MemoryPermit {
         let (mut entry, account) = (self.0.lock(), Account::Connector(connector));
         if !entry.usual.contains(&account) {
             let (accounts, weight) = ([&entry.usual[..], &[account]].concat(), entry.weight);
-            entry.try_hold(accounts, weight)?;
+            entry.try_charge(accounts, weight)?;
             entry.usual.push(account);
         }
         Ok(())

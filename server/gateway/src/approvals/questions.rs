@@ -112,7 +112,7 @@ pub(crate) async fn settle(
                 (question.status, question.scope) = (QuestionStatus::Answered, given.scope.clone());
                 (question.answered_by, question.answered_at) =
                     (Some(person.user.id), Some(change.now));
-                change.update_as("scope_question.answer", &question).await?;
+                change.update_unversioned("scope_question.answer", &question).await?;
                 let run: Run = change.get(&question.run_id).await?;
                 let values: Vec<&str> = given.scope.iter().map(|value| &**value).collect();
                 let detail = Some(format!("{}: {}", given.slug, values.join(", ")));

@@ -35,8 +35,8 @@ impl Approvals {
         call: &Call,
         controls: &ControlArguments,
     ) -> Result<Recurrence> {
-        if caller.node_mark.is_some()
-            || !snapshot.held_lately(run.agent_id, call.permitted.full_name())
+        if caller.step_mark.is_some()
+            || !snapshot.had_held_call(run.agent_id, call.permitted.full_name())
         {
             return Ok(Recurrence::New);
         }

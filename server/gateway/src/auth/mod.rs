@@ -66,13 +66,7 @@ impl Auth {
         let user: User = reader.get(&key.owner_id).await?;
         check_resumed(&mut reader).await?;
         let roles = key_roles(&key.roles, &user.roles);
-        Ok(Identity::Person(Person {
-            tenant,
-            user,
-            roles,
-            api_key: Some(key),
-            idempotency_key: None,
-        }))
+        Ok(Identity::Person(Person { roles, api_key: Some(key), ..Person::of(tenant, user) }))
     }
 
     async fn token_holder(&self, Bearer { tenant, hash, .. }: Bearer) -> Result<Identity> {

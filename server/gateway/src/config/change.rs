@@ -57,6 +57,9 @@ impl ConfigService {
 
 async fn in_name_of(person: &Person, mut change: Change) -> Result<Change> {
     person.confirm(&mut change).await?;
+    if let Some(precondition) = &person.precondition {
+        precondition.check(&mut change).await?;
+    }
     if let Some(key) = &person.idempotency_key {
         change.note_acted(key, None).await?;
     }

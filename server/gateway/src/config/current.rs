@@ -89,7 +89,7 @@ impl ConfigService {
             all
         });
         if known.is_none_or(|known| !known.targets.ptr_eq(&snapshot.targets)) {
-            self.connectors.keep_only(tenant, snapshot.targets.values());
+            self.connectors.keep_only(tenant, snapshot.targets.values().map(Arc::as_ref));
         }
     }
 }

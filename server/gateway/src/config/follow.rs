@@ -53,7 +53,7 @@ impl ConfigService {
         self.check_current()?;
         let _turn = self.admission.lookups.probes.take().await?;
         let probed = timeout(TRUST, self.store.probe()).await;
-        Ok(probed.map_err(|_| silence())??)
+        Ok(probed.map_err(|late| silence().caused_by(late))??)
     }
 
     /// Fails if the snapshots have gone unconfirmed for too long. It makes no query, so it returns

@@ -74,7 +74,7 @@ impl Snapshot {
                     self.config.put_tenant(hitl_rules, rules(reader, inherited_from(None)).await?);
                     self.read_stops(reader).await?;
                 }
-                Part::Node(id) => self.read_node(reader, id).await?,
+                Part::Node(id) => self.read_org_unit(reader, id).await?,
                 Part::Agent(id) => self.read_agent(reader, id).await?,
                 Part::Connector(id) => connectors.extend([id]),
                 Part::Connection(id) => {
@@ -102,13 +102,13 @@ impl Snapshot {
         Ok(())
     }
 
-    async fn read_node(&mut self, reader: &mut Reader, id: NodeId) -> Result<()> {
+    async fn read_org_unit(&mut self, reader: &mut Reader, id: NodeId) -> Result<()> {
         match reader.journaled_by::<OrgNode>("id", &id).await? {
             Some(node) => {
                 let rules = rules(reader, inherited_from(Some(id))).await?;
-                self.config.put_node(node, rules);
+                self.config.put_org_unit(node, rules);
             }
-            None => self.config.remove_node(id),
+            None => self.config.remove_org_unit(id),
         }
         Ok(())
     }

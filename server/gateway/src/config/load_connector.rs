@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use bawwab_connectors::Target;
 use bawwab_model::{AuthKind, Connection, Connector, ConnectorId, SecretName};
-use bawwab_policy::{Check, ConnectionState, ConnectorState};
+use bawwab_policy::{ConnectionState, ConnectorState, LastInspection};
 use bawwab_store::{
     EmbeddedCredentials, Filter, OauthSession, PastedDocument, Reader, Store, StoredSecret,
 };
@@ -64,10 +64,8 @@ impl Snapshot {
             let id = connection.id;
             let (state, target) = way_through(store, reader, &owner.connector, connection).await?;
             if owner.is_usable(&state) {
-                self.targets.insert_mut(
-                    id,
-                    Target { document: document.clone(), embedded: embedded.clone(), ..target },
-                );
+                let (document, embedded) = (document.clone(), embedded.clone());
+                self.targets.insert_mut(id, Arc::new(Target { document, embedded, ..target }));
             }
             if let Some(session) = reader.journaled_by::<OauthSession>("id", &id).await? {
                 self.sign_ins.insert_mut(id, OauthState::new(session));
@@ -93,7 +91,7 @@ async fn way_through(
         Some(own) => secret_named(reader, Some(own)).await?,
         None => secret.clone(),
     };
-    let check = reader.journaled_by::<Check>("id", &connection.id).await?;
+    let last_inspection = reader.journaled_by::<LastInspection>("id", &connection.id).await?;
 
     let credential = secret.as_ref().and_then(|it| store.credential(tenant, it, &system.origin()));
     let credential_set_at = credential.as_ref().and(secret).and_then(|it| it.set_at);
@@ -113,7 +111,7 @@ async fn way_through(
         embedded: None,
         git_credential,
     };
-    Ok((ConnectionState { connection, credential_set_at, serves_git, check }, target))
+    Ok((ConnectionState { connection, credential_set_at, serves_git, last_inspection }, target))
 }
 
 async fn secret_named(

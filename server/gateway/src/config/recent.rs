@@ -20,14 +20,15 @@ pub(crate) struct Recent {
     pub(super) since: DateTime<Utc>,
     /// Each agent's tools with a held call that a retry could join or replay. Lifting a rule
     /// replaces the snapshot, so this has every such call that no rule holds any more.
-    pub(super) held_tools: HashTrieMapSync<AgentId, HashSet<String>>,
+    pub(super) tools_with_held_calls: HashTrieMapSync<AgentId, HashSet<String>>,
 }
 
 impl Recent {
     /// Starts afresh, with the held calls that a retry could meet.
     pub async fn load(reader: &mut Reader, now: DateTime<Utc>) -> Result<Self> {
-        let held_tools = reader.held_tools(now - REPLAY_WINDOW).await?.into_iter().collect();
-        Ok(Self { since: now, held_tools })
+        let tools_with_held_calls =
+            reader.tools_with_held_calls(now - REPLAY_WINDOW).await?.into_iter().collect();
+        Ok(Self { since: now, tools_with_held_calls })
     }
 
     /// Whether it is time to start afresh.
@@ -37,8 +38,8 @@ impl Recent {
 
     /// Notes that the agent has a held call to this tool.
     pub fn note_held(&mut self, agent: AgentId, tool: String) {
-        let mut tools = self.held_tools.get(&agent).cloned().unwrap_or_default();
+        let mut tools = self.tools_with_held_calls.get(&agent).cloned().unwrap_or_default();
         tools.insert(tool);
-        self.held_tools.insert_mut(agent, tools);
+        self.tools_with_held_calls.insert_mut(agent, tools);
     }
 }

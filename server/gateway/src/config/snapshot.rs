@@ -33,7 +33,7 @@ pub(crate) struct Snapshot {
     pub version: i64,
     pub config: Config,
     /// The targets of the connections that are switched on and have what they need.
-    pub targets: HashTrieMapSync<ConnectionId, Target>,
+    pub targets: HashTrieMapSync<ConnectionId, Arc<Target>>,
     /// The connections' OAuth sign-ins.
     pub sign_ins: HashTrieMapSync<ConnectionId, OauthState>,
     /// For each connector, where it has credentials that members could once read.
@@ -61,7 +61,7 @@ impl Snapshots {
 
 impl Snapshot {
     /// Returns where a connection's calls go, or refuses if it cannot be used.
-    pub fn target(&self, connection: ConnectionId) -> Result<&Target> {
+    pub fn target(&self, connection: ConnectionId) -> Result<&Arc<Target>> {
         let target = self.targets.get(&connection);
         target.ok_or_else(|| Code::NoConnection.because("The connection cannot be used."))
     }
@@ -78,8 +78,8 @@ impl Snapshot {
     }
 
     /// Whether the agent may have a held call to this tool that a retry could meet.
-    pub fn held_lately(&self, agent: AgentId, tool: &str) -> bool {
-        self.recent.held_tools.get(&agent).is_some_and(|tools| tools.contains(tool))
+    pub fn had_held_call(&self, agent: AgentId, tool: &str) -> bool {
+        self.recent.tools_with_held_calls.get(&agent).is_some_and(|tools| tools.contains(tool))
     }
 }
 

@@ -24,20 +24,21 @@ impl Door {
     /// the record and still names its rule.
     ///
     /// The call goes on when its caller has gone. `guard` is dropped once it has ended.
-    pub async fn call(
+    // Not `async`, which would have each caller's crate compile the whole door and carry its state.
+    pub fn call(
         self: &Arc<Self>,
         caller: Caller,
         run: Run,
         call: ToolCall,
         context: CallContext,
-        guard: impl Send + 'static,
-    ) -> Result<CallOutcome> {
+        guard: Option<Arc<dyn Send + Sync>>,
+    ) -> impl Future<Output = Result<CallOutcome>> + use<> {
         let this = self.clone();
         let deciding = async move {
             let _guard = guard;
             this.decide(&caller, &run, &call, context, None).await
         };
-        self.runtime.run_to_completion(deciding).await
+        self.runtime.run_to_completion(deciding)
     }
 
     /// Turns what [`Self::call`] returned into what the agent is told. It waits for a held call as
@@ -132,7 +133,8 @@ impl Door {
         if let Authorized::Tool(tool) = &authorized
             && self.upstream.should_inspect(tool)
         {
-            self.upstream.inspect(tenant, tool.connection_id(), Freshness::EndedNow).await?;
+            Box::pin(self.upstream.inspect(tenant, tool.connection_id(), Freshness::EndedNow))
+                .await?;
             *snapshot = self.config.snapshot(tenant).await?;
             authorized = snapshot.config.authorize(request, findings)?;
         }

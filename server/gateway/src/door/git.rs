@@ -22,7 +22,7 @@ use crate::{
 pub struct AdmittedGit {
     caller: Caller,
     run: Run,
-    target: Target,
+    target: Arc<Target>,
     recorded: Recorded,
     record: CallRecord,
     transfer: Transfer,

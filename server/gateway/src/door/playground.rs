@@ -116,7 +116,8 @@ impl Door {
         let principal = Principal { tenant: person.tenant, agent_id, project_id };
         let opened = self.record.start_run(principal, person.actor(), None).await?;
         let unusable = || Code::Internal.because("The run's own token cannot be used.");
-        let token = SecretValue::try_from(opened.token).map_err(|_| unusable())?;
+        let token =
+            SecretValue::try_from(opened.token).map_err(|flaw| unusable().caused_by(flaw))?;
         match self.auth.identify(&token).await? {
             Identity::Agent(caller) => {
                 let requester =

@@ -30,6 +30,10 @@ impl Record {
             Ok(CallOutcome::Answered(answer)) => Outcome::of(answer),
             Ok(CallOutcome::Held(_)) => Outcome::Code(Code::ApprovalPending),
             Ok(CallOutcome::Replayed(_)) => Outcome::Replayed,
+            Err(failure) if failure.code == Code::Internal => {
+                tracing::error!(error = format!("{failure:#}"), "a call failed");
+                Outcome::Code(failure.code)
+            }
             Err(refusal) => Outcome::Code(refusal.code),
         };
         self.note_call(self.kind_of(caller.tenant, tool), caller, run, tool, outcome, began);

@@ -22,13 +22,14 @@ pub struct Runtime {
 
 impl Runtime {
     /// Runs `work` to completion, even if whoever asked for it goes away. Shutdown waits for it.
-    pub async fn run_to_completion<T: Send + 'static>(
+    pub fn run_to_completion<T: Send + 'static, F: Future<Output = Result<T>> + Send + 'static>(
         &self,
-        work: impl Future<Output = Result<T>> + Send + 'static,
-    ) -> Result<T> {
+        work: F,
+    ) -> impl Future<Output = Result<T>> + use<T, F> {
         // Boxed, since spawning copies a future several times.
-        let done = self.tasks.spawn(Box::pin(work.in_current_span())).await;
-        done.map_err(|_| Code::Internal.because("Bawwab failed in the middle of this request."))?
+        let task = self.tasks.spawn(Box::pin(work.in_current_span()));
+        let failed = || Code::Internal.because("Bawwab failed in the middle of this request.");
+        async move { task.await.map_err(|panic| failed().caused_by(panic))? }
     }
 
     /// Runs a job in the background, and logs its failure as "cannot `what`".
@@ -53,6 +54,6 @@ impl Runtime {
     /// Counts and logs the failure of a background job.
     pub(crate) fn note_failed_job(&self, what: &str, error: impl Display) {
         self.metrics.job_failures.inc();
-        tracing::warn!(%error, "cannot {what}");
+        tracing::warn!(error = format!("{error:#}"), "cannot {what}");
     }
 }

@@ -35,8 +35,9 @@ impl SignInService {
     /// Changes a person's language, and returns their session.
     pub async fn update_session(&self, person: &Person, patch: SessionPatch) -> Result<Session> {
         let mut change = self.config.change(person).await?;
-        let user = User { language: Some(patch.language), ..change.get(&person.user.id).await? };
-        change.update(&user).await?;
+        let mut user =
+            User { language: Some(patch.language), ..change.get(&person.user.id).await? };
+        change.update(&mut user).await?;
         change.commit().await?;
         self.session(person).await
     }

@@ -2,11 +2,11 @@
 
 use bawwab_connectors::Failure;
 use bawwab_model::{Code, Fault, Problem};
-use bawwab_policy::{Check, Permitted};
+use bawwab_policy::{LastInspection, Permitted};
 
 /// Returns the stored health of the connection that a call uses.
-pub(super) fn last_check(permitted: &Permitted) -> Option<&Check> {
-    permitted.owner().connection(permitted.connection_id())?.check.as_ref()
+pub(super) fn last_inspection(permitted: &Permitted) -> Option<&LastInspection> {
+    permitted.owner().connection(permitted.connection_id())?.last_inspection.as_ref()
 }
 
 /// Turns a failure into what the agent is told, including whether the call may have run.
@@ -31,7 +31,7 @@ pub(crate) fn explain(failure: &Failure) -> Problem {
 
 /// Makes the refusal for a call that needs a new inspection of its server, and cannot have one.
 pub(crate) fn upstream_error(permitted: &Permitted) -> Problem {
-    let cause = last_check(permitted).and_then(|check| check.error.as_deref());
+    let cause = last_inspection(permitted).and_then(|inspection| inspection.error.as_deref());
     Code::UpstreamError.because(format!(
         "The system could not be checked, so the call was not sent: {}. Try again later.",
         cause.unwrap_or("its settings changed meanwhile")

@@ -14,7 +14,7 @@ impl Upstream {
     pub(crate) async fn find_forced(
         &self,
         caller: &Caller,
-        target: &Target,
+        target: &Arc<Target>,
         call: &mut GitCall,
         body: ByteStream,
         pack_start: usize,
@@ -30,7 +30,7 @@ impl Upstream {
         &self,
         caller: &Caller,
         run: &Run,
-        target: &Target,
+        target: &Arc<Target>,
     ) -> Result<()> {
         if target.git_credential.is_none() {
             return Ok(());
@@ -46,7 +46,7 @@ impl Upstream {
         self: &Arc<Self>,
         caller: &Caller,
         run: &Run,
-        target: &Target,
+        target: &Arc<Target>,
         recorded: &Recorded,
         record: &CallRecord,
         request: GitRequest,

@@ -1,9 +1,11 @@
 //! Storing what an inspection or a call found: a connection's health, and the tools that have
 //! drifted.
 
+use std::sync::Arc;
+
 use bawwab_connectors::{Failure, Inspection, Target};
 use bawwab_model::{Actor, Connector, Drift, Fault, Health, Tool};
-use bawwab_policy::{Check, ConnectorState, health};
+use bawwab_policy::{ConnectorState, LastInspection, health};
 use bawwab_store::Change;
 
 use super::Upstream;
@@ -14,7 +16,7 @@ impl Upstream {
     pub(super) async fn observe(
         &self,
         target: &Target,
-        known: Option<&Check>,
+        known: Option<&LastInspection>,
         failure: Option<&Failure>,
     ) -> Result<()> {
         let fault = failure.and_then(|failure| failure.fault);
@@ -40,14 +42,14 @@ impl Upstream {
         let id = target.connection_id;
         let mut change = self.store.change(target.tenant, Actor::System).await?;
         let snapshot = self.config.snapshot_in(&mut change).await?;
-        if snapshot.targets.get(&id) != Some(target) {
+        if snapshot.targets.get(&id).map(Arc::as_ref) != Some(target) {
             // It was rotated or rewired meanwhile, so this says nothing about it any more.
             return Ok(());
         }
         let (owner, state) = snapshot.connection(id)?;
-        let last = state.check.as_ref();
+        let last = state.last_inspection.as_ref();
         let (tools, flags) = found.map(|it| (it.tools, it.flags)).unzip();
-        let check = Check {
+        let inspection = LastInspection {
             id,
             checked_at: change.now,
             fault: failure.map(|failure| failure.fault.unwrap_or(Fault::ServerError)),
@@ -56,42 +58,42 @@ impl Upstream {
             tools: tools.or_else(|| last.map(|it| it.tools.clone())).unwrap_or_default(),
             flags: flags.or_else(|| last.map(|it| it.flags.clone())).unwrap_or_default(),
         };
-        change.put(&check).await?;
+        change.put(&inspection).await?;
 
         let (from, to) = (
             last.map_or(Health::NeverChecked, |it| health::after(it.fault)),
-            health::after(check.fault),
+            health::after(inspection.fault),
         );
         if from != to && (from, to) != (Health::NeverChecked, Health::Connected) {
-            log_health(target, &owner.connector, &check);
+            log_health(target, &owner.connector, &inspection);
             self.outbox
                 .announce(&mut change, Notice::health(&owner.connector, id, from, to))
                 .await?;
         }
         if failure.is_none() {
-            self.hold_drifted(&mut change, owner, check).await?;
+            self.withhold_drifted(&mut change, owner, inspection).await?;
         }
         self.config.apply(change).await.map(drop)
     }
 
     /// Withholds the reviewed tools that have drifted, and announces any new drift.
-    async fn hold_drifted(
+    async fn withhold_drifted(
         &self,
         change: &mut Change,
         before: &ConnectorState,
-        check: Check,
+        inspection: LastInspection,
     ) -> Result<()> {
         let mut after = before.clone();
-        let id = check.id;
+        let id = inspection.id;
         if let Some(state) = after.connections.iter_mut().find(|state| state.connection.id == id) {
-            state.check = Some(check);
+            state.last_inspection = Some(inspection);
         }
         let mut tools = Vec::new();
         for tool in &before.tools {
-            let held = tool.held.or(after.hold_for(tool, id));
+            let held = tool.held.or(after.drift_of(tool, id));
             let judged = Tool { held, ..tool.clone() };
             if held != tool.held {
-                change.update_as("tool.hold", &judged).await?;
+                change.update_unversioned("tool.hold", &judged).await?;
             }
             tools.push(judged);
         }
@@ -108,9 +110,9 @@ impl Upstream {
     }
 }
 
-fn log_health(target: &Target, connector: &Connector, check: &Check) {
-    let (tenant, connector, connection) = (target.tenant, &connector.slug, check.id);
-    match check.fault.zip(check.error.as_deref()) {
+fn log_health(target: &Target, connector: &Connector, inspection: &LastInspection) {
+    let (tenant, connector, connection) = (target.tenant, &connector.slug, inspection.id);
+    match inspection.fault.zip(inspection.error.as_deref()) {
         Some((fault, error)) => {
             tracing::warn!(%tenant, %connector, %connection, %fault, %error, "connection failed");
         }

@@ -8,7 +8,7 @@ use std::{
 
 use bawwab_connectors::{Inspection, Target};
 use bawwab_model::{ConnectionId, ConnectorId, ConnectorStatus, TenantId};
-use bawwab_policy::{Check, ConnectionState, Permitted, health::StaleBefore};
+use bawwab_policy::{ConnectionState, LastInspection, Permitted, health::StaleBefore};
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{
     StreamExt,
@@ -112,9 +112,9 @@ impl Upstream {
     /// Says when a connection is next due, which is after its own fraction of the interval, from 85
     /// to 95 percent. That spreads the inspections out, and renews a comparison before it lapses.
     fn next_sweep(&self, state: &ConnectionState) -> DateTime<Utc> {
-        let last = match &state.check {
-            Some(Check { fault: None, compared_at: Some(at), .. }) => *at,
-            Some(check) => check.checked_at,
+        let last = match &state.last_inspection {
+            Some(LastInspection { fault: None, compared_at: Some(at), .. }) => *at,
+            Some(inspection) => inspection.checked_at,
             None => state.connection.created_at,
         };
         let spread = state.connection.id.to_string().bytes().map(i32::from).sum::<i32>() % 101;
@@ -162,7 +162,7 @@ impl Upstream {
         });
     }
 
-    async fn list_system_tools(self: &Arc<Self>, target: &Target) -> Tried<Inspection> {
+    async fn list_system_tools(self: &Arc<Self>, target: &Arc<Target>) -> Tried<Inspection> {
         let send = move |to: Arc<Target>| async move { self.connectors.inspect(&to).await };
         self.with_fresh_token(target, send).await
     }

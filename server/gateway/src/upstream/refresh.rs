@@ -46,13 +46,13 @@ impl Upstream {
     /// serves for as long as it is good.
     pub(crate) async fn with_fresh_token<T, F>(
         self: &Arc<Self>,
-        target: &Target,
+        target: &Arc<Target>,
         send: impl Fn(Arc<Target>) -> F,
     ) -> Tried<T>
     where
         F: Future<Output = Result<T, Failure>>,
     {
-        let target = Arc::new(target.clone());
+        let target = target.clone();
         // Whoever sends a call has just found the snapshot to be current.
         let snapshot = self.config.snapshots.get(target.tenant);
         let sign_in = snapshot.as_ref().and_then(|it| it.sign_ins.get(&target.connection_id));
@@ -71,7 +71,7 @@ impl Upstream {
             self.runtime.run_to_completion(async move { this.renewed(&stale).await }).await;
         drop(turn);
         let renewed = renewed.unwrap_or_else(|problem| Err(Failure::withheld(problem)));
-        match renewed.map(Arc::new) {
+        match renewed {
             Ok(fresh) => (fresh.clone(), send(fresh).await),
             Err(outage) if is_outage(&outage) && sign_in.is_in_margin(now) => {
                 let answer = send(target.clone()).await;
@@ -83,7 +83,7 @@ impl Upstream {
 
     /// Returns the same target with a newer token, whichever instance fetched it. The outer error
     /// is the store's.
-    async fn renewed(&self, stale: &Target) -> Result<Result<Target, Failure>> {
+    async fn renewed(&self, stale: &Target) -> Result<Result<Arc<Target>, Failure>> {
         let (tenant, id) = (stale.tenant, stale.connection_id);
         loop {
             let snapshot = self.config.latest_snapshot(tenant).await?;

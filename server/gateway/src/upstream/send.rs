@@ -9,7 +9,7 @@ use bawwab_store::{Durability, Recorded, StoredApproval};
 
 use super::{
     Upstream,
-    failure::{explain, last_check},
+    failure::{explain, last_inspection},
 };
 use crate::{
     config::snapshot::Snapshot, record::calls::decided_by, result::Result, runtime::labels::Kind,
@@ -129,7 +129,8 @@ impl Upstream {
             detail: redactor.text(failure.detail.clone()),
             ..failure.clone()
         });
-        if let Err(error) = self.observe(&target, last_check(&permitted), shown.as_ref()).await {
+        if let Err(error) = self.observe(&target, last_inspection(&permitted), shown.as_ref()).await
+        {
             tracing::warn!(%error, "cannot store a connection's health");
         }
         let problem = shown.as_ref().map(explain);

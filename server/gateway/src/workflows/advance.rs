@@ -28,9 +28,9 @@ impl Workflows {
 
     /// Runs workflow steps until one waits or the execution ends.
     pub(super) async fn advance_execution(&self, tenant: TenantId, id: ExecutionId) -> Result<()> {
-        while let Some(claimed) = self.claim_node(tenant, id).await? {
+        while let Some(claimed) = self.claim_step(tenant, id).await? {
             self.running.lock().insert(mark(&claimed));
-            let outcome = self.run_node(tenant, &claimed).await;
+            let outcome = self.run_step(tenant, &claimed).await;
             let stored = self.store_outcome(tenant, &claimed, outcome).await;
             self.running.lock().remove(&mark(&claimed));
             stored?;
@@ -40,7 +40,7 @@ impl Workflows {
 
     /// Claims the execution's next workflow step. Returns `None` unless it is now this task's to
     /// run.
-    async fn claim_node(
+    async fn claim_step(
         &self,
         tenant: TenantId,
         id: ExecutionId,
@@ -56,12 +56,12 @@ impl Workflows {
             (ExecutionStatus::Running, _) if is_in_hand => execution.due_at = change.now + LEASE,
             (ExecutionStatus::Running, _) if execution.due_at + GRACE <= change.now => {
                 let outcome = self.outcome_after_crash(&mut change, &execution).await?;
-                self.conclude_node(&change, &mut execution, outcome)?;
+                self.conclude_step(&change, &mut execution, outcome)?;
             }
             (ExecutionStatus::Waiting, Some(approval)) => {
                 let approval: StoredApproval = change.get(&approval).await?;
                 let outcome = self.approvals.outcome(&mut change, &approval).await?;
-                self.conclude_node(&change, &mut execution, outcome)?;
+                self.conclude_step(&change, &mut execution, outcome)?;
             }
             _ => {}
         }
@@ -89,7 +89,7 @@ impl Workflows {
             .and("status", &ExecutionStatus::Running)
             .and("nodes_done", &claimed.nodes_done);
         if let Some(mut execution) = change.first::<StoredExecution>(still_ours).await? {
-            self.conclude_node(&change, &mut execution, outcome)?;
+            self.conclude_step(&change, &mut execution, outcome)?;
             change.put(&execution).await?;
         }
         Ok(change.commit().await?)
@@ -123,7 +123,7 @@ impl Workflows {
     }
 
     /// Moves the execution past its workflow step, or makes it wait, or ends it.
-    fn conclude_node(
+    fn conclude_step(
         &self,
         change: &Change,
         execution: &mut StoredExecution,
@@ -134,11 +134,13 @@ impl Workflows {
             Ok(result) if result.is_error == Some(true) => (Failed, Some(Code::UpstreamError)),
             Ok(result) => {
                 let mut known = self.known_to(change.tenant(), execution)?;
-                known.extend(execution.node().map(|it| (it.name.to_string(), value_of(result))));
+                known.extend(
+                    execution.current_step().map(|it| (it.name.to_string(), value_of(result))),
+                );
                 let sealed = self.store.keyring.seal_json(change.tenant(), execution.id, &known)?;
                 (execution.known, execution.approval_id) = (Some(sealed), None);
                 execution.nodes_done += 1;
-                (if execution.node().is_some() { Queued } else { Succeeded }, None)
+                (if execution.current_step().is_some() { Queued } else { Succeeded }, None)
             }
             Err(problem) => {
                 execution.approval_id = problem.approval_id;

@@ -9,7 +9,7 @@ use crate::result::Result;
 
 impl Workflows {
     /// Returns the workflow step with its credentials put back, and a mask that hides them.
-    pub(super) async fn open_node(
+    pub(super) async fn open_step(
         &self,
         tenant: TenantId,
         workflow: WorkflowId,

@@ -121,7 +121,9 @@ fn parse(scheme: SignatureScheme, body: &[u8]) -> Result<Value> {
         Some((field, payload)) if scheme == SignatureScheme::Github && field == "payload" => {
             payload
         }
-        _ => str::from_utf8(body).map_err(|_| malformed("it is not UTF-8".to_owned()))?.into(),
+        _ => str::from_utf8(body)
+            .map_err(|error| malformed(format!("it is not UTF-8 at byte {}", error.valid_up_to())))?
+            .into(),
     };
     let event = parse_json(trim(&text)).map_err(malformed)?;
     if nesting(&event) > DEEPEST_JSON {

@@ -48,13 +48,13 @@ struct ReadyRequest {
 impl Workflows {
     /// Runs the workflow step that an execution is at. If its call is held, this returns
     /// `APPROVAL_PENDING`.
-    pub(super) async fn run_node(
+    pub(super) async fn run_step(
         &self,
         tenant: TenantId,
         execution: &StoredExecution,
     ) -> Result<ToolResult> {
         let run: Run = self.store.read(tenant).get(&execution.run_id).await?;
-        match self.prepare_node(tenant, &run, execution).await {
+        match self.prepare_step(tenant, &run, execution).await {
             Ok((caller, Ready::Http(ready))) => {
                 let began = Instant::now();
                 let answer =
@@ -71,7 +71,7 @@ impl Workflows {
             }
             Ok((caller, Ready::Tool(call))) => {
                 let context = CallContext::in_trace(caller.trace.clone());
-                match self.door.call(caller, run, call, context, ()).await? {
+                match self.door.call(caller, run, call, context, None).await? {
                     CallOutcome::Answered(answer) => answer,
                     CallOutcome::Held(id) | CallOutcome::Replayed(id) => {
                         Err(Code::ApprovalPending.because("A person must approve it.").of(id))
@@ -87,17 +87,18 @@ impl Workflows {
         }
     }
 
-    async fn prepare_node(
+    async fn prepare_step(
         &self,
         tenant: TenantId,
         run: &Run,
         execution: &StoredExecution,
     ) -> Result<(Caller, Ready)> {
         let caller = self.caller_for(tenant, run, execution).await?;
-        let node = execution.node().ok_or_else(|| Code::Internal.because("No node is left."))?;
+        let node =
+            execution.current_step().ok_or_else(|| Code::Internal.because("No node is left."))?;
         let known = self.known_to(tenant, execution)?;
         let known = Known(&known);
-        let (node, mask) = self.open_node(tenant, execution.workflow_id, node).await?;
+        let (node, mask) = self.open_step(tenant, execution.workflow_id, node).await?;
         let ready = match &node.action {
             NodeAction::HttpRequest(http) => {
                 let ready =
@@ -154,10 +155,10 @@ impl Workflows {
         let agent =
             snapshot.config.agent(run.agent_id).filter(|it| it.status == AgentStatus::Active);
         let agent = agent.ok_or_else(|| Code::NotGranted.because("The agent is paused."))?;
-        let (node_mark, trace) = (Some(mark(execution)), execution.trace.clone());
+        let (step_mark, trace) = (Some(mark(execution)), execution.trace.clone());
         // A workflow step is claimed only once, so its memory permit is never refused as busy.
         Ok(Caller {
-            node_mark,
+            step_mark,
             trace,
             ..Caller::new(tenant, token, agent.name.clone(), Default::default())
         })
@@ -230,7 +231,7 @@ pub(super) fn mark(execution: &StoredExecution) -> String {
 
 /// Returns the tool name under which an execution's current workflow step is recorded.
 pub(super) fn label(execution: &StoredExecution) -> &str {
-    execution.node().map_or(HTTP_REQUEST, label_of)
+    execution.current_step().map_or(HTTP_REQUEST, label_of)
 }
 
 /// Returns the tool name under which a workflow step is recorded.

@@ -25,6 +25,8 @@ pub struct SignOn {
     pub group_roles: Vec<GroupRoles>,
     /// Whether people may still sign in with a password.
     pub passwords: bool,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 impl SignOn {

@@ -17,6 +17,8 @@ pub struct Settings {
     pub hitl_rules: Vec<HitlRule>,
     /// The days after which steps, ended runs and ended approvals are deleted. `null` keeps them.
     pub retention_days: Option<RetentionDays>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// Changes to the tenant's settings. A field that is left out stays as it is.

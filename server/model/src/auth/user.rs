@@ -53,6 +53,8 @@ pub struct User {
     pub status: UserStatus,
     pub language: Option<Language>,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 impl User {
@@ -115,6 +117,8 @@ pub struct ApiKey {
     /// Whether the key may decide a held call in another user's name.
     pub may_act_for_users: bool,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// A request to create an API key, which the caller will own.

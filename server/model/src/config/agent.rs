@@ -38,6 +38,8 @@ pub struct Agent {
     pub draft: Option<ManifestVersion>,
     pub published: Option<ManifestVersion>,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 impl Agent {

@@ -24,6 +24,8 @@ pub struct ApprovalPolicy {
     pub sla_seconds: Option<SlaSeconds>,
     pub escalate_to_role: Option<Role>,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// An approval policy, with warnings if too few people could meet it.

@@ -33,6 +33,8 @@ pub struct Grant {
     #[serde(default)]
     pub yields_to_denies: bool,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// A grant, with the agents that get past it if it is a deny.
@@ -91,6 +93,7 @@ impl NewGrant {
             connection_id,
             yields_to_denies,
             created_at,
+            version: 1,
         }
     }
 }

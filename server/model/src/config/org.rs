@@ -31,6 +31,8 @@ pub struct OrgNode {
     pub parent_id: Option<NodeId>,
     pub hitl_rules: Vec<HitlRule>,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// A request to create an org unit. A section or a unit needs a `parent_id`.

@@ -14,6 +14,8 @@ pub struct Project {
     /// The user who leads the project, and so may hire agents and set their scopes.
     pub lead_id: UserId,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// A request to create a project.
@@ -51,6 +53,8 @@ pub struct Engagement {
     pub agent_id: AgentId,
     pub connectors: Vec<EngagedConnector>,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 impl Engagement {

@@ -64,6 +64,8 @@ pub struct Connection {
     /// `default_secret`.
     pub automatic: bool,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// A connection, with its health.

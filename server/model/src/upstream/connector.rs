@@ -52,6 +52,8 @@ pub struct Connector {
     pub max_concurrent_calls: ConcurrentCalls,
     pub submitted_by: Option<UserId>,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// The settings that say where a connector's calls go and how, for each kind of connector.
@@ -216,6 +218,8 @@ pub struct ConnectorReport {
     /// Who last submitted it for review.
     pub submitted_by: Option<UserId>,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// The query parameters that narrow a list of connectors.

@@ -79,6 +79,8 @@ pub struct HttpCredential {
     /// The name of the secret that stores its value, which for `basic` is `<username>:<password>`.
     pub secret: SecretName,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// The value of an HTTP credential. Give `token` for the kind `bearer`, `api_key` for `api_key`,

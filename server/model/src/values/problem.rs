@@ -1,5 +1,7 @@
 //! Errors as RFC 9457 problems. A code never changes, and is also the key of its translation.
 
+use std::{error::Error, fmt, iter, sync::Arc};
+
 use http::StatusCode;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
@@ -7,6 +9,7 @@ use utoipa::ToSchema;
 
 use crate::{ApprovalId, FieldError, Rule};
 
+/// What kind of problem it is, for programs to tell.
 #[derive(
     Debug,
     Clone,
@@ -75,7 +78,8 @@ pub enum Code {
     SecretBoundElsewhere,
     AlreadyDecided,
     ApprovalFinished,
-    // Only a form of the console is refused with it.
+    VersionOutdated,
+    // What the console calls the same, when a form is refused.
     FormOutdated,
 
     // Signing in to a system.
@@ -105,6 +109,7 @@ pub enum Code {
 }
 
 impl Code {
+    /// Returns the HTTP status that goes with the code.
     pub fn status(self) -> StatusCode {
         use Code::*;
         match self {
@@ -124,6 +129,7 @@ impl Code {
                 StatusCode::CONFLICT
             }
             LinkInvalid | OauthStale | SignOnStale => StatusCode::GONE,
+            VersionOutdated => StatusCode::PRECONDITION_FAILED,
             BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             InvalidInput | InvalidArguments | IdempotencyKeyReused | OauthUnsupported
             | OauthClientNeeded => StatusCode::UNPROCESSABLE_ENTITY,
@@ -135,6 +141,7 @@ impl Code {
         }
     }
 
+    /// Makes a problem with this code, and words that say why.
     pub fn because(self, detail: impl Into<String>) -> Problem {
         Problem {
             title: self.status().canonical_reason().unwrap_or_default().into(),
@@ -144,6 +151,7 @@ impl Code {
             errors: Vec::new(),
             rule: None,
             approval_id: None,
+            cause: Cause(None),
             retry_after_seconds: match self {
                 Self::Busy | Self::RequestInProgress | Self::RateLimited => Some(1),
                 _ => None,
@@ -152,8 +160,8 @@ impl Code {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema, thiserror::Error)]
-#[error("{code}: {detail}")]
+/// Why a request was refused or failed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Problem {
     pub title: Box<str>,
     pub status: u16,
@@ -170,21 +178,58 @@ pub struct Problem {
     /// How long to wait before trying again. It is also sent as `Retry-After`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retry_after_seconds: Option<u16>,
+    #[serde(skip)]
+    pub cause: Cause,
+}
+
+/// The error behind a problem, if there is one. It is for the log, and is never sent.
+#[derive(Debug, Clone, Default)]
+pub struct Cause(Option<Arc<dyn Error + Send + Sync>>);
+
+impl PartialEq for Cause {
+    /// Problems are equal if they say the same.
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Error for Problem {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(self.cause.0.as_deref()?)
+    }
+}
+
+impl fmt::Display for Problem {
+    /// Writes the code and the detail. With `{:#}`, the causes follow.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.code, self.detail)?;
+        let first = self.source().filter(|_| f.alternate());
+        iter::successors(first, |&it| it.source()).try_for_each(|it| write!(f, " Caused by: {it}"))
+    }
 }
 
 impl Problem {
+    /// Keeps the error that led to the problem.
+    pub fn caused_by(self, cause: impl Error + Send + Sync + 'static) -> Self {
+        Self { cause: Cause(Some(Arc::new(cause))), ..self }
+    }
+
+    /// Names the rule that refused the call.
     pub fn by(self, rule: Rule) -> Self {
         Self { rule: Some(Box::new(rule)), ..self }
     }
 
+    /// Names the held call that the problem is about.
     pub fn of(self, approval: ApprovalId) -> Self {
         Self { approval_id: Some(approval), ..self }
     }
 
+    /// Says how long to wait before trying again.
     pub fn retry_after(self, seconds: u16) -> Self {
         Self { retry_after_seconds: Some(seconds), ..self }
     }
 
+    /// Makes a problem that lists wrong fields.
     pub fn fields(code: Code, errors: Vec<FieldError>) -> Self {
         let sentences: Vec<String> =
             errors.iter().map(|error| format!("`{}` {}.", error.field, error.detail)).collect();

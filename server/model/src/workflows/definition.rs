@@ -28,6 +28,8 @@ pub struct Workflow {
     /// encrypted. Each stays listed until the credential is replaced.
     pub credentials_to_rotate: Vec<String>,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// A request to create a workflow.

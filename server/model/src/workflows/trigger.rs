@@ -30,6 +30,8 @@ pub struct Trigger {
     pub health: Health,
     pub last_event_at: Option<DateTime<Utc>>,
     pub created_at: DateTime<Utc>,
+    /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
+    pub version: u32,
 }
 
 /// A request to create a trigger.

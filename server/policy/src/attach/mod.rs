@@ -10,10 +10,10 @@ use bawwab_model::{
 use crate::{
     Config,
     config::AgentRules,
-    pattern::{Leaning, Named},
+    pattern::{MatchBias, Named},
 };
 
-pub use self::outcome::{Prospects, gain, prospects};
+pub use self::outcome::{ToolOutlook, gain, prospects};
 
 /// A tool that was chosen for an attachment, and that a pattern can name alone.
 #[derive(Debug)]
@@ -133,7 +133,7 @@ fn have_same_entries<T: PartialEq>(one: &[T], other: &[T]) -> bool {
 fn with_tools(config: &Config, agent: &Agent, from: ManifestChoice, tools: &[Chosen]) -> Manifest {
     let mut manifest = agent.manifest(from).map_or_else(Manifest::first, |it| it.manifest.clone());
     for tool in tools {
-        let lists = |pattern: &Pattern| config.reaches(pattern, Leaning::Loosens, tool.named());
+        let lists = |pattern: &Pattern| config.reaches(pattern, MatchBias::Loosens, tool.named());
         if !manifest.tools.allow.iter().any(lists) {
             manifest.tools.allow.push(tool.pattern());
         }

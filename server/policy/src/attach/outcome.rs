@@ -10,15 +10,15 @@ use crate::{
 
 /// The chosen tools whose calls will wait for approval, and those that will be withheld.
 #[derive(Debug, Default)]
-pub struct Prospects {
+pub struct ToolOutlook {
     pub waiting: Vec<String>,
     pub withheld: Vec<WithheldTool>,
 }
 
 /// Predicts which of the tools will wait or be withheld once the agent's latest manifest is
 /// published.
-pub fn prospects(config: &Config, agent: &Agent, tools: &[Chosen]) -> Prospects {
-    let mut prospects = Prospects::default();
+pub fn prospects(config: &Config, agent: &Agent, tools: &[Chosen]) -> ToolOutlook {
+    let mut prospects = ToolOutlook::default();
     let latest = agent.manifest(ManifestChoice::Draft);
     let Some(agent_rules) =
         latest.and_then(|latest| config.agent_rules(agent.id, &latest.manifest))

@@ -45,7 +45,7 @@ pub fn advice(system: &System, tool: &ToolDefinition) -> Option<Advice> {
 
     let mut limited = JsonObject::new();
     for decision in &decisions {
-        let branch = decision.branch.iter().map(|name| (name.clone(), held_to(branches)));
+        let branch = decision.branch.iter().map(|name| (name.clone(), limited_to(branches)));
         for (name, limit) in decision.arguments.clone().into_iter().chain(branch) {
             if declares(&tool.input_schema, &name) {
                 limited.entry(name).or_insert(limit);
@@ -112,7 +112,7 @@ fn requires(tool: &ToolDefinition, argument: &str) -> bool {
 }
 
 /// A JSON Schema for the name of a branch that a push could write to.
-fn held_to(branches: &[BranchPattern]) -> Value {
+fn limited_to(branches: &[BranchPattern]) -> Value {
     if branches.is_empty() {
         return Value::Bool(false);
     }

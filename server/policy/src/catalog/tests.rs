@@ -39,7 +39,7 @@ fn every_file_parses_and_gives_limits_that_a_review_accepts() {
 
 #[test]
 fn a_branch_is_matched_whole_and_only_the_star_is_special() {
-    let limit = held_to(&["agent/*", "v1.0+fix"].map(|it| it.parse::<BranchPattern>().unwrap()));
+    let limit = limited_to(&["agent/*", "v1.0+fix"].map(|it| it.parse::<BranchPattern>().unwrap()));
     let schema = Schema::compile(limit.as_object().unwrap()).unwrap();
     for good in ["agent/x", "agent/x/y", "v1.0+fix"] {
         assert!(schema.check(&json!(good)).is_ok(), "{good}");

@@ -21,12 +21,12 @@ pub struct ConnectionState {
     pub credential_set_at: Option<DateTime<Utc>>,
     /// Whether the git remote needs no credential, or has one that may be sent to it.
     pub serves_git: bool,
-    pub check: Option<Check>,
+    pub last_inspection: Option<LastInspection>,
 }
 
 /// The result of inspecting a system through one connection: its health and its tools.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Check {
+pub struct LastInspection {
     pub id: ConnectionId,
     pub checked_at: DateTime<Utc>,
     pub fault: Option<Fault>,
@@ -63,7 +63,7 @@ impl ConnectorState {
 impl ConnectionState {
     /// The server's tools when they were last read, if they ever were.
     pub fn live_tools(&self) -> Option<&[ToolDefinition]> {
-        let check = self.check.as_ref()?;
-        check.compared_at.map(|_| check.tools.as_slice())
+        let inspection = self.last_inspection.as_ref()?;
+        inspection.compared_at.map(|_| inspection.tools.as_slice())
     }
 }

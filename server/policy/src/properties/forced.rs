@@ -30,7 +30,7 @@ fn with_database(mut parts: Parts) -> Parts {
     owner.connections.truncate(1);
     let state = &mut owner.connections[0];
     (state.connection.enabled, state.connection.node_id) = (true, None);
-    (state.credential_set_at, state.check) = (Some(DateTime::UNIX_EPOCH), None);
+    (state.credential_set_at, state.last_inspection) = (Some(DateTime::UNIX_EPOCH), None);
 
     let grant = json!({
         "id": id("grt_99"), "agent_id": agent(), "tool_pattern": "a.query.execute",

@@ -141,7 +141,7 @@ proptest! {
             other.connection.enabled = false;
         }
         for tool in &before.tools {
-            prop_assert_eq!(after.hold_for(tool, checked), before.hold_for(tool, checked));
+            prop_assert_eq!(after.drift_of(tool, checked), before.drift_of(tool, checked));
         }
     }
 

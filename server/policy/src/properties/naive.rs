@@ -80,8 +80,9 @@ pub fn door(
     let tool = owner.tools.iter().find(|tool| tool.definition.name == name);
     // `None` if the connection never had a list.
     let sees = |state: &ConnectionState| {
-        let check = state.check.as_ref().filter(|check| check.compared_at.is_some());
-        check.map(|check| check.tools.iter().any(|live| live.name == name))
+        let inspection =
+            state.last_inspection.as_ref().filter(|inspection| inspection.compared_at.is_some());
+        inspection.map(|inspection| inspection.tools.iter().any(|live| live.name == name))
     };
     let is_live = owner.connections.iter().any(|state| {
         state.connection.enabled && state.credential_set_at.is_some() && sees(state) == Some(true)

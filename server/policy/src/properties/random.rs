@@ -5,7 +5,7 @@ use chrono::DateTime;
 use proptest::{collection::vec, option, prelude::*, sample::select};
 use serde_json::{Value, from_value, json};
 
-use crate::{Check, ConnectionState, ConnectorState, Parts, review};
+use crate::{ConnectionState, ConnectorState, LastInspection, Parts, review};
 
 pub const SLUGS: [&str; 2] = ["a", "b"];
 /// The tools that every connector has had reviewed.
@@ -29,6 +29,7 @@ pub fn id(short: &str) -> Value {
 fn row<T: serde::de::DeserializeOwned>(short_id: &str, mut fields: Value) -> T {
     fields["id"] = id(short_id);
     fields["created_at"] = json!(DateTime::UNIX_EPOCH);
+    fields["version"] = json!(1);
     from_value(fields).unwrap()
 }
 
@@ -120,14 +121,14 @@ fn policies() -> impl Strategy<Value = Vec<ApprovalPolicy>> {
 
 /// What a connection's inspections have found: nothing yet, only failure, or some of the tools,
 /// after which an inspection may have failed too.
-fn check() -> impl Strategy<Value = Option<Check>> {
+fn check() -> impl Strategy<Value = Option<LastInspection>> {
     let seen = option::weighted(0.8, vec(mostly(), NAMES.len() + 1));
     let check = (seen, mostly()).prop_map(|(seen, passed)| {
         let names = NAMES.into_iter().chain([ADDED]).zip(seen.clone().unwrap_or_default());
         let tools = names
             .filter(|(_, is_seen)| *is_seen)
             .map(|(name, _)| ToolDefinition { name: name.to_owned(), ..ToolDefinition::default() });
-        Check {
+        LastInspection {
             id: from_value(id("cxn_0")).unwrap(),
             checked_at: DateTime::UNIX_EPOCH,
             fault: (seen.is_none() || !passed).then_some(Fault::Unreachable),
@@ -152,7 +153,8 @@ fn connections(slug: &'static str) -> impl Strategy<Value = Vec<ConnectionState>
                 ConnectionState {
                     credential_set_at: has_secret.then_some(DateTime::UNIX_EPOCH),
                     serves_git: false,
-                    check: check.map(|check| Check { id: connection.id, ..check }),
+                    last_inspection: check
+                        .map(|check| LastInspection { id: connection.id, ..check }),
                     connection,
                 }
             })

@@ -317,7 +317,7 @@ impl Reader {
 
     /// Lists each agent's tools that have a held call which is unfinished, has finished or been
     /// collected since `since`, or has an outcome that is unknown or that its agent has not had.
-    pub async fn held_tools(
+    pub async fn tools_with_held_calls(
         &mut self,
         since: DateTime<Utc>,
     ) -> Result<HashMap<AgentId, HashSet<String>>> {

@@ -29,13 +29,13 @@ impl PasswordHash {
     /// Hashes a password under a new salt.
     pub async fn of(password: Password) -> Result<Self> {
         let hash = move || Argon2::default().hash_password(password.0.expose_secret().as_bytes());
-        let hash = in_turn(hash).await?.map_err(|_| Error::Cryptography)?;
+        let hash = in_turn(hash).await?.map_err(Error::cryptography)?;
         Ok(Self(hash.to_string()))
     }
 
     /// Whether `password` is the one that was hashed.
     pub async fn fits(&self, password: Password) -> Result<bool> {
-        let hash = phc::PasswordHash::new(&self.0).map_err(|_| Error::Cryptography)?;
+        let hash = phc::PasswordHash::new(&self.0).map_err(Error::cryptography)?;
         let typed = password.0;
         in_turn(move || {
             Argon2::default().verify_password(typed.expose_secret().as_bytes(), &hash).is_ok()
@@ -47,7 +47,7 @@ impl PasswordHash {
 async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     let turn = HASHING.acquire().await;
     let done = spawn_blocking(move || (work(), drop(turn)).0);
-    done.await.map_err(|_| Error::Cryptography)
+    done.await.map_err(Error::cryptography)
 }
 
 /// A user's password hash and open invitation.

@@ -7,7 +7,7 @@ use crate::{State, rows::table::table};
 table! {
     SignOn, "sign_ons", "sign_on",
     id: TenantId, issuer, client_id, secret, token_origin, scopes, groups_claim, group_roles,
-    passwords
+    passwords, version
 }
 
 /// Who a user is at the single sign-on provider.

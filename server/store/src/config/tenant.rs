@@ -6,10 +6,11 @@ use sqlx::any::AnyRow;
 
 use crate::{
     Change, Column, Durability, Error, Part, Reader, Result, Store, TokenHash, audit::head::Head,
+    rows::change::audited,
 };
 
 const SETTINGS: &str =
-    "SELECT id, name, two_person_review, hitl_rules, retention_days FROM tenants";
+    "SELECT id, name, two_person_review, hitl_rules, retention_days, settings_version FROM tenants";
 
 fn settings(row: &AnyRow) -> Result<Settings> {
     Ok(Settings {
@@ -18,6 +19,7 @@ fn settings(row: &AnyRow) -> Result<Settings> {
         two_person_review: Column::read(row, "two_person_review")?,
         hitl_rules: Column::read(row, "hitl_rules")?,
         retention_days: Column::read(row, "retention_days")?,
+        version: Column::read(row, "settings_version")?,
     })
 }
 
@@ -91,13 +93,21 @@ impl Reader {
 
 impl Change {
     /// Stores and audits the tenant's settings. A new retention makes a purge due at once.
-    pub async fn update_settings(&mut self, settings: &Settings) -> Result<(), Problem> {
+    pub async fn update_settings(&mut self, settings: &mut Settings) -> Result<(), Problem> {
         let before = self.settings().await?;
-        let Settings { name, two_person_review, hitl_rules, .. } = settings;
+        settings.version = before.version + 1;
+        let Settings { name, two_person_review, hitl_rules, version, .. } = &*settings;
         let tenant = self.tenant;
-        let sql = "UPDATE tenants SET (name, two_person_review, hitl_rules) = ($2, $3, $4)
+        let sql = "UPDATE tenants
+            SET (name, two_person_review, hitl_rules, settings_version) = ($2, $3, $4, $5)
             WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM tenants WHERE name = $2 AND id <> $1)";
-        let cells = vec![tenant.cell(), name.cell(), two_person_review.cell(), hitl_rules.cell()];
+        let cells = vec![
+            tenant.cell(),
+            name.cell(),
+            two_person_review.cell(),
+            hitl_rules.cell(),
+            version.cell(),
+        ];
         if self.access.run(sql, cells).await? == 0 {
             return Err(name_taken(name));
         }
@@ -106,7 +116,7 @@ impl Change {
             self.access.run(sql, vec![tenant.cell(), settings.retention_days.cell()]).await?;
         }
         self.touched.insert(Part::Tenant);
-        let (before, after) = (Some(json!(before)), Some(json!(settings)));
+        let (before, after) = (Some(audited(&before)), Some(audited(settings)));
         Ok(self.audit("settings.update", &tenant, before, after).await?)
     }
 

@@ -17,6 +17,7 @@ const SILENCE: Duration = Duration::from_secs(15);
 /// PostgreSQL's code for a deadlock. A change that writes to several runs can cause one.
 const DEADLOCK: &str = "40P01";
 
+#[derive(Clone)]
 pub(crate) struct Statement(String, Vec<Cell>);
 
 pub(crate) struct BatchWriter<'a> {
@@ -39,7 +40,8 @@ impl BatchWriter<'_> {
         while rows.peek().is_some() {
             let (table, columns) = (T::NAME, T::COLUMNS.join(", "));
             let mut sql = format!("INSERT INTO {table} (tenant_id, {columns}) VALUES ");
-            let mut cells = Vec::new();
+            let mut cells =
+                Vec::with_capacity(rows.len().min(ROWS_AT_ONCE) * (T::COLUMNS.len() + 1));
             for row in rows.by_ref().take(ROWS_AT_ONCE) {
                 let mut before = if cells.is_empty() { "(" } else { "), (" };
                 for cell in row {
@@ -54,7 +56,11 @@ impl BatchWriter<'_> {
     }
 
     /// Commits all of them or none. A connection that fails is not kept.
-    pub async fn write(&mut self, durability: Durability, statements: &[Statement]) -> Result<()> {
+    pub async fn write(
+        &mut self,
+        durability: Durability,
+        statements: Vec<Statement>,
+    ) -> Result<()> {
         let kept = match durability {
             Durability::Synced => &mut self.synced,
             Durability::Committed => &mut self.unsynced,
@@ -65,12 +71,14 @@ impl BatchWriter<'_> {
             None => self.database.writers(durability).acquire().await?,
         };
         let begin = self.database.dialect.begin_write;
+        // Writers that take turns cannot deadlock.
+        let copy = (!self.database.dialect.takes_turns).then(|| statements.clone());
         let writing = async {
-            match commit(&mut connection, begin, statements).await {
-                Err(error) if has_code(&error, DEADLOCK) => {
-                    commit(&mut connection, begin, statements).await
+            match (commit(&mut connection, begin, statements).await, copy) {
+                (Err(error), Some(copy)) if has_code(&error, DEADLOCK) => {
+                    commit(&mut connection, begin, copy).await
                 }
-                written => written,
+                (written, _) => written,
             }
         };
         let Ok(written) = timeout(SILENCE, writing).await else {
@@ -87,14 +95,15 @@ impl BatchWriter<'_> {
 async fn commit(
     connection: &mut AnyConnection,
     begin: &'static str,
-    statements: &[Statement],
+    statements: Vec<Statement>,
 ) -> sqlx::Result<()> {
-    if let [Statement(sql, cells)] = statements {
-        return bind(sql.clone(), cells).execute(connection).await.map(drop);
-    }
+    let statements = match <[_; 1]>::try_from(statements) {
+        Ok([Statement(sql, cells)]) => return bind(sql, cells).execute(connection).await.map(drop),
+        Err(several) => several,
+    };
     let mut transaction = connection.begin_with(begin).await?;
     for Statement(sql, cells) in statements {
-        bind(sql.clone(), cells).execute(&mut *transaction).await?;
+        bind(sql, cells).execute(&mut *transaction).await?;
     }
     transaction.commit().await
 }

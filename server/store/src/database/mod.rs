@@ -209,7 +209,7 @@ pub(crate) enum Access {
 
 impl Access {
     pub async fn fetch(&mut self, sql: impl Into<String>, cells: Vec<Cell>) -> Result<Vec<AnyRow>> {
-        let query = bind(sql.into(), &cells);
+        let query = bind(sql.into(), cells);
         Ok(match self {
             Self::Pool(pool) => query.fetch_all(&*pool).await?,
             Self::Transaction { transaction, .. } => query.fetch_all(&mut **transaction).await?,
@@ -228,7 +228,7 @@ impl Access {
 
     /// Returns the number of rows changed.
     pub async fn run(&mut self, sql: impl Into<String>, cells: Vec<Cell>) -> Result<u64> {
-        let query = bind(sql.into(), &cells);
+        let query = bind(sql.into(), cells);
         let done = match self {
             Self::Pool(pool) => query.execute(&*pool).await?,
             Self::Transaction { transaction, .. } => query.execute(&mut **transaction).await?,
@@ -279,8 +279,8 @@ pub(crate) fn has_code(error: &sqlx::Error, code: &str) -> bool {
     error.as_database_error().and_then(|error| error.code()).is_some_and(|found| found == code)
 }
 
-fn bind(sql: String, cells: &[Cell]) -> Query<'static, Any, AnyArguments> {
-    cells.iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, cell| match cell {
+fn bind(sql: String, cells: Vec<Cell>) -> Query<'static, Any, AnyArguments> {
+    cells.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, cell| match cell {
         Cell::Text(text) => query.bind(text),
         Cell::Integer(number) => query.bind(number),
     })

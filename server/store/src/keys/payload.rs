@@ -41,7 +41,7 @@ impl Keyring {
         value: &impl Serialize,
     ) -> Result<Payload> {
         let key = self.keys().retired.len();
-        let json = serde_json::to_vec(value).map_err(|_| Error::Cryptography)?;
+        let json = serde_json::to_vec(value).map_err(Error::cryptography)?;
         let encrypted = self.payload_cipher(key, place)?.encrypt(&json, "")?;
         let mut text = format!("{key}.");
         BASE64_STANDARD_NO_PAD.encode_string(encrypted, &mut text);

@@ -4,6 +4,6 @@ use crate::{Error, Result};
 
 pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|_| Error::Cryptography)?;
+    getrandom::fill(&mut bytes).map_err(Error::cryptography)?;
     Ok(bytes)
 }

@@ -55,7 +55,8 @@ impl SecretKey {
     }
 
     pub fn generate() -> Result<Self> {
-        Self::parse(&hex::encode(random::<32>()?).into()).ok_or(Error::Cryptography)
+        Self::parse(&hex::encode(random::<32>()?).into())
+            .ok_or_else(|| Error::cryptography("a new key is malformed"))
     }
 
     pub fn hash(&self, purpose: &str, value: &Value) -> String {
@@ -98,9 +99,10 @@ pub(crate) struct Cipher(Aes256Gcm);
 
 impl Cipher {
     pub fn encrypt(&self, plain: &[u8], context: &str) -> Result<Vec<u8>> {
-        let nonce = random::<NONCE_BYTES>()?;
+        // Not from the operating system, since every call would then ask it twice.
+        let nonce: [u8; NONCE_BYTES] = rand::random();
         let payload = Payload { msg: plain, aad: context.as_bytes() };
-        let encrypted = self.0.encrypt(&nonce.into(), payload).map_err(|_| Error::Cryptography)?;
+        let encrypted = self.0.encrypt(&nonce.into(), payload).map_err(Error::cryptography)?;
         Ok([&nonce[..], &encrypted].concat())
     }
 

@@ -82,6 +82,15 @@ impl Store {
         call: CallRecord,
         durability: Durability,
     ) -> Result<()> {
+        // The row has these already, and each costs the writer several copies.
+        let call = CallRecord {
+            project_id: None,
+            fingerprint: None,
+            grant_id: None,
+            connection_id: None,
+            traceparent: None,
+            ..call
+        };
         self.record_call(tenant, run, StepType::ToolCalled, call, durability).await
     }
 

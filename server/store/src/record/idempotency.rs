@@ -3,10 +3,13 @@
 //! A request notes that it has acted before it does, or in the same transaction. So if its process
 //! dies, a repeat can be told the truth, or be run in its place.
 
+use std::time::Duration;
+
 use bawwab_model::{ApprovalId, TenantId};
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use tokio::time::sleep;
 
 use crate::{
     Change, Column, Durability, Error, Result, Sealed, Store,
@@ -18,6 +21,7 @@ use crate::{
 const LIFE: TimeDelta = TimeDelta::hours(24);
 /// A request that has not renewed its claim for this long counts as cut off.
 const LEASE: TimeDelta = TimeDelta::seconds(20);
+const RENEWAL: Duration = Duration::from_secs(5);
 const OURS: &str = "tenant_id = $1 AND id = $2 AND attempt = $3";
 
 struct Request {
@@ -106,8 +110,28 @@ impl Store {
         })
     }
 
-    /// Extends the claim's lease, to show that its request is still under way.
-    pub async fn renew_key(&self, tenant: TenantId, claim: &KeyClaim) -> Result<()> {
+    /// Does a request's work, and meanwhile renews its claim to show that it is still under way.
+    pub async fn while_claimed<T>(
+        &self,
+        tenant: TenantId,
+        claim: &KeyClaim,
+        work: impl Future<Output = T>,
+    ) -> T {
+        let renewing = async {
+            loop {
+                sleep(RENEWAL).await;
+                if let Err(error) = self.renew_key(tenant, claim).await {
+                    tracing::warn!(%error, "cannot renew an Idempotency-Key");
+                }
+            }
+        };
+        tokio::select! {
+            done = work => done,
+            never = renewing => never,
+        }
+    }
+
+    async fn renew_key(&self, tenant: TenantId, claim: &KeyClaim) -> Result<()> {
         let sql = format!("UPDATE idempotent_requests SET leased_until = $4 WHERE {OURS}");
         let cells = [claim.cells(tenant), vec![(self.clock.now() + LEASE).cell()]].concat();
         self.database.write_one(&sql, cells).await.map(drop)

@@ -7,6 +7,7 @@ pub(crate) mod activity;
 mod call_row;
 pub(crate) mod calls;
 pub(crate) mod content;
+mod form_results;
 pub(crate) mod idempotency;
 pub(crate) mod leases;
 pub(crate) mod purge;

@@ -122,7 +122,7 @@ impl Writer<'_> {
 
         let durability = batch.iter().map(|entry| entry.durability).max();
         let written =
-            self.batch_writer.write(durability.unwrap_or(Durability::Synced), &statements).await;
+            self.batch_writer.write(durability.unwrap_or(Durability::Synced), statements).await;
         written.inspect_err(|_| self.touched.clear())
     }
 }

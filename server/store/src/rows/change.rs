@@ -9,10 +9,10 @@ use std::{
 use bawwab_model::{Actor, Comment, TenantId};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
-    BearerKind, Column, Durability, Filter, Part, Reader, Result, State, Store, Table,
+    BearerKind, Column, Durability, Filter, Part, Reader, Result, State, Store, Table, Versioned,
     audit::{
         feed::{Audited, Listeners},
         head::Head,
@@ -84,7 +84,7 @@ impl Change {
     /// Inserts a row, and audits that as `<noun>.create`.
     pub async fn create<T: Table + Serialize>(&mut self, row: &T) -> Result<()> {
         self.add(row).await?;
-        self.audit(&format!("{}.create", T::NOUN), row.id(), None, Some(json!(row))).await
+        self.audit(&format!("{}.create", T::NOUN), row.id(), None, Some(audited(row))).await
     }
 
     /// Creates a row that a new token opens, and returns the token. Only its hash is kept.
@@ -95,28 +95,51 @@ impl Change {
     ) -> Result<String> {
         let (token, hash) = kind.mint(self.tenant)?;
         self.reader.access.insert(self.reader.tenant, row, Some(("hash", hash.cell())), "").await?;
-        self.audit(&format!("{}.create", T::NOUN), row.id(), None, Some(json!(row))).await?;
+        self.audit(&format!("{}.create", T::NOUN), row.id(), None, Some(audited(row))).await?;
         Ok(token)
     }
 
-    /// Updates a row, and audits that as `<noun>.update`.
-    pub async fn update<T: Table + Serialize>(&mut self, row: &T) -> Result<()> {
+    /// Updates a row and raises its version, and audits that as `<noun>.update`.
+    pub async fn update<T: Versioned + Serialize>(&mut self, row: &mut T) -> Result<()> {
         self.update_as(&format!("{}.update", T::NOUN), row).await
     }
 
-    /// Updates a row, and audits that as `action`.
-    pub async fn update_as<T: Table + Serialize>(&mut self, action: &str, row: &T) -> Result<()> {
+    /// Updates a row and raises its version, and audits that as `action`.
+    pub async fn update_as<T: Versioned + Serialize>(
+        &mut self,
+        action: &str,
+        row: &mut T,
+    ) -> Result<()> {
+        let mut stored: T = self.get(row.id()).await?;
+        *row.version_mut() = *stored.version_mut() + 1;
+        self.update_unversioned(action, row).await
+    }
+
+    /// Raises a row's version, for a change to the rows that belong to it.
+    pub async fn raise_version_of<T: Versioned>(&mut self, id: &T::Id) -> Result<()> {
+        let mut row: T = self.get(id).await?;
+        *row.version_mut() += 1;
+        self.touch(&row);
+        self.reader.access.update(self.reader.tenant, &row).await
+    }
+
+    /// Updates a row as it is given, and audits that as `action`.
+    pub async fn update_unversioned<T: Table + Serialize>(
+        &mut self,
+        action: &str,
+        row: &T,
+    ) -> Result<()> {
         let before: T = self.get(row.id()).await?;
         self.touch(&before);
         self.touch(row);
         self.reader.access.update(self.reader.tenant, row).await?;
-        self.audit(action, row.id(), Some(json!(before)), Some(json!(row))).await
+        self.audit(action, row.id(), Some(audited(&before)), Some(audited(row))).await
     }
 
     /// Deletes a row, and audits that as `<noun>.delete`.
     pub async fn delete<T: Table + Serialize>(&mut self, row: &T) -> Result<()> {
         self.remove::<T>(Filter::by("id", row.id())).await?;
-        self.audit(&format!("{}.delete", T::NOUN), row.id(), Some(json!(row)), None).await
+        self.audit(&format!("{}.delete", T::NOUN), row.id(), Some(audited(row)), None).await
     }
 
     /// Deletes the rows that match, and audits each.
@@ -190,6 +213,13 @@ impl Change {
         let sql = format!("DELETE FROM {} WHERE {conditions}", T::NAME);
         self.access.run(sql, cells).await.map(drop)
     }
+}
+
+/// Returns a row as the audit log shows it. Its version would be part of every difference.
+pub(crate) fn audited(row: &impl Serialize) -> Value {
+    let mut shown = json!(row);
+    shown.as_object_mut().and_then(|fields| fields.shift_remove("version"));
+    shown
 }
 
 impl Deref for Change {

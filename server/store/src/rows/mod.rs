@@ -5,3 +5,4 @@ pub(crate) mod column;
 pub(crate) mod filter;
 pub(crate) mod reader;
 pub(crate) mod table;
+pub(crate) mod version;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use bawwab_model::*;
-use bawwab_policy::Check;
+use bawwab_policy::LastInspection;
 use sqlx::any::AnyRow;
 
 use super::column::{Cell, Column};
@@ -72,30 +72,32 @@ macro_rules! table {
 }
 pub(crate) use table;
 
-table! { User, "users", "user", id: UserId, email, name, roles, status, language, created_at }
+table! {
+    User, "users", "user", id: UserId, email, name, roles, status, language, created_at, version
+}
 table! {
     ApiKey, "api_keys", "api_key",
-    id: ApiKeyId, name, owner_id, roles, may_act_for_users, created_at
+    id: ApiKeyId, name, owner_id, roles, may_act_for_users, created_at, version
 }
 table! {
     OrgNode, "org_nodes", "org_node",
-    id: NodeId, kind, name, parent_id, hitl_rules, created_at;
+    id: NodeId, kind, name, parent_id, hitl_rules, created_at, version;
     |node| Part::Node(node.id)
 }
 table! {
     Agent, "agents", "agent",
     id: AgentId, name, status, node_id, supervisor_id, hold_seconds, calls_per_minute, draft,
-    published, created_at;
+    published, created_at, version;
     |agent| Part::Agent(agent.id)
 }
 table! {
     Token, "tokens", "token",
     id: TokenId, agent_id, project_id, run_id, parent_id, expires_at, created_at
 }
-table! { Project, "projects", "project", id: ProjectId, name, lead_id, created_at }
+table! { Project, "projects", "project", id: ProjectId, name, lead_id, created_at, version }
 table! {
     Engagement, "engagements", "engagement",
-    id: EngagementId, project_id, agent_id, connectors, created_at;
+    id: EngagementId, project_id, agent_id, connectors, created_at, version;
     |engagement| Part::Agent(engagement.agent_id)
 }
 table! {
@@ -106,7 +108,7 @@ table! {
 table! {
     Connector, "connectors", "connector",
     id: ConnectorId, slug, name, status, system, default_secret, timeout_seconds,
-    max_concurrent_calls, submitted_by, created_at;
+    max_concurrent_calls, submitted_by, created_at, version;
     |connector| Part::Connector(connector.id)
 }
 table! {
@@ -117,24 +119,24 @@ table! {
 }
 table! {
     Connection, "connections", "connection",
-    id: ConnectionId, connector_id, label, node_id, enabled, secret, automatic, created_at;
+    id: ConnectionId, connector_id, label, node_id, enabled, secret, automatic, created_at, version;
     |connection| Part::Connector(connection.connector_id)
 }
 table! {
-    Check, "checks", "check",
+    LastInspection, "checks", "check",
     id: ConnectionId, checked_at, fault, error, compared_at, tools, flags;
     |check| Part::Connection(check.id)
 }
 table! {
     Grant, "grants", "grant",
     id: GrantId, agent_id, node_id, tool_pattern, effect, source, connection_id,
-    yields_to_denies, created_at;
+    yields_to_denies, created_at, version;
     |grant| Part::of_rule(grant.agent_id, grant.node_id)
 }
 table! {
     ApprovalPolicy, "approval_policies", "approval_policy",
     id: ApprovalPolicyId, agent_id, node_id, tool_pattern, source, risk_tier, min_approvers,
-    approver_role, sla_seconds, escalate_to_role, created_at;
+    approver_role, sla_seconds, escalate_to_role, created_at, version;
     |policy| Part::of_rule(policy.agent_id, policy.node_id)
 }
 table! {
@@ -143,7 +145,7 @@ table! {
 }
 table! {
     Webhook, "webhooks", "webhook",
-    id: WebhookId, name, origin, events, format, enabled, created_at
+    id: WebhookId, name, origin, events, format, enabled, created_at, version
 }
 table! {
     Delivery, "deliveries", "delivery",
@@ -152,7 +154,7 @@ table! {
 }
 table! {
     HttpCredential, "http_credentials", "http_credential",
-    id: HttpCredentialId, name, kind, base_url, secret, created_at
+    id: HttpCredentialId, name, kind, base_url, secret, created_at, version
 }
 table! { Run, "runs", "run", id: RunId, agent_id, project_id, token_id, started_at, last_active_at }
 table! {
@@ -160,5 +162,5 @@ table! {
     id: AuditId, sequence, action, actor, target, at, before, after, comment, hash
 }
 
-impl State for Check {}
+impl State for LastInspection {}
 impl State for Delivery {}

@@ -88,13 +88,13 @@ table! {
 impl State for OauthSession {}
 
 /// Seals a connection's client secret and refresh token. They open for one token endpoint only.
-pub struct Vault<'a> {
+pub struct OauthSealer<'a> {
     store: &'a Store,
     tenant: TenantId,
     owner: String,
 }
 
-impl Vault<'_> {
+impl OauthSealer<'_> {
     /// Seals a client secret or a refresh token, if there is one.
     pub fn seal(&self, value: Option<&SecretValue>) -> Result<Option<Sealed>> {
         value.map(|value| self.store.keyring.seal(self.tenant, &self.owner, &value.0)).transpose()
@@ -108,8 +108,13 @@ impl Vault<'_> {
 
 impl Store {
     /// Returns the vault for a connection and its client's token endpoint.
-    pub fn vault(&self, tenant: TenantId, id: ConnectionId, client: &OauthClient) -> Vault<'_> {
-        Vault { store: self, tenant, owner: format!("{id} {}", client.token_endpoint) }
+    pub fn vault(
+        &self,
+        tenant: TenantId,
+        id: ConnectionId,
+        client: &OauthClient,
+    ) -> OauthSealer<'_> {
+        OauthSealer { store: self, tenant, owner: format!("{id} {}", client.token_endpoint) }
     }
 
     /// Makes a random `state` for a new sign-in.

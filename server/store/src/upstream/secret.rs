@@ -140,7 +140,7 @@ impl Change {
             Actor::User { email, .. } => Some(email.clone()),
             _ => None,
         };
-        self.update_as("secret.set", secret).await
+        self.update_unversioned("secret.set", secret).await
     }
 
     /// Replaces an access token with its successor. It is still the credential that was entered, so

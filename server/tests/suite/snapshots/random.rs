@@ -1,8 +1,8 @@
-//! Random changes on two nodes, which are compared with a third that always loads everything.
+//! Random changes on two instances, which are compared with a third that always loads everything.
 
 use fastrand::Rng;
 
-use super::{elsewhere, number};
+use super::number;
 use crate::support::*;
 
 const SEED: u64 = 8;
@@ -132,7 +132,7 @@ impl Scene {
         }
     }
 
-    /// All that the admin's node answers from its snapshot.
+    /// All that the admin's instance answers from its snapshot.
     async fn decisions(&self, admin: &Client) -> Vec<Value> {
         let mut all = Vec::new();
         for agent in admin.list("/v1/agents").await.each("id") {
@@ -154,7 +154,7 @@ impl Scene {
 }
 
 #[tokio::test]
-async fn after_any_changes_a_node_decides_as_one_that_has_loaded_everything() {
+async fn after_any_changes_an_instance_decides_as_one_that_has_loaded_everything() {
     let world = World::start().await;
     let (staffed, wiki) = (world.staff(&["acme/site"], None).await, Upstream::shop().await);
     let connector = world.admin.connect("wiki", &wiki).await;
@@ -165,7 +165,7 @@ async fn after_any_changes_a_node_decides_as_one_that_has_loaded_everything() {
     }
     let mut scene = Scene { rng: Rng::with_seed(SEED), staffed, wiki, connector, tokens };
     let ((url, other), (reference, fresh)) =
-        (world.another_node().await, world.another_node().await);
+        (world.another_instance().await, world.another_instance().await);
     let (nodes, reference) =
         ([world.admin.clone(), world.admin.at(&url)], world.admin.at(&reference));
     let version = async || number(&world, "SELECT version FROM tenants").await;
@@ -173,13 +173,13 @@ async fn after_any_changes_a_node_decides_as_one_that_has_loaded_everything() {
     for round in 0..ROUNDS {
         let mut kinds: Vec<usize> = (0..KINDS).collect();
         scene.rng.shuffle(&mut kinds);
-        // A few at a time, so that the other node has several versions to take in.
+        // A few at a time, so that the other instance has several versions to take in.
         for kinds in kinds.chunks(3) {
             let admin = &nodes[scene.rng.usize(..2)];
             for kind in kinds {
                 scene.change(admin, *kind).await;
             }
-            // A slow check may be stored while the nodes are asked.
+            // A slow check may be stored while the instances are asked.
             let answers = eventually("a moment with no change", async || {
                 let before = version().await;
                 tokio::try_join!(world.gateway.config.catch_up(), other.config.catch_up()).unwrap();

@@ -143,3 +143,12 @@ impl Reply {
         error.unwrap_or_else(|| panic!("`{field}` is not named in {problem}")).clone()
     }
 }
+
+/// The value of a hidden field of the form that is sent to `action`.
+#[track_caller]
+pub fn hidden(page: &Reply, action: &str, name: &str) -> String {
+    let (_, form) = page.body.split_once(&format!(r#"action="{action}""#)).expect(action);
+    let (form, _) = form.split_once("</form>").unwrap();
+    let (_, value) = form.split_once(&format!(r#"name="{name}" value=""#)).expect(name);
+    value.split('"').next().unwrap().to_owned()
+}

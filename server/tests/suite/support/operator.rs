@@ -32,7 +32,7 @@ impl Data {
         fs::write(self.location().key_file(), key).unwrap();
     }
 
-    /// `keys rotate`, with the node following at once where the command would wait for it.
+    /// `keys rotate`, with the instance following at once where the command would wait for it.
     pub async fn rotate_beside(&self, node: &Gateway) -> Rotated {
         let store = self.open().await;
         let rotation = store.begin_rotation(None).await.unwrap();
@@ -84,7 +84,7 @@ impl Client {
         self.agent(&["shop.*"]).await
     }
 
-    /// The same caller, at another node.
+    /// The same caller, at another instance.
     pub fn at(&self, url: &str) -> Self {
         let mut client = self.clone();
         client.url = url.to_owned();

@@ -69,15 +69,15 @@ impl World {
 
     pub async fn reaching(egress: EgressOptions, stdio_servers: StdioServers) -> Self {
         let data = Data::empty().await;
-        let (url, gateway) = node(&data, Clock::default(), egress, stdio_servers).await;
+        let (url, gateway) = instance(&data, Clock::default(), egress, stdio_servers).await;
         let (tenant_id, admin) = found(&gateway, &url, "Acme").await;
         Self { url, data, gateway, tenant_id, admin }
     }
 
     /// A second process on the same data and clock, as after a restart.
-    pub async fn another_node(&self) -> (String, Gateway) {
+    pub async fn another_instance(&self) -> (String, Gateway) {
         let stdio_servers = self.gateway.options.stdio_servers.clone();
-        node(&self.data, self.gateway.store.clock.clone(), loopback_only(), stdio_servers).await
+        instance(&self.data, self.gateway.store.clock.clone(), loopback_only(), stdio_servers).await
     }
 
     /// The admin of a new tenant.
@@ -120,7 +120,7 @@ pub fn loopback_only() -> EgressOptions {
     EgressOptions { rules: Rules(vec!["127.0.0.1".parse().unwrap()]), ..EgressOptions::default() }
 }
 
-pub async fn node(
+pub async fn instance(
     data: &Data,
     clock: Clock,
     egress: EgressOptions,

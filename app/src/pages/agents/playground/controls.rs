@@ -3,7 +3,7 @@
 use super::schema::{Argument, Scalar, Shape};
 use crate::pages::prelude::*;
 
-pub fn all(form: &Form, whole: &Argument) -> AnyView {
+pub fn all(form: &Form, whole: &Argument) -> Html {
     match &whole.shape {
         Shape::Group(members) if members.is_empty() => paragraph(t!("playground-no-arguments")),
         Shape::Group(members) => each(form, members),
@@ -11,8 +11,8 @@ pub fn all(form: &Form, whole: &Argument) -> AnyView {
     }
 }
 
-fn each(form: &Form, arguments: &[Argument]) -> AnyView {
-    arguments.iter().map(|argument| control(form, argument)).collect_view().into_any()
+fn each(form: &Form, arguments: &[Argument]) -> Html {
+    arguments.iter().map(|argument| control(form, argument)).collect_view().into_html()
 }
 
 fn field_of<'a>(form: &'a Form, argument: &Argument) -> Field<'a> {
@@ -20,7 +20,7 @@ fn field_of<'a>(form: &'a Form, argument: &Argument) -> Field<'a> {
     if argument.sensitive { field.sensitive() } else { field }
 }
 
-pub fn control(form: &Form, argument: &Argument) -> AnyView {
+pub fn control(form: &Form, argument: &Argument) -> Html {
     let field = field_of(form, argument).titled(&argument.key).hint(advice(argument));
     let field = if argument.required { field } else { field.optional() };
     match &argument.shape {
@@ -38,13 +38,13 @@ pub fn control(form: &Form, argument: &Argument) -> AnyView {
             let about = view! { <div class="soft">{advice(argument)}</div> };
             let (title, inputs) = (code(&argument.key), each(form, members));
             view! { <fieldset class="boxed"><legend>{title}</legend>{about}{inputs}</fieldset> }
-                .into_any()
+                .into_html()
         }
     }
 }
 
 /// What the server says of it, and how it is typed.
-fn advice(argument: &Argument) -> AnyView {
+fn advice(argument: &Argument) -> Html {
     let how = match &argument.shape {
         Shape::One(Scalar::Number) => Some(t!("playground-number")),
         Shape::List(Scalar::Text | Scalar::Number) => Some(t!("playground-lines")),
@@ -53,7 +53,7 @@ fn advice(argument: &Argument) -> AnyView {
     };
     let default = argument.default.as_ref().map(|it| say!("playground-default", value = code(it)));
     (argument.description.as_deref().map(passage), how.map(paragraph), default.map(paragraph))
-        .into_any()
+        .into_html()
 }
 
 fn options(values: &[Value]) -> Vec<Choice> {

@@ -28,7 +28,7 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
             }
             None => (picker(&profile, &config, &hirers), empty(t!("playground-no-tool"), ())),
         };
-        profile.sheet(Tab::Playground, content.into_any())
+        profile.sheet(Tab::Playground, content.into_html())
     })
 }
 
@@ -36,14 +36,14 @@ pub async fn call(visit: Visit, Path(id): Path<AgentId>) -> Answer {
     let sent = &visit.typed;
     let (tool, _) = definition(&visit, sent.get("tool")).await?;
     let arguments = typed::arguments(&Argument::whole(&tool.input_schema), sent)?;
-    let body = json!({
-        "tool": tool.name,
-        "arguments": arguments,
-        "reason": sent.given("reason"),
-        "project_id": sent.given("project_id"),
-        "version": sent.get("version"),
+    let body = body!(TrialCall {
+        tool: tool.name,
+        arguments,
+        reason: sent.given("reason"),
+        project_id: sent.given("project_id"),
+        version: sent.get("version"),
     });
-    Ok(Reply::Shown(visit.ask(&format!("/v1/agents/{id}/playground"), body).await?))
+    show_once_keeping(visit.try_call(id, body).await?, sent)
 }
 
 /// As it was reviewed, under its full name, and the paths that its reviewer redacts. One that
@@ -53,7 +53,7 @@ pub async fn definition(
     full_name: &str,
 ) -> Result<(ToolDefinition, Vec<Name>), Problem> {
     let (slug, own) = full_name.split_once('.').unwrap_or_default();
-    let connectors: Vec<ConnectorReport> = visit.all("/v1/integrations").await?;
+    let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
     let connector = connectors.iter().find(|it| &*it.slug == slug).map(|it| it.id);
     let found = match connector {
         Some(id) => {
@@ -79,7 +79,7 @@ fn builtin(tool: Builtin) -> ToolDefinition {
     ToolDefinition { input_schema, ..ToolDefinition::default() }
 }
 
-fn picker(profile: &Profile, config: &EffectiveConfig, hirers: &[Project]) -> AnyView {
+fn picker(profile: &Profile, config: &EffectiveConfig, hirers: &[Project]) -> Html {
     let form = Form::filter();
     let given = config.tools.iter().map(|it| (it.name.clone(), plain(&it.name)));
     let withheld = config
@@ -100,7 +100,7 @@ fn picker(profile: &Profile, config: &EffectiveConfig, hirers: &[Project]) -> An
 }
 
 /// The tool's form, and beside it what came of the last call.
-fn bench(profile: &Profile, tool: &ToolDefinition, redact: &[Name]) -> AnyView {
+fn bench(profile: &Profile, tool: &ToolDefinition, redact: &[Name]) -> Html {
     let action = profile.path("playground/call");
     let form = Form::new(&action).keeping();
     let (note, label) = match profile.version {
@@ -122,5 +122,5 @@ fn bench(profile: &Profile, tool: &ToolDefinition, redact: &[Name]) -> AnyView {
         visit().shown(&action).and_then(|it| serde_json::from_value(it.clone()).ok());
     let cards =
         (card(code(&tool.name), content), answer.map(|it| trial::report(&it, profile.version)));
-    view! { <div class="playground">{cards}</div> }.into_any()
+    view! { <div class="playground">{cards}</div> }.into_html()
 }

@@ -2,8 +2,8 @@
 
 use crate::pages::prelude::*;
 
-pub fn report(trial: &Trial, version: ManifestChoice) -> AnyView {
-    let verdicts: Vec<AnyView> = trial.verdicts.iter().map(verdict).collect();
+pub fn report(trial: &Trial, version: ManifestChoice) -> Html {
+    let verdicts: Vec<Html> = trial.verdicts.iter().map(verdict).collect();
     let run =
         trial.run_id.map(|id| row(button_link(format!("/runs/{id}"), t!("playground-see-run"))));
     let answer = (
@@ -15,7 +15,7 @@ pub fn report(trial: &Trial, version: ManifestChoice) -> AnyView {
     card(t!("playground-verdicts"), (verdicts, pad(answer)))
 }
 
-fn verdict(verdict: &CheckVerdict) -> AnyView {
+fn verdict(verdict: &CheckVerdict) -> Html {
     let CheckVerdict { check, passed, rules } = verdict;
     let mark = match (*check, *passed) {
         (DoorCheck::Approval, _) if !rules.is_empty() => {
@@ -24,11 +24,11 @@ fn verdict(verdict: &CheckVerdict) -> AnyView {
         (_, true) => badge(Tone::Ok, Icon::Check, t!("playground-passed")),
         (_, false) => badge(Tone::Bad, Icon::Cross, t!("playground-refused")),
     };
-    let reasons: Vec<AnyView> = rules.iter().map(|it| soft(rule(it))).collect();
+    let reasons: Vec<Html> = rules.iter().map(|it| soft(rule(it))).collect();
     item((row((paragraph(word(*check)), end(mark))), reasons))
 }
 
-fn refusal(problem: &Problem) -> AnyView {
+fn refusal(problem: &Problem) -> Html {
     let tone = if problem.code == Code::ApprovalPending { Tone::Wait } else { Tone::Bad };
     let held = problem
         .approval_id
@@ -39,7 +39,7 @@ fn refusal(problem: &Problem) -> AnyView {
     notice(tone, (paragraph(word(problem.code)), errors, technical(&problem.detail), held))
 }
 
-fn result(result: &ToolResult) -> AnyView {
+fn result(result: &ToolResult) -> Html {
     let title = match result.is_error {
         Some(true) => badge(Tone::Bad, Icon::Alert, t!("playground-tool-error")),
         _ => say!("playground-result"),

@@ -30,8 +30,8 @@ async fn create_api_key(
 
 /// Read an API key
 #[utoipa::path(get, path = "/v1/api-keys/{id}", responses((status = 200, body = ApiKey)))]
-async fn read_api_key(api: Api, me: Person, Path(id): Path<ApiKeyId>) -> Reply<ApiKey> {
-    ok(api.config.read(&me).get(&id).await)
+async fn read_api_key(api: Api, me: Person, Path(id): Path<ApiKeyId>) -> Tagged<ApiKey> {
+    tagged(api.config.read(&me).get(&id).await)
 }
 
 /// Change an API key
@@ -41,8 +41,8 @@ async fn update_api_key(
     admin: Admin,
     Path(id): Path<ApiKeyId>,
     Json(patch): Json<ApiKeyPatch>,
-) -> Reply<ApiKey> {
-    ok(admin::update_api_key(&api.config, &admin, id, patch).await)
+) -> Tagged<ApiKey> {
+    tagged(admin::update_api_key(&api.config, &admin, id, patch).await)
 }
 
 /// Delete an API key

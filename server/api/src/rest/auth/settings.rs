@@ -8,8 +8,8 @@ pub fn routes() -> Routes {
 
 /// Read the tenant's settings
 #[utoipa::path(get, path = "/v1/settings", responses((status = 200, body = Settings)))]
-async fn read_settings(api: Api, me: Person) -> Reply<Settings> {
-    ok(api.config.read(&me).settings().await)
+async fn read_settings(api: Api, me: Person) -> Tagged<Settings> {
+    tagged(api.config.read(&me).settings().await)
 }
 
 /// Change the tenant's settings
@@ -18,6 +18,6 @@ async fn update_settings(
     api: Api,
     admin: Admin,
     Json(patch): Json<SettingsPatch>,
-) -> Reply<Settings> {
-    ok(admin::update_settings(&api.config, &admin, patch).await)
+) -> Tagged<Settings> {
+    tagged(admin::update_settings(&api.config, &admin, patch).await)
 }

@@ -23,16 +23,16 @@ pub fn routes() -> Routes {
 
 /// Read the settings of single sign-on
 #[utoipa::path(get, path = "/v1/sign-on", responses((status = 200, body = SignOnReport)))]
-async fn read_sign_on(api: Api, me: Person) -> Reply<SignOnReport> {
-    ok(admin::get_sign_on(&api.config, &api.options.public_url, &me).await)
+async fn read_sign_on(api: Api, me: Person) -> Tagged<SignOnReport> {
+    tagged(admin::get_sign_on(&api.config, &api.options.public_url, &me).await)
 }
 
 /// Set up single sign-on, or change it
 ///
 /// The provider's discovery document is read and checked first.
 #[utoipa::path(put, path = "/v1/sign-on", responses((status = 200, body = SignOnReport)))]
-async fn set_sign_on(api: Api, admin: Admin, Json(new): Json<SetSignOn>) -> Reply<SignOnReport> {
-    ok(admin::set_sign_on(&api.config, &api.egress, &api.options.public_url, &admin, new).await)
+async fn set_sign_on(api: Api, admin: Admin, Json(new): Json<SetSignOn>) -> Tagged<SignOnReport> {
+    tagged(admin::set_sign_on(&api.config, &api.egress, &api.options.public_url, &admin, new).await)
 }
 
 /// Turn single sign-on off

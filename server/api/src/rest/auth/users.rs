@@ -25,8 +25,8 @@ async fn create_user(api: Api, admin: Admin, Json(new): Json<NewUser>) -> Create
 
 /// Read a user
 #[utoipa::path(get, path = "/v1/users/{id}", responses((status = 200, body = User)))]
-async fn read_user(api: Api, me: Person, Path(id): Path<UserId>) -> Reply<User> {
-    ok(api.config.read(&me).get(&id).await)
+async fn read_user(api: Api, me: Person, Path(id): Path<UserId>) -> Tagged<User> {
+    tagged(api.config.read(&me).get(&id).await)
 }
 
 /// Change a user
@@ -38,8 +38,8 @@ async fn update_user(
     admin: Admin,
     Path(id): Path<UserId>,
     Json(patch): Json<UserPatch>,
-) -> Reply<User> {
-    ok(admin::update_user(&api.config, &api.approvals, &admin, id, patch).await)
+) -> Tagged<User> {
+    tagged(admin::update_user(&api.config, &api.approvals, &admin, id, patch).await)
 }
 
 /// Delete a user

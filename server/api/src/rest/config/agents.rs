@@ -31,8 +31,8 @@ async fn create_agent(api: Api, admin: Admin, Json(new): Json<NewAgent>) -> Crea
 
 /// Read an agent
 #[utoipa::path(get, path = "/v1/agents/{id}", responses((status = 200, body = Agent)))]
-async fn read_agent(api: Api, me: Person, Path(id): Path<AgentId>) -> Reply<Agent> {
-    ok(api.config.read(&me).get(&id).await)
+async fn read_agent(api: Api, me: Person, Path(id): Path<AgentId>) -> Tagged<Agent> {
+    tagged(api.config.read(&me).get(&id).await)
 }
 
 /// Change an agent
@@ -42,8 +42,8 @@ async fn update_agent(
     admin: Admin,
     Path(id): Path<AgentId>,
     Json(patch): Json<AgentPatch>,
-) -> Reply<Agent> {
-    ok(admin::update_agent(&api.config, &admin, id, patch).await)
+) -> Tagged<Agent> {
+    tagged(admin::update_agent(&api.config, &admin, id, patch).await)
 }
 
 /// Delete an agent
@@ -61,8 +61,8 @@ async fn write_manifest(
     admin: Admin,
     Path(id): Path<AgentId>,
     Json(manifest): Json<Manifest>,
-) -> Reply<Agent> {
-    ok(admin::write_manifest(&api.config, &admin, id, manifest).await)
+) -> Tagged<Agent> {
+    tagged(admin::write_manifest(&api.config, &admin, id, manifest).await)
 }
 
 /// Publish the draft manifest
@@ -75,8 +75,8 @@ async fn publish(
     admin: Admin,
     Path(id): Path<AgentId>,
     Json(asked): Json<Publication>,
-) -> Reply<Agent> {
-    ok(admin::publish_agent(&api.config, &admin, id, asked).await)
+) -> Tagged<Agent> {
+    tagged(admin::publish_agent(&api.config, &admin, id, asked).await)
 }
 
 /// Let an agent use a connector

@@ -26,8 +26,8 @@ async fn create_org_node(api: Api, admin: Admin, Json(new): Json<NewOrgNode>) ->
 
 /// Read an org node
 #[utoipa::path(get, path = "/v1/org-nodes/{id}", responses((status = 200, body = OrgNode)))]
-async fn read_org_node(api: Api, me: Person, Path(id): Path<NodeId>) -> Reply<OrgNode> {
-    ok(api.config.read(&me).get(&id).await)
+async fn read_org_node(api: Api, me: Person, Path(id): Path<NodeId>) -> Tagged<OrgNode> {
+    tagged(api.config.read(&me).get(&id).await)
 }
 
 /// Change an org node
@@ -37,8 +37,8 @@ async fn update_org_node(
     admin: Admin,
     Path(id): Path<NodeId>,
     Json(patch): Json<OrgNodePatch>,
-) -> Reply<OrgNode> {
-    ok(admin::update_org_unit(&api.config, &admin, id, patch).await)
+) -> Tagged<OrgNode> {
+    tagged(admin::update_org_unit(&api.config, &admin, id, patch).await)
 }
 
 /// Delete an org node

@@ -31,8 +31,8 @@ async fn create_project(api: Api, admin: Admin, Json(new): Json<NewProject>) -> 
 
 /// Read a project
 #[utoipa::path(get, path = "/v1/projects/{id}", responses((status = 200, body = Project)))]
-async fn read_project(api: Api, me: Person, Path(id): Path<ProjectId>) -> Reply<Project> {
-    ok(api.config.read(&me).get(&id).await)
+async fn read_project(api: Api, me: Person, Path(id): Path<ProjectId>) -> Tagged<Project> {
+    tagged(api.config.read(&me).get(&id).await)
 }
 
 /// Change a project
@@ -42,8 +42,8 @@ async fn update_project(
     admin: Admin,
     Path(id): Path<ProjectId>,
     Json(patch): Json<ProjectPatch>,
-) -> Reply<Project> {
-    ok(admin::update_project(&api.config, &admin, id, patch).await)
+) -> Tagged<Project> {
+    tagged(admin::update_project(&api.config, &admin, id, patch).await)
 }
 
 /// Delete a project
@@ -92,8 +92,8 @@ async fn read_engagement(
     api: Api,
     me: Person,
     Path((id, engagement_id)): Path<(ProjectId, EngagementId)>,
-) -> Reply<Engagement> {
-    ok(api.config.read(&me).one(Filter::by("id", &engagement_id).and("project_id", &id)).await)
+) -> Tagged<Engagement> {
+    tagged(api.config.read(&me).one(Filter::by("id", &engagement_id).and("project_id", &id)).await)
 }
 
 /// Change an engagement's connectors and scopes
@@ -108,8 +108,8 @@ async fn update_engagement(
     me: Person,
     Path((id, engagement_id)): Path<(ProjectId, EngagementId)>,
     Json(patch): Json<EngagementPatch>,
-) -> Reply<Engagement> {
-    ok(admin::update_engagement(&api.config, &me, id, engagement_id, patch).await)
+) -> Tagged<Engagement> {
+    tagged(admin::update_engagement(&api.config, &me, id, engagement_id, patch).await)
 }
 
 /// End an engagement

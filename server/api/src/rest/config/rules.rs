@@ -31,8 +31,8 @@ async fn create_grant(api: Api, admin: Admin, Json(new): Json<NewGrant>) -> Crea
 
 /// Read a grant
 #[utoipa::path(get, path = "/v1/tool-grants/{id}", responses((status = 200, body = GrantReport)))]
-async fn read_grant(api: Api, me: Person, Path(id): Path<GrantId>) -> Reply<GrantReport> {
-    ok(admin::get_grant(&api.config, &me, id).await)
+async fn read_grant(api: Api, me: Person, Path(id): Path<GrantId>) -> Tagged<GrantReport> {
+    tagged(admin::get_grant(&api.config, &me, id).await)
 }
 
 /// Change a grant
@@ -42,8 +42,8 @@ async fn update_grant(
     admin: Admin,
     Path(id): Path<GrantId>,
     Json(patch): Json<GrantPatch>,
-) -> Reply<GrantReport> {
-    ok(admin::update_grant(&api.config, &admin, id, patch).await)
+) -> Tagged<GrantReport> {
+    tagged(admin::update_grant(&api.config, &admin, id, patch).await)
 }
 
 /// Delete a grant
@@ -85,8 +85,8 @@ async fn read_approval_policy(
     api: Api,
     me: Person,
     Path(id): Path<ApprovalPolicyId>,
-) -> Reply<ApprovalPolicyReport> {
-    ok(admin::get_approval_policy(&api.config, &me, id).await)
+) -> Tagged<ApprovalPolicyReport> {
+    tagged(admin::get_approval_policy(&api.config, &me, id).await)
 }
 
 /// Change an approval policy
@@ -99,8 +99,8 @@ async fn update_approval_policy(
     admin: Admin,
     Path(id): Path<ApprovalPolicyId>,
     Json(patch): Json<ApprovalPolicyPatch>,
-) -> Reply<ApprovalPolicyReport> {
-    ok(admin::update_approval_policy(&api.config, &admin, id, patch).await)
+) -> Tagged<ApprovalPolicyReport> {
+    tagged(admin::update_approval_policy(&api.config, &admin, id, patch).await)
 }
 
 /// Delete an approval policy

@@ -43,8 +43,8 @@ async fn read_connection(
     api: Api,
     me: Person,
     Path(id): Path<ConnectionId>,
-) -> Reply<ConnectionReport> {
-    ok(admin::get_connection(&api.config, &api.upstream, &me, id).await)
+) -> Tagged<ConnectionReport> {
+    tagged(admin::get_connection(&api.config, &api.upstream, &me, id).await)
 }
 
 /// Change a connection
@@ -56,8 +56,8 @@ async fn update_connection(
     admin: Admin,
     Path(id): Path<ConnectionId>,
     Json(patch): Json<ConnectionPatch>,
-) -> Reply<ConnectionReport> {
-    ok(admin::update_connection(&api.config, &api.upstream, &admin, id, patch).await)
+) -> Tagged<ConnectionReport> {
+    tagged(admin::update_connection(&api.config, &api.upstream, &admin, id, patch).await)
 }
 
 /// Delete a connection
@@ -74,6 +74,6 @@ async fn test_connection(
     api: Api,
     admin: Admin,
     Path(id): Path<ConnectionId>,
-) -> Reply<ConnectionReport> {
-    ok(admin::test_connection(&api.config, &api.upstream, &admin, id).await)
+) -> Tagged<ConnectionReport> {
+    tagged(admin::test_connection(&api.config, &api.upstream, &admin, id).await)
 }

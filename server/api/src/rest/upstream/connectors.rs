@@ -38,16 +38,18 @@ async fn update_mcp_server(
     admin: Admin,
     Path(id): Path<ConnectorId>,
     Json(patch): Json<McpServerPatch>,
-) -> Reply<ConnectorReport> {
-    ok(admin::update_mcp_server(
-        &api.config,
-        &api.upstream,
-        &api.options.stdio_servers,
-        &admin,
-        id,
-        patch,
+) -> Tagged<ConnectorReport> {
+    tagged(
+        admin::update_mcp_server(
+            &api.config,
+            &api.upstream,
+            &api.options.stdio_servers,
+            &admin,
+            id,
+            patch,
+        )
+        .await,
     )
-    .await)
 }
 
 /// List the stdio servers that the operator has declared

@@ -26,6 +26,6 @@ async fn update_database(
     admin: Admin,
     Path(id): Path<ConnectorId>,
     Json(patch): Json<DatabasePatch>,
-) -> Reply<ConnectorReport> {
-    ok(admin::update_database(&api.config, &api.upstream, &admin, id, patch).await)
+) -> Tagged<ConnectorReport> {
+    tagged(admin::update_database(&api.config, &api.upstream, &admin, id, patch).await)
 }

@@ -40,8 +40,8 @@ async fn read_http_credential(
     api: Api,
     me: Person,
     Path(id): Path<HttpCredentialId>,
-) -> Reply<HttpCredential> {
-    ok(api.config.read(&me).get(&id).await)
+) -> Tagged<HttpCredential> {
+    tagged(api.config.read(&me).get(&id).await)
 }
 
 /// Change an HTTP credential
@@ -53,8 +53,8 @@ async fn update_http_credential(
     admin: Admin,
     Path(id): Path<HttpCredentialId>,
     Json(patch): Json<HttpCredentialPatch>,
-) -> Reply<HttpCredential> {
-    ok(admin::update_http_credential(&api.config, &admin, id, patch).await)
+) -> Tagged<HttpCredential> {
+    tagged(admin::update_http_credential(&api.config, &admin, id, patch).await)
 }
 
 /// Delete an HTTP credential

@@ -29,6 +29,6 @@ async fn update_openapi_connector(
     admin: Admin,
     Path(id): Path<ConnectorId>,
     Json(patch): Json<OpenApiConnectorPatch>,
-) -> Reply<ConnectorReport> {
-    ok(admin::update_openapi_connector(&api.config, &api.upstream, &admin, id, patch).await)
+) -> Tagged<ConnectorReport> {
+    tagged(admin::update_openapi_connector(&api.config, &api.upstream, &admin, id, patch).await)
 }

@@ -27,6 +27,6 @@ async fn update_remote_agent(
     admin: Admin,
     Path(id): Path<ConnectorId>,
     Json(patch): Json<RemoteAgentPatch>,
-) -> Reply<ConnectorReport> {
-    ok(admin::update_remote_agent(&api.config, &api.upstream, &admin, id, patch).await)
+) -> Tagged<ConnectorReport> {
+    tagged(admin::update_remote_agent(&api.config, &api.upstream, &admin, id, patch).await)
 }

@@ -86,8 +86,8 @@ async fn list_connectors(
 
 /// Read a connector
 #[utoipa::path(get, path = "/{id}", responses((status = 200, body = ConnectorReport)))]
-async fn read_connector(api: Api, me: Person, Mounted(id): Mounted) -> Reply<ConnectorReport> {
-    ok(admin::get_connector(&api.config, &api.upstream, &me, id).await)
+async fn read_connector(api: Api, me: Person, Mounted(id): Mounted) -> Tagged<ConnectorReport> {
+    tagged(admin::get_connector(&api.config, &api.upstream, &me, id).await)
 }
 
 /// Delete a connector
@@ -164,6 +164,6 @@ async fn advance_connector(
     admin: Admin,
     Mounted(id): Mounted,
     Json(asked): Json<Lifecycle>,
-) -> Reply<ConnectorReport> {
-    ok(admin::advance_lifecycle(&api.config, &api.upstream, &admin, id, asked).await)
+) -> Tagged<ConnectorReport> {
+    tagged(admin::advance_lifecycle(&api.config, &api.upstream, &admin, id, asked).await)
 }

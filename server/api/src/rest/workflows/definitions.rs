@@ -33,8 +33,8 @@ async fn create_workflow(
 #[utoipa::path(
     get, path = "/v1/workflows/{id}", responses((status = 200, body = Workflow))
 )]
-async fn read_workflow(api: Api, me: Person, Path(id): Path<WorkflowId>) -> Reply<Workflow> {
-    ok(api.config.read(&me).get(&id).await)
+async fn read_workflow(api: Api, me: Person, Path(id): Path<WorkflowId>) -> Tagged<Workflow> {
+    tagged(api.config.read(&me).get(&id).await)
 }
 
 /// Change a workflow
@@ -46,8 +46,8 @@ async fn update_workflow(
     admin: Admin,
     Path(id): Path<WorkflowId>,
     Json(patch): Json<WorkflowPatch>,
-) -> Reply<Workflow> {
-    ok(admin::update_workflow(&api.config, &admin, id, patch).await)
+) -> Tagged<Workflow> {
+    tagged(admin::update_workflow(&api.config, &admin, id, patch).await)
 }
 
 /// Delete a workflow

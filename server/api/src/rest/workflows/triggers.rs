@@ -34,8 +34,8 @@ async fn create_trigger(
 #[utoipa::path(
     get, path = "/v1/triggers/{id}", responses((status = 200, body = Trigger))
 )]
-async fn read_trigger(api: Api, me: Person, Path(id): Path<TriggerId>) -> Reply<Trigger> {
-    ok(admin::get_trigger(&api.config, &api.options.public_url, &me, id).await)
+async fn read_trigger(api: Api, me: Person, Path(id): Path<TriggerId>) -> Tagged<Trigger> {
+    tagged(admin::get_trigger(&api.config, &api.options.public_url, &me, id).await)
 }
 
 /// Change a trigger
@@ -47,8 +47,8 @@ async fn update_trigger(
     admin: Admin,
     Path(id): Path<TriggerId>,
     Json(patch): Json<TriggerPatch>,
-) -> Reply<Trigger> {
-    ok(admin::update_trigger(&api.config, &api.options.public_url, &admin, id, patch).await)
+) -> Tagged<Trigger> {
+    tagged(admin::update_trigger(&api.config, &api.options.public_url, &admin, id, patch).await)
 }
 
 /// Delete a trigger

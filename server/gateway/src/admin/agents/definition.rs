@@ -52,7 +52,7 @@ pub async fn update_agent(
     set(&mut agent.hold_seconds, patch.hold_seconds);
     set(&mut agent.calls_per_minute, patch.calls_per_minute);
     check_references(&mut change, &agent).await?;
-    change.update(&agent).await?;
+    change.update(&mut agent).await?;
     config.apply(change).await.and(Ok(agent))
 }
 
@@ -183,6 +183,7 @@ pub(crate) async fn add_agent(change: &mut Change, admin: &Admin, new: NewAgent)
         draft: new.manifest.map(|manifest| ManifestVersion { version: 1, manifest }),
         published: None,
         created_at: change.now,
+        version: 1,
     };
     check_references(change, &agent).await?;
     change.create(&agent).await?;
@@ -193,7 +194,7 @@ pub(crate) async fn add_agent(change: &mut Change, admin: &Admin, new: NewAgent)
 pub(crate) async fn publish_draft(change: &mut Change, agent: &mut Agent) -> Result<()> {
     let no_draft = || Code::WrongStatus.because("This agent has no draft manifest to publish.");
     agent.published = Some(agent.draft.take().ok_or_else(no_draft)?);
-    Ok(change.update_as("agent.publish", &*agent).await?)
+    Ok(change.update_as("agent.publish", agent).await?)
 }
 
 /// Stores a manifest as an agent's draft, numbered after the published version.
@@ -205,6 +206,6 @@ pub(crate) async fn write_draft(
     HitlRule::check_all(&manifest.hitl.rules, "hitl.rules")?;
     let version = agent.published.as_ref().map_or(1, |published| published.version + 1);
     agent.draft = Some(ManifestVersion { version, manifest });
-    change.update_as("agent.manifest.update", &agent).await?;
+    change.update_as("agent.manifest.update", &mut agent).await?;
     Ok(agent)
 }

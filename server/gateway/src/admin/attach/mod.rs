@@ -12,7 +12,7 @@ use bawwab_model::{
 };
 use bawwab_policy::{
     Config,
-    attach::{self, Chosen, Prospects, Subject},
+    attach::{self, Chosen, Subject, ToolOutlook},
 };
 use bawwab_store::{Change, Filter};
 use serde_json::json;
@@ -177,7 +177,7 @@ fn obstacle_to_publishing(
 }
 
 fn report(config: &Config, agent: &Agent, tools: &[Chosen], gains: &[Gain]) -> AttachedAgent {
-    let Prospects { waiting, withheld } = attach::prospects(config, agent, tools);
+    let ToolOutlook { waiting, withheld } = attach::prospects(config, agent, tools);
     AttachedAgent {
         id: agent.id,
         name: agent.name.clone(),

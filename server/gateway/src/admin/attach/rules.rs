@@ -65,6 +65,7 @@ pub(super) async fn hold(
                 sla_seconds: None,
                 escalate_to_role: None,
                 created_at: change.now,
+                version: 1,
             };
             change.create(&policy).await?;
             made.push(policy);

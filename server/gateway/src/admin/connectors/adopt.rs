@@ -1,9 +1,11 @@
 //! Turning a reviewer's choices into stored tools, each pinned to the definition that they saw.
 
-use bawwab_model::{Code, FieldError, Flaw, Problem, Review, Tool, ToolId, ToolPolicy, ToolReview};
+use bawwab_model::{
+    Code, Connector, FieldError, Flaw, Problem, Review, Tool, ToolId, ToolPolicy, ToolReview,
+};
 use bawwab_policy::{
     ConnectorState, Schema,
-    arguments::{self, Restated},
+    arguments::{self, GivenRules},
     catalog, review,
 };
 use bawwab_store::Change;
@@ -34,6 +36,7 @@ pub(crate) async fn write_review(
     for (place, asked) in asked {
         after.push(adopt(state, &after, asked, &format!("tools[{place}]"), change.now)?);
     }
+    change.raise_version_of::<Connector>(&state.connector.id).await?;
     change.comment = review.comment;
     Ok(change.replace("tool_policy.review", &state.connector.id, &before, &after).await?)
 }
@@ -73,7 +76,7 @@ fn adopt(
         _ => catalog::limits(system, definition),
     };
     let was_unscoped = earlier.map(|tool| tool.unscoped).or(advice.map(|it| it.unscoped));
-    let restated = Restated {
+    let restated = GivenRules {
         limits: limits.is_some(),
         redact: redact.is_some(),
         unscoped: unscoped.is_some(),
@@ -115,7 +118,7 @@ fn adopt(
         tool.missing_arguments = arguments::carried_over(earlier, &tool, system.scope(), &restated);
     }
     // Another connection may see yet another definition, which nobody has reviewed.
-    tool.held = tool.held.or(state.usable().find_map(|it| state.hold_for(&tool, it.connection.id)));
+    tool.held = tool.held.or(state.usable().find_map(|it| state.drift_of(&tool, it.connection.id)));
     Ok(tool)
 }
 

@@ -8,7 +8,7 @@ use bawwab_model::{
     FieldError, Flaw, Grant, Name, Page, Paging, SecretName, Slug, Stop, System, TimeoutSeconds,
     Tool,
 };
-use bawwab_policy::{Check, catalog, review, uses};
+use bawwab_policy::{LastInspection, catalog, review, uses};
 use bawwab_store::{Change, Filter, foreign_cursor};
 
 use super::{embedded::take_embedded, mentions::rule_naming};
@@ -140,6 +140,7 @@ pub(super) async fn add_connector(
         max_concurrent_calls: new.max_concurrent_calls,
         submitted_by: None,
         created_at: change.now,
+        version: 1,
     };
     check_default_secret(&connector)?;
     change.create(&connector).await?;
@@ -227,6 +228,7 @@ pub(super) fn connector_report(
         max_concurrent_calls,
         submitted_by,
         created_at,
+        version,
     } = state.connector.clone();
     Ok(ConnectorReport {
         credentials_to_rotate: snapshot.exposed.get(&id).cloned().unwrap_or_default(),
@@ -245,6 +247,7 @@ pub(super) fn connector_report(
         reviewed_at: state.tools.iter().map(|tool| tool.reviewed_at).max(),
         submitted_by,
         created_at,
+        version,
     })
 }
 
@@ -274,12 +277,12 @@ pub(super) async fn edit_connector(
         resealing.store(change, id).await?;
     }
     if connector != before {
-        change.update(&connector).await?;
+        change.update(&mut connector).await?;
     }
     if is_rewired {
         renew_limits(change, &before, &connector).await?;
         for connection in change.all::<Connection>(Filter::by("connector_id", &id)).await? {
-            change.forget::<Check>(Filter::by("id", &connection.id)).await?;
+            change.forget::<LastInspection>(Filter::by("id", &connection.id)).await?;
         }
         follow_connector(change, &connector).await?;
     }
@@ -306,7 +309,7 @@ pub(crate) async fn renew_limits(
         let limits = catalog::limits(&after.system, &tool.definition);
         if tool.limits != limits && tool.limits == catalog::limits(&before.system, &tool.definition)
         {
-            change.update_as("tool.limit", &Tool { limits, ..tool }).await?;
+            change.update_unversioned("tool.limit", &Tool { limits, ..tool }).await?;
         }
     }
     Ok(())

@@ -33,7 +33,8 @@ pub async fn test_connector(
 
     let snapshot = config.latest_snapshot(admin.tenant).await?;
     let state = snapshot.connector(id)?;
-    let answered = state.usable().filter_map(|it| it.check.as_ref()).any(|it| it.fault.is_none());
+    let answered =
+        state.usable().filter_map(|it| it.last_inspection.as_ref()).any(|it| it.fault.is_none());
     let tools = state.live_tools().into_iter().filter(|_| answered);
     let tools = tools.map(|tool| review::discovered(&state.connector.system, tool));
     Ok(Discovery {
@@ -125,7 +126,7 @@ pub(crate) async fn advance(
         }
         _ => {}
     }
-    Ok(change.update_as(&format!("connector.{action}"), &connector).await?)
+    Ok(change.update_as(&format!("connector.{action}"), &mut connector).await?)
 }
 
 fn check_names(review: &Review) -> Result<(), FieldError> {

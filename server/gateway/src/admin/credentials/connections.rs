@@ -6,7 +6,7 @@ use bawwab_model::{
     AuthKind, Connection, ConnectionFilter, ConnectionId, ConnectionPatch, ConnectionReport,
     Connector, FieldError, Flaw, NewConnection, OrgNode, Page, Paging,
 };
-use bawwab_policy::Check;
+use bawwab_policy::LastInspection;
 use bawwab_store::Filter;
 
 use super::{
@@ -83,6 +83,7 @@ pub async fn create_connection(
         secret: None,
         automatic: false,
         created_at: change.now,
+        version: 1,
     };
     let value = credential_for(&connector, new.credentials, new.secret.as_ref())?;
     if connector.system.auth_kind() != AuthKind::None {
@@ -118,10 +119,10 @@ pub async fn update_connection(
     let lacks_one = value.is_some() && connection.secret.is_none();
     if let Some(name) = if lacks_one { Some(own_secret(id)?) } else { patch.secret } {
         take_secret(&mut change, connection.secret.insert(name), &connector).await?;
-        change.forget::<Check>(Filter::by("id", &id)).await?;
+        change.forget::<LastInspection>(Filter::by("id", &id)).await?;
         end_sign_in(&mut change, id).await?;
     }
-    change.update(&connection).await?;
+    change.update(&mut connection).await?;
     if let Some((name, value)) = connection.secret.as_ref().zip(value) {
         enter_secret(&mut change, name, &value).await?;
     }

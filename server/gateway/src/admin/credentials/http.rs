@@ -31,7 +31,8 @@ pub async fn create_http_credential(
     let unnamed = |_| Code::Internal.because("The credential's secret cannot be named.");
     let secret = id.to_string().parse().map_err(unnamed)?;
     let mut change = config.change(admin).await?;
-    let credential = HttpCredential { id, name, kind, base_url, secret, created_at: change.now };
+    let credential =
+        HttpCredential { id, name, kind, base_url, secret, created_at: change.now, version: 1 };
     change.create(&credential).await?;
     enter_secret(&mut change, &credential.secret, &value).await?;
     config.apply(change).await?;
@@ -51,7 +52,7 @@ pub async fn update_http_credential(
     set(&mut credential.base_url, patch.base_url);
     let is_left_outside = |api: &OpenApiSystem| !credential.base_url.holds(&api.base_url);
     refuse_if_imported(&mut change, id, is_left_outside).await?;
-    change.update(&credential).await?;
+    change.update(&mut credential).await?;
     if let Some(mut entered) = patch.credentials {
         let secret = change.one(Filter::by("name", &credential.secret)).await?;
         let stored = config.store.credential(admin.tenant, &secret, &credential.base_url.origin());

@@ -193,7 +193,7 @@ async fn enter_access_token(
     let name = own_secret(connection.id)?;
     if connection.secret.as_ref() != Some(&name) {
         take_secret(change, connection.secret.insert(name.clone()), &connector).await?;
-        change.update(&connection).await?;
+        change.update(&mut connection).await?;
     }
     enter_secret(change, &name, token).await?;
     // Refuses if another connector has borrowed that secret, and keeps it bound elsewhere.

@@ -6,7 +6,7 @@ use bawwab_model::{
     AuthKind, Code, Connection, ConnectionId, Connector, FieldError, HttpCredential, Page, Paging,
     Secret, SecretName, SecretValue, SetSecret, SignOn, System,
 };
-use bawwab_policy::Check;
+use bawwab_policy::LastInspection;
 use bawwab_store::{Change, Filter, OauthSession, Reader, StoredSecret};
 
 use super::origins::{connection_origins, git_users};
@@ -82,7 +82,7 @@ pub(crate) async fn enter_secret(
     let mut wanted = Vec::new();
     for user in &users {
         wanted.push(connection_origins(&change.get::<Connector>(&user.connector_id).await?.system));
-        change.forget::<Check>(Filter::by("id", &user.id)).await?;
+        change.forget::<LastInspection>(Filter::by("id", &user.id)).await?;
         end_sign_in(change, user.id).await?;
     }
     for user in git_users(change, name).await? {
@@ -125,7 +125,7 @@ pub(crate) async fn bind_secret(
     let mut secret = named(change, name).await?;
     if secret.origins.is_empty() {
         secret.origins = origins;
-        change.update_as("secret.bind", &secret).await?;
+        change.update_unversioned("secret.bind", &secret).await?;
     } else if let Some(origin) = origins.first().filter(|origin| !secret.may_go_to(origin)) {
         return Err(Code::SecretBoundElsewhere.because(format!(
             "The secret `{name}` goes only to {}. Enter its value again, under another name, to send it to {origin}.",

@@ -27,7 +27,7 @@ pub(crate) async fn follow_connector(change: &mut Change, connector: &Connector)
         Some(existing) if !is_wanted => remove_connection(change, &existing).await?,
         Some(existing) if existing.secret != secret => {
             let id = existing.id;
-            change.update(&Connection { secret, ..existing }).await?;
+            change.update(&mut Connection { secret, ..existing }).await?;
             end_sign_in(change, id).await?;
             drop_own_secret(change, id).await?;
         }
@@ -41,6 +41,7 @@ pub(crate) async fn follow_connector(change: &mut Change, connector: &Connector)
                 secret,
                 automatic: true,
                 created_at: change.now,
+                version: 1,
             };
             change.create(&connection).await?;
         }
@@ -66,7 +67,7 @@ pub(crate) async fn keep_credentials(
     take_secret(change, &name, connector).await?;
     let secret = Some(name.clone());
     match existing {
-        Some(existing) => change.update(&Connection { secret, ..existing }).await?,
+        Some(existing) => change.update(&mut Connection { secret, ..existing }).await?,
         None => {
             let connection = Connection {
                 id,
@@ -77,6 +78,7 @@ pub(crate) async fn keep_credentials(
                 secret,
                 automatic: false,
                 created_at: change.now,
+                version: 1,
             };
             change.create(&connection).await?;
         }

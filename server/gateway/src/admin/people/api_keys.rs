@@ -42,7 +42,7 @@ pub async fn update_api_key(
     set(&mut key.name, patch.name);
     set(&mut key.roles, patch.roles);
     set(&mut key.may_act_for_users, patch.may_act_for_users);
-    change.update(&key).await?;
+    change.update(&mut key).await?;
     change.commit().await?;
     Ok(key)
 }
@@ -82,6 +82,7 @@ pub(super) async fn issue_key(
         roles: new.roles.unwrap_or_else(Roles::admin),
         may_act_for_users: new.may_act_for_users,
         created_at: change.now,
+        version: 1,
     };
     let key = change.issue(&api_key, BearerKind::ApiKey).await?;
     Ok(IssuedApiKey { api_key, key })

@@ -45,7 +45,7 @@ pub async fn recover_access(
     let is_promoted = make_admin && user.roles.0.insert(Role::admin());
     if is_promoted || !user.is_active() {
         user.status = UserStatus::Active;
-        change.update(&user).await?;
+        change.update(&mut user).await?;
     }
     if !user.is_admin() && !are_passwords_on(&mut change).await? {
         return Err(Code::PasswordsOff.because(format!(

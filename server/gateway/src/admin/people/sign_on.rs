@@ -47,7 +47,7 @@ pub async fn set_sign_on(
     let before = change.find::<SignOn>(&admin.tenant).await?;
     let secret = admin.tenant.to_string().parse::<SecretName>();
     let usual_claim = SignOn::GROUPS_CLAIM.parse::<Name>().map_err(|it| it.at("groups_claim"))?;
-    let sign_on = SignOn {
+    let mut sign_on = SignOn {
         id: admin.tenant,
         issuer: provider.issuer().to_owned(),
         client_id: new.client_id,
@@ -57,12 +57,13 @@ pub async fn set_sign_on(
         groups_claim: new.groups_claim.unwrap_or(usual_claim),
         group_roles: new.group_roles,
         passwords: new.passwords.unwrap_or(before.as_ref().is_none_or(|it| it.passwords)),
+        version: 1,
     };
     if !sign_on.passwords {
         check_an_admin_has_signed_on(&mut change, &sign_on).await?;
     }
     match &before {
-        Some(_) => change.update(&sign_on).await?,
+        Some(_) => change.update(&mut sign_on).await?,
         None => change.create(&sign_on).await?,
     }
     match (&new.client_secret, &before) {

@@ -38,7 +38,7 @@ pub async fn update_settings(
     set(&mut settings.hitl_rules, patch.hitl_rules);
     set(&mut settings.retention_days, patch.retention_days);
     HitlRule::check_all(&settings.hitl_rules, "hitl_rules")?;
-    change.update_settings(&settings).await?;
+    change.update_settings(&mut settings).await?;
     config.apply(change).await.and(Ok(settings))
 }
 

@@ -100,7 +100,7 @@ pub(crate) async fn save_user(
         change.forget::<StoredSession>(Filter::by("user_id", &user.id)).await?;
         change.forget::<Login>(Filter::by("id", &user.id)).await?;
     }
-    change.update_as(action, &user).await?;
+    change.update_as(action, &mut user).await?;
     approvals.withdraw_approvals(change, user.id, user.is_active().then_some(&user.roles)).await?;
     Ok(user)
 }
@@ -123,7 +123,8 @@ pub(crate) async fn add_user(change: &mut Change, new: NewUser) -> Result<User> 
     }
     let name = name.unwrap_or_else(|| Name::from(&email));
     let (id, status) = (UserId::generate(), UserStatus::Active);
-    let user = User { id, email, name, roles, status, language: None, created_at: change.now };
+    let user =
+        User { id, email, name, roles, status, language: None, created_at: change.now, version: 1 };
     change.create(&user).await?;
     Ok(user)
 }

@@ -46,6 +46,7 @@ pub async fn create_project(
         name: new.name,
         lead_id: new.lead_id.unwrap_or(admin.user.id),
         created_at: change.now,
+        version: 1,
     };
     check(&mut change, &project).await?;
     change.create(&project).await?;
@@ -65,7 +66,7 @@ pub async fn update_project(
     set(&mut project.name, patch.name);
     set(&mut project.lead_id, patch.lead_id);
     check(&mut change, &project).await?;
-    change.update(&project).await?;
+    change.update(&mut project).await?;
     change.commit().await?;
     Ok(project)
 }

@@ -68,7 +68,7 @@ pub async fn update_engagement(
     if let Some(connectors) = patch.connectors {
         engagement.connectors = cleaned(&mut change, connectors).await?;
     }
-    save(&mut change, person, &engagement).await?;
+    save(&mut change, person, &mut engagement).await?;
     config.apply(change).await.and(Ok(engagement))
 }
 
@@ -158,7 +158,7 @@ pub(crate) async fn give(
         }
         None => engagement.connectors.push(given),
     }
-    if engagement == before { Ok(()) } else { save(change, person, &engagement).await }
+    if engagement == before { Ok(()) } else { save(change, person, &mut engagement).await }
 }
 
 async fn begin(
@@ -168,12 +168,12 @@ async fn begin(
     connectors: Vec<EngagedConnector>,
 ) -> Result<Engagement> {
     let (id, created_at) = (EngagementId::generate(), change.now);
-    let engagement = Engagement { id, project_id, agent_id, connectors, created_at };
+    let engagement = Engagement { id, project_id, agent_id, connectors, created_at, version: 1 };
     change.create(&engagement).await?;
     Ok(engagement)
 }
 
-async fn save(change: &mut Change, person: &Person, engagement: &Engagement) -> Result<()> {
+async fn save(change: &mut Change, person: &Person, engagement: &mut Engagement) -> Result<()> {
     change.update(engagement).await?;
     questions::settle(change, person, engagement).await
 }

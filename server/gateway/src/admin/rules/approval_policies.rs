@@ -59,6 +59,7 @@ pub async fn create_approval_policy(
         sla_seconds: new.sla_seconds,
         escalate_to_role: new.escalate_to_role,
         created_at: change.now,
+        version: 1,
     };
     config
         .snapshot_in(&mut change)
@@ -92,7 +93,7 @@ pub async fn update_approval_policy(
     set(&mut policy.sla_seconds, patch.sla_seconds);
     set(&mut policy.escalate_to_role, patch.escalate_to_role);
     check_can_work(&policy)?;
-    change.update(&policy).await?;
+    change.update(&mut policy).await?;
     config.apply(change).await?;
     get_approval_policy(config, admin, id).await
 }

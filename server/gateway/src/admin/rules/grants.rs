@@ -81,7 +81,7 @@ pub async fn update_grant(
     set(&mut grant.yields_to_denies, patch.yields_to_denies);
     grant.yields_to_denies &= grant.effect == Effect::Allow;
     check_pin(&mut change, &grant).await?;
-    change.update(&grant).await?;
+    change.update(&mut grant).await?;
     Ok(report(grant, &config.apply(change).await?.config))
 }
 

@@ -26,7 +26,8 @@ pub async fn create_org_unit(
     let id = NodeId::generate();
     HitlRule::check_all(&hitl_rules, "hitl_rules")?;
     config.snapshot_in(&mut change).await?.config.check_rules(&hitl_rules, "hitl_rules")?;
-    let node = OrgNode { id, kind, name, parent_id, hitl_rules, created_at: change.now };
+    let node =
+        OrgNode { id, kind, name, parent_id, hitl_rules, created_at: change.now, version: 1 };
     check_parent(&mut change, &node).await?;
     change.create(&node).await?;
     config.apply(change).await.and(Ok(node))
@@ -49,7 +50,7 @@ pub async fn update_org_unit(
     set(&mut node.hitl_rules, patch.hitl_rules);
     HitlRule::check_all(&node.hitl_rules, "hitl_rules")?;
     check_parent(&mut change, &node).await?;
-    change.update(&node).await?;
+    change.update(&mut node).await?;
     config.apply(change).await.and(Ok(node))
 }
 

@@ -31,10 +31,18 @@ pub async fn create_workflow(
     let mut change = config.change(admin).await?;
     let (id, created_at) = (WorkflowId::generate(), change.now);
     let credentials_to_rotate = Vec::new();
-    let mut workflow =
-        Workflow { id, name, agent_id, project_id, nodes, credentials_to_rotate, created_at };
+    let mut workflow = Workflow {
+        id,
+        name,
+        agent_id,
+        project_id,
+        nodes,
+        credentials_to_rotate,
+        created_at,
+        version: 1,
+    };
     check_runner(&mut change, &workflow).await?;
-    check_nodes(config, &mut change, &workflow.nodes).await?;
+    check_steps(config, &mut change, &workflow.nodes).await?;
     let sealing = take_credentials(config, &mut change, &mut workflow).await?;
     change.create(&workflow).await?;
     if let Some(values) = sealing {
@@ -58,13 +66,13 @@ pub async fn update_workflow(
     set(&mut workflow.project_id, patch.project_id);
     check_runner(&mut change, &workflow).await?;
     if let Some(nodes) = patch.nodes {
-        check_nodes(config, &mut change, &nodes).await?;
+        check_steps(config, &mut change, &nodes).await?;
         workflow.nodes = nodes;
         if let Some(values) = take_credentials(config, &mut change, &mut workflow).await? {
             change.set_workflow_credentials(id, &values).await?;
         }
     }
-    change.update(&workflow).await?;
+    change.update(&mut workflow).await?;
     change.commit().await?;
     Ok(workflow)
 }
@@ -99,7 +107,7 @@ pub async fn list_executions(
 
 /// Validates a workflow's steps. Whether the agent may call a tool is for the door to say, when the
 /// step runs.
-async fn check_nodes(
+async fn check_steps(
     config: &Arc<ConfigService>,
     change: &mut Change,
     nodes: &[WorkflowNode],

@@ -56,6 +56,7 @@ pub async fn create_trigger(
         secret: config.store.keyring.seal(admin.tenant, id, &signing_secret.as_str().into())?,
         last_event_at: None,
         created_at: change.now,
+        version: 1,
     };
     change.create(&trigger).await?;
     change.commit().await?;
@@ -81,7 +82,7 @@ pub async fn update_trigger(
         trigger.secret = config.store.keyring.seal(admin.tenant, id, &secret.0)?;
     }
     let action = if patch.signing_secret.is_some() { "trigger.rotate" } else { "trigger.update" };
-    change.update_as(action, &trigger).await?;
+    change.update_as(action, &mut trigger).await?;
     change.commit().await?;
     Ok(report_trigger(public_url, trigger))
 }
@@ -100,13 +101,33 @@ pub async fn delete_trigger(
 
 /// Describes a trigger for REST, with its URL and health and without its secret.
 pub(crate) fn report_trigger(public_url: &Address, stored: StoredTrigger) -> Trigger {
-    let StoredTrigger { id, name, workflow_id, scheme, enabled, last_event_at, created_at, .. } =
-        stored;
+    let StoredTrigger {
+        id,
+        name,
+        workflow_id,
+        scheme,
+        enabled,
+        last_event_at,
+        created_at,
+        version,
+        ..
+    } = stored;
     let health = match last_event_at {
         _ if !enabled => Health::Disabled,
         None => Health::AwaitingFirstEvent,
         Some(_) => Health::Connected,
     };
     let url = public_url.link(&format!("/hooks/{id}"));
-    Trigger { id, name, workflow_id, scheme, enabled, url, health, last_event_at, created_at }
+    Trigger {
+        id,
+        name,
+        workflow_id,
+        scheme,
+        enabled,
+        url,
+        health,
+        last_event_at,
+        created_at,
+        version,
+    }
 }

@@ -30,7 +30,7 @@ const APPROVE = { decision: "approve" };
 const never = () => new Promise(() => {});
 
 // Each has a cluster of its own, and mostly waits.
-test("three nodes", { concurrency: true }, async (t) => {
+test("three instances", { concurrency: true }, async (t) => {
   await Promise.all([
     t.test("act as one", actAsOne),
     t.test("take over the work of one that is killed, and repeat no call", takeOver),
@@ -41,8 +41,8 @@ test("three nodes", { concurrency: true }, async (t) => {
 /** @param {TestContext} t */
 async function actAsOne(t) {
   const [shop, stock, notes] = [await startShop(t), await startShop(t), await startNotes(t)];
-  const { url, nodes, found } = await newCluster(t, SWEEPING);
-  const servers = await Promise.all(nodes.map((node) => node.start()));
+  const { url, instances, found } = await newCluster(t, SWEEPING);
+  const servers = await Promise.all(instances.map((instance) => instance.start()));
   const links = await Promise.all(servers.map((it) => it.printed("Make the first admin:")));
   const admin = (await found())();
   await connectServer(admin, { slug: "shop", ...shop });
@@ -54,14 +54,17 @@ async function actAsOne(t) {
   });
 
   await t.test("a token's first calls, spread over all, join one run", async () => {
-    const answers = await Promise.all([...nodes, ...nodes].map(() => agent.call("shop.lookup")));
+    const answers = await Promise.all(
+      [...instances, ...instances].map(() => agent.call("shop.lookup")),
+    );
     assert.deepEqual(distinct(answers, "status"), [200]);
-    assert.equal(distinct(answers, "node").length, 3);
+    assert.equal(distinct(answers, "instance").length, 3);
     assert.equal(distinct(answers, "run").length, 1);
   });
 
   await t.test("a change reaches all within a second", async () => {
-    const atEach = () => Promise.all(nodes.map((node) => agent.call("shop.lookup", {}, node.url)));
+    const atEach = () =>
+      Promise.all(instances.map((instance) => agent.call("shop.lookup", {}, instance.url)));
     const deny = { agent_id: agent.id, tool_pattern: "shop.lookup", effect: "deny" };
     const { id } = await admin.post("/v1/tool-grants", deny);
     await sleep(CHANGE_MS);
@@ -77,7 +80,7 @@ async function actAsOne(t) {
       agent.collect(held.body.approval_id),
       ask(`${url}/v1/approvals/${held.body.approval_id}/decisions`, admin.headers, APPROVE),
     ]);
-    assert.equal(distinct([held, decided, collected], "node").length, 3);
+    assert.equal(distinct([held, decided, collected], "instance").length, 3);
     assert.deepEqual(collected.body.content, [{ type: "text", text: "Did refund." }]);
     assert.equal(shop.calls.filter(({ name }) => name === "refund").length, 1);
   });
@@ -94,7 +97,7 @@ async function actAsOne(t) {
     assert.deepEqual(inbox.ids.toSorted(), deliveries.map(({ id }) => id).sort());
   });
 
-  await t.test("a cancellation finds its call on another node", async () => {
+  await t.test("a cancellation finds its call on another instance", async () => {
     const headers = { ...agent.headers, "mcp-session-id": "one-client" };
     /** @type {(message: object) => ReturnType<typeof ask>} */
     const send = (message) => ask(`${url}/mcp`, headers, { jsonrpc: "2.0", ...message });
@@ -103,8 +106,8 @@ async function actAsOne(t) {
     const call = send({ id: 1, method: "tools/call", params: { name: "shop__lookup" } });
     await until("the call to reach the shop", () => shop.calls.length > earlier);
     const notice = await send({ method: "notifications/cancelled", params: { requestId: 1 } });
-    const { node, body } = await call;
-    assert.notEqual(node, notice.node);
+    const { instance, body } = await call;
+    assert.notEqual(instance, notice.instance);
     assert.equal(body.result._meta["bawwab/outcome"].code, "OUTCOME_UNKNOWN");
   });
 
@@ -112,7 +115,9 @@ async function actAsOne(t) {
     await connectNotes(admin, notes.endpoint);
     await sleep(CHANGE_MS);
     await notes.expireAccess();
-    const answers = await Promise.all([...nodes, ...nodes].map(() => agent.call("notes.whoami")));
+    const answers = await Promise.all(
+      [...instances, ...instances].map(() => agent.call("notes.whoami")),
+    );
     assert.deepEqual(distinct(answers, "status"), [200]);
     assert.equal(notes.refreshes(), 1);
   });
@@ -132,15 +137,15 @@ async function actAsOne(t) {
 /** @param {TestContext} t */
 async function takeOver(t) {
   const [shop, stock] = [await startShop(t), await startShop(t)];
-  const { url, nodes, found } = await newCluster(t, SWEEPING);
+  const { url, instances, found } = await newCluster(t, SWEEPING);
   // It is alone at first, so all the work is in its hands.
-  const doomed = await nodes[0].start();
+  const doomed = await instances[0].start();
   const adminAt = await found();
-  const admin = adminAt(nodes[0].url);
+  const admin = adminAt(instances[0].url);
   await connectServer(admin, { slug: "shop", ...shop });
-  const agent = await newAgent(admin, nodes[0].url);
-  const node = { name: "order", action: { tool: { name: "shop.lookup" } } };
-  const flow = await admin.post("/v1/workflows", { name: "A", agent_id: agent.id, nodes: [node] });
+  const agent = await newAgent(admin, instances[0].url);
+  const step = { name: "order", action: { tool: { name: "shop.lookup" } } };
+  const flow = await admin.post("/v1/workflows", { name: "A", agent_id: agent.id, nodes: [step] });
   const trigger = await admin.post("/v1/triggers", { name: "A", workflow_id: flow.id });
   const running = (await agent.call("shop.refund", { order: "ORD-1" })).body.approval_id;
   const waiting = (await agent.call("shop.refund", { order: "ORD-2" })).body.approval_id;
@@ -152,10 +157,10 @@ async function takeOver(t) {
   shop.answer = never;
   stock.beforeList = () => ++sweeps > 1 || never();
   await admin.post(`/v1/approvals/${running}/decisions`, APPROVE);
-  await sendEvent({ ...trigger, url: trigger.url.replace(url, nodes[0].url) }, {});
+  await sendEvent({ ...trigger, url: trigger.url.replace(url, instances[0].url) }, {});
   await until("its hands to be full", () => shop.calls.length === 2 && sweeps && inbox.ids.length);
 
-  await Promise.all([nodes[1].start(), nodes[2].start()]);
+  await Promise.all([instances[1].start(), instances[2].start()]);
   await doomed.stop("SIGKILL");
   [isDead, shop.answer] = [true, answer];
   const survivors = adminAt();
@@ -182,17 +187,20 @@ async function takeOver(t) {
 /** @param {TestContext} t */
 async function cutOff(t) {
   const shop = await startShop(t);
-  const { url, database, nodes, found } = await newCluster(t);
-  const [near, , far] = nodes;
+  const { url, database, instances, found } = await newCluster(t);
+  const [near, , far] = instances;
   const relay = await startRelay(t, database);
-  await Promise.all(nodes.map((node) => node.start(node === far ? relay.url : database)));
+  await Promise.all(
+    instances.map((instance) => instance.start(instance === far ? relay.url : database)),
+  );
   defer(t, relay.mend);
   const adminAt = await found();
   const admin = adminAt();
   await connectServer(admin, { slug: "shop", ...shop });
   const agent = await newAgent(admin, url);
-  const lookUp = (/** @type {{url: string}} */ node) => agent.call("shop.lookup", {}, node.url);
-  for (const node of nodes) assert.equal((await lookUp(node)).status, 200);
+  const lookUp = (/** @type {{url: string}} */ instance) =>
+    agent.call("shop.lookup", {}, instance.url);
+  for (const instance of instances) assert.equal((await lookUp(instance)).status, 200);
 
   // It is cut off at the worst moment: in the middle of a change, for which all others must wait.
   const cut = relay.cutAtCommit();
@@ -203,7 +211,7 @@ async function cutOff(t) {
   assert.deepEqual([refused.status, refused.body.code], [503, "STORE_UNAVAILABLE"]);
   assert.match(refused.body.detail, /cannot confirm/);
   assert.equal((await ask(`${far.url}/readyz`, {})).status, 503);
-  assert.equal(shop.calls.length, nodes.length);
+  assert.equal(shop.calls.length, instances.length);
   assert.equal((await lookUp(near)).status, 200);
 
   const deny = { agent_id: agent.id, tool_pattern: "shop.lookup", effect: "deny" };

@@ -1,4 +1,4 @@
-//! Several nodes on one database. `end2end/postgres/nodes.test.js` has real processes behind nginx.
+//! Several instances on one database. `end2end/postgres/instances.test.js` has real processes behind nginx.
 
 use bawwab_model::TriggerId;
 use bawwab_store::{Clock, Signal};
@@ -10,10 +10,10 @@ use crate::support::*;
 
 const SWEEP: i64 = 15 * 60;
 
-/// The agent, at a node that follows the others.
+/// The agent, at an instance that follows the others.
 async fn elsewhere(world: &World, agent: &Agent) -> Client {
-    let (url, node) = world.another_node().await;
-    node.config.start_following().await;
+    let (url, instance) = world.another_instance().await;
+    instance.config.start_following().await;
     Client::stranger(&url).bearing(&agent.token)
 }
 
@@ -47,7 +47,7 @@ async fn a_later_start_replaces_the_set_up_link() {
 }
 
 #[tokio::test]
-async fn a_change_reaches_a_node_that_runs_no_timer() {
+async fn a_change_reaches_an_instance_that_runs_no_timer() {
     let (world, _shop, agent) = World::with_shop().await;
     let there = elsewhere(&world, &agent).await;
     there.call("shop.get", json!({})).await.ok();
@@ -90,7 +90,7 @@ async fn postgresql_signals_even_after_a_lost_connection_and_sqlite_has_nothing_
 }
 
 #[tokio::test]
-async fn a_node_that_cannot_confirm_its_snapshot_refuses_every_way_in_until_it_can() {
+async fn an_instance_that_cannot_confirm_its_snapshot_refuses_every_way_in_until_it_can() {
     let (world, shop, agent) = World::with_shop().await;
     let there = elsewhere(&world, &agent).await;
     there.call("shop.get", json!({})).await.ok();
@@ -133,17 +133,18 @@ async fn a_tenant_whose_configuration_will_not_load_is_refused_alone_until_it_do
     eventually("a look", async || (there.get("/readyz").await.status == 200).then_some(())).await;
     assert_eq!(status().await, 503);
     there.bearing(&neighbour.token).call("shop.get", json!({})).await.ok();
-    world.another_node().await.1.load_snapshots().await.unwrap();
+    world.another_instance().await.1.load_snapshots().await.unwrap();
 
     tamper(&world, "UPDATE agents SET draft = NULL").await;
     eventually("recovery", async || (status().await == 200).then_some(())).await;
 }
 
 #[tokio::test]
-async fn a_node_that_cannot_confirm_its_snapshot_takes_a_decision_and_leaves_the_call_to_another() {
+async fn an_instance_that_cannot_confirm_its_snapshot_takes_a_decision_and_leaves_the_call_to_another()
+ {
     let (world, shop, agent) = World::with_shop().await;
     let approval = agent.call("shop.refund", json!({})).await.held();
-    let (url, stale) = world.another_node().await;
+    let (url, stale) = world.another_instance().await;
     // Its first look never ends, though its database answers everything else.
     assert!(stale.config.start_following().now_or_never().is_none());
     let mut there = world.admin.clone();
@@ -161,14 +162,17 @@ async fn a_node_that_cannot_confirm_its_snapshot_takes_a_decision_and_leaves_the
 }
 
 #[tokio::test]
-async fn a_decision_wakes_those_who_wait_for_that_call_on_any_node_and_nobody_else() {
+async fn a_decision_wakes_those_who_wait_for_that_call_on_any_instance_and_nobody_else() {
     let (world, _shop, agent) = World::with_shop().await;
     let decided = agent.call("shop.refund", json!({"id": 1})).await.held();
     let undecided = agent.call("shop.refund", json!({"id": 2})).await.held();
-    let (_, other) = world.another_node().await;
+    let (_, other) = world.another_instance().await;
     other.config.start_following().await;
-    let waits = [&world.gateway, &other].map(|node| {
-        (node.store.subscribe(vec![decided.clone()]), node.store.subscribe(vec![undecided.clone()]))
+    let waits = [&world.gateway, &other].map(|instance| {
+        (
+            instance.store.subscribe(vec![decided.clone()]),
+            instance.store.subscribe(vec![undecided.clone()]),
+        )
     });
 
     world.admin.decide(&decided, json!({"decision": "reject"})).await.ok();
@@ -179,7 +183,7 @@ async fn a_decision_wakes_those_who_wait_for_that_call_on_any_node_and_nobody_el
 }
 
 #[tokio::test]
-async fn waits_and_streams_end_when_another_node_revokes_the_token_that_opened_their_run() {
+async fn waits_and_streams_end_when_another_instance_revokes_the_token_that_opened_their_run() {
     let (world, _shop, agent) = World::with_shop().await;
     let run = agent.post("/v1/runs", json!({})).await.ok();
     let there = elsewhere(&world, &agent).await.bearing(&run.text("token"));
@@ -199,9 +203,9 @@ async fn waits_and_streams_end_when_another_node_revokes_the_token_that_opened_t
 }
 
 #[tokio::test]
-async fn a_tokens_first_calls_join_one_run_though_they_come_to_two_nodes_at_once() {
+async fn a_tokens_first_calls_join_one_run_though_they_come_to_two_instances_at_once() {
     let (world, _shop, agent) = World::with_shop().await;
-    let (url, _) = world.another_node().await;
+    let (url, _) = world.another_instance().await;
     let there = Client::stranger(&url).bearing(&agent.token);
     for runs in 1..=3 {
         let (one, other) =
@@ -213,9 +217,9 @@ async fn a_tokens_first_calls_join_one_run_though_they_come_to_two_nodes_at_once
 }
 
 #[tokio::test]
-async fn one_node_sweeps_a_connection_and_another_takes_over_if_it_dies() {
+async fn one_instance_sweeps_a_connection_and_another_takes_over_if_it_dies() {
     let (world, shop, _agent) = World::with_shop().await;
-    let (_, other) = world.another_node().await;
+    let (_, other) = world.another_instance().await;
     shop.state().lists = 0;
     let both_pass = async |seconds: i64| {
         world.skip(seconds);
@@ -225,7 +229,7 @@ async fn one_node_sweeps_a_connection_and_another_takes_over_if_it_dies() {
     };
     assert_eq!(both_pass(SWEEP).await, 1);
 
-    // A node claims the next one, and dies.
+    // An instance claims the next one, and dies.
     world.skip(SWEEP);
     let connection = world.admin.list("/v1/connections").await[0].id().parse().unwrap();
     let (tenant, now) = (world.tenant_id.parse().unwrap(), other.store.clock.now());
@@ -243,7 +247,7 @@ async fn a_slow_server_does_not_delay_the_takeover_of_another_connections_sweep(
     slow.state().lists = 0;
     wiki.state().lists = 0;
 
-    // A node claims the wiki's sweep, and dies.
+    // An instance claims the wiki's sweep, and dies.
     world.skip(SWEEP);
     let (store, tenant) = (&world.gateway.store, world.tenant_id.parse().unwrap());
     let (connection, now) = (connections[0].id().parse().unwrap(), store.clock.now());

@@ -1,16 +1,13 @@
 //! The wizard's list of tools: presets, the filter, and the note about choosing many.
 
-use leptos::wasm_bindgen::JsCast;
+use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlInputElement};
 
-use super::all;
-
-/// Models choose worse among more tools than this.
-pub const MANY_TOOLS: usize = 40;
+use crate::browser::all;
 
 /// Each box's `data-presets` names the presets that tick it. A row that the filter hides stays as
 /// it is, except that "None" clears every row.
-pub(super) fn tick_preset(button: &Element) -> Option<()> {
+pub fn tick_preset(button: &Element) -> Option<()> {
     let (picker, preset) = (button.closest(".picker").ok()??, button.get_attribute("data-preset")?);
     let ticks =
         if preset == "none" { "[data-presets]" } else { ".item:not([hidden]) [data-presets]" };
@@ -21,7 +18,7 @@ pub(super) fn tick_preset(button: &Element) -> Option<()> {
     count(&picker)
 }
 
-pub(super) fn filter(field: Element) -> Option<()> {
+pub fn filter(field: Element) -> Option<()> {
     let picker = field.closest(".picker").ok()??;
     let wanted = field.dyn_into::<HtmlInputElement>().ok()?.value().trim().to_lowercase();
     for row in all(&picker, ".item") {
@@ -31,8 +28,9 @@ pub(super) fn filter(field: Element) -> Option<()> {
     Some(())
 }
 
-pub(super) fn count(picker: &Element) -> Option<()> {
-    let is_few = all(picker, ":checked").count() <= MANY_TOOLS;
+pub fn count(picker: &Element) -> Option<()> {
     let note = picker.query_selector("[data-many]").ok()??;
+    let is_few =
+        all(picker, ":checked").count() <= note.get_attribute("data-many")?.parse().ok()?;
     note.toggle_attribute_with_force("hidden", is_few).ok().map(drop)
 }

@@ -5,32 +5,27 @@
 
 use std::time::Duration;
 
-use gloo_net::http::Request;
-use leptos::{prelude::*, task::spawn_local, wasm_bindgen::JsCast};
-use web_sys::{Document, Element, HtmlElement};
+use wasm_bindgen::JsCast;
+use web_sys::{Document, Element, HtmlElement, RequestInit};
 
-use super::{all, page_in};
+use crate::browser::{self, after, all, document, page_in};
 
 const PAUSE: Duration = Duration::from_secs(2);
 
-#[island]
-pub fn Live() -> impl IntoView {
-    Effect::new(|| follow(None));
+pub fn start() {
+    follow(None);
 }
 
 /// Compares with `last` and not with the page, where someone may have opened a disclosure.
 fn follow(last: Option<Document>) {
     let last = last.or_else(|| document().clone_node_with_deep(true).ok()?.dyn_into().ok());
-    let refresh = move || {
-        spawn_local(async move {
-            let fresh = fetch().await;
-            if let Some((last, fresh)) = last.as_ref().zip(fresh.as_ref()) {
-                update(last, fresh);
-            }
-            follow(fresh.or(last));
-        });
-    };
-    set_timeout(refresh, PAUSE);
+    after(PAUSE, async move {
+        let fresh = fetch().await;
+        if let Some((last, fresh)) = last.as_ref().zip(fresh.as_ref()) {
+            update(last, fresh);
+        }
+        follow(fresh.or(last));
+    });
 }
 
 fn main_of(page: &Document) -> Option<(Element, String)> {
@@ -40,8 +35,9 @@ fn main_of(page: &Document) -> Option<(Element, String)> {
 
 async fn fetch() -> Option<Document> {
     let (_, source) = main_of(&document()).filter(|_| !document().hidden())?;
-    let answer =
-        Request::get(&source).send().await.ok().filter(|it| it.ok() && !it.redirected())?;
+    let answer = browser::fetch(&source, &RequestInit::new())
+        .await
+        .filter(|it| it.ok() && !it.redirected())?;
     page_in(answer).await
 }
 
@@ -52,11 +48,17 @@ fn update(last: &Document, fresh: &Document) -> Option<()> {
     }
     for region in all(&document().document_element()?, "[data-live]") {
         let content = |page: &Document| Some(page.get_element_by_id(&region.id())?.inner_html());
-        if let Some(html) = content(fresh).filter(|html| content(last).as_ref() != Some(html)) {
+        let compared = |page: &Document| Some(content(page)?.replace(&form_key(page)?, ""));
+        if let Some(html) = content(fresh).filter(|_| compared(last) != compared(fresh)) {
             renew(&region, &html);
         }
     }
     Some(())
+}
+
+/// Returns the key in a page's forms, which is new at each showing and so is no change.
+fn form_key(page: &Document) -> Option<String> {
+    page.query_selector("[name=_key]").ok()??.get_attribute("value")
 }
 
 /// Keeps what was typed, an open confirmation and the focus, wherever the new content has them too.

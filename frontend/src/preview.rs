@@ -3,15 +3,10 @@
 
 use std::{cell::Cell, time::Duration};
 
-use gloo_net::http::Request;
-use leptos::{
-    prelude::*,
-    task::spawn_local,
-    wasm_bindgen::{JsCast, JsValue},
-};
-use web_sys::{Element, FormData, HtmlFormElement, UrlSearchParams};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Element, FormData, HtmlFormElement, RequestInit, UrlSearchParams};
 
-use super::{all, page_in};
+use crate::browser::{after, all, document, fetch, page_in, window};
 
 const PAUSE: Duration = Duration::from_millis(200);
 
@@ -20,10 +15,10 @@ thread_local! {
     static EDITS: Cell<u32> = const { Cell::new(0) };
 }
 
-pub(super) fn renew_soon(form: Element) -> Option<()> {
+pub fn renew_soon(form: Element) -> Option<()> {
     let (form, edit) = (form.dyn_into().ok()?, EDITS.get() + 1);
     EDITS.set(edit);
-    set_timeout(move || spawn_local(async move { _ = renew(form, edit).await }), PAUSE);
+    after(PAUSE, async move { _ = renew(form, edit).await });
     Some(())
 }
 
@@ -31,8 +26,13 @@ async fn renew(form: HtmlFormElement, edit: u32) -> Option<()> {
     let is_latest = || (EDITS.get() == edit).then_some(());
     is_latest()?;
     let typed = FormData::new_with_form(&form).ok()?;
+    // A preview changes nothing, so it need not be remembered.
+    typed.delete("_key");
     let body = UrlSearchParams::new_with_str_sequence_sequence(&typed).ok()?;
-    let answer = Request::post(&form.action()).body(body).ok()?.send().await.ok()?;
+    let request = RequestInit::new();
+    request.set_method("POST");
+    request.set_body(&body);
+    let answer = fetch(&form.action(), &request).await?;
     let (address, fresh) = (answer.url(), page_in(answer).await?);
     is_latest()?;
     for region in all(&form, "[data-previewed]") {
