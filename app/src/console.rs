@@ -6,8 +6,8 @@ use std::{sync::Arc, time::Duration};
 use axum::{
     Router,
     body::{Body, to_bytes},
-    extract::{Request, State},
-    http::{HeaderValue, Method, StatusCode, header},
+    extract::{FromRequestParts, Request, State},
+    http::{HeaderValue, Method, StatusCode, header, request::Parts},
     response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
 use bawwab_model::{Address, Code, Language, Problem};
@@ -64,7 +64,9 @@ impl Console {
 async fn answer(State(site): State<Arc<Site>>, request: Request) -> Response {
     let (parts, body) = request.into_parts();
     let is_form = parts.method == Method::POST;
-    let mut visit = Visit::begin(&site.console, &parts.uri, &parts.headers).await;
+    let Console { api, public_url, now, .. } = &site.console;
+    let mut visit =
+        Visit::begin(api.clone(), public_url.clone(), now(), &parts.uri, &parts.headers).await;
     let reply = match parts.method {
         Method::POST => site.submit(&mut visit, body).await,
         Method::GET => site.show(&mut visit).await,
@@ -105,6 +107,15 @@ async fn answer(State(site): State<Arc<Site>>, request: Request) -> Response {
     };
     let cookies = AppendHeaders(cookies.into_iter().map(|it| (header::SET_COOKIE, it)));
     (cookies, [(header::CACHE_CONTROL, "no-store")], response).into_response()
+}
+
+/// Hands a page the visit that [`route`] put in its request.
+impl<S: Sync> FromRequestParts<S> for Visit {
+    type Rejection = Reply;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Reply> {
+        parts.extensions.remove().ok_or_else(not_found)
+    }
 }
 
 async fn route(pages: Router, method: Method, visit: Visit) -> Reply {

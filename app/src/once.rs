@@ -21,6 +21,8 @@ use crate::{
 
 /// The parameter of a page's address that names the form whose result it shows.
 const SHOWN: &str = "shown";
+/// The notice that tells a repeat that it did nothing.
+const SENT_BEFORE: &str = "done-but-sent-before";
 /// A repeat this soon is part of the same press. A later one is told that it did nothing.
 const SAME_PRESS: TimeDelta = TimeDelta::seconds(5);
 
@@ -93,6 +95,10 @@ pub async fn act(
                     let at = visit.now + began.elapsed();
                     Some(json!(Answered { to: to.clone(), notice: notice.clone(), at }))
                 }
+                Reply::Shown(_) => {
+                    let notice = Some(SENT_BEFORE.to_owned());
+                    Some(json!(Answered { to: None, notice, at: visit.now }))
+                }
                 _ => None,
             };
             let _ = tell.send(reply);
@@ -104,7 +110,7 @@ pub async fn act(
         Sent::Before(answered) => {
             let Answered { to, notice, at } = serde_json::from_value(answered).map_err(lost)?;
             if visit.now - at > SAME_PRESS {
-                return Ok(Reply::Redirect(to, Some("done-but-sent-before".to_owned())));
+                return Ok(Reply::Redirect(to, Some(SENT_BEFORE.to_owned())));
             }
             memory.renew_result(form).await?;
             Ok(Reply::Redirect(to, notice))
@@ -139,7 +145,10 @@ async fn redirect_to(
     let to = Params::parse(query.as_bytes()).with(SHOWN, &form.digest).at(path);
     match memory.keep_result(form, json!((action, &shown))).await {
         Ok(()) => Reply::Redirect(Some(to), None),
-        Err(_) => Reply::Shown(shown),
+        Err(problem) => {
+            tracing::warn!(error = format!("{problem:#}"), "cannot keep a form's result");
+            Reply::Shown(shown)
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use std::{ops::Deref, sync::Arc};
 
 use axum::{
-    extract::FromRequestParts,
-    http::{HeaderMap, Uri, header, request::Parts, uri::PathAndQuery},
+    Router,
+    http::{HeaderMap, Uri, header, uri::PathAndQuery},
 };
 use bawwab_client::{Client, body};
 use bawwab_model::{
@@ -16,13 +16,7 @@ use leptos::{nonce::Nonce, prelude::expect_context};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{
-    Console,
-    language::negotiate,
-    params::Params,
-    reply::{Reply, not_found},
-    rest::InProcess,
-};
+use crate::{language::negotiate, params::Params, rest::InProcess};
 
 pub const LANGUAGE_COOKIE: &str = "bawwab_language";
 /// The hidden field that holds the version of the row that a form was filled from.
@@ -56,9 +50,16 @@ pub struct Outcome {
 }
 
 impl Visit {
-    pub async fn begin(console: &Console, uri: &Uri, headers: &HeaderMap) -> Self {
-        let transport = InProcess::as_browser(console.api.clone(), headers);
+    pub async fn begin(
+        api: Router,
+        public_url: Address,
+        now: DateTime<Utc>,
+        uri: &Uri,
+        headers: &HeaderMap,
+    ) -> Self {
+        let transport = InProcess::as_browser(api, headers);
         let client = Client::new(transport.clone());
+        // A page that needs a session asks the API again, and so shows why there is none.
         let session = client.read_session().await.ok();
         let query = Params::parse(uri.query().unwrap_or_default().as_bytes());
 
@@ -77,8 +78,8 @@ impl Visit {
             form_key: Nonce::new().to_string(),
             session,
             language: language.unwrap_or_else(|| negotiate(accepted.unwrap_or_default())),
-            public_url: console.public_url.clone(),
-            now: (console.now)(),
+            public_url,
+            now,
             path: uri.path().to_owned(),
             query,
             typed: Params::default(),
@@ -158,13 +159,5 @@ impl Deref for Visit {
 
     fn deref(&self) -> &Client {
         &self.client
-    }
-}
-
-impl<S: Sync> FromRequestParts<S> for Visit {
-    type Rejection = Reply;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Reply> {
-        parts.extensions.remove().ok_or_else(not_found)
     }
 }

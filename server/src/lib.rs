@@ -6,7 +6,6 @@ mod cli;
 mod data;
 mod demo;
 mod forms;
-mod listen;
 mod log;
 mod operate;
 mod rotate;

@@ -11,10 +11,10 @@ use std::{
 use anstream::println;
 use anyhow::{Context, Result, ensure};
 use axum::Router;
-use bawwab_api::monitored;
 use bawwab_app::{Console, Islands};
 use bawwab_connectors::{Egress, EgressOptions, StdioServers};
 use bawwab_gateway::{Gateway, Options};
+use bawwab_http::{listen, monitor::monitored};
 use bawwab_model::{Address, CapacityMib, HoldSeconds, SecretValue, SweepSeconds, trim};
 use bawwab_policy::egress::{Allowance, Rules};
 use bawwab_store::Purpose;
@@ -27,7 +27,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{data::Data, demo, forms::StoredForms, listen};
+use crate::{data::Data, demo, forms::StoredForms};
 
 const LAST_REQUESTS: Duration = Duration::from_secs(25);
 const SHORTEST_METRICS_TOKEN: usize = 16;
@@ -40,10 +40,11 @@ const ISLANDS: Islands = Islands {
 /// Builds all of Bawwab's routes but `/metrics`: the API's, with the console beside them.
 pub fn router(gateway: Gateway) -> Router {
     let (public_url, clock) = (gateway.options.public_url.clone(), gateway.store.clock.clone());
+    let mcp = bawwab_mcp::router(gateway.clone());
     let (api, forms) = (bawwab_api::router(gateway.clone()), Arc::new(StoredForms(gateway)));
     let now = Box::new(move || clock.now());
     let console = Console { api: api.clone(), forms, public_url, now };
-    api.merge(console.router(ISLANDS))
+    api.merge(mcp).merge(console.router(ISLANDS))
 }
 
 #[derive(Args)]
@@ -125,7 +126,7 @@ impl Serve {
 
         let closing = CancellationToken::new();
         let app = monitored(app, gateway.clone(), metrics_token.as_ref());
-        let server = tokio::spawn(listen::serve(listener, app, closing.clone()));
+        let server = listen::start(listener, app, closing.clone());
 
         stop_asked.await;
         tracing::info!("stopping");

@@ -6,6 +6,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use bawwab_gateway::Person;
+use bawwab_http::reply::Done;
 use bawwab_model::{
     Actor, AuditEntry, AuditFilter, Code, ExportFormat, Page, PageSize, Paging, Problem, trim,
 };
@@ -13,7 +14,7 @@ use csv::{QuoteStyle, Terminator, WriterBuilder};
 use futures::{StreamExt, stream};
 use serde_json::json;
 
-use crate::{Api, request::reply::Done};
+use crate::Api;
 
 /// Without the byte-order mark, Excel reads the file in a local code page and garbles Arabic.
 const CSV_HEAD: &str = "\u{feff}sequence,at,action,actor_kind,actor_id,actor_name,api_key_id,\

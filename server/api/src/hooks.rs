@@ -3,16 +3,13 @@
 
 use axum::{Router, extract::Request, http::StatusCode, routing::post};
 use bawwab_gateway::SignedEvent;
+use bawwab_http::{
+    body::read_body,
+    reply::{Done, Json},
+};
 use bawwab_model::{Receipt, TriggerId};
 
-use crate::{
-    Api,
-    request::{
-        body::read_body,
-        input::Path,
-        reply::{Done, Json},
-    },
-};
+use crate::{Api, request::input::Path};
 
 pub fn routes() -> Router<Api> {
     Router::new().route("/hooks/{id}", post(receive))

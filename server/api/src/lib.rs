@@ -1,11 +1,9 @@
-//! Bawwab's inbound side: REST, MCP, git, triggers' events, metrics, and who is calling.
+//! Bawwab's REST API, and its routes for git and for triggers' events.
 
 mod auth;
 mod export;
 mod git;
 mod hooks;
-mod mcp;
-mod monitor;
 mod openapi;
 mod request;
 mod rest;
@@ -15,24 +13,21 @@ use std::{convert::Infallible, ops::Deref};
 use axum::{
     Router,
     extract::FromRequestParts,
-    http::{HeaderValue, header, request::Parts},
-    middleware::{from_fn, from_fn_with_state, map_response, map_response_with_state},
-    response::Response,
+    http::request::Parts,
+    middleware::{from_fn, from_fn_with_state, map_response_with_state},
     routing::{any, get},
 };
 use bawwab_gateway::Gateway;
+use bawwab_http::reply::{Done, Refusal, never_cached};
 use bawwab_model::Code;
 
 use self::{
     auth::{identify, session},
-    request::{
-        idempotency,
-        reply::{Done, Refusal},
-        versions,
-    },
+    request::versions,
+    rest::idempotency,
 };
 
-pub use self::{auth::identify::TENANT_HEADER, monitor::monitored};
+pub use self::auth::identify::TENANT_HEADER;
 
 /// Gives a handler the gateway's services, as its first argument.
 #[derive(Clone)]
@@ -60,7 +55,8 @@ pub fn router(gateway: Gateway) -> Router {
     let (rest, document) = rest::routes().split_for_parts();
     let document = axum::Json(openapi::complete(document));
     let refuse = |code: Code, why: &'static str| async move || Refusal(code.because(why));
-    rest.layer(from_fn_with_state(api.clone(), idempotency::once_per_key))
+    let routes = rest
+        .layer(from_fn_with_state(api.clone(), idempotency::once_per_key))
         .layer(from_fn(versions::read_if_match))
         .layer(from_fn_with_state(api.clone(), identify::identify))
         .layer(session::layer(&api))
@@ -76,21 +72,12 @@ pub fn router(gateway: Gateway) -> Router {
             "/v1/{*unknown}",
             any(refuse(Code::NotFound, "There is no such route. `/docs` lists them.")),
         )
-        .merge(mcp::routes(&api))
         .merge(git::routes())
-        .merge(hooks::routes())
-        .layer(map_response(never_cached))
-        .with_state(api)
+        .merge(hooks::routes());
+    never_cached(routes.with_state(api))
 }
 
 async fn ready(api: Api) -> Done<&'static str> {
     api.config.check_ready().await?;
     Ok("ready\n")
-}
-
-async fn never_cached(mut response: Response) -> Response {
-    let headers = response.headers_mut();
-    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    response
 }

@@ -14,7 +14,8 @@ use utoipa::{
 
 use crate::{
     auth::{identify::TENANT_HEADER, session},
-    request::{idempotency, versions::SINGLE_ROWS},
+    request::versions::SINGLE_ROWS,
+    rest::idempotency,
 };
 
 #[derive(utoipa::OpenApi)]

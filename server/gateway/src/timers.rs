@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tokio::time::{MissedTickBehavior, interval, timeout};
+use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 use tokio_util::task::TaskTracker;
 
 use crate::{gateway::Gateway, result::Result};
@@ -21,8 +21,9 @@ impl Gateway {
         self.every(TICK, "do the work that is due", async |this: Self| this.attend().await);
         // Apart, so that rounds which hang on slow servers never delay a deadline or a lease.
         self.every(TICK, "sweep the connections", async |this: Self| this.upstream.sweep().await);
-        self.every(TICK, "renew or end the running calls", async |this: Self| {
-            Ok(this.store.renew_or_end_calls().await?)
+        self.keep_leases();
+        self.every(TICK * 10, "delete the forms' results", async |this: Self| {
+            Ok(this.store.forget_form_results().await?)
         });
         self.every(TICK, "chain the audit log", async |this: Self| {
             Ok(this.store.chain_pending_audit(None).await?)
@@ -37,11 +38,26 @@ impl Gateway {
         });
     }
 
+    /// Renews the leases of running calls, and ends those that have lapsed. Unlike the other timers
+    /// it goes on during a shutdown, as the calls do.
+    fn keep_leases(&self) {
+        let (this, ended) = (self.clone(), self.config.following.ended.clone());
+        tokio::spawn(ended.run_until_cancelled_owned(async move {
+            loop {
+                if let Err(error) = this.store.renew_or_end_calls().await {
+                    this.runtime.note_failed_job("renew or end the running calls", error);
+                }
+                sleep(TICK).await;
+            }
+        }));
+    }
+
     /// Runs one round of the timers, for an instance that has started none and follows no other.
     pub async fn do_due_work(&self) -> Result<()> {
         self.config.catch_up().await?;
         self.store.renew_or_end_calls().await?;
         self.store.chain_pending_audit(None).await?;
+        self.store.forget_form_results().await?;
         let (attended, swept) = tokio::join!(self.attend(), self.upstream.sweep());
         attended.and(swept)
     }
@@ -100,14 +116,14 @@ impl Gateway {
             ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
             loop {
                 ticks.tick().await;
-                if rounds.len() < MOST_ROUNDS + this.calls_in_hand() {
+                if rounds.len() < MOST_ROUNDS + this.running_calls() {
                     this.runtime.spawn(what, rounds.track_future(job(this.clone())));
                 }
             }
         });
     }
 
-    fn calls_in_hand(&self) -> usize {
+    fn running_calls(&self) -> usize {
         let approved = self.approvals.running.lock().len();
         approved + self.workflows.running.lock().len()
     }

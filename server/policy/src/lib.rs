@@ -49,5 +49,5 @@ pub use self::{
     redact::{Redactor, is_redacted},
     refusal::Refusal,
     schema::Schema,
-    shorten::{kept_length, shorten},
+    shorten::CallPart,
 };

@@ -1,89 +1,116 @@
-//! Fitting a call's arguments or result into the record. Long values are cut and every field is
-//! kept, so that an agent cannot hide a field behind padding.
+//! Fitting a call's arguments or result into the record.
 
 use bawwab_model::json_length;
 use serde_json::Value;
 
 /// The size that a value is cut to, in bytes of JSON.
 const LARGEST: usize = 64 * 1024;
-/// No value is cut below this, however many fields lie beside it.
-const LEAST: usize = 256;
+/// A result whose fields alone are larger than this becomes the start of its text.
+const LARGEST_RESULT: usize = 1024 * 1024;
 const ELLIPSIS: &str = "…";
 /// The size of the ellipsis as a JSON string, with a comma.
 const ELLIPSIS_SIZE: usize = ELLIPSIS.len() + 3;
 
-/// Cuts the longest texts and lists in a value until it fits the record, and returns whether it
-/// cut anything. An object of very many fields stays larger, since it loses none.
-pub fn shorten(value: &mut Value) -> bool {
-    fit(value, json_length(value), LARGEST)
+/// A part of a call, which decides what it may lose.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CallPart {
+    /// They lose only the ends of long values, so that an agent can hide nothing behind padding.
+    /// The limit on a request bounds what is left.
+    Arguments,
+    /// It also loses the ends of long lists.
+    Result,
 }
 
-/// Returns how many bytes the record would keep of a value.
-pub fn kept_length(value: &Value) -> usize {
-    let length = json_length(value);
-    if length <= LARGEST {
-        return length;
-    }
-    let mut kept = value.clone();
-    fit(&mut kept, length, LARGEST);
-    json_length(&kept)
-}
-
-fn fit(value: &mut Value, length: usize, budget: usize) -> bool {
-    if length <= budget {
-        return false;
-    }
-    match value {
-        Value::Object(fields) => {
-            let lengths: Vec<usize> = fields.values().map(json_length).collect();
-            let keys = length - lengths.iter().sum::<usize>();
-            return share(fields.values_mut(), &lengths, budget.saturating_sub(keys));
+impl CallPart {
+    /// Cuts the longest values until the whole fits the record, and returns whether it cut any.
+    pub fn shorten(self, value: &mut Value) -> bool {
+        let length = json_length(value);
+        let was_cut = self.fit(value, length, LARGEST);
+        if self == Self::Result && length > LARGEST_RESULT && json_length(value) > LARGEST_RESULT {
+            *value = start_of(&value.to_string(), LARGEST).into();
+            return true;
         }
-        Value::Array(items) => return fit_list(items, budget),
-        Value::String(text) => *text = start_of(text, budget),
-        number => *number = start_of(&number.to_string(), budget).into(),
+        was_cut
     }
-    true
-}
 
-/// Keeps as many of the first items as can each have [`LEAST`], and marks where the rest were.
-fn fit_list(items: &mut Vec<Value>, budget: usize) -> bool {
-    let budget = budget - ELLIPSIS_SIZE - "[]".len();
-    let (mut lengths, mut needed) = (Vec::new(), 0);
-    for length in items.iter().map(json_length) {
-        needed += length.min(LEAST) + 1;
-        if needed > budget && !lengths.is_empty() {
-            break;
+    /// Returns how many bytes the record would keep of a value.
+    pub fn kept_length(self, value: &Value) -> usize {
+        let length = json_length(value);
+        if length <= LARGEST {
+            return length;
         }
-        lengths.push(length);
+        let mut kept = value.clone();
+        self.shorten(&mut kept);
+        json_length(&kept)
     }
-    let loses_items = lengths.len() < items.len();
-    items.truncate(lengths.len());
-    let was_cut = share(items.iter_mut(), &lengths, budget - lengths.len());
-    if loses_items {
-        items.push(ELLIPSIS.into());
-    }
-    was_cut || loses_items
-}
 
-/// Divides a budget among values. The short ones stay whole, and the others get equal parts.
-fn share<'a>(
-    values: impl Iterator<Item = &'a mut Value>,
-    lengths: &[usize],
-    budget: usize,
-) -> bool {
-    let mut rising = lengths.to_vec();
-    rising.sort_unstable();
-    let (mut left, mut part) = (budget, budget);
-    for (length, sharers) in rising.iter().zip((1..=rising.len()).rev()) {
-        part = left / sharers;
-        if *length > part {
-            break;
+    /// Returns the size below which no value is cut, however many lie beside it.
+    fn least(self) -> usize {
+        match self {
+            Self::Arguments => 8 * 1024,
+            Self::Result => 256,
         }
-        left -= length;
     }
-    let cut = values.zip(lengths).map(|(value, length)| fit(value, *length, part.max(LEAST)));
-    cut.filter(|was_cut| *was_cut).count() > 0
+
+    fn fit(self, value: &mut Value, length: usize, budget: usize) -> bool {
+        if length <= budget {
+            return false;
+        }
+        match value {
+            Value::Array(items) if self == Self::Result => self.fit_list(items, budget),
+            Value::Array(items) => self.share(items.iter_mut().collect(), length, budget),
+            Value::Object(fields) => self.share(fields.values_mut().collect(), length, budget),
+            Value::String(text) => {
+                *text = start_of(text, budget);
+                true
+            }
+            number => {
+                *number = start_of(&number.to_string(), budget).into();
+                true
+            }
+        }
+    }
+
+    /// Keeps as many of the first items as can each have the least size, and marks where the rest
+    /// were.
+    fn fit_list(self, items: &mut Vec<Value>, budget: usize) -> bool {
+        let budget = budget - ELLIPSIS_SIZE;
+        let (mut kept, mut length, mut needed) = (0, "[]".len(), "[]".len());
+        for item in items.iter().map(json_length) {
+            needed += item.min(self.least()) + 1;
+            if needed > budget && kept > 0 {
+                break;
+            }
+            (kept, length) = (kept + 1, length + item + 1);
+        }
+        let loses_items = kept < items.len();
+        items.truncate(kept);
+        let was_cut = self.share(items.iter_mut().collect(), length, budget);
+        if loses_items {
+            items.push(ELLIPSIS.into());
+        }
+        was_cut || loses_items
+    }
+
+    /// Divides a budget among the values of a list or an object that is `length` long. The short
+    /// ones stay whole, and the others get equal parts.
+    fn share(self, values: Vec<&mut Value>, length: usize, budget: usize) -> bool {
+        let lengths: Vec<usize> = values.iter().map(json_length).collect();
+        let budget = budget.saturating_sub(length - lengths.iter().sum::<usize>());
+        let mut rising = lengths.clone();
+        rising.sort_unstable();
+        let (mut left, mut part) = (budget, budget);
+        for (length, sharers) in rising.iter().zip((1..=rising.len()).rev()) {
+            part = left / sharers;
+            if *length > part {
+                break;
+            }
+            left -= length;
+        }
+        let part = part.max(self.least());
+        let cut = values.into_iter().zip(lengths).map(|(it, length)| self.fit(it, length, part));
+        cut.filter(|was_cut| *was_cut).count() > 0
+    }
 }
 
 /// Returns as much of a text as fits the budget once it is escaped, and an ellipsis.
@@ -119,13 +146,14 @@ mod tests {
     }
 
     #[test]
-    fn no_padding_pushes_a_field_out() {
+    fn no_padding_pushes_a_field_out_of_a_result() {
         for padding in paddings() {
             let rows = json!([{"pad": padding, "to": "Layla"}, {"to": "Omar"}]);
             let mut value = json!({"pad": padding, "amount": 5, "rows": rows, "last": true});
-            let expected = kept_length(&value);
+            let expected = CallPart::Result.kept_length(&value);
 
-            assert!(shorten(&mut value));
+            assert!(CallPart::Result.shorten(&mut value));
+
             assert_eq!(json_length(&value), expected);
             assert!((LARGEST / 2..=LARGEST).contains(&expected), "{expected}");
             let rows = &value["rows"];
@@ -136,18 +164,39 @@ mod tests {
     }
 
     #[test]
-    fn an_object_keeps_every_field_however_many_it_has() {
-        let fields = (0..20_000).map(|n| (format!("field{n}"), json!(n)));
-        let whole = Value::Object(fields.collect());
-        let mut value = whole.clone();
-        assert!(!shorten(&mut value));
-        assert_eq!(value, whole);
+    fn arguments_keep_every_field_and_item_and_each_value_of_ordinary_length() {
+        for padding in paddings() {
+            let mut transfers = vec![json!("a".repeat(300)); 1000];
+            transfers.extend([padding.clone(), json!({"to": "Omar"})]);
+            let mut value =
+                json!({"pad": padding, "transfers": transfers, "sql": "s".repeat(8000)});
+            (0..300).for_each(|n| value[format!("field{n}")] = json!("b".repeat(300)));
+            let whole = value.clone();
+
+            CallPart::Arguments.shorten(&mut value);
+
+            for kept in ["/transfers/999", "/transfers/1001", "/sql", "/field299"] {
+                assert_eq!(value.pointer(kept).unwrap(), whole.pointer(kept).unwrap());
+            }
+        }
+    }
+
+    #[test]
+    fn a_result_keeps_its_fields_up_to_a_bound() {
+        let fields = |count| (0..count).map(|n| (format!("field{n}"), json!(n))).collect();
+        let (mut many, mut too_many) =
+            (Value::Object(fields(20_000)), Value::Object(fields(80_000)));
+        assert!(!CallPart::Result.shorten(&mut many));
+        assert!(CallPart::Result.shorten(&mut too_many));
+        assert_eq!(many, Value::Object(fields(20_000)));
+        assert!(json_length(&too_many) <= LARGEST);
     }
 
     #[test]
     fn a_value_that_just_fits_is_left_whole() {
-        let mut value = json!("a".repeat(LARGEST - 2));
-        assert!(!shorten(&mut value));
-        assert!(shorten(&mut json!("a".repeat(LARGEST - 1))));
+        for part in [CallPart::Arguments, CallPart::Result] {
+            assert!(!part.shorten(&mut json!("a".repeat(LARGEST - 2))));
+            assert!(part.shorten(&mut json!("a".repeat(LARGEST - 1))));
+        }
     }
 }

@@ -13,6 +13,7 @@ mod database;
 mod error;
 mod installation;
 mod keys;
+mod mapping;
 mod progress;
 mod race;
 mod record;
@@ -37,6 +38,7 @@ pub use self::{
     },
     audit::{
         feed::AuditEnds,
+        subscription::Subscription,
         verify::{Break, Verified},
     },
     auth::{
@@ -46,7 +48,7 @@ pub use self::{
     },
     backup::{BackedUp, BackupError, RestoreMode, Restored, review::Restore},
     clock::Clock,
-    config::{journal::Part, subscription::Subscription},
+    config::journal::Part,
     database::channel::Signal,
     error::{Error, Result},
     installation::{Location, OpenError, Purpose},
@@ -54,6 +56,11 @@ pub use self::{
         keyring::{Keyring, Sealed},
         payload::Payload,
         rotation::{Rotated, Rotation, RotationError, Switched},
+    },
+    mapping::{
+        column::Column,
+        filter::Filter,
+        table::{State, Table},
     },
     record::{
         calls::Recorded,
@@ -64,10 +71,7 @@ pub use self::{
     },
     rows::{
         change::Change,
-        column::Column,
-        filter::Filter,
         reader::{Reader, foreign_cursor},
-        table::{State, Table},
         version::{RowName, Versioned},
     },
     upstream::{
@@ -78,8 +82,8 @@ pub use self::{
     workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
 
-const EXPIRING: [&str; 5] =
-    ["sessions", "sign_in_attempts", "idempotent_requests", "oauth_attempts", "form_results"];
+const EXPIRING: [&str; 4] =
+    ["sessions", "sign_in_attempts", "idempotent_requests", "oauth_attempts"];
 
 /// The database, with its keys, its clock and its writer of calls. Clones share them all.
 #[derive(Clone)]

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::{
     Change, Column, Credential, Result, Sealed, State, Store, keys::random::random,
-    rows::table::table,
+    mapping::table::table,
 };
 
 table! {

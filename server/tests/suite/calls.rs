@@ -138,6 +138,8 @@ async fn a_slow_call_keeps_running_and_one_whose_instance_falls_silent_becomes_u
         assert_eq!(steps[1]["code"], "OUTCOME_UNKNOWN");
         assert!(steps[1].text("detail").contains("It may have run"));
         assert_eq!(unknown().await.each("call_id"), [steps[0].text("call_id")]);
+        world.skip(40);
+        world.gateway.store.tally_calls().await.unwrap();
         drop(gate);
     });
 
@@ -145,6 +147,9 @@ async fn a_slow_call_keeps_running_and_one_whose_instance_falls_silent_becomes_u
     answer.ok();
     assert_eq!(last_call(&world, &agent).await["outcome"], "succeeded");
     assert_eq!(unknown().await, json!([]));
+    let hours = world.admin.get("/v1/activity").await.ok()["hours"].take();
+    let counted = |hour: &Value| ["succeeded", "failed"].map(|it| hour[it].as_u64().unwrap());
+    assert_eq!(hours.as_array().unwrap().iter().flat_map(counted).sum::<u64>(), 1);
 }
 
 #[tokio::test]
@@ -159,6 +164,32 @@ async fn a_call_whose_result_could_not_be_recorded_becomes_unknown() {
     answer.refused("OUTCOME_UNKNOWN");
     tamper(&world, "ALTER TABLE mislaid RENAME TO calls").await;
 
-    world.pass(16).await;
-    assert_eq!(last_call(&world, &agent).await["outcome"], "unknown");
+    // Leases are looked after even during a shutdown, since calls go on then.
+    world.gateway.start_timers();
+    world.gateway.begin_stopping();
+    world.skip(16);
+    let is_unknown =
+        async || (last_call(&world, &agent).await["outcome"] == "unknown").then_some(());
+    eventually("the outcome", is_unknown).await;
+}
+
+#[tokio::test]
+async fn an_approved_call_that_did_not_run_says_why() {
+    let (world, _shop, agent) = World::with_shop().await;
+    let held = agent.call("shop.refund", json!({})).await.held();
+    let deny = json!({"agent_id": agent.id, "tool_pattern": "shop.refund", "effect": "deny"});
+    world.admin.grant(deny).await;
+    world.admin.approve(&held).await.ok();
+    let call = call_of(&world, &world.admin.settled(&held).await).await;
+    assert_eq!(call["outcome"], "cancelled");
+    assert!(call.text("detail").contains("NOT_GRANTED"));
+}
+
+#[tokio::test]
+async fn the_name_of_an_unknown_tool_is_cut_and_shows_no_key() {
+    let (world, _shop, agent) = World::with_shop().await;
+    let name = format!("ghp_{} {}", "a1B2".repeat(9), "x".repeat(5000));
+    agent.call(&name, json!({})).await.refused("NOT_GRANTED");
+    let tool = last_call(&world, &agent).await.text("tool");
+    assert!(tool.starts_with("[redacted] xxx") && tool.len() == 300, "{tool}");
 }

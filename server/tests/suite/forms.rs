@@ -123,3 +123,29 @@ async fn a_stale_form_stays_stale_while_its_mistakes_are_mended() {
     assert_eq!(send(&mistaken, "Acme Ltd").await.status, 409);
     assert_eq!(world.admin.get("/v1/settings").await.ok()["two_person_review"], true);
 }
+
+#[tokio::test]
+async fn a_new_key_leaves_the_database_once_its_minute_is_over() {
+    let world = World::start().await;
+    let layla = world.person("layla@example.com", &["admin"]).await;
+    let lines = async || world.data.dump().await.lines().count();
+    key_form(&layla).await.send(&layla).await;
+    world.pass(59).await;
+    let before = lines().await;
+    world.pass(2).await;
+    assert_eq!(lines().await, before - 1);
+}
+
+#[tokio::test]
+async fn a_stale_tools_tab_does_not_undo_a_block() {
+    let (world, shop) = (World::start().await, Upstream::shop().await);
+    let connector = world.admin.connect("shop", &shop).await;
+    let layla = world.person("layla@example.com", &["admin"]).await;
+    let page = layla.get("/tools/shop?tab=tools").await;
+    let quoted = || page.body.split('"');
+    let field = quoted().find(|it| it.starts_with("policy:read:") && it.ends_with(":get")).unwrap();
+    let action = quoted().find(|it| it.starts_with('/') && it.ends_with("/policy")).unwrap();
+    world.admin.review(&connector, "get", json!({"policy": "block"})).await.ok();
+
+    assert_eq!(layla.submit(action, &[(field, "approve")]).await.status, 409);
+}

@@ -212,6 +212,24 @@ async fn a_push_under_way_breaks_off_when_the_engagement_ends_or_the_token_expir
 }
 
 #[tokio::test]
+async fn a_push_whose_client_hangs_up_is_recorded_as_ended() {
+    let shop = Workshop::open().await;
+    shop.begin_work().await;
+    let (commands, _) = branching(&shop.forge, "agent/gone").await;
+    let (sender, body) = mpsc::unbounded::<io::Result<Vec<u8>>>();
+    sender.unbounded_send(Ok(commands)).unwrap();
+    let push = shop.agent.request("POST", PUSH).body(reqwest::Body::wrap_stream(body));
+    let push = tokio::spawn(push.send());
+    let step = eventually("the push", async || shop.steps("git.push").await.pop()).await;
+
+    push.abort();
+    drop(sender);
+    let path = format!("/v1/calls/{}", step.text("call_id"));
+    let has_ended = async || shop.world.admin.get(&path).await.ok()["ended_at"].as_str().map(drop);
+    eventually("its end", has_ended).await;
+}
+
+#[tokio::test]
 async fn a_compressed_push_is_held_to_the_same_rules() {
     let shop = Workshop::open().await;
     let client = shop.by_hand().with("content-encoding", "gzip");

@@ -76,3 +76,14 @@ async fn a_revocation_reaches_another_instance_whether_or_not_it_is_chained_yet(
         eventually("the revocation", is_refused).await;
     }
 }
+
+#[tokio::test]
+async fn a_pending_entry_that_was_altered_is_reported_and_blocks_no_change() {
+    let (world, _shop, agent) = World::with_shop().await;
+    world.pass(0).await;
+    world.admin.post(&format!("{}/tokens", agent.path), json!({})).await.ok();
+    tamper(&world, "UPDATE pending_audit SET entry = 'forged'").await;
+    world.admin.patch(&agent.path, json!({"name": "Renamed"})).await.ok();
+    let newest = world.admin.get("/v1/audit-log?limit=2").await.ok()["data"].each("action");
+    assert_eq!(newest, ["agent.update", "audit.lose_entry"]);
+}

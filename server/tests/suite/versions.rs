@@ -90,3 +90,12 @@ async fn if_match_is_read_as_people_and_proxies_write_it_and_is_never_ignored() 
     secret.refused("VERSION_OUTDATED");
     assert_eq!(world.admin.list("/v1/secrets").await, json!([]));
 }
+
+#[tokio::test]
+async fn a_connection_s_secret_is_not_checked_against_the_connection_s_version() {
+    let (world, _shop, _agent) = World::with_shop().await;
+    let connection = world.admin.list("/v1/connections").await[0].take();
+    let (admin, path) =
+        (at(&world.admin, &connection["version"]), format!("/v1/secrets/{}", connection.id()));
+    admin.put(&path, json!({"value": "any-value"})).await.refused("VERSION_OUTDATED");
+}

@@ -1,5 +1,7 @@
 //! The reviewed tools, each with its policy, and the action that saves a review.
 
+use std::collections::HashMap;
+
 use crate::pages::prelude::*;
 
 /// Beside the three policies, what a reviewer may choose for a held tool.
@@ -74,9 +76,17 @@ fn entry(form: &Form, connector: &ConnectorReport, tool: &ReviewedTool) -> Html 
 /// Sends only what was changed, so that a stale page undoes nobody else's review.
 async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
     let (mut tools, mut remove) = (Vec::new(), Vec::new());
+    let reviewed = visit.reviewed_tools(id).await?;
+    let policies: HashMap<&str, String> =
+        reviewed.iter().map(|it| (&*it.definition.name, it.policy.to_string())).collect();
     for (field, choice) in &visit.typed.0 {
         match field.splitn(4, ':').collect::<Vec<_>>()[..] {
             ["policy", was, ..] if choice == was => {}
+            ["policy", was, _, name]
+                if policies.get(name).is_some_and(|it| it != was && it != choice) =>
+            {
+                return Err(outdated().into());
+            }
             ["policy", _, _, name] if choice == REMOVE => remove.push(name),
             ["policy", _, fingerprint, name] => {
                 tools.push(body!(ToolReview { name, fingerprint, policy: choice }));

@@ -3,27 +3,24 @@
 
 use axum::{
     extract::{FromRequestParts, Request},
-    http::{HeaderMap, header, request::Parts},
+    http::{HeaderMap, request::Parts},
     middleware::Next,
     response::Response,
 };
 use bawwab_gateway::{Admin, Caller, Identity, MemoryPermit, Person};
-use bawwab_model::{Address, Code, Flaw, Problem, RunId, SecretValue, TenantId};
+use bawwab_http::{
+    body::counted,
+    credentials::{agent, presented},
+    reply::{Done, Refusal},
+};
+use bawwab_model::{Address, Code, Problem, TenantId};
 use tower_sessions::Session;
 
 use super::session;
-use crate::{
-    Api,
-    request::{
-        body::counted,
-        reply::{Done, Refusal},
-    },
-};
+use crate::Api;
 
 /// The header in which a request with an API key names its tenant.
 pub const TENANT_HEADER: &str = "X-Tenant-Id";
-/// The header in which an agent names the run to join.
-pub const RUN_HEADER: &str = "Bawwab-Run";
 
 /// Identifies a REST request's sender and reserves a memory permit for it, before its handler runs.
 pub async fn identify(
@@ -57,26 +54,6 @@ pub async fn identify(
     }
     request.extensions_mut().insert(memory.clone());
     Ok(counted(memory, next.run(request).await))
-}
-
-/// Identifies the owner of the key or token in the headers, if there is one.
-pub async fn presented(api: &Api, headers: &HeaderMap) -> Result<Option<Identity>, Problem> {
-    let Some(value) = headers.get(header::AUTHORIZATION).or(headers.get("x-api-key")) else {
-        return Ok(None);
-    };
-    // Someone who pasted `Bearer <token>` into a client's token field sends the word twice.
-    let text = String::from_utf8_lossy(value.as_bytes()).replacen("Bearer ", "", 1);
-    let empty =
-        |_| Code::Unauthenticated.because("The `Authorization` header holds no key or token.");
-    api.auth.identify(&SecretValue::try_from(text).map_err(empty)?).await.map(Some)
-}
-
-/// The run that an agent's request asks to join.
-pub fn named_run(headers: &HeaderMap) -> Result<Option<RunId>, Problem> {
-    let parse = |value: &[u8]| {
-        String::from_utf8_lossy(value).parse().map_err(|flaw: Flaw| flaw.at(RUN_HEADER))
-    };
-    Ok(headers.get(RUN_HEADER).map(|value| parse(value.as_bytes())).transpose()?)
 }
 
 fn check_tenant(identity: &Identity, headers: &HeaderMap) -> Result<(), Problem> {
@@ -152,15 +129,5 @@ impl FromRequestParts<Api> for MemoryPermit {
     async fn from_request_parts(parts: &mut Parts, _: &Api) -> Done<Self> {
         let unadmitted = || Code::Internal.because("This request was never admitted.");
         Ok(parts.extensions.get::<Self>().cloned().ok_or_else(unadmitted)?)
-    }
-}
-
-pub fn agent(identity: Option<Identity>) -> Result<Caller, Problem> {
-    match identity {
-        Some(Identity::Agent(caller)) => Ok(caller),
-        _ => {
-            Err(Code::Unauthenticated
-                .because("Send `Authorization: Bearer` with an agent's token."))
-        }
     }
 }

@@ -19,6 +19,7 @@ use axum::{
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_gateway::{ByteStream, Caller, GitRequest, Identity, MemoryPermit};
+use bawwab_http::credentials;
 use bawwab_model::{
     Code, GitAction, GitCall, GitService, Problem, Push, Run, SecretValue, Trace, weight,
 };
@@ -29,7 +30,7 @@ use self::{
     commands::{Commands, malformed},
     route::Route,
 };
-use crate::{Api, auth::identify};
+use crate::Api;
 
 pub fn routes() -> Router<Api> {
     Router::new().route("/git/{*path}", any(serve))
@@ -46,45 +47,45 @@ async fn serve(api: Api, request: Request) -> Response {
 async fn answer(api: Api, request: Request) -> Result<Response, Problem> {
     let (mut parts, body) = request.into_parts();
     let caller = sign_in(&api, &parts.headers).await?.in_trace(Trace::in_headers(&parts.headers));
-    let run = api.record.join_run(&caller, identify::named_run(&parts.headers)?).await?;
+    let run = api.record.join_run(&caller, credentials::named_run(&parts.headers)?).await?;
     let connector = route::split(&parts.uri).0.to_owned();
-    let visit = Visit { api, caller, run, connector };
+    let inbound = Inbound { api, caller, run, connector };
     let Route { service, repository, lists_refs } = match route::parse(&parts.method, &parts.uri) {
         Ok(route) => route,
-        Err(problem) => return Err(visit.refuse(None, problem).await),
+        Err(problem) => return Err(inbound.refuse(None, problem).await),
     };
-    let call = |action| GitCall { connector: visit.connector.clone(), repository, action };
+    let call = |action| GitCall { connector: inbound.connector.clone(), repository, action };
     let body = body.into_data_stream().map_err(io::Error::other).boxed();
     match service {
         _ if lists_refs => {
-            visit.pass(call(GitAction::ListRefs(service)), parts.headers, None).await
+            inbound.pass(call(GitAction::ListRefs(service)), parts.headers, None).await
         }
         GitService::Fetch => {
-            let answer = visit.pass(call(GitAction::Fetch), parts.headers, Some(body)).await;
+            let answer = inbound.pass(call(GitAction::Fetch), parts.headers, Some(body)).await;
             Ok(answer.unwrap_or_else(|problem| reply::to_fetch(&problem)))
         }
         GitService::Push => {
-            match read_commands(&visit.caller.memory, &mut parts.headers, body).await {
+            match read_commands(&inbound.caller.memory, &mut parts.headers, body).await {
                 Ok((commands, body)) => {
                     let call = call(GitAction::Push(commands.push.clone()));
-                    Ok(visit.push(call, &commands, parts.headers, body).await)
+                    Ok(inbound.push(call, &commands, parts.headers, body).await)
                 }
                 Err(problem) if problem.code == Code::Busy => Err(problem),
-                Err(problem) => Err(visit.refuse(Some(service), problem).await),
+                Err(problem) => Err(inbound.refuse(Some(service), problem).await),
             }
         }
     }
 }
 
 /// One git request from an identified agent to one connector.
-struct Visit {
+struct Inbound {
     api: Api,
     caller: Caller,
     run: Run,
     connector: String,
 }
 
-impl Visit {
+impl Inbound {
     async fn pass(
         &self,
         call: GitCall,
@@ -171,7 +172,7 @@ fn decompressed(headers: &mut HeaderMap, body: ByteStream) -> Result<ByteStream,
 async fn sign_in(api: &Api, headers: &HeaderMap) -> Result<Caller, Problem> {
     let identity = match basic_token(headers) {
         Some(token) => Some(api.auth.identify(&token).await?),
-        None => identify::presented(api, headers).await?,
+        None => credentials::presented(api, headers).await?,
     };
     match identity {
         Some(Identity::Agent(caller)) => Ok(caller),

@@ -7,6 +7,7 @@ use axum::{
     http::{HeaderValue, header},
     response::{IntoResponse, Response},
 };
+use bawwab_http::reply::{Json, retry_after};
 use bawwab_model::{Code, GitAction, Problem};
 use gix_packetline::{
     Channel,
@@ -15,7 +16,6 @@ use gix_packetline::{
 use serde_json::json;
 
 use super::commands::Commands;
-use crate::request::reply::{Json, retry_after};
 
 /// What one packet of side-band can carry, rounded down.
 const BAND: usize = 65_000;

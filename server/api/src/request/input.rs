@@ -6,6 +6,10 @@ use axum::{
     http::request::Parts,
 };
 use bawwab_gateway::MemoryPermit;
+use bawwab_http::{
+    body::read_body,
+    reply::{Done, Json, Refusal},
+};
 use bawwab_model::{
     Code, ExportQuery, FieldError, Flaw, NoFilter, Paging, Problem, parse_json, trim,
 };
@@ -14,10 +18,6 @@ use serde_json::Value;
 use serde_path_to_error::{Error, Segment};
 use url::form_urlencoded;
 
-use super::{
-    body::read_body,
-    reply::{Done, Json, Refusal},
-};
 use crate::Api;
 
 const MOST_ERRORS: usize = 20;

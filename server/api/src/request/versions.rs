@@ -7,11 +7,10 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use bawwab_gateway::{Identity, Precondition};
+use bawwab_http::reply::{Done, Json, Refusal};
 use bawwab_model::*;
 use bawwab_store::RowName;
 use serde::Serialize;
-
-use super::reply::{Done, Json, Refusal};
 
 /// The paths that name a row by no id.
 pub const SINGLE_ROWS: [(&str, RowName); 2] =
@@ -26,7 +25,9 @@ pub async fn read_if_match(mut request: Request, next: Next) -> Done<Response> {
     {
         let path = request.uri().path();
         let single = SINGLE_ROWS.into_iter().find(|(own, _)| *own == path).map(|(_, row)| row);
-        let row = single.or_else(|| path.rsplit('/').find_map(RowName::of_id));
+        // A secret has no version, though its name may be its connection's id.
+        let mut parts = path.rsplit('/').filter(|_| !path.starts_with("/v1/secrets/"));
+        let row = single.or_else(|| parts.find_map(RowName::of_id));
         let (Some(row), Identity::Person(person)) = (row, sender) else {
             let why = "This path names nothing that has a version. Leave `If-Match` out.";
             return Err(Code::VersionOutdated.because(why).into());

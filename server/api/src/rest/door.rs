@@ -7,12 +7,15 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use bawwab_gateway::{CallContext, Caller, is_repeatable};
+use bawwab_http::{
+    body::read_body,
+    credentials::{RUN_HEADER, named_run},
+    repeated_keys::repeats_a_key,
+    reply::Repeatable,
+};
 
 use super::prelude::*;
-use crate::{
-    auth::identify::{RUN_HEADER, named_run},
-    request::{body::read_body, input::parse, repeated_keys::repeats_a_key, reply::Repeatable},
-};
+use crate::request::input::parse;
 
 pub fn routes() -> Routes {
     Routes::default()

@@ -4,6 +4,7 @@ mod approvals;
 mod auth;
 mod config;
 pub(crate) mod door;
+pub(crate) mod idempotency;
 mod outbox;
 mod record;
 mod upstream;
@@ -48,6 +49,9 @@ pub fn routes() -> Routes {
 /// What every module of routes uses.
 mod prelude {
     pub(super) use bawwab_gateway::{Admin, Person, admin};
+    pub(super) use bawwab_http::reply::{
+        Created, Deleted, Done, Json, Reply, created, deleted, ok,
+    };
     pub(super) use bawwab_model::*;
     pub(super) use bawwab_store::Filter;
     pub(super) use utoipa_axum::routes;
@@ -57,7 +61,6 @@ mod prelude {
         Api,
         request::{
             input::{List, Path, Query},
-            reply::{Created, Deleted, Done, Json, Reply, created, deleted, ok},
             versions::{Tagged, tagged},
         },
     };

@@ -70,7 +70,7 @@ impl Approvals {
         let token = change.find::<Token>(&approval.token_id).await?;
         let arguments =
             self.store.keyring.open_json(tenant, id, &change.exact_arguments(id).await?)?;
-        let gated = match self.ask_again(tenant, &snapshot, &approval, token, arguments) {
+        let gated = match self.check_again(tenant, &snapshot, &approval, token, arguments) {
             Ok(gated) => gated,
             Err(refusal) => return self.refuse(change, approval, refusal).await,
         };
@@ -86,7 +86,7 @@ impl Approvals {
 
     /// Runs the door's checks again. An expired token does not count against the call, but a
     /// revoked one does.
-    fn ask_again(
+    fn check_again(
         &self,
         tenant: TenantId,
         snapshot: &Snapshot,
@@ -182,10 +182,10 @@ impl Approvals {
         loop {
             let stored = match &sent {
                 Ok(sent) if sent.was_withheld => {
-                    self.give_back(tenant, run, approval.id, Some(sent)).await
+                    self.release(tenant, run, approval.id, Some(sent)).await
                 }
                 Ok(sent) => self.finish(tenant, run, approval.clone(), sent).await,
-                Err(_) => self.give_back(tenant, run, approval.id, None).await,
+                Err(_) => self.release(tenant, run, approval.id, None).await,
             };
             match stored {
                 Err(problem)
@@ -230,7 +230,7 @@ impl Approvals {
 
     /// Releases a call that was claimed and never sent. It stays approved, and a timer starts it
     /// again.
-    async fn give_back(
+    async fn release(
         &self,
         tenant: TenantId,
         run: &Run,

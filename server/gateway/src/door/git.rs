@@ -118,16 +118,28 @@ impl Door {
     }
 
     /// Sends a request that was admitted, and returns the host's answer as a stream.
-    pub async fn send_git(&self, admitted: AdmittedGit, request: GitRequest) -> Result<ByteStream> {
-        let AdmittedGit { caller, run, target, recorded, record, transfer, began } = &admitted;
-        let request =
-            GitRequest { body: request.body.map(|body| transfer.while_allowed(body)), ..request };
-        let answer = self.upstream.send_git(caller, run, target, recorded, record, request).await;
-        let outcome =
-            answer.as_ref().map_or_else(|problem| Outcome::Code(problem.code), |_| Outcome::Ok);
-        let tool = recorded.call().permitted.full_name();
-        self.record.note_call(Kind::Git, caller, run, tool, outcome, *began);
-        answer.map(|bytes| transfer.while_allowed(bytes))
+    pub async fn send_git(
+        self: &Arc<Self>,
+        admitted: AdmittedGit,
+        request: GitRequest,
+    ) -> Result<ByteStream> {
+        let (this, span) = (self.clone(), admitted.caller.span(&admitted.run));
+        // In a task of its own, so that the outcome is recorded even if git hangs up.
+        let sending = async move {
+            let AdmittedGit { caller, run, target, recorded, record, transfer, began } = &admitted;
+            let request = GitRequest {
+                body: request.body.map(|body| transfer.while_allowed(body)),
+                ..request
+            };
+            let answer =
+                this.upstream.send_git(caller, run, target, recorded, record, request).await;
+            let outcome =
+                answer.as_ref().map_or_else(|problem| Outcome::Code(problem.code), |_| Outcome::Ok);
+            let tool = recorded.call().permitted.full_name();
+            this.record.note_call(Kind::Git, caller, run, tool, outcome, *began);
+            answer.map(|bytes| transfer.while_allowed(bytes))
+        };
+        self.runtime.run_to_completion(sending.instrument(span)).await
     }
 
     async fn check_git(

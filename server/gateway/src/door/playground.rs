@@ -30,10 +30,10 @@ impl Door {
     ) -> Result<Trial> {
         let agent = self.audit_trial(person, id, &asked).await?;
         if asked.version == ManifestChoice::Draft || agent.status == AgentStatus::Paused {
-            return self.rehearse(person, id, asked).await;
+            return self.dry_run(person, id, asked).await;
         }
 
-        let (caller, run) = self.stand_in(person, id, asked.project_id).await?;
+        let (caller, run) = self.open_trial_run(person, id, asked.project_id).await?;
         let TrialCall { tool, arguments, reason, .. } = asked;
         let call = ToolCall { tool, arguments, reason, repeats_a_key: false };
         let (this, agent, run_id) = (self.clone(), caller.clone(), Some(run.id));
@@ -75,12 +75,7 @@ impl Door {
     }
 
     /// Runs the checks, and sends, holds, records and counts nothing.
-    async fn rehearse(
-        &self,
-        person: &Person,
-        agent_id: AgentId,
-        asked: TrialCall,
-    ) -> Result<Trial> {
+    async fn dry_run(&self, person: &Person, agent_id: AgentId, asked: TrialCall) -> Result<Trial> {
         let TrialCall { tool, mut arguments, project_id, version, .. } = asked;
         let request = Request {
             principal: Principal { tenant: person.tenant, agent_id, project_id },
@@ -107,7 +102,7 @@ impl Door {
 
     /// Opens a run to call in. Its token is real though nobody is shown it, since an approved call
     /// runs only if it has one.
-    async fn stand_in(
+    async fn open_trial_run(
         &self,
         person: &Person,
         agent_id: AgentId,

@@ -1,12 +1,15 @@
 //! Recording a refusal.
 
 use bawwab_model::{CallRecord, Code, Problem, Rule, Run, StepType, ToolCall};
+use bawwab_policy::Redactor;
 
 use super::Door;
 use crate::{
     admission::allowance::Stored, config::snapshot::Snapshot, identity::Caller,
     record::calls::decided_by, result::Result,
 };
+
+const LONGEST_NAME: usize = 300;
 
 impl Door {
     /// Asks people for a scope on the connector that has this locked tool.
@@ -58,7 +61,10 @@ impl Door {
         snapshot: Option<&Snapshot>,
         refusal: &Problem,
     ) -> CallRecord {
-        let mut call = self.record.new_call(run, tool, caller.trace.as_ref());
+        // The name is stored in the clear, and may be any text if there is no such tool.
+        let shown =
+            format!("{:.LONGEST_NAME$}", Redactor::default().text(format!("{tool:.10000}")));
+        let mut call = self.record.new_call(run, &shown, caller.trace.as_ref());
         if let Some(snapshot) = snapshot {
             let permitted = snapshot.config.permit(run.agent_id, run.project_id, tool);
             call = decided_by(call, snapshot, permitted.ok().as_ref());

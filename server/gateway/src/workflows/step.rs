@@ -18,6 +18,7 @@ use tracing::Instrument;
 use super::Workflows;
 use crate::{
     identity::Caller,
+    record::calls::decided_by,
     record::outcome::CallOutcome,
     result::Result,
     runtime::labels::{Kind, Outcome},
@@ -197,6 +198,7 @@ impl Workflows {
         ready: &ReadyRequest,
     ) -> Result<ToolResult> {
         let call = self.record.new_call(run, HTTP_REQUEST, caller.trace.as_ref());
+        let call = decided_by(call, &*self.config.snapshot(caller.tenant).await?, None);
         let started = CallRecord { arguments: Some(ready.arguments.clone()), ..call.clone() };
         let _lease = self.store.lease(call.id);
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;

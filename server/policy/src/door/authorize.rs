@@ -74,11 +74,7 @@ impl Config {
             findings.is_builtin = own.is_some();
         }
         let no_manifest = Manifest::default();
-        let agent_rules = self.check_agent(request, &no_manifest)?;
-        // Waiting sends nothing, and is how an agent learns that its held call is stopped.
-        if !matches!(own, Some(OwnTool::ApprovalWait)) {
-            self.check_not_stopped(request.principal.agent_id, request.tool)?;
-        }
+        let agent_rules = self.admit(request, &no_manifest)?;
         match own {
             Some(tool) => agent_rules.permit_own(tool).map(|()| Authorized::Builtin(tool)),
             None => {
@@ -88,8 +84,8 @@ impl Config {
         .map_err(explain)
     }
 
-    /// Finds the rules of an agent that is active.
-    pub(super) fn check_agent<'a>(
+    /// Runs the checks `agent` and `stop`, and returns the agent's rules.
+    pub(super) fn admit<'a>(
         &'a self,
         request: Request<'_>,
         no_manifest: &'a Manifest,
@@ -101,7 +97,12 @@ impl Config {
             self.agent_rules(agent_id, version.map_or(no_manifest, |version| &version.manifest))
         });
         let paused = || Code::Unauthenticated.because("This agent is paused.");
-        Ok(agent_rules.ok_or_else(paused)?.within(agent_id, project_id))
+        let agent_rules = agent_rules.ok_or_else(paused)?;
+        // Waiting sends nothing, and is how an agent learns that its held call is stopped.
+        if !builtin::is_named(builtin::APPROVAL_WAIT, request.tool) {
+            self.check_not_stopped(agent_id, request.tool)?;
+        }
+        Ok(agent_rules.within(agent_id, project_id))
     }
 }
 

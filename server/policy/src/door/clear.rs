@@ -58,14 +58,22 @@ impl AuthorizedTool {
                 Code::InvalidArguments.because(why.to_string()).by(Rule::SqlGuard)
             })?;
         }
-        if !within_rate() {
-            return Err(Refusal::rate_limited());
-        }
-
-        let call = Call { permitted: self.0, arguments };
+        let call = self.admit_call(arguments, within_rate)?;
         Ok(match call.permitted.requirements.is_empty() {
             true => Gated::Run(Cleared { call, approved: false, git: None }),
             false => Gated::Hold(Held(call)),
         })
+    }
+
+    /// Runs the checks that follow those of the arguments, for a tool's call and for git's alike.
+    pub(super) fn admit_call(
+        self,
+        arguments: JsonObject,
+        within_rate: impl FnOnce() -> bool,
+    ) -> Result<Call, Problem> {
+        if !within_rate() {
+            return Err(Refusal::rate_limited());
+        }
+        Ok(Call { permitted: self.0, arguments })
     }
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{
     authorize::Request,
-    stages::{Call, Cleared, Permitted},
+    stages::{Cleared, Permitted},
 };
 use crate::{
     Config, ConnectorState, Refusal, Schema, branches,
@@ -26,16 +26,12 @@ impl Config {
         within_rate: impl FnOnce() -> bool,
     ) -> Result<Cleared, Problem> {
         let (name, no_manifest) = (git.tool(), Manifest::default());
-        let agent_rules = self.check_agent(Request::new(principal, &name), &no_manifest)?;
-        self.check_not_stopped(principal.agent_id, &name)?;
+        let agent_rules = self.admit(Request::new(principal, &name), &no_manifest)?;
         let listing = self.by_full_name(&name).filter(|listing| listing.is_git);
-        let permitted =
-            agent_rules.authorize(listing, None).map_err(|refusal| explain(refusal, &name))?.0;
-        permitted.check_git(git)?;
-        if !within_rate() {
-            return Err(Refusal::rate_limited());
-        }
-        let call = Call { permitted, arguments: git.arguments() };
+        let tool =
+            agent_rules.authorize(listing, None).map_err(|refusal| explain(refusal, &name))?;
+        tool.check_git(git)?;
+        let call = tool.admit_call(git.arguments(), within_rate)?;
         Ok(Cleared { call, approved: false, git: Some(git.clone()) })
     }
 }

@@ -86,11 +86,11 @@ impl Config {
 impl Listing {
     /// The `review` check: a person has adopted the tool, and its server has not changed it since.
     pub(crate) fn check_reviewed(&self) -> Result<&Arc<Reviewed>, Refusal> {
-        let held = |rule: Rule| Refusal { code: Code::ToolHeld, rule };
-        let reviewed = self.reviewed().ok_or(held(Rule::NotReviewed))?;
+        let withheld = |rule: Rule| Refusal { code: Code::ToolHeld, rule };
+        let reviewed = self.reviewed().ok_or(withheld(Rule::NotReviewed))?;
         match reviewed.tool.held {
-            Some(_) => Err(held(Rule::Drift)),
-            None if reviewed.lacks_an_argument => Err(held(Rule::MissingArgument)),
+            Some(_) => Err(withheld(Rule::Drift)),
+            None if reviewed.lacks_an_argument => Err(withheld(Rule::MissingArgument)),
             None => Ok(reviewed),
         }
     }

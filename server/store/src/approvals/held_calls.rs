@@ -15,7 +15,7 @@ use serde_json::Value;
 use crate::{
     Change, Column, Error, Filter, Part, Payload, Reader, Result, Sealed, Store,
     keys::payload::Place,
-    rows::{column::Stored, table::table},
+    mapping::{column::Stored, table::table},
 };
 
 /// In a list, a larger value is left out.
@@ -149,15 +149,8 @@ impl Change {
         self.touch(approval);
         self.access.update(tenant, approval).await?;
         if let Some(outcome) = outcome_of(approval.status) {
-            let sql = "UPDATE calls SET outcome = $2, code = $3, ended_at = $4, leased_until = NULL
-                WHERE id = $1 AND ended_at IS NULL";
-            let cells = vec![
-                approval.call_id.cell(),
-                outcome.cell(),
-                approval.code.cell(),
-                self.now.cell(),
-            ];
-            self.access.run(sql, cells).await?;
+            let detail = approval.detail(self)?;
+            self.end_unsent_call(approval.call_id, outcome, approval.code, detail).await?;
         }
         self.requeue(approval).await
     }

@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::{Change, Column, Filter, Reader, Result, StoredApproval, rows::table::table};
+use crate::{Change, Column, Filter, Reader, Result, StoredApproval, mapping::table::table};
 
 /// The pending calls of one risk that the same roles may decide, and the same people have decided.
 pub struct QueueGroup {

@@ -7,7 +7,8 @@ use bawwab_model::TenantId;
 use sqlx::any::AnyRow;
 
 use crate::{
-    Column, Result, Store, auth::token_cache::TokenCache, config::subscription::Subscriptions,
+    Column, Result, Store,
+    audit::{subscription::Subscriptions, token_cache::TokenCache},
 };
 
 /// What an audit entry says was done, and to what.

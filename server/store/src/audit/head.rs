@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     Column, Error, Keyring, Result, Store, database::Access, keys::secret_key::SecretKey,
-    rows::column::Cell,
+    mapping::column::Cell,
 };
 
 const COLUMNS: &str = "audit_sequence, audit_hash, audit_seal";

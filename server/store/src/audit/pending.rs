@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use bawwab_model::{Actor, AuditEntry, AuditId, TenantId};
 
-use crate::{Change, Column, Result, Sealed, Store, rows::table::table};
+use crate::{Change, Column, Result, Sealed, Store, mapping::table::table};
 
 struct PendingEntry {
     id: AuditId,
@@ -37,8 +37,14 @@ impl Change {
             pending.insert(Column::read(&row, "id")?, Column::read(&row, "entry")?);
         }
         for (id, sealed) in pending {
-            let entry = self.keyring.open_json(tenant, id, &sealed)?;
-            self.append(entry).await?;
+            match self.keyring.open_json(tenant, id, &sealed) {
+                Ok(entry) => self.append(entry).await?,
+                // To fail would refuse every change of the tenant's, stops included.
+                Err(error) => {
+                    tracing::error!(%tenant, %error, "a pending audit entry was altered");
+                    self.audit("audit.lose_entry", &id, None, None).await?;
+                }
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use bawwab_model::TenantId;
 
 use super::head::Head;
-use crate::{Filter, Result, Store, Table, progress::Progress, rows::table::table};
+use crate::{Filter, Result, Store, Table, mapping::table::table, progress::Progress};
 
 /// An entry exactly as it is stored, which is what its hash covers.
 struct Link {

@@ -5,7 +5,7 @@ use bawwab_model::{SecretValue, TenantId};
 use secrecy::ExposeSecret;
 use sha2::{Digest, Sha256};
 
-use crate::{Result, keys::random::random, rows::column::stored};
+use crate::{Result, keys::random::random, mapping::column::stored};
 
 /// The SHA-256 of a token, which is stored in its place.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

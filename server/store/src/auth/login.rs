@@ -10,7 +10,7 @@ use tokio::{sync::Semaphore, task::spawn_blocking};
 use crate::{
     BearerKind, Change, Column, Durability, Error, Filter, Result, State, Store, TokenHash,
     keys::random::random,
-    rows::{column::stored, table::table},
+    mapping::{column::stored, table::table},
 };
 
 const ATTEMPT_WINDOW: TimeDelta = TimeDelta::minutes(15);

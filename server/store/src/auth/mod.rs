@@ -4,4 +4,3 @@ pub(crate) mod bearer;
 pub(crate) mod login;
 pub(crate) mod setup;
 pub(crate) mod sign_on;
-pub(crate) mod token_cache;

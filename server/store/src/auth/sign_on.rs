@@ -2,7 +2,7 @@
 
 use bawwab_model::{SignOn, TenantId, UserId};
 
-use crate::{State, rows::table::table};
+use crate::{State, mapping::table::table};
 
 table! {
     SignOn, "sign_ons", "sign_on",

@@ -18,8 +18,8 @@ use crate::{
         schema::{Field, MIGRATIONS, Shape},
     },
     keys::key_lock::key_ids,
+    mapping::column::Cell,
     progress::Progress,
-    rows::column::Cell,
 };
 
 const CELLS_AT_ONCE: usize = 400;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     BearerKind, Change, Clock, Column, Filter, Part, Reader, RestoreMode, Result, State, Store,
-    TokenHash, database::Access, rows::table::table,
+    TokenHash, database::Access, mapping::table::table,
 };
 
 /// The mark on a tenant whose data was restored from a backup.

@@ -1,5 +1,4 @@
 //! Tenants, and the journal by which an instance learns of a change to one.
 
 pub(crate) mod journal;
-pub(crate) mod subscription;
 pub(crate) mod tenant;

@@ -8,7 +8,7 @@ use sqlx::{Any, AnyConnection, Connection, pool::PoolConnection};
 use tokio::time::timeout;
 
 use super::{Database, bind, has_code};
-use crate::{Durability, Result, Table, rows::column::Cell};
+use crate::{Durability, Result, Table, mapping::column::Cell};
 
 /// Each number of rows is a prepared statement of its own, and a connection keeps a hundred.
 const ROWS_AT_ONCE: usize = 32;

@@ -18,7 +18,7 @@ use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
 
 use crate::{
     Durability, Result, Table,
-    rows::{
+    mapping::{
         column::{Cell, Column},
         table::row_of,
     },

@@ -10,7 +10,7 @@ use sqlx::{
 };
 
 use super::{Access, Database};
-use crate::{Column, Result, rows::column::Cell};
+use crate::{Column, Result, mapping::column::Cell};
 
 pub(crate) static MIGRATIONS: LazyLock<Migrator> = LazyLock::new(|| {
     let files = include!(concat!(env!("OUT_DIR"), "/migrations.rs"));

@@ -13,7 +13,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::secret_key::SecretKey;
-use crate::{Error, Result, rows::column::stored};
+use crate::{Error, Result, mapping::column::stored};
 
 /// Starts a value that has only its inner layer, as the oldest stored values do.
 pub(crate) const BARE: &str = "v1.";

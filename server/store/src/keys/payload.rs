@@ -11,7 +11,7 @@ use bawwab_model::TenantId;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{random::random, secret_key::Cipher};
-use crate::{Column, Error, Keyring, Result, Sealed, Store, rows::column::stored};
+use crate::{Column, Error, Keyring, Result, Sealed, Store, mapping::column::stored};
 
 const RECORD_SECRET: &str = "record secret";
 /// The bytes that encrypting adds: a nonce and a tag.

@@ -8,7 +8,7 @@ use futures::TryStreamExt;
 use super::keyring::{BARE, WRAPPED};
 use crate::{
     Change, Column, Durability, Keyring, Result, Store, Table, database::schema::Shape,
-    progress::Progress, rows::column::Cell,
+    mapping::column::Cell, progress::Progress,
 };
 
 const BATCH: usize = 50;

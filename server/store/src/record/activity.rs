@@ -7,7 +7,7 @@ use bawwab_model::{HourOfCalls, Step, TenantId};
 use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{call_row::CallRow, step_row::StepRow};
-use crate::{Column, Durability, Filter, Reader, Result, Store, Table, rows::table::table};
+use crate::{Column, Durability, Filter, Reader, Result, Store, Table, mapping::table::table};
 
 /// How long after its time a step may yet be committed. It is thrice as long as a write waits.
 const SETTLING: TimeDelta = TimeDelta::seconds(30);

@@ -7,14 +7,14 @@ use bawwab_model::{
 use chrono::{DateTime, Utc};
 
 use super::content::{Content, shorten_text};
-use crate::{Keyring, LEASE, Payload, Reader, Result, keys::payload::Place, rows::table::table};
+use crate::{Keyring, LEASE, Payload, Reader, Result, keys::payload::Place, mapping::table::table};
 
 /// Selects the calls for which [`CallRow::result_step`] gives a step.
 pub(super) const HAS_RESULT_STEP: &str = "(step_kind = 'tool.called' AND outcome <> 'unpaired'
     OR step_kind IN ('git.fetch', 'git.push') AND code IS NOT NULL)";
 
 const REQUEST: &str = "request";
-const RESPONSE: &str = "response";
+pub(super) const RESPONSE: &str = "response";
 const CUT_OFF: &str = "Bawwab stopped, or lost its database, while this call was running. It may have run, and nothing will retry it. Check what happened before you repeat it.";
 
 pub(super) struct CallRow {

@@ -1,18 +1,24 @@
 //! Writing and reading a call's record, and the proof that a call is on it.
 
 use bawwab_model::{
-    CallId, CallRecord, GitCall, Principal, Run, RunId, Step, StepId, StepType, TenantId,
+    CallId, CallRecord, Code, GitCall, Principal, RecordedOutcome, Run, RunId, Step, StepId,
+    StepType, TenantId,
 };
 use bawwab_policy::{Call, Cleared};
 use serde_json::json;
 
-use super::{call_row::CallRow, leases::CallLease};
-use crate::{Change, Column, Durability, Reader, Result, Store};
+use super::{
+    call_row::{CallRow, RESPONSE},
+    content::Content,
+    leases::CallLease,
+};
+use crate::{Change, Column, Durability, Reader, Result, Store, keys::payload::Place};
 
-/// Ends the insertion of a call, so that the same statement can also store how a call ended.
+/// Ends the insertion of a call, so that the same statement can also store how a call ended. A
+/// late result keeps the time at which its call became unknown, so that it is not tallied twice.
 pub(super) const OR_END_CALL: &str = "ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome,
-    code = excluded.code, ended_at = excluded.ended_at, duration_ms = excluded.duration_ms,
-    leased_until = excluded.leased_until, response = excluded.response";
+    code = excluded.code, ended_at = COALESCE(calls.ended_at, excluded.ended_at),
+    duration_ms = excluded.duration_ms, leased_until = excluded.leased_until, response = excluded.response";
 
 /// An approved call is checked again before it is sent, and those checks are what let it run.
 const OR_SEND_HELD_CALL: &str = "ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome,
@@ -122,6 +128,22 @@ impl Change {
         let row = CallRow::seal(&self.keyring, tenant, call, kind)?;
         self.access.touch_run(tenant, run, now).await?;
         self.access.insert(tenant, &row, None, OR_END_CALL).await.map(drop)
+    }
+
+    /// Ends the record of a held call, unless the system's answer has ended it already.
+    pub(crate) async fn end_unsent_call(
+        &mut self,
+        id: CallId,
+        outcome: RecordedOutcome,
+        code: Option<Code>,
+        detail: Option<String>,
+    ) -> Result<()> {
+        let response = Content { detail, ..Content::default() }.shortened();
+        let response = response.seal(&self.keyring, Place(self.tenant, id, RESPONSE))?;
+        let sql = "UPDATE calls SET outcome = $2, code = $3, ended_at = $4, response = $5,
+            leased_until = NULL WHERE id = $1 AND ended_at IS NULL";
+        let cells = vec![id.cell(), outcome.cell(), code.cell(), self.now.cell(), response.cell()];
+        self.access.run(sql, cells).await.map(drop)
     }
 
     /// Ends one try at an approved call that was kept back, and makes the call held again. The

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use bawwab_model::CallRecord;
-use bawwab_policy::{kept_length, shorten};
+use bawwab_policy::CallPart;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -28,9 +28,8 @@ pub(super) struct Content {
 impl Content {
     /// Cuts what is too long for the record.
     pub fn shortened(mut self) -> Self {
-        for value in self.arguments.iter_mut().chain(&mut self.result) {
-            self.truncated |= shorten(value);
-        }
+        self.truncated |= self.arguments.as_mut().is_some_and(|it| CallPart::Arguments.shorten(it));
+        self.truncated |= self.result.as_mut().is_some_and(|it| CallPart::Result.shorten(it));
         self.truncated |= self.detail.as_mut().is_some_and(shorten_text);
         self
     }
@@ -58,7 +57,8 @@ pub(super) fn shorten_text(text: &mut String) -> bool {
 
 /// Returns about how many of the agent's or the system's own bytes the record would keep of a call.
 pub fn kept_size(call: &CallRecord) -> usize {
-    let values = call.arguments.iter().chain(&call.result).map(kept_length);
+    let arguments = call.arguments.iter().map(|it| CallPart::Arguments.kept_length(it));
+    let values = arguments.chain(call.result.iter().map(|it| CallPart::Result.kept_length(it)));
     let texts = call.detail.iter().chain([&call.tool]).map(|text| text.len().min(LONGEST_TEXT));
     values.chain(texts).sum()
 }

@@ -5,7 +5,7 @@ use bawwab_model::TenantId;
 use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::Value;
 
-use crate::{Column, Durability, Result, Sealed, Store, rows::table::table};
+use crate::{Column, Durability, Result, Sealed, Store, mapping::table::table};
 
 const LIFE: TimeDelta = TimeDelta::minutes(1);
 const LIVE: &str = "tenant_id = $1 AND id = $2 AND expires_at > $3";
@@ -47,6 +47,15 @@ impl Store {
             write.value(sql, vec![tenant.cell(), id.cell(), self.now().cell()]).await?;
         write.commit().await?;
         sealed.map(|sealed| self.keyring.open_json(tenant, &id, &sealed)).transpose()
+    }
+
+    /// Deletes the results whose minute is over. It looks first, since there are seldom any.
+    pub async fn forget_form_results(&self) -> Result<()> {
+        let (over, now) = ("FROM form_results WHERE expires_at <= $1", vec![self.now().cell()]);
+        if !self.database.read().fetch(format!("SELECT 1 {over}"), now.clone()).await?.is_empty() {
+            self.database.write_one(&format!("DELETE {over}"), now).await?;
+        }
+        Ok(())
     }
 
     /// Lets a form's result be shown again. A browser drops the page of a double click's first half.

@@ -15,7 +15,7 @@ use crate::{
     Change, Column, Durability, Error, Result, Sealed, Store,
     database::Access,
     keys::random::random,
-    rows::{column::Cell, table::table},
+    mapping::{column::Cell, table::table},
 };
 
 const LIFE: TimeDelta = TimeDelta::hours(24);

@@ -18,11 +18,13 @@ use super::{call_row::CallRow, calls::OR_END_CALL, steps::OR_TOUCH_RUN};
 use crate::{
     Error, Result,
     database::{BatchWriter, Database},
-    rows::{column::Cell, table::row_of},
+    mapping::{column::Cell, table::row_of},
 };
 
 const QUEUE: usize = 1024;
 const BATCH: usize = 256;
+/// How often the writer lets others run before a commit, while that brings it more rows.
+const GATHERINGS: usize = 3;
 /// After a pause this long, the writer gives its connections back.
 const LULL: Duration = Duration::from_millis(100);
 
@@ -90,9 +92,14 @@ async fn write_all(database: Database, mut queue: mpsc::Receiver<Entry>) {
 /// Lets the calls that are ready to run add their rows first. On an idle instance it waits for
 /// nothing.
 async fn gather(queue: &mut mpsc::Receiver<Entry>, batch: &mut Vec<Entry>) {
-    yield_now().await;
-    let room = BATCH - batch.len();
-    batch.extend(iter::from_fn(|| queue.try_recv().ok()).take(room));
+    for _ in 0..GATHERINGS {
+        let before = batch.len();
+        yield_now().await;
+        batch.extend(iter::from_fn(|| queue.try_recv().ok()).take(BATCH - before));
+        if batch.len() == before {
+            break;
+        }
+    }
 }
 
 struct Writer<'a> {

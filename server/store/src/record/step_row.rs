@@ -6,7 +6,7 @@ use bawwab_model::{
 use chrono::{DateTime, Utc};
 
 use super::content::Content;
-use crate::{Keyring, Payload, Reader, Result, keys::payload::Place, rows::table::table};
+use crate::{Keyring, Payload, Reader, Result, keys::payload::Place, mapping::table::table};
 
 const CONTENT: &str = "content";
 

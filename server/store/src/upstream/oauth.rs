@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::{
     Credential, Part, Result, Sealed, State, Store,
     keys::random::random,
-    rows::{column::stored, table::table},
+    mapping::{column::stored, table::table},
 };
 
 /// Who Bawwab is to one provider, and for which server.

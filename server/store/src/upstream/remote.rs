@@ -2,7 +2,7 @@
 
 use bawwab_model::ConnectorId;
 
-use crate::{Part, State, rows::table::table};
+use crate::{Part, State, mapping::table::table};
 
 /// A note that an agent was given the id of a remote task or context, and so may name it.
 pub struct RemoteClaim {

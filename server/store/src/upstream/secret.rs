@@ -15,7 +15,7 @@ use serde_json::json;
 
 use crate::{
     Change, Error, Filter, Keyring, Part, Reader, Result, Sealed, State, Store, Table,
-    keys::random::random, rows::table::table,
+    keys::random::random, mapping::table::table,
 };
 
 /// A named secret, with its sealed value and the origins that it may be sent to.

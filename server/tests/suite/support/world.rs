@@ -139,7 +139,11 @@ pub async fn instance(
     let gateway = Gateway::new(store, Egress::new(egress).unwrap(), options);
     gateway.upstream.start_listening();
     let token = SecretValue(METRICS_TOKEN.into());
-    let app = bawwab_api::monitored(bawwab::router(gateway.clone()), gateway.clone(), Some(&token));
+    let app = bawwab_http::monitor::monitored(
+        bawwab::router(gateway.clone()),
+        gateway.clone(),
+        Some(&token),
+    );
     tokio::spawn(axum::serve(listener, app).into_future());
     (url, gateway)
 }

@@ -2,7 +2,7 @@
 
 use axum::Extension;
 
-use crate::{request::idempotency::ShownOnce, rest::prelude::*};
+use crate::rest::{idempotency::ShownOnce, prelude::*};
 
 pub fn routes() -> Routes {
     Routes::default()

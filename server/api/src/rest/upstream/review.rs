@@ -2,8 +2,9 @@
 //! they know only that kind, and under `/v1/integrations`, where they know all.
 
 use axum::{Extension, extract::FromRequestParts, http::request::Parts};
+use bawwab_http::reply::Refusal;
 
-use crate::{request::reply::Refusal, rest::prelude::*};
+use crate::rest::prelude::*;
 
 pub fn routes() -> Routes {
     Routes::default()

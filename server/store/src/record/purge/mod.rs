@@ -8,7 +8,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use crate::{Column, Durability, Result, Store, rows::column::Cell};
+use crate::{Column, Durability, Result, Store, mapping::column::Cell};
 
 const INTERVAL: TimeDelta = TimeDelta::hours(1);
 /// Each batch renews it. If its process dies, another takes the purge over after this.

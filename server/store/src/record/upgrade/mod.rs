@@ -17,8 +17,8 @@ use crate::{
     approvals::held_calls::outcome_of,
     database::{has_code, start::LOCK_NOT_AVAILABLE},
     keys::payload::Place,
+    mapping::table::table,
     progress::Progress,
-    rows::table::table,
 };
 
 const STEPS_AT_ONCE: u32 = 200;

@@ -4,7 +4,7 @@ use axum::http::{HeaderMap, StatusCode};
 use bawwab_model::rpc::{ErrorCode, Message, Outcome, Request, RpcError};
 use serde_json::{Value, json};
 
-use super::{fields::Fields, mirror};
+use crate::{fields::Fields, mirror};
 
 const HEADER: &str = "MCP-Protocol-Version";
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";

@@ -11,19 +11,19 @@ use futures::{
 };
 use serde_json::{Value, json};
 
-use super::{Messages, Visit, fields::Fields, revision::Revision, task, tools};
+use crate::{Inbound, Messages, fields::Fields, revision::Revision, task, tools};
 
 const LIST_CHANGED: &str = "notifications/tools/list_changed";
 
 /// Opens the `GET` stream of the revisions before 2026-07-28.
-pub async fn notices(visit: &Visit) -> Result<Messages, Problem> {
+pub async fn notices(inbound: &Inbound) -> Result<Messages, Problem> {
     let notice = |()| Message::notification(LIST_CHANGED, json!({}));
-    Ok(changes(visit).await?.map(notice).boxed())
+    Ok(changes(inbound).await?.map(notice).boxed())
 }
 
 /// Serves `subscriptions/listen`. Its response comes last, and says that the stream ended on
 /// purpose.
-pub async fn subscribe(visit: &Visit, request: &Request) -> Result<Messages, RpcError> {
+pub async fn subscribe(inbound: &Inbound, request: &Request) -> Result<Messages, RpcError> {
     let Some(Value::Object(asked)) = request.params.get("notifications") else {
         return Err(ErrorCode::InvalidParams.because("`notifications` must be an object."));
     };
@@ -39,14 +39,14 @@ pub async fn subscribe(visit: &Visit, request: &Request) -> Result<Messages, Rpc
         tagged.clone().with("notifications", granted),
     );
     let last = Revision::July2026.response(request.id.clone(), Ok(tagged.clone()));
-    let notices = changes(visit).await?.filter_map(move |()| {
+    let notices = changes(inbound).await?.filter_map(move |()| {
         ready(wants_tools.then(|| Message::notification(LIST_CHANGED, tagged.clone())))
     });
     Ok(stream::iter([first]).chain(notices).chain(stream::iter([last])).boxed())
 }
 
-async fn changes(visit: &Visit) -> Result<BoxStream<'static, ()>, Problem> {
-    let connector = visit.connector.clone();
+async fn changes(inbound: &Inbound) -> Result<BoxStream<'static, ()>, Problem> {
+    let connector = inbound.connector.clone();
     let view = move |offered| tools::served(offered, connector.as_ref());
-    visit.api.door.watch_tools(&visit.caller, view).await
+    inbound.gateway.door.watch_tools(&inbound.caller, view).await
 }

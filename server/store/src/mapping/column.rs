@@ -77,7 +77,7 @@ fn unreadable(name: &str, source: BoxDynError) -> sqlx::Error {
 
 macro_rules! stored {
     ($raw:ty, $to_raw:expr, $from_raw:expr; $($name:ty),* $(,)?) => {$(
-        impl $crate::rows::column::Stored for $name {
+        impl $crate::mapping::column::Stored for $name {
             type Raw = $raw;
 
             fn to_raw(&self) -> $raw {

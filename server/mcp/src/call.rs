@@ -11,8 +11,8 @@ use futures::{FutureExt, StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use super::{
-    Messages, Visit,
+use crate::{
+    Inbound, Messages,
     cancel::Registration,
     fields::Fields,
     mirror,
@@ -25,13 +25,13 @@ use super::{
 const PROGRESS_BACKLOG: usize = 64;
 
 /// Makes the call, and streams any progress that the agent asked for before the response.
-pub fn with_progress(visit: Arc<Visit>, revision: Revision, request: Request) -> Messages {
+pub fn with_progress(inbound: Arc<Inbound>, revision: Revision, request: Request) -> Messages {
     let token = request.meta("progressToken").filter(|it| it.is_string() || it.is_number());
     let token = token.cloned();
     let (sender, reports) = token.as_ref().map(|_| mpsc::channel(PROGRESS_BACKLOG)).unzip();
     let response = async move {
         let id = request.id.clone();
-        revision.response(id, call(visit, revision, request, sender).await)
+        revision.response(id, call(inbound, revision, request, sender).await)
     };
     let Some(reports) = reports else { return stream::once(response).boxed() };
     let messages = stream::unfold(Some((token, reports, response.boxed())), |state| async move {
@@ -53,71 +53,71 @@ fn progress(token: Option<Value>, Progress { progress, total, message }: Progres
 }
 
 async fn call(
-    visit: Arc<Visit>,
+    inbound: Arc<Inbound>,
     revision: Revision,
     mut request: Request,
     progress: Option<mpsc::Sender<Progress>>,
 ) -> Outcome {
-    let ticket = Arc::new(Registration::new(&visit, revision, &request.id));
-    let cancelled = ticket.cancelled.clone();
+    let registration = Arc::new(Registration::new(&inbound, revision, &request.id));
+    let cancelled = registration.cancelled.clone();
     // Only from 2026-07-28 does a closed connection mean that the agent has changed its mind.
     let _on_close = (!revision.has_handshake()).then(|| cancelled.clone().drop_guard());
 
-    let call = read_call(&visit, &mut request).await?;
-    let as_task = check_against_tool(&visit, revision, &request, &call).await?;
-    let trace = trace(&visit, &request);
+    let call = read_call(&inbound, &mut request).await?;
+    let as_task = check_against_tool(&inbound, revision, &request, &call).await?;
+    let trace = trace(&inbound, &request);
     let context =
         CallContext { progress, cancelled: cancelled.clone(), trace, ..CallContext::default() };
-    let outcome = match enter(&visit, call, context, ticket.clone()).await {
+    let outcome = match enter(&inbound, call, context, registration.clone()).await {
         Ok(CallOutcome::Held(id)) if as_task => {
-            return task::created(&visit, revision, TaskId::of(id)).await;
+            return task::created(&inbound, revision, TaskId::of(id)).await;
         }
         // A client of 2025-11-25 that asked for a task can read only a task or an error.
         Ok(CallOutcome::Replayed(id)) if as_task && revision.has_handshake() => {
-            return task::created(&visit, revision, TaskId::replay_of(id)).await;
+            return task::created(&inbound, revision, TaskId::replay_of(id)).await;
         }
         Err(refusal) if as_task && revision.has_handshake() => return Err(refusal.into()),
         outcome => outcome,
     };
 
-    let Visit { api, caller, .. } = &*visit;
+    let Inbound { gateway, caller, .. } = &*inbound;
     let outcome = match outcome {
         // Cancelling ends the wait, and leaves the call held.
         Ok(CallOutcome::Held(id)) => {
-            let waiting = Box::pin(api.approvals.collect(caller, id, None));
+            let waiting = Box::pin(gateway.approvals.collect(caller, id, None));
             match cancelled.run_until_cancelled(waiting).await {
                 Some(outcome) => outcome,
-                None => api.approvals.collect(caller, id, Some(HoldSeconds::NONE)).await,
+                None => gateway.approvals.collect(caller, id, Some(HoldSeconds::NONE)).await,
             }
         }
-        outcome => api.door.answer(caller, outcome, None).await,
+        outcome => gateway.door.answer(caller, outcome, None).await,
     };
     Ok(tools::result(outcome, revision))
 }
 
-async fn read_call(visit: &Visit, request: &mut Request) -> Result<ToolCall, RpcError> {
+async fn read_call(inbound: &Inbound, request: &mut Request) -> Result<ToolCall, RpcError> {
     let arguments = match request.params.remove("arguments") {
         Some(Value::Object(arguments)) => arguments,
         None | Some(Value::Null) => JsonObject::new(),
         Some(_) => return Err(ErrorCode::InvalidParams.because("`arguments` must be an object.")),
     };
-    let tool = tools::name_at_the_door(visit, request.text("name")?).await?;
-    Ok(ToolCall { tool, arguments, reason: None, repeats_a_key: visit.repeats_a_key })
+    let tool = tools::name_at_the_door(inbound, request.text("name")?).await?;
+    Ok(ToolCall { tool, arguments, reason: None, repeats_a_key: inbound.repeats_a_key })
 }
 
 /// Finds the call's trace. `_meta` comes first, since it is about this call, and a header may be
 /// about a whole batch.
-fn trace(visit: &Visit, request: &Request) -> Option<Trace> {
+fn trace(inbound: &Inbound, request: &Request) -> Option<Trace> {
     let text = |key: &str| request.meta(key).and_then(Value::as_str);
     text(Trace::PARENT)
         .and_then(|parent| Trace::parse(parent, text(Trace::STATE).unwrap_or_default()))
-        .or_else(|| Trace::in_headers(&visit.headers))
+        .or_else(|| Trace::in_headers(&inbound.headers))
 }
 
 /// Validates what the revision ties to the tool's definition, and returns whether a task is wanted.
 /// A tool that the agent is not offered is left to the door, which records the refusal.
 async fn check_against_tool(
-    visit: &Visit,
+    inbound: &Inbound,
     revision: Revision,
     request: &Request,
     call: &ToolCall,
@@ -126,12 +126,12 @@ async fn check_against_tool(
     if revision.has_handshake() && !wants_task {
         return Ok(false);
     }
-    let Some(tool) = visit.api.door.tool(&visit.caller, &call.tool).await? else {
+    let Some(tool) = inbound.gateway.door.tool(&inbound.caller, &call.tool).await? else {
         return Ok(wants_task && revision.has_handshake());
     };
     if !revision.has_handshake() {
         let schema = &tool.definition.input_schema;
-        mirror::check_arguments(&visit.headers, schema, Some(&call.arguments))?;
+        mirror::check_arguments(&inbound.headers, schema, Some(&call.arguments))?;
     } else if !tool.requires_approval {
         let why = "This tool waits for nobody, so it is not a task. Call it without `task`.";
         return Err(ErrorCode::MethodNotFound.because(why));
@@ -139,15 +139,15 @@ async fn check_against_tool(
     Ok(wants_task)
 }
 
-/// Joins the run and hands the call to the door. The ticket lasts as long as the call, so that the
+/// Joins the run and hands the call to the door. The registration lasts as long as the call, so that the
 /// call can be cancelled after its connection is gone.
 async fn enter(
-    visit: &Visit,
+    inbound: &Inbound,
     call: ToolCall,
     context: CallContext,
-    ticket: Arc<Registration>,
+    registration: Arc<Registration>,
 ) -> Result<CallOutcome, Problem> {
-    let run = visit.api.record.join_run(&visit.caller, visit.run).await?;
-    let caller = visit.caller.clone().in_trace(context.trace.clone());
-    visit.api.door.call(caller, run, call, context, Some(ticket)).await
+    let run = inbound.gateway.record.join_run(&inbound.caller, inbound.run).await?;
+    let caller = inbound.caller.clone().in_trace(context.trace.clone());
+    inbound.gateway.door.call(caller, run, call, context, Some(registration)).await
 }

@@ -27,7 +27,7 @@ use prometheus_client::{
 };
 use tracing::{Level, field};
 
-use crate::request::reply::Done;
+use crate::reply::Done;
 
 struct Monitor {
     gateway: Gateway,

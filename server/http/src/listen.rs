@@ -15,6 +15,7 @@ use tokio::{
     io::{self, AsyncWriteExt},
     net::{TcpListener, TcpStream},
     sync::Semaphore,
+    task::JoinHandle,
     time::timeout,
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -27,8 +28,13 @@ const PATIENCE: Duration = Duration::from_secs(75);
 const PATIENCE_IN_A_CROWD: Duration = Duration::from_secs(5);
 const LINGERING: Duration = Duration::from_secs(2);
 
-/// Serves `app` until `closing` is cancelled and each open request has been answered.
-pub async fn serve(mut listener: TcpListener, app: Router, closing: CancellationToken) {
+/// Starts serving `app`. The task ends once `closing` is cancelled and each open request has been
+/// answered.
+pub fn start(listener: TcpListener, app: Router, closing: CancellationToken) -> JoinHandle<()> {
+    tokio::spawn(serve(listener, app, closing))
+}
+
+async fn serve(mut listener: TcpListener, app: Router, closing: CancellationToken) {
     let most = most_connections();
     let (permits, open) = (Arc::new(Semaphore::new(most)), TaskTracker::new());
     // Makes the routes once, and not for each request.

@@ -8,16 +8,17 @@ use axum::{
     response::{AppendHeaders, IntoResponse, Response},
 };
 use bawwab_gateway::{Identity, MemoryPermit};
+use bawwab_http::{
+    body::read_body,
+    credentials::RUN_HEADER,
+    reply::{Done, Repeatable},
+};
 use bawwab_model::{ApprovalId, Code, FieldError, HoldSeconds, JsonObject, Problem, TenantId};
 use bawwab_store::Claim;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{
-    body::read_body,
-    reply::{Done, Repeatable},
-};
-use crate::{Api, auth::identify::RUN_HEADER, rest::door};
+use crate::{Api, rest::door};
 
 pub const HEADER: &str = "Idempotency-Key";
 pub const LONGEST_KEY: usize = 255;

@@ -18,7 +18,7 @@ mod tools;
 use std::sync::Arc;
 
 use axum::{
-    Extension, Router,
+    Router,
     extract::Request,
     http::{HeaderMap, Method, StatusCode, header},
     response::{
@@ -27,7 +27,13 @@ use axum::{
     },
     routing::any,
 };
-use bawwab_gateway::Caller;
+use bawwab_gateway::{Caller, Gateway};
+use bawwab_http::{
+    body::{counted, read_body},
+    credentials::{agent, named_run, presented},
+    repeated_keys::repeats_a_key,
+    reply::{Done, Json, Refusal, never_cached},
+};
 use bawwab_model::{
     Code, Problem, RunId, Slug, parse_json,
     rpc::{self, ErrorCode, Message, RpcError},
@@ -38,15 +44,6 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use self::{cancel::UnderWay, revision::Revision};
-use crate::{
-    Api,
-    auth::identify::{agent, named_run, presented},
-    request::{
-        body::{counted, read_body},
-        repeated_keys::repeats_a_key,
-        reply::{Done, Json, Refusal},
-    },
-};
 
 /// The session id is only a label, which is never stored or validated. It keeps apart the request
 /// ids of clients that share a token, and some clients listen for notices only if they were given
@@ -57,16 +54,17 @@ const LARGEST_BATCH: usize = 100;
 /// What is said in answer to one request: any notifications, and then its response.
 type Messages = BoxStream<'static, Message>;
 
-pub fn routes(api: &Api) -> Router<Api> {
-    ["/mcp", "/mcp/", "/mcp/{slug}", "/mcp/{slug}/"]
-        .into_iter()
-        .fold(Router::new(), |router, path| router.route(path, any(serve)))
-        .route_layer(Extension(UnderWay::start(api)))
+/// Builds the routes under `/mcp`.
+pub fn router(gateway: Gateway) -> Router {
+    let under_way = UnderWay::start(&gateway);
+    let serve = any(move |request| serve(gateway, under_way, request));
+    let paths = ["/mcp", "/mcp/", "/mcp/{slug}", "/mcp/{slug}/"].into_iter();
+    never_cached(paths.fold(Router::new(), |router, path| router.route(path, serve.clone())))
 }
 
 /// One HTTP request from an agent.
-struct Visit {
-    api: Api,
+struct Inbound {
+    gateway: Gateway,
     caller: Caller,
     run: Option<RunId>,
     /// Set on `/mcp/<slug>`.
@@ -76,27 +74,28 @@ struct Visit {
     under_way: Arc<UnderWay>,
 }
 
-async fn serve(
-    api: Api,
-    Extension(under_way): Extension<Arc<UnderWay>>,
-    request: Request,
-) -> Done<Response> {
+async fn serve(gateway: Gateway, under_way: Arc<UnderWay>, request: Request) -> Done<Response> {
     let (parts, body) = request.into_parts();
-    origin::check(&parts, &api.options.public_url)?;
-    let caller = agent(presented(&api, &parts.headers).await?)?;
+    origin::check(&parts, &gateway.options.public_url)?;
+    let caller = agent(presented(&gateway, &parts.headers).await?)?;
     let (run, connector) = (named_run(&parts.headers)?, named_connector(parts.uri.path())?);
     let memory = caller.memory.clone();
     let body = read_body(&memory, &parts, body).await?;
     let (headers, repeats_a_key) = (parts.headers, repeats_a_key(&caller, &body));
-    let visit = Arc::new(Visit { api, caller, run, connector, headers, repeats_a_key, under_way });
+    let inbound =
+        Arc::new(Inbound { gateway, caller, run, connector, headers, repeats_a_key, under_way });
 
     let answered = match parts.method {
-        Method::POST => post(visit, &body).await,
-        Method::GET if wants_events(&visit.headers) => match Revision::in_header(&visit.headers) {
-            Ok(revision) if revision.has_handshake() => Ok(events(listen::notices(&visit).await?)),
-            Ok(_) => Ok(not_allowed()),
-            Err(error) => Err(error),
-        },
+        Method::POST => post(inbound, &body).await,
+        Method::GET if wants_events(&inbound.headers) => {
+            match Revision::in_header(&inbound.headers) {
+                Ok(revision) if revision.has_handshake() => {
+                    Ok(events(listen::notices(&inbound).await?))
+                }
+                Ok(_) => Ok(not_allowed()),
+                Err(error) => Err(error),
+            }
+        }
         _ => Ok(not_allowed()),
     };
     Ok(counted(memory, answered.unwrap_or_else(|error| bad_request(Value::Null, error))))
@@ -113,19 +112,19 @@ fn wants_events(headers: &HeaderMap) -> bool {
     accepted.any(|value| value.to_str().is_ok_and(|kinds| kinds.contains("text/event-stream")))
 }
 
-async fn post(visit: Arc<Visit>, body: &[u8]) -> Result<Response, RpcError> {
+async fn post(inbound: Arc<Inbound>, body: &[u8]) -> Result<Response, RpcError> {
     let not_json = |why: String| ErrorCode::Parse.because(format!("The body is not JSON: {why}."));
     let text = str::from_utf8(body)
         .map_err(|error| not_json(format!("it is not UTF-8 at byte {}", error.valid_up_to())))?;
     let sent = parse_json(trim(text)).map_err(not_json)?;
     if let Value::Array(messages) = sent {
-        return batch(visit, messages).await;
+        return batch(inbound, messages).await;
     }
     match Message::read_strictly(sent)? {
-        Message::Request(request) => Ok(single(visit, request).await),
+        Message::Request(request) => Ok(single(inbound, request).await),
         Message::Notification(notice) => {
-            if Revision::in_header(&visit.headers)?.has_handshake() {
-                cancel::heed(&visit, &notice).await;
+            if Revision::in_header(&inbound.headers)?.has_handshake() {
+                cancel::heed(&inbound, &notice).await;
             }
             Ok(StatusCode::ACCEPTED.into_response())
         }
@@ -134,14 +133,14 @@ async fn post(visit: Arc<Visit>, body: &[u8]) -> Result<Response, RpcError> {
 }
 
 /// Answers one request in plain JSON, or as events if a notice comes before the response.
-async fn single(visit: Arc<Visit>, request: rpc::Request) -> Response {
-    let revision = match Revision::of(&request, &visit.headers) {
+async fn single(inbound: Arc<Inbound>, request: rpc::Request) -> Response {
+    let revision = match Revision::of(&request, &inbound.headers) {
         Ok(revision) => revision,
         Err(error) => return bad_request(request.id, error),
     };
     let is_greeting = request.method == "initialize" && revision.has_handshake();
     let label = is_greeting.then(|| [(SESSION_HEADER, Uuid::now_v7().simple().to_string())]);
-    let mut messages = methods::answer(visit, revision, request).await;
+    let mut messages = methods::answer(inbound, revision, request).await;
     match messages.next().await {
         Some(Message::Response { id, outcome }) => {
             let status = outcome.as_ref().err().map_or(StatusCode::OK, |it| revision.status(it));
@@ -152,15 +151,15 @@ async fn single(visit: Arc<Visit>, request: rpc::Request) -> Response {
 }
 
 /// Each request in it is answered as if it had come alone, so each call goes through the door.
-async fn batch(visit: Arc<Visit>, messages: Vec<Value>) -> Result<Response, RpcError> {
-    if Revision::in_header(&visit.headers)? != Revision::March2025 {
+async fn batch(inbound: Arc<Inbound>, messages: Vec<Value>) -> Result<Response, RpcError> {
+    if Revision::in_header(&inbound.headers)? != Revision::March2025 {
         let why = "Only revision 2025-03-26 has batches. Send one message at a time.";
         return Err(ErrorCode::InvalidRequest.because(why));
     } else if !(1..=LARGEST_BATCH).contains(&messages.len()) {
         let why = format!("A batch holds from 1 to {LARGEST_BATCH} messages.");
         return Err(ErrorCode::InvalidRequest.because(why));
     }
-    let answers = join_all(messages.into_iter().map(|sent| in_batch(visit.clone(), sent))).await;
+    let answers = join_all(messages.into_iter().map(|sent| in_batch(inbound.clone(), sent))).await;
     let responses: Vec<Message> = answers.into_iter().flatten().collect();
     Ok(match responses.is_empty() {
         true => StatusCode::ACCEPTED.into_response(),
@@ -169,7 +168,7 @@ async fn batch(visit: Arc<Visit>, messages: Vec<Value>) -> Result<Response, RpcE
 }
 
 /// Answers one message of a batch. Progress is dropped, since an array cannot carry it.
-async fn in_batch(visit: Arc<Visit>, sent: Value) -> Option<Message> {
+async fn in_batch(inbound: Arc<Inbound>, sent: Value) -> Option<Message> {
     match Message::read_strictly(sent) {
         Ok(Message::Request(request)) if request.method == "initialize" => {
             let error =
@@ -177,11 +176,11 @@ async fn in_batch(visit: Arc<Visit>, sent: Value) -> Option<Message> {
             Some(Message::Response { id: request.id, outcome: Err(error) })
         }
         Ok(Message::Request(request)) => {
-            let messages = methods::answer(visit, Revision::March2025, request).await;
+            let messages = methods::answer(inbound, Revision::March2025, request).await;
             messages.fold(None, |_, last| async move { Some(last) }).await
         }
         Ok(Message::Notification(notice)) => {
-            cancel::heed(&visit, &notice).await;
+            cancel::heed(&inbound, &notice).await;
             None
         }
         Ok(Message::Response { .. }) => {

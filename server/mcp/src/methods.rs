@@ -6,23 +6,23 @@ use bawwab_model::rpc::{Outcome, Request};
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 
-use super::{Messages, Visit, call, fields::Fields, listen, revision::Revision, task, tools};
+use crate::{Inbound, Messages, call, fields::Fields, listen, revision::Revision, task, tools};
 
-pub async fn answer(visit: Arc<Visit>, revision: Revision, request: Request) -> Messages {
+pub async fn answer(inbound: Arc<Inbound>, revision: Revision, request: Request) -> Messages {
     let outcome = match request.method.as_str() {
-        "tools/call" => return call::with_progress(visit, revision, request),
+        "tools/call" => return call::with_progress(inbound, revision, request),
         "subscriptions/listen" if !revision.has_handshake() => {
-            match listen::subscribe(&visit, &request).await {
+            match listen::subscribe(&inbound, &request).await {
                 Ok(messages) => return messages,
                 Err(error) => Err(error),
             }
         }
-        _ => Box::pin(respond(&visit, revision, &request)).await,
+        _ => Box::pin(respond(&inbound, revision, &request)).await,
     };
     stream::iter([revision.response(request.id, outcome)]).boxed()
 }
 
-async fn respond(visit: &Visit, revision: Revision, request: &Request) -> Outcome {
+async fn respond(inbound: &Inbound, revision: Revision, request: &Request) -> Outcome {
     use Revision::{July2026, November2025};
     match (request.method.as_str(), revision) {
         ("initialize", _) if revision.has_handshake() => Ok(json!({
@@ -35,12 +35,12 @@ async fn respond(visit: &Visit, revision: Revision, request: &Request) -> Outcom
             "supportedVersions": Revision::dates(),
             "capabilities": capabilities(revision),
         }))),
-        ("tools/list", July2026) => tools::list(visit, revision).await.map(with_cache_hints),
-        ("tools/list", _) => tools::list(visit, revision).await,
-        ("tasks/get", November2025 | July2026) => task::get(visit, revision, request).await,
-        ("tasks/cancel", November2025 | July2026) => task::cancel(visit, revision, request).await,
-        ("tasks/result", November2025) => task::result(visit, revision, request).await,
-        ("tasks/update", July2026) => task::update(visit, revision, request).await,
+        ("tools/list", July2026) => tools::list(inbound, revision).await.map(with_cache_hints),
+        ("tools/list", _) => tools::list(inbound, revision).await,
+        ("tasks/get", November2025 | July2026) => task::get(inbound, revision, request).await,
+        ("tasks/cancel", November2025 | July2026) => task::cancel(inbound, revision, request).await,
+        ("tasks/result", November2025) => task::result(inbound, revision, request).await,
+        ("tasks/update", July2026) => task::update(inbound, revision, request).await,
         _ => Err(request.unknown_method()),
     }
 }

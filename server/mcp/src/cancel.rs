@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use bawwab_gateway::Gateway;
 use bawwab_model::{Slug, TokenId, rpc::Notification};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -9,8 +10,7 @@ use serde_json::{Value, json};
 use tokio::sync::broadcast::error::RecvError;
 use tokio_util::sync::CancellationToken;
 
-use super::{SESSION_HEADER, Visit, revision::Revision};
-use crate::Api;
+use crate::{Inbound, SESSION_HEADER, revision::Revision};
 
 /// The calls under way on this instance that a notice can cancel.
 #[derive(Default)]
@@ -25,18 +25,18 @@ struct Key {
 }
 
 impl Key {
-    fn new(visit: &Visit, request: &Value) -> Self {
-        let session = visit.headers.get(SESSION_HEADER);
+    fn new(inbound: &Inbound, request: &Value) -> Self {
+        let session = inbound.headers.get(SESSION_HEADER);
         let session = session.map(|label| String::from_utf8_lossy(label.as_bytes()).into_owned());
-        let (token, connector) = (visit.caller.token.id, visit.connector.clone());
+        let (token, connector) = (inbound.caller.token.id, inbound.connector.clone());
         Self { token, connector, session, request: request.to_string() }
     }
 }
 
 impl UnderWay {
     /// Makes the registry, and starts following the cancellations that other instances pass on.
-    pub fn start(api: &Api) -> Arc<Self> {
-        let (under_way, mut relayed) = (Arc::new(Self::default()), api.config.cancellations());
+    pub fn start(gateway: &Gateway) -> Arc<Self> {
+        let (under_way, mut relayed) = (Arc::new(Self::default()), gateway.config.cancellations());
         let heeding = under_way.clone();
         tokio::spawn(async move {
             loop {
@@ -74,12 +74,12 @@ pub struct Registration {
 impl Registration {
     /// Registers a call, if its revision has a handshake. Without one, nothing tells apart the
     /// clients of one token, so no notice could find the call.
-    pub fn new(visit: &Visit, revision: Revision, request: &Value) -> Self {
-        let (key, cancelled) = (Key::new(visit, request), CancellationToken::new());
+    pub fn new(inbound: &Inbound, revision: Revision, request: &Value) -> Self {
+        let (key, cancelled) = (Key::new(inbound, request), CancellationToken::new());
         if revision.has_handshake() {
-            visit.under_way.0.lock().entry(key.clone()).or_default().push(cancelled.clone());
+            inbound.under_way.0.lock().entry(key.clone()).or_default().push(cancelled.clone());
         }
-        Self { under_way: visit.under_way.clone(), key, cancelled }
+        Self { under_way: inbound.under_way.clone(), key, cancelled }
     }
 }
 
@@ -95,16 +95,16 @@ impl Drop for Registration {
 }
 
 /// Acts on `notifications/cancelled`. No other notice asks anything of Bawwab.
-pub async fn heed(visit: &Visit, notice: &Notification) {
+pub async fn heed(inbound: &Inbound, notice: &Notification) {
     let is_cancellation = notice.method == "notifications/cancelled";
     let Some(request) = notice.params.get("requestId").filter(|_| is_cancellation) else { return };
-    let key = Key::new(visit, request);
+    let key = Key::new(inbound, request);
     // With no session label, the same id on another instance may be another client's.
-    if visit.under_way.cancel(&key) || key.session.is_none() {
+    if inbound.under_way.cancel(&key) || key.session.is_none() {
         return;
     }
     let call = json!(key).to_string();
-    if let Err(error) = visit.api.store.signal_cancelled(call).await {
+    if let Err(error) = inbound.gateway.store.signal_cancelled(call).await {
         tracing::warn!(%error, "cannot relay a cancellation");
     }
 }

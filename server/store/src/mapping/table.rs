@@ -57,7 +57,7 @@ macro_rules! table {
                 &self.id
             }
 
-            fn cells(&self) -> Vec<$crate::rows::column::Cell> {
+            fn cells(&self) -> Vec<$crate::mapping::column::Cell> {
                 vec![$crate::Column::cell(&self.id), $($crate::Column::cell(&self.$field)),*]
             }
 

@@ -1,7 +1,9 @@
 //! What a handler returns, and how that becomes a response.
 
 use axum::{
+    Router,
     http::{HeaderName, HeaderValue, StatusCode, header},
+    middleware::map_response,
     response::{IntoResponse, Response},
 };
 use bawwab_model::{Code, FieldError, Problem};
@@ -16,14 +18,17 @@ pub type Created<T> = Done<(StatusCode, Json<T>)>;
 /// A 204, or a refusal.
 pub type Deleted = Done<StatusCode>;
 
+/// Answers 200 with what an operation gave, or else its refusal.
 pub fn ok<T>(done: Result<T, impl Into<Refusal>>) -> Reply<T> {
     done.map(Json).map_err(Into::into)
 }
 
+/// Answers 201 with what an operation made, or else its refusal.
 pub fn created<T>(done: Result<T, Problem>) -> Created<T> {
     Ok((StatusCode::CREATED, Json(done?)))
 }
 
+/// Answers 204, or else the refusal.
 pub fn deleted(done: Result<(), Problem>) -> Deleted {
     Ok(done.map(|()| StatusCode::NO_CONTENT)?)
 }
@@ -56,6 +61,7 @@ fn log_if_internal(problem: &Problem) {
     }
 }
 
+/// Makes the `Retry-After` header of a refusal that has one.
 pub fn retry_after(problem: &Problem) -> Option<[(HeaderName, HeaderValue); 1]> {
     problem.retry_after_seconds.map(|seconds| [(header::RETRY_AFTER, seconds.into())])
 }
@@ -89,3 +95,13 @@ impl<T: Serialize> IntoResponse for Json<T> {
 /// would let an agent fill the store.
 #[derive(Clone)]
 pub struct Repeatable;
+
+/// Tells caches and browsers to keep no answer of these routes, and to guess no type for one.
+pub fn never_cached(routes: Router) -> Router {
+    routes.layer(map_response(async |mut response: Response| {
+        let headers = response.headers_mut();
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        response
+    }))
+}

@@ -10,8 +10,8 @@ use bawwab_model::{
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Value, json};
 
-use super::{
-    Visit,
+use crate::{
+    Inbound,
     fields::Fields,
     revision::{CAPABILITIES, Revision},
     tools,
@@ -52,8 +52,8 @@ impl TaskId {
         if self.is_replay { call.replayed() } else { call }
     }
 
-    async fn look_up(self, visit: &Visit) -> Result<HeldCall, RpcError> {
-        Ok(self.told(visit.api.approvals.held_call(&visit.caller, self.approval).await?))
+    async fn look_up(self, inbound: &Inbound) -> Result<HeldCall, RpcError> {
+        Ok(self.told(inbound.gateway.approvals.held_call(&inbound.caller, self.approval).await?))
     }
 }
 
@@ -88,20 +88,20 @@ pub fn check_declared(revision: Revision, request: &Request) -> Result<(), RpcEr
     Err(ErrorCode::MissingCapability.because(why).with_data(required))
 }
 
-pub async fn created(visit: &Visit, revision: Revision, id: TaskId) -> Outcome {
-    let task = described(id, &id.look_up(visit).await?, revision);
+pub async fn created(inbound: &Inbound, revision: Revision, id: TaskId) -> Outcome {
+    let task = described(id, &id.look_up(inbound).await?, revision);
     Ok(match revision.has_handshake() {
         true => json!({"task": task}),
         false => task.with("resultType", "task"),
     })
 }
 
-pub async fn get(visit: &Visit, revision: Revision, request: &Request) -> Outcome {
+pub async fn get(inbound: &Inbound, revision: Revision, request: &Request) -> Outcome {
     let id = TaskId::named_in(revision, request)?;
-    let call = id.look_up(visit).await?;
+    let call = id.look_up(inbound).await?;
     let task = described(id, &call, revision);
     if !revision.has_handshake() {
-        visit.api.approvals.note_collected(&visit.caller, &call).await;
+        inbound.gateway.approvals.note_collected(&inbound.caller, &call).await;
     }
     Ok(match (status(&call, revision), call.outcome) {
         _ if revision.has_handshake() => task,
@@ -116,30 +116,30 @@ pub async fn get(visit: &Visit, revision: Revision, request: &Request) -> Outcom
 }
 
 /// Serves `tasks/result`, which waits until the task has ended.
-pub async fn result(visit: &Visit, revision: Revision, request: &Request) -> Outcome {
+pub async fn result(inbound: &Inbound, revision: Revision, request: &Request) -> Outcome {
     let id = TaskId::named_in(revision, request)?;
-    let call = id.told(visit.api.approvals.ended_call(&visit.caller, id.approval).await?);
+    let call = id.told(inbound.gateway.approvals.ended_call(&inbound.caller, id.approval).await?);
     if call.status.is_live() {
         return Err(ErrorCode::Internal.because("Bawwab is stopping. The task goes on: ask again."));
     }
-    visit.api.approvals.note_collected(&visit.caller, &call).await;
+    inbound.gateway.approvals.note_collected(&inbound.caller, &call).await;
     let result = call.outcome.unwrap_or_else(tools::refusal);
     let related = json!({"taskId": id.to_string()});
     Ok(tools::result(Ok(result.with_meta(RELATED_TASK, related)), revision))
 }
 
 /// Serves `tasks/update`, and changes nothing: a task never asks for input.
-pub async fn update(visit: &Visit, revision: Revision, request: &Request) -> Outcome {
-    TaskId::named_in(revision, request)?.look_up(visit).await?;
+pub async fn update(inbound: &Inbound, revision: Revision, request: &Request) -> Outcome {
+    TaskId::named_in(revision, request)?.look_up(inbound).await?;
     Ok(json!({}))
 }
 
-pub async fn cancel(visit: &Visit, revision: Revision, request: &Request) -> Outcome {
+pub async fn cancel(inbound: &Inbound, revision: Revision, request: &Request) -> Outcome {
     let id = TaskId::named_in(revision, request)?;
-    let withdrawn = visit.api.approvals.withdraw(&visit.caller, id.approval).await;
+    let withdrawn = inbound.gateway.approvals.withdraw(&inbound.caller, id.approval).await;
     if revision.has_handshake() {
         withdrawn?;
-        return Ok(described(id, &id.look_up(visit).await?, revision));
+        return Ok(described(id, &id.look_up(inbound).await?, revision));
     }
     // The extension only acknowledges a cancellation, even one that comes too late.
     match withdrawn {

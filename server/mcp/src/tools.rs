@@ -5,13 +5,14 @@ use bawwab_model::{
 };
 use serde_json::{Value, json};
 
-use super::{Visit, fields::Fields, revision::Revision};
+use crate::{Inbound, fields::Fields, revision::Revision};
 
 const APPROVAL_WAIT: &str = "approval_wait";
 const SCOPE_REQUEST: &str = "scope_request";
 
-pub async fn list(visit: &Visit, revision: Revision) -> Outcome {
-    let tools = served(visit.api.door.tools(&visit.caller).await?, visit.connector.as_ref());
+pub async fn list(inbound: &Inbound, revision: Revision) -> Outcome {
+    let tools =
+        served(inbound.gateway.door.tools(&inbound.caller).await?, inbound.connector.as_ref());
     let tools: Vec<Value> = tools.into_iter().map(|tool| described(tool, revision)).collect();
     Ok(json!({}).with("tools", tools))
 }
@@ -46,11 +47,11 @@ fn unlocks(tool: &OfferedTool, slug: &Slug) -> bool {
 }
 
 /// Returns the door's name for the tool that this endpoint serves as `name`.
-pub async fn name_at_the_door(visit: &Visit, name: &str) -> Result<String, Problem> {
-    let Some(slug) = &visit.connector else { return Ok(name.to_owned()) };
+pub async fn name_at_the_door(inbound: &Inbound, name: &str) -> Result<String, Problem> {
+    let Some(slug) = &inbound.connector else { return Ok(name.to_owned()) };
     let full_name = format!("{slug}.{name}");
     let is_builtin = matches!(name, APPROVAL_WAIT | SCOPE_REQUEST)
-        && visit.api.door.tool(&visit.caller, &full_name).await?.is_none();
+        && inbound.gateway.door.tool(&inbound.caller, &full_name).await?.is_none();
     Ok(if is_builtin { name.to_owned() } else { full_name })
 }
 
