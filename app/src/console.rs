@@ -80,6 +80,7 @@ async fn answer(State(site): State<Arc<Site>>, request: Request) -> Response {
     }
     let notice = cookie(&parts.headers, NOTICE_COOKIE).map(str::to_owned);
     cookies.extend(notice.as_ref().and_then(|_| set_cookie(NOTICE_COOKIE, "", 0)));
+    let notice = notice.or(visit.notice.map(str::to_owned));
 
     let response = match reply {
         Reply::Redirect(to, notice) => {

@@ -118,16 +118,19 @@ pub async fn act(
     }
 }
 
-/// Gives the visit the result that its address names, if that has not been shown yet.
+/// Gives the visit the result that its address names, or else a notice that it has been shown.
 pub async fn take_result(memory: &dyn FormMemory, visit: &mut Visit) -> Result<(), Problem> {
     let form = visit.query.given(SHOWN).and_then(|digest| form_of(visit, digest.to_owned()));
     visit.query = visit.query.without(&[SHOWN]);
-    if let Some(form) = form
-        && let Some(kept) = memory.take_result(form).await?
-    {
-        let (action, Shown { result, typed, .. }) = serde_json::from_value(kept).map_err(lost)?;
-        (visit.outcome, visit.typed) =
-            (Some(Arc::new(Outcome { action, result: Ok(result) })), typed);
+    let Some(form) = form else { return Ok(()) };
+    match memory.take_result(form).await? {
+        Some(kept) => {
+            let (action, Shown { result, typed, .. }) =
+                serde_json::from_value(kept).map_err(lost)?;
+            (visit.outcome, visit.typed) =
+                (Some(Arc::new(Outcome { action, result: Ok(result) })), typed);
+        }
+        None => visit.notice = Some("done-but-shown-before"),
     }
     Ok(())
 }

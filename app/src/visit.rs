@@ -39,6 +39,8 @@ pub struct Visit {
     pub typed: Params,
     /// Set when a form's page is shown again in answer to it.
     pub outcome: Option<Arc<Outcome>>,
+    /// The key of a message to show, unless a redirect has brought one.
+    pub notice: Option<&'static str>,
     /// Whether the page is the response to a `POST`, which a reload would send again.
     pub answers_a_form: bool,
 }
@@ -84,6 +86,7 @@ impl Visit {
             query,
             typed: Params::default(),
             outcome: None,
+            notice: None,
             answers_a_form: false,
         }
     }

@@ -103,6 +103,7 @@ diff-removed = أُزيل:
 deleted-one = محذوف
 whole-tenant = المؤسسة كلها
 field-name = الاسم
+done-but-shown-before = تمّ ذلك. لا تُعرض نتيجته إلا مرة واحدة، ولذلك لم تعد في هذه الصفحة.
 done-but-sent-before = سبق إرسال هذا النموذج، فلم يُنفَّذ شيء هذه المرة. تعرض الصفحة الحال كما هو الآن.
 done-saved = تم الحفظ.
 done-deleted = تم الحذف.

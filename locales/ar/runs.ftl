@@ -34,6 +34,7 @@ call-grant = التصريح الحاسم
 call-approval = الموافقة
 call-connection = الاتصال
 call-duration = المدة
+call-milliseconds = { $ms } ملّي ثانية
 call-fingerprint = بصمة الأداة
 call-config-version = إصدار الإعدادات
 call-id = معرّف الاستدعاء

@@ -79,6 +79,7 @@ diff-removed = Removed:
 deleted-one = Deleted
 whole-tenant = The whole organisation
 field-name = Name
+done-but-shown-before = That was done. Its result is shown only once, so it is no longer on this page.
 done-but-sent-before = This form was sent before, so nothing was done this time. The page shows how things stand now.
 done-saved = Saved.
 done-deleted = Deleted.

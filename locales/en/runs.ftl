@@ -34,6 +34,7 @@ call-grant = Deciding grant
 call-approval = Approval
 call-connection = Connection
 call-duration = Duration
+call-milliseconds = { $ms } ms
 call-fingerprint = Tool's fingerprint
 call-config-version = Version of the configuration
 call-id = Call ID

@@ -184,7 +184,8 @@ fn sections(session: &Session, path: &str) -> Html {
     let offered =
         SECTIONS.into_iter().filter(|(.., for_admins)| !for_admins || session.roles.is_admin());
     let links = offered.map(|(to, key, _)| {
-        let is_open = path.split('/').nth(1) == to.strip_prefix('/');
+        let section = path.split('/').nth(1).map(|it| if it == "calls" { "runs" } else { it });
+        let is_open = section == to.strip_prefix('/');
         let count = (to == "/approvals").then(|| {
             let waiting = session.waiting + session.questions;
             let shown = (waiting > 0)

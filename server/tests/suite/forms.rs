@@ -60,7 +60,7 @@ async fn a_double_click_across_two_instances_and_a_reload_act_once() {
         ("/workflows?tab=triggers", "/workflows/triggers", &trigger, "trigger.create"),
         ("/tools?tab=grants", "/grants", &grant, "grant.create"),
         ("/admin?tab=users", &format!("/admin/users/{omar}/invite"), &[], "user.invite"),
-        (&own("/playground?tool=shop.get"), &own("/playground"), &call, "agent.playground"),
+        (&own("/playground?tool=shop.get"), &own("/playground/call"), &call, "agent.playground"),
     ] {
         let entries = async || world.admin.entries(audited).await.each("id").len();
         let (before, form) = (entries().await, Opened::at(&layla, page, action, typed).await);
@@ -84,7 +84,9 @@ async fn a_new_key_is_shown_once_and_only_to_its_maker_even_after_a_double_click
 
     assert_eq!(api_key_in(&omar.get(&page).await), None);
     let dropped = layla.get(&page).await;
-    assert_eq!(api_key_in(&layla.get(&page).await), None);
+    let reloaded = layla.get(&page).await;
+    assert_eq!(api_key_in(&reloaded), None);
+    assert!(reloaded.body.contains("is shown only once, so it is no longer"));
     form.send(&layla).await;
     let key = api_key_in(&dropped).unwrap();
     assert_eq!(api_key_in(&layla.get(&page).await), Some(key));

@@ -218,8 +218,8 @@ async fn a_push_whose_client_hangs_up_is_recorded_as_ended() {
     let (commands, _) = branching(&shop.forge, "agent/gone").await;
     let (sender, body) = mpsc::unbounded::<io::Result<Vec<u8>>>();
     sender.unbounded_send(Ok(commands)).unwrap();
-    let push = shop.agent.request("POST", PUSH).body(reqwest::Body::wrap_stream(body));
-    let push = tokio::spawn(push.send());
+    let push = shop.world.stranger().bearing(&shop.token).request("POST", PUSH);
+    let push = tokio::spawn(push.body(reqwest::Body::wrap_stream(body)).send());
     let step = eventually("the push", async || shop.steps("git.push").await.pop()).await;
 
     push.abort();

@@ -3,12 +3,12 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
-/// The text of a module and of all the modules in it.
+/// The text of a module and of all the modules in it, without their unit tests.
 fn source_of(path: &Path) -> String {
-    match fs::read_dir(path) {
-        Ok(entries) => entries.map(|entry| source_of(&entry.unwrap().path())).collect(),
-        Err(_) => fs::read_to_string(path.with_extension("rs")).unwrap(),
-    }
+    let own = fs::read_to_string(path.with_extension("rs")).unwrap_or_default();
+    let entries = fs::read_dir(path).into_iter().flatten();
+    let inner: String = entries.map(|entry| source_of(&entry.unwrap().path())).collect();
+    own.split("#[cfg(test)]\nmod tests").next().unwrap().to_owned() + &inner
 }
 
 /// The first name of each path that starts at `crate`, in a list or not.

@@ -32,7 +32,7 @@ fn facts_of(call: &CallRecord, directory: &Directory) -> Vec<(String, Html)> {
         ("call-grant", call.grant_id.map(|id| history(id.to_string()))),
         ("call-approval", call.approval_id.map(approval)),
         ("call-connection", call.connection_id.map(|id| history(id.to_string()))),
-        ("call-duration", call.duration_ms.map(|ms| say!("run-took", ms = ms))),
+        ("call-duration", call.duration_ms.map(|ms| say!("call-milliseconds", ms = ms))),
         ("call-fingerprint", call.fingerprint.as_ref().map(|it| code(format!("{it:.16}")))),
         ("call-config-version", call.config_version.map(code)),
         ("call-id", Some(code(call.id))),

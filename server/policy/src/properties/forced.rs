@@ -34,7 +34,7 @@ fn with_database(mut parts: Parts) -> Parts {
 
     let grant = json!({
         "id": id("grt_99"), "agent_id": agent(), "tool_pattern": "a.query.execute",
-        "effect": "allow", "created_at": DateTime::UNIX_EPOCH,
+        "effect": "allow", "version": 1, "created_at": DateTime::UNIX_EPOCH,
     });
     parts.grants.push(from_value(grant).unwrap());
     let manifest = &mut parts.agents[0].published.as_mut().unwrap().manifest;

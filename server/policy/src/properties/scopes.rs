@@ -163,7 +163,7 @@ proptest! {
     fn a_project_narrows_an_agent_to_what_it_was_given_and_adds_nothing(parts in parts()) {
         let engagement: Engagement = from_value(json!({
             "id": id("eng_1"), "project_id": id("prj_1"), "agent_id": id("agt_1"),
-            "connectors": [{"slug": "a"}], "created_at": DateTime::UNIX_EPOCH,
+            "connectors": [{"slug": "a"}], "version": 1, "created_at": DateTime::UNIX_EPOCH,
         }))
         .unwrap();
         let (hirer, stranger) = (Some(engagement.project_id), from_value(id("prj_2")).unwrap());
