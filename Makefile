@@ -96,6 +96,7 @@ test-install: wasm-std
 #   BENCH_SECONDS       the length of each measurement of calls
 #   BENCH_SOAK_SECONDS  the length of the soak
 #   BENCH_PERCENT       the size of the large configuration
+#   BENCH_PEOPLE        how many people have accounts
 #   BENCH_STEPS         the size of the large record
 #   BENCH_WAITERS       how many agents wait for held calls
 BENCHES ?= $(basename $(notdir $(wildcard end2end/bench/*.js)))

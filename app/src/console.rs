@@ -10,7 +10,7 @@ use axum::{
     http::{HeaderValue, Method, StatusCode, header, request::Parts},
     response::{AppendHeaders, IntoResponse, Redirect, Response},
 };
-use bawwab_model::{Address, Code, Language, Problem};
+use bawwab_model::{Address, CONSENT_PAGE, Code, Language, Problem};
 use chrono::{DateTime, Utc};
 use cookie::{Cookie, SameSite, time};
 use leptos::{nonce::Nonce, prelude::provide_context};
@@ -173,9 +173,11 @@ impl Site {
         sheet: impl Fn() -> Sheet + Clone + Send + Sync + 'static,
     ) -> Response {
         let (visit, assets, nonce) = (Arc::new(visit), self.assets.clone(), Nonce::new());
+        // A browser holds the redirects after a form to this too, and consent's lead to a client.
+        let forms = if visit.path == CONSENT_PAGE { "" } else { "form-action 'self'; " };
         let policy = format!(
             "default-src 'self'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
-             object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+             object-src 'none'; base-uri 'none'; {forms}frame-ancestors 'none'"
         );
         let context = move || {
             provide_context(visit.clone());

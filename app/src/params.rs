@@ -73,6 +73,11 @@ impl Params {
     }
 }
 
+/// The words of a list that was typed on one line.
+pub fn parted(line: &str) -> impl Iterator<Item = &str> {
+    line.split([',', '،', ' ']).filter(|word| !trim(word).is_empty())
+}
+
 /// A path of this console. Anything else would make a redirect lead to another site.
 fn local(address: &str) -> Option<PathAndQuery> {
     let is_local =

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { connectServer, createAgent, heldCall } from "../support/admin.js";
+import { connectServer, createAgent, createAgentForPeople, heldCall } from "../support/admin.js";
 import { startBawwab, startFresh } from "../support/bawwab.js";
 import { openBrowser } from "../support/browser.js";
 import { PASSWORD, leaveBy, openAsAdmin, visit } from "../support/console.js";
@@ -164,6 +164,7 @@ async function startHostileTenant(t) {
     roles: [],
   });
   await admin.post("/v1/api-keys", { name: NAME });
+  await admin.post("/v1/oauth-clients", { name: NAME });
   const node = await admin.post("/v1/org-nodes", { kind: "department", name: NAME });
   const { issuer } = await startProvider(t, () => "nobody", {});
   const group_roles = [{ group: NAME, roles: ["admin"] }];
@@ -212,6 +213,7 @@ async function startHostileTenant(t) {
   const [connection] = await admin.list(`/v1/connections?mcp_server_id=${connectorId}`);
   await admin.patch(`/v1/connections/${connection.id}`, { label: NAME });
 
+  await createAgentForPeople(admin, "shop.*");
   const { id: agent, token } = await createAgent(admin, { grants: ["shop.*"], hold_seconds: 0 });
   await admin.patch(`/v1/agents/${agent}`, { name: NAME, node_id: node.id });
   const tool_pattern = `shop.${NAME}`;

@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 
 /** @typedef {ReturnType<typeof import("./rest.js").restClient>} Admin */
 
+const MANIFEST = { tools: { allow: ["*"] }, hitl: { default: "auto" } };
+
 /**
  * Registers an MCP server, reviews all its tools and activates it.
  * @param {Admin} admin
@@ -15,12 +17,13 @@ import assert from "node:assert/strict";
  * @param {Record<string, string>} [server.policies]
  * @param {string} [server.otherwise] The policy of any other tool, in place of the suggested one.
  * @param {object} [server.scope]
+ * @param {"shared" | "personal"} [server.account]
  * @returns {Promise<string>} The connector's id.
  */
 export async function connectServer(admin, server) {
   const { slug, endpoint, transport = "http", token, policies, otherwise, scope } = server;
   const body = { slug, transport, endpoint, auth_kind: token ? "bearer" : "none" };
-  const { id } = await admin.post("/v1/mcp-servers", { ...body, scope });
+  const { id } = await admin.post("/v1/mcp-servers", { ...body, scope, account: server.account });
   if (token) await admin.post("/v1/connections", { mcp_server_id: id, credentials: { token } });
   await activate(admin, id, policies, otherwise);
   return id;
@@ -55,14 +58,28 @@ export async function activate(admin, id, policies = {}, otherwise) {
  * @returns {Promise<{id: string, token: string}>}
  */
 export async function createAgent(admin, { grants, hold_seconds }) {
-  const manifest = { tools: { allow: ["*"] }, hitl: { default: "auto" } };
-  const { id } = await admin.post("/v1/agents", { name: "Assistant", manifest, hold_seconds });
+  const agent = { name: "Assistant", manifest: MANIFEST, hold_seconds };
+  const { id } = await admin.post("/v1/agents", agent);
   await admin.post(`/v1/agents/${id}/publish`);
   for (const tool_pattern of grants) {
     await admin.post("/v1/tool-grants", { agent_id: id, tool_pattern, effect: "allow" });
   }
   const { token } = await admin.post(`/v1/agents/${id}/tokens`, {});
   return { id, token };
+}
+
+/**
+ * Like `createAgent`, for every member. Gives its id.
+ * @param {Admin} admin
+ * @param {string} tool_pattern
+ * @returns {Promise<string>}
+ */
+export async function createAgentForPeople(admin, tool_pattern) {
+  const people = { roles: ["member"] };
+  const { id } = await admin.post("/v1/agents", { name: "Own", manifest: MANIFEST, people });
+  await admin.post(`/v1/agents/${id}/publish`);
+  await admin.post("/v1/tool-grants", { agent_id: id, tool_pattern, effect: "allow" });
+  return id;
 }
 
 /**

@@ -12,11 +12,18 @@ const LOOPBACK_ONLY = [
   "--no-proxy-server",
 ];
 
+/** @type {Set<string>} */
+const allowed = new Set();
+
 /**
- * The origins of the OAuth providers that are running, to which a sign-in may lead.
- * @type {Set<string>}
+ * Lets a sign-in lead to the origin of an OAuth provider or client, until the test ends.
+ * @param {import("node:test").TestContext} t
+ * @param {string} origin
  */
-export const providers = new Set();
+export function allowOrigin(t, origin) {
+  allowed.add(origin);
+  defer(t, () => allowed.delete(origin));
+}
 
 /**
  * @param {import("node:test").TestContext} t
@@ -53,7 +60,7 @@ export async function openBrowser(t, origin, options) {
   context.on("weberror", (error) => faults.push(`Uncaught ${error.error()}`));
   context.on("request", (request) => {
     const to = new URL(request.url()).origin;
-    if (to !== origin && !providers.has(to)) faults.push(`A request to ${request.url()}`);
+    if (to !== origin && !allowed.has(to)) faults.push(`A request to ${request.url()}`);
   });
   // Chromium logs no error for a violation that a script catches, or that is only reported.
   await context.addInitScript(() => {

@@ -120,7 +120,7 @@ async function submitPassword(page) {
   const field = page.locator("input[name=password]");
   await field.fill(PASSWORD);
   await field.press("Enter");
-  await page.waitForURL(({ pathname }) => pathname === "/");
+  await page.waitForURL(({ pathname }) => pathname === "/" || pathname === "/me");
   await islandsReady(page);
 }
 

@@ -9,20 +9,20 @@ import { startProvider } from "./provider.js";
 /** @import { IncomingMessage, ServerResponse } from "node:http" */
 /** @import Provider, { ClientMetadata } from "oidc-provider" */
 
-const ACCOUNT = "huda";
 const SCOPE = "notes";
 
 /**
  * With `client` it knows that one alone. Without, clients register themselves.
  * @param {import("node:test").TestContext} t
  * @param {ClientMetadata} [client]
+ * @param {() => string} account Whose consent it is.
  */
-export async function startNotes(t, client) {
+export async function startNotes(t, client, account = () => "huda") {
   const origin = await listen(t, (...exchange) => serve(provider, endpoint, ...exchange));
   /** @type {string} */
   const endpoint = `${origin}/mcp`;
   /** @type {Provider} */
-  const provider = await startProvider(t, () => ACCOUNT, configuration(endpoint, client));
+  const provider = await startProvider(t, account, configuration(endpoint, client));
 
   /** @type {Record<"access" | "refresh", {destroy(): Promise<void>}[]>} */
   const issued = { access: [], refresh: [] };
@@ -32,6 +32,9 @@ export async function startNotes(t, client) {
   provider.on("grant.success", ({ oidc }) => {
     if (oidc.params?.grant_type === "refresh_token") refreshes += 1;
   });
+  /** @type {string[]} */
+  const revokedGrants = [];
+  provider.on("grant.revoked", (_, id) => revokedGrants.push(id));
   /** @type {(tokens: {destroy(): Promise<void>}[]) => Promise<unknown>} */
   const destroy = (tokens) => Promise.all(tokens.map((token) => token.destroy()));
 
@@ -39,6 +42,7 @@ export async function startNotes(t, client) {
     issuer: provider.issuer,
     endpoint,
     refreshes: () => refreshes,
+    revokedGrants,
     expireAccess: () => destroy(issued.access),
     revoke: () => destroy([...issued.access, ...issued.refresh]),
   };
@@ -57,6 +61,7 @@ function configuration(endpoint, client) {
     rotateRefreshToken: true,
     features: {
       registration: { enabled: !client },
+      revocation: { enabled: true },
       resourceIndicators: {
         getResourceServerInfo: (_, resource) => {
           if (resource !== endpoint) throw new errors.InvalidTarget();

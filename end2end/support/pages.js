@@ -25,6 +25,7 @@ export function everyPage(things) {
   const toolName = encodeURIComponent(tool.name);
   return {
     home: "/",
+    own: "/me",
     approvals: "/approvals",
     "approvals-history": "/approvals?history=true",
     approval: `/approvals/${approval}`,
@@ -62,7 +63,8 @@ export function everyPage(things) {
     "request-node": `/workflows/${flow.workflow}/nodes?uses=${flow.credential}`,
     "tool-node": `/workflows/${flow.workflow}/nodes?uses=${connector}.${toolName}`,
     audit: "/audit",
-    ...tabs("admin", "/admin", ["credentials", "users", "sign-on", "keys", "webhooks", "settings"]),
+    ...tabs("admin", "/admin", ["credentials", "users", "sign-on", "clients"]),
+    ...tabs("admin", "/admin", ["keys", "webhooks", "settings"]),
     deliveries: `/admin/webhooks/${webhook}/deliveries`,
   };
 }

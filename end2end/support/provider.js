@@ -3,9 +3,8 @@
 import assert from "node:assert/strict";
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import Provider from "oidc-provider";
-import { providers } from "./browser.js";
+import { allowOrigin } from "./browser.js";
 import { listen } from "./http.js";
-import { defer } from "./lifetime.js";
 
 /** @import { IncomingMessage, ServerResponse } from "node:http" */
 
@@ -39,8 +38,7 @@ export async function startProvider(t, account, configuration) {
     ...configuration,
     features: { devInteractions: { enabled: false }, ...configuration.features },
   });
-  providers.add(issuer);
-  defer(t, () => providers.delete(issuer));
+  allowOrigin(t, issuer);
   return provider;
 }
 

@@ -77,9 +77,6 @@ done-agent-published = تم نشر البيان.
 
 ## Tokens
 
-token-id = معرّف الرمز
-token-expiry = انتهاء الصلاحية
-token-never = لا تنتهي
 token-expired = منتهي الصلاحية
 token-none = ليس لهذا الوكيل رمز وصول، فلا يستطيع أي عميل الاتصال باسمه بعد.
 token-lifetime = مدة صلاحية الرمز الجديد
@@ -128,3 +125,7 @@ agent-grants = التصاريح
 agent-policies = سياسات الموافقة
 done-agent-paused = تم إيقاف الوكيل مؤقتًا.
 done-agent-resumed = عاد الوكيل نشطًا.
+token-unnamed = رمز بلا اسم
+token-unused = لم يُستخدم قط
+token-last-used = آخر استخدام { $when }
+token-expires = تنتهي صلاحيته { $when }

@@ -77,9 +77,6 @@ done-agent-published = The manifest is published.
 
 ## Tokens
 
-token-id = Token ID
-token-expiry = Expires
-token-never = Never
 token-expired = Expired
 token-none = This agent has no token, so no client can connect as it yet.
 token-lifetime = How long a new token lasts
@@ -124,3 +121,7 @@ agent-grants = Grants
 agent-policies = Approval policies
 done-agent-paused = The agent is paused.
 done-agent-resumed = The agent is active again.
+token-unnamed = Unnamed token
+token-unused = never used
+token-last-used = last used { $when }
+token-expires = expires { $when }

@@ -16,3 +16,5 @@ OAUTH_CLIENT_NEEDED = The provider does not let Bawwab register itself. Register
 OAUTH_STALE = This sign-in has been used, has expired, or was begun by someone else. Begin it again.
 OAUTH_DENIED = Access was denied at the provider, so the connection is as it was.
 OAUTH_FAILED = The sign-in failed: the server or its provider did not answer as it should.
+oauth-as-client = Sign in as the client itself
+    .hint = With its ID and secret alone, and no person.

@@ -78,3 +78,7 @@ STOPPED = An admin has stopped these calls.
 RESTORE_PENDING = This data was restored from a backup. Nobody can sign in until the restore is reviewed, at the link that the operator has.
 LAST_ADMIN = This is the only admin who can sign in. Make another first, and let them sign in.
 TOO_MANY_ATTEMPTS = There were too many attempts. Try again in 15 minutes, or from a browser that you have signed in with before.
+ACCOUNT_NEEDED = This system takes your own account. Connect it, and try again.
+CLIENT_INVALID = The client's request cannot be used.
+CLIENT_NOT_ALLOWED = Your organisation does not allow this client.
+SIGN_ON_NEEDED = Your organisation's provider must vouch for you again. Use single sign-on.

@@ -15,11 +15,11 @@ sign-on-issuer = Issuer
 sign-on-new-secret = New client secret
     .hint = Leave it empty to keep the one that is stored. Another provider needs it entered again.
 sign-on-scopes = Scopes
-    .hint = Separated by spaces. Some providers send groups only for the scope `groups`.
+    .hint = Separated by spaces, or blank for the usual ones. Some providers send groups only for the scope `groups`.
 sign-on-claim = Groups claim
     .hint = In the ID token or in userinfo.
 sign-on-groups = Groups and their roles
-    .hint = One group on each line, such as `finance-team = approver, finance`. They replace a person's roles at each sign-on. Someone in none of them is refused, and loses their roles, password and API keys.
+    .hint = One group on each line, such as `finance-team = approver, finance`. They replace a person's roles at each sign-on. Someone in none of them is refused, and loses their roles, password and API keys. Leave it blank if your provider sends no groups.
 sign-on-passwords = Allow passwords too
     .hint = It can be turned off once an admin has signed on. An invitation still lets an admin in.
 sign-on-delete = Turn off single sign-on
@@ -38,3 +38,5 @@ EMAIL_TAKEN = A user with your email belongs to another account at the provider.
 NO_MAPPED_GROUP = You are in no group that may use Bawwab. Ask an admin.
 USER_SUSPENDED = An admin has suspended your access.
 PASSWORDS_OFF = Your organisation has turned passwords off. Use single sign-on.
+sign-on-domains = Email domains
+    .hint = One on each line. Anyone with a verified address in one may sign on, as a member.

@@ -1,11 +1,14 @@
 //! The tenant's agents, org nodes and projects, so that a page has names in place of ids.
 
+use std::collections::BTreeSet;
+
 use super::prelude::*;
 
 pub struct Directory {
     pub agents: Vec<Agent>,
     pub nodes: Vec<OrgNode>,
     pub projects: Vec<Project>,
+    people: Vec<User>,
 }
 
 impl Directory {
@@ -13,7 +16,7 @@ impl Directory {
         let mut agents: Vec<Agent> = visit.list_agents().all().await?;
         agents.sort_by_key(|agent| agent.name.to_lowercase());
         let nodes = visit.list_org_nodes().all().await?;
-        Ok(Self { agents, nodes, projects: visit.list_projects().all().await? })
+        Ok(Self { agents, nodes, people: Vec::new(), projects: visit.list_projects().all().await? })
     }
 
     /// A link to the agent, unless it has been deleted.
@@ -30,6 +33,29 @@ impl Directory {
             Some(project) => link(format!("/projects/{}", project.id), name(&project.name)),
             None if id.is_some() => say!("deleted-one"),
             None => say!("project-none"),
+        }
+    }
+
+    /// Reads the emails of the people for whom some calls were made.
+    pub async fn with_people(
+        mut self,
+        visit: &Visit,
+        ids: impl IntoIterator<Item = UserId>,
+    ) -> Result<Self, Problem> {
+        for id in BTreeSet::from_iter(ids) {
+            match visit.read_user(id).await.map_err(Problem::from) {
+                Err(problem) if problem.code == Code::NotFound => {}
+                user => self.people.push(user?),
+            }
+        }
+        Ok(self)
+    }
+
+    /// A link to a person's runs, unless they have been deleted.
+    pub fn person(&self, id: UserId) -> Html {
+        match self.people.iter().find(|user| user.id == id) {
+            Some(user) => link(format!("/runs?user_id={id}"), name(&user.email)),
+            None => say!("deleted-one"),
         }
     }
 

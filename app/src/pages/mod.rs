@@ -5,10 +5,12 @@ mod agents;
 mod approvals;
 mod audit;
 mod connectors;
+mod consent;
 mod directory;
 mod docs;
 mod hitl;
 mod overview;
+mod own;
 mod projects;
 mod restore;
 mod rules;
@@ -30,8 +32,10 @@ pub fn routes() -> Router {
         .merge(approvals::routes())
         .merge(audit::routes())
         .merge(connectors::routes())
+        .merge(consent::routes())
         .merge(docs::routes())
         .merge(overview::routes())
+        .merge(own::routes())
         .merge(projects::routes())
         .merge(restore::routes())
         .merge(rules::routes())
@@ -58,7 +62,7 @@ mod prelude {
     pub(super) use super::{directory::Directory, stops::stop_link};
     pub(super) use crate::{
         html::*,
-        params::{Params, local_or},
+        params::{Params, local_or, parted},
         reply::*,
         translate::{say, t, word},
         ui::*,

@@ -1,6 +1,10 @@
 //! The ways in: a password, an invitation, or the link that makes the first admin.
 
-use super::{prelude::*, sign_on, signed_out::sheet};
+use super::{
+    prelude::*,
+    sign_on,
+    signed_out::{landing, sheet},
+};
 
 pub fn routes() -> Router {
     Router::new()
@@ -39,8 +43,7 @@ async fn sign_in(visit: Visit) -> Answer {
         password: typed.get("password"),
         tenant: typed.given("tenant"),
     });
-    visit.sign_in(body).await?;
-    go(local_or(typed.get("next"), "/"))
+    go(landing(&visit.sign_in(body).await?, typed.get("next")))
 }
 
 async fn sign_out(visit: Visit) -> Answer {
@@ -59,8 +62,7 @@ async fn invitation_page() -> Answer {
 
 async fn accept_invitation(visit: Visit, Path(token): Path<String>) -> Answer {
     let body = body!(AcceptInvitation { token, password: visit.typed.get("password") });
-    visit.accept_invitation(body).await?;
-    go("/")
+    go(landing(&visit.accept_invitation(body).await?, ""))
 }
 
 async fn setup_page() -> Answer {

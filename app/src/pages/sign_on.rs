@@ -1,6 +1,9 @@
 //! Signing on: the way to the organisation's provider, and the way back.
 
-use super::{prelude::*, signed_out::sheet};
+use super::{
+    prelude::*,
+    signed_out::{landing, sheet},
+};
 
 const PAGE: &str = "/sign-on";
 
@@ -59,7 +62,9 @@ async fn finish(visit: Visit) -> Answer {
         .finish_sign_on(super::connectors::oauth::callback(&visit.query))
         .await
     {
-        Ok(SignedOn { return_to, .. }) => go(local_or(&return_to.unwrap_or_default(), "/")),
+        Ok(SignedOn { session, return_to }) => {
+            go(landing(&session, &return_to.unwrap_or_default()))
+        }
         Err(problem) => refused(problem.into()),
     }
 }

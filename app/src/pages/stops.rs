@@ -22,24 +22,26 @@ async fn page(visit: Visit) -> Answer {
     let stops: Vec<StopReport> = visit.list_stops().all().await?;
     let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
     let directory = Directory::load(&visit).await?;
+    let users: Vec<User> = visit.list_users().all().await?;
     let approved: Vec<Approval> = match visit.is_admin() && !stops.is_empty() {
         true => visit.list_approvals().param("status", ApprovalStatus::Approved).all().await?,
         false => Vec::new(),
     };
     show(move || {
         let entries: Vec<Html> =
-            stops.iter().map(|it| entry(it, &directory, &connectors, &approved)).collect();
+            stops.iter().map(|it| entry(it, &directory, &connectors, &users, &approved)).collect();
         let in_force = match entries.is_empty() {
             true => soft(t!("no-stops")),
             false => card(t!("stops-in-force"), entries),
         };
-        let new =
-            visit.is_admin().then(|| card(t!("stop-calls"), pad(form(&directory, &connectors))));
+        let new = visit
+            .is_admin()
+            .then(|| card(t!("stop-calls"), pad(form(&directory, &connectors, &users))));
         Sheet::new(t!("stops")).note(t!("stops-note")).body((in_force, new))
     })
 }
 
-fn form(directory: &Directory, connectors: &[ConnectorReport]) -> Html {
+fn form(directory: &Directory, connectors: &[ConnectorReport], users: &[User]) -> Html {
     let agents =
         directory.agent_choices().into_iter().map(|(id, name)| (id, t!("the-agent", name = name)));
     let connectors = connectors.iter().map(|it| {
@@ -48,8 +50,13 @@ fn form(directory: &Directory, connectors: &[ConnectorReport]) -> Html {
             t!("stop-connector", name = plain(&it.name), slug = it.slug.to_string()),
         )
     });
-    let offered =
-        [(TENANT.to_owned(), t!("stop-everything"))].into_iter().chain(agents).chain(connectors);
+    let people =
+        user_choices(users).into_iter().map(|(id, name)| (id, t!("the-person", name = name)));
+    let offered = [(TENANT.to_owned(), t!("stop-everything"))]
+        .into_iter()
+        .chain(agents)
+        .chain(connectors)
+        .chain(people);
     let form = Form::new("/stops");
     let subject = form.field("subject").label("stop-subject").value(visit().query.get("subject"));
     form.wrap((
@@ -63,16 +70,19 @@ fn entry(
     report: &StopReport,
     directory: &Directory,
     connectors: &[ConnectorReport],
+    users: &[User],
     approved: &[Approval],
 ) -> Html {
-    let Stop { id, agent_id, connector_id, reason, created_by, created_at } = &report.stop;
+    let Stop { id, agent_id, connector_id, user_id, reason, created_by, created_at } = &report.stop;
     let subject = match (agent_id, connectors.iter().find(|it| Some(it.id) == *connector_id)) {
-        (Some(agent), _) => directory.agent(*agent),
+        (Some(agent), _) => Some(directory.agent(*agent)),
         (None, Some(connector)) => {
-            link(format!("/tools/{}", connector.slug), name(&connector.name))
+            Some(link(format!("/tools/{}", connector.slug), name(&connector.name)))
         }
-        (None, None) => say!("stop-everything"),
+        (None, None) => user_id.is_none().then(|| say!("stop-everything")),
     };
+    let person = users.iter().find(|user| Some(user.id) == *user_id).map(|user| name(&user.email));
+    let subject = dotted(subject.into_iter().chain(person));
     let lifting = visit().is_admin().then(|| {
         let form = Form::new(format!("/stops/{id}/lift"));
         let calls = report.approved_calls.iter().map(|call| {
@@ -99,6 +109,7 @@ async fn create(visit: Visit) -> Answer {
     let body = match visit.typed.get("subject") {
         TENANT => body!(NewStop { reason }),
         agent_id if agent_id.parse::<AgentId>().is_ok() => body!(NewStop { reason, agent_id }),
+        user_id if user_id.parse::<UserId>().is_ok() => body!(NewStop { reason, user_id }),
         connector_id => body!(NewStop { reason, connector_id }),
     };
     visit.create_stop(body).await?;

@@ -31,6 +31,8 @@ macro_rules! words {
 
 words! {
     Code => "",
+    AccountKind => "account-kind-",
+    AccountStatus => "account-status-",
     AgentStatus => "agent-status-",
     ApprovalStatus => "approval-status-",
     AuthKind => "auth-",

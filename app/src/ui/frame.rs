@@ -14,8 +14,9 @@ use crate::{
 pub const BARE_PAGE: &str = "/waiting";
 
 /// Each one's path and label, and whether it is for admins only.
-const SECTIONS: [(&str, &str, bool); 9] = [
+const SECTIONS: [(&str, &str, bool); 10] = [
     ("/", "overview", false),
+    ("/me", "own-page", false),
     ("/approvals", "approvals", false),
     ("/tools", "integrations", false),
     ("/agents", "agents", false),

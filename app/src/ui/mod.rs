@@ -1,8 +1,10 @@
 //! The parts that every page is made of. Each takes borrowed data and gives a finished view.
 
+mod access;
 mod badge;
 mod buttons;
 mod choices;
+mod client_setup;
 mod definition;
 mod diff;
 mod entries;
@@ -18,6 +20,7 @@ mod text;
 mod time;
 
 pub use self::{
-    badge::*, buttons::*, choices::*, definition::*, diff::*, entries::*, field::*, form::*,
-    frame::*, icon::*, json::*, layout::*, problem::*, rule::*, text::*, time::*,
+    access::*, badge::*, buttons::*, choices::*, client_setup::*, definition::*, diff::*,
+    entries::*, field::*, form::*, frame::*, icon::*, json::*, layout::*, problem::*, rule::*,
+    text::*, time::*,
 };

@@ -70,6 +70,8 @@ fn says_more(problem: &Problem) -> bool {
     matches!(
         problem.code,
         AlreadyExists | InUse | WrongStatus | SecretBoundElsewhere | FingerprintOutdated
-    ) || matches!(problem.code, OauthUnsupported | OauthClientNeeded | OauthFailed | SignOnFailed)
-        || visit().language != Language::En && problem.errors.iter().any(is_vague)
+    ) || matches!(
+        problem.code,
+        OauthUnsupported | OauthClientNeeded | OauthFailed | SignOnFailed | ClientInvalid
+    ) || visit().language != Language::En && problem.errors.iter().any(is_vague)
 }

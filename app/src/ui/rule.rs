@@ -14,6 +14,8 @@ pub fn rule(rule: &Rule) -> Html {
         Rule::MissingArgument => say!("rule-missing-argument"),
         Rule::Repeat => say!("rule-repeat"),
         Rule::StorageLimit => say!("rule-storage-limit"),
+        Rule::People => say!("rule-people"),
+        Rule::PersonalAccount => say!("rule-personal-account"),
         Rule::Manifest => say!("rule-manifest"),
         Rule::DefaultDeny => say!("rule-default-deny"),
         Rule::Grant { level, tool_pattern, .. } => {

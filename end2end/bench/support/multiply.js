@@ -139,7 +139,7 @@ export async function multiply(store, { approval, agent }, steps, hoursAgo) {
  * @param {string} prefix
  * @param {string} n
  */
-function id(prefix, n) {
+export function id(prefix, n) {
   return `'${prefix}_${"0".repeat(13)}' || (1${"0".repeat(18)} + ${n})`;
 }
 
@@ -150,7 +150,7 @@ function id(prefix, n) {
  * @param {string} same The columns that are as in that row.
  * @param {Record<string, string>} own The others, in terms of the copy's number `n`.
  */
-function copy(rows, table, model, same, own) {
+export function copy(rows, table, model, same, own) {
   return `INSERT INTO ${table} (${same}, ${Object.keys(own).join(", ")})
     WITH RECURSIVE copies (n) AS (
       SELECT CAST(0 AS BIGINT) UNION ALL SELECT n + 1 FROM copies WHERE n + 1 < ${rows})

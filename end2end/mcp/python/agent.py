@@ -2,7 +2,7 @@
 
 Usage: TOKEN=... agent.py ENDPOINT [--tasks]
 It prints its revision, then answers each `{"name", "arguments"}` with what that call gave.
-A call that becomes a task says so first.
+A call that becomes a task says so first. Without a token it signs in, and says what URL to open.
 """
 
 import json
@@ -13,6 +13,7 @@ from typing import Any
 import anyio
 import httpx2
 from mcp import Client
+from mcp.client.oauth import BearerAuth, BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 
 from tasks import Tasks
@@ -20,6 +21,10 @@ from tasks import Tasks
 
 def say(message: dict[str, Any]) -> None:
     print(json.dumps(message), flush=True)
+
+
+async def ask_to_open(url: str) -> None:
+    say({"open": url})
 
 
 async def call(client: Client, request: dict[str, Any]) -> dict[str, Any]:
@@ -38,9 +43,10 @@ async def call(client: Client, request: dict[str, Any]) -> dict[str, Any]:
 async def main(endpoint: str, flags: list[str]) -> None:
     tasks = Tasks(on_created=lambda created: say({"task": created.status}))
     extensions = [tasks] if "--tasks" in flags else []
-    headers = {"authorization": f"Bearer {os.environ['TOKEN']}"}
+    token = os.environ["TOKEN"]
+    auth = BearerAuth(token) if token else BrowserAuth("Python client", open_url=ask_to_open)
     async with (
-        httpx2.AsyncClient(headers=headers, timeout=60) as http,
+        httpx2.AsyncClient(auth=auth, timeout=60) as http,
         Client(streamable_http_client(endpoint, http_client=http), extensions=extensions) as client,
     ):
         say({"revision": client.protocol_version})

@@ -89,8 +89,9 @@ export async function connectTypeScript2(t, endpoint, token) {
  * @param {string} endpoint
  * @param {string} token
  * @param {string[]} flags
+ * @param {(url: string) => Promise<unknown>} [browse] Signs a person in, if `token` is empty.
  */
-export async function connectPython(t, endpoint, token, flags = []) {
+export async function connectPython(t, endpoint, token, flags = [], browse) {
   const child = spawn(PYTHON, [...script("agent.py"), endpoint, ...flags], {
     env: { TOKEN: token },
     stdio: ["pipe", "pipe", "inherit"],
@@ -105,6 +106,7 @@ export async function connectPython(t, endpoint, token, flags = []) {
     return JSON.parse(value);
   };
 
+  if (browse) await browse((await next()).open);
   return {
     revision: (await next()).revision,
     /** @param {Call} call */

@@ -61,7 +61,7 @@ async fn read(
 ) -> Result<Page<AuditEntry>, Problem> {
     let paging = Paging { limit: PageSize::LARGEST, cursor };
     me.confirm(&mut api.config.read(&me)).await?;
-    api.store.audit_log(me.tenant, filter, &paging).await
+    api.record.audit_log(&me, filter, &paging).await
 }
 
 fn encode(format: ExportFormat, entries: &[AuditEntry]) -> Result<Vec<u8>, Problem> {

@@ -1,12 +1,14 @@
-//! Bawwab's REST API, and its routes for git and for triggers' events.
+//! Bawwab's REST API, and its routes for git, triggers' events, OAuth and SCIM.
 
 mod auth;
 mod export;
 mod git;
 mod hooks;
+mod oauth;
 mod openapi;
 mod request;
 mod rest;
+mod scim;
 
 use std::{convert::Infallible, ops::Deref};
 
@@ -49,7 +51,8 @@ impl FromRequestParts<Api> for Api {
     }
 }
 
-/// Builds the routes under `/v1`, `/mcp`, `/git` and `/hooks`, and the two probes.
+/// Builds the routes under `/v1`, `/git`, `/hooks`, `/oauth`, `/.well-known` and `/scim`,
+/// and the two probes.
 pub fn router(gateway: Gateway) -> Router {
     let api = Api(gateway);
     let (rest, document) = rest::routes().split_for_parts();
@@ -73,7 +76,9 @@ pub fn router(gateway: Gateway) -> Router {
             any(refuse(Code::NotFound, "There is no such route. `/docs` lists them.")),
         )
         .merge(git::routes())
-        .merge(hooks::routes());
+        .merge(hooks::routes())
+        .merge(oauth::routes())
+        .merge(scim::routes());
     never_cached(routes.with_state(api))
 }
 

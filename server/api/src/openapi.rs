@@ -62,7 +62,8 @@ pub fn complete(routes: OpenApi) -> OpenApi {
 }
 
 fn has_version(path: &str) -> bool {
-    let is_of_another_kind = path.starts_with("/v1/stops") || path.contains("/tokens/");
+    let is_of_another_kind =
+        path.starts_with("/v1/stops") || path.starts_with("/v1/me/") || path.contains("/tokens/");
     path.contains("{id}") && !is_of_another_kind || SINGLE_ROWS.iter().any(|(own, _)| *own == path)
 }
 

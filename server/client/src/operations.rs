@@ -47,6 +47,24 @@ macro_rules! operations {
 }
 
 operations! {
+    // A person's own
+    read_own_access() GET "/v1/me" -> OwnAccess;
+    read_consent() GET "/v1/me/consent" -> ConsentQuestion;
+    answer_consent() POST "/v1/me/consent" [Consent] -> ConsentAnswered;
+    list_own_clients() GET "/v1/me/clients" -> Page<Token>;
+    revoke_own_client(id: TokenId) DELETE "/v1/me/clients/{id}" -> ();
+    list_own_tokens() GET "/v1/me/tokens" -> Page<Token>;
+    create_own_token() POST "/v1/me/tokens" [NewOwnToken] -> IssuedToken;
+    revoke_own_token(id: TokenId) DELETE "/v1/me/tokens/{id}" -> ();
+    list_own_calls() GET "/v1/me/calls" -> Page<CallRecord>;
+    list_accounts() GET "/v1/me/accounts" -> Page<AccountReport>;
+    read_account(slug: &str) GET "/v1/me/accounts/{slug}" -> AccountReport;
+    set_account(slug: &str) PUT "/v1/me/accounts/{slug}" [SetAccount] -> AccountReport;
+    remove_account(slug: &str) DELETE "/v1/me/accounts/{slug}" -> ();
+    begin_account_oauth(slug: &str) POST "/v1/me/accounts/{slug}/oauth" -> OauthSignIn;
+    finish_account_oauth() POST "/v1/me/oauth/callback" [OauthCallback] -> OauthOutcome;
+    link_identity() POST "/v1/me/identity" -> BegunSignOn;
+
     // Approvals
     list_approvals() GET "/v1/approvals" -> Page<Approval>;
     read_approval(id: ApprovalId) GET "/v1/approvals/{id}" -> Approval;
@@ -74,12 +92,17 @@ operations! {
     set_up() POST "/v1/setup" [Setup] -> Session;
     read_settings() GET "/v1/settings" -> Settings;
     update_settings() PATCH "/v1/settings" [SettingsPatch] -> Settings;
+    list_clients() GET "/v1/oauth-clients" -> Page<RegisteredClient>;
+    create_client() POST "/v1/oauth-clients" [NewClient] -> IssuedClient;
+    update_client(id: ClientId) PATCH "/v1/oauth-clients/{id}" [ClientPatch] -> RegisteredClient;
+    delete_client(id: ClientId) DELETE "/v1/oauth-clients/{id}" -> ();
     read_sign_on() GET "/v1/sign-on" -> SignOnReport;
     set_sign_on() PUT "/v1/sign-on" [SetSignOn] -> SignOnReport;
     delete_sign_on() DELETE "/v1/sign-on" -> ();
     read_sign_on_offer() GET "/v1/sign-on/offer" -> SignOnOffer;
     begin_sign_on() POST "/v1/sign-on/begin" [BeginSignOn] -> BegunSignOn;
     finish_sign_on() POST "/v1/sign-on/callback" [OauthCallback] -> SignedOn;
+    read_user(id: UserId) GET "/v1/users/{id}" -> User;
     list_users() GET "/v1/users" -> Page<User>;
     create_user() POST "/v1/users" [NewUser] -> InvitedUser;
     update_user(id: UserId) PATCH "/v1/users/{id}" [UserPatch] -> User;
@@ -186,6 +209,8 @@ operations! {
     test_connection(id: ConnectionId) POST "/v1/connections/{id}/test" -> ConnectionReport;
     begin_oauth(id: ConnectionId)
         POST "/v1/connections/{id}/oauth" [NewOauthSignIn] -> OauthSignIn;
+    sign_in_as_client(id: ConnectionId)
+        POST "/v1/connections/{id}/client-credentials" [ClientCredentials] -> ConnectionReport;
     finish_oauth() POST "/v1/oauth/callback" [OauthCallback] -> OauthOutcome;
     list_secrets() GET "/v1/secrets" -> Page<Secret>;
     read_secret(name: &SecretName) GET "/v1/secrets/{name}" -> Secret;

@@ -1,9 +1,9 @@
 //! The cap on a connector's concurrent calls. It keeps one slow system from starving the rest, and
-//! one agent from taking all of a system's permits.
+//! one agent or person from taking all of a system's permits.
 
 use std::{collections::HashMap, hash::Hash, pin::pin, sync::Arc, time::Duration};
 
-use bawwab_model::{AgentId, ConnectionId, ConnectorId};
+use bawwab_model::{ConnectionId, ConnectorId, Quota};
 use parking_lot::Mutex;
 use tokio::{sync::Notify, time::timeout};
 
@@ -27,7 +27,7 @@ type Table<K> = Mutex<HashMap<K, Arc<Taken>>>;
 
 #[derive(Default)]
 struct Taken {
-    by_agent: Mutex<HashMap<AgentId, u32>>,
+    by_agent: Mutex<HashMap<Quota, u32>>,
     freed: Notify,
 }
 
@@ -40,15 +40,11 @@ pub struct ConcurrencyPermit {
 /// One permit taken from one table, which is given back when this is dropped.
 struct Usage {
     among: Arc<Taken>,
-    agent: AgentId,
+    agent: Quota,
 }
 
 impl ConcurrencyLimiter {
-    pub async fn take(
-        &self,
-        target: &Target,
-        agent: AgentId,
-    ) -> Result<ConcurrencyPermit, Failure> {
+    pub async fn take(&self, target: &Target, agent: Quota) -> Result<ConcurrencyPermit, Failure> {
         let cap = target.max_concurrent_calls.get();
         let over = |what: String| {
             Failure::crowded(format!(
@@ -73,7 +69,7 @@ impl ConcurrencyLimiter {
     }
 }
 
-async fn count_in<K: Eq + Hash>(table: &Table<K>, key: K, agent: AgentId, cap: u32) -> Usage {
+async fn count_in<K: Eq + Hash>(table: &Table<K>, key: K, agent: Quota, cap: u32) -> Usage {
     let among = {
         let mut all = table.lock();
         all.retain(|_, taken| Arc::strong_count(taken) > 1);
@@ -90,7 +86,7 @@ async fn count_in<K: Eq + Hash>(table: &Table<K>, key: K, agent: AgentId, cap: u
 }
 
 impl Taken {
-    fn try_take(&self, agent: AgentId, cap: u32) -> bool {
+    fn try_take(&self, agent: Quota, cap: u32) -> bool {
         let mut by_agent = self.by_agent.lock();
         let free = cap.saturating_sub(by_agent.values().sum());
         let has_capacity = by_agent.get(&agent).copied().unwrap_or(0) < USED_PER_FREE * free;
@@ -120,7 +116,7 @@ mod tests {
         for (cap, shares) in [(64, [48, 12, 3, 1, 0]), (2, [2, 0, 0, 0, 0]), (1, [1, 0, 0, 0, 0])] {
             let taken = Taken::default();
             let got = shares.map(|_| {
-                let agent = AgentId::generate();
+                let agent = (bawwab_model::AgentId::generate(), None);
                 (0..100).filter(|_| taken.try_take(agent, cap)).count()
             });
             assert_eq!(got, shares);

@@ -17,6 +17,8 @@ pub struct Failure {
     pub status: Option<u16>,
     /// Set if it was turned away for rate: the seconds to wait.
     pub retry_after: Option<u16>,
+    /// The OAuth scopes that it asked for, if it refused for lack of one.
+    pub missing_scopes: Vec<String>,
     /// Set if Bawwab itself kept the call back, for a reason that will pass.
     pub withheld: Option<Box<Problem>>,
 }
@@ -35,6 +37,7 @@ impl Failure {
             may_have_run: false,
             status: None,
             retry_after: None,
+            missing_scopes: Vec::new(),
             withheld: None,
         }
     }

@@ -4,6 +4,7 @@
 mod a2a;
 mod bounded;
 mod budget;
+mod challenge;
 mod concurrency;
 mod context;
 mod database;
@@ -24,8 +25,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use async_trait::async_trait;
 use bawwab_model::{
-    AgentId, ConnectionId, Fault, Principal, ReviewFlag, System, TenantId, ToolDefinition,
-    ToolResult,
+    ConnectionId, Fault, Principal, Quota, ReviewFlag, System, TenantId, ToolDefinition, ToolResult,
 };
 use bawwab_store::Recorded;
 use chrono::{DateTime, Utc};
@@ -45,7 +45,7 @@ pub use self::{
     http::{HttpAnswer, HttpApi, HttpBody, HttpRequest},
     mcp::{StdioServers, clean_headers},
     notices::Notices,
-    oauth::{Claims, OpenIdProvider, Provider, Tokens},
+    oauth::{Assertion, Claims, OpenIdProvider, Provider, Tokens},
     openapi::import_openapi,
     signature::{SignedEvent, can_sign},
     target::Target,
@@ -123,10 +123,10 @@ impl Connectors {
     pub async fn acquire(
         &self,
         target: &Target,
-        agent: AgentId,
+        quota: Quota,
         context: &CallContext,
     ) -> Result<ConcurrencyPermit, Failure> {
-        context.unless_cancelled(self.concurrency.take(target, agent)).await?
+        context.unless_cancelled(self.concurrency.take(target, quota)).await?
     }
 
     /// Sends a recorded call at most once, and masks the credential in its result or failure.

@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::Arc, time::Duration};
 
 use bawwab_model::{AuthKind, ConcurrentCalls, ConnectionId, ConnectorId, Fault, System, TenantId};
 use bawwab_policy::{Mask, embedded};
-use bawwab_store::Credential;
+use bawwab_store::{Credential, StoredAccount};
 use percent_encoding::percent_decode_str;
 use secrecy::ExposeSecret;
 use serde::{Serialize, de::DeserializeOwned};
@@ -32,6 +32,8 @@ pub struct Target {
     pub document: Option<Arc<str>>,
     /// Bound to the origin of its git remote.
     pub git_credential: Option<Credential>,
+    /// Set if the credentials are a person's own, in place of the connection's.
+    pub account: Option<Arc<StoredAccount>>,
 }
 
 impl Target {
@@ -50,19 +52,22 @@ impl Target {
 
     /// Whether a session that was opened for one may serve the other.
     pub(crate) fn is_same_login(&self, other: &Self) -> bool {
-        self.is_same_way(other) && self.credential == other.credential
+        self.is_same_account(other) && self.credential == other.credential
     }
 
     /// Like `is_same_login`, but ignores an OAuth token, which is refreshed while a session lasts.
     pub(crate) fn is_same_account(&self, other: &Self) -> bool {
         self.is_same_way(other)
+            && self.account == other.account
             && (self.system.auth_kind() == AuthKind::Oauth || self.credential == other.credential)
     }
 
-    fn is_same_way(&self, other: &Self) -> bool {
+    /// Whether both go to the same system through the same connection, with whatever credential.
+    pub(crate) fn is_same_way(&self, other: &Self) -> bool {
         (self.connection_id, &self.system, &self.embedded)
             == (other.connection_id, &other.system, &other.embedded)
     }
+
     /// The time allowed for an inspection, or to open a session. It is short whatever a call may
     /// take, so that a system which hangs does not delay the sweep.
     pub(crate) fn inspection_timeout(&self) -> Duration {

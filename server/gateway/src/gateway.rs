@@ -15,6 +15,7 @@ use crate::{
     admission::{Admission, capacity::ANSWERS_PART},
     approvals::Approvals,
     auth::Auth,
+    authorization::AuthorizationServer,
     config::ConfigService,
     door::Door,
     outbox::Outbox,
@@ -61,7 +62,8 @@ pub struct Services {
     pub approvals: Arc<Approvals>,
     pub door: Arc<Door>,
     pub workflows: Arc<Workflows>,
-    pub sign_in: SignInService,
+    pub sign_in: Arc<SignInService>,
+    pub authorization: AuthorizationServer,
 }
 
 impl Deref for Gateway {
@@ -106,6 +108,7 @@ impl Gateway {
             config: config.clone(),
             runs: Default::default(),
             unrecorded: Default::default(),
+            audited_readings: Default::default(),
         });
         let upstream = Arc::new(Upstream {
             runtime: runtime.clone(),
@@ -114,6 +117,7 @@ impl Gateway {
             config: config.clone(),
             outbox: outbox.clone(),
             record: record.clone(),
+            public_url: options.public_url.clone(),
             sweep_interval: options.sweep_interval,
             schedule: Default::default(),
         });
@@ -151,12 +155,20 @@ impl Gateway {
             door: door.clone(),
             running: Default::default(),
         });
-        let sign_in = SignInService {
+        let sign_in = Arc::new(SignInService {
             runtime: runtime.clone(),
             store: store.clone(),
             egress: egress.clone(),
             config: config.clone(),
             approvals: approvals.clone(),
+            public_url: options.public_url.clone(),
+        });
+        let authorization = AuthorizationServer {
+            store: store.clone(),
+            egress: egress.clone(),
+            config: config.clone(),
+            approvals: approvals.clone(),
+            sign_in: sign_in.clone(),
             public_url: options.public_url.clone(),
         };
         Self(Arc::new(Services {
@@ -175,6 +187,7 @@ impl Gateway {
             door,
             workflows,
             sign_in,
+            authorization,
         }))
     }
 

@@ -1,6 +1,6 @@
 //! Who is calling. These values come only from a credential that was verified.
 
-use std::ops::Deref;
+use std::{ops::Deref, sync::Arc};
 
 use bawwab_model::{
     Actor, Agent, ApiKey, Code, Name, Principal, Problem, Project, Requester, Role, Roles, Run,
@@ -12,6 +12,7 @@ use crate::{admission::capacity::MemoryPermit, precondition::Precondition, resul
 
 /// Whoever presented an API key or a token.
 #[derive(Debug, Clone)]
+#[expect(clippy::large_enum_variant, reason = "each request has one, and soon takes it apart")]
 pub enum Identity {
     Person(Person),
     Agent(Caller),
@@ -36,12 +37,21 @@ pub struct Person {
 #[derive(Debug, Clone)]
 pub struct Admin(Person);
 
+/// A person who is signed in to the console. No API key is one, so only they can reach their own
+/// accounts, clients and tokens.
+#[derive(Debug, Clone)]
+pub struct InPerson(Person);
+
+/// An API key that may manage users and groups through SCIM.
+#[derive(Debug, Clone)]
+pub struct Provisioner(Person);
+
 /// An active agent that has presented a live token.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Caller {
     pub tenant: TenantId,
-    pub token: Token,
+    pub token: Arc<Token>,
     pub name: Name,
     /// The memory permit of its request.
     pub memory: MemoryPermit,
@@ -86,6 +96,28 @@ impl Person {
         }
     }
 
+    /// Returns this person as themselves, or refuses an API key.
+    pub fn in_person(self) -> Result<InPerson> {
+        match self.api_key {
+            None => Ok(InPerson(self)),
+            Some(_) => Err(Code::Forbidden
+                .because("This needs the person's own session. No API key acts as them here.")),
+        }
+    }
+
+    /// Returns this person's key as a provisioner, or refuses if it has neither role for that.
+    pub fn into_provisioner(self) -> Result<Provisioner> {
+        match self.api_key.is_some() && (self.roles.is_admin() || self.roles.has(Role::SCIM)) {
+            true => Ok(Provisioner(self)),
+            false => Err(Code::Forbidden.because("This needs an API key with the role `scim`.")),
+        }
+    }
+
+    /// Whether this is that very user, and no API key of theirs.
+    pub(crate) fn is(&self, user: Option<UserId>) -> bool {
+        user == Some(self.user.id) && self.api_key.is_none()
+    }
+
     /// Refuses a request that has stayed open while its sender lost their access, or part of it.
     pub async fn confirm(&self, reader: &mut Reader) -> Result<()> {
         let user = active_user(reader, self.user.id).await?;
@@ -120,16 +152,27 @@ impl Person {
     }
 }
 
-impl Deref for Admin {
-    type Target = Person;
+macro_rules! is_a_person {
+    ($($kind:ty),*) => {$(
+        impl Deref for $kind {
+            type Target = Person;
 
-    fn deref(&self) -> &Person {
-        &self.0
-    }
+            fn deref(&self) -> &Person {
+                &self.0
+            }
+        }
+    )*};
 }
 
+is_a_person!(Admin, InPerson, Provisioner);
+
 impl Caller {
-    pub(crate) fn new(tenant: TenantId, token: Token, name: Name, memory: MemoryPermit) -> Self {
+    pub(crate) fn new(
+        tenant: TenantId,
+        token: Arc<Token>,
+        name: Name,
+        memory: MemoryPermit,
+    ) -> Self {
         Self {
             tenant,
             token,
@@ -149,8 +192,7 @@ impl Caller {
 
     /// Returns whom the caller's calls are made for.
     pub(crate) fn principal(&self) -> Principal {
-        let Token { agent_id, project_id, .. } = self.token;
-        Principal { tenant: self.tenant, agent_id, project_id }
+        self.token.principal(self.tenant)
     }
 
     /// Makes the span of one call, which says whose it is on every line that the call logs.
@@ -178,7 +220,7 @@ impl Caller {
     /// Lists the audit targets to subscribe to for this caller. Whatever revokes its token or
     /// pauses its agent is audited with one of them.
     pub(crate) fn standing(&self) -> Vec<String> {
-        let Token { id, parent_id, agent_id, .. } = self.token;
+        let Token { id, parent_id, agent_id, .. } = *self.token;
         let parent = parent_id.map(|parent| parent.to_string());
         [id.to_string(), agent_id.to_string()].into_iter().chain(parent).collect()
     }
@@ -194,8 +236,8 @@ pub(crate) fn unauthenticated(why: &str) -> Problem {
     Code::Unauthenticated.because(why)
 }
 
-/// Whether `owner` can give this role to an API key. An admin can give `approver` without having
-/// it, since an admin may decide as an approver does.
+/// Whether `owner` can give this role to an API key. An admin can give `approver` and `scim`
+/// without having them, since an admin may do what those allow.
 pub(crate) fn can_lend(owner: &Roles, role: &Role) -> bool {
-    owner.has(role) || owner.is_admin() && &**role == Role::APPROVER
+    owner.has(role) || owner.is_admin() && [Role::APPROVER, Role::SCIM].contains(&&**role)
 }

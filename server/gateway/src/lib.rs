@@ -34,22 +34,31 @@ pub mod admin;
 
 mod sign_in;
 
+pub mod own;
+
+mod authorization;
+
 mod gateway;
 
 mod monitor;
 mod timers;
 
-pub use bawwab_connectors::{ByteStream, CallContext, GitRequest, Progress, SignedEvent};
+pub use bawwab_connectors::{ByteStream, CallContext, Egress, GitRequest, Progress, SignedEvent};
 pub use bawwab_policy::builtin::is_repeatable;
 
 pub use self::{
     admission::{Admission, capacity::MemoryPermit},
     approvals::{Approvals, wait::HeldCall},
     auth::Auth,
+    authorization::{
+        AuthorizationServer,
+        client::ClientLogin,
+        grant::{JWT_BEARER, TokenRequest, TokenResponse},
+    },
     config::ConfigService,
     door::{Door, git::AdmittedGit},
     gateway::{Gateway, Options, Services},
-    identity::{Admin, Caller, Identity, Person},
+    identity::{Admin, Caller, Identity, InPerson, Person, Provisioner},
     precondition::Precondition,
     record::{Record, outcome::CallOutcome},
     result::Result,

@@ -21,6 +21,7 @@ impl Gateway {
         self.every(TICK, "do the work that is due", async |this: Self| this.attend().await);
         // Apart, so that rounds which hang on slow servers never delay a deadline or a lease.
         self.every(TICK, "sweep the connections", async |this: Self| this.upstream.sweep().await);
+        self.every(TICK * 2, "ask the providers", async |this: Self| this.ask_providers().await);
         self.keep_leases();
         self.every(TICK * 10, "delete the forms' results", async |this: Self| {
             Ok(this.store.forget_form_results().await?)
@@ -33,6 +34,7 @@ impl Gateway {
         });
         self.every(TIDYING, "tidy up", async |this: Self| {
             this.record.runs.forget_idle(this.store.now());
+            this.record.audited_readings.lock().clear();
             this.upstream.schedule.forget_idle(this.store.now());
             Ok(this.store.forget_expired().await?)
         });
@@ -58,6 +60,7 @@ impl Gateway {
         self.store.renew_or_end_calls().await?;
         self.store.chain_pending_audit(None).await?;
         self.store.forget_form_results().await?;
+        self.ask_providers().await?;
         let (attended, swept) = tokio::join!(self.attend(), self.upstream.sweep());
         attended.and(swept)
     }
@@ -72,6 +75,13 @@ impl Gateway {
             self.workflows.do_due_work()
         );
         approvals.and(deliveries).and(executions).and(sessions).and(counts)
+    }
+
+    /// Revokes the grants that were removed, and confirms the people who are due.
+    async fn ask_providers(&self) -> Result<()> {
+        let (revoked, confirmed) =
+            tokio::join!(self.upstream.revoke_due(), self.sign_in.confirm_due());
+        revoked.and(confirmed)
     }
 
     /// Begins the shutdown by ending the waits and the timers. Calls that are under way go on.

@@ -12,6 +12,12 @@ pub async fn presented(
     gateway: &Gateway,
     headers: &HeaderMap,
 ) -> Result<Option<Identity>, Problem> {
+    let Some(secret) = secret_in(headers)? else { return Ok(None) };
+    gateway.auth.identify(&secret).await.map(Some)
+}
+
+/// Reads the key or token in the headers, if there is one.
+pub fn secret_in(headers: &HeaderMap) -> Result<Option<SecretValue>, Problem> {
     let Some(value) = headers.get(header::AUTHORIZATION).or(headers.get("x-api-key")) else {
         return Ok(None);
     };
@@ -19,7 +25,7 @@ pub async fn presented(
     let text = String::from_utf8_lossy(value.as_bytes()).replacen("Bearer ", "", 1);
     let empty =
         |_| Code::Unauthenticated.because("The `Authorization` header holds no key or token.");
-    gateway.auth.identify(&SecretValue::try_from(text).map_err(empty)?).await.map(Some)
+    SecretValue::try_from(text).map(Some).map_err(empty)
 }
 
 /// Reads the run that an agent's request asks to join.

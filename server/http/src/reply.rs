@@ -55,7 +55,7 @@ impl From<bawwab_store::Error> for Refusal {
 }
 
 /// Logs a fault of Bawwab's own with its causes, which the sender is not told.
-fn log_if_internal(problem: &Problem) {
+pub fn log_if_internal(problem: &Problem) {
     if problem.code == Code::Internal {
         tracing::error!(error = format!("{problem:#}"), "a request failed");
     }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use crate::{
-    Inbound, Messages,
+    Inbound, Messages, account,
     cancel::Registration,
     fields::Fields,
     mirror,
@@ -76,7 +76,10 @@ async fn call(
         Ok(CallOutcome::Replayed(id)) if as_task && revision.has_handshake() => {
             return task::created(&inbound, revision, TaskId::replay_of(id)).await;
         }
-        Err(refusal) if as_task && revision.has_handshake() => return Err(refusal.into()),
+        Err(refusal) if as_task && revision.has_handshake() => {
+            return account::elicit(&inbound, revision, &request, &refusal)
+                .unwrap_or(Err(refusal.into()));
+        }
         outcome => outcome,
     };
 
@@ -92,7 +95,9 @@ async fn call(
         }
         outcome => gateway.door.answer(caller, outcome, None).await,
     };
-    Ok(tools::result(outcome, revision))
+    let elicited =
+        outcome.as_ref().err().and_then(|it| account::elicit(&inbound, revision, &request, it));
+    elicited.unwrap_or_else(|| Ok(tools::result(outcome, revision)))
 }
 
 async fn read_call(inbound: &Inbound, request: &mut Request) -> Result<ToolCall, RpcError> {

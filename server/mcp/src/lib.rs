@@ -4,6 +4,8 @@
 //! The SDK's server is not used: it has no batches, no tasks of 2025-11-25, no `GET` stream without
 //! a stored session, and no way to check `Mcp-Param-*` against one caller's tools.
 
+mod account;
+mod browser;
 mod call;
 mod cancel;
 mod fields;
@@ -12,6 +14,7 @@ mod methods;
 mod mirror;
 mod origin;
 mod revision;
+mod sign_in;
 mod task;
 mod tools;
 
@@ -30,7 +33,7 @@ use axum::{
 use bawwab_gateway::{Caller, Gateway};
 use bawwab_http::{
     body::{counted, read_body},
-    credentials::{agent, named_run, presented},
+    credentials::named_run,
     repeated_keys::repeats_a_key,
     reply::{Done, Json, Refusal, never_cached},
 };
@@ -47,7 +50,7 @@ use self::{cancel::UnderWay, revision::Revision};
 
 /// The session id is only a label, which is never stored or validated. It keeps apart the request
 /// ids of clients that share a token, and some clients listen for notices only if they were given
-/// one.
+/// one. It also says whether its client can open a URL.
 const SESSION_HEADER: &str = "mcp-session-id";
 const LARGEST_BATCH: usize = 100;
 
@@ -57,7 +60,9 @@ type Messages = BoxStream<'static, Message>;
 /// Builds the routes under `/mcp`.
 pub fn router(gateway: Gateway) -> Router {
     let under_way = UnderWay::start(&gateway);
-    let serve = any(move |request| serve(gateway, under_way, request));
+    let serve = any(move |request| {
+        browser::with_cors(request, |request| serve(gateway, under_way, request))
+    });
     let paths = ["/mcp", "/mcp/", "/mcp/{slug}", "/mcp/{slug}/"].into_iter();
     never_cached(paths.fold(Router::new(), |router, path| router.route(path, serve.clone())))
 }
@@ -76,9 +81,14 @@ struct Inbound {
 
 async fn serve(gateway: Gateway, under_way: Arc<UnderWay>, request: Request) -> Done<Response> {
     let (parts, body) = request.into_parts();
-    origin::check(&parts, &gateway.options.public_url)?;
-    let caller = agent(presented(&gateway, &parts.headers).await?)?;
-    let (run, connector) = (named_run(&parts.headers)?, named_connector(parts.uri.path())?);
+    origin::check_host(&parts, &gateway.options.public_url)?;
+    let connector = named_connector(parts.uri.path())?;
+    let caller = match sign_in::caller(&gateway, &parts, connector.as_ref()).await {
+        Ok(caller) => caller,
+        Err(problem) => return Ok(sign_in::refusal(&gateway, &parts, problem)),
+    };
+    origin::check_origin(&parts, &gateway.options.public_url, &caller.token)?;
+    let run = named_run(&parts.headers)?;
     let memory = caller.memory.clone();
     let body = read_body(&memory, &parts, body).await?;
     let (headers, repeats_a_key) = (parts.headers, repeats_a_key(&caller, &body));
@@ -139,7 +149,9 @@ async fn single(inbound: Arc<Inbound>, request: rpc::Request) -> Response {
         Err(error) => return bad_request(request.id, error),
     };
     let is_greeting = request.method == "initialize" && revision.has_handshake();
-    let label = is_greeting.then(|| [(SESSION_HEADER, Uuid::now_v7().simple().to_string())]);
+    let label = is_greeting.then(|| {
+        [(SESSION_HEADER, Uuid::now_v7().simple().to_string() + account::label_suffix(&request))]
+    });
     let mut messages = methods::answer(inbound, revision, request).await;
     match messages.next().await {
         Some(Message::Response { id, outcome }) => {

@@ -106,6 +106,7 @@ pub fn refusal(problem: Problem) -> ToolResult {
     let approval_id = problem.approval_id.map(|id| id.to_string());
     let outcome = json!({"code": problem.code})
         .with_some("approval_id", approval_id)
+        .with_some("url", problem.url.as_deref().cloned())
         .with_some("retry_after_seconds", problem.retry_after_seconds);
     let result = ToolResult { is_error: Some(true), ..ToolResult::default() };
     result.with_text(problem.to_string()).with_meta("bawwab/outcome", outcome)

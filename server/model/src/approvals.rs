@@ -6,8 +6,8 @@ use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    AgentId, ApprovalId, CallId, Code, Comment, ConnectionId, Email, JsonObject, Name, ProjectId,
-    Quorum, Role, Roles, Rule, RunId, SlaSeconds, UserId, words,
+    AccountId, AgentId, ApprovalId, CallId, Code, Comment, ConnectionId, Email, JsonObject, Name,
+    ProjectId, Quorum, Role, Roles, Rule, RunId, SlaSeconds, UserId, words,
 };
 
 words!(
@@ -122,6 +122,10 @@ pub struct Approval {
     /// The person who made the call in the Playground. `null` if the agent itself made it.
     pub requested_by: Option<Requester>,
     pub project_id: Option<ProjectId>,
+    /// The person for whom the agent acts. `null` for a service agent.
+    pub user_id: Option<UserId>,
+    /// The personal account that it was sent with. Only its owner and admins see what that returned.
+    pub account_id: Option<AccountId>,
     pub run_id: RunId,
     pub connector_name: Name,
     pub connection_id: ConnectionId,
@@ -221,4 +225,5 @@ pub struct ApprovalFilter {
     #[serde(default)]
     pub history: bool,
     pub agent_id: Option<AgentId>,
+    pub user_id: Option<UserId>,
 }

@@ -15,7 +15,10 @@ mod workflows;
 
 pub use self::{
     approvals::*,
-    auth::{restore::*, sign_on::*, tenant::*, token::*, user::*},
+    auth::{
+        client::*, consent::*, oauth_error::*, restore::*, scim::*, sign_on::*, tenant::*,
+        token::*, user::*,
+    },
     config::{
         agent::*, approval_policy::*, attach::*, effective_config::*, grant::*, manifest::*,
         org::*, project::*, rule::*, scope::*, stop::*,
@@ -24,8 +27,9 @@ pub use self::{
     outbox::*,
     record::{activity::*, audit::*, call::*, run::*},
     upstream::{
-        catalog::*, connection::*, connector::*, database::*, endpoint::*, git::*, git_name::*,
-        http_api::*, kind::*, oauth::*, openapi::*, remote_agent::*, secret::*, tool::*,
+        account::*, catalog::*, connection::*, connector::*, database::*, endpoint::*, git::*,
+        git_name::*, http_api::*, kind::*, oauth::*, openapi::*, remote_agent::*, secret::*,
+        tool::*,
     },
     values::{
         address::*, flaw::*, id::*, json::*, number::*, page::*, pattern::*, problem::*,

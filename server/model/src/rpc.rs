@@ -53,6 +53,7 @@ pub enum ErrorCode {
     HeaderMismatch = -32020,
     MissingCapability = -32021,
     UnsupportedRevision = -32022,
+    UrlElicitationRequired = -32042,
 }
 
 impl Message {

@@ -1,6 +1,7 @@
 //! One tenant's configuration, indexed for deciding calls.
 
 mod agent_rules;
+mod people;
 mod rules;
 mod state;
 mod toolset;
@@ -9,7 +10,7 @@ use std::{collections::HashMap, hash::Hash, iter, sync::Arc};
 
 use bawwab_model::{
     Agent, AgentId, ApprovalPolicy, ConnectorId, Engagement, Grant, HitlRule, NodeId, OrgNode,
-    ProjectId, Slug, Stop,
+    ProjectId, Slug, Stop, UserId,
 };
 use rpds::HashTrieMapSync;
 
@@ -21,6 +22,7 @@ pub(crate) use self::{
     toolset::{Listing, Reviewed},
 };
 pub use self::{
+    people::Member,
     rules::Rules,
     state::{ConnectionState, ConnectorState, LastInspection},
 };
@@ -45,6 +47,7 @@ pub struct Config {
     pub(crate) stops: Arc<[Stop]>,
     nodes: HashTrieMapSync<NodeId, (OrgNode, Rules)>,
     agents: HashTrieMapSync<AgentId, AgentState>,
+    people: HashTrieMapSync<UserId, Member>,
     by_id: HashTrieMapSync<ConnectorId, Arc<Toolset>>,
     by_slug: HashTrieMapSync<String, Arc<Toolset>>,
 }
@@ -140,13 +143,19 @@ impl Config {
         self.agents.get(&id).map(|state| &state.agent)
     }
 
-    pub(crate) fn agents(&self) -> impl Iterator<Item = &Agent> {
+    /// Lists every agent, in no particular order.
+    pub fn agents(&self) -> impl Iterator<Item = &Agent> {
         self.agents.values().map(|state| &state.agent)
     }
 
     /// Finds the agent's engagement in a project.
     pub fn engagement(&self, agent: AgentId, project: ProjectId) -> Option<&Engagement> {
         self.agents.get(&agent)?.engagements.get(&project)
+    }
+
+    /// Lists the projects that have hired the agent, in no particular order.
+    pub fn projects_of(&self, agent: AgentId) -> impl Iterator<Item = ProjectId> {
+        self.agents.get(&agent).into_iter().flat_map(|state| state.engagements.keys().copied())
     }
 
     /// Whether the agent is in the org unit `node`, or in one below it.

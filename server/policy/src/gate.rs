@@ -48,6 +48,7 @@ impl<'a> AgentRules<'a> {
             }
             let policies = rule_level.policies.matching(tool).filter(|policy| {
                 policy.source.is_none_or(|source| source == tool.source)
+                    && self.has_role(policy.role.as_ref())
                     && self.config.reaches(&policy.tool_pattern, MatchBias::Restricts, tool)
             });
             requirements.extend(policies.map(asked_by_policy));

@@ -28,6 +28,7 @@ impl Config {
         let mut lists_all = Manifest::default();
         lists_all.tools.allow.push(Pattern::Any);
         let escapes = |agent_rules: AgentRules<'_>| {
+            let agent_rules = agent_rules.for_anyone(deny.role.as_ref());
             let mut tools = agent_rules.candidates().into_iter().map(|listing| listing.named());
             tools.any(|tool| {
                 self.grant_reaches(deny, tool) && agent_rules.allowing_grant(tool).is_ok()
@@ -35,6 +36,7 @@ impl Config {
         };
         let mut agents: Vec<&Agent> = self
             .agents()
+            .filter(|agent| deny.role.is_none() || agent.people.is_some())
             .filter(|agent| deny.agent_id.is_none_or(|id| id == agent.id))
             .filter(|agent| deny.node_id.is_none_or(|node| self.sits_under(agent, node)))
             .filter(|agent| self.agent_rules(agent.id, &lists_all).is_some_and(escapes))
@@ -68,10 +70,11 @@ impl<'a> AgentRules<'a> {
         counts: fn(&Grant) -> bool,
     ) -> Option<(Level, &'a Grant)> {
         self.levels.iter().find_map(|rule_level| {
-            let reaching = rule_level
-                .grants
-                .matching(tool)
-                .filter(|grant| counts(grant) && self.config.grant_reaches(grant, tool));
+            let reaching = rule_level.grants.matching(tool).filter(|grant| {
+                counts(grant)
+                    && self.has_role(grant.role.as_ref())
+                    && self.config.grant_reaches(grant, tool)
+            });
             let strongest = reaching.max_by_key(|grant| {
                 let pins = grant.connection_id.is_some();
                 (specificity(&grant.tool_pattern), grant.effect, pins, Reverse(grant.id))

@@ -23,6 +23,7 @@ mod offer;
 mod pattern;
 mod recognise;
 mod redact;
+pub mod redirect;
 mod refusal;
 pub mod review;
 mod schema;
@@ -39,7 +40,7 @@ pub mod workflow;
 mod properties;
 
 pub use self::{
-    config::{Config, ConnectionState, ConnectorState, LastInspection, Parts, Rules},
+    config::{Config, ConnectionState, ConnectorState, LastInspection, Member, Parts, Rules},
     controls::ControlArguments,
     door::{
         Authorized, AuthorizedTool, Call, Cleared, Findings, Gated, Held, OwnTool, Permitted,

@@ -1,8 +1,8 @@
 //! What an agent is offered, and why it is not offered the rest. Both come from the door's checks.
 
 use bawwab_model::{
-    AgentId, Builtin, Effect, EffectiveConfig, GivenTool, Manifest, ManifestChoice, OfferedTool,
-    ProjectId, Rule, Source, ToolDefinition, WithheldTool,
+    Builtin, Code, Effect, EffectiveConfig, GivenTool, Manifest, ManifestChoice, OfferedTool,
+    Principal, Rule, Source, ToolDefinition, UsableConnector, WithheldTool,
 };
 use strum::IntoEnumIterator;
 
@@ -14,27 +14,52 @@ use crate::{
 impl Config {
     /// Lists the connectors' tools that the agent may use: those that pass the checks from `grant`
     /// to `scope`. git's tools are left out.
-    pub fn permitted(&self, agent: AgentId, project: Option<ProjectId>) -> Vec<Permitted> {
-        let Some(agent_rules) = self.serving_rules(agent, project) else { return Vec::new() };
+    pub fn permitted(&self, principal: Principal) -> Vec<Permitted> {
+        let Some(agent_rules) = self.serving_rules(principal) else { return Vec::new() };
         let listed = agent_rules.candidates().into_iter().filter(|listing| !listing.is_git);
         listed.filter_map(|listing| agent_rules.permit(listing).ok()).collect()
     }
 
+    /// Like [`Self::permitted`], with git's tools, and with those that wait for a scope as well.
+    pub fn usable(&self, principal: Principal) -> Vec<UsableConnector> {
+        let Some(agent_rules) = self.serving_rules(principal) else { return Vec::new() };
+        let mut usable = Vec::<UsableConnector>::new();
+        for listing in agent_rules.candidates() {
+            let waits = match agent_rules.permit(listing) {
+                Ok(tool) => !tool.requirements().is_empty(),
+                Err(refusal) if refusal.code == Code::ScopeLocked => true,
+                Err(_) => continue,
+            };
+            let connector = &listing.owner.connector;
+            let mut entry =
+                usable.pop_if(|it| it.slug == connector.slug).unwrap_or_else(|| UsableConnector {
+                    slug: connector.slug.clone(),
+                    name: connector.name.clone(),
+                    personal: connector.system.is_personal(),
+                    tools: Vec::new(),
+                    held_tools: Vec::new(),
+                });
+            if waits { &mut entry.held_tools } else { &mut entry.tools }.push(listing.name.clone());
+            usable.push(entry);
+        }
+        usable
+    }
+
     /// Refuses a builtin that the agent's published manifest does not list, or that a grant denies.
-    pub fn permit_builtin(&self, agent: AgentId, builtin: Builtin) -> Result<(), Refusal> {
+    pub fn permit_builtin(&self, principal: Principal, builtin: Builtin) -> Result<(), Refusal> {
         let unpublished = Refusal::not_granted(Rule::Manifest);
-        self.published_rules(agent).ok_or(unpublished)?.permit_builtin(builtin)
+        self.serving_rules(principal).ok_or(unpublished)?.permit_builtin(builtin)
     }
 
     /// Lists every tool that the agent is told it can call, builtins included.
-    pub fn offer(&self, agent: AgentId, project: Option<ProjectId>) -> Vec<OfferedTool> {
+    pub fn offer(&self, principal: Principal) -> Vec<OfferedTool> {
         let mut tools: Vec<OfferedTool> =
-            self.permitted(agent, project).iter().map(Permitted::offer).collect();
+            self.permitted(principal).iter().map(Permitted::offer).collect();
         if tools.iter().any(|tool| tool.requires_approval) {
             tools.push(builtin::approval_wait());
         }
-        tools.extend(builtin::scope_request(&self.locked(agent, project)));
-        let builtins = Builtin::iter().filter(|&tool| self.permit_builtin(agent, tool).is_ok());
+        tools.extend(builtin::scope_request(&self.locked(principal)));
+        let builtins = Builtin::iter().filter(|&tool| self.permit_builtin(principal, tool).is_ok());
         tools.extend(builtins.map(builtin::offer));
         tools
     }
@@ -43,24 +68,26 @@ impl Config {
     /// the rule behind it. Returns `None` if there is no such agent.
     pub fn effective_config(
         &self,
-        agent: AgentId,
-        project: Option<ProjectId>,
+        principal: Principal,
         choice: ManifestChoice,
     ) -> Option<EffectiveConfig> {
-        let version = self.agent(agent)?.manifest(choice);
-        let empty = Manifest::default();
-        let agent_rules =
-            self.agent_rules(agent, version.map_or(&empty, |version| &version.manifest))?;
-        let agent_rules = agent_rules.within(agent, project);
+        let (version, empty) =
+            (self.agent(principal.agent_id)?.manifest(choice), Manifest::default());
+        let manifest = version.map_or(&empty, |version| &version.manifest);
+        let person = principal.user_id.map_or(Ok(None), |_| self.check_person(principal));
+        let person =
+            person.map_err(|_| Refusal { code: Code::Unauthenticated, rule: Rule::People });
+        let agent_rules = self.agent_rules(principal.agent_id, manifest)?;
+        let agent_rules = person.map(|person| agent_rules.within(principal, person));
+        let agent_rules = || agent_rules.as_ref().map_err(Refusal::clone);
 
         let tools = self.listings().into_iter().map(|listing| {
-            (
-                listing.full_name.clone(),
-                agent_rules.permit(listing).map(|permitted| permitted.given()),
-            )
+            let permitted = agent_rules().and_then(|it| it.permit(listing));
+            (listing.full_name.clone(), permitted.map(|permitted| permitted.given()))
         });
         let builtins = Builtin::iter().map(|tool| {
-            (tool.to_string(), agent_rules.permit_builtin(tool).map(|()| given_builtin(tool)))
+            let permitted = agent_rules().and_then(|it| it.permit_builtin(tool));
+            (tool.to_string(), permitted.map(|()| given_builtin(tool)))
         });
 
         let mut config = EffectiveConfig::default();

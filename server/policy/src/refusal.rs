@@ -29,6 +29,9 @@ impl Refusal {
             Code::ToolBlocked => {
                 "is blocked by policy. Do not retry, and do not look for another way to do the same."
             }
+            Code::NoConnection if self.rule == Rule::PersonalAccount => {
+                "uses each person's own account, and this agent acts for no person. Do not retry."
+            }
             Code::NoConnection => {
                 "has no credential for this agent. Tell the user that an admin must connect it."
             }

@@ -19,6 +19,7 @@ pub struct Plan {
 /// Names the connector's reviewed tools that the published manifest lists and a grant allows.
 pub fn tools(config: &Config, agent: AgentId, connector: ConnectorId) -> Vec<String> {
     let Some(agent_rules) = config.published_rules(agent) else { return Vec::new() };
+    let agent_rules = agent_rules.for_anyone(None);
     let used = config.listings_of(connector).filter(|listing| {
         agent_rules.allowing_grant(listing.named()).is_ok() && listing.reviewed().is_some()
     });
@@ -40,6 +41,7 @@ pub fn plan(
         tool_pattern: Pattern::whole_connector(&connector.slug),
         effect: Effect::Allow,
         source: None,
+        role: None,
         connection_id: None,
         yields_to_denies: !override_denies,
     };
@@ -92,5 +94,6 @@ fn overriding(
 fn does_the_work_of(old: &Grant, new: &NewGrant) -> bool {
     (&old.tool_pattern, old.effect, old.source, old.connection_id)
         == (&new.tool_pattern, new.effect, None, new.connection_id)
+        && old.role.is_none()
         && (new.yields_to_denies || !old.yields_to_denies)
 }

@@ -95,6 +95,7 @@ impl Pass<'_> {
             "node_id": self.id_of(NODES, "name", node)?,
             "tool_pattern": pattern,
             "source": source,
+            "role": null,
         });
         let subject = agent.or(node).map_or("the tenant", |name| &**name.get_ref());
         Ok((format!("{} on {subject}", pattern.get_ref()), key))

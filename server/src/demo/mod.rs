@@ -4,6 +4,7 @@
 
 mod claims;
 mod client;
+mod developers;
 mod finance;
 mod shop;
 mod support;
@@ -26,19 +27,22 @@ pub async fn start(gateway: &Gateway, app: &Router) -> Result<String> {
     let (admin, user) = act_as_admin(gateway, app).await?;
     let new_shop = systems::open(&admin).await?;
     let token = support::staff(&admin).await?;
+    developers::staff(&admin).await?;
     if let Some(shop) = new_shop {
         finance::staff(&admin, user.id, shop).await?;
         claims::staff(&admin, shop).await?;
     }
 
     let invited = admin.invite_again(user.id).await?;
+    let url = gateway.options.public_url.link("/mcp");
     let configuration = json!({"mcpServers": {"bawwab": {
         "type": "http",
-        "url": gateway.options.public_url.link("/mcp"),
+        "url": url,
         "headers": {"Authorization": format!("Bearer {token}")},
     }}});
     Ok(format!(
-        "Sign in: {}\n\nGive an MCP client this configuration:\n{configuration:#}\n\n\
+        "Sign in: {}\n\nThen add {url} to an MCP client, and it signs you in as yourself.\n\n\
+         Or give it this configuration, to call as a service agent:\n{configuration:#}\n\n\
          Call REST with these headers:\nAuthorization: Bearer {}\nX-Tenant-Id: {}",
         invited.invite_url, admin.bearer, admin.tenant,
     ))
@@ -54,7 +58,12 @@ async fn act_as_admin(gateway: &Gateway, app: &Router) -> Result<(Caller, User)>
     let (tenant, user) =
         users.find(|(_, user)| user.roles.is_admin()).context("it has no admin")?;
     let admin = gateway.auth.signed_in(tenant, user.id).await?.into_admin()?;
-    let new = NewApiKey { name: "Demo".parse()?, roles: None, may_act_for_users: false };
+    let new = NewApiKey {
+        name: "Demo".parse()?,
+        roles: None,
+        may_act_for_users: false,
+        expires_at: None,
+    };
     let bearer = admin::create_api_key(&gateway.config, &admin, new).await?.key;
     Ok((Caller::new(app, tenant, bearer)?, user))
 }

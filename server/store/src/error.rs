@@ -41,6 +41,12 @@ impl From<sqlx::Error> for Error {
     }
 }
 
+impl From<Error> for bawwab_model::OauthError {
+    fn from(error: Error) -> Self {
+        Problem::from(error).into()
+    }
+}
+
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let problem = match &error {

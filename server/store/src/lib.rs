@@ -43,8 +43,11 @@ pub use self::{
     },
     auth::{
         bearer::{Bearer, BearerKind, TokenHash},
+        clients::DynamicClient,
+        grants::{AuthorizationCode, RefreshCount, RefreshToken, UsedAssertion},
         login::{Login, PasswordHash, StoredSession},
-        sign_on::ProviderAccount,
+        scim::{Membership, ProvisionedUser, StoredGroup},
+        sign_on::{ProviderAccount, ProviderSession},
     },
     backup::{BackedUp, BackupError, RestoreMode, Restored, review::Restore},
     clock::Clock,
@@ -75,15 +78,25 @@ pub use self::{
         version::{RowName, Versioned},
     },
     upstream::{
+        account::StoredAccount,
         oauth::{ClientProof, OauthAttempt, OauthClient, OauthSealer, OauthSession},
         remote::{PastedDocument, RemoteClaim},
+        revocation::Revocation,
         secret::{Credential, EmbeddedCredentials, StoredSecret, WebhookSecrets},
     },
     workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
 
-const EXPIRING: [&str; 4] =
-    ["sessions", "sign_in_attempts", "idempotent_requests", "oauth_attempts"];
+const EXPIRING: [&str; 8] = [
+    "access_tokens",
+    "authorization_codes",
+    "dynamic_clients",
+    "used_assertions",
+    "sessions",
+    "sign_in_attempts",
+    "idempotent_requests",
+    "oauth_attempts",
+];
 
 /// The database, with its keys, its clock and its writer of calls. Clones share them all.
 #[derive(Clone)]

@@ -10,13 +10,16 @@ use chrono::TimeDelta;
 
 use crate::support::*;
 
-const EXCEPTIONS: [&str; 3] = [
+const EXCEPTIONS: [&str; 5] = [
     // A call changes no configuration, and is recorded as steps of its run.
     "POST /v1/tool-calls",
     // It works only while there is no tenant, so it has a test of its own below.
     "POST /v1/setup",
     // It stores nothing, and whoever asks is still a stranger.
     "POST /v1/sign-on/begin",
+    // These only begin a sign-in elsewhere, and its callback is audited.
+    "POST /v1/me/identity",
+    "POST /v1/me/accounts/{slug}/oauth",
 ];
 
 /// An operation as the document names it, its body, and the action that it must write.
@@ -183,8 +186,37 @@ fn what_an_admin_does(shop: &Upstream, shop_id: &str, fingerprint: &str, agent: 
         ("POST /v1/api-keys", named(), "api_key.create"),
         ("PATCH /v1/api-keys/{id}", renamed(), "api_key.update"),
         ("DELETE /v1/api-keys/{id}", nothing(), "api_key.delete"),
+        ("POST /v1/oauth-clients", named(), "oauth_client.create"),
+        ("PATCH /v1/oauth-clients/{id}", renamed(), "oauth_client.update"),
+        ("DELETE /v1/oauth-clients/{id}", nothing(), "oauth_client.delete"),
         ("PATCH /v1/settings", renamed(), "settings.update"),
     ]
+}
+
+/// Answers with the operations that it saw audited.
+async fn what_a_person_does() -> BTreeSet<String> {
+    let (office, provider) = (Office::start().await, Provider::start().await);
+    office.connect_personally(&provider).await;
+    let (layla, editor) = (office.developer("layla").await.browser, office.editor().await);
+    editor.sign_in(&layla).await;
+    let client = layla.list("/v1/me/clients").await[0].id();
+    let ids = [("/v1/me/clients".to_owned(), client), ("/v1/me/accounts".into(), "store".into())];
+    let mut tour = Tour { auditor: office.world.admin, ids: ids.into(), seen: BTreeSet::new() };
+
+    let consent = json!({"request": editor.request(), "agent_id": office.agent_id});
+    let begun = layla.post("/v1/me/accounts/store/oauth", json!({})).await.ok();
+    let pasted = json!({"credentials": {"token": "open-sesame"}});
+    let rows = [
+        ("POST /v1/me/consent", consent, "agent.consent"),
+        ("DELETE /v1/me/clients/{id}", json!({}), "token.delete"),
+        ("POST /v1/me/tokens", json!({"agent_id": office.agent_id}), "token.create"),
+        ("DELETE /v1/me/tokens/{id}", json!({}), "token.delete"),
+        ("POST /v1/me/oauth/callback", provider.consent(&begun), "account.create"),
+        ("PUT /v1/me/accounts/{slug}", pasted, "account.create"),
+        ("DELETE /v1/me/accounts/{slug}", json!({}), "account.delete"),
+    ];
+    tour.take(&layla, &as_user(&layla.get("/v1/session").await.ok()["user"], None), rows).await;
+    tour.seen
 }
 
 #[tokio::test]
@@ -247,6 +279,11 @@ async fn every_operation_that_is_not_a_read_is_audited_as_whoever_asked() {
     let rows = [
         ("POST /v1/connections/{id}/oauth", json!({}), "connection.begin_sign_in"),
         ("POST /v1/oauth/callback", callback, "connection.sign_in"),
+        (
+            "POST /v1/connections/{id}/client-credentials",
+            json!({"client_id": "ours", "client_secret": "planted-secret"}),
+            "connection.sign_in",
+        ),
     ];
     tour.take(admin, &actor, rows).await;
 
@@ -287,6 +324,8 @@ async fn every_operation_that_is_not_a_read_is_audited_as_whoever_asked() {
         ("DELETE /v1/session", json!({}), "session.delete"),
     ];
     tour.take(&layla, &actor, rows).await;
+
+    tour.seen.extend(what_a_person_does().await);
 
     let document = world.stranger().get("/v1/openapi.json").await.ok();
     let mut documented = BTreeSet::new();

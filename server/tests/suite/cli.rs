@@ -220,7 +220,7 @@ async fn the_demo_has_something_for_each_page_and_its_waiting_calls_outlive_a_re
     assert_eq!(admin.list("/v1/approvals?status=pending").await.each("id"), waiting.each("id"));
     assert_eq!(
         admin.list("/v1/agents").await.each("name"),
-        ["Support agent", "Billing agent", "Claims agent"]
+        ["Support agent", "Your own assistant", "Billing agent", "Claims agent"]
     );
     let question = admin.list("/v1/scope-questions?status=pending").await[0].id();
     let found = admin.get(&format!("/v1/scope-questions/{question}/options")).await.ok();

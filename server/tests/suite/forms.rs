@@ -24,8 +24,10 @@ impl Opened {
     }
 }
 
+/// A whole key, and not the prefix that its list shows.
 fn api_key_in(page: &Reply) -> Option<&str> {
-    page.body.split(|it: char| it != '_' && !it.is_alphanumeric()).find(|it| it.starts_with("bwk_"))
+    let mut words = page.body.split(|it: char| it != '_' && !it.is_alphanumeric());
+    words.find(|it| it.starts_with("bwk_") && it.len() > 64)
 }
 
 async fn key_form(layla: &Client) -> Opened {

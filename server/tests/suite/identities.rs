@@ -7,6 +7,7 @@ enum For {
     Anyone,
     Agents,
     Members,
+    Sessions,
     Admins,
     AdminsAndAgents,
 }
@@ -18,6 +19,7 @@ fn audience(method: &str, template: &str) -> For {
         ("POST", "/v1/restore/review" | "/v1/restore/resume") => For::Anyone,
         (_, "/v1/sign-on/offer" | "/v1/sign-on/begin" | "/v1/sign-on/callback") => For::Anyone,
         (_, "/v1/tools" | "/v1/tool-calls" | "/v1/tool-calls/{id}") => For::Agents,
+        _ if is_personal(template) => For::Sessions,
         ("POST", "/v1/runs") => For::AdminsAndAgents,
         ("GET", "/v1/agents/{id}/effective-config") => For::Admins,
         ("GET", _) | (_, "/v1/session") => For::Members,
@@ -31,6 +33,7 @@ fn body_for(method: &str, template: &str) -> String {
         _ if matches!(method, "GET" | "DELETE") => return String::new(),
         "answer" => json!({"scope": ["acme/web"]}),
         "attach" => json!({"connector": "shop", "tools": []}),
+        "client-credentials" => json!({"client_id": "ours", "client_secret": "a-secret"}),
         "decisions" => json!({"decision": "approve"}),
         "engagements" => json!({"agent_id": format!("agt_{:032}", 0)}),
         "lifecycle" => json!({"action": "disable"}),
@@ -74,6 +77,7 @@ pub async fn furnish(admin: &Client, agent: &Agent, shop: &Upstream) {
         ),
         ("/v1/a2a/remote-agents", json!({"card_url": shop.endpoint, "auth_kind": "bearer"})),
         ("/v1/webhooks", json!({"url": shop.endpoint})),
+        ("/v1/oauth-clients", json!({"name": "Desk"})),
     ] {
         admin.post(path, new).await.ok();
     }
@@ -126,7 +130,10 @@ async fn operations(admin: &Client) -> (Vec<Operation>, Vec<String>) {
             let is_open = described["security"] == json!([{}]);
             assert_eq!(is_open, audience == For::Anyone, "{method} {template}");
             if !is_open {
-                let path = with_real_ids(admin, &template, &mut ids).await;
+                let path = match audience {
+                    For::Sessions => template.clone(),
+                    _ => with_real_ids(admin, &template, &mut ids).await,
+                };
                 operations.push(Operation { method, template, path, audience });
             }
         }
@@ -137,7 +144,9 @@ async fn operations(admin: &Client) -> (Vec<Operation>, Vec<String>) {
 /// All that can be read, the audit log included. It also shows that the ids are real.
 async fn everything(operations: &[Operation], admin: &Client, agent: &Client) -> Vec<String> {
     let mut read = Vec::new();
-    for operation in operations.iter().filter(|operation| operation.method == "GET") {
+    for operation in
+        operations.iter().filter(|it| it.method == "GET" && it.audience != For::Sessions)
+    {
         let reply =
             operation.by(if operation.audience == For::Agents { agent } else { admin }).await;
         assert!(matches!(reply.status, 200 | 202), "{}: {}", operation.path, reply.body);
@@ -171,6 +180,8 @@ async fn every_operation_refuses_every_wrong_identity_and_changes_nothing() {
         ("their key under our tenant", rival.with("x-tenant-id", &world.tenant_id)),
         ("their agent under our tenant", rivals_agent.with("x-tenant-id", &world.tenant_id)),
     ];
+    // A key's first use is noted.
+    members_key.get("/v1/session").await.ok();
     let (operations, ids) = operations(admin).await;
     let before = everything(&operations, admin, &agent).await;
 
@@ -186,8 +197,12 @@ async fn every_operation_refuses_every_wrong_identity_and_changes_nothing() {
             operation.refuses("an API key", admin, "UNAUTHENTICATED").await;
             operation.refuses("a person", &member, "UNAUTHENTICATED").await;
         }
-        if matches!(audience, For::Members | For::Admins) {
+        if matches!(audience, For::Members | For::Sessions | For::Admins) {
             operation.refuses("an agent", &agent, "UNAUTHENTICATED").await;
+        }
+        if *audience == For::Sessions {
+            operation.refuses("an admin's key", admin, "FORBIDDEN").await;
+            continue;
         }
         if matches!(audience, For::Admins | For::AdminsAndAgents) {
             operation.refuses("a member", &member, "FORBIDDEN").await;

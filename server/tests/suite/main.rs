@@ -3,10 +3,13 @@
 //! It runs on SQLite, or on the throwaway PostgreSQL that `BAWWAB_TEST_POSTGRES_URL` names.
 #![cfg(test)]
 
+mod accounts;
 mod activity;
+mod agents_for_people;
 mod apply;
 mod attach;
 mod audited;
+mod authorization;
 mod backup;
 mod calls;
 mod catalog;
@@ -66,6 +69,7 @@ mod retries;
 mod reveal;
 mod revisions;
 mod rotation;
+mod scim;
 mod sealing;
 mod secrets;
 mod servers;

@@ -370,3 +370,25 @@ async fn a_token_that_moved_to_a_new_secret_key_is_not_taken_for_a_fresh_one() {
     agent.call("store.get", json!({})).await.ok();
     assert_eq!(scene.provider.refreshes(), 1);
 }
+
+#[tokio::test]
+async fn a_provider_need_not_list_s256_and_may_add_to_the_callback() {
+    let scene = Scene::start().await;
+    scene.provider.state().metadata["code_challenge_methods_supported"].take();
+    let callback = amended(scene.consented().await, json!({"session_state": "anything"}));
+    assert_eq!(scene.provider.state().asked["code_challenge_method"], "S256");
+    assert_eq!(scene.finish(callback).await, Value::Null);
+}
+
+#[tokio::test]
+async fn client_credentials_get_a_token_and_another_when_it_runs_out() {
+    let scene = Scene::start().await;
+    let (admin, client) =
+        (&scene.world.admin, json!({"client_id": "ours", "client_secret": "planted-secret"}));
+    admin.post(&format!("{}/client-credentials", scene.path()), client).await.ok();
+    admin.activate(&scene.connector()).await;
+    let agent = admin.agent(&["store.*"]).await;
+    scene.world.skip(601);
+    agent.call("store.get", json!({})).await.ok();
+    assert_eq!(scene.provider.state().token_requests.len(), 2);
+}

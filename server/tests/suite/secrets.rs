@@ -93,7 +93,9 @@ async fn a_secret_is_in_no_response_and_on_no_page() {
 
     let document = admin.get("/v1/openapi.json").await.ok();
     let paths = document["paths"].as_object().unwrap();
-    for (template, item) in paths.iter().filter(|(_, item)| item["get"].is_object()) {
+    // No key reads a person's own routes. `accounts.rs` looks for secrets there.
+    let is_read = |path: &str, item: &Value| item["get"].is_object() && !is_personal(path);
+    for (template, item) in paths.iter().filter(|(path, item)| is_read(path, item)) {
         let is_for_agents = item["get"]["security"][0]["agent_token"].is_array();
         let reader: &Client = if is_for_agents { &agent } else { admin };
         for path in every_path(admin, template).await {

@@ -20,7 +20,6 @@ async fn an_issuer_is_checked_on_saving_and_may_be_pasted_as_its_discovery_addre
     let save = async |it: Value| admin.put(SETTINGS, amended(issuer.settings(), it)).await;
     save(json!({"issuer": format!("{}/elsewhere", issuer.url)})).await.invalid("issuer");
     save(json!({"client_secret": null})).await.invalid("client_secret");
-    save(json!({"group_roles": []})).await.invalid("group_roles");
     issuer.state().metadata["issuer"] = json!(world.url);
     save(json!({})).await.invalid("issuer");
     assert_eq!(admin.get(SETTINGS).await.ok()["sign_on"], Value::Null);

@@ -37,7 +37,11 @@ fn new_key() -> Option<Html> {
 fn entry(key: &ApiKey, users: &[User]) -> Html {
     let owner = users.iter().find(|user| user.id == key.owner_id);
     let owner = owner.map(|user| say!("key-owner", user = name(&user.email)));
-    let about = owner.into_iter().chain([say!("key-made", when = ago(key.created_at))]);
+    let about = owner
+        .into_iter()
+        .chain([say!("key-made", when = ago(key.created_at)), last_use(key.last_used_at)]);
+    let about =
+        prefix(key.prefix.as_deref()).into_iter().chain(about).chain(expiry(key.expires_at));
     let acts = key.may_act_for_users.then(|| badge(Tone::Wait, Icon::Triangle, t!("key-acts")));
     let question = paragraph(say!("key-revoke-question", key = name(&key.name)));
     let revoke = Form::new(format!("/admin/keys/{}/revoke", key.id));
@@ -48,7 +52,11 @@ fn entry(key: &ApiKey, users: &[User]) -> Html {
 
 fn create_form(is_first: bool) -> Html {
     let form = Form::new("/admin/keys");
-    let controls = (controls(&form, None), button(Weight::Primary, t!("key-create")));
+    let controls = (
+        controls(&form, None),
+        lifetime(form.field("days"), true),
+        button(Weight::Primary, t!("key-create")),
+    );
     adding(&form, t!("key-new"), is_first.then(|| t!("key-none")), controls)
 }
 
@@ -79,8 +87,8 @@ fn body(typed: &Params) -> Result<Body<(NewApiKey, ApiKeyPatch)>, FieldError> {
 }
 
 async fn create(visit: Visit) -> Answer {
-    let body = body(&visit.typed)?;
-    show_once(visit.create_api_key(body.for_new()).await?)
+    let (body, expires_at) = (body(&visit.typed)?.for_new(), typed_expiry(&visit.typed, visit.now));
+    show_once(visit.create_api_key(body!(NewApiKey { expires_at, ..body })).await?)
 }
 
 async fn update(visit: Visit, Path(id): Path<ApiKeyId>) -> Answer {

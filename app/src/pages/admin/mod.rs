@@ -1,5 +1,6 @@
 //! Administration: a tab for each thing that an admin looks after.
 
+mod clients;
 mod deliveries;
 mod keys;
 mod roles;
@@ -19,6 +20,7 @@ enum Tab {
     Users,
     #[strum(serialize = "sign-on")]
     SignOn,
+    Clients,
     Keys,
     Webhooks,
     Settings,
@@ -27,6 +29,7 @@ enum Tab {
 pub fn routes() -> Router {
     Router::new()
         .route("/admin", get(page))
+        .merge(clients::routes())
         .merge(deliveries::routes())
         .merge(keys::routes())
         .merge(secrets::routes())
@@ -43,6 +46,7 @@ async fn page(visit: Visit) -> Answer {
         Tab::Credentials => secrets::page(&visit).await,
         Tab::Users => users::page(&visit).await,
         Tab::SignOn => sign_on::page(&visit).await,
+        Tab::Clients => clients::page(&visit).await,
         Tab::Keys => keys::page(&visit).await,
         Tab::Webhooks => webhooks::page(&visit).await,
         Tab::Settings => settings::page(&visit).await,

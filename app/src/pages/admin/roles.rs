@@ -26,11 +26,6 @@ pub fn typed(typed: &Params) -> Result<Roles, FieldError> {
     roles.collect::<Result<_, Flaw>>().map(Roles).map_err(|flaw| flaw.at("own_roles"))
 }
 
-/// The words of a list that was typed on one line.
-pub fn parted(line: &str) -> impl Iterator<Item = &str> {
-    line.split([',', '،', ' ']).filter(|word| !trim(word).is_empty())
-}
-
 fn own(roles: &Roles) -> Vec<&str> {
     let all = roles.0.iter().map(|role| &**role);
     all.filter(|role| *role != Role::MEMBER && !OFFERED.contains(role)).collect()

@@ -1,6 +1,6 @@
 //! Single sign-on: the provider, and the roles that its groups give.
 
-use super::{Tab, roles::parted};
+use super::Tab;
 use crate::pages::prelude::*;
 
 pub fn routes() -> Router {
@@ -16,8 +16,16 @@ pub async fn page(visit: &Visit) -> Answer {
             pad(row(Form::new("/admin/sign-on/delete").confirmed(t!("sign-on-delete"), question)))
         });
         let provider = card(t!("sign-on-provider"), (pad(form(report.sign_on.as_ref())), off));
-        Tab::SignOn.sheet((card(t!("sign-on-register"), pad(register)), provider))
+        Tab::SignOn.sheet((card(t!("sign-on-register"), pad(register)), provider, provisioning()))
     })
+}
+
+fn provisioning() -> Html {
+    let keys = row(button_link(Tab::Keys.address(), Tab::Keys.title()));
+    card(
+        t!("scim"),
+        pad((soft(say!("scim-note")), copyable(&visit().public_url.link("/scim/v2")), keys)),
+    )
 }
 
 fn form(now: Option<&SignOn>) -> Html {
@@ -27,8 +35,8 @@ fn form(now: Option<&SignOn>) -> Html {
         None => form.field("client_secret").label("oauth-client-secret"),
     };
     let id = form.field("client_id").label("oauth-client-id").values(now.map(|it| &it.client_id));
-    let scopes = now.map_or(SignOn::SCOPES.join(" "), |it| spaced(&it.scopes));
-    let scopes = form.field("scopes").label("sign-on-scopes").value(scopes);
+    let scopes = now.map(|it| spaced(&it.scopes));
+    let scopes = form.field("scopes").label("sign-on-scopes").values(scopes).optional();
     let claim = now.map_or(SignOn::GROUPS_CLAIM, |it| &*it.groups_claim);
     let claim = form.field("groups_claim").label("sign-on-claim").value(claim);
     let lines = now.into_iter().flat_map(|it| &it.group_roles).map(line);
@@ -41,7 +49,12 @@ fn form(now: Option<&SignOn>) -> Html {
         form.field("issuer").label("sign-on-issuer").values(now.map(|it| &it.issuer)).code(),
         columns((id.code(), secret.secret("new-password"))),
         columns((scopes.code(), claim.code())),
-        form.field("group_roles").label("sign-on-groups").values(lines).lines(),
+        form.field("group_roles").label("sign-on-groups").values(lines).optional().lines(),
+        form.field("domains")
+            .label("sign-on-domains")
+            .values(now.into_iter().flat_map(|it| &it.domains))
+            .optional()
+            .lines(),
         passwords,
         checking_button(Weight::Primary, t!("save")),
     ))
@@ -78,6 +91,7 @@ async fn save(visit: Visit) -> Answer {
         scopes,
         groups_claim: typed.given("groups_claim"),
         group_roles,
+        domains: typed.lines("domains"),
         passwords: typed.has("passwords"),
     });
     visit.set_sign_on(body).if_match(visit.seen()).await?;

@@ -1,11 +1,12 @@
 //! Agents, and the org tree that they sit in.
 
-mod cloning;
+pub mod cloning;
 mod dependents;
 pub(super) mod draft;
 mod manifest;
 mod new;
 mod node;
+mod people;
 pub mod playground;
 mod profile;
 mod reach;

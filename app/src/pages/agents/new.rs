@@ -1,6 +1,7 @@
 //! Making an agent or an org node. The URL may say where it goes.
 
 use super::node::nodes_of_kind;
+use super::people;
 use crate::pages::prelude::*;
 
 pub async fn agent_page(visit: Visit) -> Answer {
@@ -13,6 +14,7 @@ pub async fn agent_page(visit: Visit) -> Answer {
         let node = form.field("node_id").label("agent-node").values(place);
         let controls = (
             form.field("name").text(),
+            people::field(&form, None),
             (!directory.nodes.is_empty()).then(|| node.select(nodes)),
             button(Weight::Primary, t!("agent-create")),
         );
@@ -22,8 +24,11 @@ pub async fn agent_page(visit: Visit) -> Answer {
 
 /// It gets no draft yet, since one would keep the wizard from publishing for it.
 pub async fn create_agent(visit: Visit) -> Answer {
-    let body =
-        body!(NewAgent { name: visit.typed.get("name"), node_id: visit.typed.given("node_id") });
+    let body = body!(NewAgent {
+        name: visit.typed.get("name"),
+        people: people::typed(&visit.typed),
+        node_id: visit.typed.given("node_id")
+    });
     let agent: Agent = visit.create_agent(body).await?;
     done_at(format!("/agents/{}", agent.id), "done-agent-created")
 }

@@ -1,5 +1,6 @@
 //! What all of an agent's tabs share: its heading, and which of its manifests is meant.
 
+use super::people;
 use crate::pages::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, strum::Display, strum::EnumIter, strum::EnumString)]
@@ -15,6 +16,8 @@ pub enum Tab {
 pub struct Profile {
     pub agent: Agent,
     pub directory: Directory,
+    /// Who may use it, if it is for people.
+    pub people: Vec<User>,
     /// The one that the URL asks for, if the agent has both.
     pub version: ManifestChoice,
 }
@@ -27,12 +30,13 @@ impl Profile {
             (Some(_), None) => ManifestChoice::Draft,
             (Some(_), Some(_)) => visit.query.parsed("version").unwrap_or_default(),
         };
-        Ok(Self { agent, directory: Directory::load(visit).await?, version })
+        let people = people::admitted(visit, &agent).await?;
+        Ok(Self { agent, people, directory: Directory::load(visit).await?, version })
     }
 
     /// Only an admin may ask.
     pub async fn config(&self, visit: &Visit) -> Result<EffectiveConfig, Problem> {
-        let query = visit.query.only(&["project_id"]).and("version", self.version);
+        let query = visit.query.only(&["project_id", "user_id"]).and("version", self.version);
         Ok(visit.effective_config(self.agent.id).params(query).await?)
     }
 
@@ -89,7 +93,14 @@ pub fn standing(agent: &Agent) -> Html {
         None => badge(Tone::Plain, Icon::Ring, t!("agent-unpublished")),
     };
     let draft = agent.draft.as_ref().map(|it| t!("agent-draft", version = it.version));
-    (state(agent.status), published, draft.map(|label| badge(Tone::Wait, Icon::Ring, label)))
+    let for_people =
+        agent.people.as_ref().map(|_| badge(Tone::Plain, Icon::Key, t!("agent-for-people")));
+    (
+        state(agent.status),
+        for_people,
+        published,
+        draft.map(|label| badge(Tone::Wait, Icon::Ring, label)),
+    )
         .into_html()
 }
 

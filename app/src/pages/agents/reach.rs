@@ -1,5 +1,6 @@
 //! What an agent can call, why a tool waits, and why it cannot call the rest.
 
+use super::people;
 use super::{paged, profile::Profile};
 use crate::pages::prelude::*;
 
@@ -28,7 +29,11 @@ pub fn tools(profile: &Profile, config: &EffectiveConfig) -> Option<Html> {
 fn question(profile: &Profile) -> Html {
     let form = Form::filter();
     let tool = form.field("tool").label("agent-ask-why").optional().code();
-    let ask = inline((tool, button(Weight::Plain, t!("agent-explain"))));
+    let ask = inline((
+        tool,
+        people::picker(&form, &profile.people, t!("person-any")),
+        button(Weight::Plain, t!("agent-explain")),
+    ));
     form.wrap((hidden("version", profile.version), ask))
 }
 
@@ -57,7 +62,11 @@ fn cells(profile: &Profile, tool: Reach<'_>) -> [Html; 4] {
             (badge(Tone::Plain, Icon::Off, t!("agent-tool-withheld")), rule(&it.rule))
         }
     };
-    let query = Params::default().and("tool", tool.full_name()).and("version", profile.version);
+    let query = visit()
+        .query
+        .only(&["user_id"])
+        .and("tool", tool.full_name())
+        .and("version", profile.version);
     let attempt = (!GitService::is_named(tool.full_name()))
         .then(|| button_link(query.at(&profile.path("playground")), t!("agent-try")));
     [code(tool.full_name()), verdict, soft(why), row(end(attempt))]

@@ -2,6 +2,7 @@
 
 use super::{
     dependents::Dependents,
+    people,
     profile::{Profile, Tab},
 };
 use crate::pages::prelude::*;
@@ -24,6 +25,7 @@ pub async fn save(visit: Visit, Path(id): Path<AgentId>) -> Answer {
     let typed = &visit.typed;
     let body = body!(AgentPatch {
         name: typed.get("name"),
+        people: people::typed(typed),
         node_id: typed.given("node_id"),
         supervisor_id: typed.get("supervisor_id"),
         hold_seconds: typed.given("hold_seconds"),
@@ -57,6 +59,7 @@ fn editor(profile: &Profile, users: &[User]) -> Html {
     let rate = form.field("calls_per_minute").label("agent-rate").values(agent.calls_per_minute);
     form.wrap((
         form.field("name").value(&agent.name).text(),
+        people::field(&form, agent.people.as_ref()),
         columns((node.select(nodes), supervisor.select(user_choices(users)))),
         columns((hold.optional().number(), rate.optional().number())),
         button(Weight::Primary, t!("save")),

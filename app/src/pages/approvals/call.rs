@@ -34,7 +34,8 @@ fn heading(approval: &Approval) -> Html {
         say!("on-connector", connector = name(connector_name)),
         say!("asked", when = ago(approval.created_at)),
     ];
-    let asker = approval.requested_by.as_ref().map(|it| say!("asked-by", person = code(&it.email)));
+    let asked = if approval.user_id.is_some() { "asked-for" } else { "asked-by" };
+    let asker = approval.requested_by.as_ref().map(|it| say!(asked, person = code(&it.email)));
     let due = (is_pending && !approval.paused).then(|| say!("due", when = ahead(approval.due_at)));
     view! {
         <div class="row" data-status=status.to_string()>

@@ -7,7 +7,11 @@ pub struct Mcp;
 
 impl Kind for Mcp {
     fn fields(&self, form: &Form, stored: Option<&System>, with_credential: bool) -> Html {
-        system::fields(form, stored.and_then(System::mcp), with_credential)
+        (
+            system::account(form, stored),
+            system::fields(form, stored.and_then(System::mcp), with_credential),
+        )
+            .into_html()
     }
 
     fn details(&self, form: &Form, stored: Option<&System>) -> Html {
@@ -20,11 +24,13 @@ impl Kind for Mcp {
         stored: Option<&System>,
         with_credential: bool,
     ) -> Result<Body<AnyConnector>, FieldError> {
+        let account = system::typed_account(typed, stored);
         if with_credential {
-            return wiring(typed, stored.and_then(System::mcp));
+            return wiring(typed, stored.and_then(System::mcp), account);
         }
         let body = body!((NewMcpServer, McpServerPatch) {
             auth_kind: typed.get("auth_kind"),
+            account,
             endpoint: typed.get("endpoint"),
             headers: system::typed_headers(typed)?,
         });
@@ -44,13 +50,18 @@ impl Kind for Mcp {
         let always = [
             (place, code(&system.endpoint)),
             (t!("field-auth_kind"), word(system.auth_kind).into_html()),
+            (t!("connector-account"), word(system.account).into_html()),
         ];
         always.into_iter().chain(headers).collect()
     }
 }
 
 /// With auth `url`, the credential holds the address.
-fn wiring(typed: &Params, stored: Option<&McpSystem>) -> Result<Body<AnyConnector>, FieldError> {
+fn wiring(
+    typed: &Params,
+    stored: Option<&McpSystem>,
+    account: AccountKind,
+) -> Result<Body<AnyConnector>, FieldError> {
     let auth_kind: AuthKind = typed.parsed("auth_kind").ok_or(Flaw::Required.at("auth_kind"))?;
     let kept = stored.filter(|stored| stored.auth_kind == auth_kind);
     let may_be_blank = kept.is_some() || auth_kind == AuthKind::Oauth;
@@ -66,5 +77,5 @@ fn wiring(typed: &Params, stored: Option<&McpSystem>) -> Result<Body<AnyConnecto
         (None, _) => return Err(Flaw::Required.at(field)),
     };
     let headers = system::typed_headers(typed)?;
-    Ok(body!((NewMcpServer, McpServerPatch) { endpoint, auth_kind, headers }).into())
+    Ok(body!((NewMcpServer, McpServerPatch) { endpoint, auth_kind, account, headers }).into())
 }

@@ -23,7 +23,8 @@ pub fn controls(form: &Form) -> Html {
     ));
     let scopes = form.field("scopes").label("oauth-scopes").optional().code();
     let press = row(choice(Weight::Plain, "intent", "sign_in", t!("sign-in")));
-    view! { <div class="part">{client}{scopes}{press}</div> }.into_html()
+    let alone = form.field("as_client").label("oauth-as-client").check();
+    view! { <div class="part">{client}{scopes}{alone}{press}</div> }.into_html()
 }
 
 /// On a connection.
@@ -34,21 +35,37 @@ pub fn form(id: ConnectionId) -> Html {
 
 /// A fact about a connection.
 pub fn signed_in(report: &OauthReport) -> Html {
-    say!("oauth-signed-in", provider = code(&report.issuer))
+    let scopes = &report.missing_scopes;
+    let lacking = (!scopes.is_empty())
+        .then(|| (" · ", say!("account-lacks", scopes = listed(scopes.iter().map(code)))));
+    (say!("oauth-signed-in", provider = code(&report.issuer)), lacking).into_html()
 }
 
 /// Shows a link to the provider. A redirect would break the policy that keeps forms to this site,
 /// and the server chose the provider, so the admin should see which it is.
 pub async fn begin(visit: &Visit, id: ConnectionId, return_to: String) -> Answer {
     let typed = &visit.typed;
+    if typed.has("as_client") {
+        let given = body!(ClientCredentials {
+            client_id: typed.get("client_id"),
+            client_secret: typed.get("client_secret"),
+            scopes: typed.given("scopes"),
+        });
+        visit.sign_in_as_client(id, given).await?;
+        return done_at(return_to, "done-oauth");
+    }
     let new = body!(NewOauthSignIn {
         client_id: typed.given("client_id"),
         client_secret: typed.given("client_secret"),
         scopes: typed.given("scopes"),
         return_to,
     });
-    let page = Params::default().and("back", &return_to).at(LEAVING);
-    show_once_at(page, visit.begin_oauth(id, new).await?)
+    leave(visit.begin_oauth(id, new).await?, &return_to)
+}
+
+/// Shows the link to the provider at which a sign-in that has begun goes on.
+pub fn leave(begun: OauthSignIn, back: &str) -> Answer {
+    show_once_at(Params::default().and("back", back).at(LEAVING), begun)
 }
 
 async fn leaving(visit: Visit) -> Answer {
@@ -75,9 +92,12 @@ async fn submit(visit: Visit, Path(id): Path<ConnectionId>) -> Answer {
 async fn finish(visit: Visit) -> Answer {
     // It always comes from another site. What shows that it was asked for is its `state`.
     let rest = visit.without_origin();
-    let outcome: OauthOutcome = rest.finish_oauth(callback(&visit.query)).await?;
+    let (outcome, notice) = match visit.query.get("state").starts_with(PERSONAL_STATE) {
+        true => (rest.finish_account_oauth(callback(&visit.query)).await?, "done-account"),
+        false => (rest.finish_oauth(callback(&visit.query)).await?, "done-oauth"),
+    };
     let back = local_or(outcome.return_to.as_deref().unwrap_or_default(), ELSEWHERE);
-    let Some(problem) = outcome.problem else { return done_at(back, "done-oauth") };
+    let Some(problem) = outcome.problem else { return done_at(back, notice) };
     show(move || {
         let why = summary(&problem, &Fields::default());
         Sheet::new(t!("oauth-sign-in")).body((why, row(button_link(back.clone(), t!("back")))))

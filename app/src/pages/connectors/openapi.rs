@@ -26,7 +26,8 @@ impl Kind for OpenApi {
             true => soft(t!("api-shares-credential")),
             false => system::authentication(form, &AUTH_KINDS, stored, with_credential),
         };
-        (base_url, spec_url, spec.lines(), authentication).into_html()
+        (base_url, spec_url, spec.lines(), system::account(form, stored), authentication)
+            .into_html()
     }
 
     fn body(
@@ -43,6 +44,7 @@ impl Kind for OpenApi {
             base_url: typed.get("base_url"),
             spec_url: typed.given("spec_url"),
             spec: typed.given("spec"),
+            account: system::typed_account(typed, stored),
         });
         if !shares_a_credential(stored) {
             body = match typed.given(SAVED) {
@@ -68,6 +70,7 @@ impl Kind for OpenApi {
             (t!("api-base-url"), code(&api.base_url)),
             (t!("spec-source"), document),
             (t!("field-auth_kind"), word(api.auth_kind).into_html()),
+            (t!("connector-account"), word(api.account).into_html()),
         ]
     }
 }

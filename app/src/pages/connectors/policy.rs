@@ -83,7 +83,8 @@ async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
         match field.splitn(4, ':').collect::<Vec<_>>()[..] {
             ["policy", was, ..] if choice == was => {}
             ["policy", was, _, name]
-                if was != KEEP && policies.get(name).is_some_and(|it| it != was && it != choice) =>
+                if was != KEEP
+                    && policies.get(name).is_some_and(|it| it != was && it != choice) =>
             {
                 return Err(outdated().into());
             }

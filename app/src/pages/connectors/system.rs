@@ -38,6 +38,25 @@ pub fn fields(form: &Form, system: Option<&McpSystem>, with_credential: bool) ->
     .into_html()
 }
 
+/// Whose account the calls use. A connection is needed either way, for the review.
+pub fn account(form: &Form, stored: Option<&System>) -> Html {
+    let field = form.field("account").label("connector-account").value(account_kind(stored));
+    field.select(choices(AccountKind::iter()))
+}
+
+/// What was chosen there. A form without the field leaves it as it is.
+pub fn typed_account(typed: &Params, stored: Option<&System>) -> AccountKind {
+    typed.parsed("account").unwrap_or(account_kind(stored))
+}
+
+pub fn account_kind(stored: Option<&System>) -> AccountKind {
+    if stored.is_some_and(System::is_personal) {
+        AccountKind::Personal
+    } else {
+        AccountKind::Shared
+    }
+}
+
 /// The choice among `offered`, and the credential that the chosen one needs.
 pub fn authentication(
     form: &Form,

@@ -47,6 +47,7 @@ fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> Html {
     let facts = [
         Some(subject()),
         grant.source.map(|source| say!("only-source", source = word(source))),
+        grant.role.as_ref().map(|role| say!("only-role", role = code(role))),
         pin,
         grant.yields_to_denies.then(|| say!("grant-yields")),
     ];
@@ -90,6 +91,7 @@ fn fields(form: &Form, known: Option<&Grant>, pins: &[Choice]) -> Html {
         form,
         known.map(|it| &it.tool_pattern),
         known.and_then(|it| it.source),
+        known.and_then(|it| it.role.as_ref()),
         Source::iter(),
     );
     (pattern, columns((effect, pin))).into_html()
@@ -99,6 +101,7 @@ fn body(typed: &Params) -> Body<(NewGrant, GrantPatch)> {
     body!((NewGrant, GrantPatch) {
         tool_pattern: typed.get("tool_pattern"),
         source: typed.given("source"),
+        role: typed.given("role"),
         effect: typed.given("effect"),
         connection_id: typed.given("connection_id"),
     })

@@ -80,11 +80,13 @@ fn pattern_fields(
     form: &Form,
     pattern: Option<&Pattern>,
     source: Option<Source>,
+    role: Option<&Role>,
     sources: impl Iterator<Item = Source>,
 ) -> Html {
     let sources = or_none(t!("any-source"), choices(sources));
     let pattern = form.field("tool_pattern").values(pattern).suggesting("patterns").code();
-    columns((pattern, form.field("source").values(source).select(sources)))
+    let role = form.field("role").label("rule-role").values(role).optional().code();
+    columns((pattern, form.field("source").values(source).select(sources), role))
 }
 
 /// One list offers agents and org nodes, which the API takes in two fields.

@@ -25,8 +25,11 @@ pub async fn tab(visit: Visit) -> Answer {
 fn entry(report: &ApprovalPolicyReport, directory: &Directory) -> Html {
     let policy = &report.policy;
     let subject = || directory.subject(policy.agent_id, policy.node_id);
-    let facts =
-        [Some(subject()), policy.source.map(|source| say!("only-source", source = word(source)))];
+    let facts = [
+        Some(subject()),
+        policy.source.map(|source| say!("only-source", source = word(source))),
+        policy.role.as_ref().map(|role| say!("only-role", role = code(role))),
+    ];
     let deadline = policy.sla_seconds.map(|sla| {
         let span = exact_span(sla.get());
         match &policy.escalate_to_role {
@@ -64,6 +67,7 @@ fn fields(form: &Form, known: Option<&ApprovalPolicy>) -> Html {
         form,
         known.map(|it| &it.tool_pattern),
         known.and_then(|it| it.source),
+        known.and_then(|it| it.role.as_ref()),
         can_wait,
     );
     let risk = form.field("risk_tier").value(known.map(|it| it.risk_tier).unwrap_or_default());
@@ -84,6 +88,7 @@ fn body(typed: &Params) -> Body<(NewApprovalPolicy, ApprovalPolicyPatch)> {
     body!((NewApprovalPolicy, ApprovalPolicyPatch) {
         tool_pattern: typed.get("tool_pattern"),
         source: typed.given("source"),
+        role: typed.given("role"),
         risk_tier: typed.given("risk_tier"),
         min_approvers: typed.get("min_approvers"),
         approver_role: typed.given("approver_role"),

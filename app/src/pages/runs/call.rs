@@ -4,7 +4,7 @@ use crate::pages::prelude::*;
 
 pub async fn page(visit: Visit, Path(id): Path<CallId>) -> Answer {
     let call = visit.read_call(id).await?;
-    let directory = Directory::load(&visit).await?;
+    let directory = Directory::load(&visit).await?.with_people(&visit, call.user_id).await?;
     show(move || {
         let why = super::step::why(call.code, call.rule.as_ref());
         let cut = call.truncated.then(|| soft(t!("run-truncated")));
@@ -28,6 +28,8 @@ fn facts_of(call: &CallRecord, directory: &Directory) -> Vec<(String, Html)> {
     let approval = |id: ApprovalId| link(format!("/approvals/{id}"), t!("run-open-approval"));
     let all = [
         ("agent", Some(directory.agent(call.agent_id))),
+        ("person", call.user_id.map(|id| directory.person(id))),
+        ("connector-account", call.account_id.map(|_| say!("call-own-account"))),
         ("field-project_id", Some(directory.project(call.project_id))),
         ("call-grant", call.grant_id.map(|id| history(id.to_string()))),
         ("call-approval", call.approval_id.map(approval)),

@@ -13,10 +13,11 @@ pub fn routes() -> Router {
 }
 
 async fn list_page(visit: Visit) -> Answer {
-    let query = visit.query.only(&["agent_id", "project_id", "cursor"]);
+    let query = visit.query.only(&["agent_id", "project_id", "user_id", "cursor"]);
     let page: Page<Run> = visit.list_runs().params(query.clone()).await?;
-    let directory = Directory::load(&visit).await?;
-    let is_filtered = query.has("agent_id") || query.has("project_id");
+    let people: Vec<UserId> = page.data.iter().filter_map(|run| run.user_id).collect();
+    let directory = Directory::load(&visit).await?.with_people(&visit, people).await?;
+    let is_filtered = query.has("user_id") || query.has("agent_id") || query.has("project_id");
     show(move || {
         let runs = match (page.data.is_empty(), is_filtered) {
             (false, _) => run_table(&page.data, &directory),
@@ -44,12 +45,7 @@ fn run_table(runs: &[Run], directory: &Directory) -> Html {
     let rows = runs.iter().map(|run| {
         let started = say!("run-started", when = ago(run.started_at));
         let opened = link(format!("/runs/{}", run.id), started);
-        [
-            opened,
-            directory.agent(run.agent_id),
-            directory.project(run.project_id),
-            ago(run.last_active_at),
-        ]
+        [opened, caller(run, directory), directory.project(run.project_id), ago(run.last_active_at)]
     });
     bare_card(table(
         [t!("run-title"), t!("agent"), t!("field-project_id"), t!("run-last-activity")],
@@ -60,10 +56,10 @@ fn run_table(runs: &[Run], directory: &Directory) -> Html {
 async fn run_page(visit: Visit, Path(id): Path<RunId>) -> Answer {
     let run: Run = visit.read_run(id).await?;
     let steps: Page<Step> = visit.list_steps(id).after(visit.query.get("cursor")).await?;
-    let directory = Directory::load(&visit).await?;
+    let directory = Directory::load(&visit).await?.with_people(&visit, run.user_id).await?;
     show(move || {
         let note = dotted([
-            directory.agent(run.agent_id),
+            caller(&run, &directory),
             directory.project(run.project_id),
             say!("run-started", when = ago(run.started_at)),
             say!("run-last-active", when = ago(run.last_active_at)),
@@ -72,6 +68,14 @@ async fn run_page(visit: Visit, Path(id): Path<RunId>) -> Answer {
         let body = (timeline(&run, &steps.data), pager(steps.next_cursor.as_deref()));
         Sheet::new(t!("run-title")).back("/runs", t!("runs")).note(note).actions(others).body(body)
     })
+}
+
+fn caller(run: &Run, directory: &Directory) -> Html {
+    dotted(
+        [directory.agent(run.agent_id)]
+            .into_iter()
+            .chain(run.user_id.map(|id| directory.person(id))),
+    )
 }
 
 fn timeline(run: &Run, steps: &[Step]) -> Html {

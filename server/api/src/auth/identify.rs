@@ -1,5 +1,5 @@
-//! Finds out who is calling. A handler names whom it serves by taking a `Person`, an `Admin` or a
-//! `Caller`.
+//! Finds out who is calling. A handler names whom it serves by taking a `Person`, an `Admin`, an
+//! `InPerson` or a `Caller`.
 
 use axum::{
     extract::{FromRequestParts, Request},
@@ -7,7 +7,7 @@ use axum::{
     middleware::Next,
     response::Response,
 };
-use bawwab_gateway::{Admin, Caller, Identity, MemoryPermit, Person};
+use bawwab_gateway::{Admin, Caller, Identity, InPerson, MemoryPermit, Person};
 use bawwab_http::{
     body::counted,
     credentials::{agent, presented},
@@ -112,6 +112,14 @@ impl FromRequestParts<Api> for Admin {
 
     async fn from_request_parts(parts: &mut Parts, api: &Api) -> Done<Self> {
         Ok(Person::from_request_parts(parts, api).await?.into_admin()?)
+    }
+}
+
+impl FromRequestParts<Api> for InPerson {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, api: &Api) -> Done<Self> {
+        Ok(Person::from_request_parts(parts, api).await?.in_person()?)
     }
 }
 

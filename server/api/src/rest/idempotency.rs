@@ -24,7 +24,8 @@ pub const HEADER: &str = "Idempotency-Key";
 pub const LONGEST_KEY: usize = 255;
 const KEPT_HEADERS: [&str; 3] = ["content-type", "location", RUN_HEADER];
 const REPLAYED: (&str, &str) = ("idempotent-replayed", "true");
-const SHOWN_ONCE: [&str; 4] = ["token", "key", "invite_url", "signing_secret"];
+const SHOWN_ONCE: [&str; 6] =
+    ["token", "key", "invite_url", "signing_secret", "client_secret", "redirect_to"];
 
 /// Marks a response whose whole body is shown once, so that a replay has none of it.
 #[derive(Clone)]
@@ -123,7 +124,10 @@ fn sender(identity: &Identity) -> (TenantId, Value) {
         Identity::Person(it) => {
             (it.tenant, json!([it.user.id, it.api_key.as_ref().map(|key| key.id), it.roles]))
         }
-        Identity::Agent(it) => (it.tenant, json!(it.token.agent_id)),
+        Identity::Agent(it) => match it.token.user_id {
+            Some(person) => (it.tenant, json!([it.token.agent_id, person])),
+            None => (it.tenant, json!(it.token.agent_id)),
+        },
     }
 }
 

@@ -6,6 +6,7 @@ mod config;
 pub(crate) mod door;
 pub(crate) mod idempotency;
 mod outbox;
+mod own;
 mod record;
 mod upstream;
 mod workflows;
@@ -40,6 +41,9 @@ pub fn routes() -> Routes {
         .merge(workflows::triggers::routes())
         .merge(auth::users::routes())
         .merge(auth::api_keys::routes())
+        .merge(auth::clients::routes())
+        .merge(own::access::routes())
+        .merge(own::accounts::routes())
         .merge(auth::settings::routes())
         .merge(auth::session::routes())
         .merge(auth::sign_on::routes())
@@ -48,7 +52,7 @@ pub fn routes() -> Routes {
 
 /// What every module of routes uses.
 mod prelude {
-    pub(super) use bawwab_gateway::{Admin, Person, admin};
+    pub(super) use bawwab_gateway::{Admin, InPerson, Person, admin};
     pub(super) use bawwab_http::reply::{
         Created, Deleted, Done, Json, Reply, created, deleted, ok,
     };

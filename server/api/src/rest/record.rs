@@ -18,6 +18,8 @@ pub fn routes() -> Routes {
 }
 
 /// List runs, newest first
+///
+/// A person's runs are listed only for them, admins and the agent's supervisor.
 #[utoipa::path(
     get, path = "/v1/runs", params(Paging, RunFilter), responses((status = 200, body = Page<Run>))
 )]
@@ -26,17 +28,13 @@ async fn list_runs(
     me: Person,
     List(paging, filter): List<RunFilter>,
 ) -> Reply<Page<Run>> {
-    let filter = Filter::all()
-        .maybe("agent_id", filter.agent_id)
-        .maybe("project_id", filter.project_id)
-        .newest_first();
-    ok(api.config.read(&me).page(filter, &paging).await)
+    ok(api.record.list_runs(&me, filter, &paging).await)
 }
 
 /// Read a run
 #[utoipa::path(get, path = "/v1/runs/{id}", responses((status = 200, body = Run)))]
 async fn read_run(api: Api, me: Person, Path(id): Path<RunId>) -> Reply<Run> {
-    ok(api.config.read(&me).get(&id).await)
+    ok(api.record.run(&me, id).await)
 }
 
 /// List a run's steps, oldest first
@@ -74,7 +72,7 @@ async fn list_audit_log(
     me: Person,
     List(paging, filter): List<AuditFilter>,
 ) -> Reply<Page<AuditEntry>> {
-    ok(api.store.audit_log(me.tenant, filter, &paging).await)
+    ok(api.record.audit_log(&me, filter, &paging).await)
 }
 
 /// Export the audit log, newest first

@@ -58,7 +58,7 @@ impl Connectors {
     ) -> Result<ByteStream, Failure> {
         let asked = target.system.git().zip(recorded.git());
         let (git, call) = asked.ok_or_else(|| Failure::declined("it is not a git remote"))?;
-        let permit = self.concurrency.take(target, recorded.principal().agent_id).await?;
+        let permit = self.concurrency.take(target, recorded.principal().quota()).await?;
         let (login, mask) = login(target, git)?;
         let idle = IdleTimeout { beat: Arc::default(), patience: target.timeout };
         let (request, uploaded) = request.followed();

@@ -124,11 +124,17 @@ impl Mcp {
     ) -> Result<Arc<Session>, Failure> {
         let most = match &target.system_as(System::mcp)?.endpoint {
             Endpoint::Stdio(name) => match self.deps.stdio_servers.named(name)? {
-                declared if declared.shared => {
+                declared if declared.shared && target.account.is_none() => {
                     return Ok(self.sessions.common(target, &self.deps));
                 }
                 declared => declared.max_processes.get(),
             },
+            // A person's credential never goes in the common session. Where the server keeps
+            // none, theirs costs it nothing, and so has no limit.
+            Endpoint::Http(_) if target.account.is_some() => {
+                let most = (!self.sessions.is_stateless(target)).then_some(MOST_SESSIONS);
+                return self.sessions.own(target, principal, most, &self.deps);
+            }
             Endpoint::Http(_) if self.sessions.has(target, principal) => MOST_SESSIONS,
             Endpoint::Http(_) => {
                 let common = self.sessions.common(target, &self.deps);
@@ -138,7 +144,7 @@ impl Mcp {
                 MOST_SESSIONS
             }
         };
-        self.sessions.own(target, principal, most, &self.deps)
+        self.sessions.own(target, principal, Some(most), &self.deps)
     }
 }
 

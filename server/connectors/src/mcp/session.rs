@@ -63,6 +63,11 @@ impl Session {
         let open = OnceCell::from(self.keep_open(client, false));
         Some(Self { target, listens: false, deps: self.deps.clone(), open })
     }
+
+    pub fn is_stateless(&self) -> bool {
+        self.open.get().is_some_and(|(client, _)| !client.transport.has_session())
+    }
+
     pub fn is_open(&self) -> bool {
         self.open.initialized()
     }

@@ -46,23 +46,31 @@ impl Sessions {
         renewed(&mut self.0.lock(), target, None, deps)
     }
 
+    /// Whether the connection's server has been seen to keep no sessions.
+    pub(super) fn is_stateless(&self, target: &Target) -> bool {
+        self.0.lock().get(&(target.connection_id, None)).is_some_and(|it| it.session.is_stateless())
+    }
+
     /// Whether this principal has a session of its own already.
     pub(super) fn has(&self, target: &Target, principal: Principal) -> bool {
         self.0.lock().contains_key(&(target.connection_id, Some(principal)))
     }
 
-    /// Returns the principal's own session. A connection has at most `most` of these at once.
+    /// Returns the principal's own session. A connection has at most `most` of these at once, if
+    /// that is given.
     pub(super) fn own(
         &self,
         target: &Target,
         principal: Principal,
-        most: usize,
+        most: Option<usize>,
         deps: &Arc<SessionDeps>,
     ) -> Result<Arc<Session>, Failure> {
         let mut all = self.0.lock();
         let siblings =
             || all.iter().filter(|((id, owner), _)| *id == target.connection_id && owner.is_some());
-        if !all.contains_key(&(target.connection_id, Some(principal))) && siblings().count() >= most
+        if let Some(most) = most
+            && !all.contains_key(&(target.connection_id, Some(principal)))
+            && siblings().count() >= most
         {
             let spare = siblings().filter(|(_, kept)| kept.may_give_way && !kept.is_in_use());
             let Some((&longest_idle, _)) = spare.min_by_key(|(_, kept)| kept.idle_since) else {
@@ -85,6 +93,7 @@ impl Sessions {
         self.0.lock().retain(|(_, owner), kept| {
             let own = &kept.session.target;
             let goes_on = |target: &&Target| match owner {
+                Some(_) if own.account.is_some() => own.is_same_way(target),
                 Some(_) => own.is_same_account(target),
                 None => own.is_same_login(target),
             };

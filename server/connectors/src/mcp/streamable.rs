@@ -23,7 +23,7 @@ use super::{
     message::{Reply, RequestError, messages_in, refused_with, unreadable},
     routing::REVISION,
 };
-use crate::Failure;
+use crate::{Failure, challenge::Challenge};
 
 const SESSION: &str = "mcp-session-id";
 const EITHER: &str = "application/json, text/event-stream";
@@ -167,7 +167,8 @@ impl Streamable {
         let status = response.status().as_u16();
         let answered = format!("it answered HTTP {status}");
         if matches!(status, 401 | 403 | 429 | 500..) {
-            return Failure::of_status(status, answered).into();
+            let missing_scopes = Challenge::of(response.headers()).missing_scopes();
+            return Failure { missing_scopes, ..Failure::of_status(status, answered) }.into();
         }
         let body = body::whole(response).await.unwrap_or_default();
         let text = String::from_utf8_lossy(&body);

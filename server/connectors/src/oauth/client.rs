@@ -1,19 +1,15 @@
-//! Becoming a provider's client, and the address at which a person consents.
+//! Bawwab's client at a provider, and the address at which a person consents.
 
-use bawwab_model::{Address, Code, Problem, SecretValue};
-use bawwab_policy::egress::is_loopback;
+use bawwab_model::{Address, Code, Problem};
 use bawwab_store::{ClientProof, OauthClient};
-use http::Method;
 use oauth2::{
     AuthUrl, ClientId, CsrfToken, PkceCodeChallenge, PkceCodeVerifier, Scope, basic::BasicClient,
 };
-use serde_json::{Value, json};
 use url::Url;
 
-use super::{Answer, Provider, unusable};
-use crate::Egress;
+use super::Provider;
 
-const OFFLINE_ACCESS: &str = "offline_access";
+pub(super) const OFFLINE_ACCESS: &str = "offline_access";
 
 impl Provider {
     /// Returns the scopes to ask for: those that were typed, or else the server's.
@@ -48,6 +44,8 @@ impl Provider {
             token_endpoint: self.metadata.token_endpoint.clone(),
             server: self.server.clone(),
             resource: self.resource.clone(),
+            scopes: Vec::new(),
+            acts_as_itself: false,
         }
     }
 
@@ -55,7 +53,6 @@ impl Provider {
     pub fn authorization_url(
         &self,
         client: &OauthClient,
-        scopes: &[String],
         state: &str,
         verifier: &str,
     ) -> Result<Address, Problem> {
@@ -65,13 +62,14 @@ impl Provider {
         let mut request = provider
             .authorize_url(|| CsrfToken::new(state.to_owned()))
             .set_pkce_challenge(PkceCodeChallenge::from_code_verifier_sha256(&verifier))
-            .add_scopes(scopes.iter().cloned().map(Scope::new))
-            .add_extra_param("redirect_uri", &client.redirect_uri);
+            .add_scopes(client.scopes.iter().cloned().map(Scope::new))
+            .add_extra_param("redirect_uri", &client.redirect_uri)
+            // Google gives no refresh token without this, and others ignore it.
+            .add_extra_param("access_type", "offline");
         if let Some(resource) = &client.resource {
             request = request.add_extra_param("resource", resource);
         }
-        // OpenID Connect ignores `offline_access` without this.
-        if has(scopes, OFFLINE_ACCESS) {
+        if self.needs_consent_prompt(client) {
             request = request.add_extra_param("prompt", "consent");
         }
         let (url, _state) = request.url();
@@ -81,75 +79,27 @@ impl Provider {
         })
     }
 
-    fn offers(&self, scope: &str) -> bool {
+    /// OpenID Connect ignores `offline_access` unless the person is asked for consent, and Google
+    /// gives a server's refresh token only then. Entra needs no prompt, and fails on one wherever
+    /// only admins may consent.
+    fn needs_consent_prompt(&self, client: &OauthClient) -> bool {
+        has(&client.scopes, OFFLINE_ACCESS) && !self.metadata.is_entra()
+            || self.metadata.is_google() && self.resource.is_some()
+    }
+
+    pub(super) fn offers(&self, scope: &str) -> bool {
         has(&self.metadata.scopes_supported, scope)
     }
 
-    fn takes(&self, method: &str) -> bool {
+    pub(super) fn takes(&self, method: &str) -> bool {
         has(&self.metadata.token_endpoint_auth_methods_supported, method)
     }
 
-    fn secret_proof(&self) -> ClientProof {
+    pub(super) fn secret_proof(&self) -> ClientProof {
         match self.takes("client_secret_post") && !self.takes("client_secret_basic") {
             true => ClientProof::ClientSecretPost,
             false => ClientProof::ClientSecretBasic,
         }
-    }
-
-    /// RFC 7591. A public client is preferred, since a secret that expires ends the sign-in.
-    fn registration(&self, redirect_uri: &str, scopes: &[String]) -> Value {
-        let proof = if self.takes("none") { ClientProof::None } else { self.secret_proof() };
-        let is_local = Url::parse(redirect_uri).is_ok_and(|url| is_loopback(&url));
-        let mut asked = json!({
-            "client_name": "Bawwab",
-            "application_type": if is_local { "native" } else { "web" },
-            "redirect_uris": [redirect_uri],
-            "grant_types": ["authorization_code", "refresh_token"],
-            "response_types": ["code"],
-            "token_endpoint_auth_method": proof,
-        });
-        // A provider may refuse to register a scope that only its resource knows.
-        if let Some(fields) = asked.as_object_mut()
-            && !scopes.is_empty()
-            && scopes.iter().all(|scope| self.offers(scope))
-        {
-            fields.insert("scope".to_owned(), scopes.join(" ").into());
-        }
-        asked
-    }
-}
-
-impl Egress {
-    /// Registers Bawwab at the provider. Returns the new client, and its secret if it has one.
-    pub async fn register(
-        &self,
-        provider: &Provider,
-        redirect_uri: &str,
-        scopes: &[String],
-    ) -> Result<(OauthClient, Option<SecretValue>), Problem> {
-        let needs_one = |why: &str| {
-            Code::OauthClientNeeded.because(format!(
-                "The provider {why}. Register a client there with the redirect address {redirect_uri}, and give its `client_id`."
-            ))
-        };
-        let endpoint = provider.metadata.registration_endpoint.as_ref();
-        let endpoint = endpoint.ok_or_else(|| needs_one("lets no client register itself"))?;
-        let request = self.oauth_request(Method::POST, endpoint).await;
-        let request = request.map_err(|failure| unusable(endpoint, failure))?;
-        let answer = Answer::to(request.json(&provider.registration(redirect_uri, scopes))).await;
-        let answer = answer.map_err(|failure| unusable(endpoint, failure))?;
-
-        let Some(id) = answer.text("client_id").filter(|_| answer.status.is_success()) else {
-            let said = answer.text("error_description").or(answer.text("error"));
-            let said = said.unwrap_or(answer.status.as_str());
-            return Err(needs_one(&format!("did not register Bawwab ({said:.200})")));
-        };
-        let secret = answer.secret("client_secret");
-        let client = provider.client(id, secret.is_some(), redirect_uri);
-        // The provider may have chosen another method than the one that was asked for.
-        let chosen = answer.body.get("token_endpoint_auth_method").cloned();
-        let proof = chosen.and_then(|it| serde_json::from_value(it).ok()).unwrap_or(client.proof);
-        Ok((OauthClient { proof, is_dynamic: true, ..client }, secret))
     }
 }
 

@@ -1,15 +1,18 @@
 //! From a server's address to its provider: RFC 9728, then RFC 8414 or OpenID Connect Discovery.
 
+use std::slice;
+
 use bawwab_model::{Address, Code, Fault, Problem, System, rpc::Message};
-use http::{
-    Method,
-    header::{ACCEPT, WWW_AUTHENTICATE},
-};
+use http::{Method, header::ACCEPT};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Answer, unusable};
-use crate::{Egress, Failure};
+use super::{
+    Answer,
+    metadata::{Metadata, path},
+    unusable,
+};
+use crate::{Egress, Failure, challenge::Challenge};
 
 /// Describes the authorization server of one MCP server, or of a tenant's people.
 pub struct Provider {
@@ -20,39 +23,29 @@ pub struct Provider {
     pub(super) scopes: Vec<String>,
 }
 
-/// The fields of a provider's metadata document that Bawwab uses.
-#[derive(Deserialize)]
-pub(super) struct Metadata {
-    pub issuer: String,
-    pub authorization_endpoint: Address,
-    pub token_endpoint: Address,
-    pub registration_endpoint: Option<Address>,
-    #[serde(default)]
-    pub scopes_supported: Vec<String>,
-    #[serde(default)]
-    pub token_endpoint_auth_methods_supported: Vec<String>,
-    #[serde(default)]
-    code_challenge_methods_supported: Vec<String>,
-    #[serde(default)]
-    pub authorization_response_iss_parameter_supported: bool,
-}
-
-impl Metadata {
-    pub(super) fn check_issuer(&self, issuer: &Address) -> Result<(), Problem> {
-        let named = self.issuer.parse::<Address>();
-        if named.is_ok_and(|it| it.origin() == issuer.origin() && path(&it) == path(issuer)) {
-            return Ok(());
-        }
-        Err(unsupported(&format!("the metadata of {issuer} is about {:.200}", self.issuer)))
-    }
-}
-
 #[derive(Deserialize)]
 struct Resource {
-    resource: String,
+    resource: OneOrMany,
     authorization_servers: Vec<Address>,
     #[serde(default)]
     scopes_supported: Vec<String>,
+}
+
+/// Some releases of GitLab give a list where RFC 9728 has one value.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl OneOrMany {
+    fn all(&self) -> &[String] {
+        match self {
+            Self::One(one) => slice::from_ref(one),
+            Self::Many(many) => many,
+        }
+    }
 }
 
 impl Egress {
@@ -63,20 +56,22 @@ impl Egress {
             .challenge(typed.address().unwrap_or(server), typed)
             .await
             .map_err(|it| unusable(server, it))?;
-        let Resource { resource, authorization_servers, scopes_supported } =
+        let (resource, Resource { authorization_servers, scopes_supported, .. }) =
             self.resource(server, &challenge).await?;
         let issuer = authorization_servers.first();
         let issuer = issuer.ok_or_else(|| unsupported("it names no authorization server"))?;
         let metadata = self.metadata(server, issuer).await?;
-        let scopes = match parameter(&challenge, "scope") {
+        let scopes = match challenge.parameter("scope") {
             Some(asked) => asked.split_whitespace().map(str::to_owned).collect(),
             None => scopes_supported,
         };
-        Ok(Provider { metadata, server: server.clone(), resource: Some(resource), scopes })
+        // Entra takes the audience from the scopes, and refuses a `resource` that differs.
+        let resource = Some(resource).filter(|_| !metadata.is_entra());
+        Ok(Provider { metadata, server: server.clone(), resource, scopes })
     }
 
-    /// What the server says to a request with no token. Empty if it asks for none.
-    async fn challenge(&self, server: &Address, typed: &System) -> Result<String, Failure> {
+    /// What the server says to a request with no token.
+    async fn challenge(&self, server: &Address, typed: &System) -> Result<Challenge, Failure> {
         let mut request = self.oauth_request(Method::POST, server).await?;
         for (name, value) in typed.mcp().into_iter().flat_map(|it| &it.headers) {
             request = request.header(name.as_str(), value.as_str());
@@ -84,32 +79,42 @@ impl Egress {
         let ping = Message::request(0, "ping", json!({}));
         let request = request.header(ACCEPT, "application/json, text/event-stream").json(&ping);
         let response = request.send().await.map_err(|error| Failure::from(&error))?;
-        let lines = response.headers().get_all(WWW_AUTHENTICATE).into_iter();
-        Ok(lines.filter_map(|line| line.to_str().ok()).collect::<Vec<_>>().join(","))
+        Ok(Challenge::of(response.headers()))
     }
 
-    async fn resource(&self, server: &Address, challenge: &str) -> Result<Resource, Problem> {
+    /// Returns what the server calls itself, and the document that says so.
+    async fn resource(
+        &self,
+        server: &Address,
+        challenge: &Challenge,
+    ) -> Result<(String, Resource), Problem> {
         let root = server.link("/.well-known/oauth-protected-resource");
-        let places = match parameter(challenge, "resource_metadata") {
+        let places = match challenge.parameter("resource_metadata") {
             Some(named) => vec![named.to_owned()],
             None => vec![format!("{root}{}", path(server)), root],
         };
-        match self.first_document::<Resource>(server, places, "resource").await? {
-            // Otherwise a server could collect the tokens that are meant for another.
-            Some(found) if !covers(&found.resource, server) => {
-                Err(unsupported(&format!("its metadata is about {:.200}", found.resource)))
+        let found = self.first_document::<Resource>(server, places, "resource").await?;
+        // Under MCP 2025-03-26, a server has no such document and is its own provider.
+        let found = found.unwrap_or_else(|| Resource {
+            resource: OneOrMany::One(server.to_string()),
+            authorization_servers: vec![server.root()],
+            scopes_supported: Vec::new(),
+        });
+        // Otherwise a server could collect the tokens that are meant for another.
+        match found.resource.all().iter().find(|name| covers(name, server)) {
+            Some(name) => Ok((name.clone(), found)),
+            None => {
+                let names = found.resource.all().join(" and ");
+                Err(unsupported(&format!("its metadata is about {names:.200}")))
             }
-            Some(found) => Ok(found),
-            // Under MCP 2025-03-26, a server has no such document and is its own provider.
-            None => Ok(Resource {
-                resource: server.to_string(),
-                authorization_servers: vec![server.root()],
-                scopes_supported: Vec::new(),
-            }),
         }
     }
 
-    async fn metadata(&self, server: &Address, issuer: &Address) -> Result<Metadata, Problem> {
+    pub(super) async fn metadata(
+        &self,
+        server: &Address,
+        issuer: &Address,
+    ) -> Result<Metadata, Problem> {
         let tenant = path(issuer);
         let places = vec![
             issuer.link(&format!("/.well-known/oauth-authorization-server{tenant}")),
@@ -119,8 +124,9 @@ impl Egress {
         let found = self.first_document::<Metadata>(server, places, "issuer").await?;
         let metadata =
             found.ok_or_else(|| unsupported(&format!("{issuer} publishes no OAuth metadata")))?;
-        metadata.check_issuer(issuer)?;
-        if !metadata.code_challenge_methods_supported.iter().any(|method| method == "S256") {
+        if !metadata.stands_for(issuer) {
+            return Err(about_another(&metadata, issuer));
+        } else if !metadata.takes_s256() {
             return Err(unsupported("its provider does not offer PKCE with S256"));
         }
         self.vet(server, &metadata.authorization_endpoint).await?;
@@ -176,39 +182,27 @@ pub(super) fn unsupported(why: &str) -> Problem {
     Code::OauthUnsupported.because(format!("Bawwab cannot sign in to this server: {why}."))
 }
 
-fn path(address: &Address) -> &str {
-    address.path().trim_end_matches('/')
+pub(super) fn about_another(metadata: &Metadata, issuer: &Address) -> Problem {
+    unsupported(&format!("the metadata of {issuer} is about {:.200}", metadata.issuer))
 }
 
-/// Whether `resource` is the server's address, or a folder above it.
+/// Whether `resource` is the server's address or a folder above it. Versions are left aside, since
+/// Atlassian's `/v1/mcp` calls itself `/v2/mcp`.
 fn covers(resource: &str, server: &Address) -> bool {
-    resource.parse::<Address>().is_ok_and(|resource| resource.holds(server))
+    resource.parse::<Address>().is_ok_and(|resource| {
+        resource.origin() == server.origin()
+            && unversioned(server).starts_with(&unversioned(&resource))
+    })
 }
 
-/// One parameter of `WWW-Authenticate`.
-fn parameter<'a>(challenge: &'a str, name: &str) -> Option<&'a str> {
-    let mut is_quoted = false;
-    let mut words = challenge.split(|c: char| {
-        is_quoted ^= c == '"';
-        !is_quoted && matches!(c, ',' | ' ')
-    });
-    words.find_map(|word| {
-        let (key, value) = word.split_once('=')?;
-        Some(value.trim_matches('"')).filter(|it| key.eq_ignore_ascii_case(name) && !it.is_empty())
-    })
+fn unversioned(address: &Address) -> Vec<&str> {
+    let is_version = |part: &str| part.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
+    path(address).split('/').map(|part| if is_version(part) { "v" } else { part }).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_parameter_is_found_quoted_or_bare_and_never_inside_another() {
-        let challenge = r#"Bearer error_description="no, scope=admin", Scope="a b",realm=shop"#;
-        assert_eq!(parameter(challenge, "scope"), Some("a b"));
-        assert_eq!(parameter(challenge, "realm"), Some("shop"));
-        assert_eq!(parameter(challenge, "error"), None);
-    }
 
     #[test]
     fn a_resource_covers_only_itself_and_what_is_below_it() {
@@ -223,11 +217,9 @@ mod tests {
     }
 
     #[test]
-    fn a_fuzzed_description_neither_hides_a_parameter_nor_makes_one() {
-        bawwab_fuzz::texts(&[r#"no, scope=admin realm="shop""#], |text| {
-            assert_ne!(parameter(text, "realm"), Some(""));
-            let challenge = format!(r#"Bearer error="{}", scope=read"#, text.replace('"', ""));
-            assert_eq!(parameter(&challenge, "scope"), Some("read"));
-        });
+    fn a_resource_covers_another_version_of_itself() {
+        let server = "https://shop.example/v1/mcp".parse().unwrap();
+        assert!(covers("https://shop.example/v2/mcp", &server));
+        assert!(!covers("https://shop.example/v2/other", &server));
     }
 }

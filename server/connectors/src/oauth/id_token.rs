@@ -13,35 +13,45 @@ use serde_json::Value;
 
 const UNSIGNED: &str = "it is not signed with a key that the provider publishes";
 
-/// Verifies an ID token, and returns its claims or why it is refused.
-#[expect(clippy::disallowed_methods, reason = "the token is opened to be verified")]
+/// Verifies an ID token, and returns its claims or why it is refused. One that came with a refresh
+/// has no `nonce` to check.
 pub fn verify(
     token: &SecretValue,
     published: &JsonObject,
     client: &OauthClient,
-    nonce: &str,
+    nonce: Option<&str>,
 ) -> Result<JsonObject, String> {
+    let (_, claims) = verify_signed(token, published, &client.issuer, &[&client.id])?;
+    let text = |name: &str| claims.get(name).and_then(Value::as_str);
+    if nonce.is_some() && text("nonce") != nonce {
+        return Err("its nonce is not this attempt's".to_owned());
+    } else if text("azp").is_some_and(|party| party != client.id) {
+        return Err("it was issued to another client".to_owned());
+    }
+    Ok(claims)
+}
+
+/// Verifies a token's signature, issuer, audience and times.
+#[expect(clippy::disallowed_methods, reason = "the token is opened to be verified")]
+pub fn verify_signed(
+    token: &SecretValue,
+    published: &JsonObject,
+    issuer: &str,
+    audiences: &[&str],
+) -> Result<(Header, JsonObject), String> {
     let token = token.0.expose_secret();
     let header = decode_header(token).map_err(|_| UNSIGNED)?;
     let mut validation = Validation::new(header.alg);
     validation.set_required_spec_claims(&["iss", "sub", "aud", "exp"]);
-    validation.set_issuer(&[&client.issuer]);
-    validation.set_audience(&[&client.id]);
+    validation.set_issuer(&[issuer]);
+    validation.set_audience(audiences);
     validation.validate_nbf = true;
 
     let is_forged = |error: &Error| matches!(error.kind(), ErrorKind::InvalidSignature);
     let keys = keys_for(&header, published);
     let mut readings = keys.iter().map(|key| decode::<JsonObject>(token, key, &validation));
     let reading = readings.find(|reading| !reading.as_ref().is_err_and(is_forged));
-    let claims = reading.ok_or(UNSIGNED)?.map_err(explain)?.claims;
-
-    let text = |name: &str| claims.get(name).and_then(Value::as_str);
-    if text("nonce") != Some(nonce) {
-        return Err("its nonce is not this attempt's".to_owned());
-    } else if text("azp").is_some_and(|party| party != client.id) {
-        return Err("it was issued to another client".to_owned());
-    }
-    Ok(claims)
+    Ok((header, reading.ok_or(UNSIGNED)?.map_err(explain)?.claims))
 }
 
 /// Never a symmetric key: anyone could sign with one that is published.

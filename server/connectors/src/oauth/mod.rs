@@ -1,11 +1,16 @@
 //! Bawwab as an OAuth client: of a server, as MCP's authorization specification describes one, and
 //! of the OpenID Connect provider at which people sign on.
 
+mod assertion;
 mod claims;
 mod client;
+mod client_document;
 mod discovery;
 mod id_token;
+mod metadata;
 mod openid;
+mod registration;
+mod revoke;
 mod token;
 
 use std::time::Duration;
@@ -14,7 +19,10 @@ use bawwab_model::{Address, Code, Fault, JsonObject, Problem};
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header::ACCEPT};
 use reqwest::RequestBuilder;
 
-pub use self::{claims::Claims, discovery::Provider, openid::OpenIdProvider, token::Tokens};
+pub use self::{
+    assertion::Assertion, claims::Claims, discovery::Provider, openid::OpenIdProvider,
+    token::Tokens,
+};
 use crate::{Egress, Failure, bounded};
 
 const PATIENCE: Duration = Duration::from_secs(10);

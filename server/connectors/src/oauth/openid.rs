@@ -10,8 +10,11 @@ use url::Url;
 
 use super::{
     Answer, Claims, Provider, Tokens,
-    discovery::{Metadata, unsupported},
-    id_token, unusable,
+    client::OFFLINE_ACCESS,
+    discovery::{about_another, unsupported},
+    id_token,
+    metadata::Metadata,
+    unusable,
 };
 use crate::{Egress, Failure};
 
@@ -38,6 +41,11 @@ impl OpenIdProvider {
         &self.oauth.metadata.issuer
     }
 
+    /// Returns the scope that asks for a refresh token, if the provider offers it.
+    pub fn offline_scope(&self) -> Option<&'static str> {
+        self.oauth.offers(OFFLINE_ACCESS).then_some(OFFLINE_ACCESS)
+    }
+
     /// Returns the origin to which the client's secret is sent.
     pub fn token_origin(&self) -> String {
         self.oauth.metadata.token_endpoint.origin()
@@ -47,12 +55,11 @@ impl OpenIdProvider {
     pub fn authorization_url(
         &self,
         client: &OauthClient,
-        scopes: &[String],
         state: &str,
         verifier: &str,
         nonce: &str,
     ) -> Result<Address, Problem> {
-        let plain = self.oauth.authorization_url(client, scopes, state, verifier)?;
+        let plain = self.oauth.authorization_url(client, state, verifier)?;
         let mut url = Url::clone(&plain);
         url.query_pairs_mut().append_pair("nonce", nonce);
         url.as_str().parse().map_err(|flaw| unsupported(&format!("its address {flaw}")))
@@ -74,7 +81,9 @@ impl Egress {
         let found = self.first_document::<Configuration>(&issuer, places, "issuer").await?;
         let Configuration { metadata, jwks_uri, userinfo_endpoint } =
             found.ok_or_else(|| unsupported(&format!("there is nothing at {root}{WELL_KNOWN}")))?;
-        metadata.check_issuer(&issuer)?;
+        if !metadata.is_about(&issuer) {
+            return Err(about_another(&metadata, &issuer));
+        }
         for endpoint in [&metadata.authorization_endpoint, &metadata.token_endpoint, &jwks_uri] {
             self.vet(&issuer, endpoint).await?;
         }
@@ -85,18 +94,26 @@ impl Egress {
         Ok(OpenIdProvider { oauth, keys: jwks_uri, userinfo: userinfo_endpoint })
     }
 
-    /// Verifies the ID token, and returns whom the tokens are for. The keys are read each time, so
-    /// the provider may rotate them.
+    /// Verifies the ID token, and returns whom the tokens are for. Tokens from a refresh have no
+    /// `nonce`, and need no ID token if the provider has userinfo.
     pub async fn claims(
         &self,
         provider: &OpenIdProvider,
         client: &OauthClient,
         tokens: &Tokens,
-        nonce: &str,
+        nonce: Option<&str>,
         groups_claim: &str,
     ) -> Result<Claims, Problem> {
-        let token = tokens.id.as_ref().ok_or_else(|| failed("The provider gave no ID token."))?;
-        let keys = self.object(&provider.keys, None).await?;
+        let metadata = &provider.oauth.metadata;
+        let token = match (&tokens.id, &provider.userinfo) {
+            (Some(token), _) => token,
+            (None, Some(url)) if nonce.is_none() => {
+                let userinfo = self.object(url, Some(&tokens.access)).await?;
+                return Claims::read(metadata, &userinfo, None, groups_claim).map_err(failed);
+            }
+            (None, _) => return Err(failed("The provider gave no ID token.")),
+        };
+        let keys = self.published_keys(provider).await?;
         let signed = id_token::verify(token, &keys, client, nonce)
             .map_err(|why| failed(&format!("The ID token was refused: {why}.")))?;
         let userinfo = match &provider.userinfo {
@@ -105,7 +122,15 @@ impl Egress {
             }
             _ => None,
         };
-        Claims::read(&signed, userinfo.as_ref(), groups_claim).map_err(failed)
+        Claims::read(metadata, &signed, userinfo.as_ref(), groups_claim).map_err(failed)
+    }
+
+    /// Reads the provider's keys. They are read each time, so that it may rotate them.
+    pub(super) async fn published_keys(
+        &self,
+        provider: &OpenIdProvider,
+    ) -> Result<JsonObject, Problem> {
+        self.object(&provider.keys, None).await
     }
 
     #[expect(clippy::disallowed_methods, reason = "the token goes back to its provider")]

@@ -1,4 +1,4 @@
-//! The token endpoint: a code or a refresh token goes in, and tokens come out.
+//! The token endpoint: a code, a refresh token or a client's secret goes in, and tokens come out.
 
 use bawwab_model::{Fault, SecretValue};
 use bawwab_policy::Mask;
@@ -9,7 +9,8 @@ use http::{Method, Response};
 use oauth2::{
     AsyncHttpClient, AuthType, AuthorizationCode, ClientId, ClientSecret, EndpointNotSet,
     EndpointSet, ExtraTokenFields, HttpRequest, HttpResponse, PkceCodeVerifier, RefreshToken,
-    RequestTokenError, StandardRevocableToken, StandardTokenResponse, TokenResponse, TokenUrl,
+    RequestTokenError, Scope, StandardRevocableToken, StandardTokenResponse, TokenResponse,
+    TokenUrl,
     basic::{
         BasicErrorResponse, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse,
         BasicTokenType,
@@ -20,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
 
-use super::Answer;
+use super::{Answer, client::OFFLINE_ACCESS};
 use crate::{Egress, Failure};
 
 /// Errors that say nothing about the grant, so that it is worth trying again.
@@ -76,6 +77,22 @@ impl Egress {
             .exchange_code(AuthorizationCode::new(code.to_owned()))
             .set_pkce_verifier(PkceCodeVerifier::new(verifier.to_owned()))
             .add_extra_param("redirect_uri", &client.redirect_uri);
+        if let Some(resource) = &client.resource {
+            request = request.add_extra_param("resource", resource);
+        }
+        tokens(request.request_async(&TokenEndpoint { egress: self, client }).await, &mask)
+    }
+
+    /// Gets a token for the client itself, with its secret alone.
+    pub async fn token_for_client(
+        &self,
+        client: &OauthClient,
+        client_secret: Option<Credential>,
+    ) -> Result<Tokens, Failure> {
+        let (provider, mask) = prepare(client, client_secret, "")?;
+        let scopes = client.scopes.iter().filter(|scope| *scope != OFFLINE_ACCESS);
+        let mut request =
+            provider.exchange_client_credentials().add_scopes(scopes.cloned().map(Scope::new));
         if let Some(resource) = &client.resource {
             request = request.add_extra_param("resource", resource);
         }

@@ -1,7 +1,8 @@
 //! What many operations do: apply a patch, and refuse to delete what is in use.
 
-use bawwab_model::{Code, Problem};
+use bawwab_model::{Code, FieldError, Problem};
 use bawwab_store::{Filter, Reader, Table};
+use chrono::{DateTime, Utc};
 
 use crate::result::Result;
 
@@ -9,6 +10,17 @@ use crate::result::Result;
 pub(super) fn set<T>(field: &mut T, patch: Option<T>) {
     if let Some(value) = patch {
         *field = value;
+    }
+}
+
+/// Refuses an `expires_at` that has passed.
+pub(crate) fn check_is_ahead(
+    expires_at: Option<DateTime<Utc>>,
+    now: DateTime<Utc>,
+) -> Result<(), FieldError> {
+    match expires_at.is_some_and(|at| at <= now) {
+        true => Err(FieldError::invalid("expires_at", "must be in the future")),
+        false => Ok(()),
     }
 }
 

@@ -39,13 +39,22 @@ pub use self::{
             test_connection, update_connection,
         },
         http::{create_http_credential, delete_http_credential, update_http_credential},
-        oauth::{begin_oauth, finish_oauth},
+        oauth::{begin_oauth, finish_oauth, sign_in_as_client},
         secrets::{delete_secret, get_secret, list_secrets, set_secret},
     },
     people::{
         api_keys::{create_api_key, delete_api_key, update_api_key},
+        clients::{create_client, delete_client, update_client},
         recovery::{Recovered, recover_access},
         restore::{resume_after_restore, review_restore},
+        scim_groups::{
+            create_scim_group, delete_scim_group, get_scim_group, search_scim_groups,
+            update_scim_group,
+        },
+        scim_users::{
+            Provisioned, create_scim_user, delete_scim_user, get_scim_user, search_scim_users,
+            update_scim_user,
+        },
         sign_on::{delete_sign_on, get_sign_on, set_sign_on},
         tenant::{Founded, found_tenant, update_settings},
         users::{create_user, delete_user, invite_again, update_user},

@@ -1,9 +1,9 @@
 //! Each agent's allowance: how much it can make one instance store in an hour without sending a
-//! call.
+//! call. An agent for people has one for each of them.
 
 use std::collections::HashMap;
 
-use bawwab_model::{AgentId, Code, Rule};
+use bawwab_model::{Code, Quota, Rule};
 use chrono::{DateTime, TimeDelta, Utc};
 use parking_lot::Mutex;
 
@@ -39,7 +39,7 @@ impl Stored {
 /// What each agent has spent of its allowances in the current window.
 #[derive(Default)]
 pub(crate) struct Allowances {
-    spent: Mutex<HashMap<(AgentId, Stored), Spent>>,
+    spent: Mutex<HashMap<(Quota, Stored), Spent>>,
 }
 
 struct Spent {
@@ -57,14 +57,14 @@ impl Allowances {
     /// Counts one more stored item. If the allowance is used up, refuses it until the window ends.
     pub fn spend(
         &self,
-        agent: AgentId,
+        quota: Quota,
         what: Stored,
         bytes: usize,
         now: DateTime<Utc>,
     ) -> Result<()> {
         let mut all = self.spent.lock();
         let fresh = || Spent { since: now, count: 0, bytes: 0 };
-        let spent = all.entry((agent, what)).or_insert_with(fresh);
+        let spent = all.entry((quota, what)).or_insert_with(fresh);
         if spent.since + WINDOW <= now {
             *spent = fresh();
         }

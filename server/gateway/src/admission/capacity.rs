@@ -9,7 +9,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use bawwab_connectors::ResponseReservation;
-use bawwab_model::{AgentId, Code, ConnectorId, Problem, TenantId, UserId};
+use bawwab_model::{Code, ConnectorId, Problem, Quota, TenantId, UserId};
 use parking_lot::Mutex;
 
 use super::Admission;
@@ -27,7 +27,7 @@ const LIGHTER_WHEN_WAITING: usize = 8;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Account {
     Agents,
-    Agent(AgentId),
+    Agent(Quota),
     Connector(ConnectorId),
     People,
     User(UserId),
@@ -37,7 +37,7 @@ enum Account {
     Senders,
     Reserve,
     TenantReserve(TenantId),
-    AgentReserve(AgentId),
+    AgentReserve(Quota),
     UserReserve(UserId),
 }
 
@@ -247,11 +247,7 @@ impl Admission {
     }
 
     /// Admits an agent's request, or refuses it as `BUSY`.
-    pub(crate) fn permit_for_agent(
-        &self,
-        tenant: TenantId,
-        agent: AgentId,
-    ) -> Result<MemoryPermit> {
+    pub(crate) fn permit_for_agent(&self, tenant: TenantId, agent: Quota) -> Result<MemoryPermit> {
         self.permit_of(
             vec![Account::Agent(agent), Account::Agents],
             reserve(tenant, Account::Agent(agent), Account::AgentReserve(agent)),

@@ -78,6 +78,13 @@ impl Approvals {
             Ok(cleared) => cleared,
             Err(added) => return self.reopen(change, approval, added).await,
         };
+        let (principal, tool) = (approval.principal(tenant), &cleared.call().permitted);
+        match self.upstream.check_account(principal, &snapshot, tool).await {
+            Err(refusal) if refusal.code == Code::AccountNeeded => {
+                return self.refuse(change, approval, refusal).await;
+            }
+            checked => checked?,
+        }
         let run: Run = change.get(&approval.run_id).await?;
         (approval.status, approval.due_at) = (ApprovalStatus::Running, change.now + LEASE);
         self.save(change, &approval).await?;
@@ -102,7 +109,12 @@ impl Approvals {
                 Ok(Authorized::Tool(tool)) => tool,
                 Ok(Authorized::Builtin(_)) => return Err(cancelled("Its tool is gone.")),
                 Err(refusal) if refusal.code == Code::Unauthenticated => {
-                    return Err(cancelled("The agent is paused."));
+                    let is_paused = refusal.rule.is_none();
+                    return Err(cancelled(if is_paused {
+                        "The agent is paused."
+                    } else {
+                        &refusal.detail
+                    }));
                 }
                 Err(refusal) => return Err(refusal),
             };
@@ -211,7 +223,9 @@ impl Approvals {
         let stored: StoredApproval = change.get(&approval.id).await?;
         approval.status = match answer {
             Ok(result) if result.is_error != Some(true) => ApprovalStatus::Succeeded,
-            Err(problem) if problem.code != Code::UpstreamError => ApprovalStatus::OutcomeUnknown,
+            Err(problem) if !matches!(problem.code, Code::UpstreamError | Code::AccountNeeded) => {
+                ApprovalStatus::OutcomeUnknown
+            }
             _ => ApprovalStatus::Failed,
         };
         if stored.status == approval.status {
@@ -222,6 +236,7 @@ impl Approvals {
             change.put_result(approval.id, result, ended.result.as_ref()).await?;
         }
         approval.set_detail(&change, ended.detail.as_ref())?;
+        approval.account_id = ended.account_id;
         (approval.code, approval.finished_at) = (ended.code, Some(change.now));
         change.record_call(run, Some(StepType::ToolCalled), ended.clone()).await?;
         audit(&mut change, "approval.finish", &approval).await?;
@@ -244,7 +259,7 @@ impl Approvals {
         }
         let snapshot = self.config.snapshot_in(&mut change).await?;
         let is_stopped =
-            snapshot.config.check_not_stopped(approval.agent_id, &approval.tool).is_err();
+            snapshot.config.check_not_stopped(approval.principal(tenant), &approval.tool).is_err();
         approval.paused_at = is_stopped.then_some(change.now);
         (approval.status, approval.due_at) = (ApprovalStatus::Approved, change.now);
         if let Some(SentCall { answer, ended, .. }) = withheld {

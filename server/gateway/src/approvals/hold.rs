@@ -1,8 +1,8 @@
 //! Holding a call.
 
 use bawwab_model::{
-    ApprovalId, ApprovalStatus, CallRecord, Code, EarlierCall, RecordedOutcome, Rule, Run, Step,
-    StepType, json_length,
+    ApprovalId, ApprovalStatus, CallRecord, Code, EarlierCall, RecordedOutcome, Requester, Rule,
+    Run, Step, StepType, json_length,
 };
 use bawwab_policy::{ControlArguments, Held, Permitted, Redactor, approval};
 use bawwab_store::{Change, Filter, StoredApproval};
@@ -43,7 +43,9 @@ impl Approvals {
             return self.rejoin(change, caller, run, earlier).await;
         }
 
-        let pending = Filter::by("status", &ApprovalStatus::Pending).and("agent_id", &run.agent_id);
+        let pending = Filter::by("status", &ApprovalStatus::Pending)
+            .and("agent_id", &run.agent_id)
+            .and("user_id", &run.user_id);
         if change.count::<StoredApproval>(pending).await? >= MOST_PENDING {
             let why = format!(
                 "{MOST_PENDING} of this agent's calls are waiting for people. Ask for no more until those are decided."
@@ -53,15 +55,14 @@ impl Approvals {
 
         let snapshot = self.config.snapshot_in(&mut change).await?;
         // Under the tenant's lock, or a call could be held just after a stop has paused the others.
-        snapshot.config.check_not_stopped(run.agent_id, call.permitted.full_name())?;
+        snapshot.config.check_may_proceed(caller.principal(), call.permitted.full_name())?;
         self.admission.allowances.spend(
-            run.agent_id,
+            run.quota(),
             Stored::HeldCall,
             json_length(&call.arguments),
             change.now,
         )?;
-        let permitted =
-            snapshot.config.permit(run.agent_id, run.project_id, call.permitted.full_name());
+        let permitted = snapshot.config.permit(caller.principal(), call.permitted.full_name());
         let rule_was_lifted = permitted.is_ok_and(|it| it.requirements().is_empty());
 
         // A repeat that was cancelled must not hide the call that ran.
@@ -76,7 +77,11 @@ impl Approvals {
         let redacted = redactor.arguments(&call.arguments);
         let reason = controls.reason.map(|reason| shortened(redactor.text(reason)));
         let record = self.record.new_call(run, call.permitted.full_name(), caller.trace.as_ref());
+        let person = run.user_id.and_then(|user_id| {
+            Some(Requester { user_id, email: snapshot.config.member(user_id)?.email.clone() })
+        });
         let mut approval = StoredApproval {
+            requested_by: person.or_else(|| caller.requested_by.clone()),
             call_hash,
             earlier,
             may_have_run,
@@ -126,11 +131,13 @@ fn new_approval(
     StoredApproval {
         id: ApprovalId::generate(),
         call_id: record.id,
-        requested_by: caller.requested_by.clone(),
+        requested_by: None,
         status: ApprovalStatus::Pending,
         agent_id: record.agent_id,
         agent_name: caller.name.clone(),
         project_id: record.project_id,
+        user_id: record.user_id,
+        account_id: None,
         token_id: caller.token.id,
         run_id: record.run_id,
         connector_name: permitted.owner().connector.name.clone(),

@@ -22,7 +22,10 @@ impl Approvals {
     ) -> Result<Vec<ApprovalId>> {
         let mut released = Vec::new();
         for mut approval in change.unstarted_approvals().await? {
-            let is_stopped = config.stops_on(approval.agent_id, &approval.tool).next().is_some();
+            let is_stopped = config
+                .stops_on(approval.principal(change.tenant()), &approval.tool)
+                .next()
+                .is_some();
             let Some(since) = approval.paused_at.take_if(|_| !is_stopped) else { continue };
             let pause = change.now - since;
             approval.requirements.iter_mut().for_each(|open| open.due_at += pause);
@@ -52,7 +55,10 @@ impl Approvals {
         config: &Config,
     ) -> Result<()> {
         for mut approval in change.unstarted_approvals().await? {
-            let is_stopped = config.stops_on(approval.agent_id, &approval.tool).next().is_some();
+            let is_stopped = config
+                .stops_on(approval.principal(change.tenant()), &approval.tool)
+                .next()
+                .is_some();
             (approval.may_have_run, approval.paused_at) = (true, is_stopped.then_some(change.now));
             let why =
                 "A backup was restored. This call may have run since, so it needs fresh decisions.";

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use bawwab_model::{AgentId, ApprovalId, ApprovalStatus, OpenRequirement, Page, Paging};
+use bawwab_model::{ApprovalId, OpenRequirement, Page, Paging};
 use bawwab_policy::approval::{self, waited_for};
 use bawwab_store::{Filter, QueueGroup, Reader, StoredApproval, foreign_cursor};
 use chrono::{DateTime, Utc};
@@ -20,11 +20,11 @@ type Position = (u8, ApprovalId);
 impl Approvals {
     /// Returns a page of pending calls in this person's order. The cursor has the time of the first
     /// page, and later pages are ordered as of then, so that a decision or an escalation moves no
-    /// call across it.
+    /// call across it. `few` selects the calls of one agent or person, which are capped.
     pub(super) async fn queue_of(
         &self,
         person: &Person,
-        agent: Option<AgentId>,
+        few: Option<Filter>,
         paging: &Paging,
     ) -> Result<Page<StoredApproval>> {
         let (as_of, after) = match &paging.cursor {
@@ -35,12 +35,8 @@ impl Approvals {
         };
         let mut reader = self.store.read_at_once(person.tenant).await?;
         let viewer = Viewer::of(person, &mut reader).await?;
-        let mut calls: Vec<StoredApproval> = match agent {
-            // One agent has few pending calls, since they are capped.
-            Some(agent) => {
-                let pending = Filter::by("status", &ApprovalStatus::Pending);
-                reader.all(pending.and("agent_id", &agent)).await?
-            }
+        let mut calls: Vec<StoredApproval> = match few {
+            Some(filter) => reader.all(filter).await?,
             None => candidates(&mut reader, viewer, as_of, after, paging.limit.get() + 1).await?,
         };
         let position = |it: &StoredApproval| {

@@ -82,7 +82,7 @@ impl Approvals {
         };
         if let Some(key) = &caller.idempotency_key {
             // A key is stored even where a note is not, so this one counts or is refused.
-            self.admission.allowances.spend(run.agent_id, Stored::Note, size, change.now)?;
+            self.admission.allowances.spend(run.quota(), Stored::Note, size, change.now)?;
             change.note_acted(key, Some(earlier.id)).await?;
             change.record_step(run, note).await?;
         } else if self.record.may_keep(caller, run, Stored::Note, size, None) {
@@ -99,10 +99,13 @@ impl Approvals {
     /// their numbers make no difference.
     pub(super) fn call_hash(&self, caller: &Caller, call: &Call) -> String {
         // The approval's row has the tenant.
-        let Principal { tenant: _, agent_id, project_id } = caller.principal();
+        let Principal { tenant: _, agent_id, project_id, user_id } = caller.principal();
         let mut identity = json!([agent_id, call.permitted.full_name(), call.arguments]);
         if let Some(project) = project_id {
             identity = json!([project, identity]);
+        }
+        if let Some(user) = user_id {
+            identity = json!([user, identity]);
         }
         identity.sort_all_objects();
         respell_numbers(&mut identity);

@@ -52,8 +52,9 @@ pub(super) fn check_may_cancel(
     agent: Option<&Agent>,
     approval: &StoredApproval,
 ) -> Result<()> {
-    if !person.oversees(agent) {
-        Err(Code::Forbidden.because("Only an admin or the agent's supervisor cancels a call."))
+    if !person.oversees(agent) && !person.is(approval.user_id) {
+        Err(Code::Forbidden
+            .because("Only an admin, the agent's supervisor or its own person cancels a call."))
     } else {
         check_has_not_started(approval)
     }

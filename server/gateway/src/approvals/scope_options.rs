@@ -30,6 +30,10 @@ impl Approvals {
             return Ok(ScopeOptions::default());
         };
         let run: Run = reader.get(&question.run_id).await?;
+        // The answer would be recorded on a run that its person reads, and is not theirs to see.
+        if run.user_id.is_some() {
+            return Ok(ScopeOptions::default());
+        }
         let (person, asked) = (person.clone(), connector.clone());
         let this = self.clone();
         let listed = self
@@ -53,12 +57,12 @@ impl Approvals {
         connector: &Connector,
     ) -> Result<ToolResult> {
         let mut snapshot = self.config.latest_snapshot(person.tenant).await?;
-        let mut cleared = snapshot.config.discovery(run.agent_id, connector)?;
+        let mut cleared = snapshot.config.discovery(run.principal(person.tenant), connector)?;
         if self.upstream.comparison_has_lapsed(&cleared.call().permitted) {
             let connection = cleared.call().permitted.connection_id();
             self.upstream.inspect(person.tenant, connection, Freshness::EndedNow).await?;
             snapshot = self.config.snapshot(person.tenant).await?;
-            cleared = snapshot.config.discovery(run.agent_id, connector)?;
+            cleared = snapshot.config.discovery(run.principal(person.tenant), connector)?;
         }
         if self.upstream.comparison_has_lapsed(&cleared.call().permitted) {
             return Err(upstream_error(&cleared.call().permitted));

@@ -2,46 +2,60 @@
 
 use bawwab_model::{
     Agent, Approval, ApprovalFilter, ApprovalId, ApprovalStatus, Code, Page, Paging, Revealed,
+    Roles,
 };
 use bawwab_policy::{
+    Config,
     approval::{approvals_needed, is_approver, needed_after, waits_for},
     is_redacted,
 };
-use bawwab_store::{Filter, Reader, ShownValues, StoredApproval};
+use bawwab_store::{Filter, QueueGroup, Reader, ShownValues, StoredApproval};
 
 use super::{
     Approvals,
     rights::{Viewer, check_may_cancel, check_may_decide, risk_tier},
     transition::audit,
 };
-use crate::{identity::Person, result::Result};
+use crate::{identity::Person, record::view::visible_to, result::Result};
 
 impl Approvals {
     /// Lists held calls: the pending ones in this person's queue order, and otherwise newest first.
+    /// What a personal account returned is listed only for its owner.
     pub async fn list(
         &self,
         person: &Person,
         asked: ApprovalFilter,
         paging: &Paging,
     ) -> Result<Page<Approval>> {
-        let filter = Filter::all().maybe("status", asked.status).maybe("agent_id", asked.agent_id);
-        let page = match (asked.status, asked.history) {
+        let snapshot = self.config.snapshot(person.tenant).await?;
+        // Which calls an approver sees, only each call's requirements can tell.
+        let approves =
+            may_approve(&mut self.config.read(person), &snapshot.config, &person.roles).await?;
+        let filter = if approves { Filter::all() } else { visible_to(person) };
+        let filter = filter
+            .maybe("status", asked.status)
+            .maybe("agent_id", asked.agent_id)
+            .maybe("user_id", asked.user_id);
+        let is_narrow = asked.agent_id.is_some() || asked.user_id.is_some() || !approves;
+        let mut page = match (asked.status, asked.history) {
             (Some(ApprovalStatus::Pending), false) => {
-                self.queue_of(person, asked.agent_id, paging).await?
+                self.queue_of(person, is_narrow.then_some(filter), paging).await?
             }
             (_, true) => {
                 self.config.read(person).page(filter.in_history().newest_first(), paging).await?
             }
             (_, false) => self.config.read(person).page(filter.newest_first(), paging).await?,
         };
-        let snapshot = self.config.snapshot(person.tenant).await?;
+        page.data.retain(|it| is_visible(person, snapshot.config.agent(it.agent_id), it));
         let mut reader = self.config.read(person);
         let viewer = Viewer::of(person, &mut reader).await?;
         let ids: Vec<ApprovalId> = page.data.iter().map(|it| it.id).collect();
         let mut values = reader.listed_values(&ids).await?;
         page.try_map(|stored| {
             let values = values.remove(&stored.id).unwrap_or_default();
-            shown(&reader, viewer, snapshot.config.agent(stored.agent_id), stored, values)
+            let (agent, is_owner) =
+                (snapshot.config.agent(stored.agent_id), person.is(stored.user_id));
+            shown(&reader, viewer, agent, stored, values, is_owner)
         })
     }
 
@@ -73,12 +87,35 @@ impl Approvals {
         let mut reader = self.config.read(person);
         let (viewer, values) =
             (Viewer::of(person, &mut reader).await?, reader.shown_values(stored.id).await?);
-        shown(&reader, viewer, snapshot.config.agent(stored.agent_id), stored, values)
+        let agent = snapshot.config.agent(stored.agent_id);
+        if !is_visible(person, agent, &stored) {
+            return Err(Code::NotFound.because("There is no such approval."));
+        }
+        let calls = stored.account_id.map(|_| stored.call_id).into_iter().collect();
+        let sees_personal =
+            self.record.may_read_personal(person, stored.user_id, stored.run_id, calls).await?;
+        shown(&reader, viewer, agent, stored, values, sees_personal)
     }
 }
 
+/// Whether a rule or a pending call makes them an approver.
+async fn may_approve(reader: &mut Reader, config: &Config, roles: &Roles) -> Result<bool> {
+    if config.makes_approver(roles) {
+        return Ok(true);
+    }
+    let groups: Vec<QueueGroup> = reader.all(Filter::all()).await?;
+    Ok(groups.iter().any(|group| is_approver(roles, &group.requirements)))
+}
+
+fn is_visible(person: &Person, agent: Option<&Agent>, approval: &StoredApproval) -> bool {
+    approval.user_id.is_none_or(|user| user == person.user.id)
+        || sees_arguments(person, agent, approval)
+}
+
 fn sees_arguments(person: &Person, agent: Option<&Agent>, approval: &StoredApproval) -> bool {
-    person.oversees(agent) || is_approver(&person.roles, &approval.requirements)
+    person.is(approval.user_id)
+        || person.oversees(agent)
+        || is_approver(&person.roles, &approval.requirements)
 }
 
 fn shown(
@@ -87,9 +124,11 @@ fn shown(
     agent: Option<&Agent>,
     stored: StoredApproval,
     values: ShownValues,
+    sees_personal: bool,
 ) -> Result<Approval> {
     let person = viewer.person;
     let may_see = sees_arguments(person, agent, &stored);
+    let sees_result = may_see && (sees_personal || stored.account_id.is_none());
     let StoredApproval { requirements, decisions, .. } = &stored;
     let can_decide = check_may_decide(viewer, &stored).is_ok()
         && waits_for(person.user.id, &person.roles, requirements, decisions);
@@ -107,8 +146,8 @@ fn shown(
         arguments: values.arguments.filter(|_| may_see),
         hidden: if may_see { stored.hidden } else { Vec::new() },
         reason: reason.filter(|_| may_see),
-        result: values.result.filter(|_| may_see),
-        detail: detail.filter(|_| may_see),
+        result: values.result.filter(|_| sees_result),
+        detail: detail.filter(|_| sees_result),
         id: stored.id,
         call_id: stored.call_id,
         status: stored.status,
@@ -118,6 +157,8 @@ fn shown(
         paused: stored.paused_at.is_some() && stored.status.is_live(),
         may_have_run: stored.may_have_run,
         project_id: stored.project_id,
+        user_id: stored.user_id,
+        account_id: stored.account_id,
         run_id: stored.run_id,
         connector_name: stored.connector_name,
         connection_id: stored.connection_id,

@@ -192,8 +192,10 @@ impl Approvals {
     }
 }
 
+/// A token for one connector reaches only that connector's calls.
 fn own(caller: &Caller, id: ApprovalId) -> Filter {
-    Filter::of_principal(caller.principal()).and("id", &id)
+    let connector = caller.token.client.as_ref().and_then(|client| client.connector.as_ref());
+    Filter::of_principal(caller.principal()).and("id", &id).of_connector(connector)
 }
 
 fn no_such_call() -> Problem {

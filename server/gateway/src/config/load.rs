@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use bawwab_model::{Agent, AgentId, Connector, ConnectorId, NodeId, OrgNode};
+use bawwab_model::{Agent, AgentId, Connector, ConnectorId, NodeId, OrgNode, User};
 use bawwab_policy::{Config, Parts, Rules};
 use bawwab_store::{Filter, Part, Reader, Store};
 
@@ -53,6 +53,9 @@ impl Snapshot {
             recent,
         };
         snapshot.read_stops(reader).await?;
+        for user in reader.journaled(Filter::all()).await? {
+            snapshot.config.put_user(user);
+        }
         for connector in reader.journaled::<Connector>(Filter::all()).await? {
             snapshot.put_connector(store, reader, connector).await?;
         }
@@ -83,6 +86,10 @@ impl Snapshot {
                 Part::Secret(name) => {
                     connectors.extend(self.users_of(&name).iter().map(|it| it.id));
                 }
+                Part::User(id) => match reader.journaled_by::<User>("id", &id).await? {
+                    Some(user) => self.config.put_user(user),
+                    None => self.config.remove_user(id),
+                },
                 Part::Held(agent, tool) => self.recent.note_held(agent, tool),
             }
         }

@@ -8,6 +8,11 @@ use chrono::{DateTime, TimeDelta, Utc};
 /// The longest time before a token's expiry at which it falls due for a refresh.
 pub(crate) const LONGEST_MARGIN: TimeDelta = TimeDelta::seconds(60);
 
+/// Returns when to refresh a token that is issued now and lasts for `life`.
+pub(crate) fn refresh_time(now: DateTime<Utc>, life: Option<TimeDelta>) -> Option<DateTime<Utc>> {
+    life.map(|life| now + life - (life / 10).min(LONGEST_MARGIN))
+}
+
 /// A connection's OAuth sign-in, as a snapshot keeps it.
 pub(crate) struct OauthState {
     pub session: OauthSession,
@@ -22,26 +27,22 @@ impl OauthState {
 
     /// Describes the sign-in for REST, without its tokens.
     pub fn report(&self) -> OauthReport {
-        let OauthSession { client, issued_at, refresh_token, .. } = &self.session;
+        let OauthSession { client, issued_at, missing_scopes, .. } = &self.session;
         OauthReport {
             issuer: client.issuer.clone(),
             client_id: client.id.clone(),
             issued_at: *issued_at,
-            refreshable: refresh_token.is_some(),
+            refreshable: self.session.is_renewable(),
+            missing_scopes: missing_scopes.clone(),
         }
-    }
-
-    /// Whether the token is due for a refresh, and may not have expired yet.
-    pub fn is_in_margin(&self, now: DateTime<Utc>) -> bool {
-        self.session.refresh_at.is_some_and(|at| at <= now && now < at + LONGEST_MARGIN)
     }
 
     /// Returns the reason why no refresh is worth trying now, if there is one.
     pub fn obstacle(&self, now: DateTime<Utc>) -> Option<Failure> {
-        let OauthSession { refresh_token, busy_until, fault, error, .. } = &self.session;
-        let fault = match refresh_token {
-            Some(_) => fault.filter(|_| Some(now) < *busy_until)?,
-            None => Fault::CredentialRejected,
+        let OauthSession { busy_until, fault, error, .. } = &self.session;
+        let fault = match self.session.is_renewable() {
+            true => fault.filter(|_| Some(now) < *busy_until)?,
+            false => Fault::CredentialRejected,
         };
         let why = error.as_deref().unwrap_or("it gave no refresh token");
         Some(Failure::new(fault, format!("its OAuth provider did not renew the token: {why}")))

@@ -1,7 +1,8 @@
 //! How one row of the configuration refers to another.
 
 use bawwab_model::{
-    AgentId, ConnectionId, Engagement, FieldError, Flaw, Project, ProjectId, SecretName,
+    Agent, AgentId, ConnectionId, Engagement, FieldError, Flaw, Project, ProjectId, SecretName,
+    User, UserId,
 };
 use bawwab_store::{Change, Filter, Reader, Table};
 
@@ -25,6 +26,27 @@ pub(crate) async fn check_hired(
     };
     match change.lock::<Engagement>(between(project.id, agent)).await? {
         0 => Err(FieldError::invalid("project_id", "has not hired this agent").into()),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses an agent for people, where there is no person for it to act for.
+pub(crate) fn check_is_service_agent(agent: &Agent) -> Result<(), FieldError> {
+    let why =
+        "is an agent for people, which acts only for one who signs in or makes their own token";
+    if agent.people.is_some() { Err(FieldError::invalid("agent_id", why)) } else { Ok(()) }
+}
+
+/// Refuses a `user_id` that is nobody's, or is given for a service agent.
+pub(crate) async fn check_chosen_person(
+    reader: &mut Reader,
+    agent: &Agent,
+    user: Option<UserId>,
+) -> Result<()> {
+    match referred::<User>(reader, "user_id", user).await? {
+        Some(_) if agent.people.is_none() => {
+            Err(FieldError::invalid("user_id", "has no use, since this is a service agent").into())
+        }
         _ => Ok(()),
     }
 }

@@ -62,7 +62,7 @@ impl Door {
             Builtin::RunNote => {
                 let (note, now) = (CallRecord { detail: Some(shown), ..call }, self.store.now());
                 self.admission.allowances.spend(
-                    run.agent_id,
+                    run.quota(),
                     Stored::Note,
                     kept_size(&note),
                     now,
@@ -72,7 +72,7 @@ impl Door {
                 ToolResult::default().with_text("Noted.")
             }
             Builtin::ToolsSearch => {
-                let offered = snapshot.config.offer(run.agent_id, run.project_id);
+                let offered = snapshot.config.offer(caller.principal());
                 let result = found(builtin::search(offered, input));
                 let arguments = Some(json!({"query": shown}));
                 let search = CallRecord { arguments, result: Some(json!(result)), ..call };
@@ -92,7 +92,7 @@ impl Door {
         snapshot: &Snapshot,
         connector: &str,
     ) -> Result<ToolResult> {
-        let locked = snapshot.config.locked(run.agent_id, run.project_id);
+        let locked = snapshot.config.locked(caller.principal());
         let slug = connector.parse::<Slug>().ok();
         let Some(connector) = locked.iter().find(|it| Some(&it.slug) == slug.as_ref()) else {
             let slugs: Vec<&str> = locked.iter().map(|it| &*it.slug).collect();

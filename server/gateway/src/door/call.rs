@@ -112,6 +112,7 @@ impl Door {
             Authorized::Tool(tool) => tool,
         };
         let (arguments, controls) = self.read_arguments(caller, call, &tool).await?;
+        self.upstream.check_account(caller.principal(), snapshot, &tool).await?;
         match tool.clear(arguments, || self.within_rate(snapshot, run))? {
             Gated::Hold(held) => self.approvals.hold(caller, run, snapshot, &held, controls).await,
             Gated::Run(cleared) => {
@@ -170,10 +171,10 @@ impl Door {
         Ok((arguments, controls))
     }
 
-    /// Counts one call, if the run's agent is within its calls per minute.
+    /// Counts one call, if the run's agent or person is within their calls per minute.
     pub(super) fn within_rate(&self, snapshot: &Snapshot, run: &Run) -> bool {
         let agent = snapshot.config.agent(run.agent_id);
-        agent.is_some_and(|agent| self.admission.rates.admit(agent, &self.store.clock))
+        agent.is_some_and(|agent| self.admission.rates.admit(agent, run.user_id, &self.store.clock))
     }
 
     /// Sends a call that no rule holds, unless it repeats one that a rule held earlier.

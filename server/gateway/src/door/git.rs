@@ -45,8 +45,15 @@ impl Door {
             Err(problem) => return (body, Err(problem)),
         };
         let cleared = snapshot.config.clear_git(caller.principal(), call, || true);
-        let target = cleared.and_then(|it| snapshot.target(it.call().permitted.connection_id()));
-        let Ok(target) = target else {
+        let target = match &cleared {
+            Ok(it) => self
+                .upstream
+                .target_for(caller.principal(), &snapshot, &it.call().permitted)
+                .await
+                .ok(),
+            Err(_) => None,
+        };
+        let Some(target) = &target else {
             // Unexamined, it counts as forced, in case the rules change before it is admitted.
             if let GitAction::Push(push) = &mut call.action {
                 push.updates.iter_mut().for_each(|update| update.forced = update.moves_a_ref());
@@ -152,11 +159,14 @@ impl Door {
     ) -> Result<AdmittedGit> {
         let within_rate = || self.within_rate(snapshot, run);
         let cleared = snapshot.config.clear_git(caller.principal(), call, within_rate)?;
-        let connection = cleared.call().permitted.connection_id();
-        let target = snapshot.target(connection)?.clone();
+        let target = self
+            .upstream
+            .target_for(caller.principal(), snapshot, &cleared.call().permitted)
+            .await?;
         caller.memory.count_against(target.connector_id)?;
         self.upstream.audit_git_credential(caller, run, &target).await?;
-        let record = self.record.new_call(run, &call.tool(), caller.trace.as_ref());
+        let mut record = self.record.new_call(run, &call.tool(), caller.trace.as_ref());
+        record.account_id = target.account.as_ref().map(|account| account.id);
         let record = decided_by(record, snapshot, Some(&cleared.call().permitted));
         let started = CallRecord { arguments: Some(call.arguments().into()), ..record.clone() };
         let kind = match call.action {

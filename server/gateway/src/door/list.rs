@@ -11,22 +11,20 @@ use crate::{identity::Caller, result::Result};
 impl Door {
     /// Lists the tools that this caller may use, with their reviewed definitions.
     pub async fn tools(&self, caller: &Caller) -> Result<Vec<OfferedTool>> {
-        let (tenant, agent) = (caller.tenant, caller.token.agent_id);
-        let project = caller.token.project_id;
-        let permitted = self.config.snapshot(tenant).await?.config.permitted(agent, project);
+        let (tenant, principal) = (caller.tenant, caller.principal());
+        let permitted = self.config.snapshot(tenant).await?.config.permitted(principal);
         let lapsed = permitted.iter().filter(|tool| self.upstream.should_inspect(tool));
         self.upstream
             .inspect_briefly(tenant, lapsed.map(Permitted::connection_id).collect::<HashSet<_>>())
             .await;
-        Ok(self.config.snapshot(tenant).await?.config.offer(agent, project))
+        Ok(self.config.snapshot(tenant).await?.config.offer(principal))
     }
 
     /// Finds a tool that this caller may use, by its full name or its wire name. It does not find
     /// builtins.
     pub async fn tool(&self, caller: &Caller, name: &str) -> Result<Option<OfferedTool>> {
         let snapshot = self.config.snapshot(caller.tenant).await?;
-        let permitted =
-            snapshot.config.permit(caller.token.agent_id, caller.token.project_id, name);
+        let permitted = snapshot.config.permit(caller.principal(), name);
         Ok(permitted.ok().map(|tool| tool.offer()))
     }
 }

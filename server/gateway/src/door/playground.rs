@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use bawwab_connectors::CallContext;
 use bawwab_model::{
-    Agent, AgentId, AgentStatus, Code, HoldSeconds, ManifestChoice, Principal, Project, ProjectId,
-    Requester, Run, SecretValue, ToolCall, Trial, TrialCall,
+    Agent, AgentId, AgentStatus, Code, HoldSeconds, ManifestChoice, Principal, Project, Requester,
+    Run, SecretValue, ToolCall, Trial, TrialCall,
 };
 use bawwab_policy::{Authorized, Findings, Request, check_behind};
 use serde_json::json;
 
 use super::Door;
 use crate::{
-    config::references::referred,
+    config::{
+        references::{check_chosen_person, referred},
+        snapshot::Snapshot,
+    },
     identity::{Caller, Identity, Person},
     result::Result,
 };
@@ -20,8 +23,8 @@ use crate::{
 impl Door {
     /// Makes a call as an agent, and reports each check's verdict.
     ///
-    /// A draft manifest or a paused agent gets only the verdicts, and nothing is sent. A held call
-    /// returns at once, and runs like any other when it is approved.
+    /// There are only verdicts, and nothing is sent, for a draft manifest, a paused agent, or any
+    /// person but oneself. A held call returns at once, and runs like any other when it is approved.
     pub async fn try_call(
         self: &Arc<Self>,
         person: &Person,
@@ -29,11 +32,23 @@ impl Door {
         asked: TrialCall,
     ) -> Result<Trial> {
         let agent = self.audit_trial(person, id, &asked).await?;
-        if asked.version == ManifestChoice::Draft || agent.status == AgentStatus::Paused {
-            return self.dry_run(person, id, asked).await;
+        let user_id = agent.people.as_ref().map(|_| asked.user_id.unwrap_or(person.user.id));
+        let principal = Principal {
+            tenant: person.tenant,
+            agent_id: id,
+            project_id: asked.project_id,
+            user_id,
+        };
+        let snapshot = self.config.latest_snapshot(person.tenant).await?;
+        if asked.version == ManifestChoice::Draft
+            || agent.status == AgentStatus::Paused
+            || user_id.is_some() && !person.is(user_id)
+            || snapshot.config.check_person(principal).is_err()
+        {
+            return Ok(dry_run(&snapshot, principal, asked));
         }
 
-        let (caller, run) = self.open_trial_run(person, id, asked.project_id).await?;
+        let (caller, run) = self.open_trial_run(person, principal).await?;
         let TrialCall { tool, arguments, reason, .. } = asked;
         let call = ToolCall { tool, arguments, reason, repeats_a_key: false };
         let (this, agent, run_id) = (self.clone(), caller.clone(), Some(run.id));
@@ -67,6 +82,7 @@ impl Door {
             return Err(Code::Forbidden.because(why));
         }
         referred::<Project>(&mut change, "project_id", asked.project_id).await?;
+        check_chosen_person(&mut change, &agent, asked.user_id).await?;
         let tool = format!("{:.300}", asked.tool);
         let after = json!({"tool": tool, "version": asked.version});
         change.audit("agent.playground", &id, None, Some(after)).await?;
@@ -74,41 +90,9 @@ impl Door {
         Ok(agent)
     }
 
-    /// Runs the checks, and sends, holds, records and counts nothing.
-    async fn dry_run(&self, person: &Person, agent_id: AgentId, asked: TrialCall) -> Result<Trial> {
-        let TrialCall { tool, mut arguments, project_id, version, .. } = asked;
-        let request = Request {
-            principal: Principal { tenant: person.tenant, agent_id, project_id },
-            tool: &tool,
-            manifest: version,
-        };
-        let snapshot = self.config.latest_snapshot(person.tenant).await?;
-        let mut findings = Findings::default();
-        let problem = match snapshot.config.authorize(request, Some(&mut findings)) {
-            Ok(Authorized::Builtin(tool)) => tool.argument(&arguments).err(),
-            Ok(Authorized::Tool(tool)) => {
-                tool.take_controls(&mut arguments);
-                tool.clear(arguments, || true).err()
-            }
-            Err(refusal) => Some(refusal),
-        };
-        Ok(Trial {
-            verdicts: findings.verdicts(problem.as_ref()),
-            result: None,
-            problem,
-            run_id: None,
-        })
-    }
-
     /// Opens a run to call in. Its token is real though nobody is shown it, since an approved call
     /// runs only if it has one.
-    async fn open_trial_run(
-        &self,
-        person: &Person,
-        agent_id: AgentId,
-        project_id: Option<ProjectId>,
-    ) -> Result<(Caller, Run)> {
-        let principal = Principal { tenant: person.tenant, agent_id, project_id };
+    async fn open_trial_run(&self, person: &Person, principal: Principal) -> Result<(Caller, Run)> {
         let opened = self.record.start_run(principal, person.actor(), None).await?;
         let unusable = || Code::Internal.because("The run's own token cannot be used.");
         let token =
@@ -122,4 +106,20 @@ impl Door {
             Identity::Person(_) => Err(unusable()),
         }
     }
+}
+
+/// Runs the checks, and sends, holds, records and counts nothing.
+fn dry_run(snapshot: &Snapshot, principal: Principal, asked: TrialCall) -> Trial {
+    let TrialCall { tool, mut arguments, version, .. } = asked;
+    let request = Request { principal, tool: &tool, manifest: version };
+    let mut findings = Findings::default();
+    let problem = match snapshot.config.authorize(request, Some(&mut findings)) {
+        Ok(Authorized::Builtin(tool)) => tool.argument(&arguments).err(),
+        Ok(Authorized::Tool(tool)) => {
+            tool.take_controls(&mut arguments);
+            tool.clear(arguments, || true).err()
+        }
+        Err(refusal) => Some(refusal),
+    };
+    Trial { verdicts: findings.verdicts(problem.as_ref()), result: None, problem, run_id: None }
 }

@@ -66,7 +66,7 @@ impl Door {
             format!("{:.LONGEST_NAME$}", Redactor::default().text(format!("{tool:.10000}")));
         let mut call = self.record.new_call(run, &shown, caller.trace.as_ref());
         if let Some(snapshot) = snapshot {
-            let permitted = snapshot.config.permit(run.agent_id, run.project_id, tool);
+            let permitted = snapshot.config.permit(caller.principal(), tool);
             call = decided_by(call, snapshot, permitted.ok().as_ref());
         }
         call.refused(refusal)

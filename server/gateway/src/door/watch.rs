@@ -55,8 +55,7 @@ impl Watch {
     }
 
     fn offered(&self) -> String {
-        let token = &self.caller.token;
-        let tools = (self.view)(self.snapshot.config.offer(token.agent_id, token.project_id));
+        let tools = (self.view)(self.snapshot.config.offer(self.caller.principal()));
         self.door.store.keyring.hash("offered tools", &json!(tools))
     }
 }

@@ -19,8 +19,11 @@ impl Record {
             DateTime::<Utc>::UNIX_EPOCH + TimeDelta::hours(now.timestamp() / 3600 - HOURS + 1);
         let hours = self.store.calls_by_hour(person.tenant, first, HOURS).await?;
         let since = now - UNKNOWN_SHOWN_FOR;
-        let unknown_outcomes =
+        let mut unknown_outcomes =
             self.config.read(person).unknown_outcomes(since, MOST_UNKNOWN).await?;
+        unknown_outcomes.retain(|it| {
+            person.roles.is_admin() || it.user_id.is_none_or(|id| id == person.user.id)
+        });
         Ok(Activity { hours, unknown_outcomes })
     }
 }

@@ -9,11 +9,14 @@ mod overflow;
 pub(crate) mod runs;
 mod unrecorded;
 mod upkeep;
-mod view;
+pub(crate) mod view;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
-use bawwab_model::AgentId;
+use bawwab_model::{CallId, Quota, UserId};
 use bawwab_store::Store;
 use parking_lot::Mutex;
 
@@ -27,5 +30,7 @@ pub struct Record {
     pub(crate) admission: Arc<Admission>,
     pub(crate) config: Arc<ConfigService>,
     pub(crate) runs: OpenRuns,
-    pub(crate) unrecorded: Mutex<HashMap<AgentId, Unrecorded>>,
+    pub(crate) unrecorded: Mutex<HashMap<Quota, Unrecorded>>,
+    /// The personal results whose reading by an admin has been audited lately.
+    pub(crate) audited_readings: Mutex<HashSet<(UserId, CallId)>>,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bawwab_model::{ConnectionId, Run, RunId, TokenId};
+use bawwab_model::{AccountId, ConnectionId, Run, RunId, TokenId};
 use chrono::{DateTime, TimeDelta, Utc};
 use parking_lot::Mutex;
 
@@ -13,8 +13,8 @@ pub(super) const IDLE: TimeDelta = TimeDelta::minutes(30);
 pub(crate) struct OpenRuns {
     /// By the token and the run that it named, if it named one.
     pub(super) joined: Mutex<HashMap<(TokenId, Option<RunId>), Run>>,
-    /// The connections whose credential's use has been audited, by run.
-    pub(super) audited: Mutex<HashSet<(RunId, ConnectionId)>>,
+    /// The connections and accounts whose credential's use has been audited, by run.
+    pub(super) audited: Mutex<HashSet<(RunId, ConnectionId, Option<AccountId>)>>,
 }
 
 impl OpenRuns {
@@ -23,6 +23,6 @@ impl OpenRuns {
         let mut joined = self.joined.lock();
         joined.retain(|_, run| run.last_active_at + IDLE > now);
         let open: HashSet<RunId> = joined.values().map(|run| run.id).collect();
-        self.audited.lock().retain(|(run, _)| open.contains(run));
+        self.audited.lock().retain(|(run, ..)| open.contains(run));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bawwab_model::{AgentId, CallRecord, Code, Rule, Run, Step, StepType};
+use bawwab_model::{CallRecord, Code, Quota, Rule, Run, Step, StepType};
 use bawwab_store::{Durability, kept_size};
 use chrono::TimeDelta;
 
@@ -40,12 +40,12 @@ impl Record {
         code: Option<Code>,
     ) -> bool {
         let now = self.store.now();
-        if self.admission.allowances.spend(run.agent_id, what, size, now).is_ok() {
+        if self.admission.allowances.spend(run.quota(), what, size, now).is_ok() {
             return true;
         }
         self.runtime.metrics.steps_not_kept.inc();
         let mut all = self.unrecorded.lock();
-        let unrecorded = all.entry(run.agent_id).or_insert_with(|| Unrecorded {
+        let unrecorded = all.entry(run.quota()).or_insert_with(|| Unrecorded {
             tenant: caller.tenant,
             run: run.clone(),
             since: now,
@@ -60,7 +60,8 @@ impl Record {
     pub(crate) async fn record_counts(&self) -> Result<()> {
         let (now, is_last) = (self.store.now(), self.runtime.stopping.is_cancelled());
         self.admission.allowances.forget_old(now);
-        let is_due = |_: &AgentId, it: &mut Unrecorded| is_last || it.since + COUNTING <= now;
+        self.admission.rates.forget_idle(now);
+        let is_due = |_: &Quota, it: &mut Unrecorded| is_last || it.since + COUNTING <= now;
         let due: Vec<_> = self.unrecorded.lock().extract_if(is_due).collect();
         for (_, Unrecorded { tenant, run, counts, .. }) in due {
             let counts: Vec<String> =

@@ -1,8 +1,8 @@
 //! Runs: opening them, and finding the one that a call joins.
 
+use bawwab_connectors::Target;
 use bawwab_model::{
-    Actor, Agent, Code, ConnectionId, FieldError, Flaw, NewRun, OpenedRun, Principal, Run, RunId,
-    TenantId, Token, TokenId,
+    Actor, Agent, Code, FieldError, Flaw, NewRun, OpenedRun, Principal, Run, RunId, Token, TokenId,
 };
 use bawwab_store::{BearerKind, Change, Filter};
 use chrono::{DateTime, TimeDelta, Utc};
@@ -10,7 +10,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use super::{Record, open_runs::IDLE};
 use crate::{
     admission::allowance::Stored,
-    config::references::check_hired,
+    config::references::{check_hired, check_is_service_agent},
     identity::{Admin, Caller},
     result::Result,
 };
@@ -21,7 +21,7 @@ impl Record {
     /// Returns the run that a call belongs to. That is the token's own run, else the one that the
     /// caller named, else the token's current one, which is opened if need be.
     pub async fn join_run(&self, caller: &Caller, named: Option<RunId>) -> Result<Run> {
-        let Token { id: token_id, run_id, .. } = caller.token;
+        let Token { id: token_id, run_id, .. } = *caller.token;
         let foreign = || FieldError::invalid("Bawwab-Run", "names no run that this token can join");
         if run_id.zip(named).is_some_and(|(own, named)| own != named) {
             return Err(foreign().into());
@@ -62,7 +62,8 @@ impl Record {
     pub async fn open_run(&self, admin: &Admin, new: NewRun) -> Result<OpenedRun> {
         let agent_id = new.agent_id.ok_or(Flaw::Required.at("agent_id"))?;
         let mut change = self.config.change_tokens(admin).await?;
-        let principal = Principal { tenant: admin.tenant, agent_id, project_id: new.project_id };
+        let principal =
+            Principal { tenant: admin.tenant, agent_id, project_id: new.project_id, user_id: None };
         let opened = add_run(&mut change, principal, None).await?;
         change.commit().await?;
         Ok(opened)
@@ -78,23 +79,35 @@ impl Record {
         } else if caller.token.run_id.is_some() {
             return Err(Code::Forbidden.because("A run's token cannot open another run."));
         }
-        self.admission.allowances.spend(agent, Stored::Run, 0, self.store.now())?;
+        self.admission.allowances.spend(
+            caller.principal().quota(),
+            Stored::Run,
+            0,
+            self.store.now(),
+        )?;
         self.start_run(caller.principal(), caller.actor(), Some(&caller.token)).await
     }
 
-    /// Writes `credential.access`, once per run and connection.
+    /// Writes `credential.access`, once for each run and each connection or personal account.
     pub(crate) async fn audit_credential_access(
         &self,
-        tenant: TenantId,
         actor: Actor,
-        run: RunId,
-        connection: ConnectionId,
+        run: &Run,
+        target: &Target,
     ) -> Result<()> {
-        if !self.runs.audited.lock().contains(&(run, connection)) {
-            let mut change = self.store.change(tenant, actor).await?;
-            change.note_credential_access(run, connection).await?;
-            change.commit().await?;
-            self.runs.audited.lock().insert((run, connection));
+        let account = target.account.as_ref().map(|account| account.id);
+        let key = (run.id, target.connection_id, account);
+        if !self.runs.audited.lock().contains(&key) {
+            let used =
+                account.map_or_else(|| target.connection_id.to_string(), |id| id.to_string());
+            let auditing = async {
+                let mut change = self.store.change(target.tenant, actor).await?;
+                change.note_credential_access(run, used).await?;
+                change.commit().await
+            };
+            // Boxed, or it would enlarge every call's future.
+            Box::pin(auditing).await?;
+            self.runs.audited.lock().insert(key);
         }
         Ok(())
     }
@@ -120,33 +133,31 @@ pub(crate) async fn add_run(
     principal: Principal,
     parent: Option<&Token>,
 ) -> Result<OpenedRun> {
-    let Principal { tenant: _, agent_id, project_id } = principal;
-    change.find::<Agent>(&agent_id).await?.ok_or(Flaw::NotFound.at("agent_id"))?;
-    check_hired(change, agent_id, project_id).await?;
-    let run = new_run(principal, TokenId::generate(), change.now);
+    let agent =
+        change.find::<Agent>(&principal.agent_id).await?.ok_or(Flaw::NotFound.at("agent_id"))?;
+    if principal.user_id.is_none() {
+        check_is_service_agent(&agent)?;
+    }
+    check_hired(change, agent.id, principal.project_id).await?;
+    let details = Token::new(principal, change.now);
+    let run = new_run(principal, details.id, change.now);
     let longest = change.now + RUN_TOKEN_LIFE;
     let expires_at =
         Some(parent.and_then(|it| it.expires_at).map_or(longest, |at| at.min(longest)));
-    let details = Token {
-        id: run.token_id,
-        agent_id,
-        project_id,
-        run_id: Some(run.id),
-        parent_id: parent.map(|parent| parent.id),
-        expires_at,
-        created_at: change.now,
-    };
+    let parent_id = parent.map(|parent| parent.id);
+    let mut details = Token { run_id: Some(run.id), parent_id, expires_at, ..details };
     change.create(&run).await?;
-    let token = change.issue(&details, BearerKind::AgentToken).await?;
+    let token = change.issue(&mut details, BearerKind::AgentToken).await?;
     Ok(OpenedRun { run, token, expires_at })
 }
 
 fn new_run(principal: Principal, token_id: TokenId, now: DateTime<Utc>) -> Run {
-    let Principal { tenant: _, agent_id, project_id } = principal;
+    let Principal { tenant: _, agent_id, project_id, user_id } = principal;
     Run {
         id: RunId::generate(),
         agent_id,
         project_id,
+        user_id,
         token_id,
         started_at: now,
         last_active_at: now,

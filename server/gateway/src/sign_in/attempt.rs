@@ -1,18 +1,18 @@
 //! A sign-on that is under way. Only its browser keeps it, so a stranger who begins one stores
 //! nothing, and any instance can finish it.
 
-use bawwab_model::{SignOn, TenantId};
+use bawwab_model::{SignOn, TenantId, UserId};
 use bawwab_store::Store;
 use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::json;
-use url::form_urlencoded::{Serializer, parse};
+use url::form_urlencoded::{Serializer, byte_serialize, parse};
 
 use crate::result::Result;
 
 /// How long a person has to come back from the provider.
 pub const TIME_TO_SIGN_ON: TimeDelta = TimeDelta::minutes(10);
-/// Even if all of it is escaped, the cookie stays within the 4 KiB that browsers keep.
-const LONGEST_RETURN: usize = 1200;
+/// Once escaped. The cookie then stays within the 4 KiB that browsers keep.
+const LONGEST_RETURN: usize = 3600;
 
 /// The value of the browser's cookie. Believe none of it until its `state` has matched.
 pub(super) struct Attempt(pub String);
@@ -25,14 +25,23 @@ pub(super) struct Proofs {
 }
 
 impl Attempt {
-    /// Starts an attempt, and drops a `return_to` that is too long for the cookie.
-    pub fn begin(store: &Store, tenant: TenantId, return_to: Option<&str>) -> Result<Self> {
-        let return_to = return_to.filter(|path| path.len() <= LONGEST_RETURN);
+    /// Starts an attempt, and drops a `return_to` that is too long for the cookie. `linking` is
+    /// the signed-in user whose identity it is to become.
+    pub fn begin(
+        store: &Store,
+        tenant: TenantId,
+        return_to: Option<&str>,
+        linking: Option<UserId>,
+    ) -> Result<Self> {
+        let return_to = return_to.filter(|path| {
+            byte_serialize(path.as_bytes()).map(str::len).sum::<usize>() <= LONGEST_RETURN
+        });
         let cookie = Serializer::new(String::new())
             .append_pair("tenant", &tenant.to_string())
             .append_pair("ends", &(store.clock.now() + TIME_TO_SIGN_ON).timestamp().to_string())
             .append_pair("random", &store.new_oauth_state()?)
             .extend_pairs(return_to.map(|path| ("return_to", path)))
+            .extend_pairs(linking.map(|user| ("linking", user.to_string())))
             .finish();
         Ok(Self(cookie))
     }
@@ -46,6 +55,11 @@ impl Attempt {
     /// Returns the page that the person was on their way to.
     pub fn return_to(&self) -> Option<String> {
         self.field("return_to")
+    }
+
+    /// Returns the user who began it to link their identity, if one did.
+    pub fn linking(&self) -> Option<UserId> {
+        self.field("linking")?.parse().ok()
     }
 
     /// Derives the attempt's proofs. They cover the provider too, so that one provider's code never

@@ -2,10 +2,12 @@
 
 use bawwab_connectors::Claims;
 use bawwab_model::{Code, NewUser, Problem, Role, Roles, SignOn, User, UserStatus};
-use bawwab_store::{Change, Filter, ProviderAccount};
-use serde_json::json;
+use bawwab_store::{Change, ProvisionedUser, Reader};
 
-use super::SignInService;
+use super::{
+    SignInService,
+    identify::{known_user, link_on_providers_word, unverified},
+};
 use crate::{
     admin::people::users::{add_user, has_another_admin, save_user},
     identity::Person,
@@ -15,90 +17,80 @@ use crate::{
 const FOLLOW_GROUPS: &str = "user.follow_groups";
 
 impl SignInService {
-    /// Finds or creates the user that the provider names, and commits their sign-in. A user with no
-    /// mapped group is refused.
+    /// Finds or creates the user that the provider names. It returns `None` for a person who may
+    /// not come in, whose user it may have changed.
     pub(super) async fn admit_person(
         &self,
-        mut change: Change,
+        change: &mut Change,
         sign_on: &SignOn,
-        claims: Claims,
-    ) -> Result<Person> {
-        let known = known_user(&mut change, sign_on, &claims).await?;
-        if known.as_ref().is_some_and(|user| user.status == UserStatus::Suspended) {
-            return Err(Code::UserSuspended.because("An admin has suspended this user."));
-        }
-        let user = match (known, roles_of(sign_on, &claims.groups)) {
-            (Some(user), Some(roles)) => self.follow_groups(&mut change, user, roles).await?,
-            (None, Some(roles)) => add_newcomer(&mut change, &claims, roles).await?,
-            (Some(user), None) => {
-                if user.is_active() && has_another_admin(&mut change, user.id).await? {
-                    let lapsed = User { status: UserStatus::Lapsed, ..user };
-                    save_user(&self.approvals, &mut change, FOLLOW_GROUPS, lapsed).await?;
-                    change.commit().await?;
-                }
-                return Err(no_mapped_group(sign_on));
+        claims: &Claims,
+    ) -> Result<Option<User>> {
+        let user = match known_user(change, sign_on, claims).await? {
+            Some(User { status: UserStatus::Suspended, .. }) => {
+                return Err(Code::UserSuspended.because("An admin has suspended this user."));
             }
-            (None, None) => return Err(no_mapped_group(sign_on)),
+            Some(user) => self.follow_groups(change, sign_on, user, claims).await?,
+            None => match roles_of(change, sign_on, None, claims).await? {
+                Some(roles) => Some(add_newcomer(change, claims, roles).await?),
+                None => None,
+            },
         };
-
-        let person = Person::of(sign_on.id, user);
-        let id = person.user.id;
-        change.actor = person.actor();
-        let account =
-            ProviderAccount { id, issuer: sign_on.issuer.clone(), subject: claims.subject };
-        let details = json!({"issuer": account.issuer, "subject": account.subject});
-        if change.find::<ProviderAccount>(&id).await?.is_none_or(|it| it.issuer != account.issuer) {
-            change.put(&account).await?;
-            change.audit("user.link", &id, None, Some(details.clone())).await?;
+        if let Some(user) = &user {
+            change.actor = Person::of(sign_on.id, user.clone()).actor();
+            link_on_providers_word(&self.approvals, change, sign_on, user.id, &claims.subject)
+                .await?;
         }
-        change.audit("session.create", &id, None, Some(details)).await?;
-        change.commit().await?;
-        Ok(person)
+        Ok(user)
     }
 
-    /// Gives a user the roles of their groups. The last admin stays one.
-    async fn follow_groups(
+    /// Gives a user the roles of their groups, or has them lapse and returns `None` if they have no
+    /// place here any more. The last admin stays one.
+    pub(super) async fn follow_groups(
         &self,
         change: &mut Change,
+        sign_on: &SignOn,
         user: User,
-        mut roles: Roles,
-    ) -> Result<User> {
-        if user.is_admin() && !has_another_admin(change, user.id).await? {
-            roles.0.insert(Role::admin());
-        }
+        claims: &Claims,
+    ) -> Result<Option<User>> {
+        let is_last_admin = user.is_admin() && !has_another_admin(change, user.id).await?;
+        let Some(mut roles) = roles_of(change, sign_on, Some(&user), claims).await? else {
+            if user.is_active() && !is_last_admin {
+                save_user(
+                    &self.approvals,
+                    change,
+                    FOLLOW_GROUPS,
+                    User { status: UserStatus::Lapsed, ..user },
+                )
+                .await?;
+            }
+            return Ok(None);
+        };
+        roles.0.extend(is_last_admin.then(Role::admin));
         if user.is_active() && user.roles == roles {
-            return Ok(user);
+            return Ok(Some(user));
         }
         let followed = User { roles, status: UserStatus::Active, ..user };
-        save_user(&self.approvals, change, FOLLOW_GROUPS, followed).await
+        save_user(&self.approvals, change, FOLLOW_GROUPS, followed).await.map(Some)
     }
 }
 
-/// The user with this subject, or else the one whose email the provider vouches for.
-async fn known_user(
-    change: &mut Change,
+/// Returns the roles that a person is to have, or `None` if they may not come in.
+pub(super) async fn roles_of(
+    reader: &mut Reader,
     sign_on: &SignOn,
+    user: Option<&User>,
     claims: &Claims,
-) -> Result<Option<User>> {
-    let at_issuer = Filter::by("issuer", &sign_on.issuer);
-    let bound = at_issuer.clone().and("subject", &claims.subject);
-    if let Some(account) = change.first::<ProviderAccount>(bound).await? {
-        return Ok(Some(change.get::<User>(&account.id).await?));
-    }
-    let Some(email) = &claims.email else { return Ok(None) };
-    let Some(user) = change.first::<User>(Filter::by("email", email)).await? else {
-        return Ok(None);
-    };
-    if claims.is_verified != Some(true) {
-        return Err(unverified());
-    }
-    // An address may pass to another person, who must not inherit the user.
-    match change.count::<ProviderAccount>(at_issuer.and("id", &user.id)).await? {
-        0 => Ok(Some(user)),
-        _ => {
-            Err(Code::EmailTaken.because(format!("{email} is another account's at the provider.")))
+) -> Result<Option<Roles>> {
+    let mut groups = claims.groups.clone().unwrap_or_default();
+    let mut is_member = sign_on.domains.iter().any(|it| Some(&**it) == claims.domain.as_deref());
+    if let Some(user) = user {
+        if sign_on.group_roles.is_empty() {
+            return Ok(Some(user.roles.clone()));
         }
+        groups.extend(reader.group_names(user.id).await?);
+        is_member |= reader.find::<ProvisionedUser>(&user.id).await?.is_some();
     }
+    Ok(sign_on.roles_of(&groups).or(is_member.then(Roles::default)))
 }
 
 /// Creates a user for a first sign-on. Some providers never say whether an email is verified, which
@@ -109,17 +101,9 @@ async fn add_newcomer(change: &mut Change, claims: &Claims, roles: Roles) -> Res
     add_user(change, NewUser { email, name: claims.name.clone(), roles }).await
 }
 
-/// Returns the roles that the groups map to, or `None` if none of them is mapped.
-fn roles_of(sign_on: &SignOn, groups: &[String]) -> Option<Roles> {
-    let theirs = sign_on.group_roles.iter().filter(|it| groups.contains(&it.group.to_string()));
-    theirs.map(|it| it.roles.0.clone()).reduce(|all, more| &all | &more).map(Roles)
-}
-
-fn no_mapped_group(sign_on: &SignOn) -> Problem {
-    let claim = &sign_on.groups_claim;
-    Code::NoMappedGroup.because(format!("The provider's claim `{claim}` holds no mapped group."))
-}
-
-fn unverified() -> Problem {
-    Code::EmailUnverified.because("The provider gave no email that it has verified.")
+pub(super) fn no_mapped_group(sign_on: &SignOn) -> Problem {
+    Code::NoMappedGroup.because(match sign_on.group_roles.is_empty() {
+        true => "This person is no user, and their email is in none of the `domains`.".to_owned(),
+        false => format!("The provider's claim `{}` holds no mapped group.", sign_on.groups_claim),
+    })
 }

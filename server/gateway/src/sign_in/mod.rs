@@ -1,7 +1,9 @@
 //! Signing people in: by password, invitation, set-up link or single sign-on.
 
 pub(crate) mod attempt;
+pub(crate) mod confirm;
 mod groups;
+pub(crate) mod identify;
 mod password;
 pub(crate) mod session;
 mod setup;

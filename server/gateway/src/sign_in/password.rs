@@ -1,12 +1,14 @@
 //! Signing in, with a password or an invitation.
 
+use std::sync::Arc;
+
 use bawwab_model::{AcceptInvitation, Actor, Code, FieldError, Flaw, Problem, SignIn, User};
-use bawwab_store::{Bearer, Filter, Login, PasswordHash, Reader};
+use bawwab_store::{Bearer, Filter, Login, PasswordHash, ProviderAccount, ProviderSession, Reader};
 use chrono::TimeDelta;
 
 use super::{SignInService, session::SignedIn};
 use crate::{
-    admin::people::{tenant::keep_named, users::are_passwords_on},
+    admin::people::{leaving::end_personal_access, tenant::keep_named, users::are_passwords_on},
     auth::check_resumed,
     identity::Person,
     result::Result,
@@ -18,7 +20,11 @@ const INVITATION_LIFE: TimeDelta = TimeDelta::days(7);
 impl SignInService {
     /// Signs a person in with their email and password. `browser` is the cookie of an earlier
     /// [`SignedIn`], if there is one.
-    pub async fn sign_in(&self, typed: SignIn, browser: Option<&str>) -> Result<SignedIn> {
+    pub async fn sign_in(
+        self: &Arc<Self>,
+        typed: SignIn,
+        browser: Option<&str>,
+    ) -> Result<SignedIn> {
         let SignIn { email, password, tenant } = typed;
         let attempts = self.store.count_attempt(&email).await?;
         let mut accounts = Vec::new();
@@ -67,6 +73,7 @@ impl SignInService {
         }
         check_passwords_are_on(&mut self.config.read(&person)).await?;
         check_resumed(&mut self.config.read(&person)).await?;
+        let person = self.check_not_refused(person).await?;
         self.note_session(&person, "session.create").await?;
         // Neither another tenant's account nor a known browser may buy others more guesses.
         if attempts <= MOST_ATTEMPTS
@@ -106,6 +113,11 @@ impl SignInService {
         }
         check_resumed(&mut change).await?;
         let browser = self.store.vouch_for_browser(&password)?;
+        // The link may be in the hands of the admin who made it.
+        end_personal_access(&self.approvals, &mut change, user.id).await?;
+        // So may an identity that was linked by whoever had an earlier one.
+        change.forget::<ProviderAccount>(Filter::by("id", &user.id)).await?;
+        change.forget::<ProviderSession>(Filter::by("id", &user.id)).await?;
         change.set_password(user.id, password).await?;
         change.commit().await?;
         Ok(SignedIn { person: Person::of(bearer.tenant, user), browser })

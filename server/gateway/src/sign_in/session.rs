@@ -1,10 +1,9 @@
 //! A person's session.
 
 use bawwab_model::{Session, SessionPatch, Stop, User};
-use bawwab_store::Filter;
 
 use super::SignInService;
-use crate::{identity::Person, result::Result};
+use crate::{identity::Person, record::view::visible_to, result::Result};
 
 /// A person who has just signed in with a password or a link.
 pub struct SignedIn {
@@ -21,14 +20,17 @@ impl SignInService {
 
     /// Describes a person's session: who they are, and how much waits for them.
     pub async fn session(&self, person: &Person) -> Result<Session> {
+        let snapshot = self.config.latest_snapshot(person.tenant).await?;
+        let has_agents = snapshot.config.agents().any(|agent| agent.admits(&person.user.roles));
         Ok(Session {
+            has_agents,
             tenant_id: person.tenant,
             tenant_name: self.config.read(person).settings().await?.name,
             user: self.config.read(person).get(&person.user.id).await?,
             roles: person.roles.clone(),
             waiting: self.approvals.waiting_for(person).await?,
             questions: self.approvals.questions_for(person).await?,
-            stops: self.config.read(person).count::<Stop>(Filter::all()).await?,
+            stops: self.config.read(person).count::<Stop>(visible_to(person)).await?,
         })
     }
 

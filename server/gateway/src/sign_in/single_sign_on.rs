@@ -1,23 +1,27 @@
 //! Single sign-on: sending a person to the provider, and taking the callback.
 
-use bawwab_connectors::{Claims, OpenIdProvider};
+use bawwab_connectors::{Claims, OpenIdProvider, Tokens};
 use bawwab_model::{
-    Actor, BeginSignOn, BegunSignOn, Code, Flaw, OauthCallback, Problem, Settings, SignOn,
-    SignOnOffer, TenantId,
+    Actor, BeginSignOn, BegunSignOn, Code, Flaw, OWN_PAGE, OauthCallback, Problem, Settings,
+    SignOn, SignOnOffer, TenantId, UserId,
 };
 use bawwab_store::{Filter, OauthClient, StoredSecret};
+use serde_json::json;
 
 use super::{
     SignInService,
     attempt::{Attempt, Proofs},
+    confirm::note_confirmed,
+    groups::no_mapped_group,
+    identify::{is_linked, link},
 };
 use crate::{
     admin::{
-        credentials::oauth::code_in,
+        credentials::oauth_attempt::code_in,
         people::{sign_on::sign_on_callback, tenant::keep_named},
     },
     auth::check_resumed,
-    identity::Person,
+    identity::{InPerson, Person, active_user},
     result::Result,
 };
 
@@ -33,14 +37,27 @@ impl SignInService {
     /// back.
     pub async fn begin_sign_on(&self, asked: BeginSignOn) -> Result<(BegunSignOn, String)> {
         let tenant = meant(self.store.tenants().await?, asked.tenant.as_deref())?;
+        self.begin_attempt(tenant, asked.return_to.as_deref(), None).await
+    }
+
+    /// Begins a sign-on that gives a signed-in person their identity at the provider. It is for a
+    /// provider that verifies no email.
+    pub async fn begin_linking(&self, me: &InPerson) -> Result<(BegunSignOn, String)> {
+        self.begin_attempt(me.tenant, Some(OWN_PAGE), Some(me.user.id)).await
+    }
+
+    async fn begin_attempt(
+        &self,
+        tenant: TenantId,
+        return_to: Option<&str>,
+        linking: Option<UserId>,
+    ) -> Result<(BegunSignOn, String)> {
         let sign_on = self.store.read(tenant).find::<SignOn>(&tenant).await?;
         let sign_on = sign_on.ok_or_else(not_offered)?;
-        let attempt = Attempt::begin(&self.store, tenant, asked.return_to.as_deref())?;
+        let attempt = Attempt::begin(&self.store, tenant, return_to, linking)?;
         let Proofs { state, verifier, nonce } = attempt.proofs(&self.store, &sign_on);
-
         let (provider, client) = self.provider_of(&sign_on).await.map_err(reworded)?;
-        let scopes: Vec<String> = sign_on.scopes.iter().map(ToString::to_string).collect();
-        let url = provider.authorization_url(&client, &scopes, &state, &verifier, &nonce);
+        let url = provider.authorization_url(&client, &state, &verifier, &nonce);
         Ok((BegunSignOn { authorization_url: url.map_err(reworded)? }, attempt.0))
     }
 
@@ -58,21 +75,47 @@ impl SignInService {
         if callback.state != proofs.state {
             return Err(stale());
         }
-        let claims = self.claims_in(callback, &sign_on, &proofs).await.map_err(reworded)?;
+        let (client, tokens, claims) =
+            self.claims_in(callback, &sign_on, &proofs).await.map_err(reworded)?;
 
         let mut change = self.store.change(tenant, Actor::System).await?;
         check_resumed(&mut change).await?;
         if change.find::<SignOn>(&tenant).await?.as_ref() != Some(&sign_on) {
             return Err(stale());
         }
-        Ok((self.admit_person(change, &sign_on, claims).await?, attempt.return_to()))
+        let user = match attempt.linking() {
+            Some(id) if is_linked(&mut change, &sign_on, id).await? => return Err(stale()),
+            Some(id) => {
+                let user = active_user(&mut change, id).await?;
+                change.actor = Person::of(tenant, user.clone()).actor();
+                link(&mut change, &sign_on, id, &claims.subject).await?;
+                Some(user)
+            }
+            None => self.admit_person(&mut change, &sign_on, &claims).await?,
+        };
+        let Some(user) = user else {
+            self.config.apply(change).await?;
+            return Err(no_mapped_group(&sign_on));
+        };
+        let person = Person::of(tenant, user);
+        note_confirmed(
+            &mut change,
+            person.user.id,
+            tokens.refresh.as_ref().map(|token| (&client, token)),
+        )
+        .await?;
+        let details = json!({"issuer": sign_on.issuer, "subject": claims.subject});
+        change.audit("session.create", &person.user.id, None, Some(details)).await?;
+        self.config.apply(change).await?;
+        Ok((person, attempt.return_to()))
     }
 
     async fn provider_of(&self, sign_on: &SignOn) -> Result<(OpenIdProvider, OauthClient)> {
         let provider = self.egress.discover_openid(&sign_on.issuer).await?;
         let client =
             provider.oauth.client(&sign_on.client_id, true, &sign_on_callback(&self.public_url));
-        Ok((provider, client))
+        let scopes = sign_on.scopes.iter().map(ToString::to_string).collect();
+        Ok((provider, OauthClient { scopes, ..client }))
     }
 
     async fn claims_in(
@@ -80,7 +123,7 @@ impl SignInService {
         callback: OauthCallback,
         sign_on: &SignOn,
         proofs: &Proofs,
-    ) -> Result<Claims> {
+    ) -> Result<(OauthClient, Tokens, Claims)> {
         let (provider, client) = self.provider_of(sign_on).await?;
         let code = code_in(callback, &client)?;
         let secret: StoredSecret =
@@ -95,7 +138,10 @@ impl SignInService {
         let tokens = tokens.map_err(|failure| {
             Code::SignOnFailed.because(format!("The provider gave no token: {failure}."))
         })?;
-        egress.claims(&provider, &client, &tokens, &proofs.nonce, &sign_on.groups_claim).await
+        let claims = egress
+            .claims(&provider, &client, &tokens, Some(&proofs.nonce), &sign_on.groups_claim)
+            .await?;
+        Ok((client, tokens, claims))
     }
 }
 

@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Instant};
 use bawwab_connectors::{ByteStream, Failure, GitRequest, Target};
 use bawwab_model::{CallRecord, GitAction, GitCall, Run, ToolResult};
 use bawwab_store::Recorded;
+use futures::future::OptionFuture;
 
 use super::{Upstream, failure::explain};
 use crate::{identity::Caller, result::Result, runtime::labels::Kind};
@@ -35,9 +36,7 @@ impl Upstream {
         if target.git_credential.is_none() {
             return Ok(());
         }
-        self.record
-            .audit_credential_access(caller.tenant, caller.actor(), run.id, target.connection_id)
-            .await
+        self.record.audit_credential_access(caller.actor(), run, target).await
     }
 
     /// Sends a git request, and returns the host's answer as a stream. The outcome is recorded, and
@@ -65,8 +64,14 @@ impl Upstream {
         };
         self.runtime.metrics.time_upstream(Kind::Git, began.elapsed());
         let is_push = recorded.git().is_some_and(|call| matches!(call.action, GitAction::Push(_)));
+        let connector = &recorded.call().permitted.owner().connector;
+        let observing = target.account.as_ref().map(|account| {
+            self.observe_account(target.tenant, connector, account, answer.as_ref().err())
+        });
+        let account_needed = OptionFuture::from(observing).await.flatten();
         let answer = answer.map_err(|failure| {
-            explain(&Failure { may_have_run: failure.may_have_run && is_push, ..failure })
+            let may_have_run = failure.may_have_run && is_push;
+            account_needed.unwrap_or_else(|| explain(&Failure { may_have_run, ..failure }))
         });
         // The answer is a stream, so the record keeps only that there was one.
         let answered = ToolResult::default();

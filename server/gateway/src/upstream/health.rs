@@ -19,6 +19,9 @@ impl Upstream {
         known: Option<&LastInspection>,
         failure: Option<&Failure>,
     ) -> Result<()> {
+        if let Some(failure) = failure.filter(|it| !it.missing_scopes.is_empty()) {
+            Box::pin(self.note_missing_scopes(target, &failure.missing_scopes)).await?;
+        }
         let fault = failure.and_then(|failure| failure.fault);
         let shown = failure.and_then(without_its_words);
         let has_new_status = shown.as_ref().is_some_and(|shown| {

@@ -1,19 +1,23 @@
 //! Reaching connected systems: sending calls, keeping credentials fresh, and inspecting each
 //! connection's health and tools.
 
+mod account_refresh;
+pub(crate) mod accounts;
 pub(crate) mod failure;
 mod git;
 mod health;
 mod http;
 mod inspect;
-mod refresh;
+pub(crate) mod refresh;
 pub(crate) mod remote_tasks;
+mod revoke;
 pub(crate) mod schedule;
 pub(crate) mod send;
 
 use std::sync::Arc;
 
 use bawwab_connectors::Connectors;
+use bawwab_model::Address;
 use bawwab_store::Store;
 use chrono::TimeDelta;
 
@@ -28,6 +32,7 @@ pub struct Upstream {
     pub(crate) config: Arc<ConfigService>,
     pub(crate) outbox: Arc<Outbox>,
     pub(crate) record: Arc<Record>,
+    pub(crate) public_url: Address,
     pub(crate) sweep_interval: TimeDelta,
     pub(crate) schedule: InspectionSchedule,
 }

@@ -7,18 +7,22 @@ use bawwab_connectors::{Failure, Target, Tokens};
 use bawwab_model::{Actor, Fault, TenantId};
 use bawwab_store::{Filter, OauthSession};
 use chrono::{DateTime, TimeDelta, Utc};
+use futures::future::OptionFuture;
 
 use super::Upstream;
 use crate::{
-    config::{oauth::LONGEST_MARGIN, references::own_secret},
+    config::{
+        oauth::{LONGEST_MARGIN, refresh_time},
+        references::own_secret,
+    },
     result::Result,
 };
 
 /// Well over the time that a provider gets. It runs out only if its instance has died.
-const CLAIM: TimeDelta = TimeDelta::seconds(25);
+pub(crate) const CLAIM: TimeDelta = TimeDelta::seconds(25);
 /// The pause after a failure, so that waiting calls get that failure and do not each try again.
 const REST: TimeDelta = TimeDelta::seconds(5);
-const POLL: Duration = Duration::from_millis(50);
+pub(super) const POLL: Duration = Duration::from_millis(50);
 
 /// What came of a request, with the target whose credential it was sent with.
 pub(super) type Tried<T> = (Arc<Target>, Result<T, Failure>);
@@ -34,12 +38,18 @@ impl Upstream {
     ) -> Result<OauthSession> {
         let vault = self.store.vault(tenant, session.id, &session.client);
         let refresh_token = vault.seal(tokens.refresh.as_ref())?.or(session.refresh_token.clone());
-        let (issued_at, life) = (self.store.now(), tokens.life.filter(|_| refresh_token.is_some()));
-        let refresh_at = life.map(|life| issued_at + life - (life / 10).min(LONGEST_MARGIN));
-        Ok(OauthSession { refresh_token, issued_at, refresh_at, busy_until: None, ..session })
+        let session = OauthSession {
+            refresh_token,
+            issued_at: self.store.now(),
+            busy_until: None,
+            ..session
+        };
+        let refresh_at =
+            refresh_time(session.issued_at, tokens.life.filter(|_| session.is_renewable()));
+        Ok(OauthSession { refresh_at, ..session })
     }
 
-    /// Runs `send`, and refreshes the connection's OAuth token if that is needed.
+    /// Runs `send`, and refreshes the connection's or the account's OAuth token if that is needed.
     ///
     /// It refreshes at most once: before sending if it is time, or else after a 401. A request that
     /// got a 401 did not run, so it may be sent again. While the provider is down, the old token
@@ -56,29 +66,52 @@ impl Upstream {
         // Whoever sends a call has just found the snapshot to be current.
         let snapshot = self.config.snapshots.get(target.tenant);
         let sign_in = snapshot.as_ref().and_then(|it| it.sign_ins.get(&target.connection_id));
-        let Some(sign_in) = sign_in else { return (target.clone(), send(target).await) };
+        let sign_in = sign_in.filter(|_| target.account.is_none());
+        let refresh_at = match (&target.account, sign_in) {
+            (Some(account), _) if account.client.is_some() => account.refresh_at,
+            (_, Some(sign_in)) => sign_in.session.refresh_at,
+            _ => return (target.clone(), send(target).await),
+        };
         let now = self.store.now();
-        if sign_in.session.refresh_at.is_none_or(|at| now < at) {
+        if refresh_at.is_none_or(|at| now < at) {
             match send(target.clone()).await {
                 Err(failure) if is_unauthorized(&failure) => {}
                 answer => return (target, answer),
             }
         }
-        let (turn, stale) = (sign_in.turn.lock().await, target.clone());
+        let turn = OptionFuture::from(sign_in.map(|it| it.turn.lock())).await;
+        let (this, stale) = (self.clone(), target.clone());
+        let renewing = async move {
+            match &stale.account {
+                Some(account) => this.renewed_account(&stale, account).await,
+                None => this.renewed(&stale).await,
+            }
+        };
         // Stopping halfway would lose a refresh token that has been rotated.
-        let this = self.clone();
-        let renewed =
-            self.runtime.run_to_completion(async move { this.renewed(&stale).await }).await;
+        let renewed = self.runtime.run_to_completion(renewing).await;
         drop(turn);
-        let renewed = renewed.unwrap_or_else(|problem| Err(Failure::withheld(problem)));
-        match renewed {
+        let may_be_good = refresh_at.is_some_and(|at| at <= now && now < at + LONGEST_MARGIN);
+        match renewed.unwrap_or_else(|problem| Err(Failure::withheld(problem))) {
             Ok(fresh) => (fresh.clone(), send(fresh).await),
-            Err(outage) if is_outage(&outage) && sign_in.is_in_margin(now) => {
+            Err(outage) if is_outage(&outage) && may_be_good => {
                 let answer = send(target.clone()).await;
                 (target, answer.map_err(|it| if is_unauthorized(&it) { outage } else { it }))
             }
             Err(failure) => (target, Err(failure)),
         }
+    }
+
+    /// Notes the scopes that a call lacked, for the connection's next sign-in to ask for.
+    pub(super) async fn note_missing_scopes(
+        &self,
+        target: &Target,
+        scopes: &[String],
+    ) -> Result<()> {
+        let mut change = self.store.change(target.tenant, Actor::System).await?;
+        let session = change.find::<OauthSession>(&target.connection_id).await?;
+        let Some(session) = session.filter(|it| it.missing_scopes != scopes) else { return Ok(()) };
+        change.put(&OauthSession { missing_scopes: scopes.to_vec(), ..session }).await?;
+        self.config.apply(change).await.map(drop)
     }
 
     /// Returns the same target with a newer token, whichever instance fetched it. The outer error
@@ -114,7 +147,7 @@ impl Upstream {
         let mut change = self.store.change(tenant, Actor::System).await?;
         let now = change.now;
         let stored = change.first::<OauthSession>(unchanged(known)).await?;
-        let free = stored.filter(|it| it.refresh_token.is_some() && it.busy_until <= Some(now));
+        let free = stored.filter(|it| it.is_renewable() && it.busy_until <= Some(now));
         let Some(free) = free else { return Ok(None) };
         let claimed =
             OauthSession { busy_until: Some(now + CLAIM), fault: None, error: None, ..free };
@@ -127,9 +160,14 @@ impl Upstream {
     /// act, so neither is audited, and the comparison of the server's tools stands.
     async fn refresh(&self, tenant: TenantId, session: OauthSession) -> Result<()> {
         let vault = self.store.vault(tenant, session.id, &session.client);
-        let Some(token) = vault.credential(session.refresh_token.as_ref()) else { return Ok(()) };
-        let secret = vault.credential(session.client_secret.as_ref());
-        let answer = self.connectors.egress.refresh(&session.client, secret, &token).await;
+        let (egress, secret) =
+            (&self.connectors.egress, vault.credential(session.client_secret.as_ref()));
+        let answer = match vault.credential(session.refresh_token.as_ref()) {
+            Some(token) if !session.client.acts_as_itself => {
+                egress.refresh(&session.client, secret, &token).await
+            }
+            _ => egress.token_for_client(&session.client, secret).await,
+        };
 
         let mut change = self.store.change(tenant, Actor::System).await?;
         if change.count::<OauthSession>(unchanged(&session)).await? == 0 {
@@ -171,4 +209,10 @@ fn after_failure(session: OauthSession, failure: Failure, now: DateTime<Utc>) ->
         error: Some(failure.detail),
         ..session
     }
+}
+
+/// Whether a provider refused the person's own token. It refuses a client secret that has expired
+/// too, which must not sign everyone out.
+pub(crate) fn is_about_the_person(failure: &Failure) -> bool {
+    failure.fault == Some(Fault::CredentialRejected) && !failure.detail.contains("_client`")
 }

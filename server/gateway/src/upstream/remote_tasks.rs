@@ -62,8 +62,9 @@ fn claims(
     let Some(remote) = connector.system.a2a() else { return Vec::new() };
     let claim = |field: RemoteId| {
         // The row has the tenant.
-        let Principal { tenant: _, agent_id, project_id } = principal;
+        let Principal { tenant: _, agent_id, project_id, user_id } = principal;
         let owner = project_id.map_or(json!(agent_id), |project| json!([agent_id, project]));
+        let owner = user_id.map_or(owner.clone(), |user| json!([owner, user]));
         let id = digest(json!([connector.id, remote.card_url, owner, field, field.of(fields)?]));
         Some((field, RemoteClaim { id, connector_id: connector.id }))
     };

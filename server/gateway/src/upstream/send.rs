@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Instant};
 
 use bawwab_connectors::{CallContext, Failure, Target};
-use bawwab_model::{Actor, CallRecord, Code, Run, StepType, TenantId, ToolResult};
-use bawwab_policy::{Cleared, Redactor};
+use bawwab_model::{Actor, CallRecord, Code, Problem, Run, StepType, TenantId, ToolResult};
+use bawwab_policy::{Cleared, Permitted, Redactor};
 use bawwab_store::{Durability, Recorded, StoredApproval};
 
 use super::{
@@ -76,26 +76,27 @@ impl Upstream {
     ) -> Result<SentCall> {
         let Sender { tenant, actor, run, approval } = sender;
         let permitted = cleared.call().permitted.clone();
-        let connection = permitted.connection_id();
-        let target = snapshot.target(connection)?;
+        let principal = run.principal(tenant);
+        let target = &self.target_for(principal, snapshot, &permitted).await?;
         if target.credential.is_some() {
-            self.record.audit_credential_access(tenant, actor, run.id, connection).await?;
+            self.record.audit_credential_access(actor, run, target).await?;
         }
 
-        let acquire = self.connectors.acquire(target, run.agent_id, context).await;
+        let acquire = self.connectors.acquire(target, principal.quota(), context).await;
         let _permit = acquire.map_err(|failure| explain(&failure))?;
         // A stop may have been made while the call waited for its permit.
         self.config
             .snapshot(tenant)
             .await?
             .config
-            .check_not_stopped(run.agent_id, permitted.full_name())?;
+            .check_may_proceed(principal, permitted.full_name())?;
         if context.cancelled.is_cancelled() {
             return Err(
                 Code::UpstreamError.because("The agent cancelled the call before it was sent.")
             );
         }
         let mut record = self.record.new_call(run, permitted.full_name(), context.trace.as_ref());
+        record.account_id = target.account.as_ref().map(|account| account.id);
         if let Some(approval) = approval {
             (record.id, record.approval_id) = (approval.call_id, Some(approval.id));
         }
@@ -105,12 +106,12 @@ impl Upstream {
         let (kind, started) = (StepType::ToolCalled, CallRecord { arguments, ..record.clone() });
         let recorded = self.store.record_start(tenant, run, kind, started, cleared).await?;
 
-        let (config, agent, tool) = (self.config.clone(), run.agent_id, permitted.clone());
-        let not_stopped = move || match config.snapshots.get(tenant) {
-            Some(snapshot) => snapshot.config.check_not_stopped(agent, tool.full_name()),
+        let (config, tool) = (self.config.clone(), permitted.clone());
+        let may_proceed = move || match config.snapshots.get(tenant) {
+            Some(snapshot) => snapshot.config.check_may_proceed(principal, tool.full_name()),
             None => Ok(()),
         };
-        let context = CallContext { last_check: Some(Arc::new(not_stopped)), ..context.clone() };
+        let context = CallContext { last_check: Some(Arc::new(may_proceed)), ..context.clone() };
         let began = Instant::now();
         let (call, context) = (&recorded, &context);
         let send =
@@ -129,12 +130,9 @@ impl Upstream {
             detail: redactor.text(failure.detail.clone()),
             ..failure.clone()
         });
-        if let Err(error) = self.observe(&target, last_inspection(&permitted), shown.as_ref()).await
-        {
-            tracing::warn!(%error, "cannot store a connection's health");
-        }
-        let problem = shown.as_ref().map(explain);
-        let answer = answer.map_err(|failure| explain(&failure));
+        let account_needed = self.observe_call(&target, &permitted, shown.as_ref()).await;
+        let problem = shown.as_ref().filter(|_| account_needed.is_none()).map(explain);
+        let answer = answer.map_err(|failure| account_needed.unwrap_or_else(|| explain(&failure)));
         let outcome = answer.as_ref().map_err(|exact| problem.as_ref().unwrap_or(exact));
         let ended = CallRecord {
             result: answer.as_ref().ok().map(|result| redactor.result(result)),
@@ -146,6 +144,25 @@ impl Upstream {
             ended,
             recorded,
         })
+    }
+
+    /// Stores what a call showed of its account, or else of its connection's health. Returns
+    /// `ACCOUNT_NEEDED` if that is why it failed.
+    async fn observe_call(
+        &self,
+        target: &Target,
+        tool: &Permitted,
+        failure: Option<&Failure>,
+    ) -> Option<Problem> {
+        if let Some(account) = &target.account {
+            return self
+                .observe_account(target.tenant, &tool.owner().connector, account, failure)
+                .await;
+        }
+        if let Err(error) = self.observe(target, last_inspection(tool), failure).await {
+            tracing::warn!(%error, "cannot store a connection's health");
+        }
+        None
     }
 
     /// Closes the upstream sessions that are idle. One stays while a held call is yet to run in it.

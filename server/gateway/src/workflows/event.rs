@@ -69,8 +69,10 @@ impl Workflows {
         // Refused here, the event is not used up, and its sender can deliver it again later.
         check_resumed(change).await?;
         let snapshot = self.config.snapshot_in(change).await?;
+        let (agent_id, project_id) = (workflow.agent_id, workflow.project_id);
+        let principal = Principal { tenant: change.tenant(), agent_id, project_id, user_id: None };
         for node in &workflow.nodes {
-            snapshot.config.check_not_stopped(workflow.agent_id, label_of(node))?;
+            snapshot.config.check_not_stopped(principal, label_of(node))?;
         }
         if workflow.nodes.is_empty() {
             return Err(Code::WrongStatus.because("This trigger's workflow has no nodes yet."));
@@ -80,8 +82,6 @@ impl Workflows {
             return Err(Code::RateLimited.because(why).retry_after(60));
         }
         // Nobody is shown the run's token. Revoking it stops the execution.
-        let (agent_id, project_id) = (workflow.agent_id, workflow.project_id);
-        let principal = Principal { tenant: change.tenant(), agent_id, project_id };
         let run = add_run(change, principal, None).await?.run;
         let id = ExecutionId::generate();
         let known = self.store.keyring.seal_json(change.tenant(), id, &json!({EVENT: event}))?;

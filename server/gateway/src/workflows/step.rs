@@ -128,7 +128,7 @@ impl Workflows {
     async fn check_declared(&self, caller: &Caller, run: &Run, call: &ToolCall) -> Result<()> {
         let snapshot = self.config.latest_snapshot(caller.tenant).await?;
         // The door refuses the rest, and says why.
-        let Ok(permitted) = snapshot.config.permit(run.agent_id, run.project_id, &call.tool) else {
+        let Ok(permitted) = snapshot.config.permit(run.principal(caller.tenant), &call.tool) else {
             return Ok(());
         };
         let mut arguments = call.arguments.clone();
@@ -152,7 +152,7 @@ impl Workflows {
         let token = self.store.read(tenant).find::<Token>(&run.token_id).await?;
         let token = token.ok_or_else(|| Code::NotGranted.because("The run's token is revoked."))?;
         let snapshot = self.config.latest_snapshot(tenant).await?;
-        snapshot.config.check_not_stopped(run.agent_id, label(execution))?;
+        snapshot.config.check_not_stopped(run.principal(tenant), label(execution))?;
         let agent =
             snapshot.config.agent(run.agent_id).filter(|it| it.status == AgentStatus::Active);
         let agent = agent.ok_or_else(|| Code::NotGranted.because("The agent is paused."))?;
@@ -161,7 +161,7 @@ impl Workflows {
         Ok(Caller {
             step_mark,
             trace,
-            ..Caller::new(tenant, token, agent.name.clone(), Default::default())
+            ..Caller::new(tenant, token.into(), agent.name.clone(), Default::default())
         })
     }
 
@@ -202,7 +202,7 @@ impl Workflows {
         let started = CallRecord { arguments: Some(ready.arguments.clone()), ..call.clone() };
         let _lease = self.store.lease(call.id);
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
-        change.note_credential_access(run.id, ready.credential).await?;
+        change.note_credential_access(run, ready.credential).await?;
         change.record_call(run, Some(StepType::ToolCalled), started).await?;
         change.commit().await?;
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Address, BaseUrl, Name, Roles, SecretName, SecretValue, Session, TenantId};
+use crate::{Address, BaseUrl, HostName, Name, Roles, SecretName, SecretValue, Session, TenantId};
 
 /// The path of the console's page to which the provider sends the browser back.
 pub const SIGN_ON_CALLBACK: &str = "/sign-on/callback";
@@ -22,7 +22,10 @@ pub struct SignOn {
     pub token_origin: String,
     pub scopes: Vec<Name>,
     pub groups_claim: Name,
+    /// If empty, groups play no part, and admins give the roles.
     pub group_roles: Vec<GroupRoles>,
+    /// Anyone with a verified email in one of these domains may sign on, as a member.
+    pub domains: Vec<HostName>,
     /// Whether people may still sign in with a password.
     pub passwords: bool,
     /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
@@ -34,6 +37,13 @@ impl SignOn {
     pub const SCOPES: [&str; 3] = ["openid", "email", "profile"];
     /// The claim that lists a person's groups by default.
     pub const GROUPS_CLAIM: &str = "groups";
+
+    /// Returns the roles that these groups map to, or `None` if none of them is mapped.
+    pub fn roles_of(&self, groups: &[String]) -> Option<Roles> {
+        let theirs =
+            self.group_roles.iter().filter(|it| groups.iter().any(|name| **name == *it.group));
+        theirs.map(|it| it.roles.0.clone()).reduce(|all, more| &all | &more).map(Roles)
+    }
 }
 
 /// The roles that the members of one of the provider's groups get.
@@ -53,14 +63,19 @@ pub struct SetSignOn {
     pub client_id: Name,
     /// Required the first time, and whenever the provider's token endpoint moves to another origin.
     pub client_secret: Option<SecretValue>,
-    /// The scopes to ask for: `openid`, `email` and `profile` if left out. `openid` is always
-    /// added.
+    /// The scopes to ask for: `openid`, `email` and `profile` if left out, and `offline_access` if
+    /// the provider offers it. `openid` is always added.
     #[serde(default)]
     pub scopes: Vec<Name>,
     /// The claim that lists a person's groups: `groups` if left out. Dots reach into an object, as
     /// in `realm_access.roles`.
     pub groups_claim: Option<Name>,
+    /// Leave it empty for a provider that sends no groups.
+    #[serde(default)]
     pub group_roles: Vec<GroupRoles>,
+    /// Lets anyone with a verified email in one of these domains sign on, as a member.
+    #[serde(default)]
+    pub domains: Vec<HostName>,
     /// Whether people may still sign in with a password. It starts as `true`, and is unchanged if
     /// left out.
     pub passwords: Option<bool>,

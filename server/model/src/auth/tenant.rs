@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Email, HitlRule, Name, NewPassword, RetentionDays, SecretValue, TenantId, present};
+use crate::{
+    AllowedClient, Email, HitlRule, Name, NewPassword, RetentionDays, SecretValue, TenantId,
+    present,
+};
 
 /// The settings that apply to a whole tenant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -17,6 +20,8 @@ pub struct Settings {
     pub hitl_rules: Vec<HitlRule>,
     /// The days after which steps, ended runs and ended approvals are deleted. `null` keeps them.
     pub retention_days: Option<RetentionDays>,
+    /// The only MCP clients that people may sign in, by id or URL. `null` allows any.
+    pub allowed_clients: Option<Vec<AllowedClient>>,
     /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
     pub version: u32,
 }
@@ -32,6 +37,9 @@ pub struct SettingsPatch {
     /// starts within seconds. `null` keeps everything.
     #[serde(default, deserialize_with = "present")]
     pub retention_days: Option<Option<RetentionDays>>,
+    /// A client that is signed in and no longer allowed ends at its next refresh, within an hour.
+    #[serde(default, deserialize_with = "present")]
+    pub allowed_clients: Option<Option<Vec<AllowedClient>>>,
 }
 
 /// A request to create the first tenant and its admin.

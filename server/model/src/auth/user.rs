@@ -51,6 +51,11 @@ pub struct User {
     pub name: Name,
     pub roles: Roles,
     pub status: UserStatus,
+    /// The sign-on provider no longer vouches for them, so no agent acts for them until they sign
+    /// on again.
+    pub needs_sign_on: bool,
+    /// The provider has refused them, so their password and API keys wait for that too.
+    pub was_refused: bool,
     pub language: Option<Language>,
     pub created_at: DateTime<Utc>,
     /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
@@ -111,11 +116,16 @@ pub struct AcceptInvitation {
 pub struct ApiKey {
     pub id: ApiKeyId,
     pub name: Name,
+    /// How its value begins. `null` for a key that is older than this field.
+    pub prefix: Option<String>,
     /// The user that the key acts as. The key never has more rights than they do.
     pub owner_id: UserId,
     pub roles: Roles,
     /// Whether the key may decide a held call in another user's name.
     pub may_act_for_users: bool,
+    pub expires_at: Option<DateTime<Utc>>,
+    /// When it was last used, to within a minute.
+    pub last_used_at: Option<DateTime<Utc>>,
     pub created_at: DateTime<Utc>,
     /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
     pub version: u32,
@@ -130,6 +140,8 @@ pub struct NewApiKey {
     pub roles: Option<Roles>,
     #[serde(default)]
     pub may_act_for_users: bool,
+    #[serde(default, deserialize_with = "crate::values::time::optional")]
+    pub expires_at: Option<DateTime<Utc>>,
 }
 
 /// Changes to an API key. A field that is left out stays as it is.
@@ -174,6 +186,8 @@ pub struct Session {
     pub questions: usize,
     /// How many stops are in force in the tenant.
     pub stops: u32,
+    /// Whether there is an agent for people that this person may use.
+    pub has_agents: bool,
 }
 
 /// A change to the caller's own preferences.

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{
     AgentId, CallsPerMinute, HoldSeconds, Manifest, ManifestChoice, ManifestVersion, Name, NodeId,
-    UserId, present, words,
+    Roles, UserId, present, words,
 };
 
 words!(
@@ -25,6 +25,8 @@ pub struct Agent {
     pub id: AgentId,
     pub name: Name,
     pub status: AgentStatus,
+    /// Who may use it, each as themselves. `null` for a service agent, which acts for nobody.
+    pub people: Option<People>,
     /// The org unit that it is in.
     pub node_id: Option<NodeId>,
     /// The user who may see its arguments and results, and cancel its held calls.
@@ -32,7 +34,7 @@ pub struct Agent {
     /// How long its request stays open for a held call. `null` uses the instance's
     /// `--hold-seconds`.
     pub hold_seconds: Option<HoldSeconds>,
-    /// Its rate limit, counted on each instance separately. `null` means no limit.
+    /// Its rate limit, counted for each person and on each instance separately. `null` means no limit.
     pub calls_per_minute: Option<CallsPerMinute>,
     /// Its edited manifest, which has no effect on calls until it is published.
     pub draft: Option<ManifestVersion>,
@@ -42,7 +44,20 @@ pub struct Agent {
     pub version: u32,
 }
 
+/// The people who may use an agent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct People {
+    /// A person needs one of these. `member` is everyone.
+    pub roles: Roles,
+}
+
 impl Agent {
+    /// Says whether a person with these roles may use the agent.
+    pub fn admits(&self, roles: &Roles) -> bool {
+        self.people.as_ref().is_some_and(|people| people.roles.0.iter().any(|role| roles.has(role)))
+    }
+
     /// Returns the draft or the published manifest. With no draft, `Draft` gives the published one.
     pub fn manifest(&self, choice: ManifestChoice) -> Option<&ManifestVersion> {
         match choice {
@@ -67,6 +82,8 @@ pub struct NewAgent {
     pub name: Name,
     #[serde(default)]
     pub status: AgentStatus,
+    /// Makes it an agent for people, who sign in to it from their own MCP clients.
+    pub people: Option<People>,
     pub node_id: Option<NodeId>,
     /// The agent's supervisor: the caller if left out.
     pub supervisor_id: Option<UserId>,
@@ -82,6 +99,9 @@ pub struct NewAgent {
 pub struct AgentPatch {
     pub name: Option<Name>,
     pub status: Option<AgentStatus>,
+    /// Whoever no longer qualifies loses their clients, tokens and unstarted calls.
+    #[serde(default, deserialize_with = "present")]
+    pub people: Option<Option<People>>,
     #[serde(default, deserialize_with = "present")]
     pub node_id: Option<Option<NodeId>>,
     pub supervisor_id: Option<UserId>,

@@ -18,6 +18,8 @@ pub struct ApprovalPolicy {
     pub node_id: Option<NodeId>,
     pub tool_pattern: Pattern,
     pub source: Option<Source>,
+    /// Narrows the policy to the calls of people who have this role.
+    pub role: Option<Role>,
     pub risk_tier: RiskTier,
     pub min_approvers: Quorum,
     pub approver_role: Option<Role>,
@@ -59,6 +61,8 @@ pub struct NewApprovalPolicy {
     pub node_id: Option<NodeId>,
     pub tool_pattern: Pattern,
     pub source: Option<Source>,
+    /// Narrows the policy to the calls of people who have this role.
+    pub role: Option<Role>,
     #[serde(default)]
     pub risk_tier: RiskTier,
     #[serde(default)]
@@ -77,6 +81,8 @@ pub struct ApprovalPolicyPatch {
     pub tool_pattern: Option<Pattern>,
     #[serde(default, deserialize_with = "present")]
     pub source: Option<Option<Source>>,
+    #[serde(default, deserialize_with = "present")]
+    pub role: Option<Option<Role>>,
     pub risk_tier: Option<RiskTier>,
     pub min_approvers: Option<Quorum>,
     #[serde(default, deserialize_with = "present")]

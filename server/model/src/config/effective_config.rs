@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Code, ConnectionId, GrantId, ManifestChoice, ProjectId, Rule};
+use crate::{Code, ConnectionId, GrantId, ManifestChoice, ProjectId, Rule, UserId};
 
 /// The query parameters that choose the manifest and the project to evaluate.
 #[derive(Debug, Deserialize, IntoParams)]
@@ -16,6 +16,9 @@ pub struct EffectiveConfigQuery {
     pub version: ManifestChoice,
     /// The project to evaluate it in. Outside any project if left out.
     pub project_id: Option<ProjectId>,
+    /// For an agent for people, the person to evaluate it for. If left out, no rule with a `role`
+    /// applies.
+    pub user_id: Option<UserId>,
 }
 
 /// What an agent can call, and why it cannot call the rest.

@@ -4,7 +4,9 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Agent, AgentId, ConnectionId, GrantId, Name, NodeId, Pattern, Slug, present, words};
+use crate::{
+    Agent, AgentId, ConnectionId, GrantId, Name, NodeId, Pattern, Role, Slug, present, words,
+};
 
 words!(
     /// Whether a grant allows or denies the tools that it matches.
@@ -26,6 +28,8 @@ pub struct Grant {
     pub effect: Effect,
     /// Narrows the grant to tools from one kind of system.
     pub source: Option<Source>,
+    /// Narrows the grant to the calls of people who have this role.
+    pub role: Option<Role>,
     /// Pins the connection, and so the credential, that the allowed tools use.
     pub connection_id: Option<ConnectionId>,
     /// Whether this allow gives no tool that would be denied without it. Bawwab sets this by
@@ -63,6 +67,8 @@ pub struct NewGrant {
     pub tool_pattern: Pattern,
     pub effect: Effect,
     pub source: Option<Source>,
+    /// Narrows the grant to the calls of people who have this role.
+    pub role: Option<Role>,
     pub connection_id: Option<ConnectionId>,
     /// Makes an allow give way to any deny that would decide without it.
     #[serde(default)]
@@ -78,6 +84,7 @@ impl NewGrant {
             tool_pattern,
             effect,
             source,
+            role,
             connection_id,
             yields_to_denies,
         } = self;
@@ -90,6 +97,7 @@ impl NewGrant {
             tool_pattern,
             effect,
             source,
+            role,
             connection_id,
             yields_to_denies,
             created_at,
@@ -106,6 +114,8 @@ pub struct GrantPatch {
     pub effect: Option<Effect>,
     #[serde(default, deserialize_with = "present")]
     pub source: Option<Option<Source>>,
+    #[serde(default, deserialize_with = "present")]
+    pub role: Option<Option<Role>>,
     #[serde(default, deserialize_with = "present")]
     pub connection_id: Option<Option<ConnectionId>>,
     pub yields_to_denies: Option<bool>,

@@ -19,6 +19,8 @@ words!(
 pub enum Rule {
     /// An admin has stopped these calls.
     Stop { id: StopId },
+    /// The agent is for people, and the call is for nobody who may use it.
+    People,
     /// The manifest does not list the tool.
     Manifest,
     /// No grant matches, and what is not allowed is denied.
@@ -51,6 +53,8 @@ pub enum Rule {
     ApprovalPolicy { id: ApprovalPolicyId, tool_pattern: Pattern },
     /// No connection was found, or this one cannot be used.
     Connection { connection_id: Option<ConnectionId> },
+    /// The connector uses each person's own account, and the caller has none that works.
+    PersonalAccount,
     /// The tool has no scope argument, and is not marked `unscoped`.
     NoScopeArgument,
     /// The engagement has no scope for this connector.

@@ -4,15 +4,20 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{AgentId, ApprovalId, Comment, ConnectorId, Email, FieldError, Flaw, Name, StopId};
+use crate::{
+    AgentId, ApprovalId, Comment, ConnectorId, Email, FieldError, Flaw, Name, Principal, StopId,
+    UserId,
+};
 
-/// An admin's order to refuse every call of an agent or to a connector. With neither `agent_id` nor
-/// `connector_id`, it stops the whole tenant.
+/// An admin's order to refuse every call of an agent, of a person or to a connector. With no id, it
+/// stops the whole tenant.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Stop {
     pub id: StopId,
     pub agent_id: Option<AgentId>,
     pub connector_id: Option<ConnectorId>,
+    /// Narrows the stop to the calls that are made for this person.
+    pub user_id: Option<UserId>,
     /// Why the calls are stopped. People can read it, and agents are not told it.
     pub reason: Comment,
     /// The admin who made the stop. `null` if it was made while resuming after a restore.
@@ -21,21 +26,23 @@ pub struct Stop {
 }
 
 impl Stop {
-    /// Says whether the stop applies to this agent's calls to `connector`, which is `None` for a
-    /// builtin.
-    pub fn covers(&self, agent: AgentId, connector: Option<ConnectorId>) -> bool {
-        self.agent_id.is_none_or(|stopped| stopped == agent)
+    /// Says whether the stop applies to these calls to `connector`, which is `None` for a builtin.
+    pub fn covers(&self, principal: Principal, connector: Option<ConnectorId>) -> bool {
+        self.agent_id.is_none_or(|stopped| stopped == principal.agent_id)
+            && self.user_id.is_none_or(|stopped| Some(stopped) == principal.user_id)
             && self.connector_id.is_none_or(|stopped| Some(stopped) == connector)
     }
 }
 
-/// A request to stop the calls of an agent, a connector or, with neither id, the whole tenant.
+/// A request to stop the calls of an agent, a person, a connector or, with no id, the whole tenant.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewStop {
     pub reason: Comment,
     pub agent_id: Option<AgentId>,
     pub connector_id: Option<ConnectorId>,
+    /// Narrows the stop to the calls that are made for this person.
+    pub user_id: Option<UserId>,
 }
 
 /// A stop, with the approved calls that wait for it to be lifted.

@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     AgentId, ApprovalId, ApprovalStatus, HoldSeconds, JsonObject, PageSize, ProjectId, TenantId,
-    ToolDefinition,
+    ToolDefinition, UserId,
 };
 
 /// A tool as one agent is offered it. Its `name` is `<slug>.<tool>`.
@@ -57,6 +57,18 @@ pub struct Principal {
     pub tenant: TenantId,
     pub agent_id: AgentId,
     pub project_id: Option<ProjectId>,
+    /// The person for whom an agent for people acts. A service agent has none.
+    pub user_id: Option<UserId>,
+}
+
+/// Whose limits a call counts against: an agent's, or those of one of its people.
+pub type Quota = (AgentId, Option<UserId>);
+
+impl Principal {
+    /// Returns whose limits its calls count against, in whichever project.
+    pub fn quota(&self) -> Quota {
+        (self.agent_id, self.user_id)
+    }
 }
 
 /// A system's answer, in MCP's shape and under MCP's names.

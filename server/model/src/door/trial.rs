@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{JsonObject, ManifestChoice, Problem, ProjectId, Rule, RunId, ToolResult, words};
+use crate::{
+    JsonObject, ManifestChoice, Problem, ProjectId, Rule, RunId, ToolResult, UserId, words,
+};
 
 /// A call to make as an agent in the Playground.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -18,6 +20,9 @@ pub struct TrialCall {
     pub reason: Option<String>,
     /// The project to make the call in. Outside any project if left out.
     pub project_id: Option<ProjectId>,
+    /// For an agent for people, the person to call as: you if left out. For anyone else, or with
+    /// an API key, there are only verdicts.
+    pub user_id: Option<UserId>,
     /// The manifest to check the call against. With `draft`, nothing is run, recorded or counted.
     #[serde(default)]
     pub version: ManifestChoice,
@@ -47,7 +52,6 @@ pub struct Trial {
     pub result: Option<ToolResult>,
     /// What the agent is told in place of a result. For a draft, the refusal that it would meet.
     pub problem: Option<Problem>,
-    /// The run that records the call. `null` for a draft and for a paused agent, since no call was
-    /// made.
+    /// The run that records the call. `null` if there are only verdicts, and no call was made.
     pub run_id: Option<RunId>,
 }

@@ -8,8 +8,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    AgentId, ApprovalId, CallId, Code, ConnectionId, GrantId, Problem, ProjectId, Rule, Run, RunId,
-    ToolResult, words,
+    AccountId, AgentId, ApprovalId, CallId, Code, ConnectionId, GrantId, Problem, ProjectId, Rule,
+    Run, RunId, ToolResult, UserId, words,
 };
 
 words!(
@@ -41,6 +41,8 @@ pub struct CallRecord {
     pub run_id: RunId,
     pub agent_id: AgentId,
     pub project_id: Option<ProjectId>,
+    /// The person for whom the agent acts. `null` for a service agent.
+    pub user_id: Option<UserId>,
     /// `<slug>.<tool>`, or what the agent asked for if there is no such tool.
     pub tool: String,
     /// The fingerprint of the tool's reviewed definition.
@@ -50,6 +52,8 @@ pub struct CallRecord {
     /// The version of the tenant's configuration that decided the call. It rises with each change.
     pub config_version: Option<i64>,
     pub connection_id: Option<ConnectionId>,
+    /// The personal account that it was sent with. Only its owner and admins see what that returned.
+    pub account_id: Option<AccountId>,
     pub approval_id: Option<ApprovalId>,
     /// The W3C trace context that the call came with.
     pub traceparent: Option<String>,
@@ -62,8 +66,8 @@ pub struct CallRecord {
     pub ended_at: Option<DateTime<Utc>>,
     /// How long the system took to answer.
     pub duration_ms: Option<u32>,
-    /// The arguments, redacted. This, `result` and `detail` are `null` unless you are an admin, the
-    /// agent's supervisor or one of the call's approvers.
+    /// The arguments, redacted. This, `result` and `detail` are `null` unless you are its person, an
+    /// admin, the agent's supervisor or one of the call's approvers.
     pub arguments: Option<Value>,
     pub result: Option<Value>,
     /// The cause of a refusal or a failure, or the text of a note.
@@ -80,11 +84,13 @@ impl CallRecord {
             run_id: run.id,
             agent_id: run.agent_id,
             project_id: run.project_id,
+            user_id: run.user_id,
             tool: tool.to_owned(),
             fingerprint: None,
             grant_id: None,
             config_version: None,
             connection_id: None,
+            account_id: None,
             approval_id: None,
             traceparent: None,
             outcome: RecordedOutcome::Running,

@@ -7,8 +7,8 @@ use strum::{Display, EnumString};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    AgentId, ApprovalId, CallId, Code, ConnectionId, Principal, ProjectId, Rule, RunId, StepId,
-    TenantId, TokenId,
+    AccountId, AgentId, ApprovalId, CallId, Code, ConnectionId, Principal, ProjectId, Quota, Rule,
+    RunId, StepId, TenantId, TokenId, UserId,
 };
 
 /// A stretch of one agent's work, which groups its calls.
@@ -17,6 +17,8 @@ pub struct Run {
     pub id: RunId,
     pub agent_id: AgentId,
     pub project_id: Option<ProjectId>,
+    /// The person for whom the agent acts. `null` for a service agent.
+    pub user_id: Option<UserId>,
     /// The token whose calls join it.
     pub token_id: TokenId,
     pub started_at: DateTime<Utc>,
@@ -26,7 +28,17 @@ pub struct Run {
 impl Run {
     /// Returns whom the run's calls are made for.
     pub fn principal(&self, tenant: TenantId) -> Principal {
-        Principal { tenant, agent_id: self.agent_id, project_id: self.project_id }
+        Principal {
+            tenant,
+            agent_id: self.agent_id,
+            project_id: self.project_id,
+            user_id: self.user_id,
+        }
+    }
+
+    /// Returns whose limits the run's calls count against.
+    pub fn quota(&self) -> Quota {
+        (self.agent_id, self.user_id)
     }
 }
 
@@ -57,6 +69,7 @@ pub struct OpenedRun {
 pub struct RunFilter {
     pub agent_id: Option<AgentId>,
     pub project_id: Option<ProjectId>,
+    pub user_id: Option<UserId>,
 }
 
 /// What a step says happened.
@@ -105,6 +118,8 @@ pub struct Step {
     pub run_id: RunId,
     /// The call that it is a step of. All of a call's steps have the same.
     pub call_id: Option<CallId>,
+    /// The person for whom the agent acts. `null` for a service agent.
+    pub user_id: Option<UserId>,
     #[serde(rename = "type")]
     pub kind: StepType,
     pub at: DateTime<Utc>,
@@ -116,9 +131,11 @@ pub struct Step {
     pub rule: Option<Rule>,
     pub approval_id: Option<ApprovalId>,
     pub connection_id: Option<ConnectionId>,
+    /// The personal account that it was sent with. Only its owner and admins see what that returned.
+    pub account_id: Option<AccountId>,
     pub duration_ms: Option<u32>,
-    /// Redacted. This, `result` and `detail` are `null` unless you are an admin, the agent's
-    /// supervisor or one of that call's approvers.
+    /// Redacted. This, `result` and `detail` are `null` unless you are the run's person, an
+    /// admin, the agent's supervisor or one of that call's approvers.
     pub arguments: Option<Value>,
     pub result: Option<Value>,
     /// A note, a decision, or the cause of a refusal.
@@ -138,6 +155,7 @@ impl Step {
             id: StepId::generate(),
             run_id,
             call_id: None,
+            user_id: None,
             kind,
             at,
             tool: tool.to_owned(),
@@ -145,6 +163,7 @@ impl Step {
             rule: None,
             approval_id: None,
             connection_id: None,
+            account_id: None,
             duration_ms: None,
             arguments: None,
             result: None,

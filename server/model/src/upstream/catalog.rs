@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    Address, AuthKind, ConcurrentCalls, GitSettings, JsonObject, Name, ScopeSettings, SecretName,
-    Slug, System, TimeoutSeconds, ToolPolicy, words,
+    AccountKind, Address, AuthKind, ConcurrentCalls, GitSettings, JsonObject, Name, ScopeSettings,
+    SecretName, Slug, System, TimeoutSeconds, ToolPolicy, words,
 };
 
 words!(
@@ -109,6 +109,9 @@ pub struct CatalogInstall {
     /// the entry's git settings.
     pub endpoint: Option<Address>,
     pub auth_kind: Option<AuthKind>,
+    /// Whether calls use a connection's credential, or each person's own.
+    #[serde(default)]
+    pub account: AccountKind,
     pub headers: Option<BTreeMap<String, String>>,
     /// The name of the connector's secret. If left out it is the entry's, or `<slug>-token` when
     /// the slug differs from the entry's key.

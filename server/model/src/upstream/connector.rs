@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    A2aSystem, Address, Comment, ConcurrentCalls, ConnectorId, ConnectorKind, DatabaseSystem,
-    Endpoint, GitSettings, HealthReport, Name, OpenApiSystem, ScopeSettings, SecretName, Slug,
-    Source, SystemFields, TimeoutSeconds, UserId, present, words,
+    A2aSystem, AccountKind, Address, Comment, ConcurrentCalls, ConnectorId, ConnectorKind,
+    DatabaseSystem, Endpoint, GitSettings, HealthReport, Name, OpenApiSystem, ScopeSettings,
+    SecretName, Slug, Source, SystemFields, TimeoutSeconds, UserId, present, words,
 };
 
 words!(
@@ -159,6 +159,19 @@ impl System {
         }
     }
 
+    /// Says whether calls are sent with the account of the person who makes them.
+    pub fn is_personal(&self) -> bool {
+        let account = self.mcp().map(|mcp| mcp.account).or(self.openapi().map(|api| api.account));
+        account == Some(AccountKind::Personal)
+    }
+
+    /// Says where a person's credential would be sent, and how. Their account works only while this
+    /// is what it was when they connected it.
+    pub fn account_destination(&self) -> String {
+        let remote = self.git().map_or("", |git| git.remote.address().as_str());
+        format!("{} {} {remote}", self.auth_kind(), self.place())
+    }
+
     /// Returns the scope settings, or `None` if the connector is not scoped.
     pub fn scope(&self) -> Option<&ScopeSettings> {
         self.mcp()?.scope.as_ref()
@@ -173,6 +186,9 @@ pub struct McpSystem {
     /// origin, because the rest is the credential.
     pub endpoint: Endpoint,
     pub auth_kind: AuthKind,
+    /// Whether calls use a connection's credential, or each person's own.
+    #[serde(default)]
+    pub account: AccountKind,
     pub headers: BTreeMap<String, String>,
     /// The key of the catalog entry that it was installed from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -242,6 +258,9 @@ pub struct NewMcpServer {
     pub transport: Transport,
     pub endpoint: Endpoint,
     pub auth_kind: AuthKind,
+    /// Whether calls use a connection's credential, or each person's own.
+    #[serde(default)]
+    pub account: AccountKind,
     /// Headers to send with each request. A value that looks like a credential, by its name or its
     /// shape, is encrypted and reads back as `********`. Send that back to keep the value.
     #[serde(default)]
@@ -271,6 +290,7 @@ pub struct McpServerPatch {
     pub name: Option<Name>,
     pub endpoint: Option<Endpoint>,
     pub auth_kind: Option<AuthKind>,
+    pub account: Option<AccountKind>,
     pub headers: Option<BTreeMap<String, String>>,
     #[serde(default, deserialize_with = "present")]
     pub scope: Option<Option<ScopeSettings>>,

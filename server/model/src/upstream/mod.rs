@@ -1,5 +1,6 @@
 //! Connected systems: connectors of each kind, their connections, credentials and tools.
 
+pub(crate) mod account;
 pub(crate) mod catalog;
 pub(crate) mod connection;
 pub(crate) mod connector;

@@ -5,8 +5,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    Address, AuthKind, BaseUrl, ConcurrentCalls, Credentials, HttpCredentialId, Name, Slug,
-    TimeoutSeconds, present,
+    AccountKind, Address, AuthKind, BaseUrl, ConcurrentCalls, Credentials, HttpCredentialId, Name,
+    Slug, TimeoutSeconds, present,
 };
 
 /// Where an imported API and its OpenAPI document are. It has either `spec_url` or
@@ -20,6 +20,9 @@ pub struct OpenApiSystem {
     pub http_credential_id: Option<HttpCredentialId>,
     /// How Bawwab authenticates to the API. `password` is sent as HTTP Basic.
     pub auth_kind: AuthKind,
+    /// Whether calls use a connection's credential, or each person's own.
+    #[serde(default)]
+    pub account: AccountKind,
 }
 
 /// A request to create a connector from an OpenAPI document.
@@ -41,6 +44,9 @@ pub struct NewOpenApiConnector {
     /// How to authenticate, in place of `http_credential_id`: `none` (the default), `api_key`,
     /// `bearer` or `password`.
     pub auth_kind: Option<AuthKind>,
+    /// Whether calls use a connection's credential, or each person's own.
+    #[serde(default)]
+    pub account: AccountKind,
     /// The credentials of its tenant-wide connection, for use with `auth_kind`. They may be set
     /// later.
     pub credentials: Option<Credentials>,
@@ -64,6 +70,7 @@ pub struct OpenApiConnectorPatch {
     #[serde(default, deserialize_with = "present")]
     pub http_credential_id: Option<Option<HttpCredentialId>>,
     pub auth_kind: Option<AuthKind>,
+    pub account: Option<AccountKind>,
     /// Replaces the credentials of its tenant-wide connection. An HTTP credential is rotated at its
     /// own route.
     pub credentials: Option<Credentials>,

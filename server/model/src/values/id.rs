@@ -48,18 +48,21 @@ macro_rules! ids {
 }
 
 ids! {
+    AccountId "acc_",
     AgentId "agt_",
     ApiKeyId "key_",
     ApprovalId "apr_",
     ApprovalPolicyId "pol_",
     AuditId "aud_",
     CallId "cal_",
+    ClientId "cli_",
     ConnectionId "cxn_",
     ConnectorId "con_",
     DeliveryId "msg_",
     EngagementId "eng_",
     ExecutionId "exe_",
     GrantId "grt_",
+    GroupId "grp_",
     HttpCredentialId "hcr_",
     NodeId "org_",
     ProjectId "prj_",

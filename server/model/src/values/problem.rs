@@ -34,6 +34,7 @@ pub enum Code {
     ToolHeld,
     ToolBlocked,
     NoConnection,
+    AccountNeeded,
     ScopeLocked,
     InvalidArguments,
     OutOfScope,
@@ -89,12 +90,17 @@ pub enum Code {
     OauthDenied,
     OauthFailed,
 
+    // Signing a client in to Bawwab.
+    ClientInvalid,
+    ClientNotAllowed,
+
     // Single sign-on.
     SignOnNotOffered,
     SignOnStale,
     SignOnDenied,
     SignOnFailed,
     SignOnUntried,
+    SignOnNeeded,
     EmailUnverified,
     EmailTaken,
     NoMappedGroup,
@@ -114,13 +120,15 @@ impl Code {
         use Code::*;
         match self {
             ApprovalPending => StatusCode::ACCEPTED,
-            MalformedJson | TenantRequired => StatusCode::BAD_REQUEST,
+            MalformedJson | TenantRequired | ClientInvalid => StatusCode::BAD_REQUEST,
             Unauthenticated | WrongPassword | BadSignature => StatusCode::UNAUTHORIZED,
             Stopped | NotGranted | ConnectorInactive | ToolHeld | ToolBlocked | NoConnection
             | ScopeLocked | OutOfScope | OutsideLimits | ApprovalRejected | ApprovalExpired
             | ApprovalCancelled | WrongTenant | Forbidden | CrossOrigin | SecondReviewerNeeded
             | OauthDenied | SignOnDenied | EmailUnverified | NoMappedGroup | UserSuspended
-            | PasswordsOff => StatusCode::FORBIDDEN,
+            | PasswordsOff | AccountNeeded | SignOnNeeded | ClientNotAllowed => {
+                StatusCode::FORBIDDEN
+            }
             NotFound | SignOnNotOffered => StatusCode::NOT_FOUND,
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             AlreadyExists | InUse | WrongStatus | LastAdmin | FingerprintOutdated
@@ -151,6 +159,7 @@ impl Code {
             errors: Vec::new(),
             rule: None,
             approval_id: None,
+            url: None,
             cause: Cause(None),
             retry_after_seconds: match self {
                 Self::Busy | Self::RequestInProgress | Self::RateLimited => Some(1),
@@ -175,6 +184,9 @@ pub struct Problem {
     pub rule: Option<Box<Rule>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval_id: Option<ApprovalId>,
+    /// For `ACCOUNT_NEEDED`, the page at which the person connects their account.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<Box<String>>,
     /// How long to wait before trying again. It is also sent as `Retry-After`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retry_after_seconds: Option<u16>,

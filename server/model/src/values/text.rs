@@ -181,6 +181,8 @@ impl Role {
     pub const APPROVER: &str = "approver";
     /// The role that every user has, which may read.
     pub const MEMBER: &str = "member";
+    /// The role of an API key that may manage users and groups through SCIM.
+    pub const SCIM: &str = "scim";
 
     /// Returns the role `admin`.
     pub fn admin() -> Self {

@@ -103,6 +103,7 @@ pub fn allow(
         tool_pattern: tool.pattern(),
         effect: Effect::Allow,
         source: None,
+        role: None,
         // One that yields leaves an inherited pin in force by itself.
         connection_id: deciding.and_then(|grant| grant.connection_id).filter(|_| override_denies),
         yields_to_denies: !override_denies,

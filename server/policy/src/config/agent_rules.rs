@@ -1,7 +1,10 @@
 //! The rules that reach an agent: its own, those of its org units, and the tenant's.
 
+use std::borrow::Cow;
+
 use bawwab_model::{
-    AgentId, ApprovalPolicy, EngagedConnector, Grant, HitlRule, Level, Manifest, NodeId, NodeKind,
+    AgentId, ApprovalPolicy, Effect, EngagedConnector, Grant, HitlRule, Level, Manifest, NodeId,
+    NodeKind, Role, Roles,
 };
 
 use super::{AgentState, ByPattern, Config, Rules};
@@ -16,6 +19,8 @@ pub(crate) struct AgentRules<'a> {
     pub levels: Vec<RuleLevel<'a>>,
     /// In a project, the connectors that the agent was given there.
     pub given: Option<&'a [EngagedConnector]>,
+    /// The roles of the call's person. A service agent's calls have no person.
+    pub roles: Option<Cow<'a, Roles>>,
 }
 
 /// The rules written on one agent, on one org unit or on the tenant.
@@ -52,6 +57,7 @@ impl Config {
         let AgentState { agent, rules, .. } = self.agents.get(&agent)?;
         let mut agent_rules = self.inherited_rules(agent.node_id, manifest);
         agent_rules.levels.insert(0, rules.rule_level(Level::Agent, None, &manifest.hitl.rules));
+        agent_rules.roles = agent.people.as_ref().map(|_| Cow::default());
         Some(agent_rules)
     }
 
@@ -67,7 +73,23 @@ impl Config {
         }
         let (hitl, rules) = &*self.tenant;
         levels.push(rules.rule_level(Level::Tenant, None, hitl));
-        AgentRules { config: self, manifest, levels, given: None }
+        AgentRules { config: self, manifest, levels, given: None, roles: None }
+    }
+}
+
+impl AgentRules<'_> {
+    /// Whether a rule with this `role` applies to the call's person.
+    pub(crate) fn has_role(&self, role: Option<&Role>) -> bool {
+        role.is_none_or(|role| self.roles.as_ref().is_some_and(|roles| roles.has(role)))
+    }
+
+    /// Takes the person to have each role that an allow names, and `also`. That shows what an agent
+    /// for people can reach for anyone.
+    pub(crate) fn for_anyone(self, also: Option<&Role>) -> Self {
+        let grants = self.levels.iter().flat_map(|rule_level| rule_level.grants.iter());
+        let allowed = grants.filter(|it| it.effect == Effect::Allow).flat_map(|it| &it.role);
+        let roles = || Cow::Owned(Roles(allowed.chain(also).cloned().collect()));
+        Self { roles: self.roles.is_some().then(roles), ..self }
     }
 }
 

@@ -90,7 +90,7 @@ impl Config {
         request: Request<'_>,
         no_manifest: &'a Manifest,
     ) -> Result<AgentRules<'a>, Problem> {
-        let Principal { agent_id, project_id, .. } = request.principal;
+        let (principal, agent_id) = (request.principal, request.principal.agent_id);
         let active = self.agent(agent_id).filter(|agent| agent.status == AgentStatus::Active);
         let agent_rules = active.and_then(|agent| {
             let version = agent.manifest(request.manifest);
@@ -98,11 +98,12 @@ impl Config {
         });
         let paused = || Code::Unauthenticated.because("This agent is paused.");
         let agent_rules = agent_rules.ok_or_else(paused)?;
+        let person = self.check_person(principal)?;
         // Waiting sends nothing, and is how an agent learns that its held call is stopped.
         if !builtin::is_named(builtin::APPROVAL_WAIT, request.tool) {
-            self.check_not_stopped(agent_id, request.tool)?;
+            self.check_not_stopped(principal, request.tool)?;
         }
-        Ok(agent_rules.within(agent_id, project_id))
+        Ok(agent_rules.within(principal, person))
     }
 }
 

@@ -49,7 +49,7 @@ pub fn check_behind(code: Code) -> Option<DoorCheck> {
         // Before a call is sent, an upstream error means that drift could not be ruled out.
         Code::ToolHeld | Code::UpstreamError => DoorCheck::Review,
         Code::ToolBlocked => DoorCheck::Block,
-        Code::NoConnection => DoorCheck::Connection,
+        Code::NoConnection | Code::AccountNeeded => DoorCheck::Connection,
         Code::ScopeLocked => DoorCheck::Scope,
         Code::InvalidArguments => DoorCheck::Arguments,
         Code::OutOfScope | Code::OutsideLimits => DoorCheck::Limits,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    AgentId, Code, Connector, ConnectorStatus, Problem, ProjectId, Rule, ScopeDiscovery, ToolPolicy,
+    Code, Connector, ConnectorStatus, Principal, Problem, Rule, ScopeDiscovery, ToolPolicy,
 };
 
 use super::{
@@ -19,13 +19,8 @@ use crate::{
 impl Config {
     /// Finds a tool that the rules give the agent, by its full name or its wire name. That is
     /// enough to list it. To call it, ask [`Self::authorize`].
-    pub fn permit(
-        &self,
-        agent: AgentId,
-        project: Option<ProjectId>,
-        name: &str,
-    ) -> Result<Permitted, Refusal> {
-        match (self.serving_rules(agent, project), self.listing(name)) {
+    pub fn permit(&self, principal: Principal, name: &str) -> Result<Permitted, Refusal> {
+        match (self.serving_rules(principal), self.listing(name)) {
             (Some(agent_rules), Some(listing)) => agent_rules.permit(listing),
             (None, _) => Err(Refusal::not_granted(Rule::Manifest)),
             (_, None) => Err(Refusal::not_granted(Rule::DefaultDeny)),
@@ -34,16 +29,20 @@ impl Config {
 
     /// Clears the call that lists a connector's scopes for whoever answers the agent's question. It
     /// is a reviewed read with the reviewed arguments, through the connection that the agent would
-    /// use.
-    pub fn discovery(&self, agent: AgentId, connector: &Connector) -> Result<Cleared, Problem> {
+    /// use, and never with a person's account.
+    pub fn discovery(
+        &self,
+        principal: Principal,
+        connector: &Connector,
+    ) -> Result<Cleared, Problem> {
         let why = "The discovery tool must be reviewed as `read`, and have a connection to use.";
         let call =
-            self.discovery_call(agent, connector).ok_or_else(|| Code::ToolHeld.because(why))?;
-        self.check_not_stopped(agent, call.permitted.full_name())?;
+            self.discovery_call(principal, connector).ok_or_else(|| Code::ToolHeld.because(why))?;
+        self.check_not_stopped(principal, call.permitted.full_name())?;
         Ok(Cleared { call, approved: false, git: None })
     }
 
-    fn discovery_call(&self, agent: AgentId, connector: &Connector) -> Option<Call> {
+    fn discovery_call(&self, principal: Principal, connector: &Connector) -> Option<Call> {
         let ScopeDiscovery { tool, arguments, .. } =
             connector.system.scope()?.discovery.as_ref()?;
         let listing = self.listing(&format!("{}.{tool}", connector.slug))?;
@@ -51,7 +50,9 @@ impl Config {
         let may_run = connector.status == ConnectorStatus::Active
             && reviewed.tool.policy == ToolPolicy::Read
             && reviewed.tool.held.is_none();
-        let agent_rules = self.published_rules(agent)?;
+        let agent_rules = self
+            .published_rules(principal.agent_id)?
+            .within(principal, principal.user_id.and_then(|id| self.member(id)));
         let mut own = self.listings_of(connector.id);
         let grant = own.find_map(|it| agent_rules.allowing_grant(it.named()).ok())?;
         let permitted = Permitted {
@@ -65,6 +66,7 @@ impl Config {
                 .id,
             requirements: Vec::new(),
             scope: None,
+            is_personal: false,
         };
         may_run.then(|| Call { permitted, arguments: arguments.clone() })
     }
@@ -115,7 +117,10 @@ impl AgentRules<'_> {
         listing.check_confined(&reviewed.tool)?;
 
         let connection = self.connection(&listing.owner, grant.connection_id)?;
-        if listing.is_git && !connection.serves_git {
+        let is_personal = connector.system.is_personal();
+        if is_personal && self.roles.is_none() {
+            return Err(Refusal { code: Code::NoConnection, rule: Rule::PersonalAccount });
+        } else if listing.is_git && !connection.serves_git && !is_personal {
             let rule = Rule::Connection { connection_id: Some(connection.connection.id) };
             return Err(Refusal { code: Code::NoConnection, rule });
         }
@@ -135,6 +140,7 @@ impl AgentRules<'_> {
             connection_id: connection.connection.id,
             requirements,
             scope,
+            is_personal,
         })
     }
 }

@@ -25,6 +25,7 @@ pub struct Permitted {
     pub(super) connection_id: ConnectionId,
     pub(super) requirements: Vec<Requirement>,
     pub(super) scope: Option<Scope>,
+    pub(super) is_personal: bool,
 }
 
 /// A call whose arguments, limits and rate have passed.
@@ -79,6 +80,11 @@ impl Permitted {
         self.connection_id
     }
 
+    /// Whether its calls are sent with the person's own account, in place of the connection's.
+    pub fn is_personal(&self) -> bool {
+        self.is_personal
+    }
+
     /// Returns the approvals that a call must wait for. With none, it runs at once.
     pub fn requirements(&self) -> &[Requirement] {
         &self.requirements
@@ -102,6 +108,10 @@ impl Permitted {
         // No held call is a push, so this says nothing of where one goes.
         if let Some(Value::Object(git)) = system.pointer_mut("/mcp/git") {
             git.remove("force_branches");
+        }
+        // Calls that were held before there were personal accounts must keep their digests.
+        for kind in system.as_object_mut().into_iter().flat_map(JsonObject::values_mut) {
+            kind.as_object_mut().filter(|_| !self.is_personal).map(|it| it.shift_remove("account"));
         }
         digest(json!([self.connection_id, secret, secret_address, system, self.tool().fingerprint]))
     }

@@ -9,7 +9,7 @@ use proptest::{
 use serde_json::{from_value, json};
 
 use super::{
-    agent, config,
+    agent, config, principal,
     random::{id, parts},
 };
 use crate::Parts;
@@ -47,7 +47,7 @@ proptest! {
 
     #[test]
     fn a_change_to_a_database_is_blocked_or_waits(parts in parts().prop_map(with_database)) {
-        match config(&parts).permit(agent(), None, "a.query.execute") {
+        match config(&parts).permit(principal(), "a.query.execute") {
             Ok(tool) => prop_assert!(tool.requirements().iter().any(|it| it.rule == Rule::ForcedGate)),
             Err(refusal) => prop_assert_eq!(refusal.code, Code::ToolBlocked),
         }

@@ -5,7 +5,7 @@ mod naive;
 mod random;
 mod scopes;
 
-use bawwab_model::{AgentId, Effect, ManifestChoice};
+use bawwab_model::{AgentId, Effect, ManifestChoice, Principal};
 use chrono::DateTime;
 use proptest::{
     prelude::*,
@@ -18,6 +18,11 @@ use crate::{Config, Parts, uses};
 
 fn agent() -> AgentId {
     from_value(id("agt_1")).unwrap()
+}
+
+fn principal() -> Principal {
+    let tenant = from_value(id("ten_1")).unwrap();
+    Principal { tenant, agent_id: agent(), project_id: None, user_id: None }
 }
 
 fn config(parts: &Parts) -> Config {
@@ -59,7 +64,7 @@ proptest! {
     fn the_door_agrees_with_a_naive_one(parts in parts()) {
         let config = config(&parts);
         for (slug, name) in all_tools() {
-            let verdict = config.permit(agent(), None, &format!("{slug}.{name}"));
+            let verdict = config.permit(principal(), &format!("{slug}.{name}"));
             if let Ok(permitted) = &verdict {
                 prop_assert_eq!(permitted.grant_id(), naive::grant(&parts, slug, name).unwrap().id);
             }
@@ -68,7 +73,7 @@ proptest! {
             prop_assert_eq!(verdict, naive::door(&parts, slug, name), "{}.{}", slug, name);
         }
         for builtin in BUILTINS {
-            let is_permitted = config.permit_builtin(agent(), builtin).is_ok();
+            let is_permitted = config.permit_builtin(principal(), builtin).is_ok();
             prop_assert_eq!(is_permitted, naive::has_builtin(&parts, builtin), "{}", builtin);
         }
     }
@@ -87,12 +92,12 @@ proptest! {
         passing.extend(builtins.map(|builtin| builtin.to_string()));
 
         let config = config(&parts);
-        let offered = config.offer(agent(), None).into_iter().map(|tool| tool.definition.name);
+        let offered = config.offer(principal()).into_iter().map(|tool| tool.definition.name);
         let (wait, offered): (Vec<String>, Vec<String>) =
             offered.partition(|name| name == "approval.wait");
         prop_assert_eq!(&offered, &passing);
         prop_assert_eq!(wait.len(), usize::from(any_waits));
-        let explained = config.effective_config(agent(), None, ManifestChoice::Published).unwrap();
+        let explained = config.effective_config(principal(), ManifestChoice::Published).unwrap();
         let explained: Vec<String> = explained.tools.into_iter().map(|tool| tool.name).collect();
         prop_assert_eq!(explained, passing);
     }
@@ -117,7 +122,7 @@ proptest! {
         reorder(&mut reordered.policies, turn);
         reorder(&mut reordered.connectors, turn);
         reorder(&mut reordered.connectors[0].connections, turn);
-        let explain = |parts: &Parts| json!(config(parts).effective_config(agent(), None, ManifestChoice::Published));
+        let explain = |parts: &Parts| json!(config(parts).effective_config(principal(), ManifestChoice::Published));
         prop_assert_eq!(explain(&parts), explain(&reordered));
     }
 
@@ -125,8 +130,8 @@ proptest! {
     fn a_manifest_never_widens(parts in parts()) {
         let silent = json!({"tools": {"allow": ["*"]}, "hitl": {"default": "auto"}});
         let silent = config(&with_manifest(&parts, silent));
-        for tool in config(&parts).permitted(agent(), None) {
-            let without = silent.permit(agent(), None, tool.full_name()).unwrap();
+        for tool in config(&parts).permitted(principal()) {
+            let without = silent.permit(principal(), tool.full_name()).unwrap();
             prop_assert_eq!(tool.connection_id(), without.connection_id());
             prop_assert!(without.requirements().iter().all(|asked| tool.requirements().contains(asked)));
         }

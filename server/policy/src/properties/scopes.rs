@@ -1,6 +1,6 @@
 //! Properties of scope matching, and of what a project changes at the door.
 
-use bawwab_model::{Code, Engagement, Name, ScopeSettings, System, Tool, ToolResult};
+use bawwab_model::{Code, Engagement, Name, Principal, ScopeSettings, System, Tool, ToolResult};
 use chrono::DateTime;
 use proptest::{
     collection::vec,
@@ -11,7 +11,7 @@ use proptest::{
 use serde_json::{Value, from_value, json};
 
 use super::{
-    agent, all_tools, config, naive,
+    all_tools, config, naive, principal,
     random::{id, parts},
 };
 use crate::scope::{self, Scope};
@@ -171,11 +171,12 @@ proptest! {
         parts.engagements.push(engagement);
         let config = config(&parts);
         for (slug, name) in all_tools() {
-            let verdict = config.permit(agent(), hirer, &format!("{slug}.{name}"));
+            let verdict = config.permit(Principal { project_id: hirer, ..principal() }, &format!("{slug}.{name}"));
             let verdict = verdict.map(|tool| (tool.connection_id(), tool.requirements().to_vec()));
             let expected = if slug == "a" { naive::door(&parts, slug, name) } else { Err(Code::NotGranted) };
             prop_assert_eq!(verdict.map_err(|refusal| refusal.code), expected, "{}.{}", slug, name);
         }
-        prop_assert!(config.permitted(agent(), Some(stranger)).is_empty());
+        let elsewhere = Principal { project_id: Some(stranger), ..principal() };
+        prop_assert!(config.permitted(elsewhere).is_empty());
     }
 }

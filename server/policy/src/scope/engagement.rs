@@ -1,11 +1,11 @@
 //! What a project changes at the door: which connectors an agent has there, and which are locked.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
-use bawwab_model::{AgentId, Code, Connector, Name, ProjectId, Rule, Tool};
+use bawwab_model::{Code, Connector, Name, Principal, Rule, Tool};
 
 use crate::{
-    Config, ConnectorState, Refusal,
+    Config, ConnectorState, Member, Refusal,
     config::{AgentRules, Listing},
 };
 
@@ -17,19 +17,14 @@ impl Config {
 
     /// Lists the connectors that would give the agent a tool if its engagement had a scope for
     /// them.
-    pub fn locked(&self, agent: AgentId, project: Option<ProjectId>) -> Vec<&Connector> {
-        self.serving_rules(agent, project)
-            .map(|agent_rules| agent_rules.locked())
-            .unwrap_or_default()
+    pub fn locked(&self, principal: Principal) -> Vec<&Connector> {
+        self.serving_rules(principal).map(|agent_rules| agent_rules.locked()).unwrap_or_default()
     }
 
-    /// The agent's rules under its published manifest, in a project or outside any.
-    pub(crate) fn serving_rules(
-        &self,
-        agent: AgentId,
-        project: Option<ProjectId>,
-    ) -> Option<AgentRules<'_>> {
-        Some(self.published_rules(agent)?.within(agent, project))
+    /// The rules under the agent's published manifest, in its project and for its person.
+    pub(crate) fn serving_rules(&self, principal: Principal) -> Option<AgentRules<'_>> {
+        let person = self.check_person(principal).ok()?;
+        Some(self.published_rules(principal.agent_id)?.within(principal, person))
     }
 }
 
@@ -47,14 +42,15 @@ impl Listing {
 }
 
 impl<'a> AgentRules<'a> {
-    /// Narrows the rules to a project. One that has no engagement for the agent gives it nothing.
-    pub(crate) fn within(self, agent: AgentId, project: Option<ProjectId>) -> Self {
-        let config = self.config;
-        let given = project.map(|project| match config.engagement(agent, project) {
+    /// Narrows the rules to a project and a person. A project that has no engagement for the agent
+    /// gives it nothing.
+    pub(crate) fn within(self, principal: Principal, person: Option<&'a Member>) -> Self {
+        let engagement = |project| self.config.engagement(principal.agent_id, project);
+        let given = principal.project_id.map(|project| match engagement(project) {
             Some(engagement) => engagement.connectors.as_slice(),
             None => &[],
         });
-        Self { given, ..self }
+        Self { given, roles: person.map(|it| Cow::Borrowed(&it.roles)).or(self.roles), ..self }
     }
 
     /// The second half of the `grant` check. Returns the engagement's scope for the connector.

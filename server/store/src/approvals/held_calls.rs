@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use bawwab_model::{
-    AgentId, ApprovalId, ApprovalStatus, CallId, Code, ConnectionId, Decision, EarlierCall,
-    HiddenValue, JsonObject, Name, OpenRequirement, Principal, ProjectId, RecordedOutcome,
-    Requester, RunId, Stop, TenantId, TokenId, ToolResult, Trace,
+    AccountId, AgentId, ApprovalId, ApprovalStatus, CallId, Code, ConnectionId, Decision,
+    EarlierCall, HiddenValue, JsonObject, Name, OpenRequirement, Principal, ProjectId,
+    RecordedOutcome, Requester, RunId, Stop, TenantId, TokenId, ToolResult, Trace, UserId,
 };
 use bawwab_policy::Config;
 use chrono::{DateTime, Utc};
@@ -32,6 +32,9 @@ pub struct StoredApproval {
     pub agent_name: Name,
     pub requested_by: Option<Requester>,
     pub project_id: Option<ProjectId>,
+    pub user_id: Option<UserId>,
+    /// The personal account that it was sent with.
+    pub account_id: Option<AccountId>,
     pub token_id: TokenId,
     pub run_id: RunId,
     pub connector_name: Name,
@@ -68,14 +71,19 @@ table! {
     id: ApprovalId, status, agent_id, agent_name, requested_by, token_id, run_id, connector_name,
     connection_id, tool, read_only, call_hash, destination, hidden, reason, requirements, decisions,
     code, detail, earlier, created_at, due_at, finished_at, collected_at, paused_at, may_have_run,
-    project_id, trace, call_id;
+    project_id, trace, call_id, user_id, account_id;
     |approval| Part::Held(approval.agent_id, approval.tool.clone())
 }
 
 impl StoredApproval {
     /// Returns whom the call is made for.
     pub fn principal(&self, tenant: TenantId) -> Principal {
-        Principal { tenant, agent_id: self.agent_id, project_id: self.project_id }
+        Principal {
+            tenant,
+            agent_id: self.agent_id,
+            project_id: self.project_id,
+            user_id: self.user_id,
+        }
     }
 
     /// Opens the reason that the agent gave.
@@ -173,12 +181,12 @@ impl Change {
     /// Pauses the unstarted calls that a new stop covers. It takes few statements, since the stop
     /// is not in force until this commits.
     pub async fn pause_approvals(&mut self, stop: &Stop, config: &Config) -> Result<()> {
-        let mut calls = Filter::by("paused_at", &None::<DateTime<Utc>>)
+        let owner = stop.connector_id.and_then(|id| config.connector(id));
+        let calls = Filter::by("paused_at", &None::<DateTime<Utc>>)
             .unstarted()
-            .maybe("agent_id", stop.agent_id);
-        if let Some(owner) = stop.connector_id.and_then(|id| config.connector(id)) {
-            calls = calls.starts_with("tool", format!("{}.", owner.connector.slug));
-        }
+            .maybe("agent_id", stop.agent_id)
+            .maybe("user_id", stop.user_id)
+            .of_connector(owner.map(|owner| &owner.connector.slug));
         let (conditions, mut cells) = self.own(calls).conditions();
         cells.push(self.now.cell());
         let sql = format!("UPDATE approvals SET paused_at = ${} WHERE {conditions}", cells.len());
@@ -199,7 +207,8 @@ impl Store {
 
     /// Lists, across tenants, who has an unfinished held call on which connection.
     pub async fn principals_with_held_calls(&self) -> Result<HashSet<(ConnectionId, Principal)>> {
-        let sql = "SELECT DISTINCT connection_id, tenant_id, agent_id, project_id FROM approvals
+        let sql =
+            "SELECT DISTINCT connection_id, tenant_id, agent_id, project_id, user_id FROM approvals
             WHERE status IN ('pending', 'approved', 'running')";
         let rows = self.database.read().fetch(sql, vec![]).await?;
         rows.iter()
@@ -208,6 +217,7 @@ impl Store {
                     tenant: Column::read(row, "tenant_id")?,
                     agent_id: Column::read(row, "agent_id")?,
                     project_id: Column::read(row, "project_id")?,
+                    user_id: Column::read(row, "user_id")?,
                 };
                 Ok((Column::read(row, "connection_id")?, principal))
             })

@@ -41,6 +41,8 @@ impl Listeners {
     pub fn hear(&self, Audited { action, target }: &Audited) {
         if action == "token.delete" {
             target.parse().into_iter().for_each(|token| self.tokens.note_revoked(token));
+        } else if action == "account.delete" {
+            target.parse().into_iter().for_each(|account| self.tokens.note_removed(account));
         }
         self.subscriptions.wake(target);
     }

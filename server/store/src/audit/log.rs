@@ -1,18 +1,23 @@
 //! The audit log. Each entry's keyed hash covers the one before it, and the tenant's head seals
 //! the last, so an edit, a gap or a cut end shows to anyone who has the key.
 
-use bawwab_model::{ActorId, AuditEntry, AuditFilter, AuditId, Page, Paging, Problem, TenantId};
+use bawwab_model::{
+    ActorId, AuditEntry, AuditFilter, AuditId, Page, Paging, Problem, TenantId, UserId,
+};
 use bawwab_policy::{embedded, workflow};
 use serde_json::Value;
 
 use super::feed::Audited;
-use crate::{Change, Filter, Result, Store, Table};
+use crate::{Change, Column, Filter, Result, Store, Table};
 
 // Indexes have these two expressions, and serve only a query that spells them the same.
 /// An action up to its first dot, which the databases have no common function to find.
 const NOUN: &str = "replace(action, ltrim(action, '_abcdefghijklmnopqrstuvwxyz0123456789'), '')";
 /// An actor's JSON as far as its id. The databases have no common way to look inside it.
 const ACTOR: &str = "substr(actor, 1, 58)";
+/// Keeps the entries that are about no person's calls, clients or accounts, or about one person's.
+const NOT_ABOUT_OTHERS: &str = r#"(COALESCE(after, before, '') NOT LIKE '%"user_id":"usr%'
+    OR COALESCE(after, before) LIKE ?)"#;
 
 impl Change {
     /// Appends an entry to the tenant's audit log, in this change's transaction.
@@ -55,11 +60,13 @@ impl Change {
 
 impl Store {
     /// Reads a page of the audit log, newest first. It is in the chain's order, or ordered by time
-    /// when an index of times serves the filter.
+    /// when an index of times serves the filter. With `only_own`, it leaves out what is about any
+    /// other person.
     pub async fn audit_log(
         &self,
         tenant: TenantId,
         asked: AuditFilter,
+        only_own: Option<UserId>,
         paging: &Paging,
     ) -> Result<Page<AuditEntry>, Problem> {
         self.chain_pending_audit(Some(tenant)).await?;
@@ -73,6 +80,10 @@ impl Store {
             action => filter.maybe("action", action),
         };
         filter = filter.maybe(ACTOR, asked.actor_id.map(opening_of));
+        if let Some(user) = only_own {
+            filter =
+                filter.such_that(NOT_ABOUT_OTHERS, vec![format!(r#"%"user_id":"{user}"%"#).cell()]);
+        }
         if let Some(since) = asked.since {
             filter = filter.at_least("at", &since);
         }

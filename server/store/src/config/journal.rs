@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeSet, mem};
 
-use bawwab_model::{AgentId, ConnectionId, ConnectorId, NodeId, SecretName};
+use bawwab_model::{AgentId, ConnectionId, ConnectorId, NodeId, SecretName, UserId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -33,6 +33,7 @@ pub enum Part {
     /// A connection's latest inspection and its OAuth sign-in.
     Connection(ConnectionId),
     Secret(SecretName),
+    User(UserId),
     /// The agent has a held call of the tool with this full name.
     Held(AgentId, String),
 }

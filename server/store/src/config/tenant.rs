@@ -10,7 +10,8 @@ use crate::{
 };
 
 const SETTINGS: &str =
-    "SELECT id, name, two_person_review, hitl_rules, retention_days, settings_version FROM tenants";
+    "SELECT id, name, two_person_review, hitl_rules, retention_days, allowed_clients,
+    settings_version FROM tenants";
 
 fn settings(row: &AnyRow) -> Result<Settings> {
     Ok(Settings {
@@ -19,6 +20,7 @@ fn settings(row: &AnyRow) -> Result<Settings> {
         two_person_review: Column::read(row, "two_person_review")?,
         hitl_rules: Column::read(row, "hitl_rules")?,
         retention_days: Column::read(row, "retention_days")?,
+        allowed_clients: Column::read(row, "allowed_clients")?,
         version: Column::read(row, "settings_version")?,
     })
 }
@@ -96,16 +98,19 @@ impl Change {
     pub async fn update_settings(&mut self, settings: &mut Settings) -> Result<(), Problem> {
         let before = self.settings().await?;
         settings.version = before.version + 1;
-        let Settings { name, two_person_review, hitl_rules, version, .. } = &*settings;
+        let Settings { name, two_person_review, hitl_rules, allowed_clients, version, .. } =
+            &*settings;
         let tenant = self.tenant;
         let sql = "UPDATE tenants
-            SET (name, two_person_review, hitl_rules, settings_version) = ($2, $3, $4, $5)
+            SET (name, two_person_review, hitl_rules, allowed_clients, settings_version)
+                = ($2, $3, $4, $5, $6)
             WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM tenants WHERE name = $2 AND id <> $1)";
         let cells = vec![
             tenant.cell(),
             name.cell(),
             two_person_review.cell(),
             hitl_rules.cell(),
+            allowed_clients.cell(),
             version.cell(),
         ];
         if self.access.run(sql, cells).await? == 0 {

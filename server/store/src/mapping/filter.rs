@@ -1,6 +1,6 @@
 //! Which rows a query is about. Column names come from the code and values are always bound.
 
-use bawwab_model::{ConnectorKind, Principal};
+use bawwab_model::{ConnectorKind, Principal, Slug, UserId};
 
 use super::column::{Cell, Column};
 use crate::Table;
@@ -14,6 +14,7 @@ pub struct Filter {
     clauses: Vec<(String, Vec<Cell>)>,
     order: Option<&'static str>,
     limit: Option<u32>,
+    offset: u32,
 }
 
 impl Filter {
@@ -58,8 +59,17 @@ impl Filter {
     }
 
     /// Matches the runs, calls or held calls of one principal.
-    pub fn of_principal(Principal { tenant, agent_id, project_id }: Principal) -> Self {
-        Self::by("tenant_id", &tenant).and("agent_id", &agent_id).and("project_id", &project_id)
+    pub fn of_principal(Principal { tenant, agent_id, project_id, user_id }: Principal) -> Self {
+        let of_agent = Self::by("tenant_id", &tenant).and("agent_id", &agent_id);
+        of_agent.and("project_id", &project_id).and("user_id", &user_id)
+    }
+
+    /// Keeps the rows that are for no person or for this one, and with `supervised` also those of
+    /// the agents that they supervise.
+    pub fn not_for_others(self, user: UserId, supervised: bool) -> Self {
+        let clause = "(user_id IS NULL OR user_id = ?
+            OR agent_id IN (SELECT id FROM agents WHERE supervisor_id = ?))";
+        self.such_that(clause, vec![user.cell(), supervised.then_some(user).cell()])
     }
 
     /// Matches the rows with these ids.
@@ -98,6 +108,23 @@ impl Filter {
         )
     }
 
+    /// Keeps the held calls to this connector's tools, if one is given.
+    pub fn of_connector(self, slug: Option<&Slug>) -> Self {
+        slug.iter().fold(self, |calls, slug| calls.starts_with("tool", format!("{slug}.")))
+    }
+
+    /// Keeps the tokens that are this client's sign-ins. Its id is the first key of their `client`.
+    pub fn of_client(self, id: &str) -> Self {
+        self.starts_with("client", format!("{{\"id\":{},", serde_json::json!(id)))
+    }
+
+    /// Keeps the tokens that no refresh token renews.
+    pub fn without_refresh_tokens(self) -> Self {
+        let clause = "NOT EXISTS (SELECT 1 FROM refresh_counts AS counts
+            WHERE counts.tenant_id = tokens.tenant_id AND counts.id = tokens.id)";
+        self.such_that(clause, vec![])
+    }
+
     /// Matches the connectors of one kind, which is the only key of their `system`.
     pub fn of_kind(kind: ConnectorKind) -> Self {
         Self::all().starts_with("system", format!("{{\"{kind}\":"))
@@ -111,6 +138,11 @@ impl Filter {
     /// Caps how many rows are read.
     pub fn limit(self, rows: u32) -> Self {
         Self { limit: Some(rows), ..self }
+    }
+
+    /// Skips so many rows, for a protocol that pages by position. It needs a limit.
+    pub(crate) fn offset(self, offset: u32) -> Self {
+        Self { offset, ..self }
     }
 
     pub(crate) fn ordered_by(self, order: &'static str) -> Self {
@@ -178,7 +210,8 @@ impl Filter {
         let (table, columns) = (T::NAME, T::COLUMNS.join(", "));
         let (conditions, cells) = self.conditions();
         let order = self.order.unwrap_or("id");
-        let limit = self.limit.map(|rows| format!(" LIMIT {rows}")).unwrap_or_default();
+        let limit = self.limit.map(|rows| format!(" LIMIT {rows} OFFSET {}", self.offset));
+        let limit = limit.unwrap_or_default();
         let rows = format!("FROM {table} WHERE {conditions} ORDER BY {order}{limit}");
         (format!("SELECT tenant_id, {columns} {rows}"), cells)
     }

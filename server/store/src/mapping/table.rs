@@ -73,11 +73,14 @@ macro_rules! table {
 pub(crate) use table;
 
 table! {
-    User, "users", "user", id: UserId, email, name, roles, status, language, created_at, version
+    User, "users", "user",
+    id: UserId, email, name, roles, status, needs_sign_on, was_refused, language, created_at, version;
+    |user| Part::User(user.id)
 }
 table! {
     ApiKey, "api_keys", "api_key",
-    id: ApiKeyId, name, owner_id, roles, may_act_for_users, created_at, version
+    id: ApiKeyId, name, prefix, owner_id, roles, may_act_for_users, expires_at, last_used_at,
+    created_at, version
 }
 table! {
     OrgNode, "org_nodes", "org_node",
@@ -86,13 +89,14 @@ table! {
 }
 table! {
     Agent, "agents", "agent",
-    id: AgentId, name, status, node_id, supervisor_id, hold_seconds, calls_per_minute, draft,
-    published, created_at, version;
+    id: AgentId, name, status, people, node_id, supervisor_id, hold_seconds, calls_per_minute,
+    draft, published, created_at, version;
     |agent| Part::Agent(agent.id)
 }
 table! {
     Token, "tokens", "token",
-    id: TokenId, agent_id, project_id, run_id, parent_id, expires_at, created_at
+    id: TokenId, name, prefix, agent_id, project_id, user_id, client, run_id, parent_id, expires_at,
+    last_used_at, created_at
 }
 table! { Project, "projects", "project", id: ProjectId, name, lead_id, created_at, version }
 table! {
@@ -129,19 +133,19 @@ table! {
 }
 table! {
     Grant, "grants", "grant",
-    id: GrantId, agent_id, node_id, tool_pattern, effect, source, connection_id,
+    id: GrantId, agent_id, node_id, tool_pattern, effect, source, role, connection_id,
     yields_to_denies, created_at, version;
     |grant| Part::of_rule(grant.agent_id, grant.node_id)
 }
 table! {
     ApprovalPolicy, "approval_policies", "approval_policy",
-    id: ApprovalPolicyId, agent_id, node_id, tool_pattern, source, risk_tier, min_approvers,
+    id: ApprovalPolicyId, agent_id, node_id, tool_pattern, source, role, risk_tier, min_approvers,
     approver_role, sla_seconds, escalate_to_role, created_at, version;
     |policy| Part::of_rule(policy.agent_id, policy.node_id)
 }
 table! {
     Stop, "stops", "stop",
-    id: StopId, agent_id, connector_id, reason, created_by, created_at; |_| Part::Tenant
+    id: StopId, agent_id, connector_id, user_id, reason, created_by, created_at; |_| Part::Tenant
 }
 table! {
     Webhook, "webhooks", "webhook",
@@ -156,7 +160,14 @@ table! {
     HttpCredential, "http_credentials", "http_credential",
     id: HttpCredentialId, name, kind, base_url, secret, created_at, version
 }
-table! { Run, "runs", "run", id: RunId, agent_id, project_id, token_id, started_at, last_active_at }
+table! {
+    Run, "runs", "run",
+    id: RunId, agent_id, project_id, user_id, token_id, started_at, last_active_at
+}
+table! {
+    RegisteredClient, "oauth_clients", "oauth_client",
+    id: ClientId, name, redirect_uris, confidential, agent_id, created_at, version
+}
 table! {
     AuditEntry, "audit_log", "audit_entry",
     id: AuditId, sequence, action, actor, target, at, before, after, comment, hash

@@ -1,8 +1,8 @@
 //! A call as it is stored, and the steps that its row stands for.
 
 use bawwab_model::{
-    AgentId, ApprovalId, CallId, CallRecord, Code, ConnectionId, GrantId, ProjectId,
-    RecordedOutcome, Rule, RunId, Step, StepId, StepType, TenantId,
+    AccountId, AgentId, ApprovalId, CallId, CallRecord, Code, ConnectionId, GrantId, ProjectId,
+    RecordedOutcome, Rule, RunId, Step, StepId, StepType, TenantId, UserId,
 };
 use chrono::{DateTime, Utc};
 
@@ -22,11 +22,13 @@ pub(super) struct CallRow {
     run_id: RunId,
     agent_id: AgentId,
     project_id: Option<ProjectId>,
+    user_id: Option<UserId>,
     tool: String,
     fingerprint: Option<String>,
     grant_id: Option<GrantId>,
     config_version: Option<i64>,
     connection_id: Option<ConnectionId>,
+    account_id: Option<AccountId>,
     approval_id: Option<ApprovalId>,
     traceparent: Option<String>,
     started_at: DateTime<Utc>,
@@ -45,8 +47,8 @@ pub(super) struct CallRow {
 
 table! {
     CallRow, "calls", "call",
-    id: CallId, run_id, agent_id, project_id, tool, fingerprint, grant_id, config_version,
-    connection_id, approval_id, traceparent, started_at, step_kind, step_at, outcome, code, rule,
+    id: CallId, run_id, agent_id, project_id, user_id, tool, fingerprint, grant_id, config_version,
+    connection_id, account_id, approval_id, traceparent, started_at, step_kind, step_at, outcome, code, rule,
     ended_at, duration_ms, leased_until, result_step_id, request, response
 }
 
@@ -67,6 +69,8 @@ impl CallRow {
             run_id: call.run_id,
             agent_id: call.agent_id,
             project_id: call.project_id,
+            user_id: call.user_id,
+            account_id: call.account_id,
             tool: call.tool,
             fingerprint: call.fingerprint,
             grant_id: call.grant_id,
@@ -109,6 +113,8 @@ impl CallRow {
             run_id: self.run_id,
             agent_id: self.agent_id,
             project_id: self.project_id,
+            user_id: self.user_id,
+            account_id: self.account_id,
             tool: self.tool,
             fingerprint: self.fingerprint,
             grant_id: self.grant_id,
@@ -173,6 +179,8 @@ impl CallRow {
         Step {
             id,
             call_id: Some(self.id),
+            user_id: self.user_id,
+            account_id: self.account_id,
             approval_id: self.approval_id,
             connection_id: self.connection_id,
             traceparent: self.traceparent.clone(),

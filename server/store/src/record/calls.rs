@@ -1,8 +1,10 @@
 //! Writing and reading a call's record, and the proof that a call is on it.
 
+use std::cmp::Reverse;
+
 use bawwab_model::{
-    CallId, CallRecord, Code, GitCall, Principal, RecordedOutcome, Run, RunId, Step, StepId,
-    StepType, TenantId,
+    CallId, CallRecord, Code, GitCall, Principal, RecordedOutcome, Run, Step, StepId, StepType,
+    TenantId, UserId,
 };
 use bawwab_policy::{Call, Cleared};
 use serde_json::json;
@@ -12,7 +14,7 @@ use super::{
     content::Content,
     leases::CallLease,
 };
-use crate::{Change, Column, Durability, Reader, Result, Store, keys::payload::Place};
+use crate::{Change, Column, Durability, Filter, Reader, Result, Store, keys::payload::Place};
 
 /// Ends the insertion of a call, so that the same statement can also store how a call ended. A
 /// late result keeps the time at which its call became unknown, so that it is not tallied twice.
@@ -23,6 +25,7 @@ pub(super) const OR_END_CALL: &str = "ON CONFLICT (id) DO UPDATE SET outcome = e
 /// An approved call is checked again before it is sent, and those checks are what let it run.
 const OR_SEND_HELD_CALL: &str = "ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome,
     grant_id = excluded.grant_id, config_version = excluded.config_version,
+    account_id = excluded.account_id,
     fingerprint = excluded.fingerprint, step_kind = excluded.step_kind, step_at = excluded.step_at,
     leased_until = excluded.leased_until, request = excluded.request";
 
@@ -91,6 +94,8 @@ impl Store {
         // The row has these already, and each costs the writer several copies.
         let call = CallRecord {
             project_id: None,
+            user_id: None,
+            account_id: None,
             fingerprint: None,
             grant_id: None,
             connection_id: None,
@@ -161,17 +166,21 @@ impl Change {
         self.access.run(sql, vec![id.cell()]).await.map(drop)
     }
 
-    /// Audits the first use of a connection's credential, or of an HTTP credential, in a run.
+    /// Audits the first use of a connection's credential, an HTTP credential or a personal account
+    /// in a run.
     pub async fn note_credential_access(
         &mut self,
-        run: RunId,
+        run: &Run,
         connection: impl Column + ToString + Send + Sync,
     ) -> Result<()> {
         let sql = "INSERT INTO credential_accesses VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-        let cells = vec![self.tenant.cell(), run.cell(), connection.cell()];
+        let cells = vec![self.tenant.cell(), run.id.cell(), connection.cell()];
         if self.access.run(sql, cells).await? == 1 {
-            self.audit("credential.access", &connection, None, Some(json!({"run_id": run})))
-                .await?;
+            let details = match run.user_id {
+                Some(user) => json!({"run_id": run.id, "user_id": user}),
+                None => json!({"run_id": run.id}),
+            };
+            self.audit("credential.access", &connection, None, Some(details)).await?;
         }
         Ok(())
     }
@@ -181,6 +190,17 @@ impl Reader {
     /// Reads a call's record, with its arguments and result.
     pub async fn call(&mut self, id: CallId) -> Result<CallRecord> {
         self.get::<CallRow>(&id).await?.open(self)
+    }
+
+    /// Reads the newest calls that were made for a person, from their newest runs.
+    pub async fn recent_calls(&mut self, user: UserId, most: u32) -> Result<Vec<CallRecord>> {
+        let mut rows: Vec<CallRow> = Vec::new();
+        for run in self.all::<Run>(Filter::by("user_id", &user).newest_first().limit(most)).await? {
+            let listed = Filter::by("run_id", &run.id).not("step_at", &None::<i64>);
+            rows.extend(self.all(listed.ordered_by("step_at DESC").limit(most)).await?);
+        }
+        rows.sort_by_key(|row| Reverse(row.id));
+        rows.into_iter().take(most as usize).map(|row| row.open(self)).collect()
     }
 
     /// Whether a held call has been recorded as sent.

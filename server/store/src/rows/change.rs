@@ -17,6 +17,7 @@ use crate::{
         feed::{Audited, Listeners},
         head::Head,
     },
+    auth::bearer::Issued,
     database::{Access, channel::Channel},
 };
 
@@ -88,12 +89,14 @@ impl Change {
     }
 
     /// Creates a row that a new token opens, and returns the token. Only its hash is kept.
-    pub async fn issue<T: Table + Serialize>(
+    pub async fn issue<T: Issued + Serialize>(
         &mut self,
-        row: &T,
+        row: &mut T,
         kind: BearerKind,
     ) -> Result<String> {
         let (token, hash) = kind.mint(self.tenant)?;
+        row.note_prefix(&token);
+        let row = &*row;
         self.reader.access.insert(self.reader.tenant, row, Some(("hash", hash.cell())), "").await?;
         self.audit(&format!("{}.create", T::NOUN), row.id(), None, Some(audited(row))).await?;
         Ok(token)

@@ -48,6 +48,7 @@ versioned!(
     HttpCredential,
     OrgNode,
     Project,
+    RegisteredClient,
     SignOn,
     StoredTrigger,
     User,

@@ -1,12 +1,14 @@
 //! OAuth sign-ins: those under way, and those that keep a connection's access token fresh.
 
+use std::{fmt::Display, sync::Arc};
+
 use bawwab_model::{Address, ConnectionId, Fault, SecretValue, TenantId, UserId};
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    Credential, Part, Result, Sealed, State, Store,
+    Credential, Keyring, Part, Reader, Result, Sealed, State, Store,
     keys::random::random,
     mapping::{column::stored, table::table},
 };
@@ -27,6 +29,12 @@ pub struct OauthClient {
     pub server: Address,
     /// What that server calls itself. A person's sign-on is for no server.
     pub resource: Option<String>,
+    /// The scopes that were asked for.
+    #[serde(default)]
+    pub scopes: Vec<String>,
+    /// It gets tokens with its own secret, and no person has consented.
+    #[serde(default)]
+    pub acts_as_itself: bool,
 }
 
 stored!(String, |client| json!(client).to_string(), |text| Ok(serde_json::from_str(&text)?);
@@ -49,6 +57,8 @@ pub struct OauthAttempt {
     pub id: String,
     pub connection_id: ConnectionId,
     pub user_id: UserId,
+    /// It is for the user's own account, and only borrows the connection's client.
+    pub is_personal: bool,
     pub client: OauthClient,
     pub client_secret: Option<Sealed>,
     pub return_to: Option<String>,
@@ -57,7 +67,7 @@ pub struct OauthAttempt {
 
 table! {
     OauthAttempt, "oauth_attempts", "sign_in",
-    id: String, connection_id, user_id, client, client_secret, return_to, expires_at
+    id: String, connection_id, user_id, is_personal, client, client_secret, return_to, expires_at
 }
 impl State for OauthAttempt {}
 
@@ -77,44 +87,61 @@ pub struct OauthSession {
     /// Why the last refresh failed.
     pub fault: Option<Fault>,
     pub error: Option<String>,
+    /// The scopes that a call needed and lacked.
+    pub missing_scopes: Vec<String>,
+}
+
+impl OauthSession {
+    /// Whether Bawwab can get a new access token by itself.
+    pub fn is_renewable(&self) -> bool {
+        self.refresh_token.is_some() || self.client.acts_as_itself
+    }
 }
 
 table! {
     OauthSession, "oauth_sessions", "sign_in",
     id: ConnectionId, client, client_secret, refresh_token, issued_at, refresh_at, busy_until,
-    fault, error;
+    fault, error, missing_scopes;
     |session| Part::Connection(session.id)
 }
 impl State for OauthSession {}
 
-/// Seals a connection's client secret and refresh token. They open for one token endpoint only.
-pub struct OauthSealer<'a> {
-    store: &'a Store,
+/// Seals the client secret and the tokens of one row. They open for one token endpoint only.
+pub struct OauthSealer {
+    keyring: Arc<Keyring>,
     tenant: TenantId,
     owner: String,
 }
 
-impl OauthSealer<'_> {
-    /// Seals a client secret or a refresh token, if there is one.
+impl OauthSealer {
+    /// Seals a client secret or a token, if there is one.
     pub fn seal(&self, value: Option<&SecretValue>) -> Result<Option<Sealed>> {
-        value.map(|value| self.store.keyring.seal(self.tenant, &self.owner, &value.0)).transpose()
+        value.map(|value| self.keyring.seal(self.tenant, &self.owner, &value.0)).transpose()
+    }
+
+    /// Seals a copy of a credential that another row has.
+    pub fn seal_copy(&self, other: Option<Credential>) -> Result<Option<Sealed>> {
+        self.seal(other.map(|it| it.open()).transpose()?.map(SecretValue).as_ref())
     }
 
     /// Wraps a value that this vault sealed, to be opened when it is sent.
     pub fn credential(&self, sealed: Option<&Sealed>) -> Option<Credential> {
-        sealed.map(|sealed| self.store.sealed_for(self.tenant, self.owner.clone(), sealed.clone()))
+        sealed.map(|it| Credential::new(&self.keyring, self.tenant, self.owner.clone(), it.clone()))
+    }
+}
+
+impl Reader {
+    /// Returns the vault for a row and its client's token endpoint.
+    pub fn vault(&self, id: impl Display, client: &OauthClient) -> OauthSealer {
+        let owner = format!("{id} {}", client.token_endpoint);
+        OauthSealer { keyring: self.keyring.clone(), tenant: self.tenant, owner }
     }
 }
 
 impl Store {
-    /// Returns the vault for a connection and its client's token endpoint.
-    pub fn vault(
-        &self,
-        tenant: TenantId,
-        id: ConnectionId,
-        client: &OauthClient,
-    ) -> OauthSealer<'_> {
-        OauthSealer { store: self, tenant, owner: format!("{id} {}", client.token_endpoint) }
+    /// Returns the vault for a row and its client's token endpoint.
+    pub fn vault(&self, tenant: TenantId, id: impl Display, client: &OauthClient) -> OauthSealer {
+        self.read(tenant).vault(id, client)
     }
 
     /// Makes a random `state` for a new sign-in.

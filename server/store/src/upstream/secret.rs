@@ -43,6 +43,12 @@ impl StoredSecret {
         Self { id, name, value: None, set_at: None, set_by: None, origins: Vec::new() }
     }
 
+    /// Returns its value, wherever that may go.
+    pub(crate) fn unbound(&self, reader: &Reader) -> Option<Credential> {
+        let sealed = self.value.clone()?;
+        Some(Credential::new(&reader.keyring, reader.tenant, self.id.to_string(), sealed))
+    }
+
     /// Whether the secret may be sent to this origin.
     pub fn may_go_to(&self, origin: &str) -> bool {
         self.origins.iter().any(|bound| bound == origin)
@@ -70,6 +76,15 @@ pub struct Credential {
 }
 
 impl Credential {
+    pub(crate) fn new(
+        keyring: &Arc<Keyring>,
+        tenant: TenantId,
+        owner: String,
+        sealed: Sealed,
+    ) -> Self {
+        Self { keyring: keyring.clone(), tenant, owner, sealed }
+    }
+
     /// Decrypts the secret.
     pub fn open(&self) -> Result<SecretString> {
         self.keyring.open(self.tenant, &self.owner, &self.sealed)
@@ -123,7 +138,7 @@ impl Store {
     }
 
     pub(crate) fn sealed_for(&self, tenant: TenantId, owner: String, sealed: Sealed) -> Credential {
-        Credential { keyring: self.keyring.clone(), tenant, owner, sealed }
+        Credential::new(&self.keyring, tenant, owner, sealed)
     }
 }
 

@@ -42,6 +42,8 @@ pub struct IssuerState {
     /// The query with which the last browser came.
     pub asked: Fields,
     pub token_requests: usize,
+    /// If set, it gives a refresh token, which is good for these claims while they are not `null`.
+    pub vouching: Option<Value>,
     /// Those of the ID token that the last code is good for, once.
     claims: Option<Value>,
     subject: Value,
@@ -137,6 +139,12 @@ impl Issuer {
         json!({"state": state.asked["state"], "code": "a-planted-code"})
     }
 
+    /// A token whose header has this `typ`.
+    pub fn signed(&self, kind: &str, claims: &Value) -> String {
+        let header = Header { typ: Some(kind.into()), ..Header::new(Algorithm::ES256) };
+        jsonwebtoken::encode(&header, claims, &self.key).unwrap()
+    }
+
     /// The answer to the callback.
     pub async fn sign_on(&self, world: &World, claims: Value) -> Reply {
         let (browser, callback) = self.visit(&world.stranger(), claims).await;
@@ -183,6 +191,16 @@ async fn token(
     let mut state = issuer.state();
     state.token_requests += 1;
     let login = format!("Basic {}", BASE64_STANDARD.encode(format!("bawwab:{CLIENT_SECRET}")));
+    if form.contains_key("refresh_token") {
+        let claims =
+            state.vouching.clone().filter(|it| it.is_object() && headers["authorization"] == login);
+        let Some(claims) = claims else { return Json(json!({"error": "invalid_grant"})) };
+        let good = json!({"iss": state.metadata["issuer"], "aud": "bawwab", "exp": get_current_timestamp() + 48 * 3600});
+        let id_token = issuer.signed("JWT", &amended(good, claims));
+        return Json(
+            json!({"access_token": ACCESS_TOKEN, "token_type": "Bearer", "id_token": id_token}),
+        );
+    }
     let challenge = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&form["code_verifier"]));
     let is_granted = headers["authorization"] == login
         && challenge == state.asked["code_challenge"]
@@ -192,5 +210,10 @@ async fn token(
     };
     let (algorithm, key) = state.forger.clone().unwrap_or((Algorithm::ES256, issuer.key.clone()));
     let id_token = jsonwebtoken::encode(&Header::new(algorithm), &claims, &key).unwrap();
-    Json(json!({"access_token": ACCESS_TOKEN, "token_type": "Bearer", "id_token": id_token}))
+    let tokens =
+        json!({"access_token": ACCESS_TOKEN, "token_type": "Bearer", "id_token": id_token});
+    Json(amended(
+        tokens,
+        json!({"refresh_token": state.vouching.as_ref().map(|_| "a-refresh-token")}),
+    ))
 }

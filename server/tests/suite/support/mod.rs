@@ -9,6 +9,7 @@ mod git;
 mod issuer;
 mod misbehaving;
 mod operator;
+mod own;
 mod provider;
 mod proxy;
 mod site;
@@ -26,8 +27,8 @@ use tokio::{net::TcpListener, task::JoinHandle};
 
 pub use self::{
     acts::*, binary::*, client::*, flows::*, forge::*, git::*, issuer::*, misbehaving::*,
-    operator::*, provider::*, proxy::*, site::*, speaker::*, staffing::*, tls::*, upstream::*,
-    world::*,
+    operator::*, own::*, provider::*, proxy::*, site::*, speaker::*, staffing::*, tls::*,
+    upstream::*, world::*,
 };
 
 pub const TRACE_ID: &str = "5b8aa5a2d2c872e8321cf37308d69df2";

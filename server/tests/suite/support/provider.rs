@@ -18,6 +18,9 @@ use url::Url;
 
 use super::{Client, Read, Reply, Upstream, Value, json, serve};
 
+/// The shop takes this too, as one that a person made at its own site.
+pub const LASTING_TOKEN: &str = "a-lasting-token";
+
 type Fields = HashMap<String, String>;
 
 #[derive(Clone, Default)]
@@ -121,6 +124,7 @@ async fn token(
                 && form["redirect_uri"] == state.asked["redirect_uri"]
                 && form["code"] == "planted-code"
         }
+        None if form["grant_type"] == "client_credentials" => headers.contains_key("authorization"),
         None => state.refresh_token.as_ref() == Some(&form["refresh_token"]),
     };
     if !is_granted || form["resource"] != state.endpoint {
@@ -139,7 +143,10 @@ async fn token(
 
 async fn guard(State(provider): State<Provider>, request: Request, next: Next) -> Response {
     let wanted = provider.state().access_token.as_ref().map(|token| format!("Bearer {token}"));
-    if wanted.is_some() && wanted == authorization(request.headers()) {
+    let presented = authorization(request.headers());
+    if wanted.is_some() && wanted == presented
+        || presented == Some(format!("Bearer {LASTING_TOKEN}"))
+    {
         return next.run(request).await;
     }
     let about = provider.state().endpoint.replace("/mcp", "/about");

@@ -8,6 +8,7 @@ mod trial;
 pub mod typed;
 
 use self::schema::Argument;
+use super::people;
 use super::profile::{Profile, Tab};
 use crate::pages::{prelude::*, projects};
 
@@ -41,6 +42,7 @@ pub async fn call(visit: Visit, Path(id): Path<AgentId>) -> Answer {
         arguments,
         reason: sent.given("reason"),
         project_id: sent.given("project_id"),
+        user_id: sent.given("user_id"),
         version: sent.get("version"),
     });
     show_once_keeping(visit.try_call(id, body).await?, sent)
@@ -96,22 +98,31 @@ fn picker(profile: &Profile, config: &EffectiveConfig, hirers: &[Project]) -> Ht
         form.field("version").label("playground-version").select(versions)
     });
     let choose = button(Weight::Plain, t!("playground-choose"));
-    bare_card(pad(form.wrap(inline((projects::picker(&form, hirers), tool, version, choose)))))
+    bare_card(pad(form.wrap(inline((
+        projects::picker(&form, hirers),
+        people::picker(&form, &profile.people, t!("person-you")),
+        tool,
+        version,
+        choose,
+    )))))
 }
 
 /// The tool's form, and beside it what came of the last call.
 fn bench(profile: &Profile, tool: &ToolDefinition, redact: &[Name]) -> Html {
     let action = profile.path("playground/call");
     let form = Form::new(&action).keeping();
+    let is_for_another =
+        visit().query.has("user_id") && visit().query.parsed("user_id") != visit().user_id();
     let (note, label) = match profile.version {
+        _ if is_for_another => (t!("playground-for-another"), t!("playground-check")),
         ManifestChoice::Published => (t!("playground-real"), t!("playground-call")),
         ManifestChoice::Draft => (t!("playground-dry"), t!("playground-check")),
     };
-    let is_real = profile.version == ManifestChoice::Published;
+    let is_real = profile.version == ManifestChoice::Published && !is_for_another;
     let inputs = (
         hidden("tool", &tool.name),
         hidden("version", profile.version),
-        carry(&visit().query.only(&["project_id"])),
+        carry(&visit().query.only(&["project_id", "user_id"])),
         controls::all(&form, &Argument::whole(&tool.input_schema).redacting(redact)),
         is_real.then(|| form.field("reason").label("playground-reason").optional().text()),
         soft(note),

@@ -18,6 +18,7 @@ pub fn routes() -> Routes {
         .routes(routes!(read_sign_on, set_sign_on, delete_sign_on))
         .routes(routes!(read_sign_on_offer))
         .routes(routes!(begin_sign_on))
+        .routes(routes!(link_identity))
         .routes(routes!(finish_sign_on))
 }
 
@@ -32,13 +33,23 @@ async fn read_sign_on(api: Api, me: Person) -> Tagged<SignOnReport> {
 /// The provider's discovery document is read and checked first.
 #[utoipa::path(put, path = "/v1/sign-on", responses((status = 200, body = SignOnReport)))]
 async fn set_sign_on(api: Api, admin: Admin, Json(new): Json<SetSignOn>) -> Tagged<SignOnReport> {
-    tagged(admin::set_sign_on(&api.config, &api.egress, &api.options.public_url, &admin, new).await)
+    tagged(
+        admin::set_sign_on(
+            &api.config,
+            &api.approvals,
+            &api.egress,
+            &api.options.public_url,
+            &admin,
+            new,
+        )
+        .await,
+    )
 }
 
 /// Turn single sign-on off
 #[utoipa::path(delete, path = "/v1/sign-on", responses((status = 204)))]
 async fn delete_sign_on(api: Api, admin: Admin) -> Deleted {
-    deleted(admin::delete_sign_on(&api.config, &admin).await)
+    deleted(admin::delete_sign_on(&api.config, &api.approvals, &admin).await)
 }
 
 /// See whether single sign-on is offered
@@ -60,6 +71,17 @@ async fn begin_sign_on(
     Json(asked): Json<BeginSignOn>,
 ) -> Done<(SetCookie, Json<BegunSignOn>)> {
     let (begun, attempt) = api.sign_in.begin_sign_on(asked).await?;
+    Ok((attempt_cookie(&api, attempt, TIME_TO_SIGN_ON.num_seconds()), Json(begun)))
+}
+
+/// Begin linking your identity at the provider to your user
+///
+/// For any member, in person. It ends as a sign-on does.
+#[utoipa::path(
+    post, path = "/v1/me/identity", responses((status = 200, body = BegunSignOn)), security(("session" = []))
+)]
+async fn link_identity(api: Api, me: InPerson) -> Done<(SetCookie, Json<BegunSignOn>)> {
+    let (begun, attempt) = api.sign_in.begin_linking(&me).await?;
     Ok((attempt_cookie(&api, attempt, TIME_TO_SIGN_ON.num_seconds()), Json(begun)))
 }
 

@@ -53,5 +53,7 @@ async fn delete_user(api: Api, admin: Admin, Path(id): Path<UserId>) -> Deleted 
 /// Invite a user again, as for a lost password
 #[utoipa::path(post, path = "/v1/users/{id}/invite", responses((status = 201, body = InvitedUser)))]
 async fn invite_again(api: Api, admin: Admin, Path(id): Path<UserId>) -> Created<InvitedUser> {
-    created(admin::invite_again(&api.config, &api.options.public_url, &admin, id).await)
+    created(
+        admin::invite_again(&api.config, &api.approvals, &api.options.public_url, &admin, id).await,
+    )
 }

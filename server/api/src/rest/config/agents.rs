@@ -43,7 +43,7 @@ async fn update_agent(
     Path(id): Path<AgentId>,
     Json(patch): Json<AgentPatch>,
 ) -> Tagged<Agent> {
-    tagged(admin::update_agent(&api.config, &admin, id, patch).await)
+    tagged(admin::update_agent(&api.config, &api.approvals, &admin, id, patch).await)
 }
 
 /// Delete an agent

@@ -3,7 +3,10 @@
 use crate::rest::prelude::*;
 
 pub fn routes() -> Routes {
-    Routes::default().routes(routes!(begin_oauth)).routes(routes!(finish_oauth))
+    Routes::default()
+        .routes(routes!(begin_oauth))
+        .routes(routes!(finish_oauth))
+        .routes(routes!(sign_in_as_client))
 }
 
 /// Begin signing a connection in
@@ -32,4 +35,19 @@ async fn finish_oauth(
     Json(callback): Json<OauthCallback>,
 ) -> Reply<OauthOutcome> {
     ok(admin::finish_oauth(&api.config, &api.upstream, &api.egress, &admin, callback).await)
+}
+
+/// Sign a connection in with client credentials
+///
+/// No person consents. The client's secret gets each new token.
+#[utoipa::path(
+    post, path = "/v1/connections/{id}/client-credentials", responses((status = 200, body = ConnectionReport))
+)]
+async fn sign_in_as_client(
+    api: Api,
+    admin: Admin,
+    Path(id): Path<ConnectionId>,
+    Json(given): Json<ClientCredentials>,
+) -> Reply<ConnectionReport> {
+    ok(admin::sign_in_as_client(&api.config, &api.upstream, &api.egress, &admin, id, given).await)
 }

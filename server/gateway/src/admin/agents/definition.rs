@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bawwab_model::{
     Agent, AgentId, AgentPatch, ApprovalPolicy, Code, Connector, ConnectorUsed, EffectiveConfig,
     EffectiveConfigQuery, Flaw, Grant, HitlRule, Manifest, ManifestChoice, ManifestVersion,
-    NewAgent, OrgNode, Pattern, Problem, Project, Publication, Stop, UseConnector, User, Workflow,
+    NewAgent, OrgNode, Pattern, Principal, Problem, Project, Publication, RegisteredClient, Stop,
+    UseConnector, User, Workflow,
 };
 use bawwab_policy::uses;
 use bawwab_store::{Change, Filter, Reader};
@@ -13,11 +14,15 @@ use bawwab_store::{Change, Filter, Reader};
 use crate::{
     admin::{
         edit::{refuse_if_used_by, set},
+        people::leaving::end_access_to_agent,
         projects::engagements::end_engagements,
         rules::grants::write_allow,
     },
     approvals::Approvals,
-    config::{ConfigService, references::referred},
+    config::{
+        ConfigService,
+        references::{check_chosen_person, referred},
+    },
     identity::Admin,
     result::Result,
 };
@@ -36,9 +41,10 @@ pub async fn create_agent(
     config.apply(change).await.and(Ok(agent))
 }
 
-/// Changes an agent's name, status, org unit, supervisor or limits.
+/// Changes an agent's name, status, people, org unit, supervisor or limits.
 pub async fn update_agent(
     config: &Arc<ConfigService>,
+    approvals: &Arc<Approvals>,
     admin: &Admin,
     id: AgentId,
     patch: AgentPatch,
@@ -51,8 +57,14 @@ pub async fn update_agent(
     set(&mut agent.supervisor_id, patch.supervisor_id);
     set(&mut agent.hold_seconds, patch.hold_seconds);
     set(&mut agent.calls_per_minute, patch.calls_per_minute);
+    let has_other_people = patch.people.as_ref().is_some_and(|people| *people != agent.people);
+    set(&mut agent.people, patch.people);
     check_references(&mut change, &agent).await?;
     change.update(&mut agent).await?;
+    if has_other_people {
+        refuse_if_used_by::<Workflow>(&mut change, Filter::by("agent_id", &id)).await?;
+        end_access_to_agent(approvals, &mut change, &agent).await?;
+    }
     config.apply(change).await.and(Ok(agent))
 }
 
@@ -67,6 +79,7 @@ pub async fn delete_agent(
     let mut change = config.change(admin).await?;
     let agent: Agent = change.get(&id).await?;
     refuse_if_used_by::<Workflow>(&mut change, Filter::by("agent_id", &id)).await?;
+    refuse_if_used_by::<RegisteredClient>(&mut change, Filter::by("agent_id", &id)).await?;
     approvals
         .cancel_calls(&mut change, Filter::by("agent_id", &id), "The agent was deleted")
         .await?;
@@ -155,7 +168,11 @@ pub async fn effective_config(
 ) -> Result<EffectiveConfig> {
     referred::<Project>(&mut config.read(admin), "project_id", asked.project_id).await?;
     let snapshot = config.latest_snapshot(admin.tenant).await?;
-    snapshot.config.effective_config(id, asked.project_id, asked.version).ok_or_else(no_such_agent)
+    let agent = snapshot.config.agent(id).ok_or_else(no_such_agent)?;
+    let EffectiveConfigQuery { version, project_id, user_id } = asked;
+    check_chosen_person(&mut config.read(admin), agent, user_id).await?;
+    let principal = Principal { tenant: admin.tenant, agent_id: id, project_id, user_id };
+    snapshot.config.effective_config(principal, version).ok_or_else(no_such_agent)
 }
 
 fn no_such_agent() -> Problem {
@@ -163,6 +180,9 @@ fn no_such_agent() -> Problem {
 }
 
 async fn check_references(reader: &mut Reader, agent: &Agent) -> Result<()> {
+    if agent.people.as_ref().is_some_and(|people| people.roles.0.is_empty()) {
+        return Err(Flaw::Required.at("people.roles").into());
+    }
     referred::<OrgNode>(reader, "node_id", agent.node_id).await?;
     referred::<User>(reader, "supervisor_id", Some(agent.supervisor_id)).await.map(drop)
 }
@@ -176,6 +196,7 @@ pub(crate) async fn add_agent(change: &mut Change, admin: &Admin, new: NewAgent)
         id: AgentId::generate(),
         name: new.name,
         status: new.status,
+        people: new.people,
         node_id: new.node_id,
         supervisor_id: new.supervisor_id.unwrap_or(admin.user.id),
         hold_seconds: new.hold_seconds,

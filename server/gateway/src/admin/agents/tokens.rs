@@ -3,17 +3,22 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    Agent, AgentId, FieldError, IssuedToken, NewToken, Page, Paging, RunId, Token, TokenId,
+    Agent, AgentId, IssuedToken, NewToken, Page, Paging, Principal, RunId, Token, TokenId,
 };
 use bawwab_store::{BearerKind, Filter};
 
 use crate::{
-    config::{ConfigService, references::check_hired},
+    admin::edit::check_is_ahead,
+    config::{
+        ConfigService,
+        references::{check_hired, check_is_service_agent},
+    },
     identity::{Admin, Person},
     result::Result,
 };
 
 /// Lists an agent's tokens. It leaves out those of single runs, of which there may be very many.
+/// Only admins see other people's.
 pub async fn list_tokens(
     config: &Arc<ConfigService>,
     person: &Person,
@@ -22,10 +27,14 @@ pub async fn list_tokens(
 ) -> Result<Page<Token>> {
     let mut reader = config.read(person);
     reader.get::<Agent>(&id).await?;
-    reader.page(Filter::by("agent_id", &id).and("run_id", &None::<RunId>), paging).await
+    let tokens = Filter::by("agent_id", &id).and("run_id", &None::<RunId>);
+    let is_admin = person.roles.is_admin();
+    reader
+        .page(if is_admin { tokens } else { tokens.not_for_others(person.user.id, false) }, paging)
+        .await
 }
 
-/// Issues a token for an agent. Only this response has its value.
+/// Issues a token for a service agent. Only this response has its value.
 pub async fn create_token(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -33,22 +42,13 @@ pub async fn create_token(
     new: NewToken,
 ) -> Result<IssuedToken> {
     let mut change = config.change_tokens(admin).await?;
-    change.get::<Agent>(&agent_id).await?;
-    check_hired(&mut change, agent_id, new.project_id).await?;
-    let (expires_at, created_at) = (new.expires_at, change.now);
-    if expires_at.is_some_and(|at| at <= created_at) {
-        return Err(FieldError::invalid("expires_at", "must be in the future").into());
-    }
-    let details = Token {
-        id: TokenId::generate(),
-        agent_id,
-        project_id: new.project_id,
-        run_id: None,
-        parent_id: None,
-        expires_at,
-        created_at,
-    };
-    let token = change.issue(&details, BearerKind::AgentToken).await?;
+    check_is_service_agent(&change.get(&agent_id).await?)?;
+    let NewToken { name, project_id, expires_at } = new;
+    check_hired(&mut change, agent_id, project_id).await?;
+    check_is_ahead(expires_at, change.now)?;
+    let principal = Principal { tenant: admin.tenant, agent_id, project_id, user_id: None };
+    let mut details = Token { name, expires_at, ..Token::new(principal, change.now) };
+    let token = change.issue(&mut details, BearerKind::AgentToken).await?;
     change.commit().await?;
     Ok(IssuedToken { details, token })
 }

@@ -130,6 +130,7 @@ async fn named_agents(
             return Err(FieldError::invalid("new_agent", "is an agent's name already").into());
         }
         let new = NewAgent {
+            people: None,
             name: name.clone(),
             status: AgentStatus::Active,
             node_id: None,

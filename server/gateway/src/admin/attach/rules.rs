@@ -59,6 +59,7 @@ pub(super) async fn hold(
                 node_id,
                 tool_pattern,
                 source: None,
+                role: None,
                 risk_tier: RiskTier::default(),
                 min_approvers: Quorum::default(),
                 approver_role: None,

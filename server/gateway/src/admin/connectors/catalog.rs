@@ -52,6 +52,7 @@ pub async fn install_from_catalog(
         transport: Transport::Http,
         endpoint: Endpoint::Http(asked.endpoint.unwrap_or(entry.endpoint)),
         auth_kind,
+        account: asked.account,
         headers: asked.headers.unwrap_or(entry.headers),
         default_secret: asked
             .default_secret

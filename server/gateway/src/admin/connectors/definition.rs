@@ -22,6 +22,7 @@ use crate::{
     },
     config::{
         ConfigService,
+        references::own_secret,
         snapshot::{Snapshot, no_such_connector},
     },
     identity::{Admin, Person},
@@ -142,7 +143,7 @@ pub(super) async fn add_connector(
         created_at: change.now,
         version: 1,
     };
-    check_default_secret(&connector)?;
+    check_credentials(&connector)?;
     change.create(&connector).await?;
     if let Some(resealing) = resealing {
         resealing.store(change, connector.id).await?;
@@ -184,7 +185,7 @@ pub(super) async fn save_connector(
     get_connector(config, upstream, admin, connector.id).await
 }
 
-/// Deletes a connector with its connections and reviewed tools. It refuses while a rule, a project
+/// Deletes a connector with its connections, accounts and reviewed tools. It refuses while a rule, a project
 /// or a stop names it.
 pub async fn delete_connector(
     config: &Arc<ConfigService>,
@@ -198,9 +199,11 @@ pub async fn delete_connector(
         return Err(in_use(&rule));
     }
     let connections = change.all::<Connection>(Filter::by("connector_id", &id)).await?;
+    change.remove_accounts(Filter::by("connector_id", &id)).await?;
     for connection in &connections {
         refuse_if_used_by::<Grant>(&mut change, Filter::by("connection_id", &connection.id))
             .await?;
+        change.revoke_sign_in_later(connection.id, &own_secret(connection.id)?).await?;
         change.delete(connection).await?;
     }
     change.delete(&connector).await?;
@@ -272,7 +275,7 @@ pub(super) async fn edit_connector(
             before.status
         )));
     }
-    check_default_secret(&connector)?;
+    check_credentials(&connector)?;
     if let Some(resealing) = resealing {
         resealing.store(change, id).await?;
     }
@@ -289,7 +292,19 @@ pub(super) async fn edit_connector(
     Ok(connector)
 }
 
-fn check_default_secret(connector: &Connector) -> Result<(), FieldError> {
+fn check_credentials(connector: &Connector) -> Result<(), FieldError> {
+    let system = &connector.system;
+    if system.is_personal() && system.auth_kind() == AuthKind::None {
+        return Err(FieldError::invalid(
+            "account",
+            "cannot be `personal` where the auth is `none`",
+        ));
+    } else if system.is_personal() && system.git_secret().is_some() {
+        return Err(FieldError::invalid(
+            "git.secret",
+            "has no use, since git takes each person's own account",
+        ));
+    }
     match (connector.system.auth_kind(), &connector.default_secret) {
         (AuthKind::None, Some(_)) => {
             Err(FieldError::invalid("default_secret", "has no use with auth `none`"))

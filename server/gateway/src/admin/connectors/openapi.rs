@@ -79,6 +79,7 @@ pub async fn create_openapi_connector(
         spec_fingerprint: None,
         http_credential_id: new.http_credential_id,
         auth_kind: AuthKind::None,
+        account: new.account,
     };
     spec.describe_in(&mut api);
 
@@ -112,6 +113,7 @@ pub async fn update_openapi_connector(
     let stored: Connector = change.get(&id).await?;
     let mut api = stored.system.openapi().ok_or_else(no_such_connector)?.clone();
     set(&mut api.base_url, patch.base_url);
+    set(&mut api.account, patch.account);
     set(&mut api.http_credential_id, patch.http_credential_id);
     if api.http_credential_id.is_some() && patch.credentials.is_some() {
         return Err(beside_a_credential("credentials").into());

@@ -21,7 +21,7 @@ pub(crate) async fn drop_own_secret(change: &mut Change, connection: ConnectionI
 }
 
 /// Picks the one value in `credentials` that the connector's way of authenticating takes.
-pub(super) fn credential_for(
+pub(crate) fn credential_for(
     connector: &Connector,
     credentials: Option<Credentials>,
     secret: Option<&SecretName>,
@@ -85,6 +85,7 @@ fn login(username: Option<Name>, password: Option<Password>) -> Result<SecretVal
 
 /// Deletes a connection, and its own secret if nothing else uses that.
 pub(super) async fn remove_connection(change: &mut Change, connection: &Connection) -> Result<()> {
+    change.revoke_sign_in_later(connection.id, &own_secret(connection.id)?).await?;
     change.delete(connection).await?;
     drop_own_secret(change, connection.id).await
 }

@@ -7,7 +7,7 @@ use bawwab_store::{Filter, Reader};
 use crate::result::Result;
 
 /// Lists the origins that a connection's secret goes to, with the connector's own first.
-pub(super) fn connection_origins(system: &System) -> Vec<String> {
+pub(crate) fn connection_origins(system: &System) -> Vec<String> {
     let sharing = system.git().filter(|git| git.secret.is_none());
     let remote = sharing.map(|git| git.remote.address().origin());
     let mut origins: Vec<String> = [system.origin()].into_iter().chain(remote).collect();

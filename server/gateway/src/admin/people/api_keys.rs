@@ -8,7 +8,7 @@ use bawwab_model::{
 use bawwab_store::{BearerKind, Change};
 
 use crate::{
-    admin::edit::set,
+    admin::edit::{check_is_ahead, set},
     config::ConfigService,
     identity::{Admin, can_lend},
     result::Result,
@@ -75,15 +75,19 @@ pub(super) async fn issue_key(
     owner_id: UserId,
     new: NewApiKey,
 ) -> Result<IssuedApiKey> {
-    let api_key = ApiKey {
+    check_is_ahead(new.expires_at, change.now)?;
+    let mut api_key = ApiKey {
         id: ApiKeyId::generate(),
         name: new.name,
+        prefix: None,
         owner_id,
         roles: new.roles.unwrap_or_else(Roles::admin),
         may_act_for_users: new.may_act_for_users,
+        expires_at: new.expires_at,
+        last_used_at: None,
         created_at: change.now,
         version: 1,
     };
-    let key = change.issue(&api_key, BearerKind::ApiKey).await?;
+    let key = change.issue(&mut api_key, BearerKind::ApiKey).await?;
     Ok(IssuedApiKey { api_key, key })
 }

@@ -54,6 +54,7 @@ pub async fn recover_access(
     }
     let invite_path = invite_path(&mut change, user.id).await?;
     let review_path = change.renew_restore_link().await?.map(|token| format!("/restore/{token}"));
+    change.raise_journaled_version().await?;
     change.commit().await?;
     store.forget_attempts(email).await?;
     Ok(Recovered { tenant: name, is_admin: user.roles.is_admin(), invite_path, review_path })

@@ -75,6 +75,7 @@ pub async fn resume_after_restore(
                 id,
                 agent_id: None,
                 connector_id: None,
+                user_id: None,
                 reason,
                 created_by: None,
                 created_at,

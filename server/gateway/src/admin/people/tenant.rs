@@ -37,6 +37,7 @@ pub async fn update_settings(
     set(&mut settings.two_person_review, patch.two_person_review);
     set(&mut settings.hitl_rules, patch.hitl_rules);
     set(&mut settings.retention_days, patch.retention_days);
+    set(&mut settings.allowed_clients, patch.allowed_clients);
     HitlRule::check_all(&settings.hitl_rules, "hitl_rules")?;
     change.update_settings(&mut settings).await?;
     config.apply(change).await.and(Ok(settings))
@@ -47,7 +48,12 @@ pub async fn found_tenant(store: &Store, name: &Name, email: Email) -> Result<Fo
     let mut change = store.create_tenant(name, None).await?;
     let admin = add_user(&mut change, NewUser { email, name: None, roles: Roles::admin() }).await?;
     let invite_path = invite_path(&mut change, admin.id).await?;
-    let first = NewApiKey { name: Name::from(&admin.email), roles: None, may_act_for_users: false };
+    let first = NewApiKey {
+        name: Name::from(&admin.email),
+        roles: None,
+        may_act_for_users: false,
+        expires_at: None,
+    };
     let api_key = issue_key(&mut change, admin.id, first).await?.key;
     let tenant_id = change.tenant();
     change.commit().await?;

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use bawwab_model::{
     Address, Agent, ApiKey, Code, FieldError, InvitedUser, Name, NewUser, Project, Roles, SignOn,
-    User, UserId, UserPatch, UserStatus,
+    Stop, User, UserId, UserPatch, UserStatus,
 };
-use bawwab_store::{Change, Filter, Login, ProviderAccount, Reader, StoredSession};
+use bawwab_store::{
+    Change, Filter, Login, ProviderAccount, ProviderSession, Reader, StoredSession,
+};
 
+use super::leaving::{end_access_without_role, end_personal_access};
 use crate::{
     admin::edit::{refuse_if_used_by, set},
     approvals::Approvals,
@@ -25,12 +28,14 @@ pub async fn create_user(
 ) -> Result<InvitedUser> {
     let mut change = config.change(admin).await?;
     let user = add_user(&mut change, new).await?;
-    finish_inviting(public_url, change, user).await
+    finish_inviting(config, public_url, change, user).await
 }
 
-/// Makes a new invitation link for an active user.
+/// Makes a new invitation link for an active user. Whoever has it can sign in as them, so it ends
+/// their clients and accounts.
 pub async fn invite_again(
     config: &Arc<ConfigService>,
+    approvals: &Arc<Approvals>,
     public_url: &Address,
     admin: &Admin,
     id: UserId,
@@ -41,7 +46,8 @@ pub async fn invite_again(
         let why = format!("{} is `{}`. Make them `active` first.", user.email, user.status);
         return Err(Code::WrongStatus.because(why));
     }
-    finish_inviting(public_url, change, user).await
+    end_personal_access(approvals, &mut change, id).await?;
+    finish_inviting(config, public_url, change, user).await
 }
 
 /// Changes a user's name, status or roles, and ends whatever rested on the access that they lose.
@@ -61,11 +67,10 @@ pub async fn update_user(
     }
     set(&mut user.roles, patch.roles);
     let user = save_user(approvals, &mut change, "user.update", user).await?;
-    change.commit().await?;
-    Ok(user)
+    config.apply(change).await.and(Ok(user))
 }
 
-/// Deletes a user with their API keys and sessions, and withdraws their approvals. It refuses the
+/// Deletes a user with their API keys, sessions, clients and accounts, and withdraws their approvals. It refuses the
 /// last admin, an agent's supervisor and a project's lead.
 pub async fn delete_user(
     config: &Arc<ConfigService>,
@@ -75,18 +80,31 @@ pub async fn delete_user(
 ) -> Result<()> {
     let mut change = config.change(admin).await?;
     let user: User = change.get(&id).await?;
-    end_admin_powers(&mut change, id).await?;
-    refuse_if_used_by::<Agent>(&mut change, Filter::by("supervisor_id", &id)).await?;
-    refuse_if_used_by::<Project>(&mut change, Filter::by("lead_id", &id)).await?;
-    change.delete_all::<ApiKey>(Filter::by("owner_id", &id)).await?;
-    change.delete(&user).await?;
-    approvals.withdraw_approvals(&mut change, id, None).await?;
-    Ok(change.commit().await?)
+    remove_user(approvals, &mut change, &user).await?;
+    config.apply(change).await.map(drop)
 }
 
-/// Stores the user, and ends all that rested on the access or the roles that they have lost.
+/// Deletes a user in a change. If it refuses as `IN_USE`, nothing of theirs has been deleted.
+pub(super) async fn remove_user(
+    approvals: &Approvals,
+    change: &mut Change,
+    user: &User,
+) -> Result<()> {
+    let id = user.id;
+    end_admin_powers(change, id).await?;
+    refuse_if_used_by::<Agent>(change, Filter::by("supervisor_id", &id)).await?;
+    refuse_if_used_by::<Project>(change, Filter::by("lead_id", &id)).await?;
+    end_personal_access(approvals, change, id).await?;
+    change.delete_all::<ApiKey>(Filter::by("owner_id", &id)).await?;
+    change.delete_all::<Stop>(Filter::by("user_id", &id)).await?;
+    change.delete(user).await?;
+    approvals.withdraw_approvals(change, id, None).await
+}
+
+/// Stores the user, and ends all that rested on the access or the roles that they have lost. The
+/// change must be applied, since calls depend on it.
 pub(crate) async fn save_user(
-    approvals: &Arc<Approvals>,
+    approvals: &Approvals,
     change: &mut Change,
     action: &str,
     mut user: User,
@@ -99,6 +117,10 @@ pub(crate) async fn save_user(
         change.delete_all::<ApiKey>(Filter::by("owner_id", &user.id)).await?;
         change.forget::<StoredSession>(Filter::by("user_id", &user.id)).await?;
         change.forget::<Login>(Filter::by("id", &user.id)).await?;
+        change.forget::<ProviderSession>(Filter::by("id", &user.id)).await?;
+        end_personal_access(approvals, change, user.id).await?;
+    } else {
+        end_access_without_role(approvals, change, &user).await?;
     }
     change.update_as(action, &mut user).await?;
     approvals.withdraw_approvals(change, user.id, user.is_active().then_some(&user.roles)).await?;
@@ -106,12 +128,13 @@ pub(crate) async fn save_user(
 }
 
 async fn finish_inviting(
+    config: &Arc<ConfigService>,
     public_url: &Address,
     mut change: Change,
     user: User,
 ) -> Result<InvitedUser> {
     let path = invite_path(&mut change, user.id).await?;
-    change.commit().await?;
+    config.apply(change).await?;
     Ok(InvitedUser { user, invite_url: public_url.link(&path) })
 }
 
@@ -123,8 +146,18 @@ pub(crate) async fn add_user(change: &mut Change, new: NewUser) -> Result<User> 
     }
     let name = name.unwrap_or_else(|| Name::from(&email));
     let (id, status) = (UserId::generate(), UserStatus::Active);
-    let user =
-        User { id, email, name, roles, status, language: None, created_at: change.now, version: 1 };
+    let user = User {
+        id,
+        email,
+        name,
+        roles,
+        status,
+        needs_sign_on: false,
+        was_refused: false,
+        language: None,
+        created_at: change.now,
+        version: 1,
+    };
     change.create(&user).await?;
     Ok(user)
 }

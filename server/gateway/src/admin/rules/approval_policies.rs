@@ -53,6 +53,7 @@ pub async fn create_approval_policy(
         node_id: new.node_id,
         tool_pattern: new.tool_pattern,
         source: new.source,
+        role: new.role,
         risk_tier: new.risk_tier,
         min_approvers: new.min_approvers,
         approver_role: new.approver_role,
@@ -87,6 +88,7 @@ pub async fn update_approval_policy(
     }
     set(&mut policy.tool_pattern, patch.tool_pattern);
     set(&mut policy.source, patch.source);
+    set(&mut policy.role, patch.role);
     set(&mut policy.risk_tier, patch.risk_tier);
     set(&mut policy.min_approvers, patch.min_approvers);
     set(&mut policy.approver_role, patch.approver_role);

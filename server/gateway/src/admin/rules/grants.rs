@@ -77,6 +77,7 @@ pub async fn update_grant(
     set(&mut grant.tool_pattern, patch.tool_pattern);
     set(&mut grant.effect, patch.effect);
     set(&mut grant.source, patch.source);
+    set(&mut grant.role, patch.role);
     set(&mut grant.connection_id, patch.connection_id);
     set(&mut grant.yields_to_denies, patch.yields_to_denies);
     grant.yields_to_denies &= grant.effect == Effect::Allow;
@@ -99,6 +100,7 @@ pub(crate) async fn write_allow(change: &mut Change, new: NewGrant) -> Result<Gr
         .and("node_id", &new.node_id)
         .and("tool_pattern", &new.tool_pattern)
         .and("source", &new.source)
+        .and("role", &new.role)
         .and("connection_id", &new.connection_id)
         .and("yields_to_denies", &true);
     change.delete_all::<Grant>(twin).await?;

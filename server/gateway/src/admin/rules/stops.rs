@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use bawwab_model::{
     Agent, ApprovalId, ApprovalStatus, Connector, FieldError, Flaw, NewStop, Page, Paging, Stop,
-    StopId, StopReport, StoppedCall,
+    StopId, StopReport, StoppedCall, TenantId, User,
 };
 use bawwab_policy::Config;
-use bawwab_store::{Filter, StoredApproval};
+use bawwab_store::StoredApproval;
 
 use crate::{
     approvals::Approvals,
     config::{ConfigService, references::referred},
     identity::{Admin, Person},
+    record::view::visible_to,
     result::Result,
 };
 
@@ -24,9 +25,9 @@ pub async fn list_stops(
 ) -> Result<Page<StopReport>> {
     let mut reader = config.store.read_at_once(person.tenant).await?;
     let snapshot = config.snapshot_in(&mut reader).await?;
-    let approved = reader.all(Filter::by("status", &ApprovalStatus::Approved)).await?;
-    let page = reader.page(Filter::all(), paging).await?;
-    Ok(page.map(|stop| report(stop, &approved, &snapshot.config)))
+    let approved = reader.all(visible_to(person).and("status", &ApprovalStatus::Approved)).await?;
+    let page = reader.page(visible_to(person), paging).await?;
+    Ok(page.map(|stop| report(person.tenant, stop, &approved, &snapshot.config)))
 }
 
 /// Returns a stop, with the approved calls that it alone keeps from running.
@@ -37,17 +38,18 @@ pub async fn get_stop(
 ) -> Result<StopReport> {
     let mut reader = config.store.read_at_once(person.tenant).await?;
     let snapshot = config.snapshot_in(&mut reader).await?;
-    let approved = reader.all(Filter::by("status", &ApprovalStatus::Approved)).await?;
-    Ok(report(reader.get(&id).await?, &approved, &snapshot.config))
+    let approved = reader.all(visible_to(person).and("status", &ApprovalStatus::Approved)).await?;
+    let stop = reader.one(visible_to(person).and("id", &id)).await?;
+    Ok(report(person.tenant, stop, &approved, &snapshot.config))
 }
 
-/// Stops the calls of an agent, a connector or the whole tenant, and pauses their held calls.
+/// Stops the calls of an agent, a person, a connector or the whole tenant, and pauses their held calls.
 pub async fn create_stop(
     config: &Arc<ConfigService>,
     admin: &Admin,
     new: NewStop,
 ) -> Result<StopReport> {
-    let NewStop { reason, agent_id, connector_id } = new;
+    let NewStop { reason, agent_id, connector_id, user_id } = new;
     if reason.trim().is_empty() {
         return Err(Flaw::Required.at("reason").into());
     } else if agent_id.is_some() && connector_id.is_some() {
@@ -56,10 +58,12 @@ pub async fn create_stop(
     let mut change = config.change(admin).await?;
     referred::<Agent>(&mut change, "agent_id", agent_id).await?;
     referred::<Connector>(&mut change, "connector_id", connector_id).await?;
+    referred::<User>(&mut change, "user_id", user_id).await?;
     let stop = Stop {
         id: StopId::generate(),
         agent_id,
         connector_id,
+        user_id,
         reason,
         created_by: Some(admin.user.email.clone()),
         created_at: change.now,
@@ -94,9 +98,14 @@ pub async fn lift_stop(
     Ok(())
 }
 
-fn report(stop: Stop, approved: &[StoredApproval], config: &Config) -> StopReport {
+fn report(
+    tenant: TenantId,
+    stop: Stop,
+    approved: &[StoredApproval],
+    config: &Config,
+) -> StopReport {
     let is_kept_by_it_alone = |call: &&StoredApproval| {
-        config.stops_on(call.agent_id, &call.tool).map(|it| it.id).eq([stop.id])
+        config.stops_on(call.principal(tenant), &call.tool).map(|it| it.id).eq([stop.id])
     };
     let approved_calls = approved.iter().filter(is_kept_by_it_alone).map(|call| StoppedCall {
         id: call.id,

@@ -14,7 +14,7 @@ use crate::{
     admin::edit::{in_use, refuse_if_used_by, set},
     config::{
         ConfigService,
-        references::{check_hired, referred},
+        references::{check_hired, check_is_service_agent, referred},
     },
     identity::{Admin, Person},
     result::Result,
@@ -132,7 +132,8 @@ async fn check_steps(
 }
 
 async fn check_runner(change: &mut Change, workflow: &Workflow) -> Result<()> {
-    referred::<Agent>(change, "agent_id", Some(workflow.agent_id)).await?;
+    let agent = referred::<Agent>(change, "agent_id", Some(workflow.agent_id)).await?;
+    agent.iter().try_for_each(check_is_service_agent)?;
     check_hired(change, workflow.agent_id, workflow.project_id).await
 }
 

@@ -133,7 +133,15 @@ async fn seal_approvals(write: &mut Reader, progress: &Progress) -> Result<()> {
 fn call_of(approval: &StoredApproval) -> CallRecord {
     let StoredApproval { run_id, agent_id, project_id, token_id, created_at, .. } = *approval;
     let (started_at, last_active_at) = (created_at, created_at);
-    let run = Run { id: run_id, agent_id, project_id, token_id, started_at, last_active_at };
+    let run = Run {
+        id: run_id,
+        agent_id,
+        project_id,
+        user_id: None,
+        token_id,
+        started_at,
+        last_active_at,
+    };
     CallRecord {
         id: approval.call_id,
         connection_id: Some(approval.connection_id),
@@ -196,6 +204,8 @@ async fn insert(write: &mut Reader, all: Vec<Converted>) -> Result<()> {
 impl From<UnsealedStep> for Step {
     fn from(old: UnsealedStep) -> Self {
         Self {
+            user_id: None,
+            account_id: None,
             id: old.id,
             run_id: old.run_id,
             call_id: old.approval_id.map(CallId::from),

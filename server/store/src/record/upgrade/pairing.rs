@@ -141,6 +141,7 @@ mod tests {
             id: RunId::generate(),
             agent_id: AgentId::generate(),
             project_id: None,
+            user_id: None,
             token_id: TokenId::generate(),
             started_at: start,
             last_active_at: start,

@@ -1,0 +1,166 @@
+//! Personal accounts: a call goes with its person's credential, and with no other.
+
+use crate::support::*;
+
+const ACCOUNT: &str = "/v1/me/accounts/desk";
+
+/// An office with the personal connector `desk`. Answers with its server and its path too.
+async fn scene() -> (Office, Upstream, String) {
+    let (office, desk) = (Office::start().await, Upstream::shop().await);
+    let admin = &office.world.admin;
+    admin.put("/v1/secrets/desk-token", json!({"value": "the-tenants-token"})).await.ok();
+    let new = json!({
+        "slug": "desk", "endpoint": desk.endpoint, "account": "personal",
+        "auth_kind": "bearer", "default_secret": "desk-token",
+    });
+    let connector = admin.register(new).await;
+    admin.activate(&connector).await;
+    admin
+        .grant(json!({"agent_id": office.agent_id, "tool_pattern": "desk.*", "effect": "allow"}))
+        .await;
+    (office, desk, connector)
+}
+
+async fn connected(office: &Office, name: &str) -> Colleague {
+    let person = office.developer(name).await;
+    let credentials = json!({"credentials": {"token": format!("token-of-{name}")}});
+    person.browser.put(ACCOUNT, credentials).await.ok();
+    person
+}
+
+#[tokio::test]
+async fn each_persons_call_arrives_under_their_own_account_in_their_own_session() {
+    let (office, desk, _) = scene().await;
+    let mut sessions = Vec::new();
+    for name in ["layla", "omar"] {
+        let person = connected(&office, name).await;
+        desk.state().requests.clear();
+        person.agent.call("desk.get", json!({})).await.ok();
+        let requests = desk.state().requests.clone();
+        let theirs = format!("Bearer token-of-{name}");
+        let last =
+            requests.iter().rfind(|(_, headers)| headers["authorization"] == theirs).unwrap();
+        sessions.push(last.1["mcp-session-id"].clone());
+        let report = person.browser.get(ACCOUNT).await;
+        assert_eq!(report.ok()["status"], "connected");
+        assert!(!report.body.contains("token-of"));
+    }
+    assert_ne!(sessions[0], sessions[1]);
+    assert!(!office.world.admin.get("/v1/audit-log").await.body.contains("token-of"));
+}
+
+#[tokio::test]
+async fn without_an_account_nothing_is_sent_or_held_and_the_link_is_that_persons_alone() {
+    let (office, desk, _) = scene().await;
+    let (layla, omar) = (office.developer("layla").await, connected(&office, "omar").await);
+    layla.agent.call("desk.refund", json!({})).await.refused("ACCOUNT_NEEDED");
+    let url = layla.agent.call("desk.get", json!({})).await.refused("ACCOUNT_NEEDED").text("url");
+    let page = url.trim_start_matches(&office.world.url);
+    assert_eq!(layla.browser.get(page).await.status, 200);
+    assert_eq!(omar.browser.get(page).await.status, 403);
+    let result = layla.agent.mcp("tools/call", json!({"name": "desk__get"})).await;
+    assert!(
+        result["isError"] == true && result["content"][0].text("text").contains(&url),
+        "{result}"
+    );
+
+    omar.browser.delete(ACCOUNT).await.ok();
+    omar.agent.call("desk.get", json!({})).await.refused("ACCOUNT_NEEDED");
+    let service = office.world.admin.agent(&["desk.*"]).await;
+    service.call("desk.get", json!({})).await.refused("NO_CONNECTION");
+    assert_eq!(desk.state().calls, []);
+}
+
+#[tokio::test]
+async fn a_client_that_can_open_urls_is_asked_to_open_the_link() {
+    let (office, _desk, _) = scene().await;
+    let agent = office.developer("layla").await.agent.speaking_mcp();
+    let request = |method: &str, params: Value| json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+    let greeting = json!({
+        "protocolVersion": "2025-11-25", "capabilities": {"elicitation": {"url": {}}},
+        "clientInfo": {"name": "Editor", "version": "1"},
+    });
+    let greeted = agent.post("/mcp", request("initialize", greeting)).await;
+    let agent = agent.with("mcp-session-id", greeted.header("mcp-session-id"));
+    let error = agent
+        .post("/mcp", request("tools/call", json!({"name": "desk__get"})))
+        .await
+        .json()["error"]
+        .take();
+    assert_eq!(error["code"], -32042, "{error}");
+    assert!(error["data"]["elicitations"][0].text("url").contains("/me/accounts/desk"));
+}
+
+#[tokio::test]
+async fn a_rejected_account_lapses_and_leaves_the_connector_healthy() {
+    let (office, desk, connector) = scene().await;
+    let layla = connected(&office, "layla").await;
+    desk.state().failing = Some(401);
+    layla.agent.call("desk.get", json!({})).await.refused("ACCOUNT_NEEDED");
+    assert_eq!(layla.browser.get(ACCOUNT).await.ok()["status"], "lapsed");
+    assert_eq!(office.world.admin.get(&connector).await.ok()["health"], "connected");
+}
+
+#[tokio::test]
+async fn what_an_account_returned_is_hidden_from_approvers_and_an_admins_reading_is_audited() {
+    let (office, desk, _) = scene().await;
+    let (world, layla) = (&office.world, connected(&office, "layla").await);
+    desk.state().result = Some(json!({"content": [{"type": "text", "text": "her private mail"}]}));
+    let approver = world.person("omar@example.com", &["approver"]).await;
+    let held = layla.agent.call("desk.refund", json!({})).await.held();
+    approver.approve(&held).await.ok();
+    layla.agent.collect(&held).await.ok();
+    let sees =
+        async |who: &Client| who.approval(&held).await.to_string().contains("her private mail");
+    let is_audited =
+        async || world.admin.get("/v1/audit-log").await.body.contains("account.read_results");
+    assert!(sees(&layla.browser).await && !sees(&approver).await && !is_audited().await);
+    assert!(sees(&world.admin).await && is_audited().await);
+}
+
+#[tokio::test]
+async fn a_sign_in_link_that_an_admin_makes_ends_the_persons_accounts_and_tokens() {
+    let (office, _desk, _) = scene().await;
+    let (admin, layla) = (&office.world.admin, connected(&office, "layla").await);
+    admin.get(ACCOUNT).await.refused("FORBIDDEN");
+    let link = admin
+        .post(&format!("/v1/users/{}/invite", layla.id), json!({}))
+        .await
+        .ok()
+        .text("invite_url");
+    layla.agent.call("desk.get", json!({})).await.refused("UNAUTHENTICATED");
+    let accepted = json!({"token": link.rsplit('/').next(), "password": PASSWORD});
+    let stranger = office.world.stranger();
+    let as_her = stranger
+        .keeping("bawwab_session", &stranger.post("/v1/invitations/accept", accepted).await);
+    assert_eq!(as_her.get(ACCOUNT).await.ok()["status"], "missing");
+}
+
+#[tokio::test]
+async fn an_account_is_connected_by_oauth_only_by_who_began_and_is_kept_fresh() {
+    let (office, provider) = (Office::start().await, Provider::start().await);
+    office.connect_personally(&provider).await;
+    let (layla, omar) = (office.developer("layla").await, office.developer("omar").await);
+    let begun = layla.browser.post("/v1/me/accounts/store/oauth", json!({})).await.ok();
+    let callback = provider.consent(&begun);
+    assert_eq!(omar.browser.post("/v1/me/oauth/callback", callback.clone()).await.status / 100, 4);
+    layla.browser.post("/v1/me/oauth/callback", callback).await.ok();
+    layla.agent.call("store.get", json!({})).await.ok();
+    omar.agent.call("store.get", json!({})).await.refused("ACCOUNT_NEEDED");
+    office.world.skip(601);
+    layla.agent.call("store.get", json!({})).await.ok();
+    assert_eq!(provider.refreshes(), 1);
+
+    // Neither another instance's refresh nor a client secret that has expired ends the account.
+    let there = layla.agent.at(&office.world.another_instance().await.0);
+    for agent in [&there, &layla.agent] {
+        office.world.skip(601);
+        agent.call("store.get", json!({})).await.ok();
+    }
+    assert_eq!(provider.refreshes(), 3);
+    office.world.skip(3600);
+    provider.state().failing = Some((401, json!({"error": "invalid_client"})));
+    layla.agent.call("store.get", json!({})).await.refused("UPSTREAM_ERROR");
+    provider.state().failing = None;
+    layla.agent.call("store.get", json!({})).await.ok();
+}
