@@ -20,7 +20,9 @@ test("every answer fits the OpenAPI document, whatever is sent", async (t) => {
   const ours = new URL(shop.endpoint);
   // hooks.py turns every address into the shop's. As the proxy, it would also get any other.
   const { url, admin } = await startBawwab(t, ["--proxy", ours.origin, "--hold-seconds", "0"]);
-  assert.deepEqual(fieldsOfType("HostName", await admin.get("/v1/openapi.json")), ["host"]);
+  // `domains` are those of emails, and are never dialled.
+  const hosts = fieldsOfType("HostName", await admin.get("/v1/openapi.json"));
+  assert.deepEqual(hosts, ["host", "domains"]);
 
   const agent = await furnish(admin, shop);
   const own = ["/v1/users", "/v1/api-keys", "/v1/agents", `/v1/agents/${agent.id}/tokens`];
