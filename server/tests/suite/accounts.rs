@@ -89,6 +89,14 @@ async fn a_client_that_can_open_urls_is_asked_to_open_the_link() {
         .take();
     assert_eq!(error["code"], -32042, "{error}");
     assert!(error["data"]["elicitations"][0].text("url").contains("/me/accounts/desk"));
+
+    let mut newer = office.developer("omar").await.agent.speaking(JULY);
+    newer.capabilities = json!({"elicitation": {"url": {}}});
+    let asked = newer.call("desk__get", json!({})).await;
+    assert_eq!(asked["inputRequests"]["account"]["params"]["mode"], "url", "{asked}");
+    let answered =
+        json!({"name": "desk__get", "inputResponses": {"account": {"action": "accept"}}});
+    assert_eq!(newer.ask("tools/call", answered).await["isError"], true);
 }
 
 #[tokio::test]
@@ -159,8 +167,83 @@ async fn an_account_is_connected_by_oauth_only_by_who_began_and_is_kept_fresh() 
     }
     assert_eq!(provider.refreshes(), 3);
     office.world.skip(3600);
-    provider.state().failing = Some((401, json!({"error": "invalid_client"})));
+    provider.state().failing = Some((401, json!({"error": "incorrect_client_credentials"})));
     layla.agent.call("store.get", json!({})).await.refused("UPSTREAM_ERROR");
     provider.state().failing = None;
+    layla.agent.call("store.get", json!({})).await.ok();
+}
+
+#[tokio::test]
+async fn the_playground_gives_only_verdicts_for_another_person() {
+    let (office, desk, _) = scene().await;
+    let (layla, boss) = (
+        connected(&office, "layla").await,
+        office.world.person("omar@example.com", &["admin"]).await,
+    );
+    let (path, call) = (
+        format!("/v1/agents/{}/playground", office.agent_id),
+        json!({"tool": "desk.get", "user_id": layla.id}),
+    );
+    for admin in [&office.world.admin, &boss] {
+        let trial = admin.post(&path, call.clone()).await.ok();
+        assert_eq!(
+            (&trial["verdicts"][1]["passed"], &trial["result"]),
+            (&json!(true), &Value::Null)
+        );
+    }
+    assert_eq!(desk.state().calls, []);
+}
+
+#[tokio::test]
+async fn git_takes_a_persons_token_and_sends_their_own_account() {
+    let (office, forge) = (Office::start().await, Forge::start("Bearer token-of-layla").await);
+    let (admin, git) = (&office.world.admin, Git::isolated());
+    admin.put("/v1/secrets/desk-token", json!({"value": "the-tenants-token"})).await.ok();
+    let new = json!({
+        "slug": "desk", "endpoint": office.shop.endpoint, "account": "personal", "auth_kind": "bearer",
+        "default_secret": "desk-token", "scope": {"arguments": ["owner/repo"]},
+        "git": {"remote": format!("{}/{{repo}}.git", forge.url), "credential_style": "bearer"},
+    });
+    admin.activate(&admin.register(new).await).await;
+    admin
+        .grant(json!({"agent_id": office.agent_id, "tool_pattern": "desk.*", "effect": "allow"}))
+        .await;
+    let project = admin.post("/v1/projects", json!({"name": "Web"})).await.ok().id();
+    let hired = json!({"agent_id": office.agent_id, "connectors": [{"slug": "desk", "scope": ["acme/web"]}]});
+    admin.post(&format!("/v1/projects/{project}/engagements"), hired).await.ok();
+    let clone = async |person: Colleague| {
+        let new = json!({"agent_id": office.agent_id, "project_id": project});
+        let token = person.browser.post("/v1/me/tokens", new).await.ok().text("token");
+        format!(
+            "clone {}/git/desk/acme/web.git",
+            office.world.url.replace("://", &format!("://me:{token}@"))
+        )
+    };
+    git.refused(&clone(office.developer("omar").await).await, "/me/accounts/desk").await;
+    assert!(forge.requests.lock().is_empty());
+    git.ok(&clone(connected(&office, "layla").await).await).await;
+
+    let huda = connected(&office, "huda").await;
+    let browser = huda.browser.clone();
+    git.refused(&format!("{} hers", clone(huda).await), "ACCOUNT_NEEDED").await;
+    assert_eq!(browser.get(ACCOUNT).await.ok()["status"], "untried");
+}
+
+#[tokio::test]
+async fn a_missing_scope_is_asked_for_at_the_next_sign_in() {
+    let (office, provider) = (Office::start().await, Provider::start().await);
+    office.connect_personally(&provider).await;
+    let layla = office.developer("layla").await;
+    let sign_in = async || {
+        let begun = layla.browser.post("/v1/me/accounts/store/oauth", json!({})).await.ok();
+        layla.browser.post("/v1/me/oauth/callback", provider.consent(&begun)).await.ok();
+    };
+    sign_in().await;
+    provider.state().lacking = Some("refunds");
+    layla.agent.call("store.get", json!({})).await.refused("ACCOUNT_NEEDED");
+    provider.state().lacking = None;
+    sign_in().await;
+    let asked = provider.state().asked["scope"].clone();
+    assert!(asked.contains("orders") && asked.contains("refunds"), "{asked}");
     layla.agent.call("store.get", json!({})).await.ok();
 }

@@ -331,3 +331,19 @@ async fn a_new_issuer_ends_sessions_and_tokens_even_by_way_of_none() {
         layla.browser.get("/v1/me").await.refused("UNAUTHENTICATED");
     }
 }
+
+#[tokio::test]
+async fn refreshes_that_race_after_a_day_without_asking_end_nothing() {
+    let (world, issuer) = World::with_sign_on().await;
+    let office = Office::of(world, "finance").await;
+    let (editor, claims) = (office.editor().await, account("layla", &["Finance Team"]));
+    issuer.state().vouching = Some(claims.clone());
+    let first = editor.sign_in(&issuer.person(&office.world, claims).await).await;
+    office.world.skip(25 * 3600);
+    let (one, other) = tokio::join!(editor.refresh(&first), editor.refresh(&first));
+    assert!(
+        [one.status, other.status].iter().all(|it| matches!(it, 200 | 503)),
+        "{one:?} {other:?}"
+    );
+    editor.holding(&editor.refresh(&first).await.ok()).list_tools_at("/mcp").await.ok();
+}

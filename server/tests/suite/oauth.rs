@@ -392,3 +392,37 @@ async fn client_credentials_get_a_token_and_another_when_it_runs_out() {
     agent.call("store.get", json!({})).await.ok();
     assert_eq!(scene.provider.state().token_requests.len(), 2);
 }
+
+#[tokio::test]
+async fn entra_is_sent_no_resource_and_no_prompt_and_others_are_sent_both() {
+    let scene = Scene::start().await;
+    let sent = async || {
+        scene.consented().await;
+        ["access_type", "resource", "prompt"]
+            .map(|it| scene.provider.state().asked.contains_key(it))
+    };
+    assert_eq!(sent().await, [true, true, true]);
+    scene.provider.state().metadata["cloud_instance_name"] = json!("example.com");
+    assert_eq!(sent().await, [true, false, false]);
+}
+
+#[tokio::test]
+async fn a_server_may_name_its_resource_in_a_list() {
+    let scene = Scene::start().await;
+    let endpoint = scene.provider.state().endpoint.clone();
+    scene.provider.state().resource["resource"] = json!([format!("{endpoint}/other"), endpoint]);
+    scene.sign_in(json!({})).await;
+}
+
+#[tokio::test]
+async fn a_removed_connections_token_is_deleted_at_github() {
+    let scene = Scene::start().await;
+    let issuer = scene.provider.state().issuer.clone();
+    scene.provider.state().metadata["token_endpoint"] =
+        json!(format!("{issuer}/login/oauth/access_token"));
+    scene.sign_in(json!({"client_id": "ours", "client_secret": "planted-secret"})).await;
+    scene.world.admin.delete(&scene.path()).await.ok();
+    scene.world.pass(1).await;
+    let revoked = async || scene.provider.state().access_token.is_none().then_some(());
+    eventually("the token to be revoked", revoked).await;
+}

@@ -131,3 +131,16 @@ async fn passwords_go_off_once_an_admin_has_signed_on_and_an_invitation_still_ad
     world.stranger().keeping("bawwab_session", &rescued).delete("/v1/sign-on").await.ok();
     sign_in(&world, "omar@example.com").await.ok();
 }
+
+#[tokio::test]
+async fn a_user_whose_email_the_provider_does_not_verify_links_their_identity_themselves() {
+    let (world, issuer) = World::with_sign_on().await;
+    let layla = world.person("layla@example.com", &["admin"]).await;
+    let claims = amended(account("layla", &["it"]), json!({"email_verified": null}));
+    issuer.sign_on(&world, claims.clone()).await.refused("EMAIL_UNVERIFIED");
+    let begun = layla.post("/v1/me/identity", json!({})).await;
+    let callback = issuer.authorize(&begun.ok().text("authorization_url"), claims.clone());
+    layla.keeping("bawwab_sign_on", &begun).post("/v1/sign-on/callback", callback).await.ok();
+    let session = issuer.person(&world, claims).await.get("/v1/session").await.ok();
+    assert_eq!(session["user"]["email"], "layla@example.com");
+}

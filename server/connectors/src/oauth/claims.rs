@@ -15,6 +15,8 @@ pub struct Claims {
     pub email: Option<Email>,
     /// `None` if the provider does not say.
     pub is_verified: Option<bool>,
+    /// Whether anyone can have an account at the provider, so that only `domain` says whose it is.
+    pub is_public_provider: bool,
     /// The domain of their organisation, if the provider vouches for it.
     pub domain: Option<String>,
     /// `None` if the provider left the claim out.
@@ -68,6 +70,7 @@ impl Claims {
         Ok(Self {
             subject: subject.to_owned(),
             name: sources().find_map(|source| text(source, "name")?.parse().ok()),
+            is_public_provider: provider.is_google(),
             domain: domain.filter(|_| is_verified == Some(true)).map(str::to_lowercase),
             object_id: at_entra("oid").map(written),
             principal_name: at_entra("preferred_username").map(|it| written(it).to_lowercase()),

@@ -80,11 +80,11 @@ impl Provider {
     }
 
     /// OpenID Connect ignores `offline_access` unless the person is asked for consent, and Google
-    /// gives a server's refresh token only then. Entra needs no prompt, and fails on one wherever
+    /// gives a refresh token only then. Entra needs no prompt, and fails on one wherever
     /// only admins may consent.
     fn needs_consent_prompt(&self, client: &OauthClient) -> bool {
         has(&client.scopes, OFFLINE_ACCESS) && !self.metadata.is_entra()
-            || self.metadata.is_google() && self.resource.is_some()
+            || self.metadata.is_google()
     }
 
     pub(super) fn offers(&self, scope: &str) -> bool {

@@ -1,9 +1,11 @@
-//! Revoking a token at its provider, by RFC 7009.
+//! Revoking a token at its provider, by RFC 7009 or in GitHub's own way.
 
 use bawwab_model::{Address, Problem};
 use bawwab_store::{ClientProof, Credential, OauthClient};
 use http::{Method, header::CONTENT_TYPE};
+use reqwest::RequestBuilder;
 use secrecy::ExposeSecret;
+use serde_json::json;
 use url::form_urlencoded::{Serializer, byte_serialize};
 
 use super::{Answer, discovery::unsupported, unusable};
@@ -18,6 +20,12 @@ impl Egress {
         client_secret: Option<&Credential>,
         tokens: &[(&str, Credential)],
     ) -> Result<bool, Problem> {
+        if let Some(endpoint) = github_endpoint(client) {
+            let access = tokens.iter().find(|(hint, _)| *hint == "access_token");
+            let Some(((_, token), secret)) = access.zip(client_secret) else { return Ok(false) };
+            let sent = self.revoke_at_github(&endpoint, client, secret, token).await;
+            return sent.map_err(|failure| unusable(&endpoint, failure));
+        }
         let issuer =
             client.issuer.parse().map_err(|flaw| unsupported(&format!("its issuer {flaw}")))?;
         let metadata = self.metadata(&client.server, &issuer).await?;
@@ -58,9 +66,37 @@ impl Egress {
         }
         let body = Serializer::new(String::new()).extend_pairs(form).finish();
         let request = request.header(CONTENT_TYPE, "application/x-www-form-urlencoded").body(body);
-        match Answer::to(request).await?.status.as_u16() {
-            status @ (429 | 500..) => Err(Failure::declined(format!("it answered HTTP {status}"))),
-            status => Ok(status < 300),
-        }
+        is_taken(request).await
+    }
+
+    #[expect(clippy::disallowed_methods, reason = "the secrets go back to their provider")]
+    async fn revoke_at_github(
+        &self,
+        endpoint: &Address,
+        client: &OauthClient,
+        secret: &Credential,
+        token: &Credential,
+    ) -> Result<bool, Failure> {
+        let request = self.oauth_request(Method::DELETE, endpoint).await?;
+        let body = json!({"access_token": token.open()?.expose_secret()}).to_string();
+        let request = request.basic_auth(&client.id, Some(secret.open()?.expose_secret()));
+        is_taken(request.header(CONTENT_TYPE, "application/json").body(body)).await
+    }
+}
+
+/// Returns where a GitHub deletes a client's tokens, if the provider is one.
+fn github_endpoint(client: &OauthClient) -> Option<Address> {
+    let api = match client.token_endpoint.as_str().strip_suffix("/login/oauth/access_token")? {
+        "https://github.com" => "https://api.github.com".to_owned(),
+        server => format!("{server}/api/v3"),
+    };
+    let id: String = byte_serialize(client.id.as_bytes()).collect();
+    format!("{api}/applications/{id}/token").parse().ok()
+}
+
+async fn is_taken(request: RequestBuilder) -> Result<bool, Failure> {
+    match Answer::to(request).await?.status.as_u16() {
+        status @ (429 | 500..) => Err(Failure::declined(format!("it answered HTTP {status}"))),
+        status => Ok(status < 300),
     }
 }

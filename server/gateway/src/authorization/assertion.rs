@@ -54,8 +54,6 @@ impl AuthorizationServer {
                 "No user has the assertion's subject. They must sign on once, or be provisioned.",
             )
         })?;
-        let (agent_id, project_id) =
-            self.only_choice(client, Person::of(tenant, user.clone())).await?;
 
         let mut change = self.change_as(tenant, user.id).await?;
         let id = self.store.keyring.hash("assertion", &json!([sign_on.issuer, assertion.id]));
@@ -68,10 +66,16 @@ impl AuthorizationServer {
         link_on_providers_word(&self.approvals, &mut change, &sign_on, user.id, &assertion.subject)
             .await?;
         note_confirmed(&mut change, user.id, None).await?;
-        let confirmed = match user.needs_sign_on {
-            true => Some(self.config.preview(&mut change).await?),
-            false => None,
-        };
+        // What a person can use is known only once the snapshot has them again.
+        match user.needs_sign_on {
+            true => self.config.apply(change).await.map(drop)?,
+            false => change.commit().await?,
+        }
+        let (agent_id, project_id) =
+            self.only_choice(client, Person::of(tenant, user.clone())).await?;
+
+        let mut change = self.change_as(tenant, user.id).await?;
+        let user: User = change.get(&user.id).await?;
         let signed_in = SignedInClient {
             id: client.id.clone(),
             name: client.name.clone(),
@@ -81,10 +85,7 @@ impl AuthorizationServer {
         };
         let principal = Principal { tenant, agent_id, project_id, user_id: Some(user.id) };
         let tokens = self.issue_again(&mut change, client, principal, &user, signed_in).await?;
-        match confirmed {
-            Some(snapshot) => self.config.apply_previewed(change, snapshot).await.map(drop)?,
-            None => change.commit().await?,
-        }
+        change.commit().await?;
         Ok(tokens)
     }
 

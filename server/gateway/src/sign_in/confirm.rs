@@ -13,7 +13,7 @@ use bawwab_store::{
 use chrono::TimeDelta;
 use futures::future::join_all;
 
-use super::{SignInService, groups::roles_of};
+use super::{SignInService, groups::keeps_roles};
 use crate::{
     identity::{Person, active_user},
     result::Result,
@@ -91,6 +91,11 @@ impl SignInService {
                         ..session
                     })
                     .await?;
+            }
+            (_, Some(session)) if !is_current && session.busy_until > Some(change.now) => {
+                return Err(Code::Busy
+                    .because("The provider is being asked about this person.")
+                    .retry_after(1));
             }
             _ => self.require_sign_on(&mut change, user).await?,
         }
@@ -201,9 +206,7 @@ impl SignInService {
     ) -> Result<()> {
         let user: User = change.get(&id).await?;
         // Entra leaves out an empty list, and others leave out any. Only a sign-on can tell.
-        if claims.groups.is_none()
-            && roles_of(change, sign_on, Some(&user), claims).await?.as_ref() != Some(&user.roles)
-        {
+        if claims.groups.is_none() && !keeps_roles(change, sign_on, &user, claims).await? {
             return self.require_sign_on(change, user).await;
         }
         self.follow_groups(change, sign_on, user, claims).await.map(drop)

@@ -74,15 +74,35 @@ impl SignInService {
     }
 }
 
+pub(super) fn is_in_domains(sign_on: &SignOn, claims: &Claims) -> bool {
+    sign_on.domains.iter().any(|it| Some(&**it) == claims.domain.as_deref())
+}
+
+/// Whether these claims would leave a user as they are.
+pub(super) async fn keeps_roles(
+    change: &mut Change,
+    sign_on: &SignOn,
+    user: &User,
+    claims: &Claims,
+) -> Result<bool> {
+    let Some(mut roles) = roles_of(change, sign_on, Some(user), claims).await? else {
+        return Ok(false);
+    };
+    if user.is_admin() && !has_another_admin(change, user.id).await? {
+        roles.0.insert(Role::admin());
+    }
+    Ok(roles == user.roles)
+}
+
 /// Returns the roles that a person is to have, or `None` if they may not come in.
-pub(super) async fn roles_of(
+async fn roles_of(
     reader: &mut Reader,
     sign_on: &SignOn,
     user: Option<&User>,
     claims: &Claims,
 ) -> Result<Option<Roles>> {
     let mut groups = claims.groups.clone().unwrap_or_default();
-    let mut is_member = sign_on.domains.iter().any(|it| Some(&**it) == claims.domain.as_deref());
+    let mut is_member = is_in_domains(sign_on, claims);
     if let Some(user) = user {
         if sign_on.group_roles.is_empty() {
             return Ok(Some(user.roles.clone()));

@@ -12,7 +12,7 @@ use super::{
     SignInService,
     attempt::{Attempt, Proofs},
     confirm::note_confirmed,
-    groups::no_mapped_group,
+    groups::{is_in_domains, no_mapped_group},
     identify::{is_linked, link},
 };
 use crate::{
@@ -77,6 +77,11 @@ impl SignInService {
         }
         let (client, tokens, claims) =
             self.claims_in(callback, &sign_on, &proofs).await.map_err(reworded)?;
+        // A private account outlasts a job, so it must neither be linked nor find a user by email.
+        let is_private = claims.is_public_provider && !is_in_domains(&sign_on, &claims);
+        if is_private && !sign_on.domains.is_empty() {
+            return Err(no_mapped_group(&sign_on));
+        }
 
         let mut change = self.store.change(tenant, Actor::System).await?;
         check_resumed(&mut change).await?;

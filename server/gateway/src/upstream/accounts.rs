@@ -83,9 +83,7 @@ impl Upstream {
             Some(it) if !it.missing_scopes.is_empty() => {
                 (AccountStatus::Connected, Some("has not allowed all that this call needs"))
             }
-            Some(it) if it.fault == Some(Fault::CredentialRejected) && it.status != Some(403) => {
-                (AccountStatus::Lapsed, Some(LAPSED))
-            }
+            Some(it) if is_rejection(it) => (AccountStatus::Lapsed, Some(LAPSED)),
             Some(_) => return None,
         };
         let missing_scopes = failure.map(|it| &it.missing_scopes).filter(|it| !it.is_empty());
@@ -119,7 +117,7 @@ impl Upstream {
     }
 
     /// The link opens nothing by itself: its page asks for the session of the person that it names.
-    fn account_needed(&self, connector: &Connector, user: UserId, why: &str) -> Problem {
+    pub(super) fn account_needed(&self, connector: &Connector, user: UserId, why: &str) -> Problem {
         let slug = &connector.slug;
         let url = self.public_url.link(&format!("/me/accounts/{slug}?for={user}"));
         let words = format!(
@@ -130,4 +128,9 @@ impl Upstream {
             ..Code::AccountNeeded.because(words).by(Rule::PersonalAccount)
         }
     }
+}
+
+/// A 403 says that this one call is not allowed, and nothing of the credential.
+pub(super) fn is_rejection(failure: &Failure) -> bool {
+    failure.fault == Some(Fault::CredentialRejected) && failure.status != Some(403)
 }

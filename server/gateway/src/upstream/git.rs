@@ -5,9 +5,8 @@ use std::{sync::Arc, time::Instant};
 use bawwab_connectors::{ByteStream, Failure, GitRequest, Target};
 use bawwab_model::{CallRecord, GitAction, GitCall, Run, ToolResult};
 use bawwab_store::Recorded;
-use futures::future::OptionFuture;
 
-use super::{Upstream, failure::explain};
+use super::{Upstream, accounts::is_rejection, failure::explain};
 use crate::{identity::Caller, result::Result, runtime::labels::Kind};
 
 impl Upstream {
@@ -65,10 +64,10 @@ impl Upstream {
         self.runtime.metrics.time_upstream(Kind::Git, began.elapsed());
         let is_push = recorded.git().is_some_and(|call| matches!(call.action, GitAction::Push(_)));
         let connector = &recorded.call().permitted.owner().connector;
-        let observing = target.account.as_ref().map(|account| {
-            self.observe_account(target.tenant, connector, account, answer.as_ref().err())
-        });
-        let account_needed = OptionFuture::from(observing).await.flatten();
+        // A token may be good for the tools and not for git, so the account's status is left alone.
+        let rejected = target.account.as_ref().filter(|_| answer.as_ref().is_err_and(is_rejection));
+        let account_needed = rejected
+            .map(|it| self.account_needed(connector, it.user_id, "was rejected by its git host"));
         let answer = answer.map_err(|failure| {
             let may_have_run = failure.may_have_run && is_push;
             account_needed.unwrap_or_else(|| explain(&Failure { may_have_run, ..failure }))

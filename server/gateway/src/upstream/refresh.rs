@@ -214,5 +214,13 @@ fn after_failure(session: OauthSession, failure: Failure, now: DateTime<Utc>) ->
 /// Whether a provider refused the person's own token. It refuses a client secret that has expired
 /// too, which must not sign everyone out.
 pub(crate) fn is_about_the_person(failure: &Failure) -> bool {
-    failure.fault == Some(Fault::CredentialRejected) && !failure.detail.contains("_client`")
+    let errors = [
+        "invalid_grant",
+        "bad_refresh_token",
+        "invalid_refresh_token",
+        "interaction_required",
+        "access_denied",
+    ];
+    failure.fault == Some(Fault::CredentialRejected)
+        && errors.iter().any(|it| failure.detail.contains(it))
 }

@@ -9,14 +9,14 @@ use axum::{
     http::{HeaderMap, StatusCode},
     middleware::{Next, from_fn_with_state},
     response::{IntoResponse, Response},
-    routing::{get, post},
+    routing::{delete, get, post},
 };
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use parking_lot::{Mutex, MutexGuard};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::{Client, Read, Reply, Upstream, Value, json, serve};
+use super::{Client, Read, Reply, Upstream, Value, basic, json, serve};
 
 /// The shop takes this too, as one that a person made at its own site.
 pub const LASTING_TOKEN: &str = "a-lasting-token";
@@ -39,6 +39,8 @@ pub struct ProviderState {
     pub resource: Value,
     /// What the token endpoint answers in place of tokens.
     pub failing: Option<(u16, Value)>,
+    /// A scope that the shop says its access token lacks.
+    pub lacking: Option<&'static str>,
     /// The only tokens that work.
     pub access_token: Option<String>,
     pub refresh_token: Option<String>,
@@ -55,7 +57,9 @@ impl Provider {
         let own = Router::new()
             .route("/.well-known/openid-configuration", get(metadata))
             .route("/register", post(register))
-            .route("/token", post(token));
+            .route("/token", post(token))
+            .route("/login/oauth/access_token", post(token))
+            .route("/api/v3/applications/ours/token", delete(delete_token));
         let guarded = provider.shop.router().layer(from_fn_with_state(provider.clone(), guard));
         let about = Router::new().route("/about", get(resource)).with_state(provider.clone());
         let (issuer, _) = serve(own.with_state(provider.clone())).await;
@@ -141,9 +145,24 @@ async fn token(
     Json(tokens).into_response()
 }
 
+/// As GitHub revokes.
+async fn delete_token(
+    State(provider): State<Provider>,
+    headers: HeaderMap,
+    Json(body): Json<Value>,
+) -> StatusCode {
+    assert_eq!(authorization(&headers), Some(basic("ours", "planted-secret")));
+    provider.state().access_token.take_if(|token| body["access_token"] == *token);
+    StatusCode::NO_CONTENT
+}
+
 async fn guard(State(provider): State<Provider>, request: Request, next: Next) -> Response {
     let wanted = provider.state().access_token.as_ref().map(|token| format!("Bearer {token}"));
     let presented = authorization(request.headers());
+    if let Some(scope) = provider.state().lacking.filter(|_| wanted == presented) {
+        let challenge = format!(r#"Bearer error="insufficient_scope", scope="{scope}""#);
+        return (StatusCode::FORBIDDEN, [("www-authenticate", challenge)]).into_response();
+    }
     if wanted.is_some() && wanted == presented
         || presented == Some(format!("Bearer {LASTING_TOKEN}"))
     {
