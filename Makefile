@@ -5,6 +5,7 @@ RELEASE := $(TARGET)/release/bawwab
 WASM := wasm32-unknown-unknown
 PACKAGES := end2end/node_modules/.package-lock.json
 VENV := .venv/requirements.txt
+LANGCHAIN := target/langchain/requirements.txt
 PEERS := target/peers/fastmcp/requirements.txt target/peers/contextforge/requirements.txt
 PYTHON_SOURCES := end2end/mcp/python end2end/openapi
 
@@ -33,15 +34,17 @@ dist: release
 
 .PHONY: lint test test-all test-databases test-mcp test-openapi
 
-lint: wasm-std $(PACKAGES) $(VENV)
+lint: wasm-std $(PACKAGES) $(VENV) $(LANGCHAIN)
 	@.ci/need shellcheck
 	cargo fmt --check
 	cargo clippy --workspace --all-targets --test databases --locked -- -D warnings
 	cargo clippy -p bawwab-frontend --target $(WASM) --locked -- -D warnings
 	$(NPM_RUN) lint
-	.venv/bin/ruff format --no-cache --check $(PYTHON_SOURCES)
-	.venv/bin/ruff check --no-cache $(PYTHON_SOURCES)
+	.venv/bin/ruff format --no-cache --check $(PYTHON_SOURCES) end2end/mcp/langchain
+	.venv/bin/ruff check --no-cache $(PYTHON_SOURCES) end2end/mcp/langchain
 	.venv/bin/mypy --strict --cache-dir .venv/mypy $(PYTHON_SOURCES)
+	.venv/bin/mypy --strict --cache-dir target/langchain/mypy \
+		--python-executable target/langchain/bin/python end2end/mcp/langchain end2end/mcp/python/script.py
 	shellcheck .ci/*
 
 # Every test that needs only Rust and git.
@@ -60,9 +63,9 @@ test-all: need-for-test-all test test-binary test-databases test-mcp test-openap
 test-databases: wasm-std
 	.ci/with-certificates .ci/with-postgres .ci/with-mariadb $(CARGO_TEST) --test databases
 
-# The official MCP clients, servers and conformance suite, the A2A SDK and FastAPI. The database
-# plays no part, so SQLite only.
-test-mcp: test-binary $(PACKAGES) $(VENV)
+# The official MCP clients, servers and conformance suite, agent frameworks, the A2A SDK, FastAPI and
+# a mail server. The database plays no part, so SQLite only.
+test-mcp: test-binary $(PACKAGES) $(VENV) $(LANGCHAIN)
 	@.ci/need git nodejs
 	BAWWAB_BIN="$(DEBUG)" $(ON_SQLITE) $(NPM_RUN) test:mcp
 
@@ -142,6 +145,10 @@ cp $< $@
 endef
 
 $(VENV): end2end/mcp/python/requirements.txt | need-python
+	$(make-venv)
+
+# An environment of its own, because it needs an older major version of `mcp`.
+$(LANGCHAIN): end2end/mcp/langchain/requirements.txt | need-python
 	$(make-venv)
 
 # An environment each, because they need different major versions of `mcp`.

@@ -4,7 +4,6 @@ import { heldCall, inviteApprover } from "./support/admin.js";
 import { outcomeCode } from "./support/agent.js";
 import { openBrowser } from "./support/browser.js";
 import { acceptInvitation, approve, assertSays, press, visit } from "./support/console.js";
-import { submit } from "./support/forms.js";
 import { until } from "./support/lifetime.js";
 import { startBusiness } from "./support/shop.js";
 import { LANGUAGES, wordsOf } from "./support/words.js";
@@ -35,8 +34,10 @@ for (const language of LANGUAGES) {
     await assertSays(layla, say("approval-title", { agent: "Assistant", tool: "refund" }));
     await assertSays(layla, say("decisions", { given: 0, needed: 2 }));
     assert.ok(!(await layla.content()).includes(REFUND.card));
-    await submit(layla, `${path}/reveal`);
+    await layla.locator("[name=comment]").fill("Half typed");
+    await press(layla.getByRole("button", { name: say("reveal") }));
     await assertSays(layla, REFUND.card);
+    assert.equal(await layla.locator("[name=comment]").inputValue(), "Half typed");
     const reveals = await admin.list("/v1/audit-log?action=approval.reveal");
     assert.deepEqual(
       reveals.map(({ actor }) => actor.email),

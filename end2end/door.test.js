@@ -18,6 +18,7 @@ test("a real agent's calls are governed, held, approved in a browser and recorde
   });
   const { id: agentId, token } = await createAgent(admin, {
     grants: ["everything.get-sum", "everything.echo", "everything.get-env"],
+    hold_seconds: 45,
   });
   const approver = await inviteApprover(admin);
   const page = await openBrowser(t, url);

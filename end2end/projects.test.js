@@ -53,7 +53,8 @@ for (const language of LANGUAGES) {
     const discovery = { tool: "lookup", path: "orders" };
     await admin.patch(connector, { scope: { arguments: ["order"], discovery } });
     await activate(admin, connector);
-    shop.answer = () => ({ content: [{ type: "text", text: '{"orders": ["ORD-7", "ORD-8"]}' }] });
+    const orders = Array.from({ length: 300 }, (_, number) => `ORD-${number}`);
+    shop.answer = () => ({ content: [{ type: "text", text: JSON.stringify({ orders }) }] });
     const { id: project_id } = await admin.post("/v1/projects", { name: "Returns" });
     const engagement = { agent_id: agentId, connectors: [{ slug: "shop" }] };
     await admin.post(`/v1/projects/${project_id}/engagements`, engagement);
@@ -69,8 +70,15 @@ for (const language of LANGUAGES) {
     await press(page.locator("a[href^='/approvals/questions/']"));
     assert.ok(!(await page.content()).includes("ORD-666"));
     await page.locator("[name=scope][value=ORD-8]").check();
+    await assertSays(page, say("question-more-options"));
+    await page.locator("[name=other]").fill("Typed");
+    await page.locator("[name=q]").fill("299");
+    await press(page.locator("[name=search]"));
+    await page.locator("[name=scope][value=ORD-299]").check();
     await press(mainButton(page.locator("main form")));
-    await assertSays(page, say("question-answer", { scope: "ORD-8" }));
+    const [answered] = await admin.list("/v1/scope-questions?status=answered");
+    assert.deepEqual(answered.scope.toSorted(), ["ORD-299", "ORD-8", "Typed"]);
+    await assertSays(page, say("question-answered"));
 
     assert.equal(await page.locator("nav [data-waiting]").count(), 0);
     assert.equal(outcomeCode(await agent.call("shop__lookup", { order: "ORD-8" })), undefined);

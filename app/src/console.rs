@@ -88,6 +88,10 @@ async fn answer(State(site): State<Arc<Site>>, request: Request) -> Response {
             Redirect::to(&to.unwrap_or_else(|| visit.address())).into_response()
         }
         Reply::Refused(problem) if problem.code == Code::Unauthenticated => {
+            let was_in_vain = is_form && parts.uri.path() != "/sign-out";
+            cookies.extend(
+                set_cookie(NOTICE_COOKIE, "done-but-signed-out", 30).filter(|_| was_in_vain),
+            );
             let next = Params::default().and("next", visit.address());
             Redirect::to(&next.at("/sign-in")).into_response()
         }

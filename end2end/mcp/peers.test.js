@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { approve, connectServer, createAgent, pending } from "../support/admin.js";
+import { approve, connectServer, createAgent, heldCall, pending } from "../support/admin.js";
 import { startBawwab } from "../support/bawwab.js";
 import { newFolder } from "../support/folder.js";
 import { until } from "../support/lifetime.js";
@@ -37,7 +37,7 @@ test("the official clients reach real servers through one Bawwab", async (t) => 
 
   for (const { name, revision, connect } of CLIENTS) {
     await t.test(`${name}, on ${revision}`, async (t) => {
-      const { token } = await createAgent(admin, { grants: ["*"] });
+      const { token } = await createAgent(admin, { grants: ["*"], hold_seconds: 45 });
       const agent = await connect(t, endpoint, token);
       assert.equal(agent.revision, revision);
 
@@ -47,6 +47,10 @@ test("the official clients reach real servers through one Bawwab", async (t) => 
           writes(admin, agent, peer, name),
         );
       }
+      await t.test("is told that a call waits, and collects it later", async (t) => {
+        const onDefaults = await createAgent(admin, { grants: ["*"] });
+        await collectsLater(admin, await connect(t, endpoint, onDefaults.token), url);
+      });
       await t.test("hears of a slow call's progress", () => hearsProgress(agent));
     });
   }
@@ -124,6 +128,21 @@ async function writes(admin, agent, peer, word) {
   assert.match(textOf(answer), write.gives);
   assert.ok(textOf(answer).includes(word));
   assert.equal(await peer.writes(), before + 1);
+}
+
+/** @type {(admin: Admin, agent: Agent, url: string) => Promise<void>} */
+async function collectsLater(admin, agent, url) {
+  const { result } = await agent.call({
+    name: "everything__echo",
+    arguments: { message: "later" },
+  });
+  const { id } = await heldCall(admin);
+  const outcome = { code: "APPROVAL_PENDING", approval_id: id, url: `${url}/approvals/${id}` };
+  assert.deepEqual([result.isError, result._meta["bawwab/outcome"]], [true, outcome]);
+
+  await approve(admin, { id });
+  const answer = await agent.call({ name: "approval_wait", arguments: { approval_id: id } });
+  assert.equal(textOf(answer), "Echo: later");
 }
 
 /** @param {Agent} agent */

@@ -1,7 +1,13 @@
 import assert from "node:assert/strict";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { connectServer, createAgent, createAgentForPeople, heldCall } from "../support/admin.js";
+import {
+  connectServer,
+  createAgent,
+  createAgentForPeople,
+  giveStanding,
+  heldCall,
+} from "../support/admin.js";
 import { startBawwab, startFresh } from "../support/bawwab.js";
 import { openBrowser } from "../support/browser.js";
 import { PASSWORD, leaveBy, openAsAdmin, visit } from "../support/console.js";
@@ -26,6 +32,7 @@ const UNTOUCHED = [
   "wizard-database",
   "wizard-remote-agent",
   "wizard-catalog",
+  "answered-questions",
 ];
 
 for (const language of LANGUAGES) {
@@ -278,6 +285,7 @@ async function startHostileTenant(t) {
     agent,
     node: node.id,
     approval,
+    standing: await giveStanding(admin, tool_pattern, agent, COMMENT),
     run,
     call: (await admin.get(`/v1/approvals/${approval}`)).call_id,
     webhook: webhook.id,

@@ -109,3 +109,21 @@ export async function heldCall(admin) {
   assert.equal(calls.length, 1);
   return calls[0];
 }
+
+/**
+ * Approves in advance, for a day, the calls whose `amount` is under 1. Gives its id.
+ * @param {Admin} admin
+ * @param {string} tool
+ * @param {string} agent_id
+ * @param {string} comment
+ * @returns {Promise<string>}
+ */
+export async function giveStanding(admin, tool, agent_id, comment) {
+  const when = [{ argument: "amount", op: "<", value: 1 }];
+  const bounds = {
+    when,
+    budget: { sum: "amount", max: 50 },
+    expires_at: new Date(Date.now() + 86_400_000),
+  };
+  return (await admin.post("/v1/standing-approvals", { tool, agent_id, comment, ...bounds })).id;
+}

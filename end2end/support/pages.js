@@ -1,6 +1,7 @@
 // Every page and tab that an admin can open.
 
 import assert from "node:assert/strict";
+import { giveStanding } from "./admin.js";
 import { listen } from "./http.js";
 import { createWorkflow } from "./workflows.js";
 
@@ -12,6 +13,7 @@ import { createWorkflow } from "./workflows.js";
  * @param {string} things.agent
  * @param {string} things.node
  * @param {string} things.approval
+ * @param {string} things.standing
  * @param {string} things.run
  * @param {string} things.call
  * @param {string} things.webhook
@@ -29,6 +31,12 @@ export function everyPage(things) {
     approvals: "/approvals",
     "approvals-history": "/approvals?history=true",
     approval: `/approvals/${approval}`,
+    "approvals-several": "/approvals/several",
+    "standing-approvals": "/approvals/standing",
+    "standing-approval": `/approvals/standing/${things.standing}`,
+    "standing-tool": "/approvals/standing/new",
+    "standing-new": `/approvals/standing/new?approval=${approval}`,
+    "answered-questions": "/approvals/questions",
     ...tabs("tools", "/tools", ["connectors", "catalog", "grants", "policies"]),
     ...tabs("connector", `/tools/${connector}`, ["tools", "connections", "agents"]),
     ...tabs("connector", `/tools/${connector}`, ["scope", "settings", "history"]),
@@ -105,6 +113,7 @@ export async function thingsOfDemo(t, admin) {
     agent: agent.id,
     node: agent.node_id,
     approval: payment.id,
+    standing: await giveStanding(admin, refund.tool, refund.agent_id, "Small refunds"),
     run: refund.run_id,
     call: payment.call_id,
     webhook: webhook.id,

@@ -29,6 +29,7 @@ const TOOLS = {
         order: TEXT,
         amount: { type: "number" },
         note: TEXT,
+        customer: TEXT,
         card: { type: "string", writeOnly: true },
       },
     },

@@ -1,7 +1,7 @@
 //! Small aids to forms. They listen on the window, so they also serve what `live` has replaced.
 
 use wasm_bindgen::JsCast;
-use web_sys::{Element, Event, HtmlInputElement, SubmitEvent, Url};
+use web_sys::{Element, Event, HtmlElement, HtmlInputElement, SubmitEvent, Url};
 
 use crate::{
     browser::{all, document, listen, window},
@@ -30,8 +30,17 @@ pub fn start() {
         let root = document().document_element();
         root.iter().flat_map(|root| all(root, "[aria-busy]")).for_each(|it| _ = look_idle(&it));
     });
+    scroll_to_open_call();
     // The stylesheet shows the controls that need this island once it is ready.
     document().document_element().map(|root| root.set_attribute("data-ready", ""));
+}
+
+/// The queue scrolls by itself, and would be back at its top after each decision.
+fn scroll_to_open_call() -> Option<()> {
+    let queue = document().get_element_by_id("queue")?;
+    let open: HtmlElement = queue.query_selector("[aria-current]").ok()??.dyn_into().ok()?;
+    queue.set_scroll_top(open.offset_top() - queue.client_height() / 3);
+    Some(())
 }
 
 fn target(event: &Event, selector: &str) -> Option<Element> {

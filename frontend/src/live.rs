@@ -2,15 +2,17 @@
 //!
 //! `<main data-source>` says what to fetch. Each `[data-live]` element then takes the content of
 //! the element with its id there. If the source itself has changed, so does all of `<main>`.
+//! A page says when it cannot be kept current, and is loaded again once its reader is barred from it.
 
 use std::time::Duration;
 
 use wasm_bindgen::JsCast;
-use web_sys::{Document, Element, HtmlElement, RequestInit};
+use web_sys::{AbortSignal, Document, Element, HtmlElement, RequestInit};
 
-use crate::browser::{self, after, all, document, page_in};
+use crate::browser::{self, after, all, document, page_in, window};
 
 const PAUSE: Duration = Duration::from_secs(2);
+const PATIENCE_MS: u32 = 8000;
 
 pub fn start() {
     follow(None);
@@ -35,10 +37,24 @@ fn main_of(page: &Document) -> Option<(Element, String)> {
 
 async fn fetch() -> Option<Document> {
     let (_, source) = main_of(&document()).filter(|_| !document().hidden())?;
-    let answer = browser::fetch(&source, &RequestInit::new())
-        .await
-        .filter(|it| it.ok() && !it.redirected())?;
-    page_in(answer).await
+    let request = RequestInit::new();
+    request.set_signal(Some(&AbortSignal::timeout_with_u32(PATIENCE_MS)));
+    let answer = browser::fetch(&source, &request).await;
+    let is_barred =
+        answer.as_ref().is_some_and(|it| it.redirected() || matches!(it.status(), 401 | 403 | 404));
+    let fresh = match answer.filter(|it| it.ok() && !is_barred) {
+        Some(answer) => page_in(answer).await,
+        None => None,
+    };
+    // Only a page that claims to be current has this notice.
+    if let Some(notice) = document().get_element_by_id("offline") {
+        _ = notice.toggle_attribute_with_force("hidden", fresh.is_some() || is_barred);
+        // Not a reload, which would send a refused form again.
+        if let Some(page) = notice.get_attribute("data-page").filter(|_| is_barred) {
+            _ = window().location().replace(&page);
+        }
+    }
+    fresh
 }
 
 fn update(last: &Document, fresh: &Document) -> Option<()> {
@@ -61,9 +77,10 @@ fn form_key(page: &Document) -> Option<String> {
     page.query_selector("[name=_key]").ok()??.get_attribute("value")
 }
 
-/// Keeps what was typed, an open confirmation and the focus, wherever the new content has them too.
+/// Keeps what was typed, what was opened and the focus, wherever the new content has them too.
 fn renew(region: &Element, html: &str) -> Option<()> {
-    let inputs: Vec<Element> = all(region, "input[id]").collect();
+    let inputs: Vec<Element> = all(region, "input[id], textarea[id]").collect();
+    let folds: Vec<bool> = all(region, "details").map(|it| it.has_attribute("open")).collect();
     let questions: Vec<Element> = all(region, ":popover-open").collect();
     let focused = document().active_element().filter(|it| region.contains(Some(it.as_ref())));
     region.set_inner_html(html);
@@ -72,11 +89,15 @@ fn renew(region: &Element, html: &str) -> Option<()> {
     for input in &inputs {
         _ = successor(input).map(|blank| blank.replace_with_with_node_1(input));
     }
+    for (fold, _) in all(region, "details").zip(folds).filter(|(_, was_open)| *was_open) {
+        _ = fold.set_attribute("open", "");
+    }
     for question in questions.iter().filter_map(successor) {
         _ = question.dyn_ref::<HtmlElement>().map(HtmlElement::show_popover);
     }
     let focused = tag(&focused?)?;
-    let same = all(region, "a, button, input").find(|it| tag(it).as_ref() == Some(&focused))?;
+    let same =
+        all(region, "a, button, input, textarea").find(|it| tag(it).as_ref() == Some(&focused))?;
     same.dyn_ref::<HtmlElement>()?.focus().ok()
 }
 

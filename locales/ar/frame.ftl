@@ -108,3 +108,4 @@ done-but-sent-before = سبق إرسال هذا النموذج، فلم يُنف
 done-saved = تم الحفظ.
 done-deleted = تم الحذف.
 choose-another = اختيار غيره
+offline = انقطع اتصال هذه الصفحة، وقد لا تكون محدَّثة. تستمر المحاولة.

@@ -71,3 +71,29 @@ rule-storage-limit = بلغ الوكيل أقصى ما يُحفظ له في ال
 grant-yields = يتقدّم عليه المنع
 grant-escaped = ما زال تصريح آخر يتيح أدواته لهؤلاء: { $agents }
 done-but-escaped = حُفظ المنع، لكن بعض الوكلاء يفلتون منه بتصريح أقرب أو أكثر تحديدًا. أسماؤهم في صفّه.
+rule-approval-policy-when = تشمل سياسةُ موافقة { $pattern } إذا كان { $when }، أو إذا التبس ذلك.
+rule-credential = في مُدخلاته مفتاح، في حقل غير مخصص للمفاتيح.
+rule-standing = احتُسبت له موافقة مسبقة.
+policy-when = ينتظر الاستدعاء إذا كان { $when }، أو إذا التبس ذلك.
+field-confirm_by_requester = يؤكد الاستدعاءَ الشخصُ الذي يعمل الوكيل نيابة عنه
+    .hint = بدلًا من الموافِق، فاترك حقول الموافِقين كما هي. ويُغني تأكيده عن الموافقة التي تتطلبها الأداة نفسها. أما استدعاءات وكيل الخدمة فتنتظر موافِقًا.
+
+## Conditions
+
+condition-argument = المُدخل
+condition-op = المقارنة
+condition-value = القيمة
+condition-none = بلا شرط
+condition-add = إضافة شرط
+condition-and = و
+condition-note = يجب أن تتحقق الشروط كلها. في «إحدى القيم» افصل بين القيم بفواصل.
+condition-no-arguments = يحتاج الشرط إلى مُدخل تشترك فيه الأدوات المختارة كلها. اختر أداة واحدة أعلاه، ثم أضف الشرط من جديد.
+operator-equal = يساوي
+operator-not-equal = لا يساوي
+operator-less = أقل من
+operator-at-most = لا يزيد على
+operator-greater = أكبر من
+operator-at-least = لا يقل عن
+operator-in = إحدى القيم
+operator-starts-with = يبدأ بالنص
+operator-ends-with = ينتهي بالنص

@@ -84,3 +84,4 @@ done-but-sent-before = This form was sent before, so nothing was done this time.
 done-saved = Saved.
 done-deleted = Deleted.
 choose-another = Choose another
+offline = This page has lost its connection, and may be out of date. It keeps trying.

@@ -82,3 +82,7 @@ ACCOUNT_NEEDED = This system takes your own account. Connect it, and try again.
 CLIENT_INVALID = The client's request cannot be used.
 CLIENT_NOT_ALLOWED = Your organisation does not allow this client.
 SIGN_ON_NEEDED = Your organisation's provider must vouch for you again. Use single sign-on.
+OWN_DECISION_NEEDED = This call cannot be approved together with others. Open it, and decide it by itself.
+NO_MAIL_SERVER = Bawwab sends no email here. Ask an admin for a new invitation.
+flaw-not_a_decimal = Enter a number, such as 100 or 99.5.
+flaw-not_an_argument = Choose an argument that the tool has.

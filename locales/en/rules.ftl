@@ -71,3 +71,29 @@ rule-storage-limit = The agent has had as much stored as it may in an hour.
 grant-yields = Gives way to denies
 grant-escaped = Another grant still gives its tools to: { $agents }
 done-but-escaped = Saved, but some agents escape this deny through a nearer or more specific grant. Its row names them.
+rule-approval-policy-when = An approval policy covers { $pattern } when { $when }, or when that is unclear.
+rule-credential = Its arguments carry a key, in a field that is not meant for one.
+rule-standing = A standing approval counted towards it.
+policy-when = A call waits when { $when }, or when that is unclear.
+field-confirm_by_requester = The person for whom the agent acts confirms the call
+    .hint = In place of an approver, so leave the fields about approvers as they are. That also meets the tool's own hold. A service agent's calls wait for an approver.
+
+## Conditions
+
+condition-argument = Argument
+condition-op = Comparison
+condition-value = Value
+condition-none = No condition
+condition-add = Add a condition
+condition-and = and
+condition-note = All of the conditions must hold. For “is one of”, put commas between the values.
+condition-no-arguments = A condition needs an argument that all of the chosen tools have. Choose one tool above, and add the condition again.
+operator-equal = is
+operator-not-equal = is not
+operator-less = is less than
+operator-at-most = is at most
+operator-greater = is more than
+operator-at-least = is at least
+operator-in = is one of
+operator-starts-with = starts with
+operator-ends-with = ends with

@@ -12,7 +12,7 @@ use anstream::println;
 use anyhow::{Context, Result, ensure};
 use axum::Router;
 use bawwab_app::{Console, Islands};
-use bawwab_connectors::{Egress, EgressOptions, StdioServers};
+use bawwab_connectors::{Egress, EgressOptions, Mailer, StdioServers};
 use bawwab_gateway::{Gateway, Options};
 use bawwab_http::{listen, monitor::monitored};
 use bawwab_model::{Address, CapacityMib, HoldSeconds, SecretValue, SweepSeconds, trim};
@@ -72,6 +72,14 @@ pub struct Serve {
     #[arg(long, env = "BAWWAB_PROXY", hide_env_values = true, value_name = "URL")]
     proxy: Option<String>,
 
+    /// The mail server, such as `smtps://user:password@host`. Without one, no email is sent.
+    #[arg(long, env = "BAWWAB_SMTP_URL", hide_env_values = true, value_name = "URL")]
+    smtp_url: Option<String>,
+
+    /// The address that email comes from, if not `bawwab@` and the host of `--public-url`.
+    #[arg(long, env = "BAWWAB_MAIL_FROM", requires = "smtp_url", value_name = "ADDRESS")]
+    mail_from: Option<String>,
+
     /// A JSON file of the stdio servers that connectors may start.
     #[arg(long, env = "BAWWAB_STDIO_SERVERS", value_name = "FILE")]
     stdio_servers: Option<PathBuf>,
@@ -101,7 +109,7 @@ impl Serve {
         let listener = TcpListener::bind(self.listen.trim()).await;
         let listener = listener.with_context(|| format!("cannot listen on {}", self.listen))?;
         let address = listener.local_addr()?;
-        let mut options = self.options(address)?;
+        let mut options = self.options(address, &egress)?;
         let stop_asked = stop_asked()?;
         let store = self.data.open(if self.demo { Purpose::Demo } else { Purpose::Work }).await?;
 
@@ -156,7 +164,7 @@ impl Serve {
         })?)
     }
 
-    fn options(&self, address: SocketAddr) -> Result<Options> {
+    fn options(&self, address: SocketAddr, egress: &Egress) -> Result<Options> {
         let own = match address.ip().is_unspecified() {
             true => format!("http://localhost:{}", address.port()),
             false => format!("http://{address}"),
@@ -167,7 +175,10 @@ impl Serve {
         // Whoever can change either of these has everything at the next start.
         let own_files = self.stdio_servers.clone().into_iter().chain(std::env::current_exe().ok());
         let stdio_servers = self.stdio_servers()?.hiding(own_files);
+        let mailer =
+            |url: &String| Mailer::new(url, self.mail_from.as_deref(), &public_url, egress);
         Ok(Options {
+            mailer: self.smtp_url.as_ref().map(mailer).transpose()?,
             public_url,
             hold_seconds: self.hold_seconds,
             sweep_interval,

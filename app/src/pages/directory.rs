@@ -76,6 +76,13 @@ impl Directory {
         self.agents.iter().map(|agent| (agent.id.to_string(), plain(&agent.name))).collect()
     }
 
+    /// The org units, and then the agents.
+    pub fn subject_choices(&self) -> Vec<Choice> {
+        let agents =
+            self.agent_choices().into_iter().map(|(id, name)| (id, t!("the-agent", name = name)));
+        self.org_unit_choices().into_iter().chain(agents).collect()
+    }
+
     pub fn org_unit_choices(&self) -> Vec<Choice> {
         let path = |id| self.lineage(id).into_iter().map(plain).collect::<Vec<_>>().join(" › ");
         let mut all: Vec<Choice> =

@@ -4,11 +4,13 @@ mod admin;
 mod agents;
 mod approvals;
 mod audit;
+mod conditions;
 mod connectors;
 mod consent;
 mod directory;
 mod docs;
 mod hitl;
+mod lost_password;
 mod overview;
 mod own;
 mod projects;
@@ -26,7 +28,7 @@ use self::prelude::*;
 
 pub fn routes() -> Router {
     Router::new()
-        .route(BARE_PAGE, get(async || show(Sheet::default)))
+        .route(BARE_PAGE, get(bare))
         .merge(admin::routes())
         .merge(agents::routes())
         .merge(approvals::routes())
@@ -34,6 +36,7 @@ pub fn routes() -> Router {
         .merge(connectors::routes())
         .merge(consent::routes())
         .merge(docs::routes())
+        .merge(lost_password::routes())
         .merge(overview::routes())
         .merge(own::routes())
         .merge(projects::routes())
@@ -68,4 +71,9 @@ mod prelude {
         ui::*,
         visit::{Visit, visit},
     };
+}
+
+async fn bare(visit: Visit) -> Answer {
+    visit.session.as_ref().ok_or_else(|| Code::Unauthenticated.because("Sign in."))?;
+    show(Sheet::default)
 }

@@ -21,8 +21,13 @@ async fn sign_in_page(visit: Visit) -> Answer {
     let asks_tenant = visit.typed.has("tenant")
         || refusal.is_some_and(|it| it.errors.iter().any(|error| error.field == "tenant"));
     let offer: SignOnOffer = visit.read_sign_on_offer().await?;
+    let reset: PasswordResetOffer = visit.read_password_reset_offer().await?;
     show(move || {
         let form = Form::new("/sign-in");
+        let lost = match reset.offered {
+            true => link("/lost-password", t!("lost-password-link")),
+            false => say!("lost-password"),
+        };
         let controls = (
             next.as_ref().map(|next| hidden("next", next)),
             form.field("email").email("username"),
@@ -30,7 +35,7 @@ async fn sign_in_page(visit: Visit) -> Answer {
             asks_tenant.then(|| form.field("tenant").text()),
             button(Weight::Primary, t!("sign-in")),
             offer.offered.then(sign_on::entrance),
-            soft(t!("lost-password")),
+            soft(lost),
         );
         sheet(t!("sign-in"), t!("sign-in-note"), form.wrap(controls))
     })

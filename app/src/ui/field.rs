@@ -12,7 +12,7 @@ pub struct Field<'a> {
     pub(super) label: String,
     pub(super) hint: Option<Html>,
     values: Vec<String>,
-    suggestions: Option<&'static str>,
+    suggestions: Option<String>,
     pub(super) required: bool,
     is_sensitive: bool,
 }
@@ -57,8 +57,8 @@ impl<'a> Field<'a> {
         Self { values: values.into_iter().map(|value| value.to_string()).collect(), ..self }
     }
 
-    pub fn suggesting(self, list: &'static str) -> Self {
-        Self { suggestions: Some(list), ..self }
+    pub fn suggesting(self, list: impl Into<String>) -> Self {
+        Self { suggestions: Some(list.into()), ..self }
     }
 
     pub fn optional(self) -> Self {
@@ -140,7 +140,7 @@ impl<'a> Field<'a> {
                 value=value
                 dir=dir
                 autocomplete=autocomplete
-                list=self.suggestions
+                list=self.suggestions.clone()
                 required=self.required
                 aria-invalid=self.error().map(|_| "true")
                 aria-describedby=self.about_id()

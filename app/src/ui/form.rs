@@ -43,7 +43,8 @@ impl Form {
     pub fn editing(action: impl Into<String>, version: u32) -> Self {
         let form = Self::new(action);
         // What was typed is still based on the earlier version, until its typist has been told.
-        let is_untold = form.problem.as_ref().is_some_and(|it| it.code != Code::FormOutdated);
+        let is_untold = form.problem.as_ref().is_some_and(|it| it.code != Code::FormOutdated)
+            || visit().shown(&form.action).is_some();
         let earlier = visit().seen().filter(|_| is_untold);
         Self { version: Some(earlier.unwrap_or(version)), ..form }
     }
@@ -53,6 +54,11 @@ impl Form {
         let visit = visit();
         let typed = Some(visit.query.clone());
         Self { typed, problem: None, is_filter: true, ..Self::new(&visit.path) }
+    }
+
+    /// It is sent to this path, in place of the page's own.
+    pub fn sent_to(self, action: &str) -> Self {
+        Self { action: action.to_owned(), ..self }
     }
 
     /// It is answered at this address, in place of the one that it is shown at.
@@ -67,6 +73,25 @@ impl Form {
         Self { typed: self.typed.or(typed), ..self }
     }
 
+    /// What was sent, if it is filled with that.
+    pub fn typed(&self) -> Option<&Params> {
+        self.typed.as_ref()
+    }
+
+    /// A button that stands elsewhere on the page, and sends this form's fields to another action.
+    pub fn distant_button(&self, action: String, label: String) -> Html {
+        // Enter in a field presses the form's first button, wherever that is.
+        view! {
+            <button form=self.id() disabled hidden></button>
+            <button form=self.id() formaction=action>{label}</button>
+        }
+        .into_html()
+    }
+
+    pub fn id(&self) -> String {
+        element_id(&format!("form {}", self.action))
+    }
+
     /// `name` is that of the API's field, so that its errors find it. Its label is `field-<name>`.
     pub fn field(&self, name: &str) -> Field<'_> {
         Field::new(self, name)
@@ -75,7 +100,7 @@ impl Form {
     /// The form, with its controls stacked. The API validates it, and so in the page's language.
     pub fn wrap(&self, controls: impl IntoView + 'static) -> Html {
         view! {
-            <form method=if self.is_filter { "get" } else { "post" } action=self.action.clone() novalidate>
+            <form id=(!self.is_filter).then(|| self.id()) method=if self.is_filter { "get" } else { "post" } action=self.action.clone() novalidate>
                 {(!self.is_filter).then(|| (hidden(FORM_PAGE, &self.page), hidden(FORM_KEY, &visit().form_key)))}
                 {self.version.map(|version| hidden(FORM_VERSION, version))}
                 {controls}
@@ -84,10 +109,10 @@ impl Form {
         .into_html()
     }
 
-    /// The form behind a disclosure, which is open if the form was refused.
+    /// The form behind a disclosure, which is open if the form has come back with what was typed.
     pub fn folded(&self, label: String, controls: impl IntoView + 'static) -> Html {
         view! {
-            <details class="fold" open=self.problem.is_some()>
+            <details class="fold" open=self.typed.is_some()>
                 <summary>{label}</summary>
                 {self.wrap(controls)}
             </details>
@@ -128,9 +153,9 @@ pub fn group(title: Html, controls: Html) -> Html {
 }
 
 /// What a field that is `suggesting(id)` offers as someone types.
-pub fn suggestions(id: &'static str, values: &[String]) -> Html {
+pub fn suggestions(id: impl Into<String>, values: &[String]) -> Html {
     let options = values.iter().map(|value| view! { <option value=value.clone()></option> });
-    view! { <datalist id=id>{options.collect_view()}</datalist> }.into_html()
+    view! { <datalist id=id.into()>{options.collect_view()}</datalist> }.into_html()
 }
 
 /// Fields and their button in one line, wrapping when they must.

@@ -72,6 +72,11 @@ impl Sheet {
         Self { source: Some(source), ..self }
     }
 
+    /// Its content stays as it is, but it closes when its reader's session ends.
+    pub fn watching_session(self) -> Self {
+        self.live_from(BARE_PAGE.to_owned())
+    }
+
     /// One small form, in the middle of the page.
     pub fn narrow(self) -> Self {
         Self { narrow: true, ..self }
@@ -136,6 +141,9 @@ fn what_was_done(key: &str) -> Option<Html> {
 
 fn main(sheet: Sheet, news: Option<Html>) -> Html {
     let Sheet { title, back, beside, note, actions, body, source, narrow } = sheet;
+    let offline = source.is_some().then(|| {
+        view! { <p id="offline" data-page=visit().address() class="notice bad" aria-live="assertive" hidden>{icon(Icon::Alert)}{t!("offline")}</p> }
+    });
     // What a form was answered with must not be replaced under its reader.
     let source = source.filter(|_| visit().outcome.is_none());
     view! {
@@ -149,6 +157,7 @@ fn main(sheet: Sheet, news: Option<Html>) -> Html {
                 </div>
                 {actions.map(super::end)}
             </header>
+            {offline}
             {news}
             {body}
         </main>

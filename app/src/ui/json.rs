@@ -62,6 +62,15 @@ pub fn boxed(content: Html) -> Html {
     view! { <div class="sunken">{content}</div> }.into_html()
 }
 
+/// Any value, within a line if it is short.
+pub fn json_value(it: &Value) -> Html {
+    match it {
+        Value::Number(number) if number.as_str().len() <= LONGEST_INLINE => code(number),
+        Value::Bool(_) | Value::Null => code(it),
+        _ => value(it),
+    }
+}
+
 /// A string keeps its quotes, so that `"7"` is told from `7` and a space at its end is seen.
 fn value(value: &Value) -> Html {
     match value {

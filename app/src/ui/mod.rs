@@ -5,6 +5,7 @@ mod badge;
 mod buttons;
 mod choices;
 mod client_setup;
+mod condition;
 mod definition;
 mod diff;
 mod entries;
@@ -20,7 +21,7 @@ mod text;
 mod time;
 
 pub use self::{
-    access::*, badge::*, buttons::*, choices::*, client_setup::*, definition::*, diff::*,
-    entries::*, field::*, form::*, frame::*, icon::*, json::*, layout::*, problem::*, rule::*,
-    text::*, time::*,
+    access::*, badge::*, buttons::*, choices::*, client_setup::*, condition::*, definition::*,
+    diff::*, entries::*, field::*, form::*, frame::*, icon::*, json::*, layout::*, problem::*,
+    rule::*, text::*, time::*,
 };

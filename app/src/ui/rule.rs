@@ -1,11 +1,11 @@
 //! The rule behind a decision, as a sentence.
 
-use bawwab_model::{Level, Quorum, Role, Rule};
+use bawwab_model::{Level, Quorum, Requirement, Role, Rule};
 
-use super::code;
+use super::{code, conditions, link};
 use crate::{
     html::*,
-    translate::{say, word},
+    translate::{say, t, word},
 };
 
 pub fn rule(rule: &Rule) -> Html {
@@ -33,8 +33,15 @@ pub fn rule(rule: &Rule) -> Html {
             say!("rule-hitl", pattern = code(tool_pattern), level = word(*level))
         }
         Rule::HitlDefault => say!("rule-hitl-default"),
-        Rule::ApprovalPolicy { tool_pattern, .. } => {
+        Rule::ApprovalPolicy { tool_pattern, when, .. } if when.is_empty() => {
             say!("rule-approval-policy", pattern = code(tool_pattern))
+        }
+        Rule::ApprovalPolicy { tool_pattern, when, .. } => {
+            say!("rule-approval-policy-when", pattern = code(tool_pattern), when = conditions(when))
+        }
+        Rule::Credential => say!("rule-credential"),
+        Rule::StandingApproval { id } => {
+            link(format!("/approvals/standing/{id}"), t!("rule-standing"))
         }
         Rule::Connection { connection_id: None } => say!("rule-no-connection"),
         Rule::Connection { .. } => say!("rule-connection"),
@@ -50,6 +57,15 @@ pub fn rule(rule: &Rule) -> Html {
         Rule::RateLimit => say!("rule-rate-limit"),
         Rule::PendingLimit => say!("rule-pending-limit"),
     }
+}
+
+/// Why a call waits, and for whom.
+pub fn requirement(asked: &Requirement) -> Html {
+    let needs = match asked.by_requester {
+        true => say!("needs-requester"),
+        false => quorum(asked.approvers, asked.role.as_ref()),
+    };
+    (rule(&asked.rule), " ", needs).into_html()
 }
 
 /// Who must approve.

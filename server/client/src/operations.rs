@@ -70,7 +70,16 @@ operations! {
     read_approval(id: ApprovalId) GET "/v1/approvals/{id}" -> Approval;
     reveal(id: ApprovalId) POST "/v1/approvals/{id}/reveal" -> Revealed;
     decide(id: ApprovalId) POST "/v1/approvals/{id}/decisions" [NewDecision] -> Approval;
+    decide_several() POST "/v1/approvals/decisions" [NewDecisions] -> DecidedCalls;
     cancel(id: ApprovalId) POST "/v1/approvals/{id}/cancel" [Cancellation] -> Approval;
+    list_standing_approvals() GET "/v1/standing-approvals" -> Page<StandingApprovalReport>;
+    give_standing_approval()
+        POST "/v1/standing-approvals" [NewStandingApproval] -> StandingApprovalReport;
+    read_standing_approval(id: StandingApprovalId)
+        GET "/v1/standing-approvals/{id}" -> StandingApprovalReport;
+    join_standing_approval(id: StandingApprovalId)
+        POST "/v1/standing-approvals/{id}/join" -> StandingApprovalReport;
+    revoke_standing_approval(id: StandingApprovalId) DELETE "/v1/standing-approvals/{id}" -> ();
     list_scope_questions() GET "/v1/scope-questions" -> Page<ScopeQuestionReport>;
     read_scope_question(id: QuestionId) GET "/v1/scope-questions/{id}" -> ScopeQuestionReport;
     list_scope_options(id: QuestionId) GET "/v1/scope-questions/{id}/options" -> ScopeOptions;
@@ -89,6 +98,8 @@ operations! {
     update_session() PATCH "/v1/session" [SessionPatch] -> Session;
     sign_out() DELETE "/v1/session" -> ();
     accept_invitation() POST "/v1/invitations/accept" [AcceptInvitation] -> Session;
+    read_password_reset_offer() GET "/v1/password-reset" -> PasswordResetOffer;
+    send_password_link() POST "/v1/password-reset" [LostPassword] -> ();
     set_up() POST "/v1/setup" [Setup] -> Session;
     read_settings() GET "/v1/settings" -> Settings;
     update_settings() PATCH "/v1/settings" [SettingsPatch] -> Settings;

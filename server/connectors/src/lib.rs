@@ -12,6 +12,7 @@ mod egress;
 mod failure;
 mod git;
 mod http;
+mod mail;
 mod mcp;
 mod notices;
 mod oauth;
@@ -43,6 +44,7 @@ pub use self::{
     failure::Failure,
     git::{ByteStream, GitRequest},
     http::{HttpAnswer, HttpApi, HttpBody, HttpRequest},
+    mail::{Letter, MailError, Mailer},
     mcp::{StdioServers, clean_headers},
     notices::Notices,
     oauth::{Assertion, Claims, OpenIdProvider, Provider, Tokens},

@@ -2,7 +2,7 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use bawwab_connectors::{Connectors, Egress, StdioServers};
+use bawwab_connectors::{Connectors, Egress, Mailer, StdioServers};
 use bawwab_model::{Address, CapacityMib, HoldSeconds};
 use bawwab_store::Store;
 use chrono::TimeDelta;
@@ -40,6 +40,8 @@ pub struct Options {
     pub stdio_servers: StdioServers,
     /// The memory that the requests under way may use together.
     pub capacity: CapacityMib,
+    /// The mail server, if there is one.
+    pub mailer: Option<Mailer>,
 }
 
 /// A shared handle on the [`Services`].
@@ -56,7 +58,7 @@ pub struct Services {
     pub admission: Arc<Admission>,
     pub config: Arc<ConfigService>,
     pub auth: Arc<Auth>,
-    pub(crate) outbox: Arc<Outbox>,
+    pub outbox: Arc<Outbox>,
     pub record: Arc<Record>,
     pub upstream: Arc<Upstream>,
     pub approvals: Arc<Approvals>,
@@ -97,8 +99,11 @@ impl Gateway {
             config: config.clone(),
         });
         let outbox = Arc::new(Outbox {
+            runtime: runtime.clone(),
             store: store.clone(),
             egress: egress.clone(),
+            mailer: options.mailer.clone(),
+            sending_email: Default::default(),
             public_url: options.public_url.clone(),
         });
         let record = Arc::new(Record {
@@ -160,6 +165,7 @@ impl Gateway {
             store: store.clone(),
             egress: egress.clone(),
             config: config.clone(),
+            outbox: outbox.clone(),
             approvals: approvals.clone(),
             public_url: options.public_url.clone(),
         });

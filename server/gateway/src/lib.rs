@@ -59,6 +59,7 @@ pub use self::{
     door::{Door, git::AdmittedGit},
     gateway::{Gateway, Options, Services},
     identity::{Admin, Caller, Identity, InPerson, Person, Provisioner},
+    outbox::Outbox,
     precondition::Precondition,
     record::{Record, outcome::CallOutcome},
     result::Result,

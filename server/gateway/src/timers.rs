@@ -22,6 +22,7 @@ impl Gateway {
         // Apart, so that rounds which hang on slow servers never delay a deadline or a lease.
         self.every(TICK, "sweep the connections", async |this: Self| this.upstream.sweep().await);
         self.every(TICK * 2, "ask the providers", async |this: Self| this.ask_providers().await);
+        self.every(TICK, "send email", async |this: Self| this.send_email().await);
         self.keep_leases();
         self.every(TICK * 10, "delete the forms' results", async |this: Self| {
             Ok(this.store.forget_form_results().await?)
@@ -62,19 +63,26 @@ impl Gateway {
         self.store.forget_form_results().await?;
         self.ask_providers().await?;
         let (attended, swept) = tokio::join!(self.attend(), self.upstream.sweep());
-        attended.and(swept)
+        attended.and(swept).and(self.send_email().await)
     }
 
     /// Does the work that is due. Several rounds can run at once, here or on another instance.
     async fn attend(&self) -> Result<()> {
-        let (sessions, counts, approvals, deliveries, executions) = tokio::join!(
+        let (sessions, counts, approvals, expiries, deliveries, executions) = tokio::join!(
             self.upstream.close_idle_sessions(),
             self.record.record_counts(),
             self.approvals.do_due_work(),
+            self.approvals.expire_standing_approvals(),
             self.outbox.deliver_due(),
             self.workflows.do_due_work()
         );
-        approvals.and(deliveries).and(executions).and(sessions).and(counts)
+        approvals.and(expiries).and(deliveries).and(executions).and(sessions).and(counts)
+    }
+
+    /// Writes the digests that are due, and sends every email that is.
+    async fn send_email(&self) -> Result<()> {
+        let written = self.approvals.write_digests().await;
+        written.and(self.outbox.send_due_emails().await)
     }
 
     /// Revokes the grants that were removed, and confirms the people who are due.

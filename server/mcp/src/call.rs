@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bawwab_gateway::{CallContext, CallOutcome, Progress};
 use bawwab_model::{
-    HoldSeconds, JsonObject, Problem, ToolCall, Trace,
+    Code, JsonObject, Problem, ToolCall, ToolResult, Trace,
     rpc::{ErrorCode, Message, Outcome, Request, RpcError},
 };
 use futures::{FutureExt, StreamExt, stream};
@@ -14,6 +14,7 @@ use tokio::sync::mpsc;
 use crate::{
     Inbound, Messages, account,
     cancel::Registration,
+    client::Traits,
     fields::Fields,
     mirror,
     revision::Revision,
@@ -90,14 +91,39 @@ async fn call(
             let waiting = Box::pin(gateway.approvals.collect(caller, id, None));
             match cancelled.run_until_cancelled(waiting).await {
                 Some(outcome) => outcome,
-                None => gateway.approvals.collect(caller, id, Some(HoldSeconds::NONE)).await,
+                // The client reads no answer to a request that it has cancelled.
+                None => gateway.approvals.held_call(caller, id).await.and_then(|it| it.outcome),
             }
         }
         outcome => gateway.door.answer(caller, outcome, None).await,
     };
     let elicited =
         outcome.as_ref().err().and_then(|it| account::elicit(&inbound, revision, &request, it));
-    elicited.unwrap_or_else(|| Ok(tools::result(outcome, revision)))
+    match (elicited, outcome) {
+        (Some(elicited), _) => elicited,
+        (None, Err(problem)) if is_no_error_to(&inbound, &request, &problem).await => {
+            Ok(tools::result(
+                Ok(ToolResult { is_error: Some(false), ..tools::refusal(problem) }),
+                revision,
+            ))
+        }
+        (None, outcome) => Ok(tools::result(outcome, revision)),
+    }
+}
+
+/// Whether to say without `isError` that a held call waits, to a client that would
+/// otherwise end its run. A tool that was listed with an output schema cannot answer so.
+async fn is_no_error_to(inbound: &Inbound, request: &Request, problem: &Problem) -> bool {
+    if problem.code != Code::ApprovalPending || !Traits::of(inbound, request).raises_errors {
+        return false;
+    }
+    let listed = async {
+        let name = tools::name_at_the_door(inbound, request.text("name").ok()?).await.ok()?;
+        inbound.gateway.door.tool(&inbound.caller, &name).await.ok()?
+    };
+    listed
+        .await
+        .is_none_or(|tool| tool.requires_approval || tool.definition.output_schema.is_none())
 }
 
 async fn read_call(inbound: &Inbound, request: &mut Request) -> Result<ToolCall, RpcError> {

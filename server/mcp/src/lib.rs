@@ -8,6 +8,7 @@ mod account;
 mod browser;
 mod call;
 mod cancel;
+mod client;
 mod fields;
 mod listen;
 mod methods;
@@ -44,7 +45,6 @@ use bawwab_model::{
 };
 use futures::{StreamExt, future::join_all, stream, stream::BoxStream};
 use serde_json::Value;
-use uuid::Uuid;
 
 use self::{cancel::UnderWay, revision::Revision};
 
@@ -149,9 +149,7 @@ async fn single(inbound: Arc<Inbound>, request: rpc::Request) -> Response {
         Err(error) => return bad_request(request.id, error),
     };
     let is_greeting = request.method == "initialize" && revision.has_handshake();
-    let label = is_greeting.then(|| {
-        [(SESSION_HEADER, Uuid::now_v7().simple().to_string() + account::label_suffix(&request))]
-    });
+    let label = is_greeting.then(|| [(SESSION_HEADER, client::session_label(&request))]);
     let mut messages = methods::answer(inbound, revision, request).await;
     match messages.next().await {
         Some(Message::Response { id, outcome }) => {

@@ -35,8 +35,10 @@ async fn respond(inbound: &Inbound, revision: Revision, request: &Request) -> Ou
             "supportedVersions": Revision::dates(),
             "capabilities": capabilities(revision),
         }))),
-        ("tools/list", July2026) => tools::list(inbound, revision).await.map(with_cache_hints),
-        ("tools/list", _) => tools::list(inbound, revision).await,
+        ("tools/list", July2026) => {
+            tools::list(inbound, revision, request).await.map(with_cache_hints)
+        }
+        ("tools/list", _) => tools::list(inbound, revision, request).await,
         ("tasks/get", November2025 | July2026) => task::get(inbound, revision, request).await,
         ("tasks/cancel", November2025 | July2026) => task::cancel(inbound, revision, request).await,
         ("tasks/result", November2025) => task::result(inbound, revision, request).await,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use bawwab_gateway::HeldCall;
 use bawwab_model::{
-    ApprovalId, ApprovalStatus, Code,
+    ApprovalId, ApprovalStatus, Code, Problem,
     rpc::{ErrorCode, Outcome, Request, RpcError},
 };
 use chrono::{DateTime, SecondsFormat, Utc};
@@ -89,7 +89,12 @@ pub fn check_declared(revision: Revision, request: &Request) -> Result<(), RpcEr
 }
 
 pub async fn created(inbound: &Inbound, revision: Revision, id: TaskId) -> Outcome {
-    let task = described(id, &id.look_up(inbound).await?, revision);
+    let call = id.look_up(inbound).await?;
+    // The task has no outcome in it, so only a call that waits is now known to its agent.
+    if call.status.is_live() {
+        inbound.gateway.approvals.note_told(&inbound.caller, &call).await;
+    }
+    let task = described(id, &call, revision);
     Ok(match revision.has_handshake() {
         true => json!({"task": task}),
         false => task.with("resultType", "task"),
@@ -101,7 +106,7 @@ pub async fn get(inbound: &Inbound, revision: Revision, request: &Request) -> Ou
     let call = id.look_up(inbound).await?;
     let task = described(id, &call, revision);
     if !revision.has_handshake() {
-        inbound.gateway.approvals.note_collected(&inbound.caller, &call).await;
+        inbound.gateway.approvals.note_told(&inbound.caller, &call).await;
     }
     Ok(match (status(&call, revision), call.outcome) {
         _ if revision.has_handshake() => task,
@@ -122,7 +127,7 @@ pub async fn result(inbound: &Inbound, revision: Revision, request: &Request) ->
     if call.status.is_live() {
         return Err(ErrorCode::Internal.because("Bawwab is stopping. The task goes on: ask again."));
     }
-    inbound.gateway.approvals.note_collected(&inbound.caller, &call).await;
+    inbound.gateway.approvals.note_told(&inbound.caller, &call).await;
     let result = call.outcome.unwrap_or_else(tools::refusal);
     let related = json!({"taskId": id.to_string()});
     Ok(tools::result(Ok(result.with_meta(RELATED_TASK, related)), revision))
@@ -150,7 +155,9 @@ pub async fn cancel(inbound: &Inbound, revision: Revision, request: &Request) ->
 
 fn described(id: TaskId, call: &HeldCall, revision: Revision) -> Value {
     let message = match (call.status, &call.outcome) {
-        (ApprovalStatus::Pending, _) => Some("Waiting for a person to approve it.".to_owned()),
+        (ApprovalStatus::Pending, Err(Problem { url: Some(url), .. })) => {
+            Some(format!("Waiting for a person to approve it at {url}"))
+        }
         (status, _) if status.is_live() => Some("Approved, and not finished yet.".to_owned()),
         (_, outcome) => outcome.as_ref().err().map(ToString::to_string),
     };

@@ -1,18 +1,25 @@
 //! Tools and their results, as each endpoint names them and each revision can carry them.
 
 use bawwab_model::{
-    JsonObject, OfferedTool, Problem, Slug, ToolDefinition, ToolResult, parse_json, rpc::Outcome,
+    JsonObject, OfferedTool, Problem, Slug, ToolDefinition, ToolResult, parse_json,
+    rpc::{Outcome, Request},
 };
 use serde_json::{Value, json};
 
-use crate::{Inbound, fields::Fields, revision::Revision};
+use crate::{Inbound, client::Traits, fields::Fields, revision::Revision};
 
 const APPROVAL_WAIT: &str = "approval_wait";
 const SCOPE_REQUEST: &str = "scope_request";
 
-pub async fn list(inbound: &Inbound, revision: Revision) -> Outcome {
-    let tools =
+pub async fn list(inbound: &Inbound, revision: Revision, request: &Request) -> Outcome {
+    let mut tools =
         served(inbound.gateway.door.tools(&inbound.caller).await?, inbound.connector.as_ref());
+    // Such a client hears that a call waits in an ordinary result, which fits no tool's schema.
+    if Traits::of(inbound, request).raises_errors {
+        for tool in tools.iter_mut().filter(|tool| tool.requires_approval) {
+            tool.definition.output_schema = None;
+        }
+    }
     let tools: Vec<Value> = tools.into_iter().map(|tool| described(tool, revision)).collect();
     Ok(json!({}).with("tools", tools))
 }
@@ -107,6 +114,7 @@ pub fn refusal(problem: Problem) -> ToolResult {
     let outcome = json!({"code": problem.code})
         .with_some("approval_id", approval_id)
         .with_some("url", problem.url.as_deref().cloned())
+        .with_some("suggested_arguments", problem.suggested_arguments.as_deref().cloned())
         .with_some("retry_after_seconds", problem.retry_after_seconds);
     let result = ToolResult { is_error: Some(true), ..ToolResult::default() };
     result.with_text(problem.to_string()).with_meta("bawwab/outcome", outcome)

@@ -14,7 +14,7 @@ mod values;
 mod workflows;
 
 pub use self::{
-    approvals::*,
+    approvals::{decision::*, held_call::*, standing::*},
     auth::{
         client::*, consent::*, oauth_error::*, restore::*, scim::*, sign_on::*, tenant::*,
         token::*, user::*,
@@ -32,8 +32,8 @@ pub use self::{
         tool::*,
     },
     values::{
-        address::*, flaw::*, id::*, json::*, number::*, page::*, pattern::*, problem::*,
-        sensitive::*, text::*, trace::*,
+        address::*, amount::*, condition::*, flaw::*, id::*, json::*, number::*, page::*,
+        pattern::*, problem::*, sensitive::*, text::*, trace::*,
     },
     workflows::{definition::*, trigger::*},
 };

@@ -6,7 +6,7 @@ use serde_json::Value;
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 use utoipa::ToSchema;
 
-use crate::{DeliveryId, Name, SecretValue, WebhookId, present, words};
+use crate::{ApprovalId, DeliveryId, Name, Role, SecretValue, WebhookId, present, words};
 
 /// A kind of event that a webhook can receive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, EnumIter)]
@@ -37,13 +37,14 @@ fn every_event() -> Vec<Event> {
 }
 
 words!(
-    /// The format of a webhook's body. `standard` is the event as JSON, and `slack` is a sentence
-    /// for Slack's incoming webhooks.
+    /// The format of a webhook's body. `standard` is the event as JSON. `slack` and `teams` are a
+    /// sentence and a link, for those services' incoming webhooks.
     #[derive(Default)]
     WebhookFormat {
         #[default]
         Standard,
-        Slack
+        Slack,
+        Teams
     }
 );
 
@@ -55,6 +56,10 @@ pub struct Webhook {
     /// The origin of its URL. The rest is often a credential, so it is stored as a secret.
     pub origin: String,
     pub events: Vec<Event>,
+    /// Narrows the events of held calls to those that one of these roles may decide.
+    pub roles: Vec<Role>,
+    /// Whether it is sent a held call's arguments, redacted.
+    pub include_arguments: bool,
     pub format: WebhookFormat,
     pub enabled: bool,
     pub created_at: DateTime<Utc>,
@@ -71,6 +76,12 @@ pub struct NewWebhook {
     /// The events to send: all of them if left out.
     #[serde(default = "every_event")]
     pub events: Vec<Event>,
+    /// Narrows the events of held calls to those that one of these roles may decide.
+    #[serde(default)]
+    pub roles: Vec<Role>,
+    /// Has it sent a held call's arguments, redacted.
+    #[serde(default)]
+    pub include_arguments: bool,
     #[serde(default)]
     pub format: WebhookFormat,
     /// `true` if left out.
@@ -85,6 +96,8 @@ pub struct WebhookPatch {
     pub name: Option<Option<Name>>,
     pub url: Option<SecretValue>,
     pub events: Option<Vec<Event>>,
+    pub roles: Option<Vec<Role>>,
+    pub include_arguments: Option<bool>,
     pub format: Option<WebhookFormat>,
     pub enabled: Option<bool>,
 }
@@ -112,6 +125,9 @@ pub struct Delivery {
     pub id: DeliveryId,
     pub webhook_id: WebhookId,
     pub event: Event,
+    /// The held calls that it tells of. A message to a chat can tell of several.
+    pub approval_ids: Vec<ApprovalId>,
+    /// What is sent, except for any arguments, which are added at each attempt.
     #[schema(value_type = Object)]
     pub body: Value,
     pub status: DeliveryStatus,

@@ -31,54 +31,90 @@ pub fn qualifies(roles: &Roles, asked: Option<&Role>) -> bool {
     }
 }
 
-fn holds_role(roles: &Roles, requirement: &Requirement, escalated: bool) -> bool {
-    let second_role = requirement.escalate_to_role.as_ref().filter(|_| escalated);
-    qualifies(roles, requirement.role.as_ref()) || second_role.is_some_and(|role| roles.has(role))
+/// Someone whose approval may count towards a call's requirements.
+#[derive(Debug, Clone, Copy)]
+pub struct Approver<'a> {
+    pub user: UserId,
+    /// `None` for the person who asked for the call, whose roles do not count for it.
+    pub roles: Option<&'a Roles>,
+    /// Whether they are the call's own person, signed in to the console.
+    pub is_requester: bool,
 }
 
-/// Whether the approval of someone with `roles` counts towards the requirement `open`. Whoever may
-/// decide a call at all also counts for its requirements that name no role.
-pub fn counts_for(roles: &Roles, open: &OpenRequirement, all: &[OpenRequirement]) -> bool {
-    match open.requirement.role {
-        Some(_) => holds_role(roles, &open.requirement, open.escalated),
-        None => is_approver(roles, all),
+impl<'a> Approver<'a> {
+    /// Returns whoever made a decision, as they were then.
+    pub fn of(decision: &'a Decision) -> Self {
+        let Decision { user_id, roles, own_call, by_requester, .. } = decision;
+        let roles = (*own_call || !by_requester).then_some(roles);
+        Self { user: *user_id, roles, is_requester: *by_requester }
+    }
+
+    /// Whether their approval counts towards the requirement `open`. Whoever may decide a call by
+    /// their roles also counts for its requirements that name no role.
+    pub fn counts_for(self, open: &OpenRequirement, all: &[OpenRequirement]) -> bool {
+        match (&open.requirement, self.roles) {
+            (Requirement { by_requester: true, .. }, _) => self.is_requester,
+            (_, None) => false,
+            (Requirement { role: Some(_), .. }, Some(roles)) => holds_role(roles, open),
+            (Requirement { role: None, .. }, Some(roles)) => is_approver(roles, all),
+        }
+    }
+
+    /// Whether they may decide a call that has these requirements.
+    pub fn may_decide(self, requirements: &[OpenRequirement]) -> bool {
+        requirements.iter().any(|open| self.counts_for(open, requirements))
+    }
+
+    /// Whether they have decided this very call. What they gave in advance, they can still replace.
+    pub fn has_decided(self, decisions: &[Decision]) -> bool {
+        decisions.iter().any(|it| it.user_id == self.user && it.standing_approval_id.is_none())
+    }
+
+    /// Whether they have yet to decide, and their approval would bring the call closer.
+    pub fn is_awaited(self, requirements: &[OpenRequirement], decisions: &[Decision]) -> bool {
+        !self.has_decided(decisions)
+            && self.needed_after(requirements, decisions)
+                < approvals_needed(requirements, decisions)
+    }
+
+    /// Whether a call waited for them at an earlier moment, whatever has happened since.
+    pub fn was_awaited(
+        self,
+        requirements: &[OpenRequirement],
+        decisions: &[Decision],
+        at: DateTime<Utc>,
+    ) -> bool {
+        let as_it_was = |open: &OpenRequirement| {
+            let escalated = match open.escalated {
+                true => open.due_at - LONGEST_WAIT <= at,
+                false => {
+                    open.due_at <= at && lacking(open, requirements, &approvers(decisions)) > 0
+                }
+            };
+            OpenRequirement { escalated, ..open.clone() }
+        };
+        let requirements: Vec<OpenRequirement> = requirements.iter().map(as_it_was).collect();
+        let earlier: Vec<Decision> = decisions.iter().filter(|it| it.at <= at).cloned().collect();
+        self.is_awaited(&requirements, &earlier)
+    }
+
+    /// How many people must still approve once they have approved too.
+    pub fn needed_after(self, requirements: &[OpenRequirement], decisions: &[Decision]) -> usize {
+        let others = approvers(decisions).into_iter().filter(|it| it.user != self.user);
+        needed(requirements, &others.chain([self]).collect::<Vec<_>>())
     }
 }
 
-/// Whether someone with `roles` may decide a call that has these requirements.
+fn holds_role(roles: &Roles, open: &OpenRequirement) -> bool {
+    let Requirement { role, escalate_to_role, by_requester, .. } = &open.requirement;
+    let second_role = escalate_to_role.as_ref().filter(|_| open.escalated);
+    !by_requester
+        && (qualifies(roles, role.as_ref()) || second_role.is_some_and(|it| roles.has(it)))
+}
+
+/// Whether `roles` let someone decide a call that has these requirements.
 pub fn is_approver(roles: &Roles, requirements: &[OpenRequirement]) -> bool {
-    requirements.iter().any(|open| holds_role(roles, &open.requirement, open.escalated))
-}
-
-/// Whether a call waited for this person at an earlier moment, whatever has happened since.
-pub fn waited_for(
-    user: UserId,
-    roles: &Roles,
-    requirements: &[OpenRequirement],
-    decisions: &[Decision],
-    at: DateTime<Utc>,
-) -> bool {
-    let as_it_was = |open: &OpenRequirement| {
-        let escalated = match open.escalated {
-            true => open.due_at - LONGEST_WAIT <= at,
-            false => open.due_at <= at && lacking(open, requirements, &approvers(decisions)) > 0,
-        };
-        OpenRequirement { escalated, ..open.clone() }
-    };
-    let requirements: Vec<OpenRequirement> = requirements.iter().map(as_it_was).collect();
-    let earlier: Vec<Decision> = decisions.iter().filter(|it| it.at <= at).cloned().collect();
-    waits_for(user, roles, &requirements, &earlier)
-}
-
-/// Whether this person has yet to decide, and their approval would bring the call closer.
-pub fn waits_for(
-    user: UserId,
-    roles: &Roles,
-    requirements: &[OpenRequirement],
-    decisions: &[Decision],
-) -> bool {
-    decisions.iter().all(|decision| decision.user_id != user)
-        && needed_after(roles, requirements, decisions) < approvals_needed(requirements, decisions)
+    requirements.iter().any(|open| holds_role(roles, open))
 }
 
 /// How many people must still approve, if nobody holds two of the roles that are named.
@@ -86,32 +122,29 @@ pub fn approvals_needed(requirements: &[OpenRequirement], decisions: &[Decision]
     needed(requirements, &approvers(decisions))
 }
 
-/// How many people must still approve once someone with `roles` has approved too.
-pub fn needed_after(
-    roles: &Roles,
-    requirements: &[OpenRequirement],
-    decisions: &[Decision],
-) -> usize {
-    needed(requirements, &[approvers(decisions), vec![roles]].concat())
-}
-
-fn needed(requirements: &[OpenRequirement], approvers: &[&Roles]) -> usize {
-    let mut by_role = BTreeMap::<Option<&Role>, usize>::new();
+fn needed(requirements: &[OpenRequirement], approvers: &[Approver<'_>]) -> usize {
+    let mut by_role = BTreeMap::<(bool, Option<&Role>), usize>::new();
     for open in requirements {
-        let most = by_role.entry(open.requirement.role.as_ref()).or_default();
+        let Requirement { by_requester, role, .. } = &open.requirement;
+        let most = by_role.entry((*by_requester, role.as_ref())).or_default();
         *most = lacking(open, requirements, approvers).max(*most);
     }
-    let unnamed = by_role.remove(&None).unwrap_or(0);
-    unnamed.max(by_role.values().sum())
+    let [unnamed, requester] = [false, true].map(|it| by_role.remove(&(it, None)).unwrap_or(0));
+    requester + unnamed.max(by_role.values().sum())
 }
 
-/// The roles of each person who has approved.
-fn approvers(decisions: &[Decision]) -> Vec<&Roles> {
-    decisions.iter().filter(|it| it.decision == Verdict::Approve).map(|it| &it.roles).collect()
+/// Each person who has approved.
+fn approvers(decisions: &[Decision]) -> Vec<Approver<'_>> {
+    decisions.iter().filter(|it| it.decision == Verdict::Approve).map(Approver::of).collect()
 }
 
-fn lacking(open: &OpenRequirement, all: &[OpenRequirement], approvers: &[&Roles]) -> usize {
-    let given = approvers.iter().filter(|roles| counts_for(roles, open, all)).count();
+/// How many more people one of a call's requirements needs.
+pub(crate) fn lacking(
+    open: &OpenRequirement,
+    all: &[OpenRequirement],
+    approvers: &[Approver<'_>],
+) -> usize {
+    let given = approvers.iter().filter(|it| it.counts_for(open, all)).count();
     (open.requirement.approvers.get() as usize).saturating_sub(given)
 }
 

@@ -47,7 +47,7 @@ pub fn search(mut tools: Vec<OfferedTool>, query: &str) -> Vec<OfferedTool> {
 }
 
 pub(crate) fn approval_wait() -> OfferedTool {
-    let description = "Waits for the decision on a call that answered APPROVAL_PENDING, and returns that call's result.";
+    let description = "Returns the result of a call that answered APPROVAL_PENDING. If it answers APPROVAL_PENDING too, that call is still not done: tell the user, and ask again in a later turn.";
     with_one_argument(APPROVAL_WAIT, description, "approval_id", true)
 }
 

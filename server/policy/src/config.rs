@@ -158,6 +158,11 @@ impl Config {
         self.agents.get(&agent).into_iter().flat_map(|state| state.engagements.keys().copied())
     }
 
+    /// Whether there is such an org unit.
+    pub(crate) fn has_org_unit(&self, id: NodeId) -> bool {
+        self.nodes.contains_key(&id)
+    }
+
     /// Whether the agent is in the org unit `node`, or in one below it.
     pub fn sits_under(&self, agent: &Agent, node: NodeId) -> bool {
         self.upwards(agent.node_id).any(|(above, _)| above.id == node)

@@ -2,13 +2,14 @@
 //! hold over run.
 
 use bawwab_model::{
-    ApprovalPolicy, Code, HitlAction, HitlDefault, HitlRule, OnTimeout, Quorum, Requirement, Role,
-    Rule, ToolPolicy,
+    ApprovalPolicy, Code, Condition, HitlAction, HitlDefault, HitlRule, JsonObject, OnTimeout,
+    Quorum, Requirement, Role, Rule, Tool, ToolPolicy,
 };
 
 use crate::{
-    Refusal,
+    Refusal, condition,
     config::{AgentRules, RuleLevel},
+    credentials,
     pattern::{MatchBias, Named, specificity},
 };
 
@@ -51,7 +52,7 @@ impl<'a> AgentRules<'a> {
                     && self.has_role(policy.role.as_ref())
                     && self.config.reaches(&policy.tool_pattern, MatchBias::Restricts, tool)
             });
-            requirements.extend(policies.map(asked_by_policy));
+            requirements.extend(policies.map(|it| asked_by_policy(it, self.roles.is_some())));
         }
         if !any_rule_spoke && self.manifest.hitl.default == HitlDefault::Review {
             requirements.push(one_person(Rule::HitlDefault));
@@ -83,6 +84,29 @@ impl<'a> AgentRules<'a> {
     }
 }
 
+/// Narrows what a tool's calls may wait for to what a call with these arguments does.
+pub(crate) fn narrow(requirements: &mut Vec<Requirement>, tool: &Tool, arguments: &JsonObject) {
+    let mut is_confirmed = false;
+    requirements.retain(|it| {
+        let fits = condition::all_hold(conditions_of(it), arguments);
+        is_confirmed |= it.by_requester && fits == Some(true);
+        fits != Some(false)
+    });
+    // Only a policy that clearly applies stands in for the tool's own hold.
+    requirements.retain(|it| !(is_confirmed && matches!(it.rule, Rule::ToolPolicy { .. })));
+    if credentials::are_misplaced_in(tool, arguments) {
+        requirements.push(one_person(Rule::Credential));
+    }
+}
+
+/// Returns the conditions under which a requirement applies. With none, it always does.
+pub(crate) fn conditions_of(requirement: &Requirement) -> &[Condition] {
+    match &requirement.rule {
+        Rule::ApprovalPolicy { when, .. } => when,
+        _ => &[],
+    }
+}
+
 pub(crate) fn one_person(rule: Rule) -> Requirement {
     Requirement {
         rule,
@@ -91,6 +115,7 @@ pub(crate) fn one_person(rule: Rule) -> Requirement {
         risk_tier: None,
         sla_seconds: None,
         escalate_to_role: None,
+        by_requester: false,
     }
 }
 
@@ -103,13 +128,19 @@ fn asked_by_rule(rule: Rule, hitl: &HitlRule) -> Requirement {
     }
 }
 
-fn asked_by_policy(policy: &ApprovalPolicy) -> Requirement {
+/// A service agent's call has nobody to confirm it, and so waits for an approver.
+fn asked_by_policy(policy: &ApprovalPolicy, has_person: bool) -> Requirement {
     Requirement {
-        rule: Rule::ApprovalPolicy { id: policy.id, tool_pattern: policy.tool_pattern.clone() },
+        rule: Rule::ApprovalPolicy {
+            id: policy.id,
+            tool_pattern: policy.tool_pattern.clone(),
+            when: policy.when.clone(),
+        },
         approvers: policy.min_approvers,
         role: policy.approver_role.clone(),
         risk_tier: Some(policy.risk_tier),
         sla_seconds: policy.sla_seconds,
         escalate_to_role: policy.escalate_to_role.clone(),
+        by_requester: policy.confirm_by_requester && has_person,
     }
 }

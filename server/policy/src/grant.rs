@@ -7,7 +7,7 @@ use bawwab_model::{Agent, Code, ConnectionId, Effect, Grant, Level, Manifest, Pa
 use crate::{
     ConnectionState, ConnectorState, Refusal,
     config::{AgentRules, Config, Listing},
-    pattern::{MatchBias, Named, matches, specificity},
+    pattern::{MatchBias, Named, specificity},
 };
 
 impl Config {
@@ -147,8 +147,7 @@ impl Config {
     /// `crm.export`.
     pub(crate) fn reaches(&self, pattern: &Pattern, leaning: MatchBias, tool: Named<'_>) -> bool {
         let names_a_connector = || pattern.head().is_some_and(|head| self.is_slug(head));
-        matches(pattern, tool.full)
-            || matches(pattern, tool.bare)
-                && !(leaning == MatchBias::Loosens && names_a_connector())
+        pattern.matches(tool.full)
+            || pattern.matches(tool.bare) && !(leaning == MatchBias::Loosens && names_a_connector())
     }
 }

@@ -16,14 +16,6 @@ pub(crate) enum MatchBias {
     Restricts,
 }
 
-pub(crate) fn matches(pattern: &Pattern, name: &str) -> bool {
-    match pattern {
-        Pattern::Any => true,
-        Pattern::Prefix(prefix) => name.starts_with(prefix),
-        Pattern::Exact(exact) => name == exact,
-    }
-}
-
 /// Greater is more specific: exact, then a prefix (the longer first), then `*`.
 pub(crate) fn specificity(pattern: &Pattern) -> usize {
     match pattern {

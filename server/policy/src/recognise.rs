@@ -178,6 +178,25 @@ pub(crate) fn secrets_in(text: &str) -> Vec<(Range<usize>, HiddenAs)> {
     found
 }
 
+/// Lists the keys and private keys in a text, also those that stand where a password would.
+pub(crate) fn keys_in(text: &str) -> Vec<&str> {
+    let mut keys = Vec::new();
+    for (span, kind) in secrets_in(text) {
+        let secret = text.get(span).unwrap_or_default();
+        match kind {
+            HiddenAs::Key | HiddenAs::PrivateKey => keys.push(secret),
+            HiddenAs::SensitiveName => {
+                let inner = secrets_in(secret).into_iter();
+                let inner =
+                    inner.filter(|(_, kind)| matches!(kind, HiddenAs::Key | HiddenAs::PrivateKey));
+                keys.extend(inner.filter_map(|(span, _)| secret.get(span)));
+            }
+            HiddenAs::Marked | HiddenAs::CardNumber => {}
+        }
+    }
+    keys
+}
+
 /// A card may stand beside other numbers, such as its expiry, so each run of groups is tried.
 fn cards_in(digits: &str, mut start: usize) -> Vec<Range<usize>> {
     let mut groups = Vec::new();

@@ -51,11 +51,16 @@ impl Redactor {
                 kinds.insert(HiddenAs::Marked);
             }
             recognise(argument, shown, &mut self.removed, &mut kinds);
+            let mut argument = argument.clone();
+            hide_shapes(&mut argument, &mut kinds);
             let argument = format!("{argument:.100}");
             self.hidden.extend(
                 kinds.into_iter().map(|kind| HiddenValue { argument: argument.clone(), kind }),
             );
             self.hidden.truncate(MOST_LISTED);
+        }
+        if let Value::Object(fields) = &mut value {
+            recognise_names(fields, &mut BTreeSet::new());
         }
         readable(value)
     }
@@ -112,7 +117,9 @@ pub fn is_redacted(value: &Value) -> bool {
     match value {
         Value::String(text) => text.contains(HIDDEN),
         Value::Array(items) => items.iter().any(is_redacted),
-        Value::Object(fields) => fields.values().any(is_redacted),
+        Value::Object(fields) => {
+            fields.iter().any(|(name, field)| name.contains(HIDDEN) || is_redacted(field))
+        }
         _ => false,
     }
 }
@@ -154,6 +161,7 @@ fn recognise(name: &str, value: &mut Value, removed: &mut Mask, kinds: &mut BTre
             for (name, field) in fields {
                 recognise(if name == "value" { &of_value } else { name }, field, removed, kinds);
             }
+            recognise_names(fields, kinds);
         }
         Value::Array(items) => items.iter_mut().for_each(|it| recognise(name, it, removed, kinds)),
         Value::String(text) if text.is_empty() || text == HIDDEN => {}
@@ -169,6 +177,18 @@ fn recognise(name: &str, value: &mut Value, removed: &mut Mask, kinds: &mut BTre
             *value = HIDDEN.into();
         }
         _ => {}
+    }
+}
+
+/// Hides a secret that is itself the name of a field. The field's place keeps such names apart.
+fn recognise_names(fields: &mut JsonObject, kinds: &mut BTreeSet<HiddenAs>) {
+    if fields.keys().all(|name| secrets_in(name).is_empty()) {
+        return;
+    }
+    for (place, (name, field)) in (1..).zip(std::mem::take(fields)) {
+        let mut shown = name.clone();
+        hide_shapes(&mut shown, kinds);
+        fields.insert(if shown == name { name } else { format!("{shown} {place}") }, field);
     }
 }
 
@@ -245,7 +265,7 @@ fn by_schema<'a>(value: &mut Value, schemas: Vec<&'a Value>, root: &'a Value, re
     }
 }
 
-fn is_sensitive(schema: &Value) -> bool {
+pub(crate) fn is_sensitive(schema: &Value) -> bool {
     schema
         .as_object()
         .into_iter()
@@ -283,6 +303,18 @@ mod tests {
             assert_eq!(shown, json!({"codes": [HIDDEN]}), "{keyword}");
         }
     }
+
+    #[test]
+    fn a_secret_that_names_a_field_is_hidden_and_no_field_is_lost() {
+        let [one, other] = ["a", "b"].map(|letter| format!("ghp_{}", letter.repeat(36)));
+        let arguments = json!({&one: {&one: 1, &other: 2}});
+        let mut redactor = Redactor::default();
+        let shown = redactor.arguments(arguments.as_object().unwrap());
+        assert_eq!(shown, json!({"[redacted] 1": {"[redacted] 1": 1, "[redacted] 2": 2}}));
+        assert!(is_redacted(&shown));
+        assert_eq!(redactor.into_hidden()[0].argument, HIDDEN);
+    }
+
     #[test]
     fn a_value_goes_by_the_name_beside_it_or_above_it() {
         let with = |value: &str| {

@@ -6,7 +6,7 @@ use std::{borrow::Cow, iter};
 use bawwab_model::{Builtin, FieldError, HitlRule, Manifest, Pattern};
 use strum::IntoEnumIterator;
 
-use crate::{Config, builtin, pattern::matches};
+use crate::{Config, builtin};
 
 /// In these functions, `field` is the path in the request that an error names.
 impl Config {
@@ -14,11 +14,11 @@ impl Config {
     pub fn check_pattern(&self, pattern: &Pattern, field: &str) -> Result<(), FieldError> {
         // Most patterns are settled without a look at every tool.
         let named = self.listings_named(iter::once(pattern)).unwrap_or_default();
-        if *pattern == Pattern::Any || named.iter().any(|it| matches(pattern, &it.full_name)) {
+        if *pattern == Pattern::Any || named.iter().any(|it| pattern.matches(&it.full_name)) {
             return Ok(());
         }
         let names = self.tool_names();
-        if names.iter().any(|name| matches(pattern, name)) {
+        if names.iter().any(|name| pattern.matches(name)) {
             return Ok(());
         }
         let typed = pattern.to_string();

@@ -73,7 +73,10 @@ impl Pass<'_> {
             }
             let subject = (policy.agent.as_ref(), policy.node.as_ref());
             let (label, key) = self.rule(subject, &policy.tool_pattern, policy.source)?;
-            let known = self.find(here, POLICIES, &key)?;
+            // A policy with conditions, or one that its caller confirms, is another policy.
+            let mut plain = key.as_object().cloned().unwrap_or_default();
+            plain.extend(given((), json!({"when": [], "confirm_by_requester": false})));
+            let known = self.find(here, POLICIES, &plain.into())?;
             self.ensure(here, POLICIES, &label, known, given(policy, key)).await?;
         }
         Ok(())

@@ -14,6 +14,7 @@ mod error;
 mod installation;
 mod keys;
 mod mapping;
+mod outbox;
 mod progress;
 mod race;
 mod record;
@@ -33,6 +34,7 @@ use self::{
 
 pub use self::{
     approvals::{
+        correction::Correction,
         held_calls::{ShownValues, StoredApproval},
         queue::QueueGroup,
     },
@@ -46,6 +48,7 @@ pub use self::{
         clients::DynamicClient,
         grants::{AuthorizationCode, RefreshCount, RefreshToken, UsedAssertion},
         login::{Login, PasswordHash, StoredSession},
+        password_reset::PasswordReset,
         scim::{Membership, ProvisionedUser, StoredGroup},
         sign_on::{ProviderAccount, ProviderSession},
     },
@@ -65,6 +68,7 @@ pub use self::{
         filter::Filter,
         table::{State, Table},
     },
+    outbox::{Announcement, Digest, StoredEmail},
     record::{
         calls::Recorded,
         content::kept_size,
@@ -87,7 +91,7 @@ pub use self::{
     workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
 
-const EXPIRING: [&str; 8] = [
+const EXPIRING: [&str; 9] = [
     "access_tokens",
     "authorization_codes",
     "dynamic_clients",
@@ -96,6 +100,7 @@ const EXPIRING: [&str; 8] = [
     "sign_in_attempts",
     "idempotent_requests",
     "oauth_attempts",
+    "password_resets",
 ];
 
 /// The database, with its keys, its clock and its writer of calls. Clones share them all.

@@ -22,6 +22,13 @@ async fn no_grant_manifest_review_or_rule_lets_a_change_run_without_a_person() {
         let requirements = admin.approval(&held).await["requirements"].take();
         assert_eq!(requirements.as_array().unwrap().len(), 1);
         assert!(requirements.to_string().contains("forced_gate"), "{requirements}");
+        let in_advance = json!({
+            "tool": "db.query.execute", "agent_id": agent.id, "budget": {"max": 1},
+            "expires_at": world.gateway.store.now() + chrono::TimeDelta::days(1),
+        });
+        admin.post("/v1/standing-approvals", in_advance).await.invalid("tool");
+        let with_others = json!({"ids": [held], "decision": "approve"});
+        admin.post("/v1/approvals/decisions", with_others).await.refused("OWN_DECISION_NEEDED");
         assert_eq!(notes().await, json!([]));
 
         admin.approve(&held).await.ok();

@@ -10,7 +10,9 @@ use chrono::TimeDelta;
 
 use crate::support::*;
 
-const EXCEPTIONS: [&str; 5] = [
+const EXCEPTIONS: [&str; 6] = [
+    // Its entry is written after the answer, by Bawwab. `email.rs` looks for it.
+    "POST /v1/password-reset",
     // A call changes no configuration, and is recorded as steps of its run.
     "POST /v1/tool-calls",
     // It works only while there is no tenant, so it has a test of its own below.
@@ -243,6 +245,27 @@ async fn every_operation_that_is_not_a_read_is_audited_as_whoever_asked() {
     let rows = what_an_admin_does(&shop, &shop_id, &found["tools"][0].text("fingerprint"), &agent);
     tour.take(admin, &actor, rows).await;
 
+    let ids = [agent.call("shop.refund", json!({"order": 2})).await.held()];
+    let standing = json!({
+        "tool": "shop.refund", "agent_id": agent.id, "budget": {"max": 1},
+        "expires_at": world.gateway.store.now() + TimeDelta::days(1),
+    });
+    let rows = [
+        (
+            "POST /v1/approvals/decisions",
+            json!({"ids": ids, "decision": "reject"}),
+            "approval.decide",
+        ),
+        ("POST /v1/standing-approvals", standing, "standing_approval.create"),
+    ];
+    tour.take(admin, &actor, rows).await;
+    let sara = world.person("sara@example.com", &["approver"]).await;
+    let rows = [
+        ("POST /v1/standing-approvals/{id}/join", json!({}), "standing_approval.join"),
+        ("DELETE /v1/standing-approvals/{id}", json!({}), "standing_approval.revoke"),
+    ];
+    tour.take(&sara, &as_user(&sara.get("/v1/session").await.ok()["user"], None), rows).await;
+
     let question = world.staff(&[], None).await.ask(admin).await;
     tour.ids.insert("/v1/scope-questions".to_owned(), question);
     let answer = json!({"scope": ["acme/web"]});
@@ -356,6 +379,7 @@ async fn setting_up_is_audited_as_the_operator_who_was_given_the_link() {
         sweep_interval: TimeDelta::minutes(15),
         stdio_servers: Default::default(),
         capacity: Default::default(),
+        mailer: None,
     };
     let gateway = Gateway::new(store, Egress::new(loopback_only()).unwrap(), options);
     let link = gateway.sign_in.setup_link().await.unwrap().unwrap();

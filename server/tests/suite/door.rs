@@ -200,6 +200,7 @@ async fn a_refusal_over_mcp_is_a_result_that_a_model_can_read() {
         let mut outcome = json!({"code": code});
         if let Some(approval) = world.admin.list("/v1/approvals").await.get(0) {
             outcome["approval_id"] = json!(approval.id());
+            outcome["url"] = json!(format!("{}/approvals/{}", world.url, approval.id()));
         }
         assert_eq!(result["_meta"]["bawwab/outcome"], outcome);
     }

@@ -17,6 +17,7 @@ fn audience(method: &str, template: &str) -> For {
     match (method, template) {
         ("POST", "/v1/session" | "/v1/setup" | "/v1/invitations/accept") => For::Anyone,
         ("POST", "/v1/restore/review" | "/v1/restore/resume") => For::Anyone,
+        (_, "/v1/password-reset") => For::Anyone,
         (_, "/v1/sign-on/offer" | "/v1/sign-on/begin" | "/v1/sign-on/callback") => For::Anyone,
         (_, "/v1/tools" | "/v1/tool-calls" | "/v1/tool-calls/{id}") => For::Agents,
         _ if is_personal(template) => For::Sessions,
@@ -28,9 +29,12 @@ fn audience(method: &str, template: &str) -> For {
 }
 
 /// A well-formed body, so that a refusal is about the caller.
-fn body_for(method: &str, template: &str) -> String {
+fn body_for(method: &str, template: &str, held_call: &str) -> String {
     let body = match template.rsplit('/').next().unwrap() {
         _ if matches!(method, "GET" | "DELETE") => return String::new(),
+        _ if template == "/v1/approvals/decisions" => {
+            json!({"decision": "approve", "ids": [held_call]})
+        }
         "answer" => json!({"scope": ["acme/web"]}),
         "attach" => json!({"connector": "shop", "tools": []}),
         "client-credentials" => json!({"client_id": "ours", "client_secret": "a-secret"}),
@@ -39,6 +43,9 @@ fn body_for(method: &str, template: &str) -> String {
         "lifecycle" => json!({"action": "disable"}),
         "manifest" => json!({"tools": {}}),
         "playground" | "tool-calls" => json!({"tool": "shop.get"}),
+        "standing-approvals" => {
+            json!({"tool": "shop.refund", "budget": {"max": 1}, "expires_at": "2030-01-01T00:00:00Z"})
+        }
         "uses" => json!({"connector": "shop"}),
         "{name}" => json!({"value": "another-value"}),
         _ => json!({}),
@@ -51,12 +58,13 @@ struct Operation {
     template: String,
     /// With ids of things that exist.
     path: String,
+    body: String,
     audience: For,
 }
 
 impl Operation {
     async fn by(&self, caller: &Client) -> Reply {
-        caller.send(&self.method, &self.path, body_for(&self.method, &self.template)).await
+        caller.send(&self.method, &self.path, self.body.clone()).await
     }
 
     async fn refuses(&self, who: &str, caller: &Client, code: &str) {
@@ -90,7 +98,12 @@ pub async fn furnish(admin: &Client, agent: &Agent, shop: &Upstream) {
     admin.flow(agent, "standard", json!([])).await;
     let idle = admin.list("/v1/connectors").await[0].id();
     admin.post("/v1/stops", json!({"reason": "A drill", "connector_id": idle})).await.ok();
-    agent.call("shop.refund", json!({})).await.held();
+    let held = admin.approval(&agent.call("shop.refund", json!({})).await.held()).await;
+    let standing = json!({
+        "tool": "shop.refund", "agent_id": agent.id, "expires_at": held["due_at"],
+        "budget": {"max": 1},
+    });
+    admin.post("/v1/standing-approvals", standing).await.ok();
 }
 
 /// Fills each parameter from the list that the path up to it names.
@@ -122,6 +135,7 @@ async fn with_real_ids(admin: &Client, template: &str, ids: &mut Vec<String>) ->
 /// Every operation that needs an identity, and the ids in their paths.
 async fn operations(admin: &Client) -> (Vec<Operation>, Vec<String>) {
     let document = admin.get("/v1/openapi.json").await.ok();
+    let held_call = admin.list("/v1/approvals").await[0].id();
     let (mut operations, mut ids) = (Vec::new(), Vec::new());
     for (template, item) in document["paths"].as_object().unwrap() {
         for (method, described) in item.as_object().unwrap() {
@@ -134,7 +148,8 @@ async fn operations(admin: &Client) -> (Vec<Operation>, Vec<String>) {
                     For::Sessions => template.clone(),
                     _ => with_real_ids(admin, &template, &mut ids).await,
                 };
-                operations.push(Operation { method, template, path, audience });
+                let body = body_for(&method, &template, &held_call);
+                operations.push(Operation { method, template, path, body, audience });
             }
         }
     }

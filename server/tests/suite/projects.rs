@@ -194,6 +194,15 @@ async fn a_locked_connector_raises_one_question_whose_answer_unlocks_it() {
     let items = json!({"items": [{"name": "acme/web"}, {"name": "acme/docs"}]});
     forge.state().result = Some(json!({"content": [], "structuredContent": items}));
     assert_eq!(admin.get(&options).await.ok()["options"], json!(["acme/web", "acme/docs"]));
+    let many: Vec<Value> = (0..300).map(|it| json!({"name": format!("acme/site-{it}")})).collect();
+    forge.state().result = Some(json!({"content": [], "structuredContent": {"items": many}}));
+    assert_eq!(admin.get(&options).await.ok()["truncated"], true);
+    let found = admin.get(&format!("{options}?q=SITE-299")).await.ok();
+    assert_eq!(
+        [&found["options"], &found["truncated"]],
+        [&json!(["acme/site-299"]), &json!(false)]
+    );
+    forge.state().result = None;
 
     let (omar, scope) =
         (world.person("omar@example.com", &["approver"]).await, json!({"scope": ["acme/web"]}));

@@ -91,7 +91,7 @@ async fn a_request_that_was_already_open_changes_nothing() {
         assert_eq!(decided.unwrap_err().code, removal.refusal());
         let spare = from_value(json!({"email": "spare@example.com", "roles": ["admin"]})).unwrap();
         assert_eq!(
-            admin::create_user(&gateway.config, &gateway.options.public_url, &open, spare)
+            admin::create_user(&gateway.config, &gateway.outbox, &open, spare)
                 .await
                 .unwrap_err()
                 .code,

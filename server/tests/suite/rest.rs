@@ -109,7 +109,7 @@ async fn the_openapi_document_is_complete_enough_to_generate_a_client() {
             let used: Vec<&str> = path.split('/').filter(|part| part.starts_with('{')).collect();
             assert_eq!(declared, used, "{method} {path}");
 
-            let is_bare = ["/test", "/invite", "/reveal", "{slug}/oauth", "/me/identity"]
+            let is_bare = ["/test", "/invite", "/reveal", "/join", "{slug}/oauth", "/me/identity"]
                 .iter()
                 .any(|verb| path.ends_with(*verb));
             let takes_body = matches!(method.as_str(), "post" | "put" | "patch") && !is_bare;

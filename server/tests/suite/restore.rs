@@ -93,6 +93,18 @@ async fn an_approved_call_needs_fresh_decisions_and_a_workflow_ends_as_unknown()
 }
 
 #[tokio::test]
+async fn a_standing_approval_ends_because_the_backup_does_not_know_what_it_has_spent() {
+    let it = Refunds::start().await;
+    let id = it.give(&it.world.admin, json!({})).await.ok().id();
+    let (_data, url, _, link) = restored(&it.world).await;
+    Client::stranger(&url).post("/v1/restore/resume", link).await.ok();
+
+    let standing = it.world.admin.at(&url).get(&format!("/v1/standing-approvals/{id}")).await.ok();
+    assert_eq!(standing["status"], "restored");
+    it.agent.at(&url).call("shop.refund", json!({})).await.held();
+}
+
+#[tokio::test]
 async fn recover_replaces_a_lost_link_and_the_reviewer_can_leave_calls_stopped() {
     let (world, _, agent) = World::with_shop().await;
     let (data, url, _, lost) = restored(&world).await;

@@ -17,6 +17,8 @@ use crate::support::*;
 /// As with Slack, knowing this is enough to post.
 const SECRET_PATH: &str = "T024-open-sesame";
 const DAY: i64 = 86_400;
+/// How long a message to a chat waits for others to join it.
+const GATHERING: i64 = 5;
 
 #[derive(Default)]
 struct Inbox {
@@ -182,12 +184,56 @@ async fn slack_gets_a_sentence_in_which_a_name_cannot_mention_or_link() {
     world.admin.patch(&agent.path, json!({"name": "<!channel> & co"})).await.ok();
     let id = agent.call("shop.refund", json!({"customer": "Private name"})).await.held();
 
+    world.skip(GATHERING);
     let text = receiver.news(&world).await[0].text("text");
     let link = format!("<{}/approvals/{id}|", world.url);
     for part in ["&lt;!channel&gt; &amp; co", "shop.refund", link.as_str()] {
         assert!(text.contains(part), "{text}");
     }
     assert!(text.matches('<').count() == 1 && !text.contains("Private"), "{text}");
+}
+
+#[tokio::test]
+async fn a_burst_is_one_message_in_a_chat_and_the_next_waits_a_minute() {
+    let (world, _shop, agent) = World::with_shop().await;
+    let receiver = Receiver::subscribe(&world, json!({"format": "teams"})).await;
+    let cards_after = async |seconds: i64| {
+        world.skip(seconds);
+        let news = receiver.news(&world).await;
+        news.as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["attachments"][0]["content"].clone())
+            .collect::<Vec<_>>()
+    };
+    for order in 0..12 {
+        agent.call("shop.refund", json!({"order": order})).await.held();
+    }
+    let [burst] = cards_after(GATHERING).await.try_into().unwrap();
+    assert!(burst["body"][0]["inlines"][0].text("text").contains("12"), "{burst}");
+    assert_eq!(burst["actions"][0]["url"], format!("{}/approvals", world.url));
+
+    let id = agent.call("shop.refund", json!({"order": 12})).await.held();
+    assert!(cards_after(GATHERING).await.is_empty());
+    let [next] = cards_after(60).await.try_into().unwrap();
+    assert_eq!(next["actions"][0]["url"], format!("{}/approvals/{id}", world.url));
+}
+
+#[tokio::test]
+async fn a_webhook_for_a_role_hears_only_of_its_calls_and_gets_arguments_only_if_asked() {
+    let it = Refunds::start().await;
+    let asked = json!({"roles": ["finance"], "include_arguments": true});
+    let receiver = Receiver::subscribe(&it.world, asked).await;
+    it.policy(json!({"when": when("amount", ">", 100), "approver_role": "finance"})).await.ok();
+    it.refund(1, "Small").await.held();
+    let arguments = json!({"amount": 500, "customer": "Large", "password": "hunter2"});
+    it.agent.call("shop.refund", arguments).await.held();
+
+    let news = receiver.news(&it.world).await;
+    let shown = json!({"amount": 500, "customer": "Large", "password": "[redacted]"});
+    assert_eq!(news.each("type"), ["approval.requested"]);
+    assert_eq!(news[0]["data"]["arguments"], shown);
+    assert!(!receiver.last_delivery(&it.world).await.to_string().contains("Large"));
 }
 
 #[tokio::test]

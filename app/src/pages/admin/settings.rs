@@ -24,6 +24,7 @@ fn form(settings: &Settings) -> Html {
     form.wrap((
         form.field("name").label("settings-name").value(&settings.name).text(),
         review.value(settings.two_person_review).check(),
+        form.field("arguments_in_email").value(settings.arguments_in_email).check(),
         retention.values(settings.retention_days).optional().number(),
         part(t!("settings-rules"), rules),
         button(Weight::Primary, t!("save")),
@@ -34,6 +35,7 @@ async fn save(visit: Visit) -> Answer {
     let body = body!(SettingsPatch {
         name: visit.typed.get("name"),
         two_person_review: visit.typed.has("two_person_review"),
+        arguments_in_email: visit.typed.has("arguments_in_email"),
         retention_days: visit.typed.given("retention_days"),
         hitl_rules: hitl::typed(&visit.typed),
     });

@@ -25,8 +25,11 @@ pub async fn page(visit: &Visit) -> Answer {
 }
 
 fn invitation() -> Option<Html> {
-    let InvitedUser { user, invite_url } = visit().issued::<InvitedUser>()?;
-    let title = say!("user-invited", user = name(&user.email));
+    let InvitedUser { user, invite_url, emailed } = visit().issued::<InvitedUser>()?;
+    let title = match emailed {
+        true => say!("user-emailed", user = name(&user.email)),
+        false => say!("user-invited", user = name(&user.email)),
+    };
     Some(shown_once(title, (paragraph(t!("user-invited-note")), copyable(&invite_url))))
 }
 

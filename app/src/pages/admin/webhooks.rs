@@ -42,7 +42,14 @@ fn entry(webhook: &Webhook) -> Html {
     );
     let origin = webhook.name.is_some().then(|| code(&webhook.origin));
     let events = listed(webhook.events.iter().map(|event| word(*event).into_html()));
-    let about = origin.into_iter().chain([word(webhook.format).into_html(), events]);
+    let roles = (!webhook.roles.is_empty())
+        .then(|| say!("webhook-only-roles", roles = listed(webhook.roles.iter().map(code))));
+    let arguments = webhook.include_arguments.then(|| say!("webhook-has-arguments"));
+    let about = origin
+        .into_iter()
+        .chain([word(webhook.format).into_html(), events])
+        .chain(roles)
+        .chain(arguments);
     let heading = headline(name(title(webhook)), switch, buttons);
     item((heading, soft(dotted(about)), edit_form(webhook)))
 }
@@ -67,12 +74,16 @@ fn controls(form: &Form, webhook: Option<&Webhook>) -> Html {
     let events = form.field("events").label("webhook-events").values(events);
     let format = webhook.map(|it| it.format).unwrap_or_default();
     let format = form.field("format").label("webhook-format").value(format);
+    let roles: Vec<&str> = webhook.iter().flat_map(|it| &it.roles).map(|it| &**it).collect();
+    let has_arguments = webhook.is_some_and(|it| it.include_arguments);
     let is_on = webhook.is_none_or(|it| it.enabled);
     let controls = (
         form.field("name").optional().values(webhook.and_then(|it| it.name.as_ref())).text(),
         url.secret("new-password"),
         format.radios(choices(WebhookFormat::iter())),
         events.checks(choices(Event::iter())),
+        form.field("roles").label("webhook-roles").optional().value(roles.join(", ")).code(),
+        form.field("include_arguments").value(has_arguments).check(),
         form.field("enabled").label("webhook-enabled").value(is_on).check(),
     );
     controls.into_html()
@@ -87,6 +98,8 @@ fn body(typed: &Params) -> Result<Body<(NewWebhook, WebhookPatch)>, FieldError> 
         url: typed.given("url"),
         format: typed.get("format"),
         events: typed.all("events"),
+        roles: parted(typed.get("roles")).collect::<Vec<_>>(),
+        include_arguments: typed.has("include_arguments"),
         enabled: typed.has("enabled"),
     }))
 }

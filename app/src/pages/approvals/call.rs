@@ -1,28 +1,33 @@
 //! One held call, for someone who has ten seconds to understand it.
 
+use super::{decide, queue, several};
 use crate::pages::prelude::*;
 
-pub fn card(approval: &Approval) -> Html {
+/// `listed` are the calls beside it. One that was asked for by its address takes the focus.
+pub fn card(
+    approval: &Approval,
+    listed: &[Approval],
+    projects: &[Project],
+    has_focus: bool,
+) -> Html {
     let progress =
         (columns((why(approval), decisions(approval))), earlier(approval), outcome(approval));
     let story = (
-        live("heading", (heading(approval), warnings(approval))),
+        live("heading", (heading(approval, projects), warnings(approval))),
         asked(approval),
         live("progress", progress),
     );
-    view! { <article class="card">{pad(story)}{live("decide", decide(approval))}{live("footer", footer(approval))}</article> }.into_html()
+    view! {
+        <article class="card" tabindex="-1" autofocus=has_focus>
+            {pad(story)}
+            {live("decide", decide::controls(approval))}
+            {live("footer", footer(approval, listed))}
+        </article>
+    }
+    .into_html()
 }
 
-/// Never `/approvals`, where another call may be the open one by then.
-fn address(approval: &Approval) -> String {
-    visit().query.only(&["history", "cursor"]).at(&format!("/approvals/{}", approval.id))
-}
-
-fn form(approval: &Approval, action: &str) -> Form {
-    Form::new(format!("/approvals/{}/{action}", approval.id)).returning_to(address(approval))
-}
-
-fn heading(approval: &Approval) -> Html {
+fn heading(approval: &Approval, projects: &[Project]) -> Html {
     let Approval { status, agent_name, connector_name, .. } = approval;
     let is_pending = *status == ApprovalStatus::Pending;
     let tool = code(approval.tool.split_once('.').map_or(&*approval.tool, |(_, own)| own));
@@ -36,13 +41,15 @@ fn heading(approval: &Approval) -> Html {
     ];
     let asked = if approval.user_id.is_some() { "asked-for" } else { "asked-by" };
     let asker = approval.requested_by.as_ref().map(|it| say!(asked, person = code(&it.email)));
+    let project = projects.iter().find(|it| Some(it.id) == approval.project_id);
+    let project = project.map(|it| say!("in-project", project = name(&it.name)));
     let due = (is_pending && !approval.paused).then(|| say!("due", when = ahead(approval.due_at)));
     view! {
         <div class="row" data-status=status.to_string()>
             <h2>{title}</h2>
             {end((access(approval.read_only), (!is_pending).then(|| state(*status))))}
         </div>
-        {soft(dotted(facts.into_iter().chain(asker).chain(due)))}
+        {soft(dotted(facts.into_iter().chain(asker).chain(project).chain(due)))}
     }
     .into_html()
 }
@@ -51,7 +58,10 @@ fn warnings(approval: &Approval) -> Html {
     let may_have_run = approval.may_have_run && approval.status != ApprovalStatus::Succeeded;
     let restored = may_have_run.then(|| notice(Tone::Bad, t!("may-have-run")));
     let stopped = approval.paused.then(|| notice(Tone::Wait, t!("approval-paused")));
-    view! { <div class="warnings">{restored}{stopped}</div> }.into_html()
+    let obstacle = approval.obstacle.map(|it| notice(Tone::Bad, word(it)));
+    let is_untold = approval.status == ApprovalStatus::Pending && !approval.agent_was_told;
+    let untold = is_untold.then(|| notice(Tone::Wait, t!("agent-not-told")));
+    view! { <div class="warnings">{restored}{stopped}{obstacle}{untold}</div> }.into_html()
 }
 
 fn asked(approval: &Approval) -> Html {
@@ -65,10 +75,7 @@ fn asked(approval: &Approval) -> Html {
     let shown = match visit().shown(&action) {
         Some(exact) => (call_arguments(&approval.tool, exact), soft(t!("revealed"))).into_html(),
         None => {
-            let reveal = approval.redacted.then(|| {
-                form(approval, "reveal")
-                    .wrap(row((button(Weight::Plain, t!("reveal")), soft(t!("reveal-note")))))
-            });
+            let reveal = approval.redacted.then(|| decide::reveal_button(approval));
             let each = approval
                 .hidden
                 .iter()
@@ -83,11 +90,10 @@ fn asked(approval: &Approval) -> Html {
 
 fn why(approval: &Approval) -> Html {
     let reasons = approval.requirements.iter().map(|open| {
-        let Requirement { approvers, role, escalate_to_role, .. } = &open.requirement;
-        let needs = quorum(*approvers, role.as_ref());
+        let escalate_to_role = &open.requirement.escalate_to_role;
         let second = escalate_to_role.as_ref().filter(|_| open.escalated);
         let second = second.map(|role| (" ", say!("escalated-to", role = code(role))));
-        paragraph((rule(&open.requirement.rule), " ", needs, second))
+        paragraph((requirement(&open.requirement), second))
     });
     let title = if approval.status.is_live() { t!("why-it-waits") } else { t!("why-it-waited") };
     part(title, reasons.collect_view())
@@ -96,10 +102,21 @@ fn why(approval: &Approval) -> Html {
 fn decisions(approval: &Approval) -> Html {
     let (needed, lacking) = (approval.approvals_required, approval.approvals_needed);
     let each = approval.decisions.iter().map(
-        |Decision { decision, email, comment, at, own_call, .. }| {
-            let own = own_call.then(|| soft(t!("decided-own-call")));
+        |Decision {
+             decision,
+             email,
+             comment,
+             at,
+             own_call,
+             by_requester,
+             standing_approval_id,
+             ..
+         }| {
+            let own = (*own_call || *by_requester).then(|| soft(t!("decided-own-call")));
+            let standing = standing_approval_id
+                .map(|id| link(format!("/approvals/standing/{id}"), t!("decided-in-advance")));
             let comment = comment.as_ref().map(|it| quoted(it));
-            (row((state(*decision), code(email), soft(ago(*at)), own)), comment)
+            (row((state(*decision), code(email), soft(ago(*at)), own, standing)), comment)
         },
     );
     let none = approval.decisions.is_empty().then(|| soft(t!("no-decisions")));
@@ -117,10 +134,14 @@ fn outcome(approval: &Approval) -> Option<Html> {
     let content = match (approval.status, &approval.result, approval.code) {
         (ApprovalStatus::Approved, ..) if approval.paused => return None,
         (ApprovalStatus::Approved | ApprovalStatus::Running, ..) => {
-            paragraph((t!("running-now"), " ", link(address(approval), t!("refresh"))))
+            paragraph((t!("running-now"), " ", link(queue::address(approval.id), t!("refresh"))))
         }
         (_, Some(result), _) => tool_result(result),
-        (ApprovalStatus::Rejected, _, Some(code)) => paragraph(word(code)),
+        (ApprovalStatus::Rejected, _, Some(code)) => {
+            let suggested = approval.suggested_arguments.as_ref();
+            (paragraph(word(code)), suggested.map(|it| (soft(t!("correction-given")), fields(it))))
+                .into_html()
+        }
         (_, _, Some(code)) => {
             (paragraph(word(code)), approval.detail.as_deref().map(technical)).into_html()
         }
@@ -129,43 +150,15 @@ fn outcome(approval: &Approval) -> Option<Html> {
     Some(part(t!("outcome"), content))
 }
 
-fn decide(approval: &Approval) -> Option<Html> {
-    if approval.status != ApprovalStatus::Pending {
-        return None;
-    }
-    let me = visit().user_id();
-    let has_decided = approval.decisions.iter().any(|decision| Some(decision.user_id) == me);
-    if !approval.can_decide {
-        let why = match approval.requested_by.as_ref().map(|it| it.user_id) == me {
-            _ if has_decided => t!("you-have-decided"),
-            true => t!("your-own-call"),
-            false => t!("not-yours"),
-        };
-        return Some(pad(soft(why)));
-    }
-    let form = form(approval, "decide");
-    let approve = if approval.completes_quorum && !approval.paused {
-        t!("approve-and-run")
-    } else {
-        t!("approve")
-    };
-    let controls = inline((
-        form.field("comment").label("field-decision-comment").optional().text(),
-        choice(Weight::Plain, "decision", Verdict::Reject, t!("reject")),
-        choice(Weight::Primary, "decision", Verdict::Approve, approve),
-    ));
-    Some(pad(form.wrap((no_default_button(), controls))))
-}
-
-fn footer(approval: &Approval) -> Html {
+fn footer(approval: &Approval, listed: &[Approval]) -> Html {
     let cancel = approval.can_cancel.then(|| {
         let question =
             say!("confirm-cancel", agent = name(&approval.agent_name), tool = code(&approval.tool));
-        end(form(approval, "cancel").confirmed(t!("cancel-call"), paragraph(question)))
+        end(decide::form(approval, "cancel").confirmed(t!("cancel-call"), paragraph(question)))
     });
     let links = [
         link(format!("/agents/{}", approval.agent_id), t!("see-agent")),
         link(format!("/runs/{}", approval.run_id), t!("see-run")),
     ];
-    item(row((soft(dotted(links)), cancel)))
+    item(row((soft(dotted(several::like(approval, listed).into_iter().chain(links))), cancel)))
 }

@@ -22,6 +22,16 @@ fn circumstances(entry: &AuditEntry, names: &Names) -> Html {
         Some(ago(entry.at)),
         names.subject(entry),
         is_by_key.then(|| say!("audit-by-key")),
+        entry
+            .target
+            .parse::<ApprovalId>()
+            .ok()
+            .map(|id| link(format!("/approvals/{id}"), t!("audit-open-call"))),
+        entry
+            .target
+            .parse::<StandingApprovalId>()
+            .ok()
+            .map(|id| link(format!("/approvals/standing/{id}"), t!("standing-approval"))),
         run(entry).map(|id| link(format!("/runs/{id}"), t!("audit-open-run"))),
         (!visit().query.has("target")).then(|| link(history, t!("audit-history"))),
     ];

@@ -35,6 +35,7 @@ async fn page(visit: Visit, Path(slug): Path<String>) -> Answer {
             missing(&tool).map(|list| (list, soft(t!("missing-arguments-dropped")))),
             card(t!("limits"), pad(limits(&form, &tool))),
             card(t!("redaction"), pad(redaction(&form, &tool))),
+            card(t!("keys-in-calls"), pad(keys(&form, &tool))),
             button(Weight::Primary, t!("save")),
         );
         Sheet::new(t!("limits-and-redaction"))
@@ -148,6 +149,11 @@ fn redaction(form: &Form, tool: &ReviewedTool) -> Html {
     (soft(t!("redaction-note")), ticks, paths).into_html()
 }
 
+fn keys(form: &Form, tool: &ReviewedTool) -> Html {
+    let allow = form.field("allow_credentials").value(tool.allow_credentials).check();
+    (allow, form.field("mask_credentials").value(tool.mask_credentials).check()).into_html()
+}
+
 async fn save(visit: Visit, Path(slug): Path<String>) -> Answer {
     let typed = &visit.typed;
     let (connector, tool) = load(&visit, &slug, typed.get("tool")).await?;
@@ -158,6 +164,8 @@ async fn save(visit: Visit, Path(slug): Path<String>) -> Answer {
         unscoped: tool.unscoped,
         limits: edited(&tool.definition, standing_limits(&tool), typed)?,
         redact: [typed.all("redacted"), typed.lines("redact")].concat(),
+        allow_credentials: typed.has("allow_credentials"),
+        mask_credentials: typed.has("mask_credentials"),
     });
     let review = body!(Review { tools: [reviewed] });
     visit.review_integration_tools(connector.id, review).if_match(visit.seen()).await?;

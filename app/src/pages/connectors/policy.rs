@@ -62,6 +62,8 @@ fn entry(form: &Form, connector: &ConnectorReport, tool: &ReviewedTool) -> Html 
         limits.is_some().then(|| say!("has-limits")),
         (!redact.is_empty())
             .then(|| say!("has-redaction", paths = listed(redact.iter().map(code)))),
+        tool.allow_credentials.then(|| say!("allows-keys")),
+        tool.mask_credentials.then(|| say!("masks-keys")),
         may_change.then(|| link(to, t!("limits-and-redaction"))),
     ];
     item((

@@ -24,6 +24,8 @@ struct Rules<T> {
     directory: Directory,
     connectors: Vec<ConnectorReport>,
     patterns: Vec<String>,
+    /// Each reviewed tool that is not blocked, under its full name.
+    tools: Vec<(String, ToolDefinition)>,
 }
 
 impl<T: DeserializeOwned + 'static> Rules<T> {
@@ -33,20 +35,25 @@ impl<T: DeserializeOwned + 'static> Rules<T> {
             query = query.and(field, id);
         }
         let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
-        let mut patterns = Vec::new();
+        let (mut patterns, mut tools) = (Vec::new(), Vec::new());
         for ConnectorReport { id, slug, .. } in &connectors {
             let reviewed = visit.reviewed_tools(*id).await?;
             patterns.push(Pattern::whole_connector(slug).to_string());
-            patterns.extend(reviewed.iter().map(|tool| format!("{slug}.{}", tool.definition.name)));
+            for ReviewedTool { definition, policy, .. } in reviewed {
+                let full_name = format!("{slug}.{}", definition.name);
+                patterns.push(full_name.clone());
+                tools.extend((policy != ToolPolicy::Block).then_some((full_name, definition)));
+            }
         }
         let (page, directory) = (list.params(query).await?, Directory::load(visit).await?);
-        Ok(Self { page, directory, connectors, patterns })
+        Ok(Self { page, directory, connectors, patterns, tools })
     }
 
     /// `tab` also names its messages.
     fn sheet(&self, tab: &str, entry: impl Fn(&T) -> Html, add: Html) -> Sheet {
         let form = Form::filter();
-        let subject = form.field("subject").select(or_none(t!("anyone"), self.subjects()));
+        let subject =
+            form.field("subject").select(or_none(t!("anyone"), self.directory.subject_choices()));
         let filter =
             form.wrap((hidden("tab", tab), inline((subject, button(Weight::Plain, t!("filter"))))));
         let entries = match self.page.data.is_empty() {
@@ -63,14 +70,10 @@ impl<T: DeserializeOwned + 'static> Rules<T> {
         sheet(tab, (filter, rules, pager, suggestions("patterns", &self.patterns)))
     }
 
-    fn subjects(&self) -> Vec<Choice> {
-        let agents = self.directory.agent_choices().into_iter();
-        let agents = agents.map(|(id, name)| (id, t!("the-agent", name = name)));
-        self.directory.org_unit_choices().into_iter().chain(agents).collect()
-    }
-
     fn subject_field(&self, form: &Form) -> Html {
-        let offered = [(TENANT.to_owned(), t!("whole-tenant"))].into_iter().chain(self.subjects());
+        let offered = [(TENANT.to_owned(), t!("whole-tenant"))]
+            .into_iter()
+            .chain(self.directory.subject_choices());
         let field = form.field("subject").value(visit().query.get("subject"));
         field.select(or_none(t!("choose-subject"), offered.collect()))
     }
@@ -95,7 +98,7 @@ fn subject(params: &Params) -> Option<(&'static str, &str)> {
     Some((if id.parse::<AgentId>().is_ok() { "agent_id" } else { "node_id" }, id))
 }
 
-fn with_subject<T>(body: Body<T>, typed: &Params) -> Result<Body<T>, FieldError> {
+pub fn with_subject<T>(body: Body<T>, typed: &Params) -> Result<Body<T>, FieldError> {
     if !typed.has("subject") {
         return Err(Flaw::Required.at("subject"));
     }

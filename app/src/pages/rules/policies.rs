@@ -1,7 +1,9 @@
 //! Approval policies: which calls wait, and for whom.
 
 use super::{Rules, pattern_fields, with_subject};
-use crate::pages::prelude::*;
+use crate::pages::{conditions, prelude::*};
+
+type Policies = Rules<ApprovalPolicyReport>;
 
 pub fn routes() -> Router {
     Router::new()
@@ -11,20 +13,22 @@ pub fn routes() -> Router {
 }
 
 pub async fn tab(visit: Visit) -> Answer {
-    let rules: Rules<ApprovalPolicyReport> =
-        Rules::load(&visit, visit.list_approval_policies()).await?;
+    let rules: Policies = Rules::load(&visit, visit.list_approval_policies()).await?;
     show(move || {
-        let form = Form::new("/policies");
-        let controls =
-            (rules.subject_field(&form), fields(&form, None), button(Weight::Primary, t!("save")));
+        let form = Form::new("/policies").keeping();
+        let controls = (
+            rules.subject_field(&form),
+            fields(&form, &rules, None),
+            button(Weight::Primary, t!("save")),
+        );
         let add = form.folded(t!("add-policy"), controls);
-        rules.sheet("policies", |report| entry(report, &rules.directory), add)
+        rules.sheet("policies", |report| entry(report, &rules), add)
     })
 }
 
-fn entry(report: &ApprovalPolicyReport, directory: &Directory) -> Html {
+fn entry(report: &ApprovalPolicyReport, rules: &Policies) -> Html {
     let policy = &report.policy;
-    let subject = || directory.subject(policy.agent_id, policy.node_id);
+    let subject = || rules.directory.subject(policy.agent_id, policy.node_id);
     let facts = [
         Some(subject()),
         policy.source.map(|source| say!("only-source", source = word(source))),
@@ -47,13 +51,22 @@ fn entry(report: &ApprovalPolicyReport, directory: &Directory) -> Html {
         end(Form::new(format!("{path}/delete")).confirmed(t!("delete"), paragraph(question)))
     });
     let edit = is_admin.then(|| {
-        let form = Form::editing(&path, policy.version);
-        form.folded(t!("edit"), (fields(&form, Some(policy)), button(Weight::Primary, t!("save"))))
+        let form = Form::editing(&path, policy.version).keeping();
+        form.folded(
+            t!("edit"),
+            (fields(&form, rules, Some(policy)), button(Weight::Primary, t!("save"))),
+        )
     });
+    let when = (!policy.when.is_empty())
+        .then(|| (say!("policy-when", when = conditions(&policy.when)), " "));
+    let needs = match policy.confirm_by_requester {
+        true => say!("needs-requester"),
+        false => quorum(policy.min_approvers, policy.approver_role.as_ref()),
+    };
     let warns_of = |field: &str| report.warnings.iter().any(|it| it.field == field);
     item((
         row((state(policy.risk_tier), code(&policy.tool_pattern), delete)),
-        paragraph((quorum(policy.min_approvers, policy.approver_role.as_ref()), " ", deadline)),
+        paragraph((when, needs, " ", deadline)),
         soft(dotted(facts.into_iter().flatten())),
         warns_of("approver_role").then(|| warning(t!("too-few-approvers"))),
         warns_of("escalate_to_role").then(|| warning(t!("too-few-to-escalate-to"))),
@@ -61,7 +74,7 @@ fn entry(report: &ApprovalPolicyReport, directory: &Directory) -> Html {
     ))
 }
 
-fn fields(form: &Form, known: Option<&ApprovalPolicy>) -> Html {
+fn fields(form: &Form, rules: &Policies, known: Option<&ApprovalPolicy>) -> Html {
     let can_wait = Source::iter().filter(|source| *source != Source::Builtin);
     let pattern = pattern_fields(
         form,
@@ -81,30 +94,57 @@ fn fields(form: &Form, known: Option<&ApprovalPolicy>) -> Html {
     let second = form.field("escalate_to_role").optional();
     let second = second.values(known.and_then(|it| it.escalate_to_role.as_ref()));
     let who = columns((risk.select(choices(RiskTier::iter())), approvers.number(), role.code()));
-    (pattern, who, columns((sla.number(), second.code()))).into_html()
+    let confirm =
+        form.field("confirm_by_requester").value(known.is_some_and(|it| it.confirm_by_requester));
+    let when = when(form, rules, known);
+    (default_button(), pattern, when, who, confirm.check(), columns((sla.number(), second.code())))
+        .into_html()
 }
 
-fn body(typed: &Params) -> Body<(NewApprovalPolicy, ApprovalPolicyPatch)> {
-    body!((NewApprovalPolicy, ApprovalPolicyPatch) {
+/// The conditions, on the arguments that all the tools of the form's pattern have.
+fn when(form: &Form, rules: &Policies, known: Option<&ApprovalPolicy>) -> Html {
+    let pattern = match form.typed() {
+        Some(typed) => typed.parsed::<Pattern>("tool_pattern"),
+        None => known.filter(|it| !it.when.is_empty()).map(|it| it.tool_pattern.clone()),
+    };
+    let fits = |name: &str| pattern.as_ref().is_some_and(|it| it.matches(name));
+    let tools = rules.tools.iter().filter(|(full_name, tool)| fits(full_name) || fits(&tool.name));
+    let arguments = conditions::shared_arguments(tools.map(|(_, tool)| tool));
+    conditions::editor(form, &arguments, known.map_or(&[], |it| &it.when))
+}
+
+fn body(typed: &Params) -> Result<Body<(NewApprovalPolicy, ApprovalPolicyPatch)>, FieldError> {
+    Ok(body!((NewApprovalPolicy, ApprovalPolicyPatch) {
         tool_pattern: typed.get("tool_pattern"),
         source: typed.given("source"),
         role: typed.given("role"),
+        when: conditions::typed(typed)?,
+        confirm_by_requester: typed.has("confirm_by_requester"),
         risk_tier: typed.given("risk_tier"),
         min_approvers: typed.get("min_approvers"),
         approver_role: typed.given("approver_role"),
         sla_seconds: typed.given("sla_seconds"),
         escalate_to_role: typed.given("escalate_to_role"),
-    })
+    }))
 }
 
 async fn create(visit: Visit) -> Answer {
-    let body = with_subject(body(&visit.typed).for_new(), &visit.typed)?;
+    if conditions::wants_another(&visit.typed) {
+        return show_once_keeping((), &visit.typed);
+    }
+    let body = with_subject(body(&visit.typed)?.for_new(), &visit.typed)?;
     visit.create_approval_policy(body).await?;
     done("done-saved")
 }
 
 async fn update(visit: Visit, Path(id): Path<ApprovalPolicyId>) -> Answer {
-    visit.update_approval_policy(id, body(&visit.typed).for_patch()).if_match(visit.seen()).await?;
+    if conditions::wants_another(&visit.typed) {
+        return show_once_keeping((), &visit.typed);
+    }
+    visit
+        .update_approval_policy(id, body(&visit.typed)?.for_patch())
+        .if_match(visit.seen())
+        .await?;
     done("done-saved")
 }
 

@@ -33,6 +33,10 @@ fn facts_of(call: &CallRecord, directory: &Directory) -> Vec<(String, Html)> {
         ("field-project_id", Some(directory.project(call.project_id))),
         ("call-grant", call.grant_id.map(|id| history(id.to_string()))),
         ("call-approval", call.approval_id.map(approval)),
+        (
+            "standing-approval",
+            call.standing_approval_id.map(|id| link(format!("/approvals/standing/{id}"), code(id))),
+        ),
         ("call-connection", call.connection_id.map(|id| history(id.to_string()))),
         ("call-duration", call.duration_ms.map(|ms| say!("call-milliseconds", ms = ms))),
         ("call-fingerprint", call.fingerprint.as_ref().map(|it| code(format!("{it:.16}")))),

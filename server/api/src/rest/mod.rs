@@ -19,6 +19,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .merge(door::routes())
         .merge(approvals::held_calls::routes())
+        .merge(approvals::standing::routes())
         .merge(upstream::connectors::routes())
         .merge(upstream::databases::routes())
         .merge(upstream::remote_agents::routes())

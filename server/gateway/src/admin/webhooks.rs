@@ -27,6 +27,8 @@ pub async fn create_webhook(
         name: new.name,
         origin: origin_of(&new.url)?,
         events: new.events,
+        roles: new.roles,
+        include_arguments: new.include_arguments,
         format: new.format,
         enabled: new.enabled.unwrap_or(true),
         created_at: change.now,
@@ -38,7 +40,7 @@ pub async fn create_webhook(
     Ok(IssuedWebhook { webhook, signing_secret })
 }
 
-/// Changes a webhook's name, URL, events or format, or switches it on or off.
+/// Changes a webhook's name, its URL or what it is sent, or switches it on or off.
 pub async fn update_webhook(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -49,6 +51,8 @@ pub async fn update_webhook(
     let mut webhook: Webhook = change.get(&id).await?;
     set(&mut webhook.name, patch.name);
     set(&mut webhook.events, patch.events);
+    set(&mut webhook.roles, patch.roles);
+    set(&mut webhook.include_arguments, patch.include_arguments);
     set(&mut webhook.format, patch.format);
     set(&mut webhook.enabled, patch.enabled);
     if let Some(url) = &patch.url {

@@ -74,6 +74,10 @@ impl Approvals {
             Ok(gated) => gated,
             Err(refusal) => return self.refuse(change, approval, refusal).await,
         };
+        self.withdraw_ended(&mut change, &mut approval).await?;
+        if approval.status == ApprovalStatus::Pending {
+            return self.save(change, &approval).await;
+        }
         let cleared = match gated.approved(&approval.requirements, &approval.decisions) {
             Ok(cleared) => cleared,
             Err(added) => return self.reopen(change, approval, added).await,

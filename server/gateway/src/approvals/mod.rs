@@ -1,16 +1,22 @@
 //! Calls and scope questions that wait for people. Each change of a held call locks its tenant and
 //! reads its status again, so racing retries, decisions and timers cause one upstream call.
 
+mod cancel;
+mod correction;
+mod cover;
 mod deadlines;
 mod decide;
+mod digest;
 mod execute;
 mod hold;
+mod obstacle;
 mod pause;
 pub(crate) mod questions;
 mod queue;
 pub(crate) mod retry;
 mod rights;
 mod scope_options;
+mod standing;
 mod transition;
 mod view;
 pub(crate) mod wait;

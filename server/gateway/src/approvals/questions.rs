@@ -153,7 +153,12 @@ pub(crate) async fn open_to(
 async fn is_asked(reader: &mut Reader, person: &Person, question: &ScopeQuestion) -> Result<bool> {
     let agent = reader.find::<Agent>(&question.agent_id).await?;
     let project = reader.find::<Project>(&question.project_id).await?;
-    Ok(person.oversees(agent.as_ref()) || project.is_some_and(|project| person.leads(&project)))
+    Ok(answers(person, agent.as_ref(), project.as_ref()))
+}
+
+/// Whether a person answers this agent's questions in this project.
+pub(super) fn answers(person: &Person, agent: Option<&Agent>, project: Option<&Project>) -> bool {
+    person.oversees(agent) || project.is_some_and(|project| person.leads(project))
 }
 
 async fn report(

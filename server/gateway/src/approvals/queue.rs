@@ -4,7 +4,6 @@
 use std::collections::BTreeMap;
 
 use bawwab_model::{ApprovalId, OpenRequirement, Page, Paging};
-use bawwab_policy::approval::{self, waited_for};
 use bawwab_store::{Filter, QueueGroup, Reader, StoredApproval, foreign_cursor};
 use chrono::{DateTime, Utc};
 
@@ -20,7 +19,7 @@ type Position = (u8, ApprovalId);
 impl Approvals {
     /// Returns a page of pending calls in this person's order. The cursor has the time of the first
     /// page, and later pages are ordered as of then, so that a decision or an escalation moves no
-    /// call across it. `few` selects the calls of one agent or person, which are capped.
+    /// call across it. `few` selects some of the calls, which are then all read.
     pub(super) async fn queue_of(
         &self,
         person: &Person,
@@ -40,9 +39,8 @@ impl Approvals {
             None => candidates(&mut reader, viewer, as_of, after, paging.limit.get() + 1).await?,
         };
         let position = |it: &StoredApproval| {
-            let is_theirs =
-                waited_for(person.user.id, &person.roles, &it.requirements, &it.decisions, as_of)
-                    && viewer.check_is_not_requester(it.requested_by.as_ref()).is_ok();
+            let approver = viewer.approver(it.requested_by.as_ref());
+            let is_theirs = approver.was_awaited(&it.requirements, &it.decisions, as_of);
             (rank(is_theirs, &it.requirements), it.id)
         };
         calls.retain(|call| Some(position(call)) > after);
@@ -95,9 +93,7 @@ async fn candidates(
 }
 
 fn waits_for(viewer: Viewer<'_>, group: &QueueGroup) -> bool {
-    let Person { user, roles, .. } = viewer.person;
-    approval::waits_for(user.id, roles, &group.requirements, &group.decisions)
-        && viewer.check_is_not_requester(group.requested_by.as_ref()).is_ok()
+    viewer.approver(group.requested_by.as_ref()).is_awaited(&group.requirements, &group.decisions)
 }
 
 fn rank(is_theirs: bool, requirements: &[OpenRequirement]) -> u8 {

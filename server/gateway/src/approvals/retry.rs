@@ -48,15 +48,10 @@ impl Approvals {
                 .await
                 .map(Recurrence::Answered);
         }
-
-        // An earlier key would have been given its own answer, so this one is new.
-        let is_meant = controls.repeat || caller.idempotency_key.is_some();
-        Ok(match last_run(&mut change, &call_hash).await? {
-            Some(ran) if ran.status == ApprovalStatus::OutcomeUnknown || is_in_doubt(&ran) => {
-                Recurrence::MustWait
-            }
-            Some(ran) if may_be_unheard(&ran, &change) && !is_meant => Recurrence::MustWait,
-            _ => Recurrence::New,
+        let ran = last_run(&mut change, &call_hash).await?;
+        Ok(match ran.is_some_and(|ran| repeat_must_wait(&ran, &change, caller, controls)) {
+            true => Recurrence::MustWait,
+            false => Recurrence::New,
         })
     }
 
@@ -126,6 +121,28 @@ pub(super) async fn last_run(
 ) -> Result<Option<StoredApproval>> {
     let ran = Filter::by("call_hash", &call_hash.to_owned()).that_ran().newest_first();
     Ok(change.first(ran).await?)
+}
+
+/// Whether a person must see a repeat of this call, since it may be a retry whose answer was lost.
+pub(super) fn repeat_must_wait(
+    ran: &StoredApproval,
+    change: &Change,
+    caller: &Caller,
+    controls: &ControlArguments,
+) -> bool {
+    // An earlier key would have been given its own answer, so this one is new.
+    let is_meant = controls.repeat || caller.idempotency_key.is_some();
+    ran.status == ApprovalStatus::OutcomeUnknown
+        || is_in_doubt(ran)
+        || may_be_unheard(ran, change) && !is_meant
+}
+
+/// Whether a person has rejected this call within the hour.
+pub(super) async fn was_just_rejected(change: &mut Change, call_hash: &str) -> Result<bool> {
+    let rejected =
+        Filter::by("call_hash", &call_hash.to_owned()).and("status", &ApprovalStatus::Rejected);
+    let last = change.first::<StoredApproval>(rejected.newest_first()).await?;
+    Ok(last.is_some_and(|it| is_recent(&it, change)))
 }
 
 /// Whether it may have run before a restore, and nobody has had it run since.

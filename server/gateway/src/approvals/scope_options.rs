@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bawwab_connectors::CallContext;
-use bawwab_model::{Code, Connector, QuestionId, Run, ScopeOptions, ToolResult};
+use bawwab_model::{Code, Connector, QuestionId, Run, ScopeOptions, ScopeSearch, ToolResult};
 use bawwab_policy::scope;
 
 use super::{Approvals, questions::open_to};
@@ -20,6 +20,7 @@ impl Approvals {
         self: &Arc<Self>,
         person: &Person,
         id: QuestionId,
+        search: ScopeSearch,
     ) -> Result<ScopeOptions> {
         let mut reader = self.config.read(person);
         let (question, connector) = open_to(&mut reader, person, id).await?;
@@ -40,11 +41,10 @@ impl Approvals {
             .runtime
             .run_to_completion(async move { this.list_scopes(&person, &run, &asked).await });
         Ok(match listed.await {
-            Ok(result) => ScopeOptions {
-                options: scope::options(settings, &discovery.path, &result),
-                error: None,
-            },
-            Err(problem) => ScopeOptions { options: Vec::new(), error: Some(problem.detail) },
+            Ok(result) => {
+                scope::options(settings, &discovery.path, &result, &search.q.unwrap_or_default())
+            }
+            Err(problem) => ScopeOptions { error: Some(problem.detail), ..ScopeOptions::default() },
         })
     }
 

@@ -1,7 +1,11 @@
 //! What every change of a held call's status stores: the row, a step and an audit entry.
 
-use bawwab_model::{ApprovalStatus, Decision, Problem, Run, Step, StepType, TenantId, traceparent};
+use bawwab_model::{
+    ApprovalStatus, Comment, Decision, Problem, Run, Step, StepType, TenantId, traceparent,
+};
+use bawwab_policy::approval::due_at;
 use bawwab_store::{Change, StoredApproval};
+use chrono::{DateTime, Utc};
 use serde_json::json;
 use tracing::field;
 
@@ -38,6 +42,14 @@ impl Approvals {
             "held call ended"
         );
     }
+}
+
+/// Makes a call approved if it has all its approvals, and otherwise gives it its next deadline.
+pub(super) fn count_approvals(approval: &mut StoredApproval, now: DateTime<Utc>) {
+    (approval.status, approval.due_at) = match due_at(&approval.requirements, &approval.decisions) {
+        Some(due_at) => (ApprovalStatus::Pending, due_at),
+        None => (ApprovalStatus::Approved, now),
+    };
 }
 
 /// Ends a held call that has no result.
@@ -86,13 +98,22 @@ pub(super) async fn audit(
     approval: &StoredApproval,
 ) -> Result<()> {
     let StoredApproval { id, status, agent_id, tool, .. } = approval;
-    let shown = |it: &Decision| json!({"email": it.email, "decision": it.decision, "own_call": it.own_call});
+    let shown = |it: &Decision| {
+        let Decision { email, decision, own_call, standing_approval_id, .. } = it;
+        json!({"email": email, "decision": decision, "own_call": own_call, "standing_approval_id": standing_approval_id})
+    };
     let after = json!({
         "status": status,
         "agent_id": agent_id,
         "requested_by": approval.requested_by,
         "tool": tool,
+        "call_id": approval.call_id,
         "decisions": approval.decisions.iter().map(shown).collect::<Vec<_>>(),
     });
     Ok(change.audit(action, id, None, Some(after)).await?)
+}
+
+/// Quotes a person's comment, to follow a sentence.
+pub(super) fn quoted(comment: Option<&Comment>) -> String {
+    comment.map(|comment| format!(" Their comment: \"{comment}\".")).unwrap_or_default()
 }

@@ -1,19 +1,22 @@
 //! Held calls as people see them.
 
+use std::slice;
+
 use bawwab_model::{
-    Agent, Approval, ApprovalFilter, ApprovalId, ApprovalStatus, Code, Page, Paging, Revealed,
-    Roles,
+    Agent, Approval, ApprovalFilter, ApprovalId, ApprovalStatus, Code, Obstacle, Page, Paging,
+    Revealed, Roles, trim,
 };
 use bawwab_policy::{
     Config,
-    approval::{approvals_needed, is_approver, needed_after, waits_for},
+    approval::{approvals_needed, is_approver},
     is_redacted,
 };
 use bawwab_store::{Filter, QueueGroup, Reader, ShownValues, StoredApproval};
 
 use super::{
     Approvals,
-    rights::{Viewer, check_may_cancel, check_may_decide, risk_tier},
+    obstacle::{needs_own_decision, obstacles},
+    rights::{Viewer, check_may_cancel, risk_tier},
     transition::audit,
 };
 use crate::{identity::Person, record::view::visible_to, result::Result};
@@ -35,8 +38,14 @@ impl Approvals {
         let filter = filter
             .maybe("status", asked.status)
             .maybe("agent_id", asked.agent_id)
-            .maybe("user_id", asked.user_id);
-        let is_narrow = asked.agent_id.is_some() || asked.user_id.is_some() || !approves;
+            .maybe("user_id", asked.user_id)
+            .maybe("tool", asked.tool.as_deref().map(|it| trim(it).to_owned()))
+            .at_risk(asked.risk_tier);
+        let is_narrow = asked.agent_id.is_some()
+            || asked.user_id.is_some()
+            || asked.tool.is_some()
+            || asked.risk_tier.is_some()
+            || !approves;
         let mut page = match (asked.status, asked.history) {
             (Some(ApprovalStatus::Pending), false) => {
                 self.queue_of(person, is_narrow.then_some(filter), paging).await?
@@ -51,11 +60,13 @@ impl Approvals {
         let viewer = Viewer::of(person, &mut reader).await?;
         let ids: Vec<ApprovalId> = page.data.iter().map(|it| it.id).collect();
         let mut values = reader.listed_values(&ids).await?;
+        let obstacles = obstacles(&mut reader, &snapshot.config, &page.data).await?;
         page.try_map(|stored| {
             let values = values.remove(&stored.id).unwrap_or_default();
             let (agent, is_owner) =
                 (snapshot.config.agent(stored.agent_id), person.is(stored.user_id));
-            shown(&reader, viewer, agent, stored, values, is_owner)
+            let obstacle = obstacles.get(&stored.id).copied();
+            shown(&reader, viewer, agent, stored, values, is_owner, obstacle)
         })
     }
 
@@ -94,7 +105,14 @@ impl Approvals {
         let calls = stored.account_id.map(|_| stored.call_id).into_iter().collect();
         let sees_personal =
             self.record.may_read_personal(person, stored.user_id, stored.run_id, calls).await?;
-        shown(&reader, viewer, agent, stored, values, sees_personal)
+        let obstacle = obstacles(&mut reader, &snapshot.config, slice::from_ref(&stored))
+            .await?
+            .remove(&stored.id);
+        let is_corrected =
+            stored.status == ApprovalStatus::Rejected && sees_arguments(person, agent, &stored);
+        let correction = if is_corrected { reader.correction(stored.id).await? } else { None };
+        let shown = shown(&reader, viewer, agent, stored, values, sees_personal, obstacle)?;
+        Ok(Approval { suggested_arguments: correction.map(|it| it.redacted), ..shown })
     }
 }
 
@@ -125,17 +143,24 @@ fn shown(
     stored: StoredApproval,
     values: ShownValues,
     sees_personal: bool,
+    obstacle: Option<Obstacle>,
 ) -> Result<Approval> {
     let person = viewer.person;
     let may_see = sees_arguments(person, agent, &stored);
     let sees_result = may_see && (sees_personal || stored.account_id.is_none());
     let StoredApproval { requirements, decisions, .. } = &stored;
-    let can_decide = check_may_decide(viewer, &stored).is_ok()
-        && waits_for(person.user.id, &person.roles, requirements, decisions);
+    let (can_decide, approver) =
+        (viewer.is_awaited_by(&stored), viewer.approver(stored.requested_by.as_ref()));
     let (reason, detail) = (stored.reason(reader)?, stored.detail(reader)?);
     Ok(Approval {
         can_decide,
-        completes_quorum: can_decide && needed_after(&person.roles, requirements, decisions) == 0,
+        completes_quorum: can_decide && approver.needed_after(requirements, decisions) == 0,
+        needs_own_decision: obstacle.is_some()
+            || needs_own_decision(&stored, values.arguments.as_ref()),
+        obstacle,
+        agent_was_told: stored.was_told,
+        standing_approval_id: stored.standing_approval_id(),
+        suggested_arguments: None,
         approvals_required: approvals_needed(requirements, &[]),
         can_cancel: check_may_cancel(person, agent, &stored).is_ok(),
         redacted: may_see

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use bawwab_model::{
-    ApprovalId, ApprovalStatus, Code, HoldSeconds, PendingCall, Problem, TenantId, ToolResult,
+    ApprovalId, ApprovalStatus, Code, HoldSeconds, PendingCall, Problem, Rule, TenantId, ToolResult,
 };
 use bawwab_store::{Filter, Reader, StoredApproval};
 use chrono::{DateTime, Utc};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{Approvals, rights::check_has_not_started, transition::end};
@@ -21,7 +21,8 @@ pub struct HeldCall {
     pub finished_at: Option<DateTime<Utc>>,
     /// The call's outcome, which is `APPROVAL_PENDING` until it has ended.
     pub outcome: Result<ToolResult>,
-    was_collected: bool,
+    /// Whether the agent has been told what `outcome` says.
+    was_told: bool,
 }
 
 impl HeldCall {
@@ -54,18 +55,25 @@ impl Approvals {
         let patience = patience.or(own).unwrap_or(self.hold_seconds);
         let approval = self.wait(caller, id, Duration::from_secs(patience.get().into())).await?;
         let call = self.as_held_call(caller.tenant, &approval).await?;
-        self.note_collected(caller, &call).await;
+        self.note_told(caller, &call).await;
         call.outcome
     }
 
-    /// Notes that the agent is being given this outcome, after which the same call is a new one.
-    /// If that cannot be stored, the outcome is only replayed once more.
-    pub async fn note_collected(&self, caller: &Caller, call: &HeldCall) {
-        if !call.status.is_live()
-            && !call.was_collected
-            && let Err(error) = self.store.note_collected(caller.tenant, call.id).await
+    /// Notes that the agent is being told where its call stands. Once it has had the outcome, the
+    /// same call is a new one. If that cannot be stored, the outcome is only replayed once more.
+    pub async fn note_told(&self, caller: &Caller, call: &HeldCall) {
+        let noting = async {
+            if !call.status.is_live() {
+                return self.store.note_collected(caller.tenant, call.id).await;
+            }
+            let mut change = self.store.change(caller.tenant, caller.actor()).await?;
+            change.note_told(call.id).await?;
+            change.commit().await
+        };
+        if !call.was_told
+            && let Err(error) = noting.await
         {
-            tracing::warn!(%error, "cannot note that an outcome was collected");
+            tracing::warn!(%error, "cannot note what an agent was told");
         }
     }
 
@@ -114,7 +122,15 @@ impl Approvals {
     pub async fn pending_call(&self, caller: &Caller, id: ApprovalId) -> Result<PendingCall> {
         let StoredApproval { status, tool, created_at, due_at, .. } =
             self.own_approval(caller, id).await?.ok_or_else(no_such_call)?;
-        Ok(PendingCall { id, approval_id: id, status, tool, created_at, due_at })
+        Ok(PendingCall {
+            id,
+            approval_id: id,
+            status,
+            tool,
+            url: self.page_of(id),
+            created_at,
+            due_at,
+        })
     }
 
     /// Finds an approval, if it belongs to the caller's principal.
@@ -151,15 +167,9 @@ impl Approvals {
 
     async fn as_held_call(&self, tenant: TenantId, approval: &StoredApproval) -> Result<HeldCall> {
         let StoredApproval { id, status, created_at, finished_at, collected_at, .. } = *approval;
+        let was_told = if status.is_live() { approval.was_told } else { collected_at.is_some() };
         let outcome = self.outcome(&mut self.store.read(tenant), approval).await?;
-        Ok(HeldCall {
-            id,
-            status,
-            created_at,
-            finished_at,
-            outcome,
-            was_collected: collected_at.is_some(),
-        })
+        Ok(HeldCall { id, status, created_at, finished_at, outcome, was_told })
     }
 
     /// Returns a held call's result, or the problem that says why it has none. The outer error is
@@ -175,20 +185,48 @@ impl Approvals {
         {
             return Ok(Ok(self.store.keyring.open_json(reader.tenant(), id, &sealed)?));
         }
+        let Some(code) = approval.code else { return Ok(Err(self.not_done_yet(approval))) };
+        let mut problem = code.because(approval.detail(reader)?.unwrap_or_default()).of(id);
+        if code == Code::ApprovalRejected
+            && let Some(correction) = reader.correction(id).await?
+        {
+            let arguments = Value::Object(correction.exact);
+            problem.detail += &format!(
+                " They suggest these arguments, which you may send as a new call: {arguments}"
+            );
+            problem.suggested_arguments = Some(Box::new(arguments));
+        }
+        Ok(Err(problem))
+    }
+
+    /// Says that a held call has no outcome yet, and how to get that later.
+    fn not_done_yet(&self, approval: &StoredApproval) -> Problem {
+        let (id, url) = (approval.id, self.page_of(approval.id));
         let state = match approval.status {
             _ if approval.paused_at.is_some() => {
-                "An admin has stopped these calls, and this one is kept"
+                "An admin has stopped these calls, and this one is kept.".to_owned()
             }
-            ApprovalStatus::Pending => "A person must approve this call, and none has yet",
-            _ => "This call is approved, and has not finished yet",
+            ApprovalStatus::Pending => format!(
+                "A person must approve this call, and none has yet. Tell the user that it waits at {url} for a decision."
+            ),
+            _ => "This call is approved, and has not finished yet.".to_owned(),
         };
-        let problem = match approval.code {
-            Some(code) => code.because(approval.detail(reader)?.unwrap_or_default()),
-            None => Code::ApprovalPending.because(format!(
-                "{state}. Bawwab runs it once approved, so do not try another way. Call `approval_wait` with {{\"approval_id\": \"{id}\"}} for the result."
-            )),
-        };
-        Ok(Err(problem.of(id)))
+        // These two can hold a call of an agent that is not offered `approval_wait`.
+        let is_unforeseen = |rule: &Rule| matches!(rule, Rule::Credential | Rule::Repeat);
+        let how =
+            match approval.requirements.iter().all(|open| is_unforeseen(&open.requirement.rule)) {
+                true => format!("Make the same call again, which joins {id},"),
+                false => format!("Call `approval_wait` with {{\"approval_id\": \"{id}\"}}"),
+            };
+        let words = format!(
+            "Not done yet. {state} Bawwab runs it once approved, so do not try another way. {how} for the result, now or in a later turn."
+        );
+        Problem { url: Some(Box::new(url)), ..Code::ApprovalPending.because(words).of(id) }
+    }
+
+    /// Returns the address of a held call's page in the console.
+    pub(super) fn page_of(&self, id: ApprovalId) -> String {
+        self.outbox.public_url.link(&format!("/approvals/{id}"))
     }
 }
 

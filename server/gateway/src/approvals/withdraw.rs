@@ -1,8 +1,11 @@
 //! Withdrawing the approvals of a user who has lost a role or their access. Until its call starts,
 //! an approval counts only while whoever gave it could still give it.
 
-use bawwab_model::{ApprovalStatus, Decision, OpenRequirement, Roles, Step, StepType, UserId};
-use bawwab_policy::approval::{counts_for, due_at};
+use bawwab_model::{
+    ApprovalStatus, Decision, Giver, OpenRequirement, Roles, StandingApproval, StandingStatus,
+    Step, StepType, UserId,
+};
+use bawwab_policy::approval::{Approver, due_at};
 use bawwab_store::{Change, StoredApproval};
 
 use super::{
@@ -20,12 +23,63 @@ impl Approvals {
         user: UserId,
         left: Option<&Roles>,
     ) -> Result<()> {
+        for standing in change.active_standing_approvals().await? {
+            let can_give = |giver: &Giver| {
+                left.is_some_and(|left| giver.roles.0.iter().all(|it| can_lend(left, it)))
+            };
+            if standing.givers.iter().any(|giver| giver.id == user && !can_give(giver)) {
+                self.withdraw_standing(change, &standing, StandingStatus::GiverLeft).await?;
+            } else if standing.user_id == Some(user) && left.is_none() {
+                self.withdraw_standing(change, &standing, StandingStatus::Revoked).await?;
+            }
+        }
+        self.keep_decisions(change, |decision, requirements| {
+            remainder(decision, requirements, user, left)
+        })
+        .await
+    }
+
+    /// Ends a standing approval, and withdraws it from the calls that have not started.
+    pub(super) async fn withdraw_standing(
+        &self,
+        change: &mut Change,
+        standing: &StandingApproval,
+        status: StandingStatus,
+    ) -> Result<()> {
+        change.end_standing(standing, status).await?;
+        let id = Some(standing.id);
+        self.keep_decisions(change, |it, _| (it.standing_approval_id != id).then(|| it.clone()))
+            .await
+    }
+
+    /// Takes from a call the decisions of the standing approvals that are no longer in force.
+    pub(super) async fn withdraw_ended(
+        &self,
+        change: &mut Change,
+        approval: &mut StoredApproval,
+    ) -> Result<()> {
+        let (given, now) = (approval.decisions.clone(), change.now);
+        for id in given.iter().filter_map(|it| it.standing_approval_id) {
+            if !change.find::<StandingApproval>(&id).await?.is_some_and(|it| it.is_in_force(now)) {
+                approval.decisions.retain(|it| it.standing_approval_id != Some(id));
+            }
+        }
+        if approval.decisions != given {
+            self.wait_again(change, approval, &given).await?;
+        }
+        Ok(())
+    }
+
+    /// Replaces each decision on a call that has not started with what `keep` leaves of it.
+    async fn keep_decisions(
+        &self,
+        change: &mut Change,
+        keep: impl Fn(&Decision, &[OpenRequirement]) -> Option<Decision>,
+    ) -> Result<()> {
         for mut approval in change.unstarted_approvals().await? {
             let given = std::mem::take(&mut approval.decisions);
-            for decision in &given {
-                let kept = standing(decision, &approval.requirements, user, left);
-                approval.decisions.extend(kept);
-            }
+            approval.decisions =
+                given.iter().filter_map(|it| keep(it, &approval.requirements)).collect();
             if approval.decisions.len() < given.len() {
                 self.wait_again(change, &mut approval, &given).await?;
             }
@@ -61,7 +115,7 @@ impl Approvals {
 
 /// Returns what remains of a decision. One that would count for less is removed, and can be made
 /// again.
-fn standing(
+fn remainder(
     decision: &Decision,
     requirements: &[OpenRequirement],
     user: UserId,
@@ -74,8 +128,10 @@ fn standing(
     }
     let left = left?;
     let roles = Roles(decision.roles.0.iter().filter(|it| can_lend(left, it)).cloned().collect());
+    let kept = Decision { roles, ..decision.clone() };
     let counts_as_before = requirements.iter().all(|open| {
-        counts_for(&roles, open, requirements) == counts_for(&decision.roles, open, requirements)
+        Approver::of(&kept).counts_for(open, requirements)
+            == Approver::of(decision).counts_for(open, requirements)
     });
-    counts_as_before.then(|| Decision { roles, ..decision.clone() })
+    counts_as_before.then_some(kept)
 }

@@ -40,9 +40,15 @@ impl ConfigService {
     /// preview.
     pub(crate) async fn apply_previewed(
         self: &Arc<Self>,
-        change: Change,
+        mut change: Change,
         snapshot: Arc<Snapshot>,
     ) -> Result<Arc<Snapshot>> {
+        // Here, so that no way of changing a tool or a connection can forget it.
+        for standing in change.active_standing_approvals().await? {
+            if let Some(ending) = snapshot.config.ending_of(&standing) {
+                change.end_standing(&standing, ending).await?;
+            }
+        }
         let this = self.clone();
         self.runtime
             .run_to_completion(async move {

@@ -56,7 +56,7 @@ impl Door {
             }
             Ok(CallOutcome::Replayed(earlier)) => {
                 let call = self.approvals.held_call(caller, earlier).await?;
-                self.approvals.note_collected(caller, &call).await;
+                self.approvals.note_told(caller, &call).await;
                 call.replayed().outcome
             }
             Err(refusal) => {
@@ -102,10 +102,10 @@ impl Door {
         call: &ToolCall,
         snapshot: &mut Arc<Snapshot>,
         context: &CallContext,
-        findings: Option<&mut Findings>,
+        mut findings: Option<&mut Findings>,
     ) -> Result<CallOutcome> {
         let request = Request::new(caller.principal(), &call.tool);
-        let tool = match self.authorize(request, snapshot, findings).await? {
+        let tool = match self.authorize(request, snapshot, findings.as_deref_mut()).await? {
             Authorized::Builtin(tool) => {
                 return self.call_builtin(caller, run, snapshot, tool, &call.arguments).await;
             }
@@ -113,8 +113,14 @@ impl Door {
         };
         let (arguments, controls) = self.read_arguments(caller, call, &tool).await?;
         self.upstream.check_account(caller.principal(), snapshot, &tool).await?;
-        match tool.clear(arguments, || self.within_rate(snapshot, run))? {
-            Gated::Hold(held) => self.approvals.hold(caller, run, snapshot, &held, controls).await,
+        let gated = tool.clear(arguments, || self.within_rate(snapshot, run))?;
+        if let Some(findings) = findings {
+            findings.note(&gated);
+        }
+        match gated {
+            Gated::Hold(held) => {
+                Box::pin(self.approvals.hold(caller, run, snapshot, &held, controls)).await
+            }
             Gated::Run(cleared) => {
                 self.send_unless_repeated(caller, run, snapshot, cleared, controls, context).await
             }
@@ -159,7 +165,7 @@ impl Door {
             let why = "The request repeats a key, so its scope is unclear. Give each key once.";
             return Err(Code::OutOfScope.because(why).by(Rule::Scope));
         }
-        if tool.requirements().is_empty() {
+        if !tool.always_waits() {
             caller.memory.count_against(tool.owner().connector.id)?;
         }
         let mut arguments = call.arguments.clone();

@@ -117,7 +117,7 @@ fn dry_run(snapshot: &Snapshot, principal: Principal, asked: TrialCall) -> Trial
         Ok(Authorized::Builtin(tool)) => tool.argument(&arguments).err(),
         Ok(Authorized::Tool(tool)) => {
             tool.take_controls(&mut arguments);
-            tool.clear(arguments, || true).err()
+            tool.clear(arguments, || true).inspect(|gated| findings.note(gated)).err()
         }
         Err(refusal) => Some(refusal),
     };

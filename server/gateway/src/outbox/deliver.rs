@@ -1,43 +1,17 @@
-//! Storing and sending deliveries. Each is stored with the change that it tells of, and sent at
-//! least once.
+//! Sending deliveries to webhooks.
 
 use bawwab_model::{Actor, Delivery, DeliveryId, DeliveryStatus, TenantId, Webhook};
-use bawwab_store::{Change, Filter};
+use bawwab_store::Filter;
 use chrono::TimeDelta;
 use futures::future::join_all;
 
-use super::{Outbox, notice::Notice};
+use super::{LEASE, Outbox, format, wait_after};
 use crate::result::Result;
 
-/// The wait after each failed attempt: about a day in all.
-const RETRY_SECONDS: [i64; 8] = [5, 30, 300, 1800, 7200, 18_000, 36_000, 36_000];
-/// Longer than an attempt can take. If its instance dies, another tries again after this.
-const LEASE: TimeDelta = TimeDelta::seconds(20);
 const KEPT_FOR: TimeDelta = TimeDelta::days(30);
 const STARTED_AT_ONCE: u32 = 32;
 
 impl Outbox {
-    /// Stores a delivery of the notice for each webhook that wants it, as part of `change`.
-    pub(crate) async fn announce(&self, change: &mut Change, notice: Notice) -> Result<()> {
-        let (event, now) = (notice.event, change.now);
-        let webhooks: Vec<Webhook> = change.all(Filter::by("enabled", &true)).await?;
-        for webhook in webhooks.iter().filter(|webhook| webhook.events.contains(&event)) {
-            let delivery = Delivery {
-                id: DeliveryId::generate(),
-                webhook_id: webhook.id,
-                event,
-                body: notice.body(webhook.format, &self.public_url, now),
-                status: DeliveryStatus::Pending,
-                attempts: 0,
-                last_error: None,
-                next_attempt_at: Some(now),
-                created_at: now,
-            };
-            change.put(&delivery).await?;
-        }
-        Ok(())
-    }
-
     /// Attempts the deliveries that are due.
     pub(crate) async fn deliver_due(&self) -> Result<()> {
         let due =
@@ -63,12 +37,20 @@ impl Outbox {
         delivery.attempts += 1;
         delivery.next_attempt_at = Some(change.now + LEASE);
         change.put(&delivery).await?;
+        // Arguments are never stored in a delivery, which every member can read.
+        let mut sent = delivery.clone();
+        if let (&[id], true) = (delivery.approval_ids.as_slice(), webhook.include_arguments)
+            && let Some(arguments) =
+                change.listed_values(&[id]).await?.remove(&id).and_then(|it| it.arguments)
+        {
+            format::add_arguments(&mut sent.body, arguments);
+        }
         change.commit().await?;
 
         delivery.last_error = match webhook.enabled {
             true => self
                 .egress
-                .deliver(&credentials, &delivery, self.store.now())
+                .deliver(&credentials, &sent, self.store.now())
                 .await
                 .err()
                 .map(|it| it.detail),
@@ -76,12 +58,10 @@ impl Outbox {
         };
 
         let mut change = self.store.change(tenant, Actor::System).await?;
-        let wait = RETRY_SECONDS.get(delivery.attempts as usize - 1);
+        let wait = wait_after(delivery.attempts);
         (delivery.status, delivery.next_attempt_at) = match (&delivery.last_error, wait) {
             (None, _) => (DeliveryStatus::Delivered, None),
-            (Some(_), Some(wait)) => {
-                (DeliveryStatus::Pending, Some(change.now + TimeDelta::seconds(*wait)))
-            }
+            (Some(_), Some(wait)) => (DeliveryStatus::Pending, Some(change.now + wait)),
             (Some(_), None) => (DeliveryStatus::Failed, None),
         };
         // Its webhook may be gone, or another instance may have given this attempt up for dead.

@@ -1,19 +1,23 @@
 //! What a webhook is told: the facts and a link, never a call's arguments or result.
 
 use bawwab_model::{
-    Address, ConnectionId, Connector, Drift, DriftedTool, Event, Health, ScopeQuestion,
-    WebhookFormat,
+    ApprovalId, ApprovalStatus, ConnectionId, Connector, Drift, DriftedTool, Event, Health,
+    ScopeQuestion, Webhook,
 };
 use bawwab_store::StoredApproval;
-use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
 /// One event to tell webhooks of.
 pub(crate) struct Notice {
     pub event: Event,
-    sentence: String,
-    path: String,
-    data: Value,
+    pub(super) sentence: String,
+    pub(super) path: String,
+    pub(super) data: Value,
+    /// The held call that it is about, and the roles that may decide that.
+    pub(super) approval: Option<ApprovalId>,
+    roles: Vec<String>,
+    /// The id of the held call or scope question, if that now waits for people.
+    pub(super) awaited: Option<String>,
 }
 
 impl Notice {
@@ -37,18 +41,20 @@ impl Notice {
     /// Says that an agent needs a scope.
     pub fn scope_requested(question: &ScopeQuestion) -> Self {
         let ScopeQuestion { id, agent_name, project_name, connector_name, .. } = question;
+        let data = json!({
+            "question_id": id,
+            "agent_id": question.agent_id,
+            "agent_name": agent_name,
+            "project_id": question.project_id,
+            "project_name": project_name,
+            "connector": question.connector,
+        });
+        let sentence =
+            format!("{agent_name} needs a scope on {connector_name} for {project_name}.");
+        let path = format!("/approvals/questions/{id}");
         Self {
-            event: Event::ScopeRequested,
-            sentence: format!("{agent_name} needs a scope on {connector_name} for {project_name}."),
-            path: format!("/approvals/questions/{id}"),
-            data: json!({
-                "question_id": id,
-                "agent_id": question.agent_id,
-                "agent_name": agent_name,
-                "project_id": question.project_id,
-                "project_name": project_name,
-                "connector": question.connector,
-            }),
+            awaited: Some(id.to_string()),
+            ..Self::new(Event::ScopeRequested, sentence, path, data)
         }
     }
 
@@ -73,37 +79,45 @@ impl Notice {
         Self::of_connector(Event::HealthChanged, connector, &what, data)
     }
 
-    /// Renders the notice in a webhook's format.
-    pub fn body(&self, format: WebhookFormat, public_url: &Address, now: DateTime<Utc>) -> Value {
-        let url = public_url.link(&self.path);
-        match format {
-            WebhookFormat::Standard => {
-                json!({"type": self.event, "timestamp": now, "url": url, "data": self.data})
-            }
-            WebhookFormat::Slack => {
-                // Escaped, so that a name cannot mention a channel or pose as a link.
-                let text =
-                    self.sentence.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-                json!({"text": format!("{text} <{url}|Open in Bawwab>")})
-            }
-        }
+    /// Says that a burst of held calls has had this event.
+    pub(super) fn several(event: Event, count: usize) -> Self {
+        let (what, path) = match event {
+            Event::ApprovalRequested => ("wait for approval", "/approvals"),
+            Event::ApprovalEscalated => ("are past their SLA", "/approvals"),
+            _ => ("no longer wait", "/approvals?history=true"),
+        };
+        Self::new(event, format!("{count} calls {what}."), path.to_owned(), Value::Null)
+    }
+
+    /// Whether a webhook wants it. A webhook's roles narrow only the notices of held calls.
+    pub(super) fn is_for(&self, webhook: &Webhook) -> bool {
+        let is_narrowed = self.approval.is_some() && !webhook.roles.is_empty();
+        let has_role = webhook.roles.iter().any(|role| self.roles.iter().any(|it| **it == **role));
+        webhook.events.contains(&self.event) && (has_role || !is_narrowed)
+    }
+
+    fn new(event: Event, sentence: String, path: String, data: Value) -> Self {
+        Self { event, sentence, path, data, approval: None, roles: Vec::new(), awaited: None }
     }
 
     fn of_approval(event: Event, approval: &StoredApproval, what: &str) -> Self {
         let StoredApproval { id, status, agent_id, agent_name, tool, due_at, .. } = approval;
+        let roles = roles_of(approval);
+        let data = json!({
+            "approval_id": id,
+            "status": status,
+            "agent_id": agent_id,
+            "agent_name": agent_name,
+            "tool": tool,
+            "roles": roles,
+            "due_at": due_at,
+        });
+        let sentence = format!("The call of {agent_name} to {tool} {what}.");
         Self {
-            event,
-            sentence: format!("The call of {agent_name} to {tool} {what}."),
-            path: format!("/approvals/{id}"),
-            data: json!({
-                "approval_id": id,
-                "status": status,
-                "agent_id": agent_id,
-                "agent_name": agent_name,
-                "tool": tool,
-                "roles": roles_of(approval),
-                "due_at": due_at,
-            }),
+            approval: Some(*id),
+            roles: roles.into_iter().map(str::to_owned).collect(),
+            awaited: (*status == ApprovalStatus::Pending).then(|| id.to_string()),
+            ..Self::new(event, sentence, format!("/approvals/{id}"), data)
         }
     }
 
@@ -113,14 +127,14 @@ impl Notice {
             fields
                 .extend([("connector_id".to_owned(), json!(id)), ("slug".to_owned(), json!(slug))]);
         }
-        Self { event, sentence: format!("{name} {what}."), path: format!("/tools/{slug}"), data }
+        Self::new(event, format!("{name} {what}."), format!("/tools/{slug}"), data)
     }
 }
 
 /// The roles that may decide now.
 fn roles_of(approval: &StoredApproval) -> Vec<&str> {
     let mut roles = Vec::new();
-    for open in &approval.requirements {
+    for open in approval.requirements.iter().filter(|it| !it.requirement.by_requester) {
         roles.push(open.requirement.role.as_deref().unwrap_or(bawwab_model::Role::APPROVER));
         roles.extend(open.requirement.escalate_to_role.as_deref().filter(|_| open.escalated));
     }

@@ -118,7 +118,8 @@ impl SignInService {
         }
     }
 
-    /// Asks about the people who are due, if they have a token, a key or a session to lose.
+    /// Asks about the people who are due, if they have a token, a key, a session or a standing
+    /// approval to lose.
     pub(crate) async fn confirm_due(&self) -> Result<()> {
         let due = Filter::all().at_most("due_at", &self.store.now()).limit(AT_ONCE);
         let due = self.store.locate::<ProviderSession>(due).await?;
@@ -138,7 +139,8 @@ impl SignInService {
         let is_in_use = change.count::<Token>(theirs.clone()).await?
             + change.count::<StoredSession>(theirs).await?
             + change.count::<ApiKey>(Filter::by("owner_id", &id)).await?
-            > 0;
+            > 0
+            || change.active_standing_approvals().await?.iter().any(|it| it.is_given_by(id));
         change
             .put(&ProviderSession { due_at: is_in_use.then_some(now + INTERVAL), ..session })
             .await?;

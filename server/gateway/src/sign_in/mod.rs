@@ -4,6 +4,7 @@ pub(crate) mod attempt;
 pub(crate) mod confirm;
 mod groups;
 pub(crate) mod identify;
+mod lost_password;
 mod password;
 pub(crate) mod session;
 mod setup;
@@ -15,7 +16,7 @@ use bawwab_connectors::Egress;
 use bawwab_model::Address;
 use bawwab_store::Store;
 
-use crate::{approvals::Approvals, config::ConfigService, runtime::Runtime};
+use crate::{approvals::Approvals, config::ConfigService, outbox::Outbox, runtime::Runtime};
 
 /// Signs people in and out.
 pub struct SignInService {
@@ -23,6 +24,7 @@ pub struct SignInService {
     pub(crate) store: Store,
     pub(crate) egress: Egress,
     pub(crate) config: Arc<ConfigService>,
+    pub(crate) outbox: Arc<Outbox>,
     pub(crate) approvals: Arc<Approvals>,
     pub(crate) public_url: Address,
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use bawwab_model::{AcceptInvitation, Actor, Code, FieldError, Flaw, Problem, SignIn, User};
-use bawwab_store::{Bearer, Filter, Login, PasswordHash, ProviderAccount, ProviderSession, Reader};
+use bawwab_store::{
+    Bearer, Filter, Login, PasswordHash, PasswordReset, ProviderAccount, ProviderSession, Reader,
+};
 use chrono::TimeDelta;
 
 use super::{SignInService, session::SignedIn};
@@ -98,36 +100,51 @@ impl SignInService {
         }
     }
 
-    /// Sets an invited user's password, and signs them in. It lets an admin in even when passwords
-    /// are off, which is the way back from a broken provider.
-    pub async fn accept_invitation(&self, accepted: AcceptInvitation) -> Result<SignedIn> {
+    /// Sets the password of a user who has a link for that, and signs them in. An invitation lets an
+    /// admin in even when passwords are off, which is the way back from a broken provider.
+    pub async fn accept_invitation(
+        self: &Arc<Self>,
+        accepted: AcceptInvitation,
+    ) -> Result<SignedIn> {
         let bearer = Bearer::parse(&accepted.token).ok_or_else(invitation_invalid)?;
-        let user = self.invitee(&mut self.store.read(bearer.tenant), &bearer).await?;
+        let (user, is_invited) = self.invitee(&mut self.store.read(bearer.tenant), &bearer).await?;
+        if !is_invited {
+            self.check_not_refused(Person::of(bearer.tenant, user.clone())).await?;
+        }
         let password = PasswordHash::of(accepted.password.0).await?;
         let actor = Person::of(bearer.tenant, user).actor();
         let mut change = self.store.change(bearer.tenant, actor).await?;
         // Again, now that nobody else can be using it.
-        let user = self.invitee(&mut change, &bearer).await?;
-        if !user.roles.is_admin() {
+        let (user, is_invited) = self.invitee(&mut change, &bearer).await?;
+        if !(is_invited && user.roles.is_admin()) {
             check_passwords_are_on(&mut change).await?;
         }
         check_resumed(&mut change).await?;
         let browser = self.store.vouch_for_browser(&password)?;
-        // The link may be in the hands of the admin who made it.
+        // The link may be in the hands of an admin, who made it or changed where it was sent.
         end_personal_access(&self.approvals, &mut change, user.id).await?;
-        // So may an identity that was linked by whoever had an earlier one.
-        change.forget::<ProviderAccount>(Filter::by("id", &user.id)).await?;
-        change.forget::<ProviderSession>(Filter::by("id", &user.id)).await?;
+        // So may an identity that was linked by whoever had an earlier invitation.
+        if is_invited {
+            change.forget::<ProviderAccount>(Filter::by("id", &user.id)).await?;
+            change.forget::<ProviderSession>(Filter::by("id", &user.id)).await?;
+        }
         change.set_password(user.id, password).await?;
         change.commit().await?;
         Ok(SignedIn { person: Person::of(bearer.tenant, user), browser })
     }
 
-    async fn invitee(&self, reader: &mut Reader, bearer: &Bearer) -> Result<User> {
-        let since = self.store.now() - INVITATION_LIFE;
-        let live = Filter::by("invitation_hash", &bearer.hash).at_least("invited_at", &since);
-        let login: Login = reader.first(live).await?.ok_or_else(invitation_invalid)?;
-        Ok(reader.get(&login.id).await?)
+    /// Finds whose link this is, and says whether it is an invitation or is for a lost password.
+    async fn invitee(&self, reader: &mut Reader, bearer: &Bearer) -> Result<(User, bool)> {
+        let now = self.store.now();
+        let live = Filter::by("invitation_hash", &bearer.hash)
+            .at_least("invited_at", &(now - INVITATION_LIFE));
+        if let Some(login) = reader.first::<Login>(live).await? {
+            return Ok((reader.get(&login.id).await?, true));
+        }
+        let live = Filter::by("hash", &bearer.hash).at_least("expires_at", &now);
+        let reset: PasswordReset = reader.first(live).await?.ok_or_else(invitation_invalid)?;
+        let user = reader.find::<User>(&reset.id).await?.filter(|it| !it.was_refused);
+        Ok((user.ok_or_else(invitation_invalid)?, false))
     }
 }
 
@@ -139,6 +156,5 @@ async fn check_passwords_are_on(reader: &mut Reader) -> Result<()> {
 }
 
 fn invitation_invalid() -> Problem {
-    Code::LinkInvalid
-        .because("This invitation has been used or has expired. Ask an admin for another.")
+    Code::LinkInvalid.because("This link has been used or has expired. Ask for another.")
 }

@@ -53,9 +53,7 @@ impl Upstream {
             return Ok(());
         }
         match &self.target_for(principal, snapshot, tool).await?.account {
-            Some(account)
-                if account.status == AccountStatus::Lapsed && !tool.requirements().is_empty() =>
-            {
+            Some(account) if account.status == AccountStatus::Lapsed && tool.always_waits() => {
                 Err(self.account_needed(&tool.owner().connector, account.user_id, LAPSED))
             }
             _ => Ok(()),

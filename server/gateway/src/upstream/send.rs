@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Instant};
 
 use bawwab_connectors::{CallContext, Failure, Target};
 use bawwab_model::{Actor, CallRecord, Code, Problem, Run, StepType, TenantId, ToolResult};
-use bawwab_policy::{Cleared, Permitted, Redactor};
+use bawwab_policy::{Cleared, Permitted, Redactor, credentials};
 use bawwab_store::{Durability, Recorded, StoredApproval};
 
 use super::{
@@ -116,7 +116,12 @@ impl Upstream {
         let (call, context) = (&recorded, &context);
         let send =
             move |to: Arc<Target>| async move { self.connectors.call(&to, call, context).await };
-        let (target, answer) = self.with_fresh_token(target, send).await;
+        let (target, mut answer) = self.with_fresh_token(target, send).await;
+        match &mut answer {
+            _ if !permitted.tool().mask_credentials => {}
+            Ok(result) => credentials::mask_result(result),
+            Err(failure) => credentials::mask_text(&mut failure.detail),
+        }
         let took = began.elapsed();
         self.runtime.metrics.time_upstream(Kind::Connector(target.system.kind()), took);
         if let Ok(result) = &answer

@@ -22,6 +22,8 @@ pub struct Settings {
     pub retention_days: Option<RetentionDays>,
     /// The only MCP clients that people may sign in, by id or URL. `null` allows any.
     pub allowed_clients: Option<Vec<AllowedClient>>,
+    /// Whether an email about held calls shows their arguments, redacted.
+    pub arguments_in_email: bool,
     /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
     pub version: u32,
 }
@@ -33,6 +35,7 @@ pub struct SettingsPatch {
     pub name: Option<Name>,
     pub two_person_review: Option<bool>,
     pub hitl_rules: Option<Vec<HitlRule>>,
+    pub arguments_in_email: Option<bool>,
     /// The days to keep steps, ended runs and ended approvals. Permanent deletion of older ones
     /// starts within seconds. `null` keeps everything.
     #[serde(default, deserialize_with = "present")]

@@ -100,13 +100,28 @@ pub struct InvitedUser {
     /// The link at which the user sets a password. It is shown only once, and works once within 7
     /// days.
     pub invite_url: String,
+    /// Whether the link is also being sent to the user by email.
+    pub emailed: bool,
+}
+
+/// A request for a link with which to choose a new password.
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LostPassword {
+    pub email: Email,
+}
+
+/// Whether people can get a link by email when they have lost their password.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct PasswordResetOffer {
+    pub offered: bool,
 }
 
 /// A request to accept an invitation by setting a password.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AcceptInvitation {
-    /// The token from the `invite_url`.
+    /// The token from the `invite_url`, or from the link that was sent for a lost password.
     pub token: SecretValue,
     pub password: NewPassword,
 }

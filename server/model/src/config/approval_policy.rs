@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    AgentId, ApprovalPolicyId, NodeId, Pattern, Quorum, RiskTier, Role, SlaSeconds, Source,
-    present, words,
+    AgentId, ApprovalPolicyId, Condition, NodeId, Pattern, Quorum, RiskTier, Role, SlaSeconds,
+    Source, present, words,
 };
 
 /// An admin's rule that calls to some tools wait for approval, and who must give it. With neither
@@ -20,6 +20,12 @@ pub struct ApprovalPolicy {
     pub source: Option<Source>,
     /// Narrows the policy to the calls of people who have this role.
     pub role: Option<Role>,
+    /// Narrows the policy to the calls for which all of these hold, or for which one is unclear.
+    #[serde(default)]
+    pub when: Vec<Condition>,
+    /// Whether the person for whom the agent acts decides the call, in place of an approver.
+    #[serde(default)]
+    pub confirm_by_requester: bool,
     pub risk_tier: RiskTier,
     pub min_approvers: Quorum,
     pub approver_role: Option<Role>,
@@ -63,6 +69,12 @@ pub struct NewApprovalPolicy {
     pub source: Option<Source>,
     /// Narrows the policy to the calls of people who have this role.
     pub role: Option<Role>,
+    /// Narrows the policy to the calls for which all of these hold, or for which one is unclear.
+    #[serde(default)]
+    pub when: Vec<Condition>,
+    /// Has the person for whom the agent acts decide the call. That also meets the tool's own hold.
+    #[serde(default)]
+    pub confirm_by_requester: bool,
     #[serde(default)]
     pub risk_tier: RiskTier,
     #[serde(default)]
@@ -83,6 +95,8 @@ pub struct ApprovalPolicyPatch {
     pub source: Option<Option<Source>>,
     #[serde(default, deserialize_with = "present")]
     pub role: Option<Option<Role>>,
+    pub when: Option<Vec<Condition>>,
+    pub confirm_by_requester: Option<bool>,
     pub risk_tier: Option<RiskTier>,
     pub min_approvers: Option<Quorum>,
     #[serde(default, deserialize_with = "present")]

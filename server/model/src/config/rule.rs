@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    ApprovalPolicyId, ConnectionId, ConnectorStatus, GrantId, NodeId, Pattern, StopId, ToolPolicy,
-    words,
+    ApprovalPolicyId, Condition, ConnectionId, ConnectorStatus, GrantId, NodeId, Pattern,
+    StandingApprovalId, StopId, ToolPolicy, words,
 };
 
 words!(
@@ -49,8 +49,17 @@ pub enum Rule {
     HitlDefault,
     /// The same call has already run or may have, so repeating it needs approval.
     Repeat,
-    /// This approval policy matches the tool.
-    ApprovalPolicy { id: ApprovalPolicyId, tool_pattern: Pattern },
+    /// This approval policy matches the tool, and holds the calls that fit its conditions.
+    ApprovalPolicy {
+        id: ApprovalPolicyId,
+        tool_pattern: Pattern,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        when: Vec<Condition>,
+    },
+    /// The arguments carry a key or a private key, in a field that is not meant for one.
+    Credential,
+    /// This standing approval counted towards a held call.
+    StandingApproval { id: StandingApprovalId },
     /// No connection was found, or this one cannot be used.
     Connection { connection_id: Option<ConnectionId> },
     /// The connector uses each person's own account, and the caller has none that works.

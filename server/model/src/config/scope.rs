@@ -146,10 +146,21 @@ pub struct QuestionFilter {
     pub status: Option<QuestionStatus>,
 }
 
+/// The query parameter that narrows the scopes to choose from.
+#[derive(Debug, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ScopeSearch {
+    /// Only the values that contain this text, in any case.
+    pub q: Option<String>,
+}
+
 /// The scopes that the connector's discovery tool lists. Empty if it has no such tool.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 pub struct ScopeOptions {
     pub options: Vec<Name>,
+    /// Whether there are more than these 200, which `q` can find.
+    pub truncated: bool,
     /// Why the discovery tool gave nothing.
     pub error: Option<String>,
 }

@@ -111,6 +111,8 @@ pub struct PendingCall {
     pub approval_id: ApprovalId,
     pub status: ApprovalStatus,
     pub tool: String,
+    /// The page at which a person decides it.
+    pub url: String,
     pub created_at: DateTime<Utc>,
     /// When it next escalates or expires.
     pub due_at: DateTime<Utc>,

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use crate::{
     AccountId, AgentId, ApprovalId, CallId, Code, ConnectionId, GrantId, Problem, ProjectId, Rule,
-    Run, RunId, ToolResult, UserId, words,
+    Run, RunId, StandingApprovalId, ToolResult, UserId, words,
 };
 
 words!(
@@ -55,6 +55,8 @@ pub struct CallRecord {
     /// The personal account that it was sent with. Only its owner and admins see what that returned.
     pub account_id: Option<AccountId>,
     pub approval_id: Option<ApprovalId>,
+    /// The standing approval that let it through, or counted towards its approval.
+    pub standing_approval_id: Option<StandingApprovalId>,
     /// The W3C trace context that the call came with.
     pub traceparent: Option<String>,
     pub outcome: RecordedOutcome,
@@ -92,6 +94,7 @@ impl CallRecord {
             connection_id: None,
             account_id: None,
             approval_id: None,
+            standing_approval_id: None,
             traceparent: None,
             outcome: RecordedOutcome::Running,
             code: None,

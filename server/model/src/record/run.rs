@@ -127,7 +127,7 @@ pub struct Step {
     pub tool: String,
     /// Why there was no result.
     pub code: Option<Code>,
-    /// The rule that refused the call.
+    /// The rule that refused or held the call, or the standing approval that counted towards it.
     pub rule: Option<Rule>,
     pub approval_id: Option<ApprovalId>,
     pub connection_id: Option<ConnectionId>,

@@ -88,6 +88,10 @@ pub struct Tool {
     #[serde(default)]
     pub has_own_limits: bool,
     pub redact: Vec<Name>,
+    #[serde(default)]
+    pub allow_credentials: bool,
+    #[serde(default)]
+    pub mask_credentials: bool,
     /// How the tool has drifted, if it has.
     pub held: Option<Hold>,
     #[serde(default)]
@@ -109,6 +113,10 @@ pub struct ReviewedTool {
     #[schema(value_type = Option<Object>)]
     pub limits: Option<JsonObject>,
     pub redact: Vec<Name>,
+    /// Whether its arguments may carry a key without the call waiting for a person.
+    pub allow_credentials: bool,
+    /// Whether the keys in its results are masked before the agent gets them.
+    pub mask_credentials: bool,
     /// How the tool has drifted, if it has. Its calls are refused until it is reviewed again.
     pub held: Option<Hold>,
     /// The arguments that a rule names and the tool has lost. Calls are refused while there are
@@ -131,6 +139,8 @@ impl From<Tool> for ReviewedTool {
             unscoped,
             limits,
             redact,
+            allow_credentials,
+            mask_credentials,
             held,
             missing_arguments,
             reviewed_at,
@@ -144,6 +154,8 @@ impl From<Tool> for ReviewedTool {
             unscoped,
             limits,
             redact,
+            allow_credentials,
+            mask_credentials,
             held,
             missing_arguments,
             reviewed_at,
@@ -209,6 +221,10 @@ pub struct ToolReview {
     pub limits: Option<Option<JsonObject>>,
     /// Paths, such as `card.number`, to keep out of the record. Kept if left out.
     pub redact: Option<Vec<Name>>,
+    /// Lets its arguments carry a key without the call waiting for a person. Kept if left out.
+    pub allow_credentials: Option<bool>,
+    /// Masks the keys in its results before the agent gets them. Kept if left out.
+    pub mask_credentials: Option<bool>,
 }
 
 /// The differences between the tools that a server offers now and those that were reviewed.

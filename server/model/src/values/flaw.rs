@@ -33,6 +33,10 @@ pub enum Flaw {
     ControlCharacter,
     #[error("must be a whole number")]
     NotANumber,
+    #[error("must be a number, such as 100 or 99.5")]
+    NotADecimal,
+    #[error("names an argument that the tool does not declare")]
+    NotAnArgument,
     #[error("is not an id of the right kind")]
     NotAnId,
     #[error("must be an email address")]

@@ -1,6 +1,8 @@
 //! The small values that request and response bodies are made of, such as ids, text and numbers.
 
 pub(crate) mod address;
+pub(crate) mod amount;
+pub(crate) mod condition;
 pub(crate) mod flaw;
 pub(crate) mod id;
 pub(crate) mod json;

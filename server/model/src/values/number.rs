@@ -100,12 +100,14 @@ number!(CallsPerMinute, 1..=1_000_000);
 number!(CapacityMib, 16..=65_536, default 512);
 // How many calls a connector may have under way on each instance.
 number!(ConcurrentCalls, 1..=1024, default 64);
-// How long an agent's request stays open for a held call.
-number!(HoldSeconds, 0..=600, default 45);
+// How long an agent's request stays open for a held call. Some clients give up after 5 s.
+number!(HoldSeconds, 0..=600, default 3);
 // The most rows that a database query returns.
 number!(MaxRows, 1..=100_000, default 1000);
 // The most items on one page of a list.
 number!(PageSize, 1..=200, default 50);
+// The length of time to which a budget applies, up to 90 days.
+number!(PeriodSeconds, 1..=7_776_000);
 // A database's TCP port.
 number!(Port, 1..=65_535);
 // How many different people must approve a held call.

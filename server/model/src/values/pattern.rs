@@ -22,6 +22,15 @@ pub enum Pattern {
 }
 
 impl Pattern {
+    /// Says whether it matches this name of a tool.
+    pub fn matches(&self, name: &str) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Prefix(prefix) => name.starts_with(prefix),
+            Self::Exact(exact) => name == exact,
+        }
+    }
+
     /// Returns `<slug>.*`, the pattern for every tool of a connector.
     pub fn whole_connector(slug: &Slug) -> Self {
         Self::Prefix(format!("{slug}."))

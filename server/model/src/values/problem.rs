@@ -57,6 +57,7 @@ pub enum Code {
     Forbidden,
     CrossOrigin,
     LinkInvalid,
+    NoMailServer,
     BadSignature,
 
     // The request.
@@ -79,6 +80,7 @@ pub enum Code {
     SecretBoundElsewhere,
     AlreadyDecided,
     ApprovalFinished,
+    OwnDecisionNeeded,
     VersionOutdated,
     // What the console calls the same, when a form is refused.
     FormOutdated,
@@ -129,13 +131,12 @@ impl Code {
             | PasswordsOff | AccountNeeded | SignOnNeeded | ClientNotAllowed => {
                 StatusCode::FORBIDDEN
             }
-            NotFound | SignOnNotOffered => StatusCode::NOT_FOUND,
+            NotFound | SignOnNotOffered | NoMailServer => StatusCode::NOT_FOUND,
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             AlreadyExists | InUse | WrongStatus | LastAdmin | FingerprintOutdated
             | DraftChanged | FormOutdated | SecretBoundElsewhere | AlreadyDecided
-            | ApprovalFinished | RequestInProgress | SignOnUntried | EmailTaken => {
-                StatusCode::CONFLICT
-            }
+            | ApprovalFinished | OwnDecisionNeeded | RequestInProgress | SignOnUntried
+            | EmailTaken => StatusCode::CONFLICT,
             LinkInvalid | OauthStale | SignOnStale => StatusCode::GONE,
             VersionOutdated => StatusCode::PRECONDITION_FAILED,
             BodyTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
@@ -160,6 +161,7 @@ impl Code {
             rule: None,
             approval_id: None,
             url: None,
+            suggested_arguments: None,
             cause: Cause(None),
             retry_after_seconds: match self {
                 Self::Busy | Self::RequestInProgress | Self::RateLimited => Some(1),
@@ -184,9 +186,14 @@ pub struct Problem {
     pub rule: Option<Box<Rule>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval_id: Option<ApprovalId>,
-    /// For `ACCOUNT_NEEDED`, the page at which the person connects their account.
+    /// A page for a person. For `ACCOUNT_NEEDED` they connect their account there, and for
+    /// `APPROVAL_PENDING` they decide the call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<Box<String>>,
+    /// For `APPROVAL_REJECTED`, the arguments that the approver suggests in place of the call's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    pub suggested_arguments: Option<Box<serde_json::Value>>,
     /// How long to wait before trying again. It is also sent as `Retry-After`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retry_after_seconds: Option<u16>,

@@ -15,6 +15,13 @@ pub(crate) fn optional<'de, D: Deserializer<'de>>(
         .transpose()
 }
 
+/// Deserialises a date and time, which must have a zone.
+pub(crate) fn required<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<DateTime<Utc>, D::Error> {
+    parse(trim(&String::deserialize(deserializer)?)).ok_or_else(|| D::Error::custom(Flaw::NotATime))
+}
+
 /// Parses a time. A space may stand for the zone's `+`, which is how it arrives in a query string.
 fn parse(typed: &str) -> Option<DateTime<Utc>> {
     typed.parse().ok().or_else(|| {

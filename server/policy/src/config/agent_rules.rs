@@ -13,6 +13,7 @@ use super::{AgentState, ByPattern, Config, Rules};
 const MOST_LEVELS: usize = 5;
 
 /// One of an agent's manifests, and the levels whose rules reach it, nearest first.
+#[derive(Clone)]
 pub(crate) struct AgentRules<'a> {
     pub config: &'a Config,
     pub manifest: &'a Manifest,
@@ -24,6 +25,7 @@ pub(crate) struct AgentRules<'a> {
 }
 
 /// The rules written on one agent, on one org unit or on the tenant.
+#[derive(Clone)]
 pub(crate) struct RuleLevel<'a> {
     pub level: Level,
     pub node_id: Option<NodeId>,

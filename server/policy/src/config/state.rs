@@ -1,9 +1,13 @@
 //! What is known of a connector and its connections.
 
 use bawwab_model::{
-    AuthKind, Connection, ConnectionId, Connector, Fault, ReviewFlag, Tool, ToolDefinition,
+    AuthKind, Connection, ConnectionId, Connector, Fault, JsonObject, ReviewFlag, Tool,
+    ToolDefinition,
 };
 use chrono::{DateTime, Utc};
+use serde_json::{Value, json};
+
+use crate::review::digest;
 
 /// A connector with its reviewed tools, and its connections, oldest first.
 #[derive(Debug, Clone)]
@@ -52,6 +56,25 @@ impl ConnectorState {
     /// Whether a call or an inspection can be made through the connection.
     pub fn is_usable(&self, state: &ConnectionState) -> bool {
         state.connection.enabled && self.has_credential(state)
+    }
+
+    /// Returns a digest of where a tool's calls go through this connection.
+    pub(crate) fn destination(&self, connection: ConnectionId, tool: &Tool) -> String {
+        let (system, state) = (&self.connector.system, self.connection(connection));
+        let secret = state.map(|state| &state.connection.secret);
+        let secret_address = state
+            .filter(|_| system.auth_kind() == AuthKind::Url)
+            .map(|state| state.credential_set_at);
+        let (is_personal, mut system) = (system.is_personal(), json!(system));
+        // No held call is a push, so this says nothing of where one goes.
+        if let Some(Value::Object(git)) = system.pointer_mut("/mcp/git") {
+            git.remove("force_branches");
+        }
+        // Calls that were held before there were personal accounts must keep their digests.
+        for kind in system.as_object_mut().into_iter().flat_map(JsonObject::values_mut) {
+            kind.as_object_mut().filter(|_| !is_personal).map(|it| it.shift_remove("account"));
+        }
+        digest(json!([connection, secret, secret_address, system, tool.fingerprint]))
     }
 
     /// Lists the connections that are switched on and have any credential that they need.

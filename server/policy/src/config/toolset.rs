@@ -5,7 +5,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use bawwab_model::{ConnectionId, ConnectorId, Pattern, Tool};
+use bawwab_model::{ConnectionId, ConnectorId, DEEPEST_JSON, FieldError, Pattern, Tool, nesting};
+use serde_json::Value;
 
 use super::{Config, ConnectionState, ConnectorState};
 use crate::{Schema, arguments, catalog, pattern::Named, review};
@@ -40,6 +41,17 @@ pub(crate) struct Reviewed {
     /// The reviewer's, and those that the catalog has added since the review.
     pub limits: Vec<Schema>,
     pub lacks_an_argument: bool,
+}
+
+impl Reviewed {
+    /// Checks arguments against the tool's input schema.
+    pub fn check(&self, arguments: &Value) -> Result<(), Vec<FieldError>> {
+        if nesting(arguments) > DEEPEST_JSON {
+            let why = format!("must nest at most {DEEPEST_JSON} deep");
+            return Err(vec![FieldError::invalid("arguments", why)]);
+        }
+        self.schema.check(arguments)
+    }
 }
 
 impl Listing {

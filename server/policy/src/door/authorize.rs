@@ -153,8 +153,6 @@ impl AgentRules<'_> {
         if let Some(findings) = findings {
             let deciding = self.deciding_grant(listing.named());
             findings.grant = deciding.map(|(level, grant)| rule_of(level, grant));
-            let requirements = permitted.iter().flat_map(Permitted::requirements);
-            findings.held_by = requirements.map(|it| it.rule.clone()).collect();
         }
         permitted.map(AuthorizedTool)
     }

@@ -1,13 +1,13 @@
 //! The checks on a call's arguments, and the decision to run it or hold it.
 
-use bawwab_model::{Code, DEEPEST_JSON, FieldError, JsonObject, Problem, Rule, nesting};
+use bawwab_model::{Code, JsonObject, Problem, Rule};
 use serde_json::Value;
 
 use super::{
     authorize::AuthorizedTool,
-    stages::{Call, Cleared, Gated, Held},
+    stages::{Call, Cleared, Gated, Held, Permitted},
 };
-use crate::{Refusal, sql::Guard};
+use crate::{Refusal, gate, sql::Guard};
 
 impl AuthorizedTool {
     /// Runs the checks from `arguments` to `approval`.
@@ -19,14 +19,7 @@ impl AuthorizedTool {
         within_rate: impl FnOnce() -> bool,
     ) -> Result<Gated, Problem> {
         let instance = Value::Object(arguments);
-        let too_deep = || {
-            vec![FieldError::invalid("arguments", format!("must nest at most {DEEPEST_JSON} deep"))]
-        };
-        let fits = match nesting(&instance) > DEEPEST_JSON {
-            true => Err(too_deep()),
-            false => self.reviewed.schema.check(&instance),
-        };
-        fits.map_err(|errors| {
+        self.reviewed.check(&instance).map_err(|errors| {
             let problem = Problem::fields(Code::InvalidArguments, errors).by(Rule::InputSchema);
             Problem {
                 detail: format!("{} Correct the arguments and call again.", problem.detail),
@@ -58,7 +51,9 @@ impl AuthorizedTool {
                 Code::InvalidArguments.because(why.to_string()).by(Rule::SqlGuard)
             })?;
         }
-        let call = self.admit_call(arguments, within_rate)?;
+        let mut call = self.admit_call(arguments, within_rate)?;
+        let Permitted { requirements, reviewed, .. } = &mut call.permitted;
+        gate::narrow(requirements, &reviewed.tool, &call.arguments);
         Ok(match call.permitted.requirements.is_empty() {
             true => Gated::Run(Cleared { call, approved: false, git: None }),
             false => Gated::Hold(Held(call)),

@@ -3,15 +3,23 @@
 use bawwab_model::{CheckVerdict, Code, DoorCheck, Problem, Rule};
 use strum::IntoEnumIterator;
 
+use super::stages::Gated;
+
 /// The rules that took part in a call's checks, noted while those run.
 #[derive(Debug, Default)]
 pub struct Findings {
     pub(super) is_builtin: bool,
     pub(super) grant: Option<Rule>,
-    pub(super) held_by: Vec<Rule>,
+    held_by: Vec<Rule>,
 }
 
 impl Findings {
+    /// Notes the rules that hold a call which has passed every other check.
+    pub fn note(&mut self, gated: &Gated) {
+        self.held_by =
+            gated.call().permitted.requirements().iter().map(|it| it.rule.clone()).collect();
+    }
+
     /// Lists the checks that the call went through, up to the one that gave `refusal`.
     pub fn verdicts(&self, refusal: Option<&Problem>) -> Vec<CheckVerdict> {
         use DoorCheck::{Agent, Approval, Arguments, Grant, Rate, Stop};

@@ -78,6 +78,8 @@ impl Listing {
                 unscoped: true,
                 limits: None,
                 redact: Vec::new(),
+                allow_credentials: false,
+                mask_credentials: false,
                 held: None,
                 missing_arguments: Vec::new(),
                 has_own_limits: true,
@@ -117,7 +119,7 @@ pub(super) fn without_waiting(asked: Vec<Requirement>) -> Result<Vec<Requirement
 fn explain(refusal: Refusal, tool: &str) -> Problem {
     let why = match (refusal.code, &refusal.rule) {
         (Code::NotGranted, _) => "is not granted to this agent, with this token.".to_owned(),
-        (_, Rule::ApprovalPolicy { id, tool_pattern }) => format!(
+        (_, Rule::ApprovalPolicy { id, tool_pattern, .. }) => format!(
             "needs approval under the policy {id} for `{tool_pattern}`, and git cannot wait for one."
         ),
         (_, Rule::HitlRule { level, tool_pattern, .. }) => format!(

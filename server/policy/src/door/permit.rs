@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    Code, Connector, ConnectorStatus, Principal, Problem, Rule, ScopeDiscovery, ToolPolicy,
+    Code, Connector, ConnectorStatus, FieldError, JsonObject, Principal, Problem, Rule,
+    ScopeDiscovery, ToolPolicy,
 };
+use serde_json::Value;
 
 use super::{
     git,
@@ -77,6 +79,17 @@ impl Config {
         let listing = self.listing(name)?;
         let redactor = listing.check_reviewed().ok().map(|reviewed| Redactor::new(&reviewed.tool));
         Some((&listing.full_name, redactor))
+    }
+
+    /// Refuses arguments that an approver suggests if they do not fit the tool, and otherwise
+    /// returns them redacted.
+    pub fn check_suggestion(&self, name: &str, arguments: &JsonObject) -> Result<Value, Problem> {
+        let gone =
+            || FieldError::invalid("arguments", "cannot be suggested, since the tool is gone");
+        let reviewed = self.listing(name).and_then(|it| it.reviewed()).ok_or_else(gone)?;
+        let fits = reviewed.check(&Value::Object(arguments.clone()));
+        fits.map_err(|errors| Problem::fields(Code::InvalidInput, errors))?;
+        Ok(Redactor::new(&reviewed.tool).arguments(arguments))
     }
 
     /// How the tool was redacted when it was last reviewed.

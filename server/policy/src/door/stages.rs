@@ -3,16 +3,15 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    AuthKind, ConnectionId, Decision, GitCall, GrantId, JsonObject, OpenRequirement, Requirement,
-    Rule, Tool, ToolPolicy,
+    ConnectionId, Decision, GitCall, GrantId, JsonObject, OpenRequirement, Requirement, Rule, Tool,
+    ToolPolicy,
 };
 use chrono::DateTime;
-use serde_json::{Value, json};
 
 use crate::{
     ConnectorState, approval,
     config::{Listing, Reviewed},
-    review::digest,
+    gate,
     scope::Scope,
 };
 
@@ -85,9 +84,15 @@ impl Permitted {
         self.is_personal
     }
 
-    /// Returns the approvals that a call must wait for. With none, it runs at once.
+    /// Returns the approvals that its calls may wait for. Once a call's arguments have been
+    /// checked, these are the ones that it does wait for.
     pub fn requirements(&self) -> &[Requirement] {
         &self.requirements
+    }
+
+    /// Whether its calls wait whatever their arguments are.
+    pub fn always_waits(&self) -> bool {
+        self.requirements.iter().any(|it| gate::conditions_of(it).is_empty())
     }
 
     /// Returns what the agent may work on, or `None` if the connector is not scoped.
@@ -98,26 +103,17 @@ impl Permitted {
     /// Returns a digest of where the call goes: the connection, the address and the tool's
     /// definition. An approval is valid only while this stays the same.
     pub fn destination(&self) -> String {
-        let system = &self.owner().connector.system;
-        let state = self.owner().connection(self.connection_id);
-        let secret = state.map(|state| &state.connection.secret);
-        let secret_address = state
-            .filter(|_| system.auth_kind() == AuthKind::Url)
-            .map(|state| state.credential_set_at);
-        let mut system = json!(system);
-        // No held call is a push, so this says nothing of where one goes.
-        if let Some(Value::Object(git)) = system.pointer_mut("/mcp/git") {
-            git.remove("force_branches");
-        }
-        // Calls that were held before there were personal accounts must keep their digests.
-        for kind in system.as_object_mut().into_iter().flat_map(JsonObject::values_mut) {
-            kind.as_object_mut().filter(|_| !self.is_personal).map(|it| it.shift_remove("account"));
-        }
-        digest(json!([self.connection_id, secret, secret_address, system, self.tool().fingerprint]))
+        self.owner().destination(self.connection_id, self.tool())
     }
 }
 
 impl Gated {
+    /// Returns the call, whether it runs or waits.
+    pub fn call(&self) -> &Call {
+        let (Self::Run(Cleared { call, .. }) | Self::Hold(Held(call))) = self;
+        call
+    }
+
     /// Clears a call that people have decided on, or names the requirements that were added while
     /// it waited, if its decisions do not meet those too.
     pub fn approved(
@@ -158,7 +154,7 @@ impl Cleared {
 
     /// Makes a call that no rule holds wait for one person, since it repeats an earlier one.
     pub fn hold_as_repeat(mut self) -> Held {
-        self.call.permitted.requirements.push(crate::gate::one_person(Rule::Repeat));
+        self.call.permitted.requirements.push(gate::one_person(Rule::Repeat));
         Held(self.call)
     }
 

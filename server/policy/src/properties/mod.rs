@@ -1,5 +1,6 @@
 //! Properties of the door over random configurations.
 
+mod conditions;
 mod forced;
 mod naive;
 mod random;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bawwab_model::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::random::{PLACES, id};
 use crate::{ConnectionState, ConnectorState, Parts};
@@ -148,6 +148,7 @@ fn requirements(parts: &Parts, slug: &str, tool: &Tool) -> Result<Vec<Requiremen
         risk_tier: None,
         sla_seconds: None,
         escalate_to_role: None,
+        by_requester: false,
     };
     let mut asked = BTreeSet::new();
     if tool.policy == ToolPolicy::Approve {
@@ -172,14 +173,79 @@ fn requirements(parts: &Parts, slug: &str, tool: &Tool) -> Result<Vec<Requiremen
             && reaches(&policy.tool_pattern, false, slug, name)
         {
             asked.insert(Requirement {
-                rule: Rule::ApprovalPolicy { id: policy.id, tool_pattern: policy.tool_pattern },
+                rule: Rule::ApprovalPolicy {
+                    id: policy.id,
+                    tool_pattern: policy.tool_pattern,
+                    when: policy.when,
+                },
                 approvers: policy.min_approvers,
                 role: policy.approver_role,
                 risk_tier: Some(policy.risk_tier),
                 sla_seconds: policy.sla_seconds,
                 escalate_to_role: policy.escalate_to_role,
+                by_requester: false,
             });
         }
     }
     Ok(asked.into_iter().collect())
+}
+
+/// `None` if it is unclear. The arguments are flat, and their numbers are small and whole.
+fn holds(Condition { argument, op, value }: &Condition, arguments: &Value) -> Option<bool> {
+    let given = arguments.get(&**argument)?;
+    if let (Some(text), Some(other)) = (given.as_str(), value.as_str()) {
+        let test = |text: &str| match op {
+            Operator::StartsWith => text.starts_with(other),
+            Operator::EndsWith => text.ends_with(other),
+            _ => text == other,
+        };
+        let is_clear = test(text) == test(&text.to_lowercase());
+        return is_clear.then(|| test(text) != (*op == Operator::NotEqual));
+    }
+    let number = given.as_i64()?;
+    Some(match op {
+        Operator::In => value.as_array()?.iter().any(|it| *it == number),
+        Operator::Equal => number == value.as_i64()?,
+        Operator::NotEqual => number != value.as_i64()?,
+        Operator::Less => number < value.as_i64()?,
+        Operator::AtMost => number <= value.as_i64()?,
+        Operator::Greater => number > value.as_i64()?,
+        Operator::AtLeast => number >= value.as_i64()?,
+        Operator::StartsWith | Operator::EndsWith => return None,
+    })
+}
+
+/// Those of a tool's requirements that a call with these arguments has.
+pub fn waits_for(mut requirements: Vec<Requirement>, arguments: &Value) -> Vec<Requirement> {
+    requirements.retain(|it| {
+        let Rule::ApprovalPolicy { when, .. } = &it.rule else { return true };
+        let verdicts: Vec<Option<bool>> = when.iter().map(|it| holds(it, arguments)).collect();
+        verdicts.contains(&None) || !verdicts.contains(&Some(false))
+    });
+    requirements
+}
+
+/// What a call of the agent's would cost a standing approval, if that covers it and has room.
+/// `earlier` has the amount and the customer of each call that it has let through.
+pub fn charge(
+    standing: &StandingApproval,
+    arguments: &Value,
+    earlier: &[(i64, String)],
+) -> Option<(i64, String)> {
+    distance(standing.agent_id, standing.node_id)?;
+    let Budget { sum, max, per, max_each, .. } = &standing.budget;
+    let amount = sum.as_ref().map_or(Some(1), |name| arguments.get(&**name)?.as_i64())?;
+    let customer = match per {
+        Some(name) => arguments.get(&**name)?.to_string().replace('"', "").to_lowercase(),
+        None => String::new(),
+    };
+    let fits = |max: &Amount, only: Option<&String>| {
+        let counted = earlier.iter().filter(|(_, whose)| only.is_none_or(|only| whose == only));
+        counted.map(|(spent, _)| spent).sum::<i64>() + amount <= max.to_string().parse().unwrap()
+    };
+    let is_covered = standing.when.iter().all(|it| holds(it, arguments) == Some(true))
+        && amount > 0
+        && fits(max, None)
+        && max_each.as_ref().is_none_or(|max| fits(max, Some(&customer)));
+    is_covered.then_some((amount, customer))
 }

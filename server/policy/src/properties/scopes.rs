@@ -155,7 +155,7 @@ proptest! {
                 expected.push(path);
             }
         }
-        let found = scope::options(&settings(&["id"], false), "items.full_name", &result);
+        let found = scope::options(&settings(&["id"], false), "items.full_name", &result, "").options;
         prop_assert_eq!(json!(found), json!(expected));
     }
 

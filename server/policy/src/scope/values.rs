@@ -1,6 +1,8 @@
 //! Scope values, as people type them and as a discovery tool lists them.
 
-use bawwab_model::{FieldError, Flaw, Name, ScopeSettings, ToolResult, parse_json};
+use bawwab_model::{
+    FieldError, Flaw, Name, ScopeOptions, ScopeSettings, ToolResult, parse_json, trim,
+};
 use serde_json::Value;
 use url::Url;
 
@@ -31,21 +33,29 @@ pub fn clean(
 }
 
 /// Lists the scope values at `path` in a result's structured content, or else in its text read as
-/// JSON.
-pub fn options(settings: &ScopeSettings, path: &str, result: &ToolResult) -> Vec<Name> {
+/// JSON. It keeps those that contain `search`, in any case.
+pub fn options(
+    settings: &ScopeSettings,
+    path: &str,
+    result: &ToolResult,
+    search: &str,
+) -> ScopeOptions {
     let texts = result.content.iter().filter_map(|block| block.get("text")?.as_str());
     let parsed = texts.filter_map(|text| parse_json(text).ok());
     let keys = path.split(['.', '[', ']']).filter(|key| !matches!(*key, "" | "*" | "$"));
-    let keys: Vec<&str> = keys.collect();
-    let mut values = Vec::new();
+    let (keys, search): (Vec<&str>, _) = (keys.collect(), trim(search).to_lowercase());
+    let mut options = Vec::new();
     for document in result.structured_content.clone().into_iter().chain(parsed) {
         for value in found(&document, &keys).iter().filter_map(|text| value_of(settings, text)) {
-            if values.len() < MOST_VALUES && !values.contains(&value) {
-                values.push(value);
+            if value.to_lowercase().contains(&search) && !options.contains(&value) {
+                if options.len() == MOST_VALUES {
+                    return ScopeOptions { options, truncated: true, error: None };
+                }
+                options.push(value);
             }
         }
     }
-    values
+    ScopeOptions { options, ..ScopeOptions::default() }
 }
 
 fn found(value: &Value, keys: &[&str]) -> Vec<String> {

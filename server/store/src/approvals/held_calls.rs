@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use bawwab_model::{
     AccountId, AgentId, ApprovalId, ApprovalStatus, CallId, Code, ConnectionId, Decision,
     EarlierCall, HiddenValue, JsonObject, Name, OpenRequirement, Principal, ProjectId,
-    RecordedOutcome, Requester, RunId, Stop, TenantId, TokenId, ToolResult, Trace, UserId,
+    RecordedOutcome, Requester, RunId, StandingApprovalId, Stop, TenantId, TokenId, ToolResult,
+    Trace, UserId,
 };
 use bawwab_policy::Config;
 use chrono::{DateTime, Utc};
@@ -64,6 +65,8 @@ pub struct StoredApproval {
     /// Set while a stop or a restore keeps timers away from it.
     pub paused_at: Option<DateTime<Utc>>,
     pub may_have_run: bool,
+    /// Whether its agent has been told that it waits.
+    pub was_told: bool,
 }
 
 table! {
@@ -71,7 +74,7 @@ table! {
     id: ApprovalId, status, agent_id, agent_name, requested_by, token_id, run_id, connector_name,
     connection_id, tool, read_only, call_hash, destination, hidden, reason, requirements, decisions,
     code, detail, earlier, created_at, due_at, finished_at, collected_at, paused_at, may_have_run,
-    project_id, trace, call_id, user_id, account_id;
+    project_id, trace, call_id, user_id, account_id, was_told;
     |approval| Part::Held(approval.agent_id, approval.tool.clone())
 }
 
@@ -84,6 +87,11 @@ impl StoredApproval {
             project_id: self.project_id,
             user_id: self.user_id,
         }
+    }
+
+    /// Returns the first standing approval that counts towards it.
+    pub fn standing_approval_id(&self) -> Option<StandingApprovalId> {
+        self.decisions.iter().find_map(|it| it.standing_approval_id)
     }
 
     /// Opens the reason that the agent gave.
@@ -160,7 +168,20 @@ impl Change {
             let detail = approval.detail(self)?;
             self.end_unsent_call(approval.call_id, outcome, approval.code, detail).await?;
         }
+        use ApprovalStatus::{Cancelled, Expired, Failed, Rejected, Running};
+        match approval.status {
+            Rejected | Expired | Cancelled => self.refund(approval.id).await?,
+            Running | Failed => self.date_charges(approval.id).await?,
+            _ => {}
+        }
         self.requeue(approval).await
+    }
+
+    /// Notes that a held call's agent has been told that it waits.
+    pub async fn note_told(&mut self, id: ApprovalId) -> Result<()> {
+        let sql = "UPDATE approvals SET was_told = 1 WHERE tenant_id = $1 AND id = $2";
+        let cells = vec![self.tenant.cell(), id.cell()];
+        self.access.run(sql, cells).await.map(drop)
     }
 
     /// Stores an approved call's result, both exact and redacted.
@@ -289,7 +310,7 @@ impl Reader {
         })
     }
 
-    fn seal_of_approval(
+    pub(super) fn seal_of_approval(
         &self,
         id: ApprovalId,
         column: &'static str,
@@ -298,7 +319,7 @@ impl Reader {
         value.map(|it| self.keyring.seal_payload(Place(self.tenant, id, column), it)).transpose()
     }
 
-    fn open_of_approval<T: DeserializeOwned>(
+    pub(super) fn open_of_approval<T: DeserializeOwned>(
         &self,
         id: ApprovalId,
         column: &'static str,
@@ -307,7 +328,7 @@ impl Reader {
         payload.map(|it| self.keyring.open_payload(Place(self.tenant, id, column), it)).transpose()
     }
 
-    async fn approval_column<T: Stored>(
+    pub(super) async fn approval_column<T: Stored>(
         &mut self,
         column: &'static str,
         id: ApprovalId,

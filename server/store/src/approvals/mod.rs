@@ -1,4 +1,7 @@
-//! Held calls, and the queue in which they wait.
+//! Held calls, the queue in which they wait, and standing approvals.
 
+mod budget;
+pub(crate) mod correction;
 pub(crate) mod held_calls;
 pub(crate) mod queue;
+mod standing;

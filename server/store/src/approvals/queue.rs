@@ -39,16 +39,20 @@ impl QueueGroup {
         let StoredApproval { requirements, decisions, requested_by, .. } = approval.clone();
         let mut asked = BTreeSet::new();
         for open in &requirements {
-            let Requirement { role, approvers, escalate_to_role, risk_tier, .. } =
+            let Requirement { role, approvers, escalate_to_role, risk_tier, by_requester, .. } =
                 &open.requirement;
             asked.insert((
                 role,
                 approvers,
                 escalate_to_role.as_ref().filter(|_| open.escalated),
                 risk_tier,
+                by_requester,
             ));
         }
-        let deciders: BTreeSet<_> = decisions.iter().map(|it| (it.user_id, &it.roles.0)).collect();
+        let deciders: BTreeSet<_> = decisions
+            .iter()
+            .map(|it| (it.user_id, &it.roles.0, it.own_call, it.by_requester))
+            .collect();
         let id = hex::encode(Sha256::digest(json!([asked, deciders, requested_by]).to_string()));
         Self { id, requirements, decisions, requested_by, calls: 1 }
     }

@@ -8,7 +8,8 @@ use serde_json::json;
 use tokio::{sync::Semaphore, task::spawn_blocking};
 
 use crate::{
-    BearerKind, Change, Column, Durability, Error, Filter, Result, State, Store, TokenHash,
+    BearerKind, Change, Column, Durability, Error, Filter, PasswordReset, Result, State, Store,
+    TokenHash,
     keys::random::random,
     mapping::{column::stored, table::table},
 };
@@ -118,6 +119,7 @@ impl Change {
         })
         .await?;
         self.forget::<StoredSession>(Filter::by("user_id", &id)).await?;
+        self.forget::<PasswordReset>(Filter::by("id", &id)).await?;
         self.audit("user.set_password", &id, None, None).await
     }
 }
@@ -154,7 +156,7 @@ impl Store {
         format!("{nonce}.{}", self.keyring.hash("known browser", &json!([nonce, password.0])))
     }
 
-    async fn count_under(&self, hash: String) -> Result<u32> {
+    pub(super) async fn count_under(&self, hash: String) -> Result<u32> {
         let sql = "INSERT INTO sign_in_attempts AS old VALUES ($1, 1, $3)
             ON CONFLICT (email_hash) DO UPDATE SET
                 attempts = CASE WHEN old.expires_at <= $2 THEN 1 ELSE old.attempts + 1 END,

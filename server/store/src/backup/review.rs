@@ -1,6 +1,6 @@
 //! The mark that a restore leaves on each tenant, until it has been audited and reviewed.
 
-use bawwab_model::{Actor, Name, TenantId};
+use bawwab_model::{Actor, Name, StandingStatus, TenantId};
 use chrono::{DateTime, Utc};
 use serde_json::json;
 
@@ -28,7 +28,9 @@ table! {
 impl State for Restore {}
 
 /// These may have been ended since the backup, and nobody could tell that from a list.
-const END_ACCESS: [&str; 4] = [
+const END_ACCESS: [&str; 6] = [
+    "DELETE FROM emails",
+    "DELETE FROM password_resets",
     "DELETE FROM sessions",
     "UPDATE logins SET invitation_hash = NULL",
     "UPDATE restores SET link_hash = NULL",
@@ -90,6 +92,10 @@ impl Store {
                     Some(_) => change.put(&Restore { audited: true, ..restore }).await?,
                     None => change.forget::<Restore>(Filter::by("id", &restore.id)).await?,
                 }
+            }
+            // The backup does not know what their budgets have spent since.
+            for standing in change.active_standing_approvals().await? {
+                change.end_standing(&standing, StandingStatus::Restored).await?;
             }
             change.commit().await?;
         }

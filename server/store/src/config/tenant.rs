@@ -11,7 +11,7 @@ use crate::{
 
 const SETTINGS: &str =
     "SELECT id, name, two_person_review, hitl_rules, retention_days, allowed_clients,
-    settings_version FROM tenants";
+    arguments_in_email, settings_version FROM tenants";
 
 fn settings(row: &AnyRow) -> Result<Settings> {
     Ok(Settings {
@@ -21,6 +21,7 @@ fn settings(row: &AnyRow) -> Result<Settings> {
         hitl_rules: Column::read(row, "hitl_rules")?,
         retention_days: Column::read(row, "retention_days")?,
         allowed_clients: Column::read(row, "allowed_clients")?,
+        arguments_in_email: Column::read(row, "arguments_in_email")?,
         version: Column::read(row, "settings_version")?,
     })
 }
@@ -102,8 +103,8 @@ impl Change {
             &*settings;
         let tenant = self.tenant;
         let sql = "UPDATE tenants
-            SET (name, two_person_review, hitl_rules, allowed_clients, settings_version)
-                = ($2, $3, $4, $5, $6)
+            SET (name, two_person_review, hitl_rules, allowed_clients, settings_version, arguments_in_email)
+                = ($2, $3, $4, $5, $6, $7)
             WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM tenants WHERE name = $2 AND id <> $1)";
         let cells = vec![
             tenant.cell(),
@@ -112,6 +113,7 @@ impl Change {
             hitl_rules.cell(),
             allowed_clients.cell(),
             version.cell(),
+            settings.arguments_in_email.cell(),
         ];
         if self.access.run(sql, cells).await? == 0 {
             return Err(name_taken(name));

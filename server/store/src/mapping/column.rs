@@ -98,17 +98,17 @@ stored!(String, |value| value.to_string(), |text| Ok(text.parse()?);
     String, Value, BaseUrl, Comment, Email, Name, Pattern, Role, SecretName, Slug,
 
     AccountId, ClientId, GroupId, AgentId, ApiKeyId, ApprovalId, ApprovalPolicyId, AuditId, CallId, ConnectionId, ConnectorId, DeliveryId,
-    EngagementId, ExecutionId, GrantId, HttpCredentialId, NodeId, ProjectId, QuestionId, RunId,
-    SecretId, StepId, StopId, TenantId, TokenId, ToolId, TriggerId, UserId, WebhookId, WorkflowId,
+    EmailId, EngagementId, ExecutionId, GrantId, HttpCredentialId, NodeId, ProjectId, QuestionId, RunId,
+    SecretId, StandingApprovalId, StepId, StopId, TenantId, TokenId, ToolId, TriggerId, UserId, WebhookId, WorkflowId,
 
     AccountStatus, AgentStatus, ApprovalStatus, Code, ConnectorStatus, DeliveryStatus, Effect, Event,
     ExecutionStatus, Fault, Hold, HttpAuthKind, Language, NodeKind, QuestionStatus, RecordedOutcome,
     RiskTier,
-    SignatureScheme, Source, StepType, ToolPolicy, UserStatus, WebhookFormat,
+    SignatureScheme, Source, StandingStatus, StepType, ToolPolicy, UserStatus, WebhookFormat,
 );
 
 stored!(String, |value| json!(value).to_string(), |text| Ok(serde_json::from_str(&text)?);
-    JsonObject, Actor, EarlierCall, ManifestVersion, People, Requester, Roles, Rule, ScimUser,
+    JsonObject, Actor, Budget, EarlierCall, ManifestVersion, People, Requester, Roles, Rule, ScimUser,
     SignedInClient, System, ToolDefinition, Trace,
 );
 

@@ -1,6 +1,7 @@
 //! Which rows a query is about. Column names come from the code and values are always bound.
 
-use bawwab_model::{ConnectorKind, Principal, Slug, UserId};
+use bawwab_model::{ConnectorKind, Principal, RiskTier, Slug, UserId};
+use strum::IntoEnumIterator;
 
 use super::column::{Cell, Column};
 use crate::Table;
@@ -106,6 +107,16 @@ impl Filter {
             "(status = 'outcome_unknown' OR exact_result IS NOT NULL OR may_have_run = 1)",
             vec![],
         )
+    }
+
+    /// Keeps the held calls whose highest risk is this one, if one is given.
+    pub fn at_risk(self, tier: Option<RiskTier>) -> Self {
+        let tiers = RiskTier::iter().filter(|other| tier.is_some_and(|tier| *other >= tier));
+        tiers.fold(self, |calls, other| {
+            let like = if Some(other) == tier { "LIKE" } else { "NOT LIKE" };
+            let named = format!(r#"%"risk_tier":"{other}"%"#);
+            calls.such_that(&format!("requirements {like} ?"), vec![named.cell()])
+        })
     }
 
     /// Keeps the held calls to this connector's tools, if one is given.

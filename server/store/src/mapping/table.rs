@@ -40,9 +40,13 @@ pub(crate) fn row_of<T: Table>(tenant: TenantId, row: &T) -> Vec<Cell> {
 /// without an audit entry of their own.
 pub trait State: Table {}
 
+/// A field's column has its name, unless `as` gives another because SQL reserves that word.
 macro_rules! table {
+    (@column $field:ident) => { stringify!($field) };
+    (@column $field:ident $column:literal) => { $column };
     (
-        $row:ident, $name:literal, $noun:literal, id: $id:ty, $($field:ident),* $(,)?
+        $row:ident, $name:literal, $noun:literal, id: $id:ty,
+        $($field:ident $(as $column:literal)?),* $(,)?
         $(; $part:expr)?
     ) => {
         impl $crate::Table for $row {
@@ -51,7 +55,7 @@ macro_rules! table {
             const NAME: &str = $name;
             const NOUN: &str = $noun;
             $(const PART: Option<fn(&Self) -> $crate::Part> = Some($part);)?
-            const COLUMNS: &[&str] = &["id", $(stringify!($field)),*];
+            const COLUMNS: &[&str] = &["id", $(table!(@column $field $($column)?)),*];
 
             fn id(&self) -> &$id {
                 &self.id
@@ -64,7 +68,7 @@ macro_rules! table {
             fn from_row(row: &sqlx::any::AnyRow) -> sqlx::Result<Self> {
                 Ok(Self {
                     id: $crate::Column::read(row, "id")?,
-                    $($field: $crate::Column::read(row, stringify!($field))?),*
+                    $($field: $crate::Column::read(row, table!(@column $field $($column)?))?),*
                 })
             }
         }
@@ -118,7 +122,7 @@ table! {
 table! {
     Tool, "tools", "tool",
     id: ToolId, connector_id, wire_name, definition, fingerprint, policy, limits, redact, held,
-    unscoped, missing_arguments, has_own_limits, reviewed_at;
+    unscoped, missing_arguments, has_own_limits, allow_credentials, mask_credentials, reviewed_at;
     |tool| Part::Connector(tool.connector_id)
 }
 table! {
@@ -140,8 +144,14 @@ table! {
 table! {
     ApprovalPolicy, "approval_policies", "approval_policy",
     id: ApprovalPolicyId, agent_id, node_id, tool_pattern, source, role, risk_tier, min_approvers,
-    approver_role, sla_seconds, escalate_to_role, created_at, version;
+    approver_role, sla_seconds, escalate_to_role, when as "conditions", confirm_by_requester,
+    created_at, version;
     |policy| Part::of_rule(policy.agent_id, policy.node_id)
+}
+table! {
+    StandingApproval, "standing_approvals", "standing_approval",
+    id: StandingApprovalId, status, tool, fingerprint, agent_id, user_id, node_id,
+    when as "conditions", budget, givers, comment, destinations, calls, created_at, expires_at, ended_at
 }
 table! {
     Stop, "stops", "stop",
@@ -149,12 +159,12 @@ table! {
 }
 table! {
     Webhook, "webhooks", "webhook",
-    id: WebhookId, name, origin, events, format, enabled, created_at, version
+    id: WebhookId, name, origin, events, roles, include_arguments, format, enabled, created_at, version
 }
 table! {
     Delivery, "deliveries", "delivery",
     id: DeliveryId, webhook_id, event, body, status, attempts, last_error, next_attempt_at,
-    created_at
+    approval_ids, created_at
 }
 table! {
     HttpCredential, "http_credentials", "http_credential",

@@ -121,6 +121,7 @@ impl CallRow {
             config_version: self.config_version,
             connection_id: self.connection_id,
             approval_id: self.approval_id,
+            standing_approval_id: None,
             traceparent: self.traceparent,
             outcome: self.outcome,
             code: self.code,

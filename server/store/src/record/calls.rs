@@ -14,7 +14,9 @@ use super::{
     content::Content,
     leases::CallLease,
 };
-use crate::{Change, Column, Durability, Filter, Reader, Result, Store, keys::payload::Place};
+use crate::{
+    Change, Column, Durability, Filter, Reader, Result, Store, StoredApproval, keys::payload::Place,
+};
 
 /// Ends the insertion of a call, so that the same statement can also store how a call ended. A
 /// late result keeps the time at which its call became unknown, so that it is not tallied twice.
@@ -189,7 +191,8 @@ impl Change {
 impl Reader {
     /// Reads a call's record, with its arguments and result.
     pub async fn call(&mut self, id: CallId) -> Result<CallRecord> {
-        self.get::<CallRow>(&id).await?.open(self)
+        let row = self.get(&id).await?;
+        self.open_call(row).await
     }
 
     /// Reads the newest calls that were made for a person, from their newest runs.
@@ -200,7 +203,21 @@ impl Reader {
             rows.extend(self.all(listed.ordered_by("step_at DESC").limit(most)).await?);
         }
         rows.sort_by_key(|row| Reverse(row.id));
-        rows.into_iter().take(most as usize).map(|row| row.open(self)).collect()
+        let mut calls = Vec::new();
+        for row in rows.into_iter().take(most as usize) {
+            calls.push(self.open_call(row).await?);
+        }
+        Ok(calls)
+    }
+
+    /// A call's standing approval is kept with its decisions, so that other calls write no more.
+    async fn open_call(&mut self, row: CallRow) -> Result<CallRecord> {
+        let mut call = row.open(self)?;
+        if let Some(id) = &call.approval_id {
+            let approval = self.find::<StoredApproval>(id).await?;
+            call.standing_approval_id = approval.and_then(|it| it.standing_approval_id());
+        }
+        Ok(call)
     }
 
     /// Whether a held call has been recorded as sent.

@@ -7,11 +7,13 @@ mod flows;
 mod forge;
 mod git;
 mod issuer;
+mod mail;
 mod misbehaving;
 mod operator;
 mod own;
 mod provider;
 mod proxy;
+mod refunds;
 mod site;
 mod speaker;
 mod staffing;
@@ -26,9 +28,9 @@ pub use serde_json::{Value, json};
 use tokio::{net::TcpListener, task::JoinHandle};
 
 pub use self::{
-    acts::*, binary::*, client::*, flows::*, forge::*, git::*, issuer::*, misbehaving::*,
-    operator::*, own::*, provider::*, proxy::*, site::*, speaker::*, staffing::*, tls::*,
-    upstream::*, world::*,
+    acts::*, binary::*, client::*, flows::*, forge::*, git::*, issuer::*, mail::*, misbehaving::*,
+    operator::*, own::*, provider::*, proxy::*, refunds::*, site::*, speaker::*, staffing::*,
+    tls::*, upstream::*, world::*,
 };
 
 pub const TRACE_ID: &str = "5b8aa5a2d2c872e8321cf37308d69df2";

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use bawwab_connectors::{Egress, EgressOptions, StdioServers};
+use bawwab_connectors::{Egress, EgressOptions, Mailer, StdioServers};
 use bawwab_gateway::{Gateway, Options, admin::found_tenant};
 use bawwab_model::{HoldSeconds, SecretValue, TenantId};
 use bawwab_policy::egress::Rules;
@@ -12,7 +12,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 
-use super::{Client, Read, json};
+use super::{Client, MailServer, Read, json};
 
 pub const PASSWORD: &str = "open sesame, doorkeeper";
 pub const METRICS_TOKEN: &str = "the-operators-own-token";
@@ -69,7 +69,18 @@ impl World {
 
     pub async fn reaching(egress: EgressOptions, stdio_servers: StdioServers) -> Self {
         let data = Data::empty().await;
-        let (url, gateway) = instance(&data, Clock::default(), egress, stdio_servers).await;
+        let started = instance(&data, Clock::default(), egress, stdio_servers).await;
+        Self::founded_at(data, started).await
+    }
+
+    pub async fn with_mail() -> (Self, MailServer) {
+        let (data, mail) = (Data::empty().await, MailServer::start().await);
+        let (clock, none) = (Clock::default(), StdioServers::default());
+        let started = mailing_instance(&data, clock, loopback_only(), none, Some(&mail.url)).await;
+        (Self::founded_at(data, started).await, mail)
+    }
+
+    async fn founded_at(data: Data, (url, gateway): (String, Gateway)) -> Self {
         let (tenant_id, admin) = found(&gateway, &url, "Acme").await;
         Self { url, data, gateway, tenant_id, admin }
     }
@@ -126,6 +137,17 @@ pub async fn instance(
     egress: EgressOptions,
     stdio_servers: StdioServers,
 ) -> (String, Gateway) {
+    mailing_instance(data, clock, egress, stdio_servers, None).await
+}
+
+async fn mailing_instance(
+    data: &Data,
+    clock: Clock,
+    egress: EgressOptions,
+    stdio_servers: StdioServers,
+    smtp_url: Option<&str>,
+) -> (String, Gateway) {
+    let egress = Egress::new(egress).unwrap();
     let store = data.open_to_serve(clock).await;
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
@@ -135,8 +157,9 @@ pub async fn instance(
         sweep_interval: TimeDelta::minutes(15),
         stdio_servers,
         capacity: Default::default(),
+        mailer: smtp_url.map(|it| Mailer::new(it, None, &url.parse().unwrap(), &egress).unwrap()),
     };
-    let gateway = Gateway::new(store, Egress::new(egress).unwrap(), options);
+    let gateway = Gateway::new(store, egress, options);
     gateway.upstream.start_listening();
     let token = SecretValue(METRICS_TOKEN.into());
     let app = bawwab_http::monitor::monitored(

@@ -10,6 +10,7 @@ pub fn routes() -> Routes {
         .routes(routes!(read_approval))
         .routes(routes!(reveal))
         .routes(routes!(decide))
+        .routes(routes!(decide_several))
         .routes(routes!(cancel))
 }
 
@@ -48,7 +49,8 @@ async fn reveal(
 
 /// Approve or reject a held call
 ///
-/// Needs a role that one of its requirements names.
+/// Needs a role that one of its requirements names, or for a confirmation the session of the
+/// call's own person.
 #[utoipa::path(
     post, path = "/v1/approvals/{id}/decisions", responses((status = 201, body = Approval))
 )]
@@ -59,6 +61,19 @@ async fn decide(
     Json(new): Json<NewDecision>,
 ) -> Created<Approval> {
     created(api.approvals.decide(&me, id, new).await)
+}
+
+/// Approve or reject several held calls
+///
+/// Each is decided as it would be by itself, except that one with `needs_own_decision` is not
+/// approved. If none can be decided, the answer is the first one's refusal.
+#[utoipa::path(post, path = "/v1/approvals/decisions", responses((status = 200, body = DecidedCalls)))]
+async fn decide_several(
+    api: Api,
+    me: Person,
+    Json(new): Json<NewDecisions>,
+) -> Reply<DecidedCalls> {
+    ok(api.approvals.decide_several(&me, new).await)
 }
 
 /// Cancel a held call

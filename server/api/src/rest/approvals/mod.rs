@@ -2,3 +2,4 @@
 
 pub(crate) mod held_calls;
 pub(crate) mod questions;
+pub mod standing;

@@ -39,14 +39,16 @@ async fn read_scope_question(
 ///
 /// For those who can answer it. It calls the connector's discovery tool.
 #[utoipa::path(
-    get, path = "/v1/scope-questions/{id}/options", responses((status = 200, body = ScopeOptions))
+    get, path = "/v1/scope-questions/{id}/options", params(ScopeSearch),
+    responses((status = 200, body = ScopeOptions))
 )]
 async fn list_scope_options(
     api: Api,
     me: Person,
     Path(id): Path<QuestionId>,
+    Query(search): Query<ScopeSearch>,
 ) -> Reply<ScopeOptions> {
-    ok(api.approvals.scope_options(&me, id).await)
+    ok(api.approvals.scope_options(&me, id, search).await)
 }
 
 /// Answer a scope question

@@ -16,6 +16,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(read_session, sign_in, update_session, sign_out))
         .routes(routes!(accept_invitation))
+        .routes(routes!(read_password_reset_offer, send_password_link))
         .routes(routes!(set_up))
 }
 
@@ -66,6 +67,24 @@ async fn accept_invitation(
     Json(accepted): Json<AcceptInvitation>,
 ) -> Started {
     start(&api, &cookie, api.sign_in.accept_invitation(accepted).await?).await
+}
+
+/// See whether a lost password can be replaced by email
+#[utoipa::path(
+    get, path = "/v1/password-reset", responses((status = 200, body = PasswordResetOffer)), security(())
+)]
+async fn read_password_reset_offer(api: Api) -> Json<PasswordResetOffer> {
+    Json(PasswordResetOffer { offered: api.outbox.has_mail() })
+}
+
+/// Ask for a link at which to choose a new password
+///
+/// The answer is the same whether or not anyone has this email. An email has 3 requests in 15
+/// minutes.
+#[utoipa::path(post, path = "/v1/password-reset", responses((status = 204)), security(()))]
+async fn send_password_link(api: Api, Json(asked): Json<LostPassword>) -> Done<StatusCode> {
+    api.sign_in.send_password_link(asked).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Make the first tenant and its admin, and sign in

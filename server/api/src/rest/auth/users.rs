@@ -20,7 +20,7 @@ async fn list_users(api: Api, me: Person, List(paging, _): List) -> Reply<Page<U
 /// Create a user
 #[utoipa::path(post, path = "/v1/users", responses((status = 201, body = InvitedUser)))]
 async fn create_user(api: Api, admin: Admin, Json(new): Json<NewUser>) -> Created<InvitedUser> {
-    created(admin::create_user(&api.config, &api.options.public_url, &admin, new).await)
+    created(admin::create_user(&api.config, &api.outbox, &admin, new).await)
 }
 
 /// Read a user
@@ -53,7 +53,5 @@ async fn delete_user(api: Api, admin: Admin, Path(id): Path<UserId>) -> Deleted 
 /// Invite a user again, as for a lost password
 #[utoipa::path(post, path = "/v1/users/{id}/invite", responses((status = 201, body = InvitedUser)))]
 async fn invite_again(api: Api, admin: Admin, Path(id): Path<UserId>) -> Created<InvitedUser> {
-    created(
-        admin::invite_again(&api.config, &api.approvals, &api.options.public_url, &admin, id).await,
-    )
+    created(admin::invite_again(&api.config, &api.approvals, &api.outbox, &admin, id).await)
 }

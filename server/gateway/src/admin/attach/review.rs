@@ -58,6 +58,8 @@ fn reviews(state: &ConnectorState, choices: &[ToolChoice]) -> Vec<ToolReview> {
         unscoped: None,
         limits: None,
         redact: None,
+        allow_credentials: None,
+        mask_credentials: None,
     };
     let mut tools = Vec::new();
     for choice in choices {

@@ -47,7 +47,8 @@ pub(super) async fn hold(
     for subject in subjects {
         let (agent_id, node_id) = subject.ids();
         let own = Filter::by("agent_id", &agent_id).and("node_id", &node_id);
-        let own: Vec<ApprovalPolicy> = change.all(own.and("source", &None::<Source>)).await?;
+        let mut own: Vec<ApprovalPolicy> = change.all(own.and("source", &None::<Source>)).await?;
+        own.retain(|it| it.when.is_empty());
         for tool in tools {
             let tool_pattern = tool.pattern();
             if !tool.requires_approval || own.iter().any(|it| it.tool_pattern == tool_pattern) {
@@ -60,6 +61,8 @@ pub(super) async fn hold(
                 tool_pattern,
                 source: None,
                 role: None,
+                when: Vec::new(),
+                confirm_by_requester: false,
                 risk_tier: RiskTier::default(),
                 min_approvers: Quorum::default(),
                 approver_role: None,

@@ -49,7 +49,16 @@ fn adopt(
     field: &str,
     now: DateTime<Utc>,
 ) -> Result<Tool> {
-    let ToolReview { name, fingerprint, policy, unscoped, limits, redact } = asked;
+    let ToolReview {
+        name,
+        fingerprint,
+        policy,
+        unscoped,
+        limits,
+        redact,
+        allow_credentials,
+        mask_credentials,
+    } = asked;
     let earlier = state.tools.iter().find(|tool| tool.definition.name == name);
     let was_never_listed = state.usable().all(|it| it.live_tools().is_none());
     let unverified = earlier.filter(|_| was_never_listed);
@@ -109,6 +118,12 @@ fn adopt(
         unscoped: unscoped.or(was_unscoped).unwrap_or_default(),
         limits,
         redact: redact.or_else(|| earlier.map(|tool| tool.redact.clone())).unwrap_or_default(),
+        allow_credentials: allow_credentials
+            .or(earlier.map(|it| it.allow_credentials))
+            .unwrap_or_default(),
+        mask_credentials: mask_credentials
+            .or(earlier.map(|it| it.mask_credentials))
+            .unwrap_or_default(),
         held: unverified.and_then(|tool| tool.held),
         missing_arguments: Vec::new(),
         has_own_limits,

@@ -36,6 +36,7 @@ pub async fn update_settings(
     set(&mut settings.name, patch.name);
     set(&mut settings.two_person_review, patch.two_person_review);
     set(&mut settings.hitl_rules, patch.hitl_rules);
+    set(&mut settings.arguments_in_email, patch.arguments_in_email);
     set(&mut settings.retention_days, patch.retention_days);
     set(&mut settings.allowed_clients, patch.allowed_clients);
     HitlRule::check_all(&settings.hitl_rules, "hitl_rules")?;

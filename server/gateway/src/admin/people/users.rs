@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    Address, Agent, ApiKey, Code, FieldError, InvitedUser, Name, NewUser, Project, Roles, SignOn,
-    Stop, User, UserId, UserPatch, UserStatus,
+    Agent, ApiKey, Code, FieldError, InvitedUser, Name, NewUser, Project, Roles, SignOn, Stop,
+    User, UserId, UserPatch, UserStatus,
 };
 use bawwab_store::{
-    Change, Filter, Login, ProviderAccount, ProviderSession, Reader, StoredSession,
+    Change, Filter, Login, PasswordReset, ProviderAccount, ProviderSession, Reader, StoredEmail,
+    StoredSession,
 };
 
 use super::leaving::{end_access_without_role, end_personal_access};
@@ -16,19 +17,20 @@ use crate::{
     approvals::Approvals,
     config::ConfigService,
     identity::Admin,
+    outbox::{Outbox, email::PasswordLink},
     result::Result,
 };
 
 /// Creates a user, and returns the link at which they choose a password.
 pub async fn create_user(
     config: &Arc<ConfigService>,
-    public_url: &Address,
+    outbox: &Outbox,
     admin: &Admin,
     new: NewUser,
 ) -> Result<InvitedUser> {
     let mut change = config.change(admin).await?;
     let user = add_user(&mut change, new).await?;
-    finish_inviting(config, public_url, change, user).await
+    finish_inviting(config, outbox, change, user).await
 }
 
 /// Makes a new invitation link for an active user. Whoever has it can sign in as them, so it ends
@@ -36,7 +38,7 @@ pub async fn create_user(
 pub async fn invite_again(
     config: &Arc<ConfigService>,
     approvals: &Arc<Approvals>,
-    public_url: &Address,
+    outbox: &Outbox,
     admin: &Admin,
     id: UserId,
 ) -> Result<InvitedUser> {
@@ -47,7 +49,7 @@ pub async fn invite_again(
         return Err(Code::WrongStatus.because(why));
     }
     end_personal_access(approvals, &mut change, id).await?;
-    finish_inviting(config, public_url, change, user).await
+    finish_inviting(config, outbox, change, user).await
 }
 
 /// Changes a user's name, status or roles, and ends whatever rested on the access that they lose.
@@ -112,6 +114,11 @@ pub(crate) async fn save_user(
     if !user.is_admin() {
         end_admin_powers(change, user.id).await?;
     }
+    // What is on its way to their mailbox is no longer theirs to have.
+    if !user.is_active() || change.get::<User>(&user.id).await?.email != user.email {
+        change.forget::<PasswordReset>(Filter::by("id", &user.id)).await?;
+        change.forget::<StoredEmail>(Filter::by("user_id", &user.id)).await?;
+    }
     if !user.is_active() {
         user.roles = Roles::default();
         change.delete_all::<ApiKey>(Filter::by("owner_id", &user.id)).await?;
@@ -129,13 +136,18 @@ pub(crate) async fn save_user(
 
 async fn finish_inviting(
     config: &Arc<ConfigService>,
-    public_url: &Address,
+    outbox: &Outbox,
     mut change: Change,
     user: User,
 ) -> Result<InvitedUser> {
-    let path = invite_path(&mut change, user.id).await?;
+    let invite_url = outbox.public_url.link(&invite_path(&mut change, user.id).await?);
+    // Where people sign on through a provider, the link would only be refused.
+    let emailed = outbox.has_mail() && (user.is_admin() || are_passwords_on(&mut change).await?);
+    if emailed {
+        outbox.email_link(&mut change, &user, PasswordLink::Invitation, &invite_url).await?;
+    }
     config.apply(change).await?;
-    Ok(InvitedUser { user, invite_url: public_url.link(&path) })
+    Ok(InvitedUser { user, invite_url, emailed })
 }
 
 /// Adds an active user to a change, unless their email is taken.

@@ -47,7 +47,11 @@ pub async fn create_approval_policy(
     new: NewApprovalPolicy,
 ) -> Result<ApprovalPolicyReport> {
     let mut change = config.change(admin).await?;
+    let snapshot = config.snapshot_in(&mut change).await?;
+    snapshot.config.check_pattern(&new.tool_pattern, "tool_pattern")?;
     let policy = ApprovalPolicy {
+        when: snapshot.config.clean_conditions(&new.tool_pattern, &new.when)?,
+        confirm_by_requester: new.confirm_by_requester,
         id: ApprovalPolicyId::generate(),
         agent_id: new.agent_id,
         node_id: new.node_id,
@@ -62,11 +66,6 @@ pub async fn create_approval_policy(
         created_at: change.now,
         version: 1,
     };
-    config
-        .snapshot_in(&mut change)
-        .await?
-        .config
-        .check_pattern(&policy.tool_pattern, "tool_pattern")?;
     check_subject(&mut change, policy.agent_id, policy.node_id).await?;
     check_can_work(&policy)?;
     change.create(&policy).await?;
@@ -83,10 +82,17 @@ pub async fn update_approval_policy(
 ) -> Result<ApprovalPolicyReport> {
     let mut change = config.change(admin).await?;
     let mut policy: ApprovalPolicy = change.get(&id).await?;
+    let snapshot = config.snapshot_in(&mut change).await?;
     if let Some(pattern) = &patch.tool_pattern {
-        config.snapshot_in(&mut change).await?.config.check_pattern(pattern, "tool_pattern")?;
+        snapshot.config.check_pattern(pattern, "tool_pattern")?;
     }
+    let has_new_conditions = patch.when.is_some() || patch.tool_pattern.is_some();
     set(&mut policy.tool_pattern, patch.tool_pattern);
+    set(&mut policy.when, patch.when);
+    if has_new_conditions {
+        policy.when = snapshot.config.clean_conditions(&policy.tool_pattern, &policy.when)?;
+    }
+    set(&mut policy.confirm_by_requester, patch.confirm_by_requester);
     set(&mut policy.source, patch.source);
     set(&mut policy.role, patch.role);
     set(&mut policy.risk_tier, patch.risk_tier);
@@ -118,6 +124,13 @@ fn check_can_work(policy: &ApprovalPolicy) -> Result<(), FieldError> {
             "source",
             "cannot be `builtin`, since builtins never wait",
         ));
+    }
+    let names_others = policy.min_approvers.get() > 1
+        || policy.approver_role.is_some()
+        || policy.escalate_to_role.is_some();
+    if policy.confirm_by_requester && names_others {
+        let why = "asks the call's own person alone. To ask others too, add a second policy";
+        return Err(FieldError::invalid("confirm_by_requester", why));
     }
     match (&policy.escalate_to_role, policy.sla_seconds) {
         (Some(_), None) => {

@@ -1,4 +1,4 @@
-//! Held calls, and the decisions on them.
+//! Held calls, and what they wait for.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -6,8 +6,9 @@ use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    AccountId, AgentId, ApprovalId, CallId, Code, Comment, ConnectionId, Email, JsonObject, Name,
-    ProjectId, Quorum, Role, Roles, Rule, RunId, SlaSeconds, UserId, words,
+    AccountId, AgentId, ApprovalId, CallId, Code, Comment, ConnectionId, Decision, Email,
+    JsonObject, Name, ProjectId, Quorum, Role, Rule, RunId, SlaSeconds, StandingApprovalId, UserId,
+    words,
 };
 
 words!(
@@ -44,11 +45,6 @@ words!(
         Critical
     }
 );
-words!(
-    /// A person's answer to a held call.
-    Verdict { Approve, Reject }
-);
-
 /// The approvals that one rule demands before a held call runs: a number of different people with a
 /// role.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -61,6 +57,9 @@ pub struct Requirement {
     pub risk_tier: Option<RiskTier>,
     pub sla_seconds: Option<SlaSeconds>,
     pub escalate_to_role: Option<Role>,
+    /// Whether only the call's own person can meet it, by confirming the call.
+    #[serde(default)]
+    pub by_requester: bool,
 }
 
 /// A requirement on one held call, with its deadline.
@@ -73,24 +72,7 @@ pub struct OpenRequirement {
     pub escalated: bool,
 }
 
-/// One person's approval or rejection of a held call.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Decision {
-    pub user_id: UserId,
-    pub email: Email,
-    /// The roles that they decided with, less any that they lost while the call waited.
-    pub roles: Roles,
-    /// The owner of the API key that decided in this person's name, if another user's key did.
-    pub relayed_by: Option<UserId>,
-    /// Whether an admin decided a call that they had asked for, while `two_person_review` was off.
-    #[serde(default)]
-    pub own_call: bool,
-    pub decision: Verdict,
-    pub comment: Option<Comment>,
-    pub at: DateTime<Utc>,
-}
-
-/// The person who typed a call in the Playground.
+/// The person for whom a call was made, or who typed it in the Playground.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Requester {
     pub user_id: UserId,
@@ -110,6 +92,12 @@ pub struct HiddenValue {
     pub kind: HiddenAs,
 }
 
+words!(
+    /// Why a call would be cancelled if it were approved now. `changed` means that its connection,
+    /// address or tool is not the one that it was held for.
+    Obstacle { AgentPaused, TokenRevoked, NotAllowed, Changed }
+);
+
 /// A held call, with the decisions on it and its outcome.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Approval {
@@ -119,7 +107,7 @@ pub struct Approval {
     pub status: ApprovalStatus,
     pub agent_id: AgentId,
     pub agent_name: Name,
-    /// The person who made the call in the Playground. `null` if the agent itself made it.
+    /// The person for whom it was made, or who typed it in the Playground.
     pub requested_by: Option<Requester>,
     pub project_id: Option<ProjectId>,
     /// The person for whom the agent acts. `null` for a service agent.
@@ -149,6 +137,8 @@ pub struct Approval {
     pub risk_tier: Option<RiskTier>,
     pub requirements: Vec<OpenRequirement>,
     pub decisions: Vec<Decision>,
+    /// The first standing approval that counted towards it. Its `decisions` name each.
+    pub standing_approval_id: Option<StandingApprovalId>,
     /// How many approvals it needs in all, assuming that nobody has two of the roles that it names.
     pub approvals_required: usize,
     /// How many of those it still lacks.
@@ -157,6 +147,13 @@ pub struct Approval {
     pub can_decide: bool,
     /// Whether the caller's approval would be the last that it needs.
     pub completes_quorum: bool,
+    /// Whether it cannot be approved together with other calls. That is so for a database write, a
+    /// repeat, a call with hidden values and one with an `obstacle`.
+    pub needs_own_decision: bool,
+    /// Why approving it now would only get it cancelled.
+    pub obstacle: Option<Obstacle>,
+    /// Whether the agent has been told that the call waits. If not, it may have given up.
+    pub agent_was_told: bool,
     /// Whether a stop keeps it from running. Its deadlines stand still meanwhile.
     pub paused: bool,
     /// Whether it was open in a backup that has been restored, and so may have run after the backup
@@ -167,6 +164,9 @@ pub struct Approval {
     /// The call's result, redacted. Shown to those who see the arguments.
     #[schema(value_type = Option<Object>)]
     pub result: Option<Value>,
+    /// The arguments that its rejection suggested, redacted. A list leaves them out.
+    #[schema(value_type = Option<Object>)]
+    pub suggested_arguments: Option<Value>,
     /// Why it ended without a result.
     pub code: Option<Code>,
     /// Why it ended without a result, in words. Shown to those who see the arguments.
@@ -195,17 +195,6 @@ pub struct EarlierCall {
     pub created_at: DateTime<Utc>,
 }
 
-/// A request to approve or reject a held call.
-#[derive(Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NewDecision {
-    pub decision: Verdict,
-    /// A note on the decision. The agent is given the comment of a rejection.
-    pub comment: Option<Comment>,
-    /// The user in whose name to decide. It needs an API key with `may_act_for_users`.
-    pub user_id: Option<UserId>,
-}
-
 /// A request to cancel a held call that has not started.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -226,4 +215,7 @@ pub struct ApprovalFilter {
     pub history: bool,
     pub agent_id: Option<AgentId>,
     pub user_id: Option<UserId>,
+    /// A tool's full name, `<slug>.<tool>`.
+    pub tool: Option<String>,
+    pub risk_tier: Option<RiskTier>,
 }
