@@ -158,7 +158,7 @@ fn recognise(name: &str, value: &mut Value, removed: &mut Mask, kinds: &mut BTre
             // A `value` goes by the name beside it, as in a list of headers, or by its object's.
             let beside = ["name", "key"].iter().find_map(|it| fields.get(*it)?.as_str());
             let of_value = beside.filter(|it| is_secret_name(it)).unwrap_or(name).to_owned();
-            for (name, field) in fields {
+            for (name, field) in &mut *fields {
                 recognise(if name == "value" { &of_value } else { name }, field, removed, kinds);
             }
             recognise_names(fields, kinds);
