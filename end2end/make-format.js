@@ -3,7 +3,14 @@
 import { copyFile, mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { approve, connectServer, createAgent, inviteApprover } from "./support/admin.js";
+import {
+  approve,
+  connectServer,
+  createAgent,
+  createAgentForPeople,
+  giveStanding,
+  inviteApprover,
+} from "./support/admin.js";
 import { foundTenant, runBawwab, startBawwab } from "./support/bawwab.js";
 import { PASSWORD, acceptWithoutBrowser } from "./support/console.js";
 import { listen } from "./support/http.js";
@@ -21,6 +28,7 @@ const LISTS = [
   ...["users", "api-keys", "org-nodes", "agents", "tool-grants", "approval-policies", "secrets"],
   ...["mcp-servers", "connections", "webhooks", "approvals", "runs", "audit-log?limit=200"],
   ...["projects", "http-credentials", "workflows", "stops"],
+  ...["oauth-clients", "standing-approvals"],
 ];
 
 test("a fixture is made", async (t) => {
@@ -48,10 +56,27 @@ test("a fixture is made", async (t) => {
   const finished = (await call("shop.refund", { order: "A-1", amount: 5 })).approval_id;
   await approve(admin, { id: finished });
   await demand(`${url}/v1/tool-calls/${finished}?wait_seconds=30`, asAgent);
+  const standing = await giveStanding(admin, "shop.refund", agent.id, "Small change");
+  await call("shop.refund", { order: "A-3", amount: 0.5 });
+  // A restore would end it, and its row would differ.
+  await admin.delete(`/v1/standing-approvals/${standing}`);
+  const when = [{ argument: "amount", op: ">", value: 1000 }];
+  await admin.post("/v1/approval-policies", { tool_pattern: "shop.refund", when });
+  const mistaken = (await call("shop.refund", { order: "A-4", amount: 2000 })).approval_id;
+  const correction = { decision: "reject", arguments: { order: "A-4", amount: 20 } };
+  await admin.post(`/v1/approvals/${mistaken}/decisions`, correction);
   const waiting = { order: "A-2", amount: 40, card: "a hidden number" };
   const pending = { id: (await call("shop.refund", waiting)).approval_id, arguments: waiting };
   const elsewhere = await listen(t, async (_, outgoing) => outgoing.end());
   await admin.post("/v1/webhooks", { url: `${elsewhere}/news`, events: ["approval.decided"] });
+
+  await connectServer(admin, { slug: "own", ...shop, account: "personal" });
+  const account = { credentials: { token: shop.token } };
+  await demand(`${url}/v1/me/accounts/own`, { cookie }, account, { method: "PUT" });
+  const agent_id = await createAgentForPeople(admin, "own.*");
+  const personal_token = (await post("/v1/me/tokens", { agent_id }, { cookie })).token;
+  await post("/v1/tool-calls", { tool: "own.lookup", arguments: {} }, bearer(personal_token));
+  await admin.post("/v1/oauth-clients", { name: "Editor" });
 
   const project = await admin.post("/v1/projects", { name: "Returns" });
   const hired = { agent_id: agent.id, connectors: [{ slug: "shop" }] };
@@ -88,6 +113,7 @@ test("a fixture is made", async (t) => {
     cookie,
     org_node: { id: unit.id, asked },
     token: agent.token,
+    personal_token,
     shop_token: shop.token,
     tools: Object.entries(shop.tools).map(([name, tool]) => ({ name, ...tool })),
     finished,

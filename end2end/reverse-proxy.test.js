@@ -4,16 +4,15 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { request } from "node:https";
-import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { approve, connectServer, createAgent } from "./support/admin.js";
 import { startBawwab } from "./support/bawwab.js";
+import { issueCertificate } from "./support/certificate.js";
 import { connectForge } from "./support/forge.js";
 import { defer, until } from "./support/lifetime.js";
 import { runNginx } from "./support/nginx.js";
 import { HOST, newPlace } from "./support/place.js";
-import { run } from "./support/process.js";
 import { bearer } from "./support/rest.js";
 import { startShop } from "./support/shop.js";
 
@@ -59,10 +58,7 @@ async function startBehindNginx(t) {
   const place = await newPlace(t);
   const url = `https://${HOST}:${place.port}`;
   const bawwab = await startBawwab(t, ["--public-url", url]);
-  const issue = `req -x509 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=bawwab
-    -addext subjectAltName=IP:${HOST} -keyout server.key -out server.crt`;
-  await run("openssl", issue.split(/\s+/), { cwd: place.folder });
-  const certificate = join(place.folder, "server.crt");
+  const certificate = await issueCertificate(place.folder);
   const ca = await readFile(certificate);
 
   let config = EXAMPLE;

@@ -1,4 +1,4 @@
-// Email through aiosmtpd, and where its links lead.
+// Email through aiosmtpd over TLS, and where its links lead.
 
 import assert from "node:assert/strict";
 import { readFile, writeFile } from "node:fs/promises";
@@ -8,6 +8,7 @@ import { connectServer, createAgent, heldCall, inviteApprover } from "../support
 import { connectAgent } from "../support/agent.js";
 import { startBawwab } from "../support/bawwab.js";
 import { openBrowser } from "../support/browser.js";
+import { issueCertificate } from "../support/certificate.js";
 import { acceptInvitation, assertSays, press, visit } from "../support/console.js";
 import { submit } from "../support/forms.js";
 import { until } from "../support/lifetime.js";
@@ -23,7 +24,8 @@ test("an approver is invited, told of a held call and given a new password by em
   const { folder, port } = await newPlace(t);
   const inbox = join(folder, "inbox.jsonl");
   await writeFile(inbox, "");
-  const smtp = await startProcess(t, PYTHON, [...script("inbox.py"), `${port}`, inbox], {});
+  const certificate = await issueCertificate(folder);
+  const smtp = await startProcess(t, PYTHON, [...script("inbox.py"), `${port}`, folder], {});
   await smtp.printed("Bound to");
   /** @type {(path: string) => Promise<{subject: string, text: string, link: string}>} */
   const emailWithLinkTo = (path) =>
@@ -36,7 +38,7 @@ test("an approver is invited, told of a held call and given a new password by em
     });
   let read = 0;
 
-  const flags = ["--smtp-url", `smtp://bawwab:p%40ss%20word@${HOST}:${port}`];
+  const flags = ["--ca-file", certificate, "--smtp-url", `smtps://bawwab:p%40ss%20word@${HOST}:${port}`];
   const [shop, { url, admin }] = [await startShop(t), await startBawwab(t, flags)];
   await connectServer(admin, { slug: "shop", ...shop });
   const { token } = await createAgent(admin, { grants: ["shop.*"], hold_seconds: 0 });

@@ -81,6 +81,10 @@ impl Revived {
         })
         .await;
 
+        if let Some(token) = facts["personal_token"].as_str() {
+            world.stranger().bearing(token).call("own.lookup", json!({})).await.ok();
+            assert!(shop.was_just_sent(&facts.text("shop_token")));
+        }
         if facts["trigger"].is_object() {
             let flow = Flow { path: facts.text("workflow"), trigger: facts["trigger"].clone() };
             let now = world.gateway.store.clock.now().timestamp();
