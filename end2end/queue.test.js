@@ -71,6 +71,15 @@ for (const language of LANGUAGES) {
     await refund(3);
     await until("both refunds", () => shop.calls.length === 2);
     assert.equal(outcomeCode(await refund(4)), "APPROVAL_PENDING");
+    await visit(page, "/approvals", language);
+    await assertSays(page, say("over-budget"));
+    await inspect(page, `over-budget-${language}`);
+
+    await press(page.getByRole("link", { name: say("approve-and-allow") }));
+    await assertSays(page, say("standing-adds-up"));
+    await submit(page, "/approvals/standing/new", {});
+    const negative = await agent.call("shop__refund", { order: "ORD-5", amount: -900 });
+    assert.equal(outcomeCode(negative), "APPROVAL_PENDING");
   });
 }
 

@@ -6,6 +6,7 @@ ALTER TABLE tools ADD COLUMN mask_credentials BIGINT NOT NULL DEFAULT 0;
 -- Nobody noted whether an agent had been told, and most had.
 ALTER TABLE approvals ADD COLUMN was_told BIGINT NOT NULL DEFAULT 1;
 ALTER TABLE approvals ADD COLUMN correction TEXT;
+ALTER TABLE approvals ADD COLUMN over_budget_of TEXT;
 
 CREATE TABLE standing_approvals (
     tenant_id TEXT NOT NULL REFERENCES tenants,

@@ -38,7 +38,12 @@ test("an approver is invited, told of a held call and given a new password by em
     });
   let read = 0;
 
-  const flags = ["--ca-file", certificate, "--smtp-url", `smtps://bawwab:p%40ss%20word@${HOST}:${port}`];
+  const flags = [
+    "--ca-file",
+    certificate,
+    "--smtp-url",
+    `smtps://bawwab:p%40ss%20word@${HOST}:${port}`,
+  ];
   const [shop, { url, admin }] = [await startShop(t), await startBawwab(t, flags)];
   await connectServer(admin, { slug: "shop", ...shop });
   const { token } = await createAgent(admin, { grants: ["shop.*"], hold_seconds: 0 });

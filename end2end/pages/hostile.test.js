@@ -10,7 +10,7 @@ import {
 } from "../support/admin.js";
 import { startBawwab, startFresh } from "../support/bawwab.js";
 import { openBrowser } from "../support/browser.js";
-import { PASSWORD, leaveBy, openAsAdmin, visit } from "../support/console.js";
+import { PASSWORD, leaveBy, openAsAdmin, press, visit } from "../support/console.js";
 import { fill, mainButton, submit, submitRefused } from "../support/forms.js";
 import { COMMENT, FLOOD, MARKUP, NAME, assertHarmless, assertLegible } from "../support/hostile.js";
 import { listen } from "../support/http.js";
@@ -55,7 +55,9 @@ for (const language of LANGUAGES) {
     await check("result", `/approvals/${settled}`);
     await check("server-error", "/tools/broken?tab=connections");
     await check("title", pages.node, async () => assertLegible(await page.title()));
-    await check("revealed", pages.approval, () => submit(page, `${pages.approval}/reveal`));
+    await check("revealed", pages.approval, () =>
+      press(page.getByRole("button", { name: say("reveal") })),
+    );
     await check("confirmation", pages["agent-settings"], () =>
       fill(page, `/agents/${things.agent}/delete`),
     );
@@ -135,13 +137,13 @@ async function assertFloodRefused(page, action) {
 
   for (const field of fields)
     assert.ok((await field.inputValue()) === FLOOD, `${field} was changed`);
-  await assertHarmless(page, `refused${action.replaceAll("/", "-")}`);
   const summary = page.getByRole("alert");
   const links = await summary.getByRole("link").all();
   assert.ok(links.length > 0, `The summary links to no field: ${await summary.innerText()}`);
   for (const link of links) {
     assert.ok(await form.locator(`${await link.getAttribute("href")}`).isVisible());
   }
+  await assertHarmless(page, `refused${action.replaceAll("/", "-")}`);
 }
 
 /**

@@ -21,7 +21,7 @@ what-was-asked = ما طُلب بالضبط
 arguments-withheld = لا يرى المُدخلات إلا المشرفون والمسؤول عن الوكيل ومن لهم حق الموافقة على هذا الاستدعاء.
 agents-reason = سبب الوكيل (غير متحقَّق منه)
 why-it-waits = سبب الانتظار
-why-it-waited = سبب الانتظار
+why-it-waited = سبب الحاجة إلى الموافقة
 needs-approvers = { $count ->
     [zero] لا تلزم أي موافقة.
     [one] تلزم موافقة شخص واحد من الموافِقين أو المشرفين.
@@ -48,6 +48,7 @@ you-have-decided = لقد وافقت. الاستدعاء الآن بانتظار
 field-decision-comment = تعليق للوكيل ولسجل التدقيق
 approve = موافقة
 approve-and-run = موافقة وتنفيذ
+confirm-and-run = تأكيد وتنفيذ
 reject = رفض
 
 verdict-approve = وافق

@@ -18,7 +18,7 @@ what-was-asked = Exactly what was asked
 arguments-withheld = Only admins, the agent's supervisor and this call's approvers see its arguments.
 agents-reason = The agent's reason (not verified)
 why-it-waits = Why it waits
-why-it-waited = Why it waited
+why-it-waited = Why it needed approval
 needs-approvers = { $count ->
     [one] It needs one approver or admin.
    *[other] It needs { $count } different approvers or admins.
@@ -37,6 +37,7 @@ you-have-decided = You have approved. The call now waits for someone else.
 field-decision-comment = Comment for the agent and the audit log
 approve = Approve
 approve-and-run = Approve and run
+confirm-and-run = Confirm and run
 reject = Reject
 
 verdict-approve = Approved

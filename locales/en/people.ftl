@@ -8,8 +8,8 @@ agent-people = Roles of the people who may use it
 agent-for-people = For people
 token-for-people = People sign in to this agent themselves. Publish this address to them.
 playground-for-another = For another person, the call is only checked. Nothing runs.
-rule-role = Only for people with the role
-only-role = only for people with the role { $role }
+rule-role = Only for callers with the role
+only-role = only for callers with the role { $role }
 rule-people = The agent acts only for people with one of its roles.
 rule-personal-account = The system takes each person's own account, and the caller has none that works.
 

@@ -61,6 +61,7 @@ field-escalate_to_role = Role to escalate to
     .hint = Without one, the call expires when its time has passed.
 policy-escalates = After { $span }, the role { $role } may decide too.
 policy-expires = It expires after { $span }.
+policy-no-tool = No tool has this name, so the policy holds no call yet.
 too-few-approvers = Fewer people have this role than the policy needs, so no call can be approved.
 too-few-to-escalate-to = Too few people have the role that this policy escalates to, so escalating will not help.
 confirm-delete-policy = Calls of { $pattern } by { $subject } will no longer wait for this policy.

@@ -122,3 +122,25 @@ fn tls_for(host: &str, egress: &Egress) -> Result<TlsParameters, smtp::Error> {
     }
     tls.build_rustls()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_setting_that_is_unclear_or_would_expose_the_password_is_refused() {
+        let egress = Egress::new(Default::default()).unwrap();
+        let public_url = "https://bawwab.example.com".parse().unwrap();
+        let read = |url, from| Mailer::new(url, from, &public_url, &egress);
+
+        for url in ["mail.example.com", "http://mail.example.com", "smtp://mail.example.com?tls=no"]
+        {
+            assert!(matches!(read(url, None), Err(MailError::Url)), "{url}");
+        }
+        let exposed = read("smtp://me:secret@mail.example.com?tls=off", None);
+        assert!(matches!(exposed, Err(MailError::PlainPassword)));
+        assert!(matches!(read("smtp://mail.example.com", Some("Bawwab")), Err(MailError::Sender)));
+        let mailer = read(" smtp://me:secret@[::1]?tls=off\n", None).unwrap();
+        assert_eq!(mailer.from.to_string(), "Bawwab <bawwab@bawwab.example.com>");
+    }
+}

@@ -10,17 +10,21 @@ use crate::{Config, builtin};
 
 /// In these functions, `field` is the path in the request that an error names.
 impl Config {
-    /// Refuses a pattern that is misspelt or lists several names, and says what to write.
-    pub fn check_pattern(&self, pattern: &Pattern, field: &str) -> Result<(), FieldError> {
+    /// Whether a pattern matches some tool that there is now.
+    pub fn matches_a_tool(&self, pattern: &Pattern) -> bool {
         // Most patterns are settled without a look at every tool.
         let named = self.listings_named(iter::once(pattern)).unwrap_or_default();
-        if *pattern == Pattern::Any || named.iter().any(|it| pattern.matches(&it.full_name)) {
+        *pattern == Pattern::Any
+            || named.iter().any(|it| pattern.matches(&it.full_name))
+            || self.tool_names().iter().any(|name| pattern.matches(name))
+    }
+
+    /// Refuses a pattern that is misspelt or lists several names, and says what to write.
+    pub fn check_pattern(&self, pattern: &Pattern, field: &str) -> Result<(), FieldError> {
+        if self.matches_a_tool(pattern) {
             return Ok(());
         }
         let names = self.tool_names();
-        if names.iter().any(|name| pattern.matches(name)) {
-            return Ok(());
-        }
         let typed = pattern.to_string();
         let parts = typed.split([',', '،', ';', ' ']).filter(|part| !part.is_empty());
         let parts: Vec<&str> = parts.collect();

@@ -15,7 +15,8 @@ async fn each_customer_has_a_limit_however_they_are_spelt_and_all_have_one_toget
     let id = it.give(&it.world.admin, daily(150, 100)).await.ok().id();
 
     it.refund(99.9, "Layla").await.ok();
-    it.refund(0.2, " layla").await.held();
+    let over = it.refund(0.2, " layla").await.held();
+    assert_eq!(it.world.admin.approval(&over).await["over_budget_of"], id);
     it.refund(0.1, "LAYLA").await.ok();
     it.refund(51, "Omar").await.held();
     it.refund(50, "Omar").await.ok();

@@ -82,3 +82,12 @@ async fn a_value_that_the_argument_can_never_have_is_refused() {
         .invalid("when[0].value");
     it.policy(json!({"when": when("currency", "=", "SAR")})).await.ok();
 }
+
+#[tokio::test]
+async fn a_policy_that_matches_no_tool_warns_of_that() {
+    let it = Refunds::start().await;
+    let misspelt = json!({"tool_pattern": "shop.refnd"});
+    let saved = it.world.admin.post("/v1/approval-policies", misspelt).await.ok();
+    assert_eq!(saved["warnings"].each("code"), ["no_tool"]);
+    assert_eq!(it.policy(json!({})).await.ok()["warnings"], json!([]));
+}

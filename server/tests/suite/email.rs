@@ -197,6 +197,25 @@ async fn changing_an_address_through_scim_ends_an_open_link_and_gets_no_new_one(
 }
 
 #[tokio::test]
+async fn someone_whom_the_provider_refuses_gets_no_link() {
+    let (it, mail, _) = with_people(&[("layla", &["admin"]), ("omar", &["admin"])]).await;
+    let (world, issuer) = (&it.world, Issuer::start().await);
+    world.admin.put("/v1/sign-on", issuer.settings()).await.ok();
+    let expiry = json!({"exp": jsonwebtoken::get_current_timestamp() + 9000});
+    let claims = amended(account("layla", &["it"]), expiry);
+    issuer.state().vouching = Some(claims.clone());
+    issuer.person(world, claims).await;
+    issuer.state().vouching = Some(Value::Null);
+    world.pass(3601).await;
+
+    world.stranger().post("/v1/password-reset", json!({"email": "layla@example.com"})).await.ok();
+
+    assert_eq!(ask_for_link(world, &mail, "omar@example.com").await.to, "omar@example.com");
+    let sent = world.admin.list("/v1/audit-log?action=user.send_password_link").await;
+    assert_eq!(sent.each("id").len(), 1);
+}
+
+#[tokio::test]
 async fn without_a_mail_server_nothing_claims_to_be_sent() {
     let world = World::start().await;
     let invited =

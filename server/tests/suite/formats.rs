@@ -114,7 +114,9 @@ async fn everything_that_an_earlier_format_wrote_is_found_and_works() {
         let revived = Revived::open(&format).await;
         for (path, then) in revived.facts["lists"].as_object().unwrap() {
             let mut now = revived.world.admin.list(path).await;
-            now.as_array_mut().unwrap().retain(|row| row["action"] != "tenant.restore");
+            // Restoring is audited, and so is reading these very lists.
+            let since = [json!("tenant.restore"), json!("account.read_results")];
+            now.as_array_mut().unwrap().retain(|row| !since.contains(&row["action"]));
             assert!(includes(&now, then), "{path} was {then} and is {now}");
         }
         let sign_on = &revived.world.admin.get("/v1/sign-on").await.ok()["sign_on"];

@@ -15,7 +15,7 @@ async fn refunds_under_100_need_nobody_and_each_names_what_let_it_through() {
         (&it.world.admin, it.world.person("layla@example.com", &["approver"]).await);
     it.policy(json!({"when": when("amount", ">", 100), "approver_role": "finance"})).await.ok();
     let given = it.give(&layla, json!({"when": when("amount", "<", 100)})).await.ok();
-    assert_eq!(given["unmet"].each("role"), ["finance"]);
+    assert_eq!(given["unmet"], json!([]));
 
     assert_eq!(it.refund(99, "a").await.ok()["structuredContent"]["arguments"]["amount"], 99);
     for arguments in [json!({"amount": 100}), json!({"amount": 500}), json!({"customer": "a"})] {
@@ -37,6 +37,14 @@ async fn refunds_under_100_need_nobody_and_each_names_what_let_it_through() {
         json!([standing["left"], standing["calls"], it.shop.called().len()]),
         json!([9, 1, 1])
     );
+}
+
+#[tokio::test]
+async fn it_names_the_policy_that_some_of_its_calls_will_still_wait_for() {
+    let it = Refunds::start().await;
+    it.policy(json!({"when": when("amount", ">", 100), "approver_role": "finance"})).await.ok();
+    let given = it.give(&it.world.admin, json!({"when": when("amount", "<", 200)})).await.ok();
+    assert_eq!(given["unmet"].each("role"), ["finance"]);
 }
 
 #[tokio::test]

@@ -224,8 +224,9 @@ async fn a_webhook_for_a_role_hears_only_of_its_calls_and_gets_arguments_only_if
     let it = Refunds::start().await;
     let asked = json!({"roles": ["finance"], "include_arguments": true});
     let receiver = Receiver::subscribe(&it.world, asked).await;
+    let approvers = Receiver::subscribe(&it.world, json!({"roles": ["approver"]})).await;
     it.policy(json!({"when": when("amount", ">", 100), "approver_role": "finance"})).await.ok();
-    it.refund(1, "Small").await.held();
+    let small = it.refund(1, "Small").await.held();
     let arguments = json!({"amount": 500, "customer": "Large", "password": "hunter2"});
     it.agent.call("shop.refund", arguments).await.held();
 
@@ -234,6 +235,8 @@ async fn a_webhook_for_a_role_hears_only_of_its_calls_and_gets_arguments_only_if
     assert_eq!(news.each("type"), ["approval.requested"]);
     assert_eq!(news[0]["data"]["arguments"], shown);
     assert!(!receiver.last_delivery(&it.world).await.to_string().contains("Large"));
+    assert_eq!(approvers.news(&it.world).await.each("data").len(), 1);
+    assert!(approvers.last_delivery(&it.world).await.to_string().contains(&small));
 }
 
 #[tokio::test]

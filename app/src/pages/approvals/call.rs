@@ -1,6 +1,6 @@
 //! One held call, for someone who has ten seconds to understand it.
 
-use super::{decide, queue, several};
+use super::{decide, queue, several, standing};
 use crate::pages::prelude::*;
 
 /// `listed` are the calls beside it. One that was asked for by its address takes the focus.
@@ -61,7 +61,8 @@ fn warnings(approval: &Approval) -> Html {
     let obstacle = approval.obstacle.map(|it| notice(Tone::Bad, word(it)));
     let is_untold = approval.status == ApprovalStatus::Pending && !approval.agent_was_told;
     let untold = is_untold.then(|| notice(Tone::Wait, t!("agent-not-told")));
-    view! { <div class="warnings">{restored}{stopped}{obstacle}{untold}</div> }.into_html()
+    let spent = standing::over_budget(approval);
+    view! { <div class="warnings">{restored}{stopped}{obstacle}{spent}{untold}</div> }.into_html()
 }
 
 fn asked(approval: &Approval) -> Html {

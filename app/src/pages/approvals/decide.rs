@@ -35,6 +35,7 @@ pub fn controls(approval: &Approval) -> Option<Html> {
     let form = form(approval, "decide");
     let approve = match approval.completes_quorum && !approval.paused && approval.obstacle.is_none()
     {
+        true if approval.user_id.is_some() && approval.user_id == me => t!("confirm-and-run"),
         true => t!("approve-and-run"),
         false => t!("approve"),
     };

@@ -1,7 +1,7 @@
 //! Deciding several calls at once. The page does not keep itself current, so what is sent is only
 //! what was shown.
 
-use super::queue;
+use super::{queue, standing};
 use crate::pages::prelude::*;
 
 const PAGE: &str = "/approvals/several";
@@ -40,6 +40,7 @@ fn are_alike(one: &Approval, other: &Approval) -> bool {
     };
     (&one.tool, one.agent_id, &one.requested_by, one.project_id)
         == (&other.tool, other.agent_id, &other.requested_by, other.project_id)
+        && one.over_budget_of == other.over_budget_of
         && reasons(one) == reasons(other)
 }
 
@@ -110,6 +111,7 @@ fn group(form: &Form, at: usize, calls: &[&Approval], projects: &[Project]) -> O
     let content = (
         row((soft(dotted(queue::whose(first, projects))), end(first.risk_tier.map(state)))),
         first.requirements.iter().map(|it| paragraph(requirement(&it.requirement))).collect_view(),
+        standing::over_budget(first),
         (!shared.is_empty()).then(|| part(t!("several-shared"), fields(&Value::Object(shared)))),
         ticks.checks(calls.iter().map(one).collect()),
         (!is_meant).then(|| paragraph(link(only_like(first), t!("several-tick-all")))),

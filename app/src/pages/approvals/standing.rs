@@ -133,3 +133,10 @@ impl State for StandingStatus {
         }
     }
 }
+
+/// Tells approvers that a call is not one of the small ones that were meant to pass.
+pub fn over_budget(call: &Approval) -> Option<Html> {
+    let id = call.over_budget_of.filter(|_| call.status == ApprovalStatus::Pending)?;
+    let see = link(format!("{PAGE}/{id}"), t!("over-budget-see"));
+    Some(notice(Tone::Wait, paragraph((t!("over-budget"), " ", see))))
+}

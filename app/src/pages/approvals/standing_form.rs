@@ -45,6 +45,8 @@ async fn page(visit: Visit) -> Answer {
         true => visit.list_users().all().await?,
         false => Vec::new(),
     };
+    let in_force = visit.list_standing_approvals().param("active", true).param("tool", &full_name);
+    let others: Page<StandingApprovalReport> = in_force.param("limit", 1).await?;
     show(move || {
         let form = Form::new(PAGE).keeping();
         let subject = form.field("subject").values(call.as_ref().map(|it| it.agent_id));
@@ -86,7 +88,11 @@ async fn page(visit: Visit) -> Answer {
             ),
             None => chosen(code(&full_name), "tool"),
         };
-        sheet().watching_session().body((top, form.wrap(controls)))
+        let others = (!others.data.is_empty()).then(|| {
+            let see = link(standing::PAGE, t!("standing-in-force"));
+            notice(Tone::Wait, paragraph((t!("standing-adds-up"), " ", see)))
+        });
+        sheet().watching_session().body((top, others, form.wrap(controls)))
     })
 }
 
@@ -116,22 +122,27 @@ fn sheet() -> Sheet {
         .note(t!("standing-note"))
 }
 
-/// A start for "like this": no larger number, and the same choices.
+/// A start for "like this": the same choices, and numbers that are no larger and still above zero.
 fn conditions_like(call: &Approval, arguments: &[Argument]) -> Vec<Condition> {
     let like = |it: &Argument| {
         let value =
             it.path.split('.').try_fold(call.arguments.as_ref()?, |within, key| within.get(key))?;
-        let op = match value {
-            Value::String(text) if text.contains("[redacted]") => return None,
-            Value::String(_) | Value::Number(_) | Value::Bool(_) if !it.choices.is_empty() => {
-                Operator::Equal
+        let is_positive = Amount::of(value).is_some_and(|it| it.is_positive());
+        let bounds = match value {
+            Value::String(text) if it.choices.is_empty() || text.contains("[redacted]") => vec![],
+            Value::Number(_) if it.choices.is_empty() && is_positive => {
+                vec![(Operator::Greater, json!(0)), (Operator::AtMost, value.clone())]
             }
-            Value::Number(_) => Operator::AtMost,
-            _ => return None,
+            Value::String(_) | Value::Number(_) | Value::Bool(_) => {
+                vec![(Operator::Equal, value.clone())]
+            }
+            _ => vec![],
         };
-        Some(Condition { argument: it.path.parse().ok()?, op, value: value.clone() })
+        let argument: Name = it.path.parse().ok()?;
+        let condition = move |(op, value)| Condition { argument: argument.clone(), op, value };
+        Some(bounds.into_iter().map(condition))
     };
-    arguments.iter().filter_map(like).collect()
+    arguments.iter().filter_map(like).flatten().collect()
 }
 
 fn budget(form: &Form, arguments: &[Argument]) -> Html {

@@ -68,6 +68,7 @@ fn entry(report: &ApprovalPolicyReport, rules: &Policies) -> Html {
         row((state(policy.risk_tier), code(&policy.tool_pattern), delete)),
         paragraph((when, needs, " ", deadline)),
         soft(dotted(facts.into_iter().flatten())),
+        warns_of("tool_pattern").then(|| warning(t!("policy-no-tool"))),
         warns_of("approver_role").then(|| warning(t!("too-few-approvers"))),
         warns_of("escalate_to_role").then(|| warning(t!("too-few-to-escalate-to"))),
         edit,

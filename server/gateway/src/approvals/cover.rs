@@ -31,9 +31,11 @@ pub(super) async fn cover(
         if approvals_needed(&approval.requirements, &decisions) < needed
             && let Some(charge) = config.charge(&standing, principal, requester, held)
             && are_vouched_for(change, &standing).await?
-            && change.charge(&standing, approval.id, &charge).await?
         {
-            approval.decisions = decisions;
+            match change.charge(&standing, approval.id, &charge).await? {
+                true => approval.decisions = decisions,
+                false => approval.over_budget_of = Some(standing.id),
+            }
         }
     }
     count_approvals(approval, now);

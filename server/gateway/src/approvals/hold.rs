@@ -198,6 +198,7 @@ fn new_approval(
         collected_at: None,
         paused_at: None,
         may_have_run: false,
+        over_budget_of: None,
         // A workflow keeps track of its own calls.
         was_told: caller.step_mark.is_some(),
     }

@@ -241,7 +241,7 @@ async fn report(
     let reach = config.reach_of(&standing);
     Ok(StandingApprovalReport {
         left: Some(reader.left_of(&standing, now).await?),
-        unmet: reach.unmet_by(&standing.givers),
+        unmet: reach.unmet_by(&standing),
         can_join: as_giver(person, &standing, &reach, now).is_ok(),
         can_revoke: may_revoke(person, config, &standing),
         standing,

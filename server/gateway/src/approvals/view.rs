@@ -160,6 +160,7 @@ fn shown(
         obstacle,
         agent_was_told: stored.was_told,
         standing_approval_id: stored.standing_approval_id(),
+        over_budget_of: stored.over_budget_of,
         suggested_arguments: None,
         approvals_required: approvals_needed(requirements, &[]),
         can_cancel: check_may_cancel(person, agent, &stored).is_ok(),

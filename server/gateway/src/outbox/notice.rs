@@ -1,9 +1,10 @@
 //! What a webhook is told: the facts and a link, never a call's arguments or result.
 
 use bawwab_model::{
-    ApprovalId, ApprovalStatus, ConnectionId, Connector, Drift, DriftedTool, Event, Health,
+    ApprovalId, ApprovalStatus, ConnectionId, Connector, Drift, DriftedTool, Event, Health, Role,
     ScopeQuestion, Webhook,
 };
+use bawwab_policy::approval::approvals_needed;
 use bawwab_store::StoredApproval;
 use serde_json::{Value, json};
 
@@ -13,7 +14,7 @@ pub(crate) struct Notice {
     pub(super) sentence: String,
     pub(super) path: String,
     pub(super) data: Value,
-    /// The held call that it is about, and the roles that may decide that.
+    /// The held call that it is about, and the roles whose approval that needs.
     pub(super) approval: Option<ApprovalId>,
     roles: Vec<String>,
     /// The id of the held call or scope question, if that now waits for people.
@@ -131,11 +132,16 @@ impl Notice {
     }
 }
 
-/// The roles that may decide now.
+/// The roles whose approval the call needs. Those that are named also meet the requirements that
+/// name none, so `approver` is listed only if they are too few for that.
 fn roles_of(approval: &StoredApproval) -> Vec<&str> {
-    let mut roles = Vec::new();
-    for open in approval.requirements.iter().filter(|it| !it.requirement.by_requester) {
-        roles.push(open.requirement.role.as_deref().unwrap_or(bawwab_model::Role::APPROVER));
+    let mut named = approval.requirements.clone();
+    named.retain(|it| it.requirement.role.is_some() || it.requirement.by_requester);
+    let needs_others =
+        approvals_needed(&named, &[]) < approvals_needed(&approval.requirements, &[]);
+    let mut roles = Vec::from_iter(needs_others.then_some(Role::APPROVER));
+    for open in &approval.requirements {
+        roles.extend(open.requirement.role.as_deref());
         roles.extend(open.requirement.escalate_to_role.as_deref().filter(|_| open.escalated));
     }
     roles.sort_unstable();

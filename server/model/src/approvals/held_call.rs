@@ -139,6 +139,8 @@ pub struct Approval {
     pub decisions: Vec<Decision>,
     /// The first standing approval that counted towards it. Its `decisions` name each.
     pub standing_approval_id: Option<StandingApprovalId>,
+    /// A standing approval that would have counted towards it, had its budget had room.
+    pub over_budget_of: Option<StandingApprovalId>,
     /// How many approvals it needs in all, assuming that nobody has two of the roles that it names.
     pub approvals_required: usize,
     /// How many of those it still lacks.

@@ -46,8 +46,8 @@ pub struct ApprovalPolicyReport {
 
 words!(
     /// The kind of a warning. `too_few_approvers` means that too few users have a role that is
-    /// needed.
-    WarningCode { TooFewApprovers }
+    /// needed, and `no_tool` that `tool_pattern` matches no tool yet.
+    WarningCode { TooFewApprovers, NoTool }
 );
 
 /// A likely mistake in an approval policy, which does not keep it from being saved.

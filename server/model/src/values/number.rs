@@ -28,7 +28,10 @@ fn latin(typed: &str) -> String {
         '٫' => Some('.'),
         _ => Some(c),
     };
-    trim(typed).chars().filter_map(latin).collect()
+    let latin: String = trim(typed).chars().filter_map(latin).collect();
+    // The Arabic thousands separator looks like the decimal one, so it counts only in its place.
+    let is_group = |it: &str| it.bytes().take_while(u8::is_ascii_digit).count() == 3;
+    if latin.split('٬').skip(1).all(is_group) { latin.replace('٬', "") } else { latin }
 }
 
 /// Declares a type for a whole number within a range, with an optional default.
@@ -156,6 +159,12 @@ mod tests {
         for typed in [json!(45), json!(45.0), json!("45"), json!(" ٤٥ "), json!("۴۵")] {
             assert_eq!(HoldSeconds::try_from(typed).unwrap().get(), 45);
         }
+    }
+
+    #[test]
+    fn the_arabic_thousands_separator_counts_only_before_three_digits() {
+        assert_eq!(decimal("٥٬٠٠٠٫٥").unwrap().to_string(), "5000.5");
+        assert_eq!([decimal("١٬٥"), decimal("١٬٥٠٠٠")], [None, None]);
     }
 
     #[test]

@@ -21,6 +21,25 @@ pub(crate) fn all_hold(when: &[Condition], arguments: &JsonObject) -> Option<boo
     when.iter().try_fold(true, |all, condition| Some(all & holds(condition, arguments)?))
 }
 
+/// Whether two lists of conditions contradict each other on some argument.
+pub(crate) fn exclude_each_other(one: &[Condition], other: &[Condition]) -> bool {
+    let mut pairs = one.iter().flat_map(|a| other.iter().map(move |b| (a, b)));
+    pairs.any(|(a, b)| a.argument == b.argument && (rules_out(a, b) || rules_out(b, a)))
+}
+
+/// Whether `other` is false for each value for which `one` holds. If that is not plain, it says no.
+fn rules_out(one: &Condition, other: &Condition) -> bool {
+    let fails = |value: &Value, it: &Condition| test(value, it.op, &it.value) == Some(false);
+    match (one.op, other.op) {
+        (Operator::Equal, _) => fails(&one.value, other),
+        (Operator::In, _) => one.value.as_array().into_iter().flatten().all(|it| fails(it, other)),
+        (Operator::Less | Operator::AtMost, Operator::Greater | Operator::AtLeast) => {
+            fails(&one.value, other) || fails(&other.value, one)
+        }
+        _ => false,
+    }
+}
+
 /// Reduces a text to what is left of it for a system that ignores case and the spaces around it.
 pub(crate) fn folded(text: &str) -> String {
     trim(text).to_uppercase().to_lowercase()

@@ -133,3 +133,19 @@ fn a_condition_that_could_never_be_clear_is_refused_by_its_field() {
         assert_eq!(error.field, format!("when[0].{field}"), "{argument} {op}");
     }
 }
+
+#[test]
+fn conditions_exclude_each_other_only_if_no_number_meets_both() {
+    let bounds = ["=", "<", "<=", ">", ">="].into_iter().flat_map(|op| [(op, 1), (op, 2)]);
+    let mut all: Vec<_> = bounds.map(|(op, it)| [condition("n", op, json!(it))]).collect();
+    all.push([condition("n", "in", json!([1, 3]))]);
+    for (one, other) in all.iter().flat_map(|one| all.iter().map(move |other| (one, other))) {
+        let meets_both = |n: &f64| {
+            let arguments = format!(r#"{{"n": {n}}}"#);
+            [one, other].iter().all(|[it]| verdict(it, &arguments) == Some(true))
+        };
+        let can_meet = [0.0, 1.0, 1.5, 2.0, 3.0].iter().any(meets_both);
+        assert_eq!(exclude_each_other(one, other), !can_meet, "{one:?} {other:?}");
+    }
+    assert!(!exclude_each_other(&all[0], &[condition("other", "=", json!(2))]));
+}

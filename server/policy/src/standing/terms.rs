@@ -3,9 +3,9 @@
 use std::{borrow::Cow, collections::BTreeSet};
 
 use bawwab_model::{
-    Agent, AgentId, Amount, Budget, Condition, ConnectionId, Destination, FieldError, Flaw, Giver,
-    Name, NewStandingApproval, NodeId, OpenRequirement, Requirement, Role, Roles, Rule,
-    StandingApproval, Tool, ToolDefinition, UserId, trim,
+    Agent, AgentId, Amount, Budget, Condition, ConnectionId, Destination, FieldError, Flaw, Name,
+    NewStandingApproval, NodeId, OpenRequirement, Requirement, Role, Roles, Rule, StandingApproval,
+    Tool, ToolDefinition, UserId, trim,
 };
 use chrono::DateTime;
 
@@ -123,14 +123,16 @@ impl Reach {
         (!counting.is_empty()).then_some(Roles(counting))
     }
 
-    /// Lists the requirements that these givers do not meet. A requirement with conditions is on
-    /// few calls, so the roles that it names count for no other.
-    pub fn unmet_by(&self, givers: &[Giver]) -> Vec<Requirement> {
-        let approvers: Vec<Approver<'_>> = givers
+    /// Lists the requirements that its calls can have and its givers do not meet. A requirement with
+    /// conditions is on few calls, so the roles that it names count for no other.
+    pub fn unmet_by(&self, standing: &StandingApproval) -> Vec<Requirement> {
+        let approvers: Vec<Approver<'_>> = standing
+            .givers
             .iter()
             .map(|it| Approver { user: it.id, roles: Some(&it.roles), is_requester: false })
             .collect();
-        let asked: Vec<Requirement> = self.requirements.iter().cloned().collect();
+        let mut asked: Vec<Requirement> = self.requirements.iter().cloned().collect();
+        asked.retain(|it| !condition::exclude_each_other(conditions_of(it), &standing.when));
         let open = approval::open(&asked, DateTime::UNIX_EPOCH);
         let mut always = open.clone();
         always.retain(|it| conditions_of(&it.requirement).is_empty());

@@ -67,6 +67,8 @@ pub struct StoredApproval {
     pub may_have_run: bool,
     /// Whether its agent has been told that it waits.
     pub was_told: bool,
+    /// A standing approval that would have counted, had its budget had room.
+    pub over_budget_of: Option<StandingApprovalId>,
 }
 
 table! {
@@ -74,7 +76,7 @@ table! {
     id: ApprovalId, status, agent_id, agent_name, requested_by, token_id, run_id, connector_name,
     connection_id, tool, read_only, call_hash, destination, hidden, reason, requirements, decisions,
     code, detail, earlier, created_at, due_at, finished_at, collected_at, paused_at, may_have_run,
-    project_id, trace, call_id, user_id, account_id, was_told;
+    project_id, trace, call_id, user_id, account_id, was_told, over_budget_of;
     |approval| Part::Held(approval.agent_id, approval.tool.clone())
 }
 

@@ -6,7 +6,7 @@ use bawwab_model::{
     ApprovalPolicy, ApprovalPolicyId, ApprovalPolicyPatch, ApprovalPolicyReport, FieldError,
     NewApprovalPolicy, Page, Paging, Source, SubjectFilter, User, Warning, WarningCode,
 };
-use bawwab_policy::approval::qualifies;
+use bawwab_policy::{Config, approval::qualifies};
 use bawwab_store::Filter;
 
 use super::grants::check_subject;
@@ -24,20 +24,22 @@ pub async fn list_approval_policies(
     on: SubjectFilter,
     paging: &Paging,
 ) -> Result<Page<ApprovalPolicyReport>> {
+    let snapshot = config.latest_snapshot(person.tenant).await?;
     let mut reader = config.read(person);
     let users = reader.all(Filter::all()).await?;
     let filter = Filter::all().maybe("agent_id", on.agent_id).maybe("node_id", on.node_id);
-    Ok(reader.page(filter, paging).await?.map(|policy| report(policy, &users)))
+    Ok(reader.page(filter, paging).await?.map(|policy| report(&snapshot.config, policy, &users)))
 }
 
-/// Returns an approval policy, with a warning if too few people could approve its calls.
+/// Returns an approval policy, with warnings of likely mistakes.
 pub async fn get_approval_policy(
     config: &Arc<ConfigService>,
     person: &Person,
     id: ApprovalPolicyId,
 ) -> Result<ApprovalPolicyReport> {
+    let snapshot = config.latest_snapshot(person.tenant).await?;
     let mut reader = config.read(person);
-    Ok(report(reader.get(&id).await?, &reader.all(Filter::all()).await?))
+    Ok(report(&snapshot.config, reader.get(&id).await?, &reader.all(Filter::all()).await?))
 }
 
 /// Creates an approval policy on an agent, an org unit or the tenant.
@@ -140,7 +142,7 @@ fn check_can_work(policy: &ApprovalPolicy) -> Result<(), FieldError> {
     }
 }
 
-fn report(policy: ApprovalPolicy, users: &[User]) -> ApprovalPolicyReport {
+fn report(config: &Config, policy: ApprovalPolicy, users: &[User]) -> ApprovalPolicyReport {
     let asked = policy.min_approvers.get() as usize;
     let is_first = |user: &User| qualifies(&user.roles, policy.approver_role.as_ref());
     let too_few = |field: &str, detail: String| Warning {
@@ -165,6 +167,13 @@ fn report(policy: ApprovalPolicy, users: &[User]) -> ApprovalPolicyReport {
             );
             warnings.push(too_few("escalate_to_role", detail));
         }
+    }
+    if !config.matches_a_tool(&policy.tool_pattern) {
+        warnings.push(Warning {
+            code: WarningCode::NoTool,
+            field: "tool_pattern".to_owned(),
+            detail: "It matches no tool, so it holds no call yet.".to_owned(),
+        });
     }
     ApprovalPolicyReport { policy, warnings }
 }
