@@ -75,6 +75,7 @@ for (const language of LANGUAGES) {
     await assertSays(page, say("over-budget"));
     await inspect(page, `over-budget-${language}`);
 
+    await page.reload();
     await press(page.getByRole("link", { name: say("approve-and-allow") }));
     await assertSays(page, say("standing-adds-up"));
     await submit(page, "/approvals/standing/new", {});

@@ -235,7 +235,7 @@ async fn a_webhook_for_a_role_hears_only_of_its_calls_and_gets_arguments_only_if
     assert_eq!(news.each("type"), ["approval.requested"]);
     assert_eq!(news[0]["data"]["arguments"], shown);
     assert!(!receiver.last_delivery(&it.world).await.to_string().contains("Large"));
-    assert_eq!(approvers.news(&it.world).await.each("data").len(), 1);
+    assert_eq!(approvers.news(&it.world).await.each("type"), ["approval.requested"]);
     assert!(approvers.last_delivery(&it.world).await.to_string().contains(&small));
 }
 
