@@ -11,7 +11,7 @@ import { flagsOf, newStore } from "./store.js";
 /** @import { Store } from "./store.js" */
 
 /**
- * @typedef {object} Means
+ * @typedef {object} Launch
  * @property {Store} [store] In place of a new one.
  * @property {number} [port] In place of a free one.
  * @property {string[]} [launcher] A command that becomes the server, such as `prlimit`.
@@ -27,10 +27,10 @@ const env = Object.fromEntries(
  * @param {TestContext} t
  * @param {string[]} flags
  * @param {NodeJS.ProcessEnv} variables
- * @param {Means} [means]
+ * @param {Launch} [launch]
  */
-export async function startBawwab(t, flags = [], variables = {}, means) {
-  const { url, store, pid } = await serve(t, flags, variables, means);
+export async function startBawwab(t, flags = [], variables = {}, launch) {
+  const { url, store, pid } = await serve(t, flags, variables, launch);
   /** @param {string} name */
   const addTenant = async (name) => (await foundTenant(store, name, url)).adminAt(url);
   return { url, admin: await addTenant("Acme"), pid, addTenant, store };
@@ -69,7 +69,7 @@ export async function readDemo({ printed }) {
  * @param {TestContext} t
  * @param {string[]} flags
  * @param {NodeJS.ProcessEnv} variables
- * @param {Means} means
+ * @param {Launch} launch
  */
 export async function serve(
   t,
