@@ -57,7 +57,9 @@ test("calls to an MCP server that answers at once", async (t) => {
  * @param {Database} database
  */
 async function measureBawwab(t, echo, database) {
-  const bawwab = await startBawwab(t, [], {}, { store: await newStore(t, database) });
+  // The tests' quieter level would spare each call its span.
+  const asShipped = { BAWWAB_LOG_LEVEL: "info" };
+  const bawwab = await startBawwab(t, [], asShipped, { store: await newStore(t, database) });
   const { keys, ...figures } = await measure(await connectEcho(bawwab, echo), "echo__write");
   await assertRecorded(bawwab.admin, keys);
   t.diagnostic(`Each of ${keys.length} answered calls has its steps.`);
