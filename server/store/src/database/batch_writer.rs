@@ -12,6 +12,8 @@ use crate::{Durability, Result, Table, mapping::column::Cell};
 
 /// Each number of rows is a prepared statement of its own, and a connection keeps a hundred.
 const ROWS_AT_ONCE: usize = 32;
+/// The write after a whole checkpoint must sync, so a writer that is seldom used asks for none.
+const WRITES_FOR_CHECKPOINT: usize = 50;
 /// Longer than either database waits for a lock.
 const SILENCE: Duration = Duration::from_secs(15);
 /// PostgreSQL's code for a deadlock. A change that writes to several runs can cause one.
@@ -24,11 +26,12 @@ pub(crate) struct BatchWriter<'a> {
     database: &'a Database,
     synced: Option<PoolConnection<Any>>,
     unsynced: Option<PoolConnection<Any>>,
+    writes: usize,
 }
 
 impl Database {
     pub fn batch_writer(&self) -> BatchWriter<'_> {
-        BatchWriter { database: self, synced: None, unsynced: None }
+        BatchWriter { database: self, synced: None, unsynced: None, writes: 0 }
     }
 }
 
@@ -88,6 +91,10 @@ impl BatchWriter<'_> {
         };
         written?;
         *kept = Some(connection);
+        self.writes += 1;
+        if self.writes.is_multiple_of(WRITES_FOR_CHECKPOINT) {
+            self.database.log_grew.notify_one();
+        }
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod batch_writer;
 pub(crate) mod channel;
+mod checkpoint;
 pub(crate) mod schema;
 pub(crate) mod start;
 mod sync;
@@ -36,6 +37,8 @@ pub(crate) struct Dialect {
     on_synced: &'static str,
     on_unsynced: &'static str,
     on_reading: &'static str,
+    /// Moves the log into the file while writes go on, if the database does not do that itself.
+    checkpoint: Option<&'static str>,
     begin_write: &'static str,
     begin_snapshot: &'static str,
     /// `table_name`, `column_name` and `kind`, table by table.
@@ -47,18 +50,19 @@ pub(crate) struct Dialect {
 }
 
 const SQLITE: Dialect = Dialect {
-    // One is for the writer of calls to keep.
-    writers: 2,
+    // One is for the writer of calls to keep, and one for checkpoints.
+    writers: 3,
     takes_turns: true,
     parameter: |sql, _| sql.push('?'),
     // Without `fullfsync`, macOS leaves what it has synced in the drive's cache. Without
     // `secure_delete`, what is purged or sealed again stays in the file.
     on_synced: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-        PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000",
+        PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000",
     // Calls wait while the log is moved into the file, which takes two syncs however long it is.
     on_unsynced: "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
-        PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 4000",
+        PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000",
     on_reading: "PRAGMA query_only = ON",
+    checkpoint: Some("PRAGMA wal_checkpoint(PASSIVE)"),
     begin_write: "BEGIN IMMEDIATE",
     begin_snapshot: "BEGIN",
     list_columns: "SELECT t.name AS table_name, c.name AS column_name, lower(c.type) AS kind
@@ -84,6 +88,7 @@ const POSTGRES: Dialect = Dialect {
     on_unsynced: POSTGRES_WRITING,
     // A plan that is made without the values scans all runs for an agent that has none.
     on_reading: "SET lock_timeout = '10s'; SET plan_cache_mode = force_custom_plan",
+    checkpoint: None,
     begin_write: "BEGIN ISOLATION LEVEL READ COMMITTED",
     begin_snapshot: "BEGIN ISOLATION LEVEL REPEATABLE READ",
     list_columns: "SELECT table_name::text, column_name::text, data_type::text AS kind
@@ -111,6 +116,8 @@ pub(crate) struct Database {
     turn: Option<Arc<Mutex<()>>>,
     /// Told of each write that is not synced, where the database makes such writes.
     unsynced_write: Arc<Notify>,
+    /// Told when the writer of calls has added much to the log.
+    log_grew: Arc<Notify>,
 }
 
 impl Database {
@@ -132,6 +139,7 @@ impl Database {
         let database = Self {
             dialect,
             unsynced_write: Arc::default(),
+            log_grew: Arc::default(),
             synced: pool(dialect.writers, dialect.on_synced).connect(url).await?,
             unsynced: pool(dialect.writers, dialect.on_unsynced).connect_lazy(url)?,
             reading: pool(8, dialect.on_reading).connect_lazy(url)?,
@@ -140,6 +148,9 @@ impl Database {
         };
         if dialect.on_unsynced != dialect.on_synced {
             tokio::spawn(database.clone().keep_synced());
+        }
+        if let Some(checkpoint) = dialect.checkpoint {
+            tokio::spawn(database.clone().keep_checkpointing(checkpoint));
         }
         Ok(database)
     }

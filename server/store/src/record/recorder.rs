@@ -25,6 +25,8 @@ const QUEUE: usize = 1024;
 const BATCH: usize = 256;
 /// How often the writer lets others run before a commit, while that brings it more rows.
 const GATHERINGS: usize = 3;
+/// So many rows are worth a commit. Waiting for more would leave no call to work during it.
+const ENOUGH: usize = 10;
 /// After a pause this long, the writer gives its connections back.
 const LULL: Duration = Duration::from_millis(100);
 
@@ -94,6 +96,9 @@ async fn write_all(database: Database, mut queue: mpsc::Receiver<Entry>) {
 async fn gather(queue: &mut mpsc::Receiver<Entry>, batch: &mut Vec<Entry>) {
     for _ in 0..GATHERINGS {
         let before = batch.len();
+        if before >= ENOUGH {
+            break;
+        }
         yield_now().await;
         batch.extend(iter::from_fn(|| queue.try_recv().ok()).take(BATCH - before));
         if batch.len() == before {
