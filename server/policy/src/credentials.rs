@@ -1,7 +1,7 @@
 //! Keys and private keys on their way to a system, or back to an agent.
 
 use bawwab_model::{JsonObject, Tool, ToolResult};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
     Mask,
@@ -25,7 +25,9 @@ pub(crate) fn are_misplaced_in(tool: &Tool, arguments: &JsonObject) -> bool {
 /// Masks each key in a result, wherever and however it is repeated there.
 pub fn mask_result(result: &mut ToolResult) {
     let mut mask = Mask::default();
-    add_keys(&json!(result), &mut mask);
+    let ToolResult { content, structured_content, is_error: _, meta, others } = &*result;
+    content.iter().chain(structured_content).for_each(|value| add_keys(value, &mut mask));
+    add_keys_of_fields(meta.iter().flatten().chain(others), &mut mask);
     mask.result(result);
 }
 
@@ -65,12 +67,17 @@ fn add_keys(value: &Value, mask: &mut Mask) {
     match value {
         Value::String(text) => keys_in(text).into_iter().for_each(|key| mask.add(key)),
         Value::Array(items) => items.iter().for_each(|item| add_keys(item, mask)),
-        Value::Object(fields) => {
-            for (name, field) in fields {
-                keys_in(name).into_iter().for_each(|key| mask.add(key));
-                add_keys(field, mask);
-            }
-        }
+        Value::Object(fields) => add_keys_of_fields(fields, mask),
         _ => {}
+    }
+}
+
+fn add_keys_of_fields<'a>(
+    fields: impl IntoIterator<Item = (&'a String, &'a Value)>,
+    mask: &mut Mask,
+) {
+    for (name, field) in fields {
+        keys_in(name).into_iter().for_each(|key| mask.add(key));
+        add_keys(field, mask);
     }
 }

@@ -69,12 +69,16 @@ impl RpcClient {
     }
 
     /// Sends `tools/call`. Dropping the future before the answer cancels the call at the server.
-    pub async fn call(&self, params: Value, routing: HeaderMap, context: &CallContext) -> Reply {
+    pub async fn call(
+        &self,
+        params: Value,
+        mut headers: HeaderMap,
+        context: &CallContext,
+    ) -> Reply {
         let mut pending = self.inbox.pending(context);
         let token =
             context.progress.as_ref().map(|_| ("progressToken".to_owned(), json!(pending.id)));
         let mut meta: JsonObject = token.into_iter().collect();
-        let mut headers = if self.is_stateless { routing } else { HeaderMap::new() };
         if let Some(trace) = &context.trace {
             meta.extend(trace.fields().map(|(key, value)| (key.to_owned(), json!(value))));
             headers.extend(trace_headers(Some(trace)));

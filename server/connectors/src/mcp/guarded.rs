@@ -1,5 +1,4 @@
-//! Requests to a server, behind the egress guard. The credential is opened for each request and
-//! kept by no session.
+//! Requests to a server, with its credential and behind the egress guard.
 
 use std::sync::Arc;
 

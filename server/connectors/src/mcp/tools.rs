@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bawwab_model::{Fault, JsonObject, MOST_JSON_VALUES, ToolDefinition, ToolResult, count_values};
 use bawwab_store::Recorded;
+use http::HeaderMap;
 use rmcp::model::Tool;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -111,7 +112,10 @@ pub async fn call(
 ) -> Result<ToolResult, RequestError> {
     let call = recorded.call();
     let ToolDefinition { name, input_schema, .. } = &call.permitted.tool().definition;
-    let routing = routing::of_call(name, input_schema, &call.arguments);
+    let routing = match client.is_stateless {
+        true => routing::of_call(name, input_schema, &call.arguments),
+        false => HeaderMap::new(),
+    };
     let params = json!({"name": name, "arguments": call.arguments});
     Ok(result(client.call(params, routing, context).await?)?)
 }

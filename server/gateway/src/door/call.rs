@@ -1,6 +1,6 @@
 //! A tool call's way through the door. MCP, REST, workflows and the Playground all enter here.
 
-use std::{sync::Arc, time::Instant};
+use std::{pin::pin, sync::Arc, time::Instant};
 
 use bawwab_connectors::CallContext;
 use bawwab_model::{Code, HoldSeconds, JsonObject, Problem, Rule, Run, ToolCall, ToolResult};
@@ -78,7 +78,7 @@ impl Door {
     ) -> Result<CallOutcome> {
         let context = CallContext { reservation: caller.memory.reservation(), ..context };
         let began = Instant::now();
-        let checking = async {
+        let checking = pin!(async {
             let mut snapshot = self.config.snapshot(caller.tenant).await?;
             match self.run_checks(caller, run, call, &mut snapshot, &context, findings).await {
                 Err(refusal) if is_recorded(&refusal) => {
@@ -87,7 +87,7 @@ impl Door {
                 }
                 outcome => outcome,
             }
-        };
+        });
         let outcome = checking.instrument(caller.span(run)).await;
         self.record.note_outcome(caller, run, &call.tool, &outcome, began);
         outcome

@@ -27,7 +27,7 @@ impl Runtime {
         work: F,
     ) -> impl Future<Output = Result<T>> + use<T, F> {
         // Boxed, since spawning copies a future several times.
-        let task = self.tasks.spawn(Box::pin(work.in_current_span()));
+        let task = self.tasks.spawn(Box::pin(work).in_current_span());
         let failed = || Code::Internal.because("Bawwab failed in the middle of this request.");
         async move { task.await.map_err(|panic| failed().caused_by(panic))? }
     }

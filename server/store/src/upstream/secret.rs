@@ -1,6 +1,6 @@
 //! Secrets as they are stored, and credentials on their way to a system.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_model::{
@@ -66,13 +66,14 @@ pub struct WebhookSecrets {
 table! { WebhookSecrets, "webhook_secrets", "webhook", id: WebhookId, url, signing_key }
 impl State for WebhookSecrets {}
 
-/// A secret that stays sealed until the request that needs it.
+/// A secret that stays sealed until the first request that needs it.
 #[derive(Clone)]
 pub struct Credential {
     keyring: Arc<Keyring>,
     tenant: TenantId,
     owner: String,
     sealed: Sealed,
+    opened: Arc<OnceLock<SecretString>>,
 }
 
 impl Credential {
@@ -82,12 +83,16 @@ impl Credential {
         owner: String,
         sealed: Sealed,
     ) -> Self {
-        Self { keyring: keyring.clone(), tenant, owner, sealed }
+        Self { keyring: keyring.clone(), tenant, owner, sealed, opened: Arc::default() }
     }
 
     /// Decrypts the secret.
     pub fn open(&self) -> Result<SecretString> {
-        self.keyring.open(self.tenant, &self.owner, &self.sealed)
+        if let Some(opened) = self.opened.get() {
+            return Ok(opened.clone());
+        }
+        let opened = self.keyring.open(self.tenant, &self.owner, &self.sealed)?;
+        Ok(self.opened.get_or_init(|| opened).clone())
     }
 
     /// Reads a value that is itself an address.
