@@ -1,6 +1,6 @@
 //! Which grant decides a tool for an agent, and which connection its calls use.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::{cell::LazyCell, cmp::Reverse, sync::Arc};
 
 use bawwab_model::{Agent, Code, ConnectionId, Effect, Grant, Level, Manifest, Pattern, Rule};
 
@@ -19,30 +19,37 @@ impl Config {
         grant.source.is_none_or(|source| source == tool.source)
             && self.reaches(&grant.tool_pattern, leaning, tool)
     }
-    /// Lists the agents under `deny` to which another grant still gives a tool that the deny names.
-    /// They are sorted by name.
-    pub fn escaping(&self, deny: &Grant) -> Vec<&Agent> {
-        if deny.effect != Effect::Deny {
-            return Vec::new();
-        }
-        let mut lists_all = Manifest::default();
-        lists_all.tools.allow.push(Pattern::Any);
-        let escapes = |agent_rules: AgentRules<'_>| {
-            let agent_rules = agent_rules.for_anyone(deny.role.as_ref());
-            let mut tools = agent_rules.candidates().into_iter().map(|listing| listing.named());
-            tools.any(|tool| {
-                self.grant_reaches(deny, tool) && agent_rules.allowing_grant(tool).is_ok()
-            })
-        };
-        let mut agents: Vec<&Agent> = self
-            .agents()
+
+    /// Finds those of `among` that are under `deny`, and to which another grant still gives a tool
+    /// that the deny names. They come in the order of their names, each judged when it is asked for.
+    pub fn escaping<'a>(
+        &'a self,
+        deny: &'a Grant,
+        among: impl Iterator<Item = &'a Agent>,
+    ) -> impl Iterator<Item = &'a Agent> {
+        let mut agents: Vec<&Agent> = among
+            .take_while(|_| deny.effect == Effect::Deny)
             .filter(|agent| deny.role.is_none() || agent.people.is_some())
             .filter(|agent| deny.agent_id.is_none_or(|id| id == agent.id))
             .filter(|agent| deny.node_id.is_none_or(|node| self.sits_under(agent, node)))
-            .filter(|agent| self.agent_rules(agent.id, &lists_all).is_some_and(escapes))
             .collect();
-        agents.sort_by_key(|agent| (&*agent.name, agent.id));
-        agents
+        agents.sort_unstable_by_key(|agent| (&*agent.name, agent.id));
+
+        let is_denied = move |tool: &&Arc<Listing>| self.grant_reaches(deny, tool.named());
+        let denied =
+            LazyCell::new(move || Vec::from_iter(self.listings().into_iter().filter(is_denied)));
+        let mut lists_all = Manifest::default();
+        lists_all.tools.allow.push(Pattern::Any);
+        agents.into_iter().filter(move |agent| {
+            let Some(rules) = self.agent_rules(agent.id, &lists_all) else { return false };
+            let rules = rules.for_anyone(deny.role.as_ref());
+            let is_allowed = |tool: &&Arc<Listing>| rules.allowing_grant(tool.named()).is_ok();
+            match deny.tool_pattern {
+                // It names every tool, so only the agent's allows can narrow the search.
+                Pattern::Any => rules.candidates().iter().any(|it| is_denied(it) && is_allowed(it)),
+                _ => denied.iter().any(is_allowed),
+            }
+        })
     }
 }
 

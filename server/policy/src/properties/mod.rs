@@ -128,6 +128,17 @@ proptest! {
     }
 
     #[test]
+    fn an_agent_escapes_a_deny_exactly_when_it_gets_one_of_its_tools(parts in parts()) {
+        let config = config(&parts);
+        for grant in &parts.grants {
+            let mut tools = config.listings().into_iter();
+            let gets_one = tools.any(|it| naive::escapes(&parts, grant, &it.owner.connector.slug, &it.name));
+            let is_named = config.escaping(grant, config.agents()).any(|it| it.id == agent());
+            prop_assert_eq!(is_named, gets_one, "{:?}", grant);
+        }
+    }
+
+    #[test]
     fn a_manifest_never_widens(parts in parts()) {
         let silent = json!({"tools": {"allow": ["*"]}, "hitl": {"default": "auto"}});
         let silent = config(&with_manifest(&parts, silent));

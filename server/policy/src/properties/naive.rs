@@ -62,6 +62,15 @@ pub fn grant<'a>(parts: &'a Parts, slug: &str, name: &str) -> Option<&'a Grant> 
     }
 }
 
+/// Whether the agent is under the deny, and gets this tool although the deny names it.
+pub fn escapes(parts: &Parts, deny: &Grant, slug: &str, name: &str) -> bool {
+    deny.effect == Effect::Deny
+        && distance(deny.agent_id, deny.node_id).is_some()
+        && matches!(deny.source, None | Some(Source::Mcp))
+        && reaches(&deny.tool_pattern, false, slug, name)
+        && grant(parts, slug, name).is_some_and(|it| it.effect == Effect::Allow)
+}
+
 pub fn has_builtin(parts: &Parts, builtin: Builtin) -> bool {
     let name = builtin.to_string();
     let is_firm = |grant: &Grant| fits(&grant.tool_pattern, &name) && !grant.yields_to_denies;

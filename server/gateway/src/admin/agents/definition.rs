@@ -1,6 +1,6 @@
 //! Agents and their manifests.
 
-use std::sync::Arc;
+use std::{iter, sync::Arc};
 
 use bawwab_model::{
     Agent, AgentId, AgentPatch, ApprovalPolicy, Code, Connector, ConnectorUsed, EffectiveConfig,
@@ -142,7 +142,7 @@ pub async fn use_connector(
     let uses::Plan { grants: planned, inherited_denies } = plan.ok_or_else(no_such_agent)?;
 
     // An allow that overrides them, or was written directly, stands whatever is asked now.
-    let is_escaped = |deny: &Grant| snapshot.config.escaping(deny).iter().any(|it| it.id == id);
+    let is_escaped = |deny: &Grant| snapshot.config.escaping(deny, iter::once(&agent)).count() > 0;
     let denies_overridden = asked.override_denies || inherited_denies.iter().any(is_escaped);
     let mut grants = Vec::new();
     for allow in planned {

@@ -110,7 +110,7 @@ pub(crate) async fn write_allow(change: &mut Change, new: NewGrant) -> Result<Gr
 }
 
 fn report(grant: Grant, config: &Config) -> GrantReport {
-    let escaping = config.escaping(&grant).into_iter().take(MOST_ESCAPING);
+    let escaping = config.escaping(&grant, config.agents()).take(MOST_ESCAPING);
     let escaped_by = escaping.map(|it| NamedAgent { id: it.id, name: it.name.clone() }).collect();
     GrantReport { grant, escaped_by }
 }
