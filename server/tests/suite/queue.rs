@@ -73,6 +73,28 @@ async fn each_persons_count_and_order_follow_the_calls_from_lane_to_lane() {
 }
 
 #[tokio::test]
+async fn a_filter_holds_on_every_page_also_for_calls_that_moved() {
+    let (world, _shop, agent) = World::with_shop().await;
+    let admin = &world.admin;
+    let two = json!({"tool_pattern": "shop.*", "min_approvers": 2});
+    admin.post("/v1/approval-policies", two).await.ok();
+    let mut calls = Vec::new();
+    for tool in ["shop.get", "shop.refund"].repeat(4) {
+        calls.push(agent.call(tool, json!({"id": calls.len()})).await.held());
+    }
+
+    let refunds = format!("{QUEUE}&tool=shop.refund");
+    let page = admin.get(&format!("{refunds}&limit=1")).await.ok();
+    assert_eq!(page["data"].each("id"), [&*calls[1]]);
+    world.skip(1);
+    for moved in &calls[2..4] {
+        admin.approve(moved).await.ok();
+    }
+    let page = admin.get(&format!("{refunds}&limit=2&cursor={}", page.text("next_cursor"))).await;
+    assert_eq!(page.ok()["data"].each("id"), [&*calls[3], &calls[5]]);
+}
+
+#[tokio::test]
 async fn deleting_an_agent_cancels_its_calls_and_no_others() {
     let (world, shop, agent) = World::with_shop().await;
     let (admin, other) = (&world.admin, world.admin.agent(&["shop.*"]).await);

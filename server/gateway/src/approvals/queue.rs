@@ -17,13 +17,13 @@ use crate::{identity::Person, result::Result};
 type Position = (u8, ApprovalId);
 
 impl Approvals {
-    /// Returns a page of pending calls in this person's order. The cursor has the time of the first
-    /// page, and later pages are ordered as of then, so that a decision or an escalation moves no
-    /// call across it. `few` selects some of the calls, which are then all read.
+    /// Returns a page of the `pending` calls in this person's order. The cursor has the time of the
+    /// first page, and later pages are ordered as of then, so that a decision or an escalation
+    /// moves no call across it.
     pub(super) async fn queue_of(
         &self,
         person: &Person,
-        few: Option<Filter>,
+        pending: Filter,
         paging: &Paging,
     ) -> Result<Page<StoredApproval>> {
         let (as_of, after) = match &paging.cursor {
@@ -34,10 +34,12 @@ impl Approvals {
         };
         let mut reader = self.store.read_at_once(person.tenant).await?;
         let viewer = Viewer::of(person, &mut reader).await?;
-        let mut calls: Vec<StoredApproval> = match few {
-            Some(filter) => reader.all(filter).await?,
-            None => candidates(&mut reader, viewer, as_of, after, paging.limit.get() + 1).await?,
-        };
+        let most = paging.limit.get() + 1;
+        // An index finds a few calls sooner than a walk through the queue groups does.
+        let mut calls: Vec<StoredApproval> = reader.all(pending.clone().limit(most)).await?;
+        if calls.len() == most as usize {
+            calls = candidates(&mut reader, viewer, pending, as_of, after, most).await?;
+        }
         let position = |it: &StoredApproval| {
             let approver = viewer.approver(it.requested_by.as_ref());
             let is_theirs = approver.was_awaited(&it.requirements, &it.decisions, as_of);
@@ -60,10 +62,11 @@ impl Approvals {
     }
 }
 
-/// Reads a set of calls that includes the `most` that follow `after`.
+/// Reads a set of the `pending` calls that includes the `most` that follow `after`.
 async fn candidates(
     reader: &mut Reader,
     viewer: Viewer<'_>,
+    pending: Filter,
     as_of: DateTime<Utc>,
     after: Option<Position>,
     most: u32,
@@ -76,7 +79,7 @@ async fn candidates(
     for (rank, groups) in ranks.split_off(&after.map_or(0, |(rank, _)| rank)) {
         let after = after.and_then(|(reached, id)| (reached == rank).then_some(id));
         for group in groups {
-            for id in reader.oldest_in_group(&group, as_of, after, most).await? {
+            for id in reader.oldest_in_group(&pending, &group, as_of, after, most).await? {
                 positions.push((rank, id));
             }
         }
@@ -88,7 +91,7 @@ async fn candidates(
     let ids: Vec<ApprovalId> =
         positions.into_iter().take(most as usize).map(|(_, id)| id).collect();
     let mut calls: Vec<StoredApproval> = reader.all(Filter::with_ids(&ids)).await?;
-    calls.extend(reader.regrouped_since(as_of).await?);
+    calls.extend(reader.regrouped_since(pending, as_of).await?);
     Ok(calls)
 }
 

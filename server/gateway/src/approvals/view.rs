@@ -41,15 +41,8 @@ impl Approvals {
             .maybe("user_id", asked.user_id)
             .maybe("tool", asked.tool.as_deref().map(|it| trim(it).to_owned()))
             .at_risk(asked.risk_tier);
-        let is_narrow = asked.agent_id.is_some()
-            || asked.user_id.is_some()
-            || asked.tool.is_some()
-            || asked.risk_tier.is_some()
-            || !approves;
         let mut page = match (asked.status, asked.history) {
-            (Some(ApprovalStatus::Pending), false) => {
-                self.queue_of(person, is_narrow.then_some(filter), paging).await?
-            }
+            (Some(ApprovalStatus::Pending), false) => self.queue_of(person, filter, paging).await?,
             (_, true) => {
                 self.config.read(person).page(filter.in_history().newest_first(), paging).await?
             }

@@ -95,9 +95,10 @@ impl Change {
 }
 
 impl Reader {
-    /// Lists the oldest calls that are in this queue group, and were at `as_of`.
+    /// Lists the oldest of `calls` that are in this queue group, and were at `as_of`.
     pub async fn oldest_in_group(
         &mut self,
+        calls: &Filter,
         lane: &QueueGroup,
         as_of: DateTime<Utc>,
         after: Option<ApprovalId>,
@@ -105,7 +106,8 @@ impl Reader {
     ) -> Result<Vec<ApprovalId>> {
         // Each plus sign keeps SQLite from preferring the index of that time to the queue group's.
         let mut filter = Filter::by("lane_id", &lane.id)
-            .such_that("+since <= ? AND +due_at > ?", vec![as_of.cell(), as_of.cell()]);
+            .such_that("+since <= ? AND +due_at > ?", vec![as_of.cell(), as_of.cell()])
+            .also_in::<Queued, StoredApproval>(calls);
         if let Some(after) = after {
             filter = filter.past(&after);
         }
@@ -113,12 +115,16 @@ impl Reader {
         Ok(queued.into_iter().map(|it| it.id).collect())
     }
 
-    /// Lists the calls that their queue groups do not describe at `as_of`: they have changed since,
-    /// or had passed a deadline that no timer has applied.
-    pub async fn regrouped_since(&mut self, as_of: DateTime<Utc>) -> Result<Vec<StoredApproval>> {
+    /// Lists those of `calls` that their queue groups do not describe at `as_of`: they have changed
+    /// since, or had passed a deadline that no timer has applied.
+    pub async fn regrouped_since(
+        &mut self,
+        calls: Filter,
+        as_of: DateTime<Utc>,
+    ) -> Result<Vec<StoredApproval>> {
         let clause = "id IN (SELECT id FROM queue WHERE tenant_id = ? AND since > ?
             UNION ALL SELECT id FROM queue WHERE tenant_id = ? AND due_at <= ?)";
         let cells = vec![self.tenant.cell(), as_of.cell(), self.tenant.cell(), as_of.cell()];
-        self.all(Filter::all().such_that(clause, cells)).await
+        self.all(calls.such_that(clause, cells)).await
     }
 }

@@ -187,26 +187,44 @@ impl Filter {
         self
     }
 
+    /// Keeps the rows that share their tenant and id with a row of `U` that `other` matches. `T` is
+    /// the table that this filter reads.
+    pub(crate) fn also_in<T: Table, U: Table>(self, other: &Self) -> Self {
+        let (own, table, (conditions, cells)) = (T::NAME, U::NAME, other.unnumbered());
+        let same = format!("tenant_id = {own}.tenant_id AND id = {own}.id");
+        self.such_that(
+            &format!("EXISTS (SELECT 1 FROM {table} WHERE {same} AND {conditions})"),
+            cells,
+        )
+    }
+
     pub(crate) fn conditions(&self) -> (String, Vec<Cell>) {
+        let (sql, cells) = self.unnumbered();
+        let numbered = sql.split('?').enumerate().map(|(place, text)| match place {
+            0 => text.to_owned(),
+            _ => format!("${place}{text}"),
+        });
+        (numbered.collect(), cells)
+    }
+
+    /// The conditions, with a `?` for each cell.
+    fn unnumbered(&self) -> (String, Vec<Cell>) {
         let mut cells = Vec::new();
         let mut sql = vec!["1 = 1".to_owned()];
         for (clause, values) in &self.clauses {
-            sql.push(values.iter().fold(clause.clone(), |clause, cell| {
-                cells.push(cell.clone());
-                clause.replacen('?', &format!("${}", cells.len()), 1)
-            }));
+            sql.push(clause.clone());
+            cells.extend_from_slice(values);
         }
         for (column, operator, cell) in &self.conditions {
             if matches!(cell, Cell::Text(None) | Cell::Integer(None)) {
                 sql.push(format!("{column} IS {}NULL", if *operator == "=" { "" } else { "NOT " }));
+            } else if *operator == STARTS_WITH {
+                // `LIKE` has wildcards, and ignores case in SQLite only.
+                sql.push(format!("substr({column}, 1, length(?)) = ?"));
+                cells.extend([cell.clone(), cell.clone()]);
             } else {
+                sql.push(format!("{column} {operator} ?"));
                 cells.push(cell.clone());
-                let place = cells.len();
-                sql.push(match *operator {
-                    // `LIKE` has wildcards, and ignores case in SQLite only.
-                    STARTS_WITH => format!("substr({column}, 1, length(${place})) = ${place}"),
-                    _ => format!("{column} {operator} ${place}"),
-                });
             }
         }
         (sql.join(" AND "), cells)
