@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr};
 
 use axum::http::uri::PathAndQuery;
 use bawwab_model::trim;
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -52,6 +53,18 @@ impl Params {
     pub fn only(&self, names: &[&str]) -> Self {
         let is_kept = |name: &str, value: &str| names.contains(&name) && !trim(value).is_empty();
         Self(self.0.iter().filter(|(name, value)| is_kept(name, value)).cloned().collect())
+    }
+
+    /// These, with the days in `since` and `until` as times. Both days are included.
+    pub fn with_whole_days(&self) -> Self {
+        let mut asked = self.without(&["since", "until"]);
+        for (bound, time) in [("since", "00:00:00"), ("until", "23:59:59.999999")] {
+            match self.parsed::<NaiveDate>(bound) {
+                Some(day) => asked = asked.and(bound, format!("{day}T{time}Z")),
+                None => asked.0.extend(self.only(&[bound])),
+            }
+        }
+        asked
     }
 
     pub fn without(&self, names: &[&str]) -> Self {
@@ -116,6 +129,13 @@ mod tests {
         for foreign in ["//example.com", "/\\example.com", "/\t/example.com", "https://a.b", ""] {
             assert!(!followed(foreign), "{foreign}");
         }
+    }
+
+    #[test]
+    fn a_range_of_one_day_covers_all_of_it() {
+        let asked = Params::parse(b"since=2026-03-01&until=2026-03-01").with_whole_days();
+        assert_eq!(asked.get("since"), "2026-03-01T00:00:00Z");
+        assert_eq!(asked.get("until"), "2026-03-01T23:59:59.999999Z");
     }
 
     #[test]

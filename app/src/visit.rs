@@ -21,6 +21,8 @@ use crate::{language::negotiate, params::Params, rest::InProcess};
 pub const LANGUAGE_COOKIE: &str = "bawwab_language";
 /// The hidden field that holds the version of the row that a form was filled from.
 pub const FORM_VERSION: &str = "_version";
+/// The field that the button to try a form first sends.
+pub const TRY_FIRST: &str = "_try";
 
 /// A handler's first argument. The REST API is reached through it.
 #[derive(Clone)]
@@ -112,6 +114,11 @@ impl Visit {
         self.session.as_ref().is_some_and(|session| session.roles.is_admin())
     }
 
+    /// Whether they are an admin or an auditor.
+    pub fn reads_record(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.reads_record)
+    }
+
     /// For a page that has nothing to show to others.
     pub fn needs_admin(&self) -> Result<(), Problem> {
         match self.session {
@@ -129,6 +136,11 @@ impl Visit {
 
     pub async fn reviewed_tools(&self, id: ConnectorId) -> Result<Vec<ReviewedTool>, Problem> {
         Ok(self.read_integration_tool_policy(id).await?.tools)
+    }
+
+    /// Whether the form was sent to be tried on past calls, and not to be saved.
+    pub fn is_trying(&self) -> bool {
+        self.typed.has(TRY_FIRST)
     }
 
     /// Returns the version of the row that the form which was sent had been filled from.

@@ -127,5 +127,5 @@ done-agent-paused = تم إيقاف الوكيل مؤقتًا.
 done-agent-resumed = عاد الوكيل نشطًا.
 token-unnamed = رمز بلا اسم
 token-unused = لم يُستخدم قط
-token-last-used = آخر استخدام { $when }
+last-used = آخر استخدام { $when }
 token-expires = تنتهي صلاحيته { $when }

@@ -15,14 +15,10 @@ needs-checking = لا يُعرف هل نُفِّذ استدعاء { $tool } ال
 
 last-day = الاستدعاءات في آخر 24 ساعة
 no-calls-today = لم يُجرِ أي وكيل استدعاءً في هذه المدة.
-calls-hour = الساعة (UTC)
 calls-succeeded = نجحت
 calls-held = عُلّقت
 calls-failed = فشلت
 calls-refused = رُفضت
-busiest-hour = الاستدعاءات في أكثر الساعات ازدحامًا: { $count }
-chart-now = الآن
-chart-table = الأرقام ساعةً بساعة
 
 first-steps = ثلاث خطوات إلى أول استدعاء
 first-connect = اربط نظامًا
@@ -34,3 +30,6 @@ first-give = امنح وكيلًا بعض أدواته
 first-call = أجرِ استدعاءً باسم ذلك الوكيل
     .hint = تعرض ساحة التجربة نتيجة كل فحص يمرّ به.
     .action = فتح ساحة التجربة
+calls-period = من (UTC)
+chart-scale = مدة كل عمود: { $span }. الاستدعاءات في أطولها: { $count }
+chart-table = الأرقام

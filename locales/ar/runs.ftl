@@ -28,24 +28,14 @@ step-approval-requested = عُلّق للموافقة
 step-approval-decided = قرار
 step-note = ملاحظة
 
-## One call
-
-call-grant = التصريح الحاسم
-call-approval = الموافقة
-call-connection = الاتصال
-call-duration = المدة
-call-milliseconds = { $ms } ملّي ثانية
-call-fingerprint = بصمة الأداة
-call-config-version = إصدار الإعدادات
-call-id = معرّف الاستدعاء
-
-call-outcome-held = قيد الانتظار
-call-outcome-running = قيد التنفيذ
-call-outcome-succeeded = نجح
-call-outcome-failed = فشل
-call-outcome-unknown = النتيجة مجهولة
-call-outcome-refused = مُنع
-call-outcome-rejected = مرفوض
-call-outcome-expired = انتهت مهلته
-call-outcome-cancelled = ملغى
-call-outcome-unpaired = النتيجة غير مربوطة
+run-call = الاستدعاء { $id }
+run-approved-by = وافق عليه { $people }.
+run-many-calls = 100 استدعاء أو أكثر
+call-count = { $count ->
+    [zero] لا استدعاءات
+    [one] استدعاء واحد
+    [two] استدعاءان
+    [few] { $count } استدعاءات
+    [many] { $count } استدعاءً
+   *[other] { $count } استدعاء
+}

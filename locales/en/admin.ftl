@@ -134,3 +134,5 @@ field-include_arguments = Send a held call's arguments too
     .hint = They are redacted as in the record, and everyone who reads the channel sees them.
 field-arguments_in_email = Show a held call's arguments in email
     .hint = They are redacted as in the record. Email is sent only if the operator has set a mail server.
+field-auditor_role = Auditors' role
+    .hint = Whoever has this role reads all of the record, as an admin does. It lets them change nothing.

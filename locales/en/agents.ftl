@@ -123,5 +123,5 @@ done-agent-paused = The agent is paused.
 done-agent-resumed = The agent is active again.
 token-unnamed = Unnamed token
 token-unused = never used
-token-last-used = last used { $when }
+last-used = last used { $when }
 token-expires = expires { $when }

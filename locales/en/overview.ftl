@@ -11,14 +11,10 @@ needs-checking = A call of { $tool } { $when } may or may not have run.
 
 last-day = Calls in the last 24 hours
 no-calls-today = No agent has made a call in this time.
-calls-hour = Hour (UTC)
 calls-succeeded = Succeeded
 calls-held = Held
 calls-failed = Failed
 calls-refused = Refused
-busiest-hour = Calls in the busiest hour: { $count }
-chart-now = Now
-chart-table = The numbers, hour by hour
 
 first-steps = Three steps to a first call
 first-connect = Connect a system
@@ -30,3 +26,6 @@ first-give = Give some of its tools to an agent
 first-call = Make a call as that agent
     .hint = The Playground shows what each check makes of it.
     .action = Open the Playground
+calls-period = From (UTC)
+chart-scale = Each bar is { $span }. Calls in the tallest: { $count }
+chart-table = The numbers

@@ -28,24 +28,10 @@ step-approval-requested = Held for approval
 step-approval-decided = Decided
 step-note = Note
 
-## One call
-
-call-grant = Deciding grant
-call-approval = Approval
-call-connection = Connection
-call-duration = Duration
-call-milliseconds = { $ms } ms
-call-fingerprint = Tool's fingerprint
-call-config-version = Version of the configuration
-call-id = Call ID
-
-call-outcome-held = Waiting
-call-outcome-running = Running
-call-outcome-succeeded = Succeeded
-call-outcome-failed = Failed
-call-outcome-unknown = Outcome unknown
-call-outcome-refused = Refused
-call-outcome-rejected = Rejected
-call-outcome-expired = Expired
-call-outcome-cancelled = Cancelled
-call-outcome-unpaired = Result not linked
+run-call = Call { $id }
+run-approved-by = Approved by { $people }.
+run-many-calls = 100 calls or more
+call-count = { $count ->
+    [one] One call
+   *[other] { $count } calls
+}

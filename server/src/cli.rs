@@ -10,9 +10,10 @@ use crate::{
     backup::{Backup, Restore},
     data::Data,
     log::Log,
-    operate::{Init, Recover, verify_audit_log},
+    operate::{Init, Recover},
     rotate::rotate_keys,
     serve::Serve,
+    verify::{VerifyReceipt, VerifyRecord},
 };
 
 /// One door between AI agents and an organisation's systems.
@@ -34,9 +35,12 @@ enum Command {
     Init(Init),
     /// Bring a running server in line with a file.
     Apply(Box<Apply>),
-    /// Work with the audit log.
+    /// Work with the audit log and the log of calls.
     #[command(subcommand)]
     Audit(Audit),
+    /// Work with calls' receipts.
+    #[command(subcommand)]
+    Receipt(Receipt),
     /// Work with the secret key.
     #[command(subcommand)]
     Keys(Keys),
@@ -57,8 +61,14 @@ enum Keys {
 
 #[derive(Subcommand)]
 enum Audit {
-    /// Find an edit or a gap in any tenant's log.
-    Verify(Data),
+    /// Find any audit entry or call that was edited, added or removed.
+    Verify(VerifyRecord),
+}
+
+#[derive(Subcommand)]
+enum Receipt {
+    /// Check a receipt against the log's public key, without the network.
+    Verify(VerifyReceipt),
 }
 
 impl Cli {
@@ -75,7 +85,8 @@ impl Cli {
             Command::Serve(serve) => serve.run().await,
             Command::Init(init) => init.run().await,
             Command::Apply(apply) => apply.run().await,
-            Command::Audit(Audit::Verify(data)) => verify_audit_log(data).await,
+            Command::Audit(Audit::Verify(verify)) => verify.run().await,
+            Command::Receipt(Receipt::Verify(verify)) => verify.run().await,
             Command::Keys(Keys::Rotate(data)) => rotate_keys(data).await,
             Command::Backup(backup) => backup.make().await,
             Command::Restore(restore) => restore.run().await,

@@ -10,6 +10,8 @@ mod log;
 mod operate;
 mod rotate;
 mod serve;
+mod spans;
+mod verify;
 
 use std::process::ExitCode;
 

@@ -1,7 +1,7 @@
 //! The commands that work directly on the store. They are safe beside a running server.
 
 use anstream::println;
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use bawwab_gateway::admin::{Founded, Recovered, found_tenant, recover_access};
 use bawwab_model::{Address, Email, Name};
 use bawwab_store::Purpose;
@@ -92,21 +92,4 @@ impl Recover {
         println!("Choose a new password: {}", public_url.link(&invite_path));
         Ok(())
     }
-}
-
-pub async fn verify_audit_log(data: Data) -> Result<()> {
-    let store = data.open(Purpose::Inspect).await?;
-    let mut broken = 0;
-    for (tenant, name) in store.tenant_names().await? {
-        match store.verify_audit_log(tenant).await? {
-            Ok(entries) => println!("{name}: {entries} entries, intact"),
-            Err(flaw) => {
-                println!("{name}: {flaw}");
-                broken += 1;
-            }
-        }
-    }
-    store.close().await;
-    ensure!(broken == 0, "the audit log is not as it was written");
-    Ok(())
 }

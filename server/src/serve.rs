@@ -27,7 +27,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{data::Data, demo, forms::StoredForms};
+use crate::{data::Data, demo, forms::StoredForms, spans::Spans};
 
 const LAST_REQUESTS: Duration = Duration::from_secs(25);
 const SHORTEST_METRICS_TOKEN: usize = 16;
@@ -105,7 +105,7 @@ impl Serve {
     pub async fn run(self) -> Result<()> {
         // The store opens last, so that a wrong flag or a port in use leaves nothing behind.
         let egress = self.egress()?;
-        let metrics_token = metrics_token()?;
+        let (metrics_token, spans) = (metrics_token()?, Spans::from_environment()?);
         let listener = TcpListener::bind(self.listen.trim()).await;
         let listener = listener.with_context(|| format!("cannot listen on {}", self.listen))?;
         let address = listener.local_addr()?;
@@ -113,6 +113,7 @@ impl Serve {
         let stop_asked = stop_asked()?;
         let store = self.data.open(if self.demo { Purpose::Demo } else { Purpose::Work }).await?;
 
+        spans.iter().for_each(|spans| spans.observe(&store));
         options.stdio_servers = options.stdio_servers.beside(&store.location).await;
         let gateway = Gateway::new(store, egress, options);
         gateway.load_snapshots().await.context("cannot load the configuration")?;
@@ -143,6 +144,9 @@ impl Serve {
         // A call that outlasts this still has its time in `stop`.
         let _ = timeout(LAST_REQUESTS, server).await;
         gateway.stop().await;
+        if let Some(spans) = spans {
+            spans.finish().await;
+        }
         tracing::info!("stopped");
         Ok(())
     }

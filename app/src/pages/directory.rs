@@ -51,12 +51,17 @@ impl Directory {
         Ok(self)
     }
 
-    /// A link to a person's runs, unless they have been deleted.
+    /// A link to a person's calls, unless they have been deleted.
     pub fn person(&self, id: UserId) -> Html {
         match self.people.iter().find(|user| user.id == id) {
-            Some(user) => link(format!("/runs?user_id={id}"), name(&user.email)),
+            Some(user) => link(format!("/calls?user_id={id}"), name(&user.email)),
             None => say!("deleted-one"),
         }
+    }
+
+    /// An agent, and the person whom it acted for.
+    pub fn caller(&self, agent: AgentId, user: Option<UserId>) -> Html {
+        dotted([self.agent(agent)].into_iter().chain(user.map(|id| self.person(id))))
     }
 
     /// "Finance › Payables", or the whole organisation for `None`.

@@ -4,6 +4,7 @@ mod admin;
 mod agents;
 mod approvals;
 mod audit;
+mod calls;
 mod conditions;
 mod connectors;
 mod consent;
@@ -20,7 +21,9 @@ mod runs;
 mod sign_in;
 mod sign_on;
 mod signed_out;
+mod simulations;
 mod stops;
+mod suggestions;
 mod wizard;
 mod workflows;
 
@@ -33,6 +36,7 @@ pub fn routes() -> Router {
         .merge(agents::routes())
         .merge(approvals::routes())
         .merge(audit::routes())
+        .merge(calls::routes())
         .merge(connectors::routes())
         .merge(consent::routes())
         .merge(docs::routes())
@@ -45,7 +49,9 @@ pub fn routes() -> Router {
         .merge(runs::routes())
         .merge(sign_in::routes())
         .merge(sign_on::routes())
+        .merge(simulations::routes())
         .merge(stops::routes())
+        .merge(suggestions::routes())
         .merge(wizard::routes())
         .merge(workflows::routes())
 }
@@ -62,7 +68,12 @@ mod prelude {
     pub(super) use serde_json::{Value, json};
     pub(super) use strum::IntoEnumIterator;
 
-    pub(super) use super::{directory::Directory, stops::stop_link};
+    pub(super) use super::{
+        calls::calls_link,
+        directory::Directory,
+        simulations::{try_apart, try_in_form},
+        stops::stop_link,
+    };
     pub(super) use crate::{
         html::*,
         params::{Params, local_or, parted},

@@ -100,7 +100,8 @@ fn entry(
         form.wrap((choosing, button(Weight::Plain, t!("stop-lift"))))
     });
     let made = created_by.iter().map(code).chain([ago(*created_at)]);
-    let about = item((row((strong(subject), soft(dotted(made)))), quoted(reason)));
+    let refused = end(button_link(format!("/calls?stop_id={id}"), t!("stop-refused-calls")));
+    let about = item((row((strong(subject), soft(dotted(made)), refused)), quoted(reason)));
     (about, lifting.map(pad)).into_html()
 }
 

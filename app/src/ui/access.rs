@@ -65,7 +65,7 @@ pub fn prefix(prefix: Option<&str>) -> Option<Html> {
 }
 
 pub fn last_use(at: Option<DateTime<Utc>>) -> Html {
-    at.map_or_else(|| say!("token-unused"), |at| say!("token-last-used", when = ago(at)))
+    at.map_or_else(|| say!("token-unused"), |at| say!("last-used", when = ago(at)))
 }
 
 pub fn expiry(at: Option<DateTime<Utc>>) -> Option<Html> {

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use bawwab_model::{Code, FieldError, Problem};
+use bawwab_model::{Code, FieldError, Problem, Simulation, SimulationStatus};
 use sha2::{Digest, Sha256};
 
-use super::{Field, Weight, button, end};
+use super::{Field, Weight, button, end, simulation, strong, try_button};
 use crate::{
     html::*,
     params::Params,
@@ -35,7 +35,8 @@ impl Form {
         let (action, visit) = (action.into(), visit());
         let outcome = visit.outcome.as_ref().filter(|outcome| outcome.action == action);
         let problem = outcome.and_then(|outcome| outcome.result.as_ref().err()).cloned();
-        let typed = outcome.map(|_| visit.typed.clone()).filter(|_| problem.is_some());
+        let comes_back = problem.is_some() || visit.is_trying();
+        let typed = outcome.map(|_| visit.typed.clone()).filter(|_| comes_back);
         Self { action, typed, problem, is_filter: false, page: visit.address(), version: None }
     }
 
@@ -104,9 +105,25 @@ impl Form {
                 {(!self.is_filter).then(|| (hidden(FORM_PAGE, &self.page), hidden(FORM_KEY, &visit().form_key)))}
                 {self.version.map(|version| hidden(FORM_VERSION, version))}
                 {controls}
+                {self.tried()}
             </form>
         }
         .into_html()
+    }
+
+    /// What saving it would have done, if that is what it was sent to learn. It takes the focus.
+    fn tried(&self) -> Option<Html> {
+        let tried: Simulation =
+            serde_json::from_value(visit().shown(&self.action)?.clone()).ok()?;
+        // In a tab of its own, so that what was typed stays.
+        let follow = (tried.status == SimulationStatus::Running).then(|| {
+            view! { <a href=format!("/simulations/{}", tried.id) target="_blank">{t!("simulation-follow")}</a> }
+        });
+        let content = (strong(t!("simulation-not-saved")), simulation(&tried), follow);
+        Some(
+            view! { <div class="part" role="status" tabindex="-1" autofocus>{content}</div> }
+                .into_html(),
+        )
     }
 
     /// The form behind a disclosure, which is open if the form has come back with what was typed.
@@ -122,13 +139,22 @@ impl Form {
 
     /// A button for something destructive. It opens a question, which names what will be lost.
     pub fn confirmed(&self, label: String, question: impl IntoView + 'static) -> Html {
+        self.asking(label, question.into_html(), None)
+    }
+
+    /// The same for the removal of a rule, which can be tried on past calls first.
+    pub fn confirmed_or_tried(&self, label: String, question: impl IntoView + 'static) -> Html {
+        self.asking(label, question.into_html(), Some(try_button()))
+    }
+
+    fn asking(&self, label: String, question: Html, other: Option<Html>) -> Html {
         let id = element_id(&self.action);
         let back = view! {
             <button type="button" popovertarget=id.clone() popovertargetaction="hide" autofocus>
                 {t!("keep-it")}
             </button>
         };
-        let answers = end((back, button(Weight::Danger, label.clone())));
+        let answers = end((back, other, button(Weight::Danger, label.clone())));
         view! {
             <button type="button" class="cautious" popovertarget=id.clone()>{label.clone()}</button>
             <div id=id popover="auto" role="alertdialog" aria-label=label>

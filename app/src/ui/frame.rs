@@ -14,13 +14,14 @@ use crate::{
 pub const BARE_PAGE: &str = "/waiting";
 
 /// Each one's path and label, and whether it is for admins only.
-const SECTIONS: [(&str, &str, bool); 10] = [
+const SECTIONS: [(&str, &str, bool); 11] = [
     ("/", "overview", false),
     ("/me", "own-page", false),
     ("/approvals", "approvals", false),
     ("/tools", "integrations", false),
     ("/agents", "agents", false),
     ("/projects", "projects", false),
+    ("/calls", "calls", false),
     ("/runs", "runs", false),
     ("/workflows", "workflows", false),
     ("/audit", "audit-log", false),
@@ -194,7 +195,8 @@ fn sections(session: &Session, path: &str) -> Html {
     let offered =
         SECTIONS.into_iter().filter(|(.., for_admins)| !for_admins || session.roles.is_admin());
     let links = offered.map(|(to, key, _)| {
-        let section = path.split('/').nth(1).map(|it| if it == "calls" { "runs" } else { it });
+        let section =
+            path.split('/').nth(1).map(|it| if it == "suggestions" { "tools" } else { it });
         let is_open = section == to.strip_prefix('/');
         let count = (to == "/approvals").then(|| {
             let waiting = session.waiting + session.questions;

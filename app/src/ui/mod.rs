@@ -3,6 +3,7 @@
 mod access;
 mod badge;
 mod buttons;
+mod chart;
 mod choices;
 mod client_setup;
 mod condition;
@@ -17,11 +18,12 @@ mod json;
 mod layout;
 mod problem;
 mod rule;
+mod simulation;
 mod text;
 mod time;
 
 pub use self::{
-    access::*, badge::*, buttons::*, choices::*, client_setup::*, condition::*, definition::*,
-    diff::*, entries::*, field::*, form::*, frame::*, icon::*, json::*, layout::*, problem::*,
-    rule::*, text::*, time::*,
+    access::*, badge::*, buttons::*, chart::*, choices::*, client_setup::*, condition::*,
+    definition::*, diff::*, entries::*, field::*, form::*, frame::*, icon::*, json::*, layout::*,
+    problem::*, rule::*, simulation::*, text::*, time::*,
 };

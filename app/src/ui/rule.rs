@@ -1,8 +1,8 @@
 //! The rule behind a decision, as a sentence.
 
-use bawwab_model::{Level, Quorum, Requirement, Role, Rule};
+use bawwab_model::{Actor, Code, Level, Quorum, Requirement, Role, Rule};
 
-use super::{code, conditions, link};
+use super::{code, conditions, joined, link, name, paragraph};
 use crate::{
     html::*,
     translate::{say, t, word},
@@ -56,6 +56,23 @@ pub fn rule(rule: &Rule) -> Html {
         Rule::PushRules => say!("rule-push-rules"),
         Rule::RateLimit => say!("rule-rate-limit"),
         Rule::PendingLimit => say!("rule-pending-limit"),
+    }
+}
+
+/// Why a call had no result, and by which rule.
+pub fn cause(problem: Option<Code>, refused_by: Option<&Rule>) -> Option<Html> {
+    let code = problem.map(|it| word(it).into_html());
+    let sentences: Vec<Html> = code.into_iter().chain(refused_by.map(rule)).collect();
+    (!sentences.is_empty()).then(|| paragraph(joined(sentences, " ".to_owned())))
+}
+
+/// Who made a change.
+pub fn actor(actor: &Actor) -> Html {
+    match actor {
+        Actor::User { email, .. } => name(email),
+        Actor::Agent { name: agent, .. } => name(agent),
+        Actor::Operator => say!("audit-operator"),
+        Actor::System => say!("bawwab"),
     }
 }
 

@@ -1,8 +1,15 @@
-//! Times, as a distance from now. The exact time is in the element.
+//! Times: on the clock where they are evidence, and otherwise as a distance from now.
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 
 use crate::{html::*, translate::t, visit::visit};
+
+/// "2026-03-01 14:05:09 UTC"
+pub fn clock(at: DateTime<Utc>) -> Html {
+    let (exact, shown) =
+        (at.to_rfc3339_opts(SecondsFormat::Secs, true), at.format("%F %T UTC").to_string());
+    view! { <time class="clock" dir="ltr" datetime=exact>{shown}</time> }.into_html()
+}
 
 /// "3 minutes ago"
 pub fn ago(at: DateTime<Utc>) -> Html {

@@ -19,7 +19,7 @@ use axum::{
     middleware::{from_fn, from_fn_with_state, map_response_with_state},
     routing::{any, get},
 };
-use bawwab_gateway::Gateway;
+use bawwab_gateway::{Gateway, LOG_KEYS_PATH};
 use bawwab_http::reply::{Done, Refusal, never_cached};
 use bawwab_model::Code;
 
@@ -65,6 +65,7 @@ pub fn router(gateway: Gateway) -> Router {
         .layer(session::layer(&api))
         .layer(map_response_with_state(api.clone(), session::remember_browser))
         .route("/v1/openapi.json", get(async move || document))
+        .route(&format!("{LOG_KEYS_PATH}/{{tenant}}"), get(rest::record::log::keys))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
         .method_not_allowed_fallback(refuse(

@@ -62,8 +62,9 @@ pub fn complete(routes: OpenApi) -> OpenApi {
 }
 
 fn has_version(path: &str) -> bool {
-    let is_of_another_kind =
-        path.starts_with("/v1/stops") || path.starts_with("/v1/me/") || path.contains("/tokens/");
+    let is_of_another_kind = ["/v1/stops", "/v1/me/", "/v1/simulations", "/tokens/", "/accounts/"]
+        .iter()
+        .any(|it| path.contains(it));
     path.contains("{id}") && !is_of_another_kind || SINGLE_ROWS.iter().any(|(own, _)| *own == path)
 }
 

@@ -166,11 +166,24 @@ operations! {
     lift_stop(id: StopId) DELETE "/v1/stops/{id}" -> ();
 
     // The record, and webhooks
-    list_runs() GET "/v1/runs" -> Page<Run>;
+    list_runs() GET "/v1/runs" -> Page<RunReport>;
     open_run() POST "/v1/runs" [NewRun] -> OpenedRun;
     read_run(id: RunId) GET "/v1/runs/{id}" -> Run;
     list_steps(id: RunId) GET "/v1/runs/{id}/steps" -> Page<Step>;
-    read_call(id: CallId) GET "/v1/calls/{id}" -> CallRecord;
+    list_calls() GET "/v1/calls" -> FoundCalls;
+    count_calls() GET "/v1/calls/counts" -> CallCounts;
+    read_call(id: CallId) GET "/v1/calls/{id}" -> CallStory;
+    check_call(id: CallId) POST "/v1/calls/{id}/check" [NewCallCheck] -> CallStory;
+    read_receipt(id: CallId) GET "/v1/calls/{id}/receipt" -> CallReceipt;
+    simulate() POST "/v1/simulations" [NewSimulation] -> Simulation;
+    read_simulation(id: SimulationId) GET "/v1/simulations/{id}" -> Simulation;
+    cancel_simulation(id: SimulationId) DELETE "/v1/simulations/{id}" -> Simulation;
+    list_suggestions() GET "/v1/suggestions" -> Page<Suggestion>;
+    list_streams() GET "/v1/streams" -> Page<StreamReport>;
+    create_stream() POST "/v1/streams" [NewStream] -> IssuedStream;
+    update_stream(id: StreamId) PATCH "/v1/streams/{id}" [StreamPatch] -> StreamReport;
+    delete_stream(id: StreamId) DELETE "/v1/streams/{id}" -> ();
+    read_call_log() GET "/v1/call-log" -> CallLog;
     read_activity() GET "/v1/activity" -> Activity;
     list_audit_log() GET "/v1/audit-log" -> Page<AuditEntry>;
     list_webhooks() GET "/v1/webhooks" -> Page<Webhook>;
@@ -310,6 +323,17 @@ impl Client {
     /// Reads the OpenAPI document.
     pub fn read_openapi(&self) -> Request<Value> {
         self.request(Method::GET, "/v1/openapi.json".to_owned())
+    }
+
+    /// Makes the request that a suggestion proposes, unless its method is malformed.
+    pub fn request_for(&self, change: ProposedChange) -> Option<Request<Value>> {
+        let request = self.request(change.method.parse().ok()?, change.path);
+        Some(request.with_body(change.body.unwrap_or_default()))
+    }
+
+    /// Returns the address from which a browser downloads calls.
+    pub fn calls_export(&self, filter: impl IntoIterator<Item = (String, String)>) -> String {
+        self.request::<()>(Method::GET, "/v1/calls/export".to_owned()).params(filter).address()
     }
 
     /// Returns the address from which a browser downloads the audit log.

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use bawwab_model::{JsonObject, Page, PageSize};
+use bawwab_model::{JsonObject, Page, PageSize, ProposedChange};
 use bytes::Bytes;
 use futures::future::BoxFuture;
 use http::{Method, Response, header};
@@ -61,6 +61,16 @@ impl<T> Request<T> {
     /// Returns the path and the query, for a link.
     pub fn address(&self) -> String {
         self.0.address()
+    }
+
+    /// Describes the request without sending it, for a simulation.
+    pub fn proposed(&self) -> ProposedChange {
+        let Untyped { method, path, body, .. } = &self.0;
+        ProposedChange {
+            method: method.to_string(),
+            path: path.clone(),
+            body: serde_json::from_slice(body).ok(),
+        }
     }
 
     pub(crate) fn with_body(mut self, fields: JsonObject) -> Self {

@@ -18,6 +18,7 @@ mod notices;
 mod oauth;
 mod openapi;
 mod signature;
+mod stream;
 mod target;
 mod web;
 mod webhook;
@@ -50,6 +51,7 @@ pub use self::{
     oauth::{Assertion, Claims, OpenIdProvider, Provider, Tokens},
     openapi::import_openapi,
     signature::{SignedEvent, can_sign},
+    stream::is_auth_header,
     target::Target,
 };
 

@@ -23,6 +23,7 @@ use crate::{
     result::Result,
     runtime::Runtime,
     sign_in::SignInService,
+    simulations::Simulations,
     upstream::Upstream,
     workflows::Workflows,
 };
@@ -64,6 +65,7 @@ pub struct Services {
     pub approvals: Arc<Approvals>,
     pub door: Arc<Door>,
     pub workflows: Arc<Workflows>,
+    pub simulations: Arc<Simulations>,
     pub sign_in: Arc<SignInService>,
     pub authorization: AuthorizationServer,
 }
@@ -160,6 +162,12 @@ impl Gateway {
             door: door.clone(),
             running: Default::default(),
         });
+        let simulations = Arc::new(Simulations::new(
+            runtime.clone(),
+            store.clone(),
+            config.clone(),
+            approvals.clone(),
+        ));
         let sign_in = Arc::new(SignInService {
             runtime: runtime.clone(),
             store: store.clone(),
@@ -192,6 +200,7 @@ impl Gateway {
             approvals,
             door,
             workflows,
+            simulations,
             sign_in,
             authorization,
         }))

@@ -27,6 +27,8 @@ pub struct Person {
     /// The user's roles, or fewer through a key.
     pub roles: Roles,
     pub api_key: Option<ApiKey>,
+    /// Whether they have the tenant's `auditor_role`, and are no admin.
+    pub(crate) is_auditor: bool,
     /// The idempotency key of the request that they are making.
     pub(crate) idempotency_key: Option<KeyClaim>,
     /// The request's `If-Match`.
@@ -80,7 +82,30 @@ impl Person {
     /// Makes a person who has all of the user's roles and uses no API key.
     pub(crate) fn of(tenant: TenantId, user: User) -> Self {
         let roles = user.roles.clone();
-        Self { tenant, roles, user, api_key: None, idempotency_key: None, precondition: None }
+        Self {
+            tenant,
+            roles,
+            user,
+            api_key: None,
+            is_auditor: false,
+            idempotency_key: None,
+            precondition: None,
+        }
+    }
+
+    /// Looks up whether the person is an auditor.
+    pub(crate) async fn with_audit_rights(self, reader: &mut Reader) -> Result<Self> {
+        let is_auditor = !self.roles.is_admin() && self.has_auditor_role(reader).await?;
+        Ok(Self { is_auditor, ..self })
+    }
+
+    async fn has_auditor_role(&self, reader: &mut Reader) -> Result<bool> {
+        Ok(reader.settings().await?.auditor_role.is_some_and(|role| self.roles.has(&role)))
+    }
+
+    /// Whether they read all of the record, as an admin or an auditor.
+    pub(crate) fn reads_record(&self) -> bool {
+        self.roles.is_admin() || self.is_auditor
     }
 
     /// Has the person's change refused unless this holds.
@@ -127,6 +152,7 @@ impl Person {
             let key = key.ok_or_else(|| unauthenticated("This key has been revoked."))?;
             is_whole &= key.roles == was.roles && key.may_act_for_users == was.may_act_for_users;
         }
+        is_whole &= !self.is_auditor || self.has_auditor_role(reader).await?;
         match is_whole {
             true => Ok(()),
             false => Err(Code::Forbidden.because("Your roles changed during the request.")),

@@ -32,6 +32,8 @@ mod workflows;
 
 pub mod admin;
 
+mod simulations;
+
 mod sign_in;
 
 pub mod own;
@@ -61,10 +63,11 @@ pub use self::{
     identity::{Admin, Caller, Identity, InPerson, Person, Provisioner},
     outbox::Outbox,
     precondition::Precondition,
-    record::{Record, outcome::CallOutcome},
+    record::{Record, outcome::CallOutcome, proof::LOG_KEYS_PATH},
     result::Result,
     runtime::{Runtime, metrics::milliseconds},
     sign_in::{SignInService, attempt::TIME_TO_SIGN_ON, session::SignedIn},
+    simulations::Simulations,
     upstream::Upstream,
     workflows::Workflows,
 };

@@ -23,6 +23,7 @@ impl Gateway {
         self.every(TICK, "sweep the connections", async |this: Self| this.upstream.sweep().await);
         self.every(TICK * 2, "ask the providers", async |this: Self| this.ask_providers().await);
         self.every(TICK, "send email", async |this: Self| this.send_email().await);
+        self.every(TICK, "send the streams", async |this: Self| this.outbox.send_streams().await);
         self.keep_leases();
         self.every(TICK * 10, "delete the forms' results", async |this: Self| {
             Ok(this.store.forget_form_results().await?)
@@ -61,9 +62,10 @@ impl Gateway {
         self.store.renew_or_end_calls().await?;
         self.store.chain_pending_audit(None).await?;
         self.store.forget_form_results().await?;
+        self.store.log_all_calls().await?;
         self.ask_providers().await?;
         let (attended, swept) = tokio::join!(self.attend(), self.upstream.sweep());
-        attended.and(swept).and(self.send_email().await)
+        attended.and(swept).and(self.send_email().await).and(self.outbox.send_streams().await)
     }
 
     /// Does the work that is due. Several rounds can run at once, here or on another instance.
@@ -108,6 +110,9 @@ impl Gateway {
         }
         if let Ok(Err(error)) = timeout(TICK, self.store.chain_pending_audit(None)).await {
             self.runtime.note_failed_job("chain the audit log", error);
+        }
+        if let Ok(Err(error)) = timeout(TICK * 2, self.store.log_all_calls()).await {
+            self.runtime.note_failed_job("log calls", error);
         }
         self.config.following.ended.cancel();
         self.connectors.close().await;

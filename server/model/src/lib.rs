@@ -25,14 +25,17 @@ pub use self::{
     },
     door::{call::*, git_call::*, trial::*},
     outbox::*,
-    record::{activity::*, audit::*, call::*, run::*},
+    record::{
+        activity::*, audit::*, call::*, proof::*, run::*, search::*, simulation::*, story::*,
+        stream::*, suggestion::*,
+    },
     upstream::{
         account::*, catalog::*, connection::*, connector::*, database::*, endpoint::*, git::*,
         git_name::*, http_api::*, kind::*, oauth::*, openapi::*, remote_agent::*, secret::*,
         tool::*,
     },
     values::{
-        address::*, amount::*, condition::*, flaw::*, id::*, json::*, number::*, page::*,
+        address::*, amount::*, body::*, condition::*, flaw::*, id::*, json::*, number::*, page::*,
         pattern::*, problem::*, sensitive::*, text::*, trace::*,
     },
     workflows::{definition::*, trigger::*},

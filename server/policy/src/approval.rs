@@ -106,10 +106,19 @@ impl<'a> Approver<'a> {
 }
 
 fn holds_role(roles: &Roles, open: &OpenRequirement) -> bool {
+    roles_of(open).any(|role| roles.has(role))
+}
+
+fn roles_of(open: &OpenRequirement) -> impl Iterator<Item = &str> {
     let Requirement { role, escalate_to_role, by_requester, .. } = &open.requirement;
-    let second_role = escalate_to_role.as_ref().filter(|_| open.escalated);
-    !by_requester
-        && (qualifies(roles, role.as_ref()) || second_role.is_some_and(|it| roles.has(it)))
+    let unnamed = [Role::APPROVER, Role::ADMIN].into_iter().filter(|_| role.is_none());
+    let second = escalate_to_role.as_deref().filter(|_| open.escalated);
+    role.as_deref().into_iter().chain(unnamed).chain(second).filter(|_| !*by_requester)
+}
+
+/// Lists the names of the roles that let someone decide a call that has these requirements.
+pub fn deciding_roles(requirements: &[OpenRequirement]) -> impl Iterator<Item = &str> {
+    requirements.iter().flat_map(roles_of)
 }
 
 /// Whether `roles` let someone decide a call that has these requirements.

@@ -106,7 +106,7 @@ fn named(tool: &Tool, scope: Option<&ScopeSettings>) -> BTreeSet<(NamedBy, Vec<S
 }
 
 /// Every argument that limits name, by any keyword.
-fn paths_in(limits: &Value) -> Vec<Vec<String>> {
+pub(crate) fn paths_in(limits: &Value) -> Vec<Vec<String>> {
     let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
     let mut pending = VecDeque::from([(limits, Vec::new())]);
     while let Some((limit, at)) = pending.pop_front().filter(|_| seen.len() < MOST_VISITS) {

@@ -20,36 +20,64 @@ impl Config {
             && self.reaches(&grant.tool_pattern, leaning, tool)
     }
 
-    /// Finds those of `among` that are under `deny`, and to which another grant still gives a tool
-    /// that the deny names. They come in the order of their names, each judged when it is asked for.
-    pub fn escaping<'a>(
-        &'a self,
-        deny: &'a Grant,
-        among: impl Iterator<Item = &'a Agent>,
-    ) -> impl Iterator<Item = &'a Agent> {
-        let mut agents: Vec<&Agent> = among
-            .take_while(|_| deny.effect == Effect::Deny)
-            .filter(|agent| deny.role.is_none() || agent.people.is_some())
-            .filter(|agent| deny.agent_id.is_none_or(|id| id == agent.id))
-            .filter(|agent| deny.node_id.is_none_or(|node| self.sits_under(agent, node)))
-            .collect();
-        agents.sort_unstable_by_key(|agent| (&*agent.name, agent.id));
+    /// Lists the full names of the tools that a grant matches.
+    pub fn tools_matching(&self, grant: &Grant) -> Vec<&str> {
+        let own = self
+            .listings_named([&grant.tool_pattern].into_iter())
+            .filter(|_| grant.effect == Effect::Allow);
+        let matching = own
+            .unwrap_or_else(|| self.listings())
+            .into_iter()
+            .filter(|it| self.grant_reaches(grant, it.named()));
+        matching.map(|tool| tool.full_name.as_str()).collect()
+    }
 
-        let is_denied = move |tool: &&Arc<Listing>| self.grant_reaches(deny, tool.named());
-        let denied =
-            LazyCell::new(move || Vec::from_iter(self.listings().into_iter().filter(is_denied)));
+    /// Finds up to `most` agents that escape a deny, in the order of their names.
+    pub fn escaping(&self, deny: &Grant, most: usize) -> Vec<&Agent> {
+        if deny.effect != Effect::Deny {
+            return Vec::new();
+        }
+        let mut agents: Vec<&Agent> = self.agents().filter(|it| self.is_under(it, deny)).collect();
+        agents.sort_unstable_by_key(|agent| (&*agent.name, agent.id));
+        let denied = LazyCell::new(|| self.denied_by(deny));
+        agents.into_iter().filter(|it| self.keeps_a_tool(it, deny, || &denied)).take(most).collect()
+    }
+
+    /// Whether an agent is under a deny, and another grant still gives it a tool that the deny names.
+    pub fn escapes(&self, agent: &Agent, deny: &Grant) -> bool {
+        let denied = self.denied_by(deny);
+        self.is_under(agent, deny) && self.keeps_a_tool(agent, deny, || &denied)
+    }
+
+    fn is_under(&self, agent: &Agent, deny: &Grant) -> bool {
+        (deny.role.is_none() || agent.people.is_some())
+            && deny.agent_id.is_none_or(|id| id == agent.id)
+            && deny.node_id.is_none_or(|node| self.sits_under(agent, node))
+    }
+
+    fn denied_by(&self, deny: &Grant) -> Vec<&Arc<Listing>> {
+        self.listings().into_iter().filter(|tool| self.grant_reaches(deny, tool.named())).collect()
+    }
+
+    fn keeps_a_tool<'a>(
+        &'a self,
+        agent: &Agent,
+        deny: &Grant,
+        denied: impl FnOnce() -> &'a Vec<&'a Arc<Listing>>,
+    ) -> bool {
         let mut lists_all = Manifest::default();
         lists_all.tools.allow.push(Pattern::Any);
-        agents.into_iter().filter(move |agent| {
-            let Some(rules) = self.agent_rules(agent.id, &lists_all) else { return false };
-            let rules = rules.for_anyone(deny.role.as_ref());
-            let is_allowed = |tool: &&Arc<Listing>| rules.allowing_grant(tool.named()).is_ok();
-            match deny.tool_pattern {
-                // It names every tool, so only the agent's allows can narrow the search.
-                Pattern::Any => rules.candidates().iter().any(|it| is_denied(it) && is_allowed(it)),
-                _ => denied.iter().any(is_allowed),
-            }
-        })
+        let Some(rules) = self.agent_rules(agent.id, &lists_all) else { return false };
+        let rules = rules.for_anyone(deny.role.as_ref());
+        let is_allowed = |tool: &&Arc<Listing>| rules.allowing_grant(tool.named()).is_ok();
+        match deny.tool_pattern {
+            // It names every tool, so only the agent's allows can narrow the search.
+            Pattern::Any => rules
+                .candidates()
+                .iter()
+                .any(|it| self.grant_reaches(deny, it.named()) && is_allowed(it)),
+            _ => denied().iter().any(is_allowed),
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 pub mod approval;
 pub mod arguments;
 pub mod attach;
+pub mod bounds;
 mod branches;
 pub mod builtin;
 pub mod catalog;
@@ -20,6 +21,7 @@ mod grant;
 pub mod health;
 pub mod hints;
 pub mod limits;
+mod lost;
 mod mask;
 mod offer;
 mod pattern;
@@ -37,6 +39,7 @@ pub mod standing;
 mod stop;
 mod subschemas;
 pub mod uses;
+pub mod words;
 pub mod workflow;
 
 #[cfg(test)]
@@ -46,8 +49,8 @@ pub use self::{
     config::{Config, ConnectionState, ConnectorState, LastInspection, Member, Parts, Rules},
     controls::ControlArguments,
     door::{
-        Authorized, AuthorizedTool, Call, Cleared, Findings, Gated, Held, OwnTool, Permitted,
-        Request, check_behind,
+        Authorized, AuthorizedTool, Call, Cleared, Findings, Gated, Held, OwnTool, PastCall,
+        Permitted, Replayed, Request, Route, check_behind,
     },
     mask::Mask,
     redact::{Redactor, is_redacted},

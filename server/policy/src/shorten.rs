@@ -7,7 +7,7 @@ use serde_json::Value;
 const LARGEST: usize = 64 * 1024;
 /// A result whose fields alone are larger than this becomes the start of its text.
 const LARGEST_RESULT: usize = 1024 * 1024;
-const ELLIPSIS: &str = "…";
+pub(crate) const ELLIPSIS: &str = "…";
 /// The size of the ellipsis as a JSON string, with a comma.
 const ELLIPSIS_SIZE: usize = ELLIPSIS.len() + 3;
 

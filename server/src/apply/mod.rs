@@ -14,12 +14,14 @@ mod restrictions;
 mod review;
 mod rules;
 mod secrets;
+mod simulate;
 
 use std::{fs, path::PathBuf};
 
 use anstream::println;
 use anyhow::{Context, Result};
 use bawwab_model::{Address, TenantId};
+use chrono::{DateTime, Utc};
 use clap::{Args, builder::FalseyValueParser};
 
 use self::{
@@ -44,9 +46,13 @@ pub struct Apply {
     #[arg(long, env = "BAWWAB_TENANT_ID", value_name = "ID")]
     tenant_id: TenantId,
 
-    /// Show the plan, and change nothing.
+    /// Show the plan and what it would have done to past calls, and change nothing.
     #[arg(long, env = "BAWWAB_DRY_RUN", value_parser = FalseyValueParser::new())]
     dry_run: bool,
+
+    /// The time from which a dry run tries the plan on calls, if not 30 days ago.
+    #[arg(long, env = "BAWWAB_SINCE", value_name = "TIME")]
+    since: Option<DateTime<Utc>>,
 
     /// Adopt the tools that a server has added or changed, and remove those that it has dropped.
     #[arg(long, env = "BAWWAB_ADOPT_DRIFT", value_parser = FalseyValueParser::new())]
@@ -70,6 +76,8 @@ impl Apply {
         if plan.changes.is_empty() {
             println!("Nothing to change.");
         } else if self.dry_run {
+            let requests = plan.requests.into_inner().unwrap_or_default();
+            simulate::show(&client, requests, self.since).await?;
             println!("Dry run: nothing was changed.");
         } else {
             let pass = Pass::begin(&self, &client, &source, Mode::Write).await?;

@@ -1,10 +1,14 @@
 //! One pass over the file, and what all its parts share: comparing, finding and changing.
 
-use std::{collections::HashMap, fmt::Display};
+use std::{
+    collections::HashMap,
+    fmt::Display,
+    sync::{Mutex, PoisonError},
+};
 
 use anyhow::{Error, Result, ensure};
 use bawwab_client::{Client, Request};
-use bawwab_model::{JsonObject, UserId};
+use bawwab_model::{JsonObject, ProposedChange, UserId};
 use serde::Serialize;
 use serde_json::{Value, json};
 use toml::Spanned;
@@ -31,6 +35,8 @@ pub struct Report {
     pub changes: Vec<String>,
     /// What is left for a person.
     pub notes: Vec<String>,
+    /// The requests that a plan would send. One about a row that is only planned is `None`.
+    pub requests: Mutex<Vec<Option<ProposedChange>>>,
 }
 
 /// Compares the file with the server once, and plans or makes the changes.
@@ -97,6 +103,8 @@ impl<'a> Pass<'a> {
         request: impl FnOnce(&Client) -> Result<Request<T>>,
     ) -> Result<JsonObject> {
         if self.mode == Mode::Plan {
+            let proposed = request(self.client).ok().map(|it| it.proposed());
+            self.report.requests.lock().unwrap_or_else(PoisonError::into_inner).push(proposed);
             return Ok(JsonObject::new());
         }
         let answer = request(self.client)?.read_as().await;

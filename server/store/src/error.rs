@@ -22,6 +22,8 @@ pub enum Error {
     KeyTakenOver,
     #[error("The system's cryptography failed.")]
     Cryptography(#[source] Arc<dyn std::error::Error + Send + Sync>),
+    #[error("The {0} of calls is not as it was written. `bawwab audit verify` says more.")]
+    Damaged(&'static str),
     #[error("The writer of the record has stopped.")]
     RecorderStopped,
     /// Shared, since one failed commit fails every call in it.
@@ -53,7 +55,7 @@ impl From<Error> for Problem {
             Error::NotFound(_) => Code::NotFound.because(error.to_string()),
             Error::KeyTakenOver => Code::RequestInProgress.because(error.to_string()),
             Error::KeyReplaced => Code::StoreUnavailable.because(error.to_string()),
-            Error::Undecryptable | Error::Cryptography(_) => {
+            Error::Undecryptable | Error::Damaged(_) | Error::Cryptography(_) => {
                 Code::Internal.because(error.to_string())
             }
             // A change of tokens has no lock to keep the agent or the parent token there.

@@ -128,11 +128,13 @@ impl Store {
             database.write_one("UPDATE installation SET demo = 0", vec![]).await?;
         }
         let store = Self {
-            recorder: Recorder::start(database.clone()),
+            recorder: Recorder::start(database.clone(), keyring.clone()),
             database,
             channel: Channel::at(&url),
             listeners: Default::default(),
             running_calls: Default::default(),
+            logging: Default::default(),
+            observer: Default::default(),
             location: Arc::new(location.clone()),
             keyring,
             clock,
@@ -140,6 +142,7 @@ impl Store {
         if purpose != Purpose::Inspect {
             store.load_record_secret().await?;
             store.seal_old_record().await?;
+            store.start_missing_logs().await?;
             store.audit_restores().await?;
         }
         Ok(store)

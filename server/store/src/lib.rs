@@ -11,20 +11,29 @@ mod clock;
 mod config;
 mod database;
 mod error;
+mod index;
 mod installation;
 mod keys;
+mod log;
 mod mapping;
 mod outbox;
 mod progress;
+mod purge;
 mod race;
 mod record;
 mod rows;
+mod streams;
 mod upstream;
 mod workflows;
 
-use std::sync::Arc;
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
 
+use bawwab_model::{CallRecord, TenantId};
 use chrono::{DateTime, Utc};
+use parking_lot::Mutex;
 
 use self::{
     audit::feed::Listeners,
@@ -35,6 +44,7 @@ use self::{
 pub use self::{
     approvals::{
         correction::Correction,
+        decided::DecidedCall,
         held_calls::{ShownValues, StoredApproval},
         queue::QueueGroup,
     },
@@ -57,11 +67,22 @@ pub use self::{
     config::journal::Part,
     database::channel::Signal,
     error::{Error, Result},
+    index::{
+        Doc,
+        terms::{Query, Term},
+        walk::{Cursor, Span, Walk},
+    },
     installation::{Location, OpenError, Purpose},
     keys::{
         keyring::{Keyring, Sealed},
         payload::Payload,
         rotation::{Rotated, Rotation, RotationError, Switched},
+    },
+    log::{
+        checkpoint::{SignedLog, Unproven},
+        follow::Logged,
+        receipt::{Proven, check_receipt},
+        verify::{CallsVerified, Tampering},
     },
     mapping::{
         column::Column,
@@ -73,14 +94,18 @@ pub use self::{
         calls::Recorded,
         content::kept_size,
         idempotency::{Claim, KeyClaim},
+        last_uses::ToolUses,
         leases::{CallLease, GRACE, LEASE},
         recorder::Durability,
+        replay::CallRequest,
+        stored_call::StoredCall,
     },
     rows::{
         change::Change,
         reader::{Reader, foreign_cursor},
         version::{RowName, Versioned},
     },
+    streams::{StreamCredentials, StreamCursor},
     upstream::{
         account::StoredAccount,
         oauth::{ClientProof, OauthAttempt, OauthClient, OauthSealer, OauthSession},
@@ -91,7 +116,8 @@ pub use self::{
     workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
 
-const EXPIRING: [&str; 9] = [
+const EXPIRING: [&str; 10] = [
+    "simulations",
     "access_tokens",
     "authorization_codes",
     "dynamic_clients",
@@ -103,6 +129,9 @@ const EXPIRING: [&str; 9] = [
     "password_resets",
 ];
 
+/// A function that is given a call without its values.
+pub type CallObserver = Box<dyn Fn(TenantId, &CallRecord) + Send + Sync>;
+
 /// The database, with its keys, its clock and its writer of calls. Clones share them all.
 #[derive(Clone)]
 pub struct Store {
@@ -111,6 +140,10 @@ pub struct Store {
     channel: database::channel::Channel,
     listeners: Listeners,
     running_calls: RunningCalls,
+    /// A lock for each tenant's log, so that this instance's tasks do not do the same work.
+    logging: Arc<Mutex<HashMap<TenantId, Arc<tokio::sync::Mutex<()>>>>>,
+    /// Is told of each call that has ended, by the instance that logs it.
+    pub observer: Arc<OnceLock<CallObserver>>,
     pub location: Arc<Location>,
     pub keyring: Arc<Keyring>,
     pub clock: Clock,

@@ -1,6 +1,6 @@
 //! The last day's calls at a glance.
 
-use bawwab_model::{Activity, HourOfCalls};
+use bawwab_model::{Activity, PeriodOfCalls};
 use chrono::TimeDelta;
 
 use crate::support::*;
@@ -15,7 +15,7 @@ async fn activity(person: &Client) -> Activity {
 }
 
 /// Succeeded, failed, held and refused.
-fn counts(hour: &HourOfCalls) -> [u32; 4] {
+fn counts(hour: &PeriodOfCalls) -> [u32; 4] {
     [hour.succeeded, hour.failed, hour.held, hour.refused]
 }
 

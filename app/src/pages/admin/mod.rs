@@ -7,6 +7,7 @@ mod roles;
 mod secrets;
 mod settings;
 mod sign_on;
+mod streams;
 mod users;
 mod webhooks;
 
@@ -23,6 +24,7 @@ enum Tab {
     Clients,
     Keys,
     Webhooks,
+    Streams,
     Settings,
 }
 
@@ -35,6 +37,7 @@ pub fn routes() -> Router {
         .merge(secrets::routes())
         .merge(settings::routes())
         .merge(sign_on::routes())
+        .merge(streams::routes())
         .merge(users::routes())
         .merge(webhooks::routes())
 }
@@ -49,6 +52,7 @@ async fn page(visit: Visit) -> Answer {
         Tab::Clients => clients::page(&visit).await,
         Tab::Keys => keys::page(&visit).await,
         Tab::Webhooks => webhooks::page(&visit).await,
+        Tab::Streams => streams::page(&visit).await,
         Tab::Settings => settings::page(&visit).await,
     }
 }

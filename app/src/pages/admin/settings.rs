@@ -26,6 +26,7 @@ fn form(settings: &Settings) -> Html {
         review.value(settings.two_person_review).check(),
         form.field("arguments_in_email").value(settings.arguments_in_email).check(),
         retention.values(settings.retention_days).optional().number(),
+        form.field("auditor_role").values(settings.auditor_role.as_ref()).optional().code(),
         part(t!("settings-rules"), rules),
         button(Weight::Primary, t!("save")),
     ))
@@ -37,6 +38,7 @@ async fn save(visit: Visit) -> Answer {
         two_person_review: visit.typed.has("two_person_review"),
         arguments_in_email: visit.typed.has("arguments_in_email"),
         retention_days: visit.typed.given("retention_days"),
+        auditor_role: visit.typed.given("auditor_role"),
         hitl_rules: hitl::typed(&visit.typed),
     });
     visit

@@ -53,7 +53,11 @@ fn entry(user: &User, keys: &[ApiKey], directory: &Directory) -> Html {
     let about = [code(&user.email)].into_iter().chain(is_me.then(|| say!("user-you")));
     let supervises = (!supervised.is_empty())
         .then(|| soft(say!("user-supervises", agents = listed(supervised))));
-    let heading = headline(name(&user.name), badges, (let_in, suspend, delete));
+    let heading = headline(
+        name(&user.name),
+        badges,
+        (calls_link("user_id", user.id), let_in, suspend, delete),
+    );
     item((heading, soft(dotted(about)), supervises, user.is_active().then(|| edit_form(user))))
 }
 

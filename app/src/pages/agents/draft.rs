@@ -13,7 +13,7 @@ pub fn changes(profile: &Profile) -> Option<Html> {
     };
     let publishing = visit().is_admin().then(|| {
         let form = Form::new(profile.path("publish"));
-        let publish = form.wrap((seen(draft), button(Weight::Primary, t!("manifest-publish"))));
+        let publish = form.wrap((seen(draft), save_or_try(t!("manifest-publish"))));
         pad(row((soft(t!("manifest-publish-note")), end(publish))))
     });
     let diff = compared(before.map(|it| &it.manifest), &draft.manifest);
@@ -31,8 +31,16 @@ pub fn published(agent: &Agent) -> Html {
 }
 
 pub async fn publish(visit: Visit, Path(id): Path<AgentId>) -> Answer {
+    if visit.is_trying() {
+        return try_apart(&visit, visit.publish(id, Body::default()).proposed()).await;
+    }
     publish_seen(&visit, id).await?;
     done("done-agent-published")
+}
+
+/// Tries a change of the draft as it will work once it is published.
+pub async fn try_published(visit: &Visit, id: AgentId, change: ProposedChange) -> Answer {
+    try_in_form(visit, vec![change, visit.publish(id, Body::default()).proposed()]).await
 }
 
 /// For a form that publishes: the draft as its page has it.

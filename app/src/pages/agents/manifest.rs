@@ -32,7 +32,11 @@ pub async fn save(visit: Visit, Path(id): Path<AgentId>) -> Answer {
         body!(ManifestTools { allow: typed_patterns(typed), builtin: typed.all("builtin") });
     let hitl = body!(Hitl { default: typed.get("default"), rules: hitl::typed(typed) });
     let body = body!(Manifest { tools, hitl });
-    let saved = visit.write_manifest(id, body).if_match(visit.seen()).await;
+    let request = visit.write_manifest(id, body);
+    if visit.is_trying() {
+        return draft::try_published(&visit, id, request.proposed()).await;
+    }
+    let saved = request.if_match(visit.seen()).await;
     saved.map_err(|problem| hitl::locate(problem.into(), typed))?;
     done("done-manifest-saved")
 }
@@ -64,7 +68,7 @@ fn editor(profile: &Profile, shelves: &[Shelf]) -> Html {
         builtins(&form, &manifest.tools.builtin),
         part(t!("hitl-rules"), hitl::editor(&form, &manifest.hitl.rules)),
         default.radios(choices(HitlDefault::iter())),
-        button(Weight::Primary, t!("manifest-save")),
+        save_or_try(t!("manifest-save")),
     );
     card(t!("manifest-edit"), pad(form.wrap(controls)))
 }

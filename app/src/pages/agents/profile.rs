@@ -71,6 +71,7 @@ impl Profile {
             .note(place.unwrap_or_else(|| say!("agent-unplaced")))
             .actions((
                 stop_link(Some(agent.id.to_string())),
+                calls_link("agent_id", agent.id),
                 button_link(format!("/runs?agent_id={}", agent.id), t!("agent-see-runs")),
             ))
             .body((tabs(links), self.reminder(open), body))

@@ -1,6 +1,6 @@
 //! Letting an agent use a connector. A deny that it inherits is lifted only when someone says so.
 
-use super::profile::Profile;
+use super::{draft, profile::Profile};
 use crate::pages::prelude::*;
 
 /// The denies on the agent's org nodes and on the tenant.
@@ -30,21 +30,25 @@ pub fn form(profile: &Profile, unused: &[ConnectorReport], denies: &[Grant]) -> 
         let lift = form.field("override_denies").label("agent-lift-denies").check();
         part(t!("agent-inherited-denies"), (deny_list(profile, denies), lift))
     });
-    form.wrap((connector, lifting, button(Weight::Primary, t!("agent-use-add"))))
+    form.wrap((connector, lifting, save_or_try(t!("agent-use-add"))))
 }
 
 pub async fn add(visit: Visit, Path(id): Path<AgentId>) -> Answer {
-    let agent: Agent = visit.read_agent(id).await?;
-    // The API would begin one that holds every call.
-    if agent.manifest(ManifestChoice::Draft).is_none() {
-        visit.write_manifest(id, Body::from(&Manifest::first())).await?;
-    }
     let typed = &visit.typed;
     let body = body!(UseConnector {
         connector: typed.get("connector"),
         override_denies: typed.has("override_denies"),
     });
-    let used: ConnectorUsed = visit.use_connector(id, body).await?;
+    let request = visit.use_connector(id, body);
+    if visit.is_trying() {
+        return draft::try_published(&visit, id, request.proposed()).await;
+    }
+    let agent: Agent = visit.read_agent(id).await?;
+    // The API would begin one that holds every call.
+    if agent.manifest(ManifestChoice::Draft).is_none() {
+        visit.write_manifest(id, Body::from(&Manifest::first())).await?;
+    }
+    let used: ConnectorUsed = request.await?;
     match used.inherited_denies.is_empty() {
         true => done_at(format!("/agents/{id}?tab=systems&version=draft"), "done-agent-uses"),
         false => show_once(used),

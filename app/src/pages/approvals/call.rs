@@ -160,6 +160,7 @@ fn footer(approval: &Approval, listed: &[Approval]) -> Html {
     let links = [
         link(format!("/agents/{}", approval.agent_id), t!("see-agent")),
         link(format!("/runs/{}", approval.run_id), t!("see-run")),
+        link(format!("/calls/{}", approval.call_id), t!("see-record")),
     ];
     item(row((soft(dotted(several::like(approval, listed).into_iter().chain(links))), cancel)))
 }

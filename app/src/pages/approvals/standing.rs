@@ -57,11 +57,12 @@ async fn one(visit: Visit, Path(id): Path<StandingApprovalId>) -> Answer {
 fn entry(report: &StandingApprovalReport, directory: &Directory) -> Html {
     let standing = &report.standing;
     let form = |action: &str| Form::new(format!("{PAGE}/{}/{action}", standing.id));
-    let join =
-        report.can_join.then(|| form("join").wrap(button(Weight::Plain, t!("standing-join"))));
+    let join = report.can_join.then(|| {
+        form("join").wrap(row((button(Weight::Plain, t!("standing-join")), try_button())))
+    });
     let revoke = report.can_revoke.then(|| {
         let question = say!("standing-revoke-question", tool = code(&standing.tool));
-        form("revoke").confirmed(t!("standing-revoke"), paragraph(question))
+        form("revoke").confirmed_or_tried(t!("standing-revoke"), paragraph(question))
     });
     let left = report.left.as_ref().map(|left| {
         let tone = if left.is_positive() { Tone::Plain } else { Tone::Wait };
@@ -116,12 +117,20 @@ fn budget(Budget { sum, max, per, max_each, period_seconds }: &Budget) -> Html {
 }
 
 async fn join(visit: Visit, Path(id): Path<StandingApprovalId>) -> Answer {
-    visit.join_standing_approval(id).await?;
+    let request = visit.join_standing_approval(id);
+    if visit.is_trying() {
+        return try_apart(&visit, request.proposed()).await;
+    }
+    request.await?;
     done("done-saved")
 }
 
 async fn revoke(visit: Visit, Path(id): Path<StandingApprovalId>) -> Answer {
-    visit.revoke_standing_approval(id).await?;
+    let request = visit.revoke_standing_approval(id);
+    if visit.is_trying() {
+        return try_apart(&visit, request.proposed()).await;
+    }
+    request.await?;
     done("done-standing-revoked")
 }
 

@@ -76,10 +76,11 @@ async fn page(visit: Visit) -> Answer {
                 life.select(spans(&[HOUR, DAY, 7 * DAY, 30 * DAY, 90 * DAY])),
                 form.field("comment").label("standing-comment").optional().text(),
             )),
-            button(
-                Weight::Primary,
-                if call.is_some() { t!("standing-give-and-approve") } else { t!("standing-give") },
-            ),
+            save_or_try(if call.is_some() {
+                t!("standing-give-and-approve")
+            } else {
+                t!("standing-give")
+            }),
         );
         let top = match &call {
             Some(call) => card(
@@ -191,7 +192,11 @@ async fn give(visit: Visit) -> Answer {
         expires_at: visit.now + TimeDelta::seconds(life.into()),
         comment: typed.given("comment"),
     });
-    let given = visit.give_standing_approval(with_subject(new, typed)?).await?;
+    let request = visit.give_standing_approval(with_subject(new, typed)?);
+    if visit.is_trying() {
+        return try_in_form(&visit, vec![request.proposed()]).await;
+    }
+    let given = request.await?;
     let page = format!("{}/{}", standing::PAGE, given.standing.id);
     let Some(id) = typed.parsed("approval") else { return done_at(page, "done-saved") };
     match visit.decide(id, body!(NewDecision { decision: Verdict::Approve })).await {

@@ -19,6 +19,7 @@ fn circumstances(entry: &AuditEntry, names: &Names) -> Html {
     let is_by_key = matches!(entry.actor, Actor::User { api_key_id: Some(_), .. });
     let history = Params::default().and("target", &entry.target).at("/audit");
     let known = [
+        Some(clock(entry.at)),
         Some(ago(entry.at)),
         names.subject(entry),
         is_by_key.then(|| say!("audit-by-key")),
@@ -32,6 +33,7 @@ fn circumstances(entry: &AuditEntry, names: &Names) -> Html {
             .parse::<StandingApprovalId>()
             .ok()
             .map(|id| link(format!("/approvals/standing/{id}"), t!("standing-approval"))),
+        entry.target.parse::<CallId>().ok().map(|id| link(format!("/calls/{id}"), t!("open-call"))),
         run(entry).map(|id| link(format!("/runs/{id}"), t!("audit-open-run"))),
         (!visit().query.has("target")).then(|| link(history, t!("audit-history"))),
     ];

@@ -1,18 +1,10 @@
 //! Narrowing the log by kind, actor, target and day.
 
-use chrono::NaiveDate;
-
 use crate::{pages::prelude::*, translate::keys_after};
 
-/// The page's query as the API takes it. People pick days, and both days are included.
+/// The page's query as the API takes it.
 pub fn asked(query: &Params) -> Params {
-    let mut asked = query.only(&["action", "actor_id", "target"]);
-    for (bound, time) in [("since", "00:00:00"), ("until", "23:59:59.999999")] {
-        if let Some(day) = query.parsed::<NaiveDate>(bound) {
-            asked = asked.and(bound, format!("{day}T{time}Z"));
-        }
-    }
-    asked
+    query.only(&["action", "actor_id", "target", "since", "until"]).with_whole_days()
 }
 
 pub fn form(users: &[User], directory: &Directory) -> Html {
@@ -42,16 +34,4 @@ fn kinds() -> Vec<Choice> {
 fn actors(users: &[User], directory: &Directory) -> Vec<Choice> {
     let people = users.iter().map(|user| (user.id.to_string(), plain(&user.email)));
     or_none(t!("audit-any-actor"), people.chain(directory.agent_choices()).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Params, asked};
-
-    #[test]
-    fn a_range_of_one_day_covers_all_of_it() {
-        let asked = asked(&Params::parse(b"since=2026-03-01&until=2026-03-01"));
-        assert_eq!(asked.get("since"), "2026-03-01T00:00:00Z");
-        assert_eq!(asked.get("until"), "2026-03-01T23:59:59.999999Z");
-    }
 }

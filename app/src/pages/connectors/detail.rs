@@ -31,7 +31,7 @@ async fn page(visit: Visit, Path(slug): Path<String>) -> Answer {
     let id = connector.id;
     let history = match visit.query.get("tab") {
         "history" => {
-            let query = visit.query.only(&["cursor"]).and("target", id);
+            let query = visit.query.only(&["cursor"]).and("connector_id", id);
             Some(visit.list_audit_log().params(query).await?)
         }
         _ => None,
@@ -96,7 +96,10 @@ impl Detail {
             .back("/tools", t!("integrations"))
             .beside(badges(connector))
             .note(self.summary())
-            .actions(visit.is_admin().then(|| self.actions()))
+            .actions((
+                calls_link("connector", &connector.slug),
+                visit.is_admin().then(|| self.actions()),
+            ))
             .body((self.warnings(), tabs, content))
     }
 

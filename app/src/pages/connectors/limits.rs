@@ -36,7 +36,7 @@ async fn page(visit: Visit, Path(slug): Path<String>) -> Answer {
             card(t!("limits"), pad(limits(&form, &tool))),
             card(t!("redaction"), pad(redaction(&form, &tool))),
             card(t!("keys-in-calls"), pad(keys(&form, &tool))),
-            button(Weight::Primary, t!("save")),
+            save_or_try(t!("save")),
         );
         Sheet::new(t!("limits-and-redaction"))
             .back(format!("/tools/{slug}"), plain(&connector.name))
@@ -168,7 +168,11 @@ async fn save(visit: Visit, Path(slug): Path<String>) -> Answer {
         mask_credentials: typed.has("mask_credentials"),
     });
     let review = body!(Review { tools: [reviewed] });
-    visit.review_integration_tools(connector.id, review).if_match(visit.seen()).await?;
+    let request = visit.review_integration_tools(connector.id, review);
+    if visit.is_trying() {
+        return try_in_form(&visit, vec![request.proposed()]).await;
+    }
+    request.if_match(visit.seen()).await?;
     done_at(format!("/tools/{slug}"), "done-review")
 }
 

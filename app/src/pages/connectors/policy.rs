@@ -30,7 +30,7 @@ pub fn card(form: &Form, connector: &ConnectorReport, tools: &[ReviewedTool]) ->
 }
 
 pub fn footer() -> Html {
-    pad(row((soft(t!("recorded-as-you")), end(button(Weight::Primary, t!("save-policy"))))))
+    pad(row((soft(t!("recorded-as-you")), end(save_or_try(t!("save-policy"))))))
 }
 
 /// The field's name holds what the reviewer saw: the choice so far, the fingerprint and the tool.
@@ -100,7 +100,10 @@ async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
     if tools.is_empty() && remove.is_empty() {
         return done("done-nothing");
     }
-    let review = body!(Review { tools, remove });
-    visit.review_integration_tools(id, review).await?;
+    let request = visit.review_integration_tools(id, body!(Review { tools, remove }));
+    if visit.is_trying() {
+        return try_in_form(&visit, vec![request.proposed()]).await;
+    }
+    request.await?;
     done("done-review")
 }

@@ -81,9 +81,12 @@ fn recent_calls(calls: &[CallRecord]) -> Html {
             end(soft(ago(it.started_at))),
         )))
     };
-    let all = visit()
-        .user_id()
-        .map(|id| pad(row(button_link(format!("/runs?user_id={id}"), t!("agent-see-runs")))));
+    let all = visit().user_id().map(|id| {
+        pad(row((
+            calls_link("user_id", id),
+            button_link(format!("/runs?user_id={id}"), t!("agent-see-runs")),
+        )))
+    });
     card(t!("own-calls"), (calls.iter().map(entry).collect_view(), all))
 }
 

@@ -43,7 +43,7 @@ impl Detail {
         Sheet::new(&project.name)
             .back("/projects", t!("projects"))
             .note(say!("project-led-by", lead = lead(project, &self.users)))
-            .actions((runs, hire))
+            .actions((calls_link("project_id", project.id), runs, hire))
             .body((card(t!("project-agents"), hired), visit.is_admin().then(|| self.settings())))
     }
 

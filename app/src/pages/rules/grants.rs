@@ -16,11 +16,8 @@ pub async fn tab(visit: Visit) -> Answer {
     show(move || {
         let pins = pins(&rules.connectors, &reports);
         let form = Form::new("/grants");
-        let controls = (
-            rules.subject_field(&form),
-            fields(&form, None, &pins),
-            button(Weight::Primary, t!("save")),
-        );
+        let controls =
+            (rules.subject_field(&form), fields(&form, None, &pins), save_or_try(t!("save")));
         let add = form.folded(t!("add-grant"), controls);
         rules.sheet("grants", |grant| entry(grant, &rules.directory, &pins), add)
     })
@@ -36,7 +33,7 @@ fn pins(connectors: &[ConnectorReport], reports: &[ConnectionReport]) -> Vec<Cho
 }
 
 fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> Html {
-    let GrantReport { grant, escaped_by } = report;
+    let GrantReport { grant, escaped_by, last_used_at } = report;
     let subject = || directory.subject(grant.agent_id, grant.node_id);
     let pin = grant.connection_id.map(|id| {
         match pins.iter().find(|(known, _)| *known == id.to_string()) {
@@ -50,6 +47,12 @@ fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> Html {
         grant.role.as_ref().map(|role| say!("only-role", role = code(role))),
         pin,
         grant.yields_to_denies.then(|| say!("grant-yields")),
+        Some(match last_used_at {
+            Some(at) => {
+                link(format!("/calls?grant_id={}", grant.id), say!("last-used", when = ago(*at)))
+            }
+            None => link(format!("/calls?grant_id={}", grant.id), t!("no-use-recorded")),
+        }),
     ];
     let escaping = (!escaped_by.is_empty()).then(|| {
         let agents = listed(escaped_by.iter().map(|it| directory.agent(it.id)));
@@ -60,14 +63,11 @@ fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> Html {
         let key = format!("confirm-delete-{}", grant.effect);
         let question =
             paragraph(say!(key, pattern = code(&grant.tool_pattern), subject = subject()));
-        end(Form::new(format!("{path}/delete")).confirmed(t!("delete"), question))
+        end(Form::new(format!("{path}/delete")).confirmed_or_tried(t!("delete"), question))
     });
     let edit = is_admin.then(|| {
         let form = Form::editing(&path, grant.version);
-        form.folded(
-            t!("edit"),
-            (fields(&form, Some(grant), pins), button(Weight::Primary, t!("save"))),
-        )
+        form.folded(t!("edit"), (fields(&form, Some(grant), pins), save_or_try(t!("save"))))
     });
     let heading = row((state(grant.effect), code(&grant.tool_pattern), delete));
     item((heading, soft(dotted(facts.into_iter().flatten())), escaping, edit))
@@ -109,11 +109,19 @@ fn body(typed: &Params) -> Body<(NewGrant, GrantPatch)> {
 
 async fn create(visit: Visit) -> Answer {
     let body = with_subject(body(&visit.typed).for_new(), &visit.typed)?;
-    saved(&visit.create_grant(body).await?)
+    let request = visit.create_grant(body);
+    if visit.is_trying() {
+        return try_in_form(&visit, vec![request.proposed()]).await;
+    }
+    saved(&request.await?)
 }
 
 async fn update(visit: Visit, Path(id): Path<GrantId>) -> Answer {
-    saved(&visit.update_grant(id, body(&visit.typed).for_patch()).if_match(visit.seen()).await?)
+    let request = visit.update_grant(id, body(&visit.typed).for_patch());
+    if visit.is_trying() {
+        return try_in_form(&visit, vec![request.proposed()]).await;
+    }
+    saved(&request.if_match(visit.seen()).await?)
 }
 
 fn saved(report: &GrantReport) -> Answer {
@@ -121,6 +129,10 @@ fn saved(report: &GrantReport) -> Answer {
 }
 
 async fn delete(visit: Visit, Path(id): Path<GrantId>) -> Answer {
-    visit.delete_grant(id).await?;
+    let request = visit.delete_grant(id);
+    if visit.is_trying() {
+        return try_apart(&visit, request.proposed()).await;
+    }
+    request.await?;
     done("done-deleted")
 }

@@ -16,11 +16,8 @@ pub async fn tab(visit: Visit) -> Answer {
     let rules: Policies = Rules::load(&visit, visit.list_approval_policies()).await?;
     show(move || {
         let form = Form::new("/policies").keeping();
-        let controls = (
-            rules.subject_field(&form),
-            fields(&form, &rules, None),
-            button(Weight::Primary, t!("save")),
-        );
+        let controls =
+            (rules.subject_field(&form), fields(&form, &rules, None), save_or_try(t!("save")));
         let add = form.folded(t!("add-policy"), controls);
         rules.sheet("policies", |report| entry(report, &rules), add)
     })
@@ -48,14 +45,12 @@ fn entry(report: &ApprovalPolicyReport, rules: &Policies) -> Html {
             pattern = code(&policy.tool_pattern),
             subject = subject()
         );
-        end(Form::new(format!("{path}/delete")).confirmed(t!("delete"), paragraph(question)))
+        end(Form::new(format!("{path}/delete"))
+            .confirmed_or_tried(t!("delete"), paragraph(question)))
     });
     let edit = is_admin.then(|| {
         let form = Form::editing(&path, policy.version).keeping();
-        form.folded(
-            t!("edit"),
-            (fields(&form, rules, Some(policy)), button(Weight::Primary, t!("save"))),
-        )
+        form.folded(t!("edit"), (fields(&form, rules, Some(policy)), save_or_try(t!("save"))))
     });
     let when = (!policy.when.is_empty())
         .then(|| (say!("policy-when", when = conditions(&policy.when)), " "));
@@ -134,7 +129,11 @@ async fn create(visit: Visit) -> Answer {
         return show_once_keeping((), &visit.typed);
     }
     let body = with_subject(body(&visit.typed)?.for_new(), &visit.typed)?;
-    visit.create_approval_policy(body).await?;
+    let request = visit.create_approval_policy(body);
+    if visit.is_trying() {
+        return try_in_form(&visit, vec![request.proposed()]).await;
+    }
+    request.await?;
     done("done-saved")
 }
 
@@ -142,14 +141,19 @@ async fn update(visit: Visit, Path(id): Path<ApprovalPolicyId>) -> Answer {
     if conditions::wants_another(&visit.typed) {
         return show_once_keeping((), &visit.typed);
     }
-    visit
-        .update_approval_policy(id, body(&visit.typed)?.for_patch())
-        .if_match(visit.seen())
-        .await?;
+    let request = visit.update_approval_policy(id, body(&visit.typed)?.for_patch());
+    if visit.is_trying() {
+        return try_in_form(&visit, vec![request.proposed()]).await;
+    }
+    request.if_match(visit.seen()).await?;
     done("done-saved")
 }
 
 async fn delete(visit: Visit, Path(id): Path<ApprovalPolicyId>) -> Answer {
-    visit.delete_approval_policy(id).await?;
+    let request = visit.delete_approval_policy(id);
+    if visit.is_trying() {
+        return try_apart(&visit, request.proposed()).await;
+    }
+    request.await?;
     done("done-deleted")
 }

@@ -1,21 +1,17 @@
 //! Runs: each stretch of an agent's work, and its steps.
 
-mod call;
 mod step;
 
 use super::{prelude::*, projects};
 
 pub fn routes() -> Router {
-    Router::new()
-        .route("/runs", get(list_page))
-        .route("/runs/{id}", get(run_page))
-        .route("/calls/{id}", get(call::page))
+    Router::new().route("/runs", get(list_page)).route("/runs/{id}", get(run_page))
 }
 
 async fn list_page(visit: Visit) -> Answer {
     let query = visit.query.only(&["agent_id", "project_id", "user_id", "cursor"]);
-    let page: Page<Run> = visit.list_runs().params(query.clone()).await?;
-    let people: Vec<UserId> = page.data.iter().filter_map(|run| run.user_id).collect();
+    let page: Page<RunReport> = visit.list_runs().params(query.clone()).await?;
+    let people: Vec<UserId> = page.data.iter().filter_map(|it| it.run.user_id).collect();
     let directory = Directory::load(&visit).await?.with_people(&visit, people).await?;
     let is_filtered = query.has("user_id") || query.has("agent_id") || query.has("project_id");
     show(move || {
@@ -41,16 +37,18 @@ fn filter(directory: &Directory) -> Html {
     form.wrap(inline((agent, project, button(Weight::Plain, t!("filter")))))
 }
 
-fn run_table(runs: &[Run], directory: &Directory) -> Html {
-    let rows = runs.iter().map(|run| {
-        let started = say!("run-started", when = ago(run.started_at));
-        let opened = link(format!("/runs/{}", run.id), started);
-        [opened, caller(run, directory), directory.project(run.project_id), ago(run.last_active_at)]
+fn run_table(runs: &[RunReport], directory: &Directory) -> Html {
+    let rows = runs.iter().map(|RunReport { run, calls, first_tool, last_tool }| {
+        let opened = link(format!("/runs/{}", run.id), clock(run.started_at));
+        let last = last_tool.iter().filter(|_| last_tool != first_tool);
+        let tools = joined(first_tool.iter().chain(last).map(code), " … ".to_owned());
+        let count =
+            if *calls >= 100 { t!("run-many-calls") } else { t!("call-count", count = *calls) };
+        let project = run.project_id.map(|_| soft(directory.project(run.project_id)));
+        let caller = (directory.caller(run.agent_id, run.user_id), project).into_html();
+        [opened, caller, (tools, soft(count)).into_html(), ago(run.last_active_at)]
     });
-    bare_card(table(
-        [t!("run-title"), t!("agent"), t!("field-project_id"), t!("run-last-activity")],
-        rows,
-    ))
+    bare_card(table([t!("call-started"), t!("agent"), t!("calls"), t!("run-last-activity")], rows))
 }
 
 async fn run_page(visit: Visit, Path(id): Path<RunId>) -> Answer {
@@ -59,29 +57,21 @@ async fn run_page(visit: Visit, Path(id): Path<RunId>) -> Answer {
     let directory = Directory::load(&visit).await?.with_people(&visit, run.user_id).await?;
     show(move || {
         let note = dotted([
-            caller(&run, &directory),
+            directory.caller(run.agent_id, run.user_id),
             directory.project(run.project_id),
-            say!("run-started", when = ago(run.started_at)),
+            say!("run-started", when = clock(run.started_at)),
             say!("run-last-active", when = ago(run.last_active_at)),
         ]);
         let others = button_link(format!("/runs?agent_id={}", run.agent_id), t!("run-same-agent"));
-        let body = (timeline(&run, &steps.data), pager(steps.next_cursor.as_deref()));
+        let body = (timeline(&steps.data), pager(steps.next_cursor.as_deref()));
         Sheet::new(t!("run-title")).back("/runs", t!("runs")).note(note).actions(others).body(body)
     })
 }
 
-fn caller(run: &Run, directory: &Directory) -> Html {
-    dotted(
-        [directory.agent(run.agent_id)]
-            .into_iter()
-            .chain(run.user_id.map(|id| directory.person(id))),
-    )
-}
-
-fn timeline(run: &Run, steps: &[Step]) -> Html {
+fn timeline(steps: &[Step]) -> Html {
     if steps.is_empty() {
         return empty(t!("run-no-steps"), button_link(visit().address(), t!("refresh")));
     }
-    let entries = steps.iter().map(|it| step::entry(run, it)).collect_view();
+    let entries = steps.iter().map(step::entry).collect_view();
     card(t!("run-steps"), view! { <ol class="run-steps">{entries}</ol> })
 }

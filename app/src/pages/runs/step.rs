@@ -2,24 +2,40 @@
 
 use crate::pages::prelude::*;
 
-pub fn entry(run: &Run, step: &Step) -> Html {
+pub fn entry(step: &Step) -> Html {
     let took = step.duration_ms.map(|ms| end(soft(t!("run-took", ms = ms))));
-    let tool = match step.call_id {
-        Some(call) => link(format!("/calls/{call}"), code(&step.tool)),
-        None => code(&step.tool),
-    };
-    let heading = row((outcome(step), tool, took));
+    let call = step
+        .call_id
+        .map(|id| soft(link(format!("/calls/{id}"), say!("run-call", id = code(short(id))))));
+    let heading = row((outcome(step), code(&step.tool), call, took));
     let data = (arguments(step), result(step), trace(step));
-    let story = (heading, why(step.code, step.rule.as_ref()), detail(step), held_call(step), data);
-    view! { <li>{elapsed(run, step)}<div class="part">{story}</div></li> }.into_html()
+    let story = (
+        heading,
+        cause(step.code, step.rule.as_ref()),
+        approvers(step),
+        detail(step),
+        held_call(step),
+        data,
+    );
+    view! { <li>{time(step)}<div class="part">{story}</div></li> }.into_html()
 }
 
-/// Counted from the run's start, which reads the same in every time zone.
-fn elapsed(run: &Run, step: &Step) -> Html {
-    let seconds = (step.at - run.started_at).num_seconds().max(0);
-    let clock = format!("+{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-    let exact = step.at.to_rfc3339();
-    view! { <time class="soft" datetime=exact.clone() title=exact>{code(clock)}</time> }.into_html()
+/// The end of an id, which is random. It is enough to pair the steps of calls that overlap.
+fn short(id: CallId) -> String {
+    format!("{:06x}", id.span_id() % (1 << 24))
+}
+
+fn time(step: &Step) -> Html {
+    let (day, time) = (step.at.format("%F").to_string(), step.at.format("%T UTC").to_string());
+    view! { <time class="soft clock" datetime=step.at.to_rfc3339()><bdi dir="ltr">{time}</bdi>" "<bdi>{day}</bdi></time> }.into_html()
+}
+
+fn approvers(step: &Step) -> Option<Html> {
+    let is_shown = step.kind == StepType::ToolCalled
+        || step.kind == StepType::ApprovalDecided && step.code.is_none() && step.detail.is_none();
+    let people = || listed(step.approved_by.iter().map(code));
+    (is_shown && !step.approved_by.is_empty())
+        .then(|| paragraph(say!("run-approved-by", people = people())))
 }
 
 /// How it ended, in the words of the approvals page, or else what kind of step it is.
@@ -37,12 +53,6 @@ fn outcome(step: &Step) -> Html {
         (ApprovalDecided, Some(Code::ApprovalCancelled)) => state(ApprovalStatus::Cancelled),
         (kind, _) => state(kind),
     }
-}
-
-pub fn why(problem: Option<Code>, refused_by: Option<&Rule>) -> Option<Html> {
-    let cause = problem.map(|it| word(it).into_html());
-    let sentences: Vec<Html> = cause.into_iter().chain(refused_by.map(rule)).collect();
-    (!sentences.is_empty()).then(|| paragraph(joined(sentences, " ".to_owned())))
 }
 
 fn detail(step: &Step) -> Option<Html> {

@@ -82,7 +82,7 @@ macro_rules! has_version {
 
 has_version!(
     Agent, ApiKey, ApprovalPolicyReport: policy, ConnectionReport: connection, ConnectorReport,
-    Engagement, GrantReport: grant, HttpCredential, OrgNode, Project, RegisteredClient, Settings, Trigger, User,
+    Engagement, GrantReport: grant, HttpCredential, OrgNode, Project, RegisteredClient, Settings, StreamReport: stream, Trigger, User,
     Webhook, Workflow
 );
 

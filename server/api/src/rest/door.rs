@@ -15,7 +15,6 @@ use bawwab_http::{
 };
 
 use super::prelude::*;
-use crate::request::input::parse;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -62,7 +61,7 @@ async fn call_tool(api: Api, caller: Caller, request: Request) -> Done<Response>
     let caller = caller.in_trace(trace.clone());
     let body = read_body(&caller.memory, &parts, body).await?;
     let call =
-        ToolCall { repeats_a_key: repeats_a_key(&caller, &body), ..parse::<ToolCall>(&body)? };
+        ToolCall { repeats_a_key: repeats_a_key(&caller, &body), ..parse_body::<ToolCall>(&body)? };
     let run = api.record.join_run(&caller, named_run(&parts.headers)?).await?;
     let repeatable = is_repeatable(&call.tool).then_some(Extension(Repeatable));
     let joined = [(RUN_HEADER, run.id.to_string())];

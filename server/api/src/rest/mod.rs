@@ -7,7 +7,7 @@ pub(crate) mod door;
 pub(crate) mod idempotency;
 mod outbox;
 mod own;
-mod record;
+pub(crate) mod record;
 mod upstream;
 mod workflows;
 
@@ -35,7 +35,11 @@ pub fn routes() -> Routes {
         .merge(approvals::questions::routes())
         .merge(config::rules::routes())
         .merge(config::stops::routes())
-        .merge(record::routes())
+        .merge(record::calls::routes())
+        .merge(record::runs::routes())
+        .merge(record::log::routes())
+        .merge(record::simulations::routes())
+        .merge(record::streams::routes())
         .merge(outbox::routes())
         .merge(upstream::http_credentials::routes())
         .merge(workflows::definitions::routes())

@@ -3,7 +3,7 @@
 //! [`Admin`](crate::Admin) or any [`Person`](crate::Person). Those without either are the
 //! operator's, from the command line or through a restore's link.
 
-mod agents;
+pub(crate) mod agents;
 mod attach;
 pub(crate) mod connectors;
 pub(crate) mod credentials;
@@ -11,15 +11,14 @@ pub(crate) mod edit;
 pub(crate) mod people;
 pub(crate) mod projects;
 pub(crate) mod rules;
+mod streams;
 mod webhooks;
 pub(crate) mod workflows;
 
 pub use self::{
     agents::{
-        definition::{
-            create_agent, delete_agent, effective_config, publish_agent, update_agent,
-            use_connector, write_manifest,
-        },
+        definition::{create_agent, delete_agent, effective_config, update_agent},
+        manifest::{publish_agent, use_connector, write_manifest},
         tokens::{create_token, list_tokens, revoke_token},
     },
     attach::attach,
@@ -57,7 +56,7 @@ pub use self::{
         },
         sign_on::{delete_sign_on, get_sign_on, set_sign_on},
         tenant::{Founded, found_tenant, update_settings},
-        users::{create_user, delete_user, invite_again, update_user},
+        users::{create_user, delete_user, invite_again, remove_users_account, update_user},
     },
     projects::{
         definition::{create_project, delete_project, list_projects, update_project},
@@ -72,6 +71,7 @@ pub use self::{
         org_units::{create_org_unit, delete_org_unit, update_org_unit},
         stops::{create_stop, get_stop, lift_stop, list_stops},
     },
+    streams::{create_stream, delete_stream, get_stream, list_streams, update_stream},
     webhooks::{create_webhook, delete_webhook, list_deliveries, update_webhook},
     workflows::{
         definition::{create_workflow, delete_workflow, list_executions, update_workflow},

@@ -88,6 +88,6 @@ pub async fn list_deliveries(
     reader.page(Filter::by("webhook_id", &id).newest_first(), paging).await
 }
 
-fn origin_of(url: &SecretValue) -> Result<String> {
+pub(super) fn origin_of(url: &SecretValue) -> Result<String> {
     Ok(Credential::address_in(url).map_err(|flaw| flaw.at("url"))?.origin())
 }

@@ -189,7 +189,13 @@ impl Approvals {
         cleared: Cleared,
     ) -> Result<()> {
         let actor = Actor::Agent { id: approval.agent_id, name: approval.agent_name.clone() };
-        let sender = Sender { tenant, actor, run, approval: Some(&approval) };
+        let sender = Sender {
+            tenant,
+            actor,
+            run,
+            token: Some(approval.token_id),
+            approval: Some(&approval),
+        };
         // It runs whatever its agent does, so nobody follows or cancels it.
         let context = CallContext::in_trace(approval.trace.clone());
         let sent = self.upstream.send(sender, snapshot, cleared, &context).await;

@@ -55,7 +55,7 @@ impl Approvals {
             ran.as_ref().is_some_and(|it| repeat_must_wait(it, &change, caller, &controls))
                 || latest.is_some() && was_just_rejected(&mut change, &call_hash).await?;
         let earlier = ran.or(latest);
-        let record = self.record.new_call(run, call.permitted.full_name(), caller.trace.as_ref());
+        let record = self.record.new_call_by(caller, run, call.permitted.full_name());
         let record = decided_by(record, decided_on, Some(&call.permitted));
         let person = run.user_id.and_then(|user_id| {
             Some(Requester { user_id, email: snapshot.config.member(user_id)?.email.clone() })

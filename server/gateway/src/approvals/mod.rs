@@ -3,7 +3,7 @@
 
 mod cancel;
 mod correction;
-mod cover;
+pub(crate) mod cover;
 mod deadlines;
 mod decide;
 mod digest;

@@ -68,7 +68,13 @@ impl Approvals {
             return Err(upstream_error(&cleared.call().permitted));
         }
 
-        let sender = Sender { tenant: person.tenant, actor: person.actor(), run, approval: None };
+        let sender = Sender {
+            tenant: person.tenant,
+            actor: person.actor(),
+            run,
+            token: None,
+            approval: None,
+        };
         match self.upstream.call(sender, &snapshot, cleared, &CallContext::default()).await?? {
             result if result.is_error == Some(true) => {
                 Err(Code::UpstreamError.because("The discovery tool answered with an error."))

@@ -68,12 +68,24 @@ impl Approvals {
         new: NewStandingApproval,
     ) -> Result<StandingApprovalReport> {
         let mut change = self.config.change(person).await?;
-        let snapshot = self.config.snapshot_in(&mut change).await?;
+        let id = self.add_standing(&mut change, person, new).await?;
+        change.commit().await?;
+        self.standing_approval(person, id).await
+    }
+
+    /// Checks a new standing approval, and adds it to a change.
+    pub(crate) async fn add_standing(
+        &self,
+        change: &mut Change,
+        person: &Person,
+        new: NewStandingApproval,
+    ) -> Result<StandingApprovalId> {
+        let snapshot = self.config.snapshot_in(change).await?;
         if !snapshot.config.makes_approver(&person.roles) {
             return Err(Code::Forbidden
                 .because("Only someone who decides held calls approves them in advance."));
         }
-        check_subject(&mut change, &new).await?;
+        check_subject(change, &new).await?;
         if new.expires_at <= change.now || new.expires_at > change.now + LONGEST_LIFE {
             return Err(FieldError::invalid("expires_at", "must be within the next 90 days").into());
         }
@@ -104,8 +116,7 @@ impl Approvals {
         standing.givers.push(as_giver(person, &standing, &terms.reach, change.now)?);
         change.comment = standing.comment.clone();
         change.create(&standing).await?;
-        change.commit().await?;
-        self.standing_approval(person, standing.id).await
+        Ok(standing.id)
     }
 
     /// Adds a person to a standing approval's givers, so that it can meet a quorum.
@@ -115,20 +126,42 @@ impl Approvals {
         id: StandingApprovalId,
     ) -> Result<StandingApprovalReport> {
         let mut change = self.config.change(person).await?;
-        let snapshot = self.config.snapshot_in(&mut change).await?;
+        self.add_giver(&mut change, person, id).await?;
+        change.commit().await?;
+        self.standing_approval(person, id).await
+    }
+
+    /// Adds a person to a standing approval's givers, as part of `change`.
+    pub(crate) async fn add_giver(
+        &self,
+        change: &mut Change,
+        person: &Person,
+        id: StandingApprovalId,
+    ) -> Result<()> {
+        let snapshot = self.config.snapshot_in(change).await?;
         let mut standing: StandingApproval =
             change.one(seen_by(person, &snapshot.config).and("id", &id)).await?;
         let giver = as_giver(person, &standing, &snapshot.config.reach_of(&standing), change.now)?;
         standing.givers.push(giver);
-        change.update_unversioned("standing_approval.join", &standing).await?;
-        change.commit().await?;
-        self.standing_approval(person, id).await
+        Ok(change.update_unversioned("standing_approval.join", &standing).await?)
     }
 
     /// Ends a standing approval. Calls that it has approved and that have not started wait again.
     pub async fn revoke_standing(&self, person: &Person, id: StandingApprovalId) -> Result<()> {
         let mut change = self.config.change(person).await?;
-        let snapshot = self.config.snapshot_in(&mut change).await?;
+        let standing = self.revocable(&mut change, person, id).await?;
+        self.withdraw_standing(&mut change, &standing, StandingStatus::Revoked).await?;
+        Ok(change.commit().await?)
+    }
+
+    /// Reads a standing approval, or refuses if this person cannot revoke it.
+    pub(crate) async fn revocable(
+        &self,
+        change: &mut Change,
+        person: &Person,
+        id: StandingApprovalId,
+    ) -> Result<StandingApproval> {
+        let snapshot = self.config.snapshot_in(change).await?;
         let standing: StandingApproval =
             change.one(seen_by(person, &snapshot.config).and("id", &id)).await?;
         if !may_revoke(person, &snapshot.config, &standing) {
@@ -136,9 +169,7 @@ impl Approvals {
                 "Only an approver, an admin, the agent's supervisor or its own person revokes it.";
             return Err(Code::Forbidden.because(why));
         }
-        check_is_in_force(&standing, change.now)?;
-        self.withdraw_standing(&mut change, &standing, StandingStatus::Revoked).await?;
-        Ok(change.commit().await?)
+        check_is_in_force(&standing, change.now).and(Ok(standing))
     }
 
     /// Ends the standing approvals whose time has passed. They cover nothing from that moment,

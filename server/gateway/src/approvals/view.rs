@@ -73,7 +73,7 @@ impl Approvals {
         let mut change = self.config.change(person).await?;
         let approval: StoredApproval = change.get(&id).await?;
         let agent = change.find::<Agent>(&approval.agent_id).await?;
-        if !sees_arguments(person, agent.as_ref(), &approval) {
+        if !has_a_part_in(person, agent.as_ref(), &approval) {
             let why = "Only an admin, the agent's supervisor or an approver of this call sees it.";
             return Err(Code::Forbidden.because(why));
         }
@@ -124,6 +124,11 @@ fn is_visible(person: &Person, agent: Option<&Agent>, approval: &StoredApproval)
 }
 
 fn sees_arguments(person: &Person, agent: Option<&Agent>, approval: &StoredApproval) -> bool {
+    person.reads_record() || has_a_part_in(person, agent, approval)
+}
+
+/// Only these people may reveal what was redacted, which is not part of the record.
+fn has_a_part_in(person: &Person, agent: Option<&Agent>, approval: &StoredApproval) -> bool {
     person.is(approval.user_id)
         || person.oversees(agent)
         || is_approver(&person.roles, &approval.requirements)

@@ -82,7 +82,10 @@ impl Auth {
 
     /// Returns the person behind a console session, or refuses if their access has ended.
     pub async fn signed_in(&self, tenant: TenantId, user: UserId) -> Result<Person> {
-        Ok(Person::of(tenant, active_user(&mut self.store.read(tenant), user).await?))
+        let mut reader = self.store.read(tenant);
+        Person::of(tenant, active_user(&mut reader, user).await?)
+            .with_audit_rights(&mut reader)
+            .await
     }
 
     async fn key_holder(&self, Bearer { tenant, hash, .. }: Bearer) -> Result<Identity> {
@@ -101,7 +104,8 @@ impl Auth {
         }
         self.store.note_use::<ApiKey>(tenant, &key.id, key.last_used_at).await;
         let roles = key_roles(&key.roles, &user.roles);
-        Ok(Identity::Person(Person { roles, api_key: Some(key), ..Person::of(tenant, user) }))
+        let person = Person { roles, api_key: Some(key), ..Person::of(tenant, user) };
+        person.with_audit_rights(&mut reader).await.map(Identity::Person)
     }
 
     async fn token_holder(&self, bearer: Bearer) -> Result<Caller> {

@@ -55,7 +55,7 @@ impl Door {
         tool: Builtin,
         input: &str,
     ) -> Result<ToolResult> {
-        let call = self.record.new_call(run, &tool.to_string(), caller.trace.as_ref());
+        let call = self.record.new_call_by(caller, run, &tool.to_string());
         let call = decided_by(call, snapshot, None).served();
         let shown = Redactor::default().text(input.to_owned());
         Ok(match tool {

@@ -203,8 +203,13 @@ impl Door {
                 if let Some(key) = &caller.idempotency_key {
                     self.store.note_sending(caller.tenant, key).await?;
                 }
-                let sender =
-                    Sender { tenant: caller.tenant, actor: caller.actor(), run, approval: None };
+                let sender = Sender {
+                    tenant: caller.tenant,
+                    actor: caller.actor(),
+                    run,
+                    token: Some(caller.token.id),
+                    approval: None,
+                };
                 self.upstream
                     .call(sender, snapshot, cleared, context)
                     .await

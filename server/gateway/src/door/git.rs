@@ -165,7 +165,7 @@ impl Door {
             .await?;
         caller.memory.count_against(target.connector_id)?;
         self.upstream.audit_git_credential(caller, run, &target).await?;
-        let mut record = self.record.new_call(run, &call.tool(), caller.trace.as_ref());
+        let mut record = self.record.new_call_by(caller, run, &call.tool());
         record.account_id = target.account.as_ref().map(|account| account.id);
         let record = decided_by(record, snapshot, Some(&cleared.call().permitted));
         let started = CallRecord { arguments: Some(call.arguments().into()), ..record.clone() };

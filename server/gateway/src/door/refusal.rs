@@ -64,7 +64,7 @@ impl Door {
         // The name is stored in the clear, and may be any text if there is no such tool.
         let shown =
             format!("{:.LONGEST_NAME$}", Redactor::default().text(format!("{tool:.10000}")));
-        let mut call = self.record.new_call(run, &shown, caller.trace.as_ref());
+        let mut call = self.record.new_call_by(caller, run, &shown);
         if let Some(snapshot) = snapshot {
             let permitted = snapshot.config.permit(caller.principal(), tool);
             call = decided_by(call, snapshot, permitted.ok().as_ref());

@@ -1,10 +1,11 @@
-//! Telling webhooks and people what has happened.
+//! Telling webhooks, streams and people what has happened.
 
 mod announce;
 mod deliver;
 pub(crate) mod email;
 pub(crate) mod format;
 pub(crate) mod notice;
+mod stream;
 pub(crate) mod words;
 
 use std::sync::Arc;

@@ -21,9 +21,8 @@ impl Record {
         let since = now - UNKNOWN_SHOWN_FOR;
         let mut unknown_outcomes =
             self.config.read(person).unknown_outcomes(since, MOST_UNKNOWN).await?;
-        unknown_outcomes.retain(|it| {
-            person.roles.is_admin() || it.user_id.is_none_or(|id| id == person.user.id)
-        });
+        unknown_outcomes
+            .retain(|it| person.reads_record() || it.user_id.is_none_or(|id| id == person.user.id));
         Ok(Activity { hours, unknown_outcomes })
     }
 }

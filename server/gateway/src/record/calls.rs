@@ -1,11 +1,11 @@
 //! Starting a call's record with what decided the call.
 
-use bawwab_model::{CallRecord, Run, Trace, traceparent};
+use bawwab_model::{CallId, CallRecord, Run, Trace, traceparent};
 use bawwab_policy::Permitted;
 use tracing::{Span, field};
 
 use super::Record;
-use crate::config::snapshot::Snapshot;
+use crate::{config::snapshot::Snapshot, identity::Caller};
 
 impl Record {
     /// Starts the record of a call, and gives its id to the call's span. Nothing is stored yet.
@@ -13,6 +13,21 @@ impl Record {
         let call = CallRecord::new(run, tool, self.store.now());
         Span::current().record("id", field::display(call.id));
         CallRecord { traceparent: traceparent(trace), ..call }
+    }
+
+    /// Returns the trace to send with a call. If calls' spans are exported, the system's own are
+    /// children of those.
+    pub(crate) fn trace_within(&self, call: CallId, trace: Option<&Trace>) -> Option<Trace> {
+        let is_exported = self.store.observer.get().is_some();
+        trace.map(|trace| if is_exported { trace.within(call.span_id()) } else { trace.clone() })
+    }
+
+    /// Starts the record of a caller's call. Its token need not be the one that opened the run.
+    pub(crate) fn new_call_by(&self, caller: &Caller, run: &Run, tool: &str) -> CallRecord {
+        CallRecord {
+            token_id: Some(caller.token.id),
+            ..self.new_call(run, tool, caller.trace.as_ref())
+        }
     }
 }
 

@@ -1,12 +1,17 @@
-//! The record of calls: runs, their steps, and how long they are kept.
+//! The record of calls: runs and their steps, searching calls, and proving them.
 
 mod activity;
 pub(crate) mod calls;
+mod counts;
 mod log;
 mod open_runs;
 pub(crate) mod outcome;
 mod overflow;
+pub(crate) mod proof;
 pub(crate) mod runs;
+mod search;
+pub(crate) mod sight;
+mod story;
 mod unrecorded;
 mod upkeep;
 pub(crate) mod view;

@@ -1,21 +1,15 @@
-//! Runs, calls and steps as people see them.
-//!
-//! A person's runs are shown to them, to admins and to the agent's supervisor. What their own
-//! account returned is shown only to them and, with an audit entry, to admins.
+//! Runs, their steps and the audit log, as people see them. A step shows what its call would.
 
 use bawwab_model::{
-    Agent, AgentId, ApprovalId, AuditEntry, AuditFilter, CallId, CallRecord, Code, Page, Paging,
-    Run, RunFilter, RunId, Step, UserId,
+    Agent, ApprovalId, AuditEntry, AuditFilter, CallId, Page, Paging, Run, RunFilter, RunId,
+    RunReport, Step, UserId, Verdict,
 };
 use bawwab_policy::approval::is_approver;
-use bawwab_store::{Filter, Reader, StoredApproval};
+use bawwab_store::{Filter, StoredApproval};
 use serde_json::json;
 
 use super::Record;
-use crate::{
-    identity::{InPerson, Person},
-    result::Result,
-};
+use crate::{identity::Person, result::Result};
 
 impl Record {
     /// Lists the runs that this person may see, newest first.
@@ -24,12 +18,14 @@ impl Record {
         person: &Person,
         asked: RunFilter,
         paging: &Paging,
-    ) -> Result<Page<Run>> {
+    ) -> Result<Page<RunReport>> {
         let filter = visible_to(person)
             .maybe("agent_id", asked.agent_id)
             .maybe("project_id", asked.project_id)
             .maybe("user_id", asked.user_id);
-        self.config.read(person).page(filter.newest_first(), paging).await
+        let mut reader = self.config.read(person);
+        let Page { data, next_cursor } = reader.page(filter.newest_first(), paging).await?;
+        Ok(Page { data: reader.report_runs(data).await?, next_cursor })
     }
 
     /// Returns a run, if this person may see it.
@@ -37,37 +33,25 @@ impl Record {
         Ok(self.config.read(person).one(visible_to(person).and("id", &id)).await?)
     }
 
-    /// Returns a call's record. Its values are concealed unless it was made for this person, or
-    /// they oversee the agent, or are an approver of the call.
-    pub async fn call(&self, person: &Person, id: CallId) -> Result<CallRecord> {
-        let mut reader = self.config.read(person);
-        let mut call = reader.call(id).await?;
-        if !sees_values(&mut reader, person, call.agent_id, call.user_id).await?
-            && !approves(&mut reader, person, call.approval_id).await?
-        {
-            if call.user_id.is_some_and(|user| user != person.user.id) {
-                return Err(Code::NotFound.because("There is no such call."));
-            }
-            call.conceal();
-        }
-        let is_personal =
-            call.account_id.is_some() && (call.result.is_some() || call.detail.is_some());
-        if is_personal
-            && !self.may_read_personal(person, call.user_id, call.run_id, vec![id]).await?
-        {
-            (call.result, call.detail) = (None, None);
-        }
-        Ok(call)
-    }
-
     /// Lists a run's steps, oldest first. Their values are concealed as their calls' are.
     pub async fn steps(&self, person: &Person, id: RunId, paging: &Paging) -> Result<Page<Step>> {
         let (run, mut reader) = (self.run(person, id).await?, self.config.read(person));
         let mut page = reader.steps(id, paging).await?;
-        let sees_all = sees_values(&mut reader, person, run.agent_id, run.user_id).await?;
+        let agent = reader.find::<Agent>(&run.agent_id).await?;
+        let sees_all =
+            person.reads_record() || person.is(run.user_id) || person.oversees(agent.as_ref());
+        let held: Vec<ApprovalId> = page.data.iter().filter_map(|it| it.approval_id).collect();
+        let approvals: Vec<StoredApproval> = reader.all(Filter::with_ids(&held)).await?;
         for step in &mut page.data {
-            step.user_id = run.user_id;
-            if !sees_all && !approves(&mut reader, person, step.approval_id).await? {
+            let approval = approvals.iter().find(|it| Some(it.id) == step.approval_id);
+            let approving = approval
+                .iter()
+                .flat_map(|it| &it.decisions)
+                .filter(|it| it.decision == Verdict::Approve);
+            (step.user_id, step.approved_by) =
+                (run.user_id, approving.map(|it| it.email.clone()).collect());
+            if !sees_all && !approval.is_some_and(|it| is_approver(&person.roles, &it.requirements))
+            {
                 step.conceal();
             }
         }
@@ -84,14 +68,7 @@ impl Record {
         Ok(page)
     }
 
-    /// Lists the newest calls that were made for this person, without their values.
-    pub async fn own_calls(&self, me: &InPerson, paging: &Paging) -> Result<Page<CallRecord>> {
-        let mut data = self.config.read(me).recent_calls(me.user.id, paging.limit.get()).await?;
-        data.iter_mut().for_each(CallRecord::conceal);
-        Ok(Page { data, next_cursor: None })
-    }
-
-    /// Reads a page of the audit log. Only admins read what is about another person's calls,
+    /// Reads a page of the audit log. Only admins and auditors read what is about another person's calls,
     /// clients or accounts.
     pub async fn audit_log(
         &self,
@@ -99,12 +76,12 @@ impl Record {
         asked: AuditFilter,
         paging: &Paging,
     ) -> Result<Page<AuditEntry>> {
-        let only_own = (!person.roles.is_admin()).then_some(person.user.id);
+        let only_own = (!person.reads_record()).then_some(person.user.id);
         self.store.audit_log(person.tenant, asked, only_own, paging).await
     }
 
-    /// Says whether a person may read what `owner`'s account returned to these calls. An admin's
-    /// reading is audited first, once for a page that stays open.
+    /// Says whether a person may read what `owner`'s account returned to these calls. An admin's or
+    /// an auditor's reading is audited first, once for a page that stays open.
     pub(crate) async fn may_read_personal(
         &self,
         person: &Person,
@@ -112,7 +89,7 @@ impl Record {
         run: RunId,
         mut calls: Vec<CallId>,
     ) -> Result<bool> {
-        if person.is(owner) || !person.roles.is_admin() {
+        if person.is(owner) || !person.reads_record() {
             return Ok(person.is(owner));
         }
         calls.retain(|call| !self.audited_readings.lock().contains(&(person.user.id, *call)));
@@ -131,23 +108,8 @@ impl Record {
 
 /// Selects the runs or held calls that a person may see without being an approver of them.
 pub(crate) fn visible_to(person: &Person) -> Filter {
-    match person.roles.is_admin() {
+    match person.reads_record() {
         true => Filter::all(),
         false => Filter::all().not_for_others(person.user.id, person.api_key.is_none()),
     }
-}
-
-async fn sees_values(
-    reader: &mut Reader,
-    person: &Person,
-    agent: AgentId,
-    user: Option<UserId>,
-) -> Result<bool> {
-    Ok(person.is(user) || person.oversees(reader.find::<Agent>(&agent).await?.as_ref()))
-}
-
-async fn approves(reader: &mut Reader, person: &Person, id: Option<ApprovalId>) -> Result<bool> {
-    let Some(id) = id else { return Ok(false) };
-    let approval = reader.find::<StoredApproval>(&id).await?;
-    Ok(approval.is_some_and(|it| is_approver(&person.roles, &it.requirements)))
 }

@@ -22,8 +22,10 @@ impl SignInService {
     pub async fn session(&self, person: &Person) -> Result<Session> {
         let snapshot = self.config.latest_snapshot(person.tenant).await?;
         let has_agents = snapshot.config.agents().any(|agent| agent.admits(&person.user.roles));
+        let person = &person.clone().with_audit_rights(&mut self.config.read(person)).await?;
         Ok(Session {
             has_agents,
+            reads_record: person.reads_record(),
             tenant_id: person.tenant,
             tenant_name: self.config.read(person).settings().await?.name,
             user: self.config.read(person).get(&person.user.id).await?,

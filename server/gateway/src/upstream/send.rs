@@ -3,7 +3,9 @@
 use std::{sync::Arc, time::Instant};
 
 use bawwab_connectors::{CallContext, Failure, Target};
-use bawwab_model::{Actor, CallRecord, Code, Problem, Run, StepType, TenantId, ToolResult};
+use bawwab_model::{
+    Actor, CallRecord, Code, Problem, Run, StepType, TenantId, TokenId, ToolResult,
+};
 use bawwab_policy::{Cleared, Permitted, Redactor, credentials};
 use bawwab_store::{Durability, Recorded, StoredApproval};
 
@@ -21,6 +23,8 @@ pub(crate) struct Sender<'a> {
     pub tenant: TenantId,
     pub actor: Actor,
     pub run: &'a Run,
+    /// The token that the call came with. A person's own request has none.
+    pub token: Option<TokenId>,
     /// Set if people approved the call.
     pub approval: Option<&'a StoredApproval>,
 }
@@ -74,7 +78,7 @@ impl Upstream {
         cleared: Cleared,
         context: &CallContext,
     ) -> Result<SentCall> {
-        let Sender { tenant, actor, run, approval } = sender;
+        let Sender { tenant, actor, run, token, approval } = sender;
         let permitted = cleared.call().permitted.clone();
         let principal = run.principal(tenant);
         let target = &self.target_for(principal, snapshot, &permitted).await?;
@@ -96,6 +100,7 @@ impl Upstream {
             );
         }
         let mut record = self.record.new_call(run, permitted.full_name(), context.trace.as_ref());
+        record.token_id = token;
         record.account_id = target.account.as_ref().map(|account| account.id);
         if let Some(approval) = approval {
             (record.id, record.approval_id) = (approval.call_id, Some(approval.id));
@@ -111,7 +116,9 @@ impl Upstream {
             Some(snapshot) => snapshot.config.check_may_proceed(principal, tool.full_name()),
             None => Ok(()),
         };
-        let context = CallContext { last_check: Some(Arc::new(may_proceed)), ..context.clone() };
+        let trace = self.record.trace_within(record.id, context.trace.as_ref());
+        let context =
+            CallContext { last_check: Some(Arc::new(may_proceed)), trace, ..context.clone() };
         let began = Instant::now();
         let (call, context) = (&recorded, &context);
         let send =

@@ -197,7 +197,7 @@ impl Workflows {
         run: &Run,
         ready: &ReadyRequest,
     ) -> Result<ToolResult> {
-        let call = self.record.new_call(run, HTTP_REQUEST, caller.trace.as_ref());
+        let call = self.record.new_call_by(caller, run, HTTP_REQUEST);
         let call = decided_by(call, &*self.config.snapshot(caller.tenant).await?, None);
         let started = CallRecord { arguments: Some(ready.arguments.clone()), ..call.clone() };
         let _lease = self.store.lease(call.id);
@@ -207,8 +207,8 @@ impl Workflows {
         change.commit().await?;
 
         let began = Instant::now();
-        let trace = caller.trace.as_ref();
-        let answer = self.egress.request(&ready.api, &ready.request, trace).await;
+        let trace = self.record.trace_within(call.id, caller.trace.as_ref());
+        let answer = self.egress.request(&ready.api, &ready.request, trace.as_ref()).await;
         self.runtime.metrics.time_upstream(Kind::Http, began.elapsed());
         let answer = answer.and_then(HttpAnswer::into_result).map_err(|mut failure| {
             ready.mask.text(&mut failure.detail);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    AllowedClient, Email, HitlRule, Name, NewPassword, RetentionDays, SecretValue, TenantId,
+    AllowedClient, Email, HitlRule, Name, NewPassword, RetentionDays, Role, SecretValue, TenantId,
     present,
 };
 
@@ -24,6 +24,8 @@ pub struct Settings {
     pub allowed_clients: Option<Vec<AllowedClient>>,
     /// Whether an email about held calls shows their arguments, redacted.
     pub arguments_in_email: bool,
+    /// The role that reads all of the record, as an admin does. It lets nobody change anything.
+    pub auditor_role: Option<Role>,
     /// Rises with each change. In `If-Match`, it has a request refused if there has been another.
     pub version: u32,
 }
@@ -43,6 +45,9 @@ pub struct SettingsPatch {
     /// A client that is signed in and no longer allowed ends at its next refresh, within an hour.
     #[serde(default, deserialize_with = "present")]
     pub allowed_clients: Option<Option<Vec<AllowedClient>>>,
+    /// The role that reads all of the record. It cannot be `member`, which everyone has.
+    #[serde(default, deserialize_with = "present")]
+    pub auditor_role: Option<Option<Role>>,
 }
 
 /// A request to create the first tenant and its admin.

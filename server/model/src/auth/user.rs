@@ -203,6 +203,8 @@ pub struct Session {
     pub stops: u32,
     /// Whether there is an agent for people that this person may use.
     pub has_agents: bool,
+    /// Whether this person reads all of the record, as an admin or an auditor.
+    pub reads_record: bool,
 }
 
 /// A change to the caller's own preferences.

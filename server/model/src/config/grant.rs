@@ -49,6 +49,8 @@ pub struct GrantReport {
     /// For a deny, the first 100 agents under it that still get one of its tools from another
     /// grant.
     pub escaped_by: Vec<NamedAgent>,
+    /// When it last decided a call, a few seconds behind at most.
+    pub last_used_at: Option<DateTime<Utc>>,
 }
 
 /// An agent's id and name.

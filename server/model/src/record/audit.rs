@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{AgentId, ApiKeyId, AuditId, Comment, Email, Flaw, Name, UserId, words};
+use crate::{AgentId, ApiKeyId, AuditId, Comment, ConnectorId, Email, Flaw, Name, UserId, words};
 
 /// Who made a change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -73,6 +73,8 @@ pub struct AuditFilter {
     #[param(value_type = Option<String>)]
     pub actor_id: Option<ActorId>,
     pub target: Option<Name>,
+    /// A connector, with its connections and the secrets that they use.
+    pub connector_id: Option<ConnectorId>,
     #[serde(default, deserialize_with = "crate::values::time::optional")]
     pub since: Option<DateTime<Utc>>,
     #[serde(default, deserialize_with = "crate::values::time::optional")]
@@ -89,7 +91,7 @@ words!(
     }
 );
 
-/// How to export the audit log.
+/// How to export calls or the audit log.
 #[derive(Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ExportQuery {

@@ -9,11 +9,13 @@ use utoipa::ToSchema;
 
 use crate::{
     AccountId, AgentId, ApprovalId, CallId, Code, ConnectionId, GrantId, Problem, ProjectId, Rule,
-    Run, RunId, StandingApprovalId, ToolResult, UserId, words,
+    Run, RunId, StandingApprovalId, TokenId, ToolResult, UserId, words,
 };
 
 words!(
     /// What has become of a call.
+    #[derive(strum::IntoStaticStr)]
+    // The index stores the number of a variant, so add new ones last.
     RecordedOutcome {
         /// It waits for people.
         Held,
@@ -43,6 +45,8 @@ pub struct CallRecord {
     pub project_id: Option<ProjectId>,
     /// The person for whom the agent acts. `null` for a service agent.
     pub user_id: Option<UserId>,
+    /// The token or the client's sign-in that it came with.
+    pub token_id: Option<TokenId>,
     /// `<slug>.<tool>`, or what the agent asked for if there is no such tool.
     pub tool: String,
     /// The fingerprint of the tool's reviewed definition.
@@ -69,7 +73,7 @@ pub struct CallRecord {
     /// How long the system took to answer.
     pub duration_ms: Option<u32>,
     /// The arguments, redacted. This, `result` and `detail` are `null` unless you are its person, an
-    /// admin, the agent's supervisor or one of the call's approvers.
+    /// admin, an auditor, the agent's supervisor or one of the call's approvers.
     pub arguments: Option<Value>,
     pub result: Option<Value>,
     /// The cause of a refusal or a failure, or the text of a note.
@@ -87,6 +91,7 @@ impl CallRecord {
             agent_id: run.agent_id,
             project_id: run.project_id,
             user_id: run.user_id,
+            token_id: Some(run.token_id),
             tool: tool.to_owned(),
             fingerprint: None,
             grant_id: None,
@@ -148,6 +153,16 @@ impl CallRecord {
             duration_ms: took.as_millis().try_into().ok(),
             ..self
         }
+    }
+
+    /// Returns the slug of the connector whose tool was asked for.
+    pub fn connector(&self) -> Option<&str> {
+        self.tool.split_once('.').map(|(slug, _)| slug)
+    }
+
+    /// Whether it has something that a personal account returned.
+    pub fn has_personal_result(&self) -> bool {
+        self.account_id.is_some() && (self.result.is_some() || self.detail.is_some())
     }
 
     /// Leaves only what every member may see.

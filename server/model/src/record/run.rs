@@ -7,8 +7,8 @@ use strum::{Display, EnumString};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    AccountId, AgentId, ApprovalId, CallId, Code, ConnectionId, Principal, ProjectId, Quota, Rule,
-    RunId, StepId, TenantId, TokenId, UserId,
+    AccountId, AgentId, ApprovalId, CallId, Code, ConnectionId, Email, Principal, ProjectId, Quota,
+    Rule, RunId, StepId, TenantId, TokenId, UserId,
 };
 
 /// A stretch of one agent's work, which groups its calls.
@@ -40,6 +40,18 @@ impl Run {
     pub fn quota(&self) -> Quota {
         (self.agent_id, self.user_id)
     }
+}
+
+/// A run, with what tells it from others.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct RunReport {
+    #[serde(flatten)]
+    pub run: Run,
+    /// How many of its calls were sent or refused, counted up to 100.
+    pub calls: u32,
+    /// The tools of the first and the last of those.
+    pub first_tool: Option<String>,
+    pub last_tool: Option<String>,
 }
 
 /// A request to open a run.
@@ -135,7 +147,7 @@ pub struct Step {
     pub account_id: Option<AccountId>,
     pub duration_ms: Option<u32>,
     /// Redacted. This, `result` and `detail` are `null` unless you are the run's person, an
-    /// admin, the agent's supervisor or one of that call's approvers.
+    /// admin, an auditor, the agent's supervisor or one of that call's approvers.
     pub arguments: Option<Value>,
     pub result: Option<Value>,
     /// A note, a decision, or the cause of a refusal.
@@ -146,6 +158,9 @@ pub struct Step {
     pub truncated: bool,
     /// The W3C trace context that its call came with.
     pub traceparent: Option<String>,
+    /// The people who have approved its call.
+    #[serde(default)]
+    pub approved_by: Vec<Email>,
 }
 
 impl Step {
@@ -171,6 +186,7 @@ impl Step {
             is_error: false,
             truncated: false,
             traceparent: None,
+            approved_by: Vec::new(),
         }
     }
 

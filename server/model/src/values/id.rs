@@ -65,14 +65,17 @@ ids! {
     GrantId "grt_",
     GroupId "grp_",
     HttpCredentialId "hcr_",
+    LogId "log_",
     NodeId "org_",
     ProjectId "prj_",
     QuestionId "scq_",
     RunId "run_",
     SecretId "sec_",
+    SimulationId "sim_",
     StandingApprovalId "sta_",
     StepId "stp_",
     StopId "sto_",
+    StreamId "str_",
     TenantId "ten_",
     TokenId "tok_",
     ToolId "tol_",
@@ -83,6 +86,21 @@ ids! {
 }
 
 impl CallId {
+    /// Returns the id as bytes, which sort as it does.
+    pub fn to_bytes(self) -> [u8; 16] {
+        self.0.into_bytes()
+    }
+
+    /// Returns the id of the call's span in a trace, which is the random end of its own.
+    pub fn span_id(self) -> u64 {
+        self.0.as_u64_pair().1
+    }
+
+    /// Undoes [`Self::to_bytes`].
+    pub fn from_bytes(bytes: [u8; 16]) -> Self {
+        Self(Uuid::from_bytes(bytes))
+    }
+
     /// Returns the ids of the call's first step and of its result's, which need not be stored.
     pub fn step_ids(self) -> (StepId, StepId) {
         (StepId(self.0), StepId(Uuid::from_u128(self.0.as_u128().wrapping_add(1))))

@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 pub(crate) mod amount;
+pub(crate) mod body;
 pub(crate) mod condition;
 pub(crate) mod flaw;
 pub(crate) mod id;

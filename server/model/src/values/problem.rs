@@ -248,6 +248,18 @@ impl Problem {
         Self { retry_after_seconds: Some(seconds), ..self }
     }
 
+    /// Makes it a problem of one part of a larger request, such as `changes[0]`.
+    pub fn within(self, part: &str) -> Self {
+        let inside = |error: &FieldError| FieldError {
+            field: format!("{part}.{}", error.field),
+            ..error.clone()
+        };
+        match self.errors.is_empty() {
+            true => Self { detail: format!("`{part}`: {}", self.detail), ..self },
+            false => Self::fields(self.code, self.errors.iter().map(inside).collect()),
+        }
+    }
+
     /// Makes a problem that lists wrong fields.
     pub fn fields(code: Code, errors: Vec<FieldError>) -> Self {
         let sentences: Vec<String> =

@@ -1,4 +1,4 @@
-//! W3C Trace Context. Bawwab records no spans of its own, so it passes on the caller's context.
+//! W3C Trace Context, as it comes with a call and goes on to a system.
 
 use std::sync::Arc;
 
@@ -45,6 +45,22 @@ impl Trace {
     /// Returns the trace id, which is 32 hex digits.
     pub fn id(&self) -> &str {
         self.parent.split('-').nth(1).unwrap_or_default()
+    }
+
+    /// Returns the id of the span that the call is made in, which is 16 hex digits.
+    pub fn span_id(&self) -> &str {
+        self.parent.split('-').nth(2).unwrap_or_default()
+    }
+
+    /// Returns the trace flags, whose lowest bit says that the trace is sampled.
+    pub fn flags(&self) -> u8 {
+        self.parent.rsplit('-').next().and_then(|it| u8::from_str_radix(it, 16).ok()).unwrap_or(0)
+    }
+
+    /// Returns the same trace, within one of Bawwab's own spans.
+    pub fn within(&self, span: u64) -> Self {
+        let parent = format!("00-{}-{span:016x}-{:02x}", self.id(), self.flags()).into();
+        Self { parent, state: self.state.clone() }
     }
 
     /// Lists the names and values to pass on to a connected system.

@@ -51,13 +51,7 @@ impl AuthorizedTool {
                 Code::InvalidArguments.because(why.to_string()).by(Rule::SqlGuard)
             })?;
         }
-        let mut call = self.admit_call(arguments, within_rate)?;
-        let Permitted { requirements, reviewed, .. } = &mut call.permitted;
-        gate::narrow(requirements, &reviewed.tool, &call.arguments);
-        Ok(match call.permitted.requirements.is_empty() {
-            true => Gated::Run(Cleared { call, approved: false, git: None }),
-            false => Gated::Hold(Held(call)),
-        })
+        self.admit_call(arguments, within_rate).map(Call::gated)
     }
 
     /// Runs the checks that follow those of the arguments, for a tool's call and for git's alike.
@@ -70,5 +64,17 @@ impl AuthorizedTool {
             return Err(Refusal::rate_limited());
         }
         Ok(Call { permitted: self.0, arguments })
+    }
+}
+
+impl Call {
+    /// The `approval` check.
+    pub(super) fn gated(mut self) -> Gated {
+        let Permitted { requirements, reviewed, .. } = &mut self.permitted;
+        gate::narrow(requirements, &reviewed.tool, &self.arguments);
+        match self.permitted.requirements.is_empty() {
+            true => Gated::Run(Cleared { call: self, approved: false, git: None }),
+            false => Gated::Hold(Held(self)),
+        }
     }
 }

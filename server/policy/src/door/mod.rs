@@ -56,10 +56,12 @@ mod clear;
 mod findings;
 mod git;
 mod permit;
+mod replay;
 mod stages;
 
 pub use self::{
     authorize::{Authorized, AuthorizedTool, OwnTool, Request},
     findings::{Findings, check_behind},
+    replay::{PastCall, Replayed, Route},
     stages::{Call, Cleared, Gated, Held, Permitted},
 };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bawwab_model::{
     Code, Connector, ConnectorStatus, FieldError, JsonObject, Principal, Problem, Rule,
-    ScopeDiscovery, ToolPolicy,
+    ScopeDiscovery, ToolDefinition, ToolPolicy,
 };
 use serde_json::Value;
 
@@ -79,6 +79,11 @@ impl Config {
         let listing = self.listing(name)?;
         let redactor = listing.check_reviewed().ok().map(|reviewed| Redactor::new(&reviewed.tool));
         Some((&listing.full_name, redactor))
+    }
+
+    /// Returns a tool's definition, if it is reviewed and has not drifted.
+    pub fn reviewed_definition(&self, name: &str) -> Option<&ToolDefinition> {
+        Some(&self.listing(name)?.check_reviewed().ok()?.tool.definition)
     }
 
     /// Refuses arguments that an approver suggests if they do not fit the tool, and otherwise

@@ -139,6 +139,11 @@ impl Held {
     pub fn call(&self) -> &Call {
         &self.0
     }
+
+    /// Returns the first of the rules that hold it.
+    pub fn rule(&self) -> Option<&Rule> {
+        self.0.permitted.requirements.first().map(|it| &it.rule)
+    }
 }
 
 impl Cleared {

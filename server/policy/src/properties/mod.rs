@@ -133,7 +133,7 @@ proptest! {
         for grant in &parts.grants {
             let mut tools = config.listings().into_iter();
             let gets_one = tools.any(|it| naive::escapes(&parts, grant, &it.owner.connector.slug, &it.name));
-            let is_named = config.escaping(grant, config.agents()).any(|it| it.id == agent());
+            let is_named = config.escaping(grant, usize::MAX).iter().any(|it| it.id == agent());
             prop_assert_eq!(is_named, gets_one, "{:?}", grant);
         }
     }

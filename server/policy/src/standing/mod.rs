@@ -1,5 +1,7 @@
 //! Standing approvals: which calls one covers, what they cost its budget, and what ends it.
 
+mod cover;
+mod ledger;
 mod terms;
 
 use bawwab_model::{
@@ -14,7 +16,11 @@ use crate::{
     condition::{all_hold, folded, values_at},
 };
 
-pub use self::terms::{Reach, Terms};
+pub use self::{
+    cover::Cover,
+    ledger::Ledger,
+    terms::{Reach, Terms},
+};
 
 /// What one call costs a budget.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +42,7 @@ impl Charge {
 impl Config {
     /// Returns what a held call would cost a standing approval, or `None` if that does not cover
     /// it. `requester` is the call's person, or whoever typed it in the Playground.
-    pub fn charge(
+    pub(crate) fn charge(
         &self,
         standing: &StandingApproval,
         principal: Principal,
@@ -48,12 +54,7 @@ impl Config {
             |rule: &Rule| matches!(rule, Rule::ForcedGate | Rule::Credential | Rule::Repeat);
         let is_covered = standing.tool == tool.full_name()
             && !tool.requirements().iter().any(|it| needs_a_person(&it.rule))
-            && self.is_subject(
-                standing.agent_id,
-                standing.node_id,
-                self.agent(principal.agent_id)?,
-            )
-            && standing.user_id.is_none_or(|user| principal.user_id == Some(user))
+            && self.is_for(standing, principal)
             && requester.is_none_or(|user| !standing.is_given_by(user))
             && all_hold(&standing.when, arguments)?;
         let is_same_way = || {
@@ -61,6 +62,13 @@ impl Config {
             standing.destinations.iter().any(|it| it.digest == destination)
         };
         charge_to(&standing.budget, arguments).filter(|_| is_covered && is_same_way())
+    }
+
+    /// Whether a standing approval is for this principal's calls.
+    pub fn is_for(&self, standing: &StandingApproval, principal: Principal) -> bool {
+        let agent = self.agent(principal.agent_id);
+        agent.is_some_and(|it| self.is_subject(standing.agent_id, standing.node_id, it))
+            && standing.user_id.is_none_or(|user| principal.user_id == Some(user))
     }
 
     /// Says how the configuration has ended a standing approval, if it has.
@@ -92,7 +100,7 @@ impl Config {
 
 /// Returns `earlier` with the approvals of those of a standing approval's givers who are not among
 /// them.
-pub fn with_decisions_of(
+fn with_decisions_of(
     standing: &StandingApproval,
     earlier: &[Decision],
     at: DateTime<Utc>,

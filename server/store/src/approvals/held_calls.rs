@@ -17,6 +17,7 @@ use crate::{
     Change, Column, Error, Filter, Part, Payload, Reader, Result, Sealed, Store,
     keys::payload::Place,
     mapping::{column::Stored, table::table},
+    record::unlogged::Stage,
 };
 
 /// In a list, a larger value is left out.
@@ -169,6 +170,9 @@ impl Change {
         if let Some(outcome) = outcome_of(approval.status) {
             let detail = approval.detail(self)?;
             self.end_unsent_call(approval.call_id, outcome, approval.code, detail).await?;
+        } else if approval.status == ApprovalStatus::Pending {
+            // The index must learn of any role that may now decide it.
+            self.queue_for_log(&[(approval.call_id, Stage::Held)]).await?;
         }
         use ApprovalStatus::{Cancelled, Expired, Failed, Rejected, Running};
         match approval.status {
@@ -252,6 +256,16 @@ impl Reader {
     /// Lists the held calls that are pending, or approved and not yet started.
     pub async fn unstarted_approvals(&mut self) -> Result<Vec<StoredApproval>> {
         self.all(Filter::all().unstarted()).await
+    }
+
+    /// Returns when the oldest call that is still held was made.
+    pub async fn oldest_held_call(&mut self) -> Result<Option<DateTime<Utc>>> {
+        let mut oldest = None;
+        for status in [ApprovalStatus::Pending, ApprovalStatus::Approved, ApprovalStatus::Running] {
+            let first = self.first::<StoredApproval>(Filter::by("status", &status)).await?;
+            oldest = oldest.into_iter().chain(first.map(|it| it.created_at)).min();
+        }
+        Ok(oldest)
     }
 
     /// Reads a held call's unredacted arguments, still sealed.

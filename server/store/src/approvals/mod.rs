@@ -2,6 +2,7 @@
 
 mod budget;
 pub(crate) mod correction;
+pub(crate) mod decided;
 pub(crate) mod held_calls;
 pub(crate) mod queue;
 mod standing;

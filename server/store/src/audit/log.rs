@@ -2,13 +2,15 @@
 //! the last, so an edit, a gap or a cut end shows to anyone who has the key.
 
 use bawwab_model::{
-    ActorId, AuditEntry, AuditFilter, AuditId, Page, Paging, Problem, TenantId, UserId,
+    ActorId, AuditEntry, AuditFilter, AuditId, Connection, Connector, ConnectorId, Page, Paging,
+    Problem, SecretName, TenantId, UserId,
 };
 use bawwab_policy::{embedded, workflow};
+use chrono::{DateTime, Utc};
 use serde_json::Value;
 
 use super::feed::Audited;
-use crate::{Change, Column, Filter, Result, Store, Table};
+use crate::{Change, Column, Filter, Reader, Result, Store, StoredSecret, Table};
 
 // Indexes have these two expressions, and serve only a query that spells them the same.
 /// An action up to its first dot, which the databases have no common function to find.
@@ -73,8 +75,12 @@ impl Store {
         let mut reader = self.read(tenant);
         let has_time = asked.since.is_some() || asked.until.is_some();
         let is_by_time = asked.target.is_none()
+            && asked.connector_id.is_none()
             && (has_time || asked.action.is_some() || asked.actor_id.is_some());
         let mut filter = Filter::all().maybe("target", asked.target);
+        if let Some(id) = asked.connector_id {
+            filter = filter.one_of("target", &reader.parts_of_connector(id).await?);
+        }
         filter = match asked.action {
             Some(noun) if !noun.contains('.') => filter.and(NOUN, &noun),
             action => filter.maybe("action", action),
@@ -98,14 +104,58 @@ impl Store {
                 .page_by(filter.ordered_by("sequence DESC"), paging, |it: &AuditEntry| it.sequence)
                 .await?
         };
-        // Entries are never rewritten, and early ones may hold a credential.
-        for entry in &mut page.data {
-            for details in entry.before.iter_mut().chain(&mut entry.after) {
-                embedded::hide_in(details);
-                workflow::credentials::hide_in(details);
-            }
-        }
+        page.data.iter_mut().for_each(hide_credentials);
         Ok(page)
+    }
+}
+
+impl Reader {
+    /// Reads the last entry of an action on one thing, up to a time.
+    pub async fn last_entry(
+        &mut self,
+        target: String,
+        action: &str,
+        until: DateTime<Utc>,
+    ) -> Result<Option<AuditEntry>> {
+        let about = Filter::by("target", &target).and("action", &action.to_owned());
+        self.first(about.at_most("at", &until).ordered_by("sequence DESC")).await
+    }
+
+    /// Reads the entries that follow a sequence number, in the chain's order.
+    pub async fn audit_entries_after(
+        &mut self,
+        sequence: i64,
+        most: u32,
+    ) -> Result<Vec<AuditEntry>> {
+        let mut entries =
+            self.all(Filter::all().ordered_by("sequence").past(&sequence).limit(most)).await?;
+        entries.iter_mut().for_each(hide_credentials);
+        Ok(entries)
+    }
+
+    /// Lists the ids of a connector, its connections and the secrets that they use.
+    async fn parts_of_connector(&mut self, id: ConnectorId) -> Result<Vec<String>> {
+        let connections: Vec<Connection> = self.all(Filter::by("connector_id", &id)).await?;
+        let connector = self.find::<Connector>(&id).await?;
+        let names = connections.iter().filter_map(|it| it.secret.as_ref());
+        let names: Vec<SecretName> = names
+            .chain(connector.as_ref().and_then(|it| it.system.git_secret()))
+            .cloned()
+            .collect();
+        let secrets: Vec<StoredSecret> = self.all(Filter::all().one_of("name", &names)).await?;
+        let parts = connections
+            .iter()
+            .map(|it| it.id.to_string())
+            .chain(secrets.iter().map(|it| it.id.to_string()));
+        Ok(parts.chain([id.to_string()]).collect())
+    }
+}
+
+/// Entries are never rewritten, and early ones may hold a credential.
+fn hide_credentials(entry: &mut AuditEntry) {
+    for details in entry.before.iter_mut().chain(&mut entry.after) {
+        embedded::hide_in(details);
+        workflow::credentials::hide_in(details);
     }
 }
 

@@ -98,7 +98,7 @@ impl Store {
         for table in &tables {
             let columns = table.names().map(str::to_owned).collect();
             writer.write(&Line::Table { name: table.name.clone(), columns })?;
-            let mut stream = moment.stream(table.select());
+            let mut stream = moment.stream(table.select(), vec![]);
             while let Some(row) = stream.try_next().await.map_err(Error::from)? {
                 let cells = table.cells(&row).map_err(Error::from)?;
                 writer.write(&Line::Row(cells.iter().map(|cell| json!(cell)).collect()))?;

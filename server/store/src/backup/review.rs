@@ -88,6 +88,7 @@ impl Store {
                     "needs_review": restore.link_hash.is_some(),
                 });
                 change.audit("tenant.restore", &tenant, None, Some(details)).await?;
+                change.restart_log().await?;
                 match restore.link_hash {
                     Some(_) => change.put(&Restore { audited: true, ..restore }).await?,
                     None => change.forget::<Restore>(Filter::by("id", &restore.id)).await?,

@@ -11,7 +11,7 @@ use crate::{
 
 const SETTINGS: &str =
     "SELECT id, name, two_person_review, hitl_rules, retention_days, allowed_clients,
-    arguments_in_email, settings_version FROM tenants";
+    arguments_in_email, auditor_role, settings_version FROM tenants";
 
 fn settings(row: &AnyRow) -> Result<Settings> {
     Ok(Settings {
@@ -22,6 +22,7 @@ fn settings(row: &AnyRow) -> Result<Settings> {
         retention_days: Column::read(row, "retention_days")?,
         allowed_clients: Column::read(row, "allowed_clients")?,
         arguments_in_email: Column::read(row, "arguments_in_email")?,
+        auditor_role: Column::read(row, "auditor_role")?,
         version: Column::read(row, "settings_version")?,
     })
 }
@@ -75,6 +76,7 @@ impl Store {
         head.save(&mut access, tenant, keys.newest()).await?;
         let mut change = self.change_in(access, tenant, Actor::Operator).await?;
         change.audit("tenant.create", &tenant, None, Some(json!({"name": name}))).await?;
+        change.start_log(None).await?;
         Ok(change)
     }
 }
@@ -103,8 +105,8 @@ impl Change {
             &*settings;
         let tenant = self.tenant;
         let sql = "UPDATE tenants
-            SET (name, two_person_review, hitl_rules, allowed_clients, settings_version, arguments_in_email)
-                = ($2, $3, $4, $5, $6, $7)
+            SET (name, two_person_review, hitl_rules, allowed_clients, settings_version, arguments_in_email,
+                auditor_role) = ($2, $3, $4, $5, $6, $7, $8)
             WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM tenants WHERE name = $2 AND id <> $1)";
         let cells = vec![
             tenant.cell(),
@@ -114,6 +116,7 @@ impl Change {
             allowed_clients.cell(),
             version.cell(),
             settings.arguments_in_email.cell(),
+            settings.auditor_role.cell(),
         ];
         if self.access.run(sql, cells).await? == 0 {
             return Err(name_taken(name));

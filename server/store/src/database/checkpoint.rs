@@ -30,6 +30,7 @@ mod tests {
     use super::*;
     use crate::{
         Durability,
+        database::Insert,
         mapping::table::{row_of, table},
     };
 
@@ -50,7 +51,7 @@ mod tests {
         let mut writer = database.batch_writer();
         for id in 0..200 {
             let note = Note { id: id.to_string(), text: "in the file".to_owned() };
-            let statements = writer.inserts::<Note>(vec![row_of(TenantId::generate(), &note)], "");
+            let statements = Insert::of::<Note>([row_of(TenantId::generate(), &note)], "");
             writer.write(Durability::Synced, statements).await.unwrap();
         }
 

@@ -3,6 +3,7 @@
 mod batch_writer;
 pub(crate) mod channel;
 mod checkpoint;
+mod insert;
 pub(crate) mod schema;
 pub(crate) mod start;
 mod sync;
@@ -25,7 +26,7 @@ use crate::{
     },
 };
 
-pub(crate) use self::batch_writer::BatchWriter;
+pub(crate) use self::{batch_writer::BatchWriter, insert::Insert};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -34,6 +35,8 @@ pub(crate) struct Dialect {
     takes_turns: bool,
     /// Marks the nth parameter. SQLite takes `$n` too, but searches for each by its name.
     parameter: fn(&mut String, usize),
+    /// Makes two insertions one atomic request.
+    join: fn(&str, &str) -> String,
     on_synced: &'static str,
     on_unsynced: &'static str,
     on_reading: &'static str,
@@ -54,6 +57,7 @@ const SQLITE: Dialect = Dialect {
     writers: 3,
     takes_turns: true,
     parameter: |sql, _| sql.push('?'),
+    join: |first, second| format!("BEGIN IMMEDIATE; {first}; {second}; COMMIT"),
     // Without `fullfsync`, macOS leaves what it has synced in the drive's cache. Without
     // `secure_delete`, what is purged or sealed again stays in the file.
     on_synced: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
@@ -83,6 +87,7 @@ const POSTGRES: Dialect = Dialect {
     writers: 8,
     takes_turns: false,
     parameter: |sql, n| sql.extend(["$", &n.to_string()]),
+    join: |first, second| format!("WITH first AS ({first}) {second}"),
     on_synced: POSTGRES_WRITING,
     // PostgreSQL can crash alone, and would then lose commits that it had not synced.
     on_unsynced: POSTGRES_WRITING,
@@ -261,6 +266,21 @@ impl Access {
         let places: Vec<String> = (1..=cells.len()).map(|place| format!("${place}")).collect();
         let (table, columns, places) = (T::NAME, columns.join(", "), places.join(", "));
         self.run(format!("INSERT INTO {table} ({columns}) VALUES ({places}) {ending}"), cells).await
+    }
+
+    /// Inserts rows that are small, or not many. `ending` is as for [`Self::insert`].
+    pub async fn insert_all<T: Table>(
+        &mut self,
+        tenant: TenantId,
+        rows: &[T],
+        ending: &'static str,
+    ) -> Result<()> {
+        for insert in Insert::of::<T>(rows.iter().map(|row| row_of(tenant, row)), ending) {
+            let mut cells = Vec::new();
+            // SQLite takes PostgreSQL's parameters too.
+            self.run(insert.write(&POSTGRES, &mut cells), cells).await?;
+        }
+        Ok(())
     }
 
     pub async fn upsert<T: Table>(&mut self, tenant: TenantId, row: &T) -> Result<()> {

@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use futures::stream::BoxStream;
 use sqlx::{
-    AssertSqlSafe, SqlSafeStr,
+    SqlSafeStr,
     any::AnyRow,
     migrate::{MigrateError, Migration, MigrationType, Migrator},
 };
 
-use super::{Access, Database};
+use super::{Access, Database, bind};
 use crate::{Column, Result, mapping::column::Cell};
 
 pub(crate) static MIGRATIONS: LazyLock<Migrator> = LazyLock::new(|| {
@@ -97,8 +97,8 @@ impl Database {
 
 impl Access {
     /// For more rows than fit in memory.
-    pub fn stream(&mut self, sql: String) -> BoxStream<'_, sqlx::Result<AnyRow>> {
-        let query = sqlx::query::<sqlx::Any>(AssertSqlSafe(sql));
+    pub fn stream(&mut self, sql: String, cells: Vec<Cell>) -> BoxStream<'_, sqlx::Result<AnyRow>> {
+        let query = bind(sql, cells);
         match self {
             Self::Pool(pool) => query.fetch(&*pool),
             Self::Transaction { transaction, .. } => query.fetch(&mut **transaction),

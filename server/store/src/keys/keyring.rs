@@ -70,9 +70,9 @@ fn peel<'a>(text: &str, mut keys: impl Iterator<Item = &'a SecretKey>) -> Option
 
 /// Seals, opens and hashes values under the secret keys, and follows their rotations.
 pub struct Keyring {
-    first: SecretKey,
+    pub(super) first: SecretKey,
     keys: ArcSwap<Keys>,
-    /// Unset in a store that is only inspected.
+    /// Unset in a store that is only inspected, if its data is older than this secret.
     pub(super) record_secret: OnceLock<SecretString>,
 }
 

@@ -10,7 +10,10 @@ use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use bawwab_model::TenantId;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{random::random, secret_key::Cipher};
+use super::{
+    random::random,
+    secret_key::{Cipher, SecretKey},
+};
 use crate::{Column, Error, Keyring, Result, Sealed, Store, mapping::column::stored};
 
 const RECORD_SECRET: &str = "record secret";
@@ -40,12 +43,7 @@ impl Keyring {
         place: Place<impl Display>,
         value: &impl Serialize,
     ) -> Result<Payload> {
-        let key = self.keys().retired.len();
-        let json = serde_json::to_vec(value).map_err(Error::cryptography)?;
-        let encrypted = self.payload_cipher(key, place)?.encrypt(&json, "")?;
-        let mut text = format!("{key}.");
-        BASE64_STANDARD_NO_PAD.encode_string(encrypted, &mut text);
-        Ok(Payload(text))
+        self.seal_bytes(place, &serde_json::to_vec(value).map_err(Error::cryptography)?)
     }
 
     pub(crate) fn open_payload<T: DeserializeOwned>(
@@ -53,13 +51,45 @@ impl Keyring {
         place: Place<impl Display>,
         payload: &Payload,
     ) -> Result<T> {
+        serde_json::from_slice(&self.open_bytes(place, payload)?).map_err(|_| Error::Undecryptable)
+    }
+
+    pub(crate) fn seal_bytes(&self, place: Place<impl Display>, bytes: &[u8]) -> Result<Payload> {
+        let key = self.keys().retired.len();
+        let encrypted = self.payload_cipher(key, place)?.encrypt(bytes, "")?;
+        let mut text = format!("{key}.");
+        BASE64_STANDARD_NO_PAD.encode_string(encrypted, &mut text);
+        Ok(Payload(text))
+    }
+
+    pub(crate) fn open_bytes(
+        &self,
+        place: Place<impl Display>,
+        payload: &Payload,
+    ) -> Result<Vec<u8>> {
         let open = || {
             let (key, encrypted) = payload.0.split_once('.')?;
             let cipher = self.payload_cipher(key.parse().ok()?, place).ok()?;
-            let json = cipher.decrypt(&BASE64_STANDARD_NO_PAD.decode(encrypted).ok()?, "")?;
-            serde_json::from_slice(&json).ok()
+            cipher.decrypt(&BASE64_STANDARD_NO_PAD.decode(encrypted).ok()?, "")
         };
         open().ok_or(Error::Undecryptable)
+    }
+
+    /// Derives a tenant's key for one purpose. A rotation does not change it.
+    pub(crate) fn lasting_key(&self, tenant: TenantId, purpose: &str) -> Result<[u8; 32]> {
+        self.derive(&self.first, tenant, purpose)
+    }
+
+    /// Derives a tenant's key for one purpose from one of the secret keys.
+    pub(crate) fn derive(
+        &self,
+        key: &SecretKey,
+        tenant: TenantId,
+        purpose: &str,
+    ) -> Result<[u8; 32]> {
+        let secret = self.record_secret.get().ok_or(Error::Undecryptable)?;
+        // A payload's context starts with its tenant, so no key is both.
+        Ok(key.record_key(secret, &format!("{purpose} {tenant}")))
     }
 
     fn payload_cipher(&self, key: usize, place: Place<impl Display>) -> Result<Cipher> {
@@ -76,7 +106,11 @@ impl Store {
         let new = self.keyring.seal_for(RECORD_SECRET, &hex::encode(random::<32>()?).into())?;
         let sql = "UPDATE installation SET record_secret = $1 WHERE record_secret IS NULL";
         self.database.write_one(sql, vec![new.cell()]).await?;
+        self.read_record_secret().await
+    }
 
+    /// Gives the keyring the record secret that is stored.
+    pub(crate) async fn read_record_secret(&self) -> Result<()> {
         let sql = "SELECT record_secret AS value FROM installation";
         let stored = self.database.read().value::<Sealed>(sql, vec![]).await?;
         let secret = self.keyring.open_for(RECORD_SECRET, &stored.ok_or(Error::Undecryptable)?)?;

@@ -31,9 +31,9 @@ const BARE_COLUMNS: [(&str, &str); 11] = [
     ("webhook_secrets", "url"),
 ];
 
-/// What people wrote in the audit log must stay as it was hashed, whatever it looks like. The other
-/// two are large, and hold only payloads.
-const LEFT_ALONE: [&str; 3] = ["audit_log", "calls", "steps"];
+/// What people wrote in the audit log must stay as it was hashed, whatever it looks like. The others
+/// are large, and hold only payloads.
+const LEFT_ALONE: [&str; 5] = ["audit_log", "calls", "steps", "log_blocks", "index_pages"];
 
 type Update = (String, Vec<Cell>);
 
@@ -91,7 +91,7 @@ impl Store {
             .map(|it| format!(r#" OR substr("{}", 1, 3) IN ('{BARE}', '{WRAPPED}')"#, it.name))
             .collect();
         let mut read = self.database.read();
-        let mut rows = read.stream(format!("{} WHERE 1 = 0{tests}", table.select()));
+        let mut rows = read.stream(format!("{} WHERE 1 = 0{tests}", table.select()), vec![]);
         let (mut batch, mut has_found) = (Vec::new(), false);
         while let Some(row) = rows.try_next().await? {
             let row: Vec<(&str, Cell)> = table.names().zip(table.cells(&row)?).collect();

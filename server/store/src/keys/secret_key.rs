@@ -66,8 +66,13 @@ impl SecretKey {
     /// Derives the cipher of one value in the record. A key for each value keeps random nonces safe
     /// however many calls there are.
     pub fn record_cipher(&self, record_secret: &SecretString, context: &str) -> Cipher {
+        Cipher(Aes256Gcm::new(&self.record_key(record_secret, context).into()))
+    }
+
+    /// Derives 32 bytes that are of use only in `context`.
+    pub fn record_key(&self, record_secret: &SecretString, context: &str) -> [u8; 32] {
         let root = self.record_root.clone().chain_update(record_secret.expose_secret());
-        Cipher(Aes256Gcm::new(&root.chain_update(context).finalize().into_bytes()))
+        root.chain_update(context).finalize().into_bytes().into()
     }
 
     /// The keys as text that only this key opens.

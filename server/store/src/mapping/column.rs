@@ -99,17 +99,17 @@ stored!(String, |value| value.to_string(), |text| Ok(text.parse()?);
 
     AccountId, ClientId, GroupId, AgentId, ApiKeyId, ApprovalId, ApprovalPolicyId, AuditId, CallId, ConnectionId, ConnectorId, DeliveryId,
     EmailId, EngagementId, ExecutionId, GrantId, HttpCredentialId, NodeId, ProjectId, QuestionId, RunId,
-    SecretId, StandingApprovalId, StepId, StopId, TenantId, TokenId, ToolId, TriggerId, UserId, WebhookId, WorkflowId,
+    SecretId, SimulationId, StandingApprovalId, StepId, StopId, StreamId, TenantId, TokenId, ToolId, TriggerId, UserId, WebhookId, WorkflowId,
 
     AccountStatus, AgentStatus, ApprovalStatus, Code, ConnectorStatus, DeliveryStatus, Effect, Event,
     ExecutionStatus, Fault, Hold, HttpAuthKind, Language, NodeKind, QuestionStatus, RecordedOutcome,
     RiskTier,
-    SignatureScheme, Source, StandingStatus, StepType, ToolPolicy, UserStatus, WebhookFormat,
+    SignatureScheme, Source, StandingStatus, StepType, StreamFormat, ToolPolicy, UserStatus, WebhookFormat,
 );
 
 stored!(String, |value| json!(value).to_string(), |text| Ok(serde_json::from_str(&text)?);
     JsonObject, Actor, Budget, EarlierCall, ManifestVersion, People, Requester, Roles, Rule, ScimUser,
-    SignedInClient, System, ToolDefinition, Trace,
+    SignedInClient, Simulation, System, ToolDefinition, Trace,
 );
 
 impl<T: Serialize + DeserializeOwned> Stored for Vec<T> {

@@ -78,17 +78,27 @@ impl Filter {
         Self::all().among(ids)
     }
 
-    /// Keeps the rows with these ids. The SQL list ends in a null, which matches nothing, because
-    /// it cannot be empty.
+    /// Keeps the rows with these ids.
     pub(crate) fn among(self, ids: &[impl Column]) -> Self {
-        let clause = format!("id IN ({}NULL)", "?, ".repeat(ids.len()));
-        self.such_that(&clause, ids.iter().map(Column::cell).collect())
+        self.one_of("id", ids)
+    }
+
+    /// Keeps the rows whose `column` is one of these. The SQL list ends in a null, which matches
+    /// nothing, because it cannot be empty.
+    pub(crate) fn one_of(self, column: &'static str, values: &[impl Column]) -> Self {
+        let clause = format!("{column} IN ({}NULL)", "?, ".repeat(values.len()));
+        self.such_that(&clause, values.iter().map(Column::cell).collect())
     }
 
     /// Any other condition, with a `?` for each cell.
     pub(crate) fn such_that(mut self, clause: &str, cells: Vec<Cell>) -> Self {
         self.clauses.push((clause.to_owned(), cells));
         self
+    }
+
+    /// Keeps the grants whose pattern ends in `*`.
+    pub fn with_wildcard(self) -> Self {
+        self.such_that("tool_pattern LIKE '%*'", vec![])
     }
 
     /// Keeps the held calls that are no longer pending. The condition is spelt as in their index.
@@ -160,8 +170,8 @@ impl Filter {
         Self { order: Some(order), ..self }
     }
 
-    /// The rows that come after `key` in this filter's order.
-    pub(crate) fn past(self, key: &impl Column) -> Self {
+    /// Keeps the rows that come after `key` in this filter's order.
+    pub fn past(self, key: &impl Column) -> Self {
         let order = self.order.unwrap_or("id");
         match order.strip_suffix(" DESC") {
             Some(column) => self.compare(column, "<", key),

@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use bawwab_model::{HourOfCalls, Step, TenantId};
+use bawwab_model::{PeriodOfCalls, Step, TenantId};
 use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{call_row::CallRow, step_row::StepRow};
@@ -19,6 +19,9 @@ const KEPT_FOR: TimeDelta = TimeDelta::hours(25);
 const UNKNOWN_CALL: &str = "outcome = 'unknown'";
 const UNKNOWN_STEP: &str =
     "code IN ('OUTCOME_UNKNOWN', 'UPSTREAM_TIMEOUT') AND kind = 'tool.result'";
+
+const UNCHECKED: &str = "NOT EXISTS (SELECT 1 FROM audit_log
+    WHERE tenant_id = calls.tenant_id AND target = calls.id AND action = 'call.check')";
 
 /// Counts how calls ended, and the steps that their rows do not stand for. `CROSS JOIN` tells
 /// SQLite to start from the runs.
@@ -98,7 +101,7 @@ impl Store {
         tenant: TenantId,
         first: DateTime<Utc>,
         hours: i64,
-    ) -> Result<Vec<HourOfCalls>> {
+    ) -> Result<Vec<PeriodOfCalls>> {
         let mut reader = self.read_at_once(tenant).await?;
         let mut tallies: Vec<Tally> = reader.all(Filter::all().at_least("id", &first)).await?;
         let untallied = reader.tallied_until().await?.max(first);
@@ -108,9 +111,11 @@ impl Store {
 }
 
 impl Reader {
-    /// Lists the results of calls that may or may not have run, newest first and without content.
+    /// Lists the results of calls that may or may not have run and that nobody has checked, newest
+    /// first and without content.
     pub async fn unknown_outcomes(&mut self, since: DateTime<Utc>, most: u32) -> Result<Vec<Step>> {
         let calls = Filter::all().such_that(UNKNOWN_CALL, vec![]).at_least("ended_at", &since);
+        let calls = calls.such_that(UNCHECKED, vec![]);
         let calls: Vec<CallRow> = self.all(calls.ordered_by("ended_at DESC").limit(most)).await?;
         let own = Filter::all().such_that(UNKNOWN_STEP, vec![]).at_least("at", &since);
         let own: Vec<StepRow> = self.all(own.ordered_by("at DESC, id DESC").limit(most)).await?;
@@ -140,12 +145,12 @@ impl Reader {
     }
 }
 
-fn sum(tallies: &[Tally], start: DateTime<Utc>) -> HourOfCalls {
+fn sum(tallies: &[Tally], start: DateTime<Utc>) -> PeriodOfCalls {
     let total = |count: fn(&Tally) -> i64| {
         let total: i64 = tallies.iter().filter(|tally| tally.id == start).map(count).sum();
         u32::try_from(total.max(0)).unwrap_or(u32::MAX)
     };
-    HourOfCalls {
+    PeriodOfCalls {
         start,
         succeeded: total(|tally| tally.succeeded),
         failed: total(|tally| tally.failed),

@@ -2,19 +2,23 @@
 
 use bawwab_model::{
     AccountId, AgentId, ApprovalId, CallId, CallRecord, Code, ConnectionId, GrantId, ProjectId,
-    RecordedOutcome, Rule, RunId, Step, StepId, StepType, TenantId, UserId,
+    RecordedOutcome, Rule, RunId, Step, StepId, StepType, TenantId, TokenId, UserId,
 };
 use chrono::{DateTime, Utc};
 
-use super::content::{Content, shorten_text};
+use super::{
+    content::{Content, shorten_text},
+    unlogged::{Stage, Unlogged},
+};
 use crate::{Keyring, LEASE, Payload, Reader, Result, keys::payload::Place, mapping::table::table};
 
 /// Selects the calls for which [`CallRow::result_step`] gives a step.
 pub(super) const HAS_RESULT_STEP: &str = "(step_kind = 'tool.called' AND outcome <> 'unpaired'
     OR step_kind IN ('git.fetch', 'git.push') AND code IS NOT NULL)";
 
-const REQUEST: &str = "request";
+pub(super) const REQUEST: &str = "request";
 pub(super) const RESPONSE: &str = "response";
+/// The log has digests of this text, so it must not change.
 const CUT_OFF: &str = "Bawwab stopped, or lost its database, while this call was running. It may have run, and nothing will retry it. Check what happened before you repeat it.";
 
 pub(super) struct CallRow {
@@ -23,6 +27,7 @@ pub(super) struct CallRow {
     agent_id: AgentId,
     project_id: Option<ProjectId>,
     user_id: Option<UserId>,
+    token_id: Option<TokenId>,
     tool: String,
     fingerprint: Option<String>,
     grant_id: Option<GrantId>,
@@ -33,7 +38,7 @@ pub(super) struct CallRow {
     traceparent: Option<String>,
     started_at: DateTime<Utc>,
     pub step_kind: Option<StepType>,
-    step_at: Option<DateTime<Utc>>,
+    pub step_at: Option<DateTime<Utc>>,
     outcome: RecordedOutcome,
     code: Option<Code>,
     rule: Option<Rule>,
@@ -47,9 +52,9 @@ pub(super) struct CallRow {
 
 table! {
     CallRow, "calls", "call",
-    id: CallId, run_id, agent_id, project_id, user_id, tool, fingerprint, grant_id, config_version,
-    connection_id, account_id, approval_id, traceparent, started_at, step_kind, step_at, outcome, code, rule,
-    ended_at, duration_ms, leased_until, result_step_id, request, response
+    id: CallId, run_id, agent_id, project_id, user_id, token_id, tool, fingerprint, grant_id,
+    config_version, connection_id, account_id, approval_id, traceparent, started_at, step_kind,
+    step_at, outcome, code, rule, ended_at, duration_ms, leased_until, result_step_id, request, response
 }
 
 impl CallRow {
@@ -70,6 +75,7 @@ impl CallRow {
             agent_id: call.agent_id,
             project_id: call.project_id,
             user_id: call.user_id,
+            token_id: call.token_id,
             account_id: call.account_id,
             tool: call.tool,
             fingerprint: call.fingerprint,
@@ -106,14 +112,20 @@ impl CallRow {
         Ok(())
     }
 
-    pub fn open(self, reader: &Reader) -> Result<CallRecord> {
-        let (request, response) = (self.request(reader)?, self.response(reader)?);
+    /// Returns what to queue for the log once this row is written.
+    pub fn unlogged(&self) -> Option<Unlogged> {
+        Stage::of(self.outcome, self.code, self.duration_ms).map(|stage| (self.id, stage))
+    }
+
+    pub fn open(self, keyring: &Keyring, tenant: TenantId) -> Result<CallRecord> {
+        let (request, response) = (self.request(keyring, tenant)?, self.response(keyring, tenant)?);
         Ok(CallRecord {
             id: self.id,
             run_id: self.run_id,
             agent_id: self.agent_id,
             project_id: self.project_id,
             user_id: self.user_id,
+            token_id: self.token_id,
             account_id: self.account_id,
             tool: self.tool,
             fingerprint: self.fingerprint,
@@ -139,12 +151,12 @@ impl CallRow {
     /// Returns the step with which the call was sent, refused or noted.
     pub fn first_step(&self, reader: &Reader) -> Result<Option<Step>> {
         let Some((kind, at)) = self.step_kind.zip(self.step_at) else { return Ok(None) };
-        let Content { arguments, truncated, .. } = self.request(reader)?;
+        let Content { arguments, truncated, .. } = self.request(&reader.keyring, reader.tenant)?;
         let step = Step { arguments, truncated, ..self.step(self.id.step_ids().0, kind, at) };
         if matches!(kind, StepType::ToolCalled | StepType::GitFetch | StepType::GitPush) {
             return Ok(Some(step));
         }
-        let response = self.response(reader)?;
+        let response = self.response(&reader.keyring, reader.tenant)?;
         Ok(Some(Step {
             code: self.code,
             rule: self.rule.clone(),
@@ -157,7 +169,8 @@ impl CallRow {
     /// Returns the call's `tool.result` step. A git request has one only if it failed.
     pub fn result_step(&self, reader: &Reader) -> Result<Option<Step>> {
         let Some(step) = self.result_step_without_content() else { return Ok(None) };
-        let Content { result, detail, truncated, .. } = self.response(reader)?;
+        let Content { result, detail, truncated, .. } =
+            self.response(&reader.keyring, reader.tenant)?;
         Ok(Some(Step { result, detail, truncated, ..step }))
     }
 
@@ -189,16 +202,14 @@ impl CallRow {
         }
     }
 
-    fn request(&self, reader: &Reader) -> Result<Content> {
-        let place = Place(reader.tenant, self.id, REQUEST);
-        Content::open(&reader.keyring, place, self.request.as_ref())
+    fn request(&self, keyring: &Keyring, tenant: TenantId) -> Result<Content> {
+        Content::open(keyring, Place(tenant, self.id, REQUEST), self.request.as_ref())
     }
 
-    fn response(&self, reader: &Reader) -> Result<Content> {
+    fn response(&self, keyring: &Keyring, tenant: TenantId) -> Result<Content> {
         if self.response.is_none() && self.outcome == RecordedOutcome::Unknown {
             return Ok(Content { detail: Some(CUT_OFF.to_owned()), ..Content::default() });
         }
-        let place = Place(reader.tenant, self.id, RESPONSE);
-        Content::open(&reader.keyring, place, self.response.as_ref())
+        Content::open(keyring, Place(tenant, self.id, RESPONSE), self.response.as_ref())
     }
 }

@@ -1,10 +1,8 @@
-//! Writing and reading a call's record, and the proof that a call is on it.
-
-use std::cmp::Reverse;
+//! Writing a call's record, and the proof that a call is on it.
 
 use bawwab_model::{
     CallId, CallRecord, Code, GitCall, Principal, RecordedOutcome, Run, Step, StepId, StepType,
-    TenantId, UserId,
+    TenantId,
 };
 use bawwab_policy::{Call, Cleared};
 use serde_json::json;
@@ -13,10 +11,9 @@ use super::{
     call_row::{CallRow, RESPONSE},
     content::Content,
     leases::CallLease,
+    unlogged::Stage,
 };
-use crate::{
-    Change, Column, Durability, Filter, Reader, Result, Store, StoredApproval, keys::payload::Place,
-};
+use crate::{Change, Column, Durability, Reader, Result, Store, keys::payload::Place};
 
 /// Ends the insertion of a call, so that the same statement can also store how a call ended. A
 /// late result keeps the time at which its call became unknown, so that it is not tallied twice.
@@ -97,6 +94,7 @@ impl Store {
         let call = CallRecord {
             project_id: None,
             user_id: None,
+            token_id: None,
             account_id: None,
             fingerprint: None,
             grant_id: None,
@@ -131,10 +129,20 @@ impl Change {
         kind: Option<StepType>,
         call: CallRecord,
     ) -> Result<()> {
+        let row = self.write_call(run, kind, call).await?;
+        self.queue_for_log(row.unlogged().as_slice()).await
+    }
+
+    async fn write_call(
+        &mut self,
+        run: &Run,
+        kind: Option<StepType>,
+        call: CallRecord,
+    ) -> Result<CallRow> {
         let (tenant, now) = (self.tenant, self.now);
         let row = CallRow::seal(&self.keyring, tenant, call, kind)?;
         self.access.touch_run(tenant, run, now).await?;
-        self.access.insert(tenant, &row, None, OR_END_CALL).await.map(drop)
+        self.access.insert(tenant, &row, None, OR_END_CALL).await.and(Ok(row))
     }
 
     /// Ends the record of a held call, unless the system's answer has ended it already.
@@ -150,14 +158,16 @@ impl Change {
         let sql = "UPDATE calls SET outcome = $2, code = $3, ended_at = $4, response = $5,
             leased_until = NULL WHERE id = $1 AND ended_at IS NULL";
         let cells = vec![id.cell(), outcome.cell(), code.cell(), self.now.cell(), response.cell()];
-        self.access.run(sql, cells).await.map(drop)
+        let has_ended_it = self.access.run(sql, cells).await? == 1;
+        let stage = Stage::of(outcome, code, None).filter(|_| has_ended_it);
+        self.queue_for_log(stage.map(|stage| (id, stage)).as_slice()).await
     }
 
     /// Ends one try at an approved call that was kept back, and makes the call held again. The
     /// try's steps get rows of their own, since the call's row will stand for the next.
     pub async fn record_withheld(&mut self, run: &Run, call: CallRecord) -> Result<()> {
         let id = call.id;
-        self.record_call(run, Some(StepType::ToolCalled), call).await?;
+        self.write_call(run, Some(StepType::ToolCalled), call).await?;
         let row: CallRow = self.get(&id).await?;
         for step in [row.first_step(self)?, row.result_step(self)?].into_iter().flatten() {
             self.record_step(run, Step { id: StepId::generate(), ..step }).await?;
@@ -165,7 +175,8 @@ impl Change {
         let sql =
             "UPDATE calls SET outcome = 'held', step_kind = NULL, step_at = NULL, code = NULL,
             ended_at = NULL, duration_ms = NULL, response = NULL WHERE id = $1";
-        self.access.run(sql, vec![id.cell()]).await.map(drop)
+        self.access.run(sql, vec![id.cell()]).await?;
+        self.queue_for_log(&[(id, Stage::Held)]).await
     }
 
     /// Audits the first use of a connection's credential, an HTTP credential or a personal account
@@ -189,37 +200,6 @@ impl Change {
 }
 
 impl Reader {
-    /// Reads a call's record, with its arguments and result.
-    pub async fn call(&mut self, id: CallId) -> Result<CallRecord> {
-        let row = self.get(&id).await?;
-        self.open_call(row).await
-    }
-
-    /// Reads the newest calls that were made for a person, from their newest runs.
-    pub async fn recent_calls(&mut self, user: UserId, most: u32) -> Result<Vec<CallRecord>> {
-        let mut rows: Vec<CallRow> = Vec::new();
-        for run in self.all::<Run>(Filter::by("user_id", &user).newest_first().limit(most)).await? {
-            let listed = Filter::by("run_id", &run.id).not("step_at", &None::<i64>);
-            rows.extend(self.all(listed.ordered_by("step_at DESC").limit(most)).await?);
-        }
-        rows.sort_by_key(|row| Reverse(row.id));
-        let mut calls = Vec::new();
-        for row in rows.into_iter().take(most as usize) {
-            calls.push(self.open_call(row).await?);
-        }
-        Ok(calls)
-    }
-
-    /// A call's standing approval is kept with its decisions, so that other calls write no more.
-    async fn open_call(&mut self, row: CallRow) -> Result<CallRecord> {
-        let mut call = row.open(self)?;
-        if let Some(id) = &call.approval_id {
-            let approval = self.find::<StoredApproval>(id).await?;
-            call.standing_approval_id = approval.and_then(|it| it.standing_approval_id());
-        }
-        Ok(call)
-    }
-
     /// Whether a held call has been recorded as sent.
     pub async fn was_sent(&mut self, id: CallId) -> Result<bool> {
         Ok(self.find::<CallRow>(&id).await?.is_some_and(|row| row.step_kind.is_some()))

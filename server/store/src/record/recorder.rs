@@ -4,6 +4,7 @@
 use std::{
     collections::{BTreeMap, HashSet},
     iter,
+    sync::Arc,
     time::Duration,
 };
 
@@ -14,10 +15,15 @@ use tokio::{
     time::timeout,
 };
 
-use super::{call_row::CallRow, calls::OR_END_CALL, steps::OR_TOUCH_RUN};
+use super::{
+    call_row::CallRow,
+    calls::OR_END_CALL,
+    steps::OR_TOUCH_RUN,
+    unlogged::{Unlogged, UnloggedCalls},
+};
 use crate::{
-    Error, Result,
-    database::{BatchWriter, Database},
+    Error, Keyring, Result,
+    database::{BatchWriter, Database, Insert},
     mapping::{column::Cell, table::row_of},
 };
 
@@ -47,14 +53,15 @@ struct Entry {
     /// The run, as of this write.
     run: Run,
     call: Vec<Cell>,
+    unlogged: Option<Unlogged>,
     durability: Durability,
     done: oneshot::Sender<Result<()>>,
 }
 
 impl Recorder {
-    pub fn start(database: Database) -> Self {
+    pub fn start(database: Database, keyring: Arc<Keyring>) -> Self {
         let (sender, queue) = mpsc::channel(QUEUE);
-        tokio::spawn(write_all(database, queue));
+        tokio::spawn(write_all(database, keyring, queue));
         Self(sender)
     }
 
@@ -67,21 +74,28 @@ impl Recorder {
         durability: Durability,
     ) -> Result<()> {
         let (done, committed) = oneshot::channel();
-        let entry = Entry { tenant, run, call: row_of(tenant, &call), durability, done };
+        let entry = Entry {
+            tenant,
+            run,
+            call: row_of(tenant, &call),
+            unlogged: call.unlogged(),
+            durability,
+            done,
+        };
         drop(call);
         self.0.send(entry).await.map_err(|_| Error::RecorderStopped)?;
         committed.await.map_err(|_| Error::RecorderStopped)?
     }
 }
 
-async fn write_all(database: Database, mut queue: mpsc::Receiver<Entry>) {
+async fn write_all(database: Database, keyring: Arc<Keyring>, mut queue: mpsc::Receiver<Entry>) {
     let mut batch = Vec::new();
     while queue.recv_many(&mut batch, BATCH).await > 0 {
         let mut writer =
             Writer { batch_writer: database.batch_writer(), second: 0, touched: HashSet::new() };
         while !batch.is_empty() {
             gather(&mut queue, &mut batch).await;
-            let outcome = writer.commit(&mut batch).await;
+            let outcome = writer.commit(&keyring, &mut batch).await;
             for entry in batch.drain(..) {
                 // Whoever has stopped waiting still has their call on the record.
                 let _ = entry.done.send(outcome.clone());
@@ -115,7 +129,8 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    async fn commit(&mut self, batch: &mut [Entry]) -> Result<()> {
+    async fn commit(&mut self, keyring: &Keyring, batch: &mut [Entry]) -> Result<()> {
+        let unlogged = unlogged_rows(keyring, batch)?;
         // In the order of their ids, so that two instances never wait for each other's runs.
         let mut runs = BTreeMap::new();
         for Entry { tenant, run, .. } in &*batch {
@@ -127,14 +142,26 @@ impl Writer<'_> {
                 runs.insert(run.id, row_of(*tenant, run));
             }
         }
-        let calls = batch.iter_mut().map(|entry| std::mem::take(&mut entry.call)).collect();
-        let mut statements =
-            self.batch_writer.inserts::<Run>(runs.into_values().collect(), OR_TOUCH_RUN);
-        statements.extend(self.batch_writer.inserts::<CallRow>(calls, OR_END_CALL));
+        let calls = batch.iter_mut().map(|entry| std::mem::take(&mut entry.call));
+        let mut statements = Insert::of::<Run>(runs.into_values(), OR_TOUCH_RUN);
+        statements.extend(Insert::of::<CallRow>(calls, OR_END_CALL));
+        statements.extend(Insert::of::<UnloggedCalls>(unlogged, ""));
 
         let durability = batch.iter().map(|entry| entry.durability).max();
         let written =
             self.batch_writer.write(durability.unwrap_or(Durability::Synced), statements).await;
         written.inspect_err(|_| self.touched.clear())
     }
+}
+
+/// Makes one row for each tenant, with those of its calls that are ready for the log.
+fn unlogged_rows(keyring: &Keyring, batch: &[Entry]) -> Result<Vec<Vec<Cell>>> {
+    let mut by_tenant = BTreeMap::<TenantId, Vec<Unlogged>>::new();
+    for (tenant, call) in batch.iter().filter_map(|it| Some((it.tenant, it.unlogged?))) {
+        by_tenant.entry(tenant).or_default().push(call);
+    }
+    let row = |(tenant, calls): (TenantId, Vec<Unlogged>)| {
+        Ok(row_of(tenant, &UnloggedCalls::seal(keyring, tenant, &calls)?))
+    };
+    by_tenant.into_iter().map(row).collect()
 }

@@ -145,6 +145,12 @@ impl Change {
         self.audit(&format!("{}.delete", T::NOUN), row.id(), Some(audited(row)), None).await
     }
 
+    /// Deletes the row with this id and audits that, or fails if there is none.
+    pub async fn delete_by_id<T: Table + Serialize>(&mut self, id: &T::Id) -> Result<()> {
+        let row: T = self.get(id).await?;
+        self.delete(&row).await
+    }
+
     /// Deletes the rows that match, and audits each.
     pub async fn delete_all<T: Table + Serialize>(&mut self, filter: Filter) -> Result<()> {
         for row in self.all::<T>(filter).await? {

@@ -51,6 +51,7 @@ versioned!(
     RegisteredClient,
     SignOn,
     StoredTrigger,
+    Stream,
     User,
     Webhook,
     Workflow

@@ -7,6 +7,7 @@ pub fn routes() -> Routes {
         .routes(routes!(list_users, create_user))
         .routes(routes!(read_user, update_user, delete_user))
         .routes(routes!(invite_again))
+        .routes(routes!(remove_users_account))
 }
 
 /// List users
@@ -54,4 +55,14 @@ async fn delete_user(api: Api, admin: Admin, Path(id): Path<UserId>) -> Deleted 
 #[utoipa::path(post, path = "/v1/users/{id}/invite", responses((status = 201, body = InvitedUser)))]
 async fn invite_again(api: Api, admin: Admin, Path(id): Path<UserId>) -> Created<InvitedUser> {
     created(admin::invite_again(&api.config, &api.approvals, &api.outbox, &admin, id).await)
+}
+
+/// Remove a user's own account at a connector
+#[utoipa::path(delete, path = "/v1/users/{id}/accounts/{slug}", responses((status = 204)))]
+async fn remove_users_account(
+    api: Api,
+    admin: Admin,
+    Path((id, slug)): Path<(UserId, Slug)>,
+) -> Deleted {
+    deleted(admin::remove_users_account(&api.config, &admin, id, &slug).await)
 }

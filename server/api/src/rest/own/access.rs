@@ -115,7 +115,7 @@ async fn revoke_own_token(api: Api, me: InPerson, Path(id): Path<TokenId>) -> De
     deleted(own::revoke_token(&api.config, &me, OwnTokens::Pasted, id).await)
 }
 
-/// List your newest calls, as one page and without their values
+/// List your calls, newest first and without their values
 ///
 /// For any member, in person.
 #[utoipa::path(

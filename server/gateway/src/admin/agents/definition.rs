@@ -1,14 +1,12 @@
-//! Agents and their manifests.
+//! Making, changing and deleting agents.
 
-use std::{iter, sync::Arc};
+use std::sync::Arc;
 
 use bawwab_model::{
-    Agent, AgentId, AgentPatch, ApprovalPolicy, Code, Connector, ConnectorUsed, EffectiveConfig,
-    EffectiveConfigQuery, Flaw, Grant, HitlRule, Manifest, ManifestChoice, ManifestVersion,
-    NewAgent, OrgNode, Pattern, Principal, Problem, Project, Publication, RegisteredClient, Stop,
-    UseConnector, User, Workflow,
+    Agent, AgentId, AgentPatch, ApprovalPolicy, Code, EffectiveConfig, EffectiveConfigQuery, Flaw,
+    Grant, HitlRule, ManifestVersion, NewAgent, OrgNode, Principal, Problem, Project,
+    RegisteredClient, Stop, User, Workflow,
 };
-use bawwab_policy::uses;
 use bawwab_store::{Change, Filter, Reader};
 
 use crate::{
@@ -16,7 +14,6 @@ use crate::{
         edit::{refuse_if_used_by, set},
         people::leaving::end_access_to_agent,
         projects::engagements::end_engagements,
-        rules::grants::write_allow,
     },
     approvals::Approvals,
     config::{
@@ -91,74 +88,6 @@ pub async fn delete_agent(
     config.apply(change).await.map(drop)
 }
 
-/// Replaces an agent's draft manifest. Calls follow the published one until the draft is published.
-pub async fn write_manifest(
-    config: &Arc<ConfigService>,
-    admin: &Admin,
-    id: AgentId,
-    manifest: Manifest,
-) -> Result<Agent> {
-    let mut change = config.change(admin).await?;
-    let agent = change.get(&id).await?;
-    config.snapshot_in(&mut change).await?.config.check_manifest(&manifest, "")?;
-    let agent = write_draft(&mut change, agent, manifest).await?;
-    config.apply(change).await.and(Ok(agent))
-}
-
-/// Publishes an agent's draft manifest. It refuses if the draft is not the one that the request
-/// quotes.
-pub async fn publish_agent(
-    config: &Arc<ConfigService>,
-    admin: &Admin,
-    id: AgentId,
-    asked: Publication,
-) -> Result<Agent> {
-    let mut change = config.change(admin).await?;
-    let mut agent: Agent = change.get(&id).await?;
-    // A draft keeps its version as it is edited, so only its content tells.
-    if let (Some(seen), Some(draft)) = (&asked.manifest, &agent.draft)
-        && *seen != draft.manifest
-    {
-        let why = "The draft has changed since you saw it. Read it again, then publish.";
-        return Err(Code::DraftChanged.because(why));
-    }
-    publish_draft(&mut change, &mut agent).await?;
-    config.apply(change).await.and(Ok(agent))
-}
-
-/// Lists the whole connector in the draft manifest, and allows it on the agent.
-pub async fn use_connector(
-    config: &Arc<ConfigService>,
-    admin: &Admin,
-    id: AgentId,
-    asked: UseConnector,
-) -> Result<ConnectorUsed> {
-    let mut change = config.change(admin).await?;
-    let mut agent: Agent = change.get(&id).await?;
-    let connector = change.first::<Connector>(Filter::by("slug", &asked.connector)).await?;
-    let connector = connector.ok_or(Flaw::NotFound.at("connector"))?;
-    let snapshot = config.snapshot_in(&mut change).await?;
-    let plan = uses::plan(&snapshot.config, id, &connector, asked.override_denies);
-    let uses::Plan { grants: planned, inherited_denies } = plan.ok_or_else(no_such_agent)?;
-
-    // An allow that overrides them, or was written directly, stands whatever is asked now.
-    let is_escaped = |deny: &Grant| snapshot.config.escaping(deny, iter::once(&agent)).count() > 0;
-    let denies_overridden = asked.override_denies || inherited_denies.iter().any(is_escaped);
-    let mut grants = Vec::new();
-    for allow in planned {
-        grants.push(write_allow(&mut change, allow).await?);
-    }
-    let latest = agent.manifest(ManifestChoice::Draft);
-    let mut manifest = latest.map(|version| version.manifest.clone()).unwrap_or_default();
-    let whole = Pattern::whole_connector(&connector.slug);
-    if !manifest.tools.allow.contains(&whole) {
-        manifest.tools.allow.push(whole);
-    }
-    agent = write_draft(&mut change, agent, manifest).await?;
-    config.apply(change).await?;
-    Ok(ConnectorUsed { agent, grants, inherited_denies, denies_overridden })
-}
-
 /// Lists the tools that an agent is given and those withheld from it, with the reason for each.
 pub async fn effective_config(
     config: &Arc<ConfigService>,
@@ -175,7 +104,7 @@ pub async fn effective_config(
     snapshot.config.effective_config(principal, version).ok_or_else(no_such_agent)
 }
 
-fn no_such_agent() -> Problem {
+pub(super) fn no_such_agent() -> Problem {
     Code::NotFound.because("There is no such agent.")
 }
 
@@ -208,25 +137,5 @@ pub(crate) async fn add_agent(change: &mut Change, admin: &Admin, new: NewAgent)
     };
     check_references(change, &agent).await?;
     change.create(&agent).await?;
-    Ok(agent)
-}
-
-/// Makes an agent's draft its published manifest, as part of `change`.
-pub(crate) async fn publish_draft(change: &mut Change, agent: &mut Agent) -> Result<()> {
-    let no_draft = || Code::WrongStatus.because("This agent has no draft manifest to publish.");
-    agent.published = Some(agent.draft.take().ok_or_else(no_draft)?);
-    Ok(change.update_as("agent.publish", agent).await?)
-}
-
-/// Stores a manifest as an agent's draft, numbered after the published version.
-pub(crate) async fn write_draft(
-    change: &mut Change,
-    mut agent: Agent,
-    manifest: Manifest,
-) -> Result<Agent> {
-    HitlRule::check_all(&manifest.hitl.rules, "hitl.rules")?;
-    let version = agent.published.as_ref().map_or(1, |published| published.version + 1);
-    agent.draft = Some(ManifestVersion { version, manifest });
-    change.update_as("agent.manifest.update", &mut agent).await?;
     Ok(agent)
 }

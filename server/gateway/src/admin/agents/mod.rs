@@ -1,4 +1,5 @@
 //! Agents and their tokens.
 
 pub(crate) mod definition;
+pub(crate) mod manifest;
 pub(crate) mod tokens;

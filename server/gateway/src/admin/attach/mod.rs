@@ -17,7 +17,10 @@ use bawwab_policy::{
 use bawwab_store::{Change, Filter};
 use serde_json::json;
 
-use super::agents::definition::{add_agent, publish_draft, write_draft};
+use super::agents::{
+    definition::add_agent,
+    manifest::{publish_draft, write_draft},
+};
 use crate::{
     config::{ConfigService, references::referred},
     identity::Admin,

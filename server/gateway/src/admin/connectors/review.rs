@@ -79,13 +79,23 @@ pub async fn review_tools(
     id: ConnectorId,
     review: Review,
 ) -> Result<ReviewedTools> {
-    check_names(&review)?;
     upstream.inspect_connector(admin, id).await?;
     let mut change = config.change(admin).await?;
-    let snapshot = config.snapshot_in(&mut change).await?;
-    write_review(&mut change, snapshot.connector(id)?, review).await?;
+    add_review(config, &mut change, id, review).await?;
     config.apply(change).await?;
     get_tool_policy(config, admin, id).await
+}
+
+/// Checks a review against the tools that the server last listed, and adds it to a change.
+pub(crate) async fn add_review(
+    config: &ConfigService,
+    change: &mut Change,
+    id: ConnectorId,
+    review: Review,
+) -> Result<()> {
+    check_names(&review)?;
+    let snapshot = config.snapshot_in(change).await?;
+    write_review(change, snapshot.connector(id)?, review).await
 }
 
 /// Moves a connector to another status, such as by submitting or approving it.

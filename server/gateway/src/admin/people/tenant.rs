@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    Email, HitlRule, Name, NewApiKey, NewUser, Roles, Settings, SettingsPatch, TenantId,
+    Email, FieldError, HitlRule, Name, NewApiKey, NewUser, Role, Roles, Settings, SettingsPatch,
+    TenantId,
 };
 use bawwab_store::Store;
 
@@ -39,6 +40,12 @@ pub async fn update_settings(
     set(&mut settings.arguments_in_email, patch.arguments_in_email);
     set(&mut settings.retention_days, patch.retention_days);
     set(&mut settings.allowed_clients, patch.allowed_clients);
+    set(&mut settings.auditor_role, patch.auditor_role);
+    if settings.auditor_role.as_deref() == Some(Role::MEMBER) {
+        return Err(
+            FieldError::invalid("auditor_role", "cannot be `member`, which everyone has").into()
+        );
+    }
     HitlRule::check_all(&settings.hitl_rules, "hitl_rules")?;
     change.update_settings(&mut settings).await?;
     config.apply(change).await.and(Ok(settings))

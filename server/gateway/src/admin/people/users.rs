@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    Agent, ApiKey, Code, FieldError, InvitedUser, Name, NewUser, Project, Roles, SignOn, Stop,
-    User, UserId, UserPatch, UserStatus,
+    Agent, ApiKey, Code, Connector, FieldError, InvitedUser, Name, NewUser, Project, Roles, SignOn,
+    Slug, Stop, User, UserId, UserPatch, UserStatus,
 };
 use bawwab_store::{
-    Change, Filter, Login, PasswordReset, ProviderAccount, ProviderSession, Reader, StoredEmail,
-    StoredSession,
+    Change, Filter, Login, PasswordReset, ProviderAccount, ProviderSession, Reader, StoredAccount,
+    StoredEmail, StoredSession,
 };
 
 use super::leaving::{end_access_without_role, end_personal_access};
@@ -84,6 +84,21 @@ pub async fn delete_user(
     let user: User = change.get(&id).await?;
     remove_user(approvals, &mut change, &user).await?;
     config.apply(change).await.map(drop)
+}
+
+/// Removes a person's own account at a connector. They can connect it again.
+pub async fn remove_users_account(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: UserId,
+    slug: &Slug,
+) -> Result<()> {
+    let mut change = config.change(admin).await?;
+    let connector: Connector = change.one(Filter::by("slug", slug)).await?;
+    let own = Filter::by("user_id", &id).and("connector_id", &connector.id);
+    change.one::<StoredAccount>(own.clone()).await?;
+    change.remove_accounts(own).await?;
+    Ok(change.commit().await?)
 }
 
 /// Deletes a user in a change. If it refuses as `IN_USE`, nothing of theirs has been deleted.

@@ -7,7 +7,7 @@ use bawwab_model::{
     NewApprovalPolicy, Page, Paging, Source, SubjectFilter, User, Warning, WarningCode,
 };
 use bawwab_policy::{Config, approval::qualifies};
-use bawwab_store::Filter;
+use bawwab_store::{Change, Filter};
 
 use super::grants::check_subject;
 use crate::{
@@ -49,7 +49,18 @@ pub async fn create_approval_policy(
     new: NewApprovalPolicy,
 ) -> Result<ApprovalPolicyReport> {
     let mut change = config.change(admin).await?;
-    let snapshot = config.snapshot_in(&mut change).await?;
+    let id = add_policy(config, &mut change, new).await?;
+    config.apply(change).await?;
+    get_approval_policy(config, admin, id).await
+}
+
+/// Checks a new approval policy, and adds it to a change.
+pub(crate) async fn add_policy(
+    config: &ConfigService,
+    change: &mut Change,
+    new: NewApprovalPolicy,
+) -> Result<ApprovalPolicyId> {
+    let snapshot = config.snapshot_in(change).await?;
     snapshot.config.check_pattern(&new.tool_pattern, "tool_pattern")?;
     let policy = ApprovalPolicy {
         when: snapshot.config.clean_conditions(&new.tool_pattern, &new.when)?,
@@ -68,11 +79,10 @@ pub async fn create_approval_policy(
         created_at: change.now,
         version: 1,
     };
-    check_subject(&mut change, policy.agent_id, policy.node_id).await?;
+    check_subject(change, policy.agent_id, policy.node_id).await?;
     check_can_work(&policy)?;
     change.create(&policy).await?;
-    config.apply(change).await?;
-    get_approval_policy(config, admin, policy.id).await
+    Ok(policy.id)
 }
 
 /// Changes an approval policy. What it is on stays the same.
@@ -83,8 +93,20 @@ pub async fn update_approval_policy(
     patch: ApprovalPolicyPatch,
 ) -> Result<ApprovalPolicyReport> {
     let mut change = config.change(admin).await?;
+    patch_policy(config, &mut change, id, patch).await?;
+    config.apply(change).await?;
+    get_approval_policy(config, admin, id).await
+}
+
+/// Checks an approval policy's patch, and adds it to a change.
+pub(crate) async fn patch_policy(
+    config: &ConfigService,
+    change: &mut Change,
+    id: ApprovalPolicyId,
+    patch: ApprovalPolicyPatch,
+) -> Result<()> {
     let mut policy: ApprovalPolicy = change.get(&id).await?;
-    let snapshot = config.snapshot_in(&mut change).await?;
+    let snapshot = config.snapshot_in(change).await?;
     if let Some(pattern) = &patch.tool_pattern {
         snapshot.config.check_pattern(pattern, "tool_pattern")?;
     }
@@ -103,9 +125,7 @@ pub async fn update_approval_policy(
     set(&mut policy.sla_seconds, patch.sla_seconds);
     set(&mut policy.escalate_to_role, patch.escalate_to_role);
     check_can_work(&policy)?;
-    change.update(&mut policy).await?;
-    config.apply(change).await?;
-    get_approval_policy(config, admin, id).await
+    Ok(change.update(&mut policy).await?)
 }
 
 /// Deletes an approval policy. The calls that it has held still wait.
@@ -115,8 +135,7 @@ pub async fn delete_approval_policy(
     id: ApprovalPolicyId,
 ) -> Result<()> {
     let mut change = config.change(admin).await?;
-    let policy: ApprovalPolicy = change.get(&id).await?;
-    change.delete(&policy).await?;
+    change.delete_by_id::<ApprovalPolicy>(&id).await?;
     config.apply(change).await.map(drop)
 }
 

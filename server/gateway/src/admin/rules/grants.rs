@@ -1,13 +1,13 @@
 //! Grants: the rules that allow or deny tools.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use bawwab_model::{
     Agent, AgentId, Connection, Connector, Effect, FieldError, Grant, GrantId, GrantPatch,
     GrantReport, NamedAgent, NewGrant, NodeId, OrgNode, Page, Paging, Pattern, SubjectFilter,
 };
 use bawwab_policy::Config;
-use bawwab_store::{Change, Filter, Reader};
+use bawwab_store::{Change, Filter, Reader, ToolUses};
 
 use crate::{
     admin::edit::set,
@@ -25,9 +25,11 @@ pub async fn list_grants(
     on: SubjectFilter,
     paging: &Paging,
 ) -> Result<Page<GrantReport>> {
-    let snapshot = config.latest_snapshot(person.tenant).await?;
     let filter = Filter::all().maybe("agent_id", on.agent_id).maybe("node_id", on.node_id);
-    Ok(config.read(person).page(filter, paging).await?.map(|grant| report(grant, &snapshot.config)))
+    let page: Page<Grant> = config.read(person).page(filter, paging).await?;
+    let snapshot = config.latest_snapshot(person.tenant).await?;
+    let uses = last_uses(config, person, page.data.iter().map(|grant| grant.id).collect()).await?;
+    Ok(page.map(|grant| report(grant, &snapshot.config, &uses)))
 }
 
 /// Returns a grant. For a deny, it also names the agents that escape it.
@@ -37,7 +39,8 @@ pub async fn get_grant(
     id: GrantId,
 ) -> Result<GrantReport> {
     let grant = config.read(person).get(&id).await?;
-    Ok(report(grant, &config.latest_snapshot(person.tenant).await?.config))
+    let uses = last_uses(config, person, vec![id]).await?;
+    Ok(report(grant, &config.latest_snapshot(person.tenant).await?.config, &uses))
 }
 
 /// Creates an allow or a deny on an agent, an org unit or the tenant.
@@ -47,16 +50,8 @@ pub async fn create_grant(
     new: NewGrant,
 ) -> Result<GrantReport> {
     let mut change = config.change(admin).await?;
-    let grant = new.made_at(change.now);
-    config
-        .snapshot_in(&mut change)
-        .await?
-        .config
-        .check_pattern(&grant.tool_pattern, "tool_pattern")?;
-    check_subject(&mut change, grant.agent_id, grant.node_id).await?;
-    check_pin(&mut change, &grant).await?;
-    change.create(&grant).await?;
-    Ok(report(grant, &config.apply(change).await?.config))
+    let grant = add_grant(config, &mut change, new).await?;
+    Ok(report(grant, &config.apply(change).await?.config, &HashMap::new()))
 }
 
 /// Changes a grant. Making it a deny drops the settings that only an allow has.
@@ -66,10 +61,43 @@ pub async fn update_grant(
     id: GrantId,
     patch: GrantPatch,
 ) -> Result<GrantReport> {
+    let uses = last_uses(config, admin, vec![id]).await?;
     let mut change = config.change(admin).await?;
+    let grant = patch_grant(config, &mut change, id, patch).await?;
+    Ok(report(grant, &config.apply(change).await?.config, &uses))
+}
+
+/// Deletes a grant, with effect from the next call.
+pub async fn delete_grant(config: &Arc<ConfigService>, admin: &Admin, id: GrantId) -> Result<()> {
+    let mut change = config.change(admin).await?;
+    change.delete_by_id::<Grant>(&id).await?;
+    config.apply(change).await.map(drop)
+}
+
+/// Checks a new grant, and adds it to a change.
+pub(crate) async fn add_grant(
+    config: &ConfigService,
+    change: &mut Change,
+    new: NewGrant,
+) -> Result<Grant> {
+    let grant = new.made_at(change.now);
+    config.snapshot_in(change).await?.config.check_pattern(&grant.tool_pattern, "tool_pattern")?;
+    check_subject(change, grant.agent_id, grant.node_id).await?;
+    check_pin(change, &grant).await?;
+    change.create(&grant).await?;
+    Ok(grant)
+}
+
+/// Checks a grant's patch, and adds it to a change.
+pub(crate) async fn patch_grant(
+    config: &ConfigService,
+    change: &mut Change,
+    id: GrantId,
+    patch: GrantPatch,
+) -> Result<Grant> {
     let mut grant: Grant = change.get(&id).await?;
     if let Some(pattern) = &patch.tool_pattern {
-        config.snapshot_in(&mut change).await?.config.check_pattern(pattern, "tool_pattern")?;
+        config.snapshot_in(change).await?.config.check_pattern(pattern, "tool_pattern")?;
     }
     if patch.effect == Some(Effect::Deny) {
         grant.connection_id = None;
@@ -81,17 +109,9 @@ pub async fn update_grant(
     set(&mut grant.connection_id, patch.connection_id);
     set(&mut grant.yields_to_denies, patch.yields_to_denies);
     grant.yields_to_denies &= grant.effect == Effect::Allow;
-    check_pin(&mut change, &grant).await?;
+    check_pin(change, &grant).await?;
     change.update(&mut grant).await?;
-    Ok(report(grant, &config.apply(change).await?.config))
-}
-
-/// Deletes a grant, with effect from the next call.
-pub async fn delete_grant(config: &Arc<ConfigService>, admin: &Admin, id: GrantId) -> Result<()> {
-    let mut change = config.change(admin).await?;
-    let grant: Grant = change.get(&id).await?;
-    change.delete(&grant).await?;
-    config.apply(change).await.map(drop)
+    Ok(grant)
 }
 
 /// Writes an allow for an admin. One that overrides denies replaces its twin that yields to them.
@@ -109,10 +129,19 @@ pub(crate) async fn write_allow(change: &mut Change, new: NewGrant) -> Result<Gr
     Ok(grant)
 }
 
-fn report(grant: Grant, config: &Config) -> GrantReport {
-    let escaping = config.escaping(&grant, config.agents()).take(MOST_ESCAPING);
+async fn last_uses(
+    config: &ConfigService,
+    person: &Person,
+    ids: Vec<GrantId>,
+) -> Result<HashMap<GrantId, ToolUses>> {
+    Ok(config.read(person).last_uses(&ids).await?)
+}
+
+fn report(grant: Grant, config: &Config, uses: &HashMap<GrantId, ToolUses>) -> GrantReport {
+    let escaping = config.escaping(&grant, MOST_ESCAPING).into_iter();
     let escaped_by = escaping.map(|it| NamedAgent { id: it.id, name: it.name.clone() }).collect();
-    GrantReport { grant, escaped_by }
+    let last_used_at = uses.get(&grant.id).and_then(|tools| tools.values().max()).copied();
+    GrantReport { grant, escaped_by, last_used_at }
 }
 
 /// Validates what a rule is on: an agent, an org unit or, with neither, the tenant.

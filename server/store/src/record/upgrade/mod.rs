@@ -223,6 +223,7 @@ impl From<UnsealedStep> for Step {
             is_error: old.is_error,
             truncated: old.truncated,
             traceparent: old.traceparent,
+            approved_by: Vec::new(),
         }
     }
 }

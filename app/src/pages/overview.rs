@@ -1,7 +1,5 @@
 //! What needs someone now, and the last day's calls.
 
-mod chart;
-
 use super::{connectors, prelude::*};
 
 pub fn routes() -> Router {
@@ -11,7 +9,7 @@ pub fn routes() -> Router {
 async fn page(visit: Visit) -> Answer {
     let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
     let activity: Activity = visit.read_activity().await?;
-    let runs: Page<Run> = visit.list_runs().param("limit", 1).await?;
+    let runs: Page<RunReport> = visit.list_runs().param("limit", 1).await?;
     let is_new = visit.is_admin() && runs.data.is_empty();
     let agents: Vec<Agent> = if is_new { visit.list_agents().all().await? } else { Vec::new() };
     let (waiting, asked) = visit.session.as_ref().map_or((0, 0), |it| (it.waiting, it.questions));
@@ -30,7 +28,9 @@ async fn page(visit: Visit) -> Answer {
         let systems = connectors.iter().flat_map(needs_of);
         let unknown = activity.unknown_outcomes.iter().map(|step| {
             let what = say!("needs-checking", tool = code(&step.tool), when = ago(step.at));
-            need(format!("/runs/{}", step.run_id), what, state(ApprovalStatus::OutcomeUnknown))
+            let to =
+                step.call_id.map_or(format!("/runs/{}", step.run_id), |id| format!("/calls/{id}"));
+            need(to, what, state(ApprovalStatus::OutcomeUnknown))
         });
         let needs: Vec<Html> =
             calls.into_iter().chain(questions).chain(systems).chain(unknown).collect();
@@ -39,10 +39,15 @@ async fn page(visit: Visit) -> Answer {
         let body = (
             is_new.then(|| first_steps(&connectors, &agents)),
             card(t!("needs-attention"), live("needs", needs)),
-            (!is_new).then(|| card(t!("last-day"), pad(live("chart", chart::of(&activity.hours))))),
+            (!is_new).then(|| card(t!("last-day"), pad(live("chart", last_day(&activity))))),
         );
         Sheet::new(t!("overview")).actions(stop_link(None)).live_from("/".to_owned()).body(body)
     })
+}
+
+fn last_day(activity: &Activity) -> Html {
+    let calls = button_link("/calls", t!("calls"));
+    chart(&activity.hours, 3600).unwrap_or_else(|| empty(t!("no-calls-today"), calls))
 }
 
 fn needs_of(connector: &ConnectorReport) -> Vec<Html> {

@@ -1,17 +1,15 @@
-//! Routes for runs, their calls and steps, the last day's activity and the audit log.
+//! Routes for runs, their steps, the last day's activity and the audit log.
 
 use axum::response::Response;
 use bawwab_gateway::Identity;
 
-use super::prelude::*;
-use crate::{export, request::input::Export};
+use crate::{export, request::input::Export, rest::prelude::*};
 
 pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(list_runs, open_run))
         .routes(routes!(read_run))
         .routes(routes!(list_steps))
-        .routes(routes!(read_call))
         .routes(routes!(read_activity))
         .routes(routes!(list_audit_log))
         .routes(routes!(export_audit_log))
@@ -19,15 +17,15 @@ pub fn routes() -> Routes {
 
 /// List runs, newest first
 ///
-/// A person's runs are listed only for them, admins and the agent's supervisor.
+/// A person's runs are listed only for them, admins, auditors and the agent's supervisor.
 #[utoipa::path(
-    get, path = "/v1/runs", params(Paging, RunFilter), responses((status = 200, body = Page<Run>))
+    get, path = "/v1/runs", params(Paging, RunFilter), responses((status = 200, body = Page<RunReport>))
 )]
 async fn list_runs(
     api: Api,
     me: Person,
     List(paging, filter): List<RunFilter>,
-) -> Reply<Page<Run>> {
+) -> Reply<Page<RunReport>> {
     ok(api.record.list_runs(&me, filter, &paging).await)
 }
 
@@ -48,12 +46,6 @@ async fn list_steps(
     List(paging, _): List,
 ) -> Reply<Page<Step>> {
     ok(api.record.steps(&me, id, &paging).await)
-}
-
-/// Read the record of a call
-#[utoipa::path(get, path = "/v1/calls/{id}", responses((status = 200, body = CallRecord)))]
-async fn read_call(api: Api, me: Person, Path(id): Path<CallId>) -> Reply<CallRecord> {
-    ok(api.record.call(&me, id).await)
 }
 
 /// Count the last day's calls, and list those whose outcome is unknown
@@ -87,7 +79,7 @@ async fn export_audit_log(
     me: Person,
     Export(asked, filter): Export<AuditFilter>,
 ) -> Done<Response> {
-    export::audit_log(api, me, asked.format, filter).await
+    export::download::<AuditEntry>(api, me, asked.format, filter).await
 }
 
 /// Open a run, with a token of its own

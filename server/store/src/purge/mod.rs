@@ -56,6 +56,10 @@ impl Store {
 
 impl Purge<'_> {
     async fn run(mut self) -> Result<()> {
+        // So that the log can tell each call that goes from one that someone removed.
+        self.store.log_calls(self.tenant).await?;
+        self.store.note_purge(self.tenant, self.before).await?;
+
         let approvals = format!(
             "DELETE FROM approvals WHERE tenant_id = $1 AND id IN (
                 SELECT id FROM approvals WHERE tenant_id = $1 AND finished_at < $2
@@ -70,6 +74,7 @@ impl Purge<'_> {
             while self.batch(&statements, &cells).await? > 0 {}
         }
         self.old_runs().await?;
+        self.store.trim_index(self.tenant, self.before).await?;
 
         let (sql, cells) = self.due_again(INTERVAL);
         self.store.database.write_one(sql, cells).await?;

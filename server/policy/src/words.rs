@@ -1,0 +1,243 @@
+//! The words by which calls are searched. A call's values and a search's text are split and
+//! normalised alike, so a value is found however either of them spells it.
+
+use std::borrow::Cow;
+
+use bawwab_model::{CallRecord, FieldError};
+use icu_normalizer::DecomposingNormalizerBorrowed;
+use icu_properties::{
+    CodePointMapData, CodePointSetData,
+    props::{DefaultIgnorableCodePoint, GeneralCategory, Ideographic},
+};
+use serde_json::Value;
+
+const MOST_SOUGHT: usize = 32;
+const TATWEEL: char = '\u{0640}';
+/// The first part of names such as Abdullah, which people write with and without a space.
+const ABD: &str = "عبد";
+
+/// What a search looks for: phrases, each of which some value must have.
+#[derive(Debug, Clone)]
+pub struct Sought(Vec<Vec<String>>);
+
+impl Sought {
+    /// Reads a search's text. A space ends a phrase, so the words of `ali@example.com` must follow
+    /// each other, and those of `Ali Hassan` may be in different fields.
+    pub fn parse(text: &str) -> Result<Self, FieldError> {
+        let phrases = text.split_whitespace().map(words_in).filter(|words| !words.is_empty());
+        let sought = Self(phrases.collect());
+        match sought.words().count() {
+            0 => Err(FieldError::invalid("q", "must have a letter or a digit")),
+            1..=MOST_SOUGHT => Ok(sought),
+            _ => Err(FieldError::invalid("q", format!("must have at most {MOST_SOUGHT} words"))),
+        }
+    }
+
+    /// Lists the words of all its phrases.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flatten().map(String::as_str)
+    }
+
+    /// Whether a call's arguments, result and detail have every phrase between them.
+    pub fn is_in(&self, call: &CallRecord) -> bool {
+        let mut missing: Vec<&Vec<String>> = self.0.iter().collect();
+        let mut look = |text: &str| {
+            if !missing.is_empty() {
+                let words = words_in(text);
+                missing.retain(|phrase| !words.windows(phrase.len()).any(|it| it == **phrase));
+            }
+        };
+        texts_sent(call, &mut look);
+        texts_received(call, &mut look);
+        missing.is_empty()
+    }
+}
+
+/// Visits each text in a call's arguments.
+pub fn texts_sent(call: &CallRecord, visit: &mut impl FnMut(&str)) {
+    call.arguments.iter().for_each(|arguments| texts_in(arguments, visit));
+}
+
+/// Visits each text in a call's result and its detail. It leaves out MCP's own fields, which every
+/// result has, and images and other binary content.
+pub fn texts_received(call: &CallRecord, visit: &mut impl FnMut(&str)) {
+    call.detail.iter().for_each(|detail| visit(detail));
+    let Some(Value::Object(result)) = &call.result else {
+        return call.result.iter().for_each(|result| texts_in(result, visit));
+    };
+    for (name, field) in result {
+        match (name.as_str(), field) {
+            ("content", Value::Array(blocks)) => {
+                blocks.iter().for_each(|it| texts_of_block(it, visit))
+            }
+            ("isError" | "resultType", _) => {}
+            _ => texts_in(field, visit),
+        }
+    }
+}
+
+/// Visits each word of a text, normalised. Case, accents, Arabic's vowel marks and the script of
+/// digits make no difference.
+pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
+    let normal = if text.is_ascii() { text.to_ascii_lowercase() } else { normalised(text) };
+    for word in normal.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+        match word.strip_prefix(ABD).filter(|rest| rest.starts_with("ال")) {
+            Some(rest) => [ABD, rest].into_iter().for_each(&mut visit),
+            None => visit(word),
+        }
+    }
+}
+
+fn words_in(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    each_word(text, |word| words.push(word.to_owned()));
+    words
+}
+
+fn normalised(text: &str) -> String {
+    let mut normal = String::with_capacity(text.len());
+    let parts = DecomposingNormalizerBorrowed::new_nfkd().normalize_iter(text.chars());
+    for letter in parts.flat_map(char::to_uppercase).flat_map(char::to_lowercase) {
+        match letter {
+            'ى' | 'ی' => normal.push('ي'),
+            'ة' => normal.push('ه'),
+            'ٱ' => normal.push('ا'),
+            'ک' => normal.push('ك'),
+            // Both sets of Arabic digits start at a multiple of 16.
+            '٠'..='٩' | '۰'..='۹' => {
+                normal.extend(char::from_digit(u32::from(letter) % 16, 10))
+            }
+            _ if is_ignored(letter) => {}
+            // These scripts have no spaces, so each character is a word.
+            _ if CodePointSetData::new::<Ideographic>().contains(letter) => {
+                normal.extend([' ', letter, ' '])
+            }
+            _ => normal.push(letter),
+        }
+    }
+    normal
+}
+
+fn is_ignored(letter: char) -> bool {
+    letter == TATWEEL
+        || CodePointMapData::<GeneralCategory>::new().get(letter) == GeneralCategory::NonspacingMark
+        || CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(letter)
+}
+
+fn texts_of_block(block: &Value, visit: &mut impl FnMut(&str)) {
+    for (name, field) in block.as_object().into_iter().flatten() {
+        match name.as_str() {
+            "type" | "mimeType" | "data" | "blob" => {}
+            "resource" => texts_of_block(field, visit),
+            _ => texts_in(field, visit),
+        }
+    }
+}
+
+fn texts_in(value: &Value, visit: &mut impl FnMut(&str)) {
+    match value {
+        Value::String(text) => visit(&unescaped(text)),
+        Value::Number(number) => visit(number.as_str()),
+        Value::Array(items) => items.iter().for_each(|item| texts_in(item, visit)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                visit(name);
+                texts_in(field, visit);
+            }
+        }
+        Value::Bool(_) | Value::Null => {}
+    }
+}
+
+/// Servers send JSON as text, and many write each Arabic letter in it as `\uXXXX`. Such a text may
+/// have been cut short, so it cannot simply be parsed.
+fn unescaped(text: &str) -> Cow<'_, str> {
+    if !text.trim_start().starts_with(['{', '[']) || !text.contains('\\') {
+        return text.into();
+    }
+    let (mut units, mut rest) = (Vec::new(), text);
+    while let Some((plain, escape)) = rest.split_once('\\') {
+        units.extend(plain.encode_utf16());
+        let unit =
+            escape.strip_prefix('u').and_then(|it| u16::from_str_radix(it.get(..4)?, 16).ok());
+        units.push(unit.unwrap_or(b' '.into()));
+        rest = escape.get(if unit.is_some() { 5 } else { 1 }..).unwrap_or(escape);
+    }
+    units.extend(rest.encode_utf16());
+    String::from_utf16_lossy(&units).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use bawwab_model::{AgentId, Run, RunId, TokenId};
+    use chrono::DateTime;
+    use serde_json::json;
+
+    use super::*;
+
+    fn finds(typed: &str, result: Value) -> bool {
+        let run = Run {
+            id: RunId::generate(),
+            agent_id: AgentId::generate(),
+            project_id: None,
+            user_id: None,
+            token_id: TokenId::generate(),
+            started_at: DateTime::UNIX_EPOCH,
+            last_active_at: DateTime::UNIX_EPOCH,
+        };
+        let call =
+            CallRecord { result: Some(result), ..CallRecord::new(&run, "a.b", run.started_at) };
+        Sought::parse(typed).unwrap().is_in(&call)
+    }
+
+    #[test]
+    fn a_value_is_found_however_it_is_spelt() {
+        for (typed, value) in [
+            ("4411", json!(4411)),
+            ("4411", json!("ORD-4411")),
+            ("4411", json!({"4411": true})),
+            ("٤٤١١", json!("customer ４４１１.")),
+            ("۴۴۱۱", json!([4411])),
+            ("\"Ali@Example.com\"", json!("<ali@example.COM>")),
+            ("احمد", json!("أَحْـمَد")),
+            ("فاطمه مصطفي", json!({"first": "فاطمة", "last": "مصطفى"})),
+            ("\u{200f}عبدالله", json!("عبد الله")),
+            ("عبد الله", json!("عبدالله")),
+            ("علي", json!(r#"{"name": "\u0639\u0644\u064a", "cut": "\u06"#)),
+            ("second", json!(r#"["first\nsecond"]"#)),
+            ("new", json!(r"C:\new")),
+            ("STRASSE jose", json!("José, Straße")),
+            ("北京", json!("在北京市")),
+        ] {
+            assert!(finds(typed, json!({"structuredContent": value})), "{typed}");
+        }
+    }
+
+    #[test]
+    fn only_whole_words_are_found_and_a_phrase_keeps_its_order() {
+        for (typed, result) in [
+            ("4411", json!("44110")),
+            ("4411 5", json!("4411")),
+            ("ali@example.com", json!(["ali@other.com", "omar@example.com"])),
+            ("text", json!({"content": [{"type": "text", "text": "a"}]})),
+            ("abcd", json!({"content": [{"type": "image", "data": "abcd"}]})),
+        ] {
+            assert!(!finds(typed, result), "{typed}");
+        }
+        for typed in ["", "***", &"a ".repeat(33)] {
+            assert_eq!(Sought::parse(typed).unwrap_err().field, "q");
+        }
+    }
+
+    #[test]
+    fn each_fuzzed_word_finds_its_text() {
+        bawwab_fuzz::texts(
+            &["عَبْدالرحمن ٤٤١١ Straße 北京", "ali@example.com"],
+            |text| {
+                for word in words_in(&unescaped(text)) {
+                    assert!(finds(&word, json!(text)), "{word} in {text}");
+                }
+            },
+        );
+    }
+}
