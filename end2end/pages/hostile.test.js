@@ -11,7 +11,7 @@ import {
 import { startBawwab, startFresh } from "../support/bawwab.js";
 import { openBrowser } from "../support/browser.js";
 import { PASSWORD, leaveBy, openAsAdmin, press, visit } from "../support/console.js";
-import { fill, mainButton, submit, submitRefused } from "../support/forms.js";
+import { fill, mainButton, submit, submitRefused, tryFirst } from "../support/forms.js";
 import { COMMENT, FLOOD, MARKUP, NAME, assertHarmless, assertLegible } from "../support/hostile.js";
 import { listen } from "../support/http.js";
 import { until } from "../support/lifetime.js";
@@ -33,6 +33,7 @@ const UNTOUCHED = [
   "wizard-remote-agent",
   "wizard-catalog",
   "answered-questions",
+  "call-log",
 ];
 
 for (const language of LANGUAGES) {
@@ -66,6 +67,9 @@ for (const language of LANGUAGES) {
       submit(page, `${pages.playground}/call`, { "/arguments/order": FLOOD }),
     );
     await check("search", `${pages["agent-systems"]}&tool=${encodeURIComponent(FLOOD)}`);
+    await check("simulation", pages["tools-grants"], () =>
+      tryFirst(page, "/grants", { subject: things.agent, tool_pattern: "*", effect: "deny" }),
+    );
     await check("new-agent-summary", pages["wizard-grant"], async () => {
       await fill(page, "/tools/connect/grant", { new_agent: `${NAME.slice(0, 190)}Newcomer` });
       await page.locator("#summary").getByText("Newcomer").waitFor();
@@ -95,6 +99,7 @@ for (const language of LANGUAGES) {
       [pages["admin-sign-on"], "/admin/sign-on"],
       [pages["admin-keys"], "/admin/keys"],
       [pages["admin-webhooks"], "/admin/webhooks"],
+      [pages["admin-streams"], "/admin/streams"],
       [pages["admin-settings"], "/admin/settings"],
     ]) {
       await t.test(`${action.replace(/\w+_[0-9a-f]{32}/, "…")} refuses a flood`, async () => {
@@ -196,6 +201,7 @@ async function startHostileTenant(t) {
   await admin.post(`/v1/mcp-servers/${broken.id}/test`);
   const events = ["approval.requested"];
   const webhook = await admin.post("/v1/webhooks", { name: NAME, url: failing, events });
+  await admin.post("/v1/streams", { name: NAME, url: failing });
 
   const shop = await startShop(t);
   const text = { type: "string", title: FLOOD, description: FLOOD, default: FLOOD };
@@ -245,7 +251,9 @@ async function startHostileTenant(t) {
   const call = (tool, values) => caller.post("/v1/tool-calls", { tool, arguments: values });
   await call("run.note", { text: COMMENT });
   await assert.rejects(call(FLOOD, { [NAME]: FLOOD }), /NOT_GRANTED/);
-  await assert.rejects(call("shop.refund", { amount: FLOOD }), /INVALID_ARGUMENTS/);
+  // Often enough to make a suggestion.
+  for (let count = 0; count < 5; count++)
+    await assert.rejects(call("shop.refund", { amount: FLOOD }), /INVALID_ARGUMENTS/);
   shop.answer = () => assert.fail(FLOOD);
   await assert.rejects(call("shop.lookup", {}), /UPSTREAM_ERROR/);
   shop.answer = () => ({ content: [{ type: "text", text: FLOOD }] });

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { startDemo, startFresh } from "../support/bawwab.js";
 import { openBrowser } from "../support/browser.js";
 import { PASSWORD, acceptInvitation, leaveBy, visit } from "../support/console.js";
-import { fill, mainButton, submit, submitRefused } from "../support/forms.js";
+import { fill, mainButton, submit, submitRefused, tryFirst } from "../support/forms.js";
 import { DESK, PHONE, WCAG_22_AA, inspect } from "../support/inspect.js";
 import { everyPage, thingsOfDemo } from "../support/pages.js";
 import { LANGUAGES } from "../support/words.js";
@@ -42,6 +42,10 @@ for (const language of LANGUAGES) {
     );
     await check("playground-verdicts", `${agent}/playground?tool=shop.orders.list`, () =>
       submit(page, `${agent}/playground/call`),
+    );
+    const { grant_id } = await admin.get(`/v1/calls/${things.call}`);
+    await check("simulation", pages["tools-grants"], () =>
+      tryFirst(page, `/grants/${grant_id}/delete`),
     );
     const { id } = await admin.post("/v1/agents", { name: "Short-lived" });
     await check("not-found", `/agents/${id}?tab=settings`, async () => {

@@ -5,6 +5,8 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { defer } from "./lifetime.js";
 import { bearer } from "./rest.js";
 
+/** @typedef {Record<string, unknown>} Values */
+
 /**
  * @param {import("node:test").TestContext} t
  * @param {string} endpoint
@@ -18,8 +20,8 @@ export async function connectAgent(t, endpoint, token) {
 
   return {
     toolNames: async () => (await client.listTools()).tools.map(({ name }) => name).sort(),
-    /** @type {(name: string, args?: Record<string, unknown>) => ReturnType<Client["callTool"]>} */
-    call: (name, args = {}) => client.callTool({ name, arguments: args }),
+    /** @type {(name: string, args?: Values, meta?: Values) => ReturnType<Client["callTool"]>} */
+    call: (name, args = {}, _meta) => client.callTool({ name, arguments: args, _meta }),
   };
 }
 

@@ -17,9 +17,10 @@ import { flagsOf, newStore } from "./store.js";
  * @property {string[]} [launcher] A command that becomes the server, such as `prlimit`.
  */
 
-// Every flag is also a variable, and a developer's own must not reach the tests.
+// Every flag is also a variable, and a developer's own must not reach the tests. Nor must the
+// address of their collector.
 const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !name.startsWith("BAWWAB_")),
+  Object.entries(process.env).filter(([name]) => !/^(BAWWAB|OTEL)_/.test(name)),
 );
 
 /**

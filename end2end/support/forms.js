@@ -52,7 +52,17 @@ export async function fill(page, action, answers = {}) {
 
 /** @param {Locator} form */
 export function mainButton(form) {
-  return form.locator("button:not([type=button])").last();
+  return form.locator("button:not([type=button], [name=_try])").last();
+}
+
+/**
+ * Fills in a form, and tries it on past calls in place of saving it.
+ * @param {Page} page
+ * @param {string} action
+ * @param {Answers} [answers]
+ */
+export async function tryFirst(page, action, answers) {
+  await press((await fill(page, action, answers)).locator("button[name=_try]"));
 }
 
 /**

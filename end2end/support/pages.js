@@ -65,14 +65,17 @@ export function everyPage(things) {
     stops: "/stops",
     runs: "/runs",
     run: `/runs/${run}`,
+    calls: "/calls",
     call: `/calls/${things.call}`,
+    "call-log": "/calls/log",
+    suggestions: "/suggestions",
     ...tabs("workflows", "/workflows", ["workflows", "triggers", "credentials"]),
     workflow: `/workflows/${flow.workflow}`,
     "request-node": `/workflows/${flow.workflow}/nodes?uses=${flow.credential}`,
     "tool-node": `/workflows/${flow.workflow}/nodes?uses=${connector}.${toolName}`,
     audit: "/audit",
     ...tabs("admin", "/admin", ["credentials", "users", "sign-on", "clients"]),
-    ...tabs("admin", "/admin", ["keys", "webhooks", "settings"]),
+    ...tabs("admin", "/admin", ["keys", "webhooks", "streams", "settings"]),
     deliveries: `/admin/webhooks/${webhook}/deliveries`,
   };
 }
@@ -87,8 +90,8 @@ function tabs(name, path, names) {
 }
 
 /**
- * The demo's billing agent and its payment, which needs two people. The demo has no webhook, so
- * this adds one and gives it something to deliver.
+ * The demo's billing agent and its payment, which needs two people. The demo has no webhook and
+ * no stream, so this adds them and gives them something to deliver.
  * @param {import("node:test").TestContext} t
  * @param {import("./admin.js").Admin} admin
  */
@@ -104,6 +107,7 @@ export async function thingsOfDemo(t, admin) {
 
   const receiver = await listen(t, async (_, outgoing) => outgoing.end());
   const webhook = await admin.post("/v1/webhooks", { url: receiver, events: ["approval.decided"] });
+  await admin.post("/v1/streams", { url: receiver });
   const refund = pending.find(({ tool }) => tool === "shop.orders.refund");
   await admin.post(`/v1/approvals/${refund.id}/decisions`, { decision: "reject" });
 
