@@ -28,7 +28,7 @@ const LISTS = [
   ...["users", "api-keys", "org-nodes", "agents", "tool-grants", "approval-policies", "secrets"],
   ...["mcp-servers", "connections", "webhooks", "approvals", "runs", "audit-log?limit=200"],
   ...["projects", "http-credentials", "workflows", "stops"],
-  ...["oauth-clients", "standing-approvals"],
+  ...["oauth-clients", "standing-approvals", "calls"],
 ];
 
 test("a fixture is made", async (t) => {
@@ -102,6 +102,10 @@ test("a fixture is made", async (t) => {
   const group_roles = [{ group: "leads", roles: ["approver"] }];
   const { sign_on } = await admin.put("/v1/sign-on", { issuer, ...client, group_roles });
 
+  await admin.post("/v1/streams", { url: `${elsewhere}/logs`, auth_value: "the-key-to-the-siem" });
+  const [refund] = await admin.list("/v1/calls?q=A-1");
+  const receipt = await admin.get(`/v1/calls/${refund.id}/receipt`);
+
   const steps = (await admin.list("/v1/runs")).map((run) => `runs/${run.id}/steps`);
   /** @type {Record<string, unknown[]>} */
   const lists = {};
@@ -121,6 +125,7 @@ test("a fixture is made", async (t) => {
     workflow: `/v1/workflows/${workflow.id}`,
     trigger,
     sign_on,
+    receipt,
     lists,
   };
 

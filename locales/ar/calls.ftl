@@ -55,6 +55,7 @@ calls-of-stop = تظهر فقط الاستدعاءات التي منعها إي�
 calls-searched-back-to = لم يرجع البحث إلا إلى { $when }. تتابع الصفحة التالية من هناك.
 calls-counted-back-to = الاستدعاءات أكثر مما يحصيه الرسم، فهو يبدأ من { $when }.
 stop-refused-calls = الاستدعاءات التي منعها
+calls-bad-filter = لا يمكن إجراء هذا البحث.
 no-use-recorded = لا استخدام في السجل
 
 ## The log

@@ -29,6 +29,7 @@ step-approval-decided = قرار
 step-note = ملاحظة
 
 run-call = الاستدعاء { $id }
+run-rejected-by = رفضه { $people }.
 run-approved-by = وافق عليه { $people }.
 run-many-calls = 100 استدعاء أو أكثر
 call-count = { $count ->

@@ -1,7 +1,8 @@
 simulate = تجربة على الاستدعاءات السابقة
 simulation = تجربة على الاستدعاءات السابقة
 simulation-not-saved = لم يُحفظ شيء ولم يُرسل شيء.
-simulation-done = الاستدعاءات التي جُرِّبت منذ { $since }: { $count }
+simulation-done = الاستدعاءات التي جُرِّبت: { $count }، منذ { $since }.
+simulation-no-difference = ما كان ليتغيّر شيء في أي منها.
 simulation-stopped = الاستدعاءات أكثر مما يمكن تجربته هنا. هذه أحدث { $count } منها، منذ { $since }.
 simulation-running = التجربة جارية. ما جُرِّب حتى الآن: { $count } من { $all }
 simulation-cancelled = أُلغيت التجربة، فهذه الأرقام تشمل { $count } فقط من { $all }.

@@ -23,6 +23,7 @@ restore-suspend_users = أشخاص يُعلَّق وصولهم
 restore-revoke_api_keys = مفاتيح API تُلغى
 restore-revoke_tokens = رموز وكلاء تُلغى
 restore-delete_webhooks = خطافات ويب تُحذف
+restore-delete_streams = تدفقات تُحذف
 restore-delete_triggers = مُشغِّلات تُحذف
 restore-open-approvals = استدعاءات معلّقة ربما نُفّذت بعد النسخة الاحتياطية، وستنتظر قرارات جديدة: { $count }
 restore-keep-stopped = إبقاء الاستدعاءات موقوفة حتى يراجع مشرف القواعد

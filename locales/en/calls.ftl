@@ -55,7 +55,8 @@ calls-of-stop = Only the calls that one stop refused are shown.
 calls-searched-back-to = The search has gone back only as far as { $when }. The next page goes on from there.
 calls-counted-back-to = There are more calls than the chart counts. It starts at { $when }.
 stop-refused-calls = Calls that it refused
-no-use-recorded = No use on record
+no-use-recorded = no use on record
+calls-bad-filter = This search cannot be made.
 
 ## The log
 

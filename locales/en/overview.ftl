@@ -27,5 +27,5 @@ first-call = Make a call as that agent
     .hint = The Playground shows what each check makes of it.
     .action = Open the Playground
 calls-period = From (UTC)
-chart-scale = Each bar is { $span }. Calls in the tallest: { $count }
+chart-scale = Each bar is { $span }, and times are UTC. Calls in the tallest: { $count }
 chart-table = The numbers

@@ -29,6 +29,7 @@ step-approval-decided = Decided
 step-note = Note
 
 run-call = Call { $id }
+run-rejected-by = Rejected by { $people }.
 run-approved-by = Approved by { $people }.
 run-many-calls = 100 calls or more
 call-count = { $count ->

@@ -1,7 +1,8 @@
 simulate = Try on past calls
 simulation = Tried on past calls
 simulation-not-saved = Nothing has been saved or sent.
-simulation-done = Calls tried since { $since }: { $count }
+simulation-done = Calls tried: { $count }, from { $since } on.
+simulation-no-difference = It would have made no difference to any of them.
 simulation-stopped = There are more calls than can be tried here. These are the newest { $count }, since { $since }.
 simulation-running = Still running. Calls tried so far: { $count } of { $all }
 simulation-cancelled = It was cancelled, so these numbers cover only { $count } of { $all } calls.

@@ -23,6 +23,7 @@ restore-suspend_users = People to suspend
 restore-revoke_api_keys = API keys to revoke
 restore-revoke_tokens = Agents' tokens to revoke
 restore-delete_webhooks = Webhooks to delete
+restore-delete_streams = Streams to delete
 restore-delete_triggers = Triggers to delete
 restore-open-approvals = Held calls that may have run since the backup, and will wait for fresh decisions: { $count }
 restore-keep-stopped = Keep calls stopped until an admin has checked the rules

@@ -4,7 +4,7 @@
 use std::{env, sync::Arc};
 
 use anyhow::{Context as _, Result, ensure};
-use bawwab_model::{CallRecord, RecordedOutcome, TenantId, Trace};
+use bawwab_model::{CallRecord, RecordedOutcome, Rule, TenantId, Trace};
 use bawwab_store::Store;
 use opentelemetry::{
     Context, InstrumentationScope, KeyValue,
@@ -87,9 +87,7 @@ impl Spans {
         let parent = call.traceparent.as_deref().and_then(parent_of);
         let trace_id =
             parent.as_ref().map_or(TraceId::from_bytes(call.id.to_bytes()), SpanContext::trace_id);
-        // A name that no tool has is the agent's own text.
-        let name =
-            if is_known(call) { format!("{METHOD} {}", call.tool) } else { METHOD.to_owned() };
+        let name = known_tool(call).map_or(METHOD.to_owned(), |tool| format!("{METHOD} {tool}"));
         let context = parent.clone().map(|it| Context::new().with_remote_span_context(it));
         let sampled = self.sampler.should_sample(
             context.as_ref(),
@@ -167,8 +165,11 @@ fn parent_of(traceparent: &str) -> Option<SpanContext> {
     ))
 }
 
-fn is_known(call: &CallRecord) -> bool {
-    call.outcome != RecordedOutcome::Refused || call.grant_id.is_some()
+/// A name that no tool has is the agent's own text, which must not leave.
+fn known_tool(call: &CallRecord) -> Option<&str> {
+    let is_reviewed = matches!(call.rule, Some(Rule::ToolPolicy { .. } | Rule::Drift));
+    (call.outcome != RecordedOutcome::Refused || call.grant_id.is_some() || is_reviewed)
+        .then_some(&call.tool)
 }
 
 fn error_type(call: &CallRecord) -> Option<String> {
@@ -180,7 +181,7 @@ fn attributes(tenant: TenantId, call: &CallRecord) -> Vec<KeyValue> {
     let all = [
         ("mcp.method.name", Some(METHOD.to_owned())),
         ("gen_ai.operation.name", Some("execute_tool".to_owned())),
-        ("gen_ai.tool.name", Some(call.tool.clone())),
+        ("gen_ai.tool.name", known_tool(call).map(str::to_owned)),
         ("gen_ai.agent.id", Some(call.agent_id.into())),
         ("user.id", call.user_id.map(String::from)),
         ("error.type", error_type(call)),

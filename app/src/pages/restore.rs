@@ -39,16 +39,24 @@ async fn page(visit: Visit, Path(token): Path<String>) -> Answer {
                 dotted(agent.into_iter().chain([code(token.id), ago(token.created_at)])),
             )
         });
-        let webhooks = review.webhooks.iter().map(|webhook| {
-            let named = webhook.name.iter().map(|it| name(it));
-            (webhook.id.to_string(), dotted(named.chain([code(&webhook.origin)])))
-        });
+        let receiver = |named: Option<&str>, origin: &str| {
+            dotted(named.map(name).into_iter().chain([code(origin)]))
+        };
+        let webhooks = review
+            .webhooks
+            .iter()
+            .map(|it| (it.id.to_string(), receiver(it.name.as_deref(), &it.origin)));
+        let streams = review
+            .streams
+            .iter()
+            .map(|it| (it.id.to_string(), receiver(it.name.as_deref(), &it.origin)));
         let triggers = review.triggers.iter().map(|it| (it.id.to_string(), name(&it.name)));
         let controls = (
             ticks("suspend_users", users.collect()),
             ticks("revoke_api_keys", keys.collect()),
             ticks("revoke_tokens", tokens.collect()),
             ticks("delete_webhooks", webhooks.collect()),
+            ticks("delete_streams", streams.collect()),
             ticks("delete_triggers", triggers.collect()),
             (review.open_approvals > 0).then(|| {
                 notice(Tone::Wait, t!("restore-open-approvals", count = review.open_approvals))
@@ -74,6 +82,7 @@ async fn resume(visit: Visit, Path(token): Path<String>) -> Answer {
         revoke_api_keys: typed.all("revoke_api_keys"),
         revoke_tokens: typed.all("revoke_tokens"),
         delete_webhooks: typed.all("delete_webhooks"),
+        delete_streams: typed.all("delete_streams"),
         delete_triggers: typed.all("delete_triggers"),
         stop_reason: typed.given("stop_reason").filter(|_| typed.has("keep_stopped")),
     });

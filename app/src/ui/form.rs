@@ -121,7 +121,7 @@ impl Form {
         });
         let content = (strong(t!("simulation-not-saved")), simulation(&tried), follow);
         Some(
-            view! { <div class="part" role="status" tabindex="-1" autofocus>{content}</div> }
+            view! { <div class="part tried" role="status" tabindex="-1" autofocus>{content}</div> }
                 .into_html(),
         )
     }

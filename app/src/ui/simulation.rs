@@ -29,7 +29,7 @@ pub fn simulation(simulation: &Simulation) -> Html {
     let (count, all) = (*calls as usize, *total as usize);
     let heading = match status {
         SimulationStatus::Done => {
-            paragraph(say!("simulation-done", count = count, since = clock(*since)))
+            paragraph(say!("simulation-done", count = count, since = code(since.format("%F"))))
         }
         SimulationStatus::Stopped => paragraph((
             icon(Icon::Alert),
@@ -46,6 +46,10 @@ pub fn simulation(simulation: &Simulation) -> Html {
     };
     let totals = kinds(differences)
         .map(|(label, count)| view! { <div><dt>{label}</dt><dd>{count}</dd></div> });
+    let totals = match (status, differences.total()) {
+        (SimulationStatus::Done, 0) => paragraph(t!("simulation-no-difference")),
+        _ => view! { <dl>{totals}</dl> }.into_html(),
+    };
     let notes = [
         (differences.undecidable > 0).then(|| soft(t!("simulation-undecidable-note"))),
         (!simulation.unpublished.is_empty()).then(|| soft(t!("simulation-unpublished"))),
@@ -55,7 +59,7 @@ pub fn simulation(simulation: &Simulation) -> Html {
         (!examples.is_empty())
             .then(|| disclosure(t!("simulation-examples"), bullets(examples.iter().map(example)))),
     ];
-    view! { <div class="simulation">{heading}<dl>{totals}</dl>{notes}</div> }.into_html()
+    view! { <div class="simulation">{heading}{totals}{notes}</div> }.into_html()
 }
 
 fn kinds(it: &Differences) -> [(String, u64); 4] {

@@ -9,8 +9,8 @@ mod toolset;
 use std::{collections::HashMap, hash::Hash, iter, sync::Arc};
 
 use bawwab_model::{
-    Agent, AgentId, ApprovalPolicy, ConnectorId, Engagement, Grant, HitlRule, NodeId, OrgNode,
-    ProjectId, Slug, Stop, UserId,
+    Agent, AgentId, AgentStatus, ApprovalPolicy, ConnectorId, Engagement, Grant, HitlRule, NodeId,
+    OrgNode, ProjectId, Slug, Stop, UserId,
 };
 use rpds::HashTrieMapSync;
 
@@ -52,7 +52,7 @@ pub struct Config {
     by_slug: HashTrieMapSync<String, Arc<Toolset>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct AgentState {
     agent: Agent,
     rules: Rules,
@@ -95,6 +95,18 @@ impl Config {
     /// Replaces the stops that are in force.
     pub fn put_stops(&mut self, stops: Vec<Stop>) {
         self.stops = stops.into();
+    }
+
+    /// Lifts every stop, and resumes every paused agent.
+    pub fn lift_stops_and_pauses(&mut self) {
+        self.put_stops(Vec::new());
+        let paused = self.agents().filter(|it| it.status == AgentStatus::Paused).map(|it| it.id);
+        for id in Vec::from_iter(paused) {
+            self.agents
+                .get_mut(&id)
+                .into_iter()
+                .for_each(|it| it.agent.status = AgentStatus::Active);
+        }
     }
 
     /// Adds or replaces an org unit, with the rules on it.

@@ -4,36 +4,12 @@ use crate::support::*;
 
 const ACCOUNT: &str = "/v1/me/accounts/desk";
 
-/// An office with the personal connector `desk`. Answers with its server and its path too.
-async fn scene() -> (Office, Upstream, String) {
-    let (office, desk) = (Office::start().await, Upstream::shop().await);
-    let admin = &office.world.admin;
-    admin.put("/v1/secrets/desk-token", json!({"value": "the-tenants-token"})).await.ok();
-    let new = json!({
-        "slug": "desk", "endpoint": desk.endpoint, "account": "personal",
-        "auth_kind": "bearer", "default_secret": "desk-token",
-    });
-    let connector = admin.register(new).await;
-    admin.activate(&connector).await;
-    admin
-        .grant(json!({"agent_id": office.agent_id, "tool_pattern": "desk.*", "effect": "allow"}))
-        .await;
-    (office, desk, connector)
-}
-
-async fn connected(office: &Office, name: &str) -> Colleague {
-    let person = office.developer(name).await;
-    let credentials = json!({"credentials": {"token": format!("token-of-{name}")}});
-    person.browser.put(ACCOUNT, credentials).await.ok();
-    person
-}
-
 #[tokio::test]
 async fn each_persons_call_arrives_under_their_own_account_in_their_own_session() {
-    let (office, desk, _) = scene().await;
+    let (office, desk, _) = Office::with_personal_desk().await;
     let mut sessions = Vec::new();
     for name in ["layla", "omar"] {
-        let person = connected(&office, name).await;
+        let person = office.at_the_desk(name).await;
         desk.state().requests.clear();
         person.agent.call("desk.get", json!({})).await.ok();
         let requests = desk.state().requests.clone();
@@ -51,8 +27,8 @@ async fn each_persons_call_arrives_under_their_own_account_in_their_own_session(
 
 #[tokio::test]
 async fn without_an_account_nothing_is_sent_or_held_and_the_link_is_that_persons_alone() {
-    let (office, desk, _) = scene().await;
-    let (layla, omar) = (office.developer("layla").await, connected(&office, "omar").await);
+    let (office, desk, _) = Office::with_personal_desk().await;
+    let (layla, omar) = (office.developer("layla").await, office.at_the_desk("omar").await);
     layla.agent.call("desk.refund", json!({})).await.refused("ACCOUNT_NEEDED");
     let url = layla.agent.call("desk.get", json!({})).await.refused("ACCOUNT_NEEDED").text("url");
     let page = url.trim_start_matches(&office.world.url);
@@ -73,7 +49,7 @@ async fn without_an_account_nothing_is_sent_or_held_and_the_link_is_that_persons
 
 #[tokio::test]
 async fn a_client_that_can_open_urls_is_asked_to_open_the_link() {
-    let (office, _desk, _) = scene().await;
+    let (office, _desk, _) = Office::with_personal_desk().await;
     let agent = office.developer("layla").await.agent.speaking_mcp();
     let request = |method: &str, params: Value| json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
     let greeting = json!({
@@ -101,8 +77,8 @@ async fn a_client_that_can_open_urls_is_asked_to_open_the_link() {
 
 #[tokio::test]
 async fn a_rejected_account_lapses_and_leaves_the_connector_healthy() {
-    let (office, desk, connector) = scene().await;
-    let layla = connected(&office, "layla").await;
+    let (office, desk, connector) = Office::with_personal_desk().await;
+    let layla = office.at_the_desk("layla").await;
     desk.state().failing = Some(401);
     layla.agent.call("desk.get", json!({})).await.refused("ACCOUNT_NEEDED");
     assert_eq!(layla.browser.get(ACCOUNT).await.ok()["status"], "lapsed");
@@ -111,8 +87,8 @@ async fn a_rejected_account_lapses_and_leaves_the_connector_healthy() {
 
 #[tokio::test]
 async fn what_an_account_returned_is_hidden_from_approvers_and_an_admins_reading_is_audited() {
-    let (office, desk, _) = scene().await;
-    let (world, layla) = (&office.world, connected(&office, "layla").await);
+    let (office, desk, _) = Office::with_personal_desk().await;
+    let (world, layla) = (&office.world, office.at_the_desk("layla").await);
     desk.state().result = Some(json!({"content": [{"type": "text", "text": "her private mail"}]}));
     let approver = world.person("omar@example.com", &["approver"]).await;
     let held = layla.agent.call("desk.refund", json!({})).await.held();
@@ -128,8 +104,8 @@ async fn what_an_account_returned_is_hidden_from_approvers_and_an_admins_reading
 
 #[tokio::test]
 async fn a_sign_in_link_that_an_admin_makes_ends_the_persons_accounts_and_tokens() {
-    let (office, _desk, _) = scene().await;
-    let (admin, layla) = (&office.world.admin, connected(&office, "layla").await);
+    let (office, _desk, _) = Office::with_personal_desk().await;
+    let (admin, layla) = (&office.world.admin, office.at_the_desk("layla").await);
     admin.get(ACCOUNT).await.refused("FORBIDDEN");
     let link = admin
         .post(&format!("/v1/users/{}/invite", layla.id), json!({}))
@@ -175,9 +151,9 @@ async fn an_account_is_connected_by_oauth_only_by_who_began_and_is_kept_fresh() 
 
 #[tokio::test]
 async fn the_playground_gives_only_verdicts_for_another_person() {
-    let (office, desk, _) = scene().await;
+    let (office, desk, _) = Office::with_personal_desk().await;
     let (layla, boss) = (
-        connected(&office, "layla").await,
+        office.at_the_desk("layla").await,
         office.world.person("omar@example.com", &["admin"]).await,
     );
     let (path, call) = (
@@ -221,9 +197,9 @@ async fn git_takes_a_persons_token_and_sends_their_own_account() {
     };
     git.refused(&clone(office.developer("omar").await).await, "/me/accounts/desk").await;
     assert!(forge.requests.lock().is_empty());
-    git.ok(&clone(connected(&office, "layla").await).await).await;
+    git.ok(&clone(office.at_the_desk("layla").await).await).await;
 
-    let huda = connected(&office, "huda").await;
+    let huda = office.at_the_desk("huda").await;
     let browser = huda.browser.clone();
     git.refused(&format!("{} hers", clone(huda).await), "ACCOUNT_NEEDED").await;
     assert_eq!(browser.get(ACCOUNT).await.ok()["status"], "untried");

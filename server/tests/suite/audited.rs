@@ -10,7 +10,12 @@ use chrono::TimeDelta;
 
 use crate::support::*;
 
-const EXCEPTIONS: [&str; 6] = [
+const EXCEPTIONS: [&str; 9] = [
+    // A simulation changes nothing.
+    "POST /v1/simulations",
+    "DELETE /v1/simulations/{id}",
+    // It needs a call whose outcome is unknown. `search.rs` has one.
+    "POST /v1/calls/{id}/check",
     // Its entry is written after the answer, by Bawwab. `email.rs` looks for it.
     "POST /v1/password-reset",
     // A call changes no configuration, and is recorded as steps of its run.
@@ -172,6 +177,9 @@ fn what_an_admin_does(shop: &Upstream, shop_id: &str, fingerprint: &str, agent: 
         ("POST /v1/webhooks", json!({"url": shop.endpoint}), "webhook.create"),
         ("PATCH /v1/webhooks/{id}", renamed(), "webhook.update"),
         ("DELETE /v1/webhooks/{id}", nothing(), "webhook.delete"),
+        ("POST /v1/streams", json!({"url": shop.endpoint}), "stream.create"),
+        ("PATCH /v1/streams/{id}", renamed(), "stream.update"),
+        ("DELETE /v1/streams/{id}", nothing(), "stream.delete"),
 
         ("POST /v1/http-credentials", credential(), "http_credential.create"),
         ("PATCH /v1/http-credentials/{id}", renamed(), "http_credential.update"),
@@ -218,6 +226,16 @@ async fn what_a_person_does() -> BTreeSet<String> {
         ("DELETE /v1/me/accounts/{slug}", json!({}), "account.delete"),
     ];
     tour.take(&layla, &as_user(&layla.get("/v1/session").await.ok()["user"], None), rows).await;
+
+    let admin = tour.auditor.clone();
+    layla.put("/v1/me/accounts/store", json!({"credentials": {"token": "open-sesame"}})).await.ok();
+    let user = layla.get("/v1/session").await.ok()["user"].id();
+    tour.ids
+        .extend([("/v1/users".into(), user), ("/v1/users/{id}/accounts".into(), "store".into())]);
+    let key_id = admin.list("/v1/api-keys").await[0].id();
+    let actor = as_user(&admin.get("/v1/session").await.ok()["user"], Some(key_id));
+    let rows = [("DELETE /v1/users/{id}/accounts/{slug}", json!({}), "account.delete")];
+    tour.take(&admin, &actor, rows).await;
     tour.seen
 }
 

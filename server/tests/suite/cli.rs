@@ -148,7 +148,7 @@ async fn audit_verify_passes_beside_a_server_and_fails_after_an_edit() {
     let edit = sqlx::raw_sql("UPDATE audit_log SET action = 'user.read' WHERE sequence = 2");
     edit.execute(&mut database).await.unwrap();
     let exit = data.run("audit verify").await;
-    exit.failed_with("audit log");
+    exit.failed_with("the record is not as it was written");
     assert!(exit.stdout.contains("Acme: entry 2 was altered"), "{exit:?}");
 }
 

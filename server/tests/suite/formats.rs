@@ -60,6 +60,13 @@ impl Revived {
         let replayed = once.post("/v1/org-nodes", unit["asked"].clone()).await.ok();
         assert_eq!(replayed["id"], unit["id"]);
 
+        let found = world.admin.list("/v1/calls?q=A-1").await;
+        assert_eq!(found.each("tool"), ["shop.refund", "shop.lookup"]);
+        if let Some(then) = facts["receipt"].as_object() {
+            let now = world.admin.get(&format!("/v1/calls/{}/receipt", found[0].id())).await.ok();
+            assert_eq!([&now["statement"], &now["result"]], [&then["statement"], &then["result"]]);
+        }
+
         let agent = world.stranger().bearing(&facts.text("token"));
         agent.call("shop.lookup", json!({"order": "A-1"})).await.ok();
         assert!(shop.was_just_sent(&facts.text("shop_token")));
@@ -115,8 +122,10 @@ async fn everything_that_an_earlier_format_wrote_is_found_and_works() {
         for (path, then) in revived.facts["lists"].as_object().unwrap() {
             let mut now = revived.world.admin.list(path).await;
             // Restoring is audited, and so is reading these very lists.
-            let since = [json!("tenant.restore"), json!("account.read_results")];
-            now.as_array_mut().unwrap().retain(|row| !since.contains(&row["action"]));
+            let last = then[0]["sequence"].as_i64().filter(|_| path.contains("audit-log"));
+            now.as_array_mut()
+                .unwrap()
+                .retain(|row| last.is_none() || row["sequence"].as_i64() <= last);
             assert!(includes(&now, then), "{path} was {then} and is {now}");
         }
         let sign_on = &revived.world.admin.get("/v1/sign-on").await.ok()["sign_on"];

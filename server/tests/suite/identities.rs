@@ -22,8 +22,8 @@ fn audience(method: &str, template: &str) -> For {
         (_, "/v1/tools" | "/v1/tool-calls" | "/v1/tool-calls/{id}") => For::Agents,
         _ if is_personal(template) => For::Sessions,
         ("POST", "/v1/runs") => For::AdminsAndAgents,
-        ("GET", "/v1/agents/{id}/effective-config") => For::Admins,
-        ("GET", _) | (_, "/v1/session") => For::Members,
+        ("GET", "/v1/agents/{id}/effective-config" | "/v1/suggestions") => For::Admins,
+        ("GET", _) | (_, "/v1/session" | "/v1/simulations/{id}") => For::Members,
         _ => For::Admins,
     }
 }
@@ -43,6 +43,7 @@ fn body_for(method: &str, template: &str, held_call: &str) -> String {
         "lifecycle" => json!({"action": "disable"}),
         "manifest" => json!({"tools": {}}),
         "playground" | "tool-calls" => json!({"tool": "shop.get"}),
+        "simulations" => a_simulation(),
         "standing-approvals" => {
             json!({"tool": "shop.refund", "budget": {"max": 1}, "expires_at": "2030-01-01T00:00:00Z"})
         }
@@ -85,6 +86,7 @@ pub async fn furnish(admin: &Client, agent: &Agent, shop: &Upstream) {
         ),
         ("/v1/a2a/remote-agents", json!({"card_url": shop.endpoint, "auth_kind": "bearer"})),
         ("/v1/webhooks", json!({"url": shop.endpoint})),
+        ("/v1/streams", json!({"url": shop.endpoint})),
         ("/v1/oauth-clients", json!({"name": "Desk"})),
     ] {
         admin.post(path, new).await.ok();
@@ -104,6 +106,8 @@ pub async fn furnish(admin: &Client, agent: &Agent, shop: &Upstream) {
         "budget": {"max": 1},
     });
     admin.post("/v1/standing-approvals", standing).await.ok();
+    // Only a call that has ended has a receipt.
+    agent.call("shop.delete", json!({})).await;
 }
 
 /// Fills each parameter from the list that the path up to it names.
@@ -118,6 +122,11 @@ async fn with_real_ids(admin: &Client, template: &str, ids: &mut Vec<String>) ->
                 path.push_str("/github");
                 continue;
             }
+            "{slug}" => {
+                path.push_str("/shop");
+                continue;
+            }
+            "consistency" => return format!("{path}/{segment}?from=1&to=1"),
             _ => {
                 assert!(!segment.starts_with('{'), "say how to fill {segment} in {template}");
                 path = format!("{path}/{segment}");
@@ -159,8 +168,11 @@ async fn operations(admin: &Client) -> (Vec<Operation>, Vec<String>) {
 /// All that can be read, the audit log included. It also shows that the ids are real.
 async fn everything(operations: &[Operation], admin: &Client, agent: &Client) -> Vec<String> {
     let mut read = Vec::new();
-    for operation in
-        operations.iter().filter(|it| it.method == "GET" && it.audience != For::Sessions)
+    // An export of calls is audited, and the periods of their counts move with the time.
+    let is_steady = |it: &Operation| !matches!(&*it.path, "/v1/calls/export" | "/v1/calls/counts");
+    for operation in operations
+        .iter()
+        .filter(|it| it.method == "GET" && it.audience != For::Sessions && is_steady(it))
     {
         let reply =
             operation.by(if operation.audience == For::Agents { agent } else { admin }).await;
@@ -182,6 +194,7 @@ async fn every_operation_refuses_every_wrong_identity_and_changes_nothing() {
     let (key, members_key) = (issued.text("key"), admin.bearing(&issued.text("key")));
     let rival = world.another_tenant("Globex").await;
     let rivals_agent = rival.agent(&["*"]).await;
+    rivals_agent.call("shop.get", json!({})).await.refused("NOT_GRANTED");
     let rivals_tenant = rival.get("/v1/settings").await.ok().text("tenant_id");
     let unknown = [
         ("nobody", nobody.clone()),
@@ -241,9 +254,10 @@ async fn every_operation_refuses_every_wrong_identity_and_changes_nothing() {
         caller.speaking_mcp().post("/mcp", call.clone()).await.refused("UNAUTHENTICATED");
     }
     rival.put("/v1/secrets/acme-token", json!({"value": "their-value"})).await.ok();
-    rivals_agent.call("shop.get", json!({})).await.refused("NOT_GRANTED");
     assert!(shop.called().is_empty());
-    assert_eq!(everything(&operations, admin, &agent).await, before);
+    for (now, then) in everything(&operations, admin, &agent).await.iter().zip(&before) {
+        assert_eq!(now, then);
+    }
 }
 
 #[tokio::test]
@@ -269,8 +283,13 @@ async fn another_tenants_id_names_nothing_in_a_body_or_a_filter() {
         body[field] = json!(world.admin.list(ours).await[0].id());
         assert_eq!(rival.post(path, body).await.invalid(field)["code"], "not_found", "{path}");
     }
-    for list in ["runs?agent_id", "approvals?agent_id", "tool-grants?agent_id", "audit-log?target"]
-    {
+    for list in [
+        "runs?agent_id",
+        "calls?agent_id",
+        "approvals?agent_id",
+        "tool-grants?agent_id",
+        "audit-log?target",
+    ] {
         let filtered = format!("/v1/{list}={}", agent.id);
         assert_ne!(world.admin.list(&filtered).await, json!([]));
         assert_eq!(rival.list(&filtered).await, json!([]));

@@ -137,20 +137,22 @@ async fn a_call_that_may_have_run_is_never_said_not_to_and_its_repeat_waits() {
 }
 
 #[tokio::test]
-async fn the_review_can_delete_webhooks_and_triggers_before_they_work_again() {
+async fn the_review_can_delete_webhooks_streams_and_triggers_before_they_work_again() {
     let (world, _, agent) = World::with_shop().await;
     let ledger = Ledger::start().await;
-    world.admin.post("/v1/webhooks", json!({"url": ledger.base_url})).await.ok();
+    for list in ["/v1/webhooks", "/v1/streams"] {
+        world.admin.post(list, json!({"url": ledger.base_url})).await.ok();
+    }
     world.admin.flow(&agent, "standard", json!([])).await;
     let (_data, url, _, mut link) = restored(&world).await;
 
     let stranger = Client::stranger(&url);
     let review = stranger.post("/v1/restore/review", link.clone()).await.ok();
-    for kind in ["webhooks", "triggers"] {
+    for kind in ["webhooks", "streams", "triggers"] {
         link[format!("delete_{kind}")] = json!([review[kind][0].id()]);
     }
     stranger.post("/v1/restore/resume", link).await.ok();
-    for list in ["/v1/webhooks", "/v1/triggers"] {
+    for list in ["/v1/webhooks", "/v1/streams", "/v1/triggers"] {
         assert_eq!(world.admin.at(&url).list(list).await, json!([]));
     }
 }

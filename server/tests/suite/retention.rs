@@ -1,10 +1,5 @@
 //! A tenant's retention: what the purge deletes, and what it never does.
 
-use bawwab_model::{CallRecord, Run, StepType};
-use bawwab_store::Durability;
-use futures::future::try_join_all;
-use sqlx::AssertSqlSafe;
-
 use crate::support::*;
 
 const HOUR: i64 = 3600;
@@ -23,29 +18,10 @@ async fn purges(world: &World) -> Vec<Value> {
     world.admin.list("/v1/audit-log?action=run.purge").await.as_array().unwrap().clone()
 }
 
-/// `which` is a table, with or without a condition.
-async fn rows(world: &World, which: &str) -> i64 {
-    let mut database = world.data.connect().await;
-    let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT COUNT(*) FROM {which}")));
-    count.fetch_one(&mut database).await.unwrap()
-}
-
-/// Opens a run and gives it so many notes, faster than requests would.
-async fn run_of(world: &World, agent: &Agent, steps: usize) -> Run {
-    let opened = agent.post("/v1/runs", json!({})).await.ok().id();
-    let (store, tenant) = (&world.gateway.store, world.tenant_id.parse().unwrap());
-    let run: Run = store.read(tenant).get::<Run>(&opened.parse().unwrap()).await.unwrap();
-    let note = || CallRecord::new(&run, "run.note", store.clock.now()).served();
-    let notes = (0..steps)
-        .map(|_| store.record_call(tenant, &run, StepType::Note, note(), Durability::Committed));
-    try_join_all(notes).await.unwrap();
-    run
-}
-
 /// A world whose next purge takes many batches.
 async fn overdue() -> World {
     let world = World::start().await;
-    run_of(&world, &world.admin.agent(&[]).await, 10_000).await;
+    world.record_notes(&world.admin.agent(&[]).await, 10_000).await;
     world.skip(DAY + 1);
     keep_for(&world.admin, json!(1)).await;
     world
@@ -85,7 +61,7 @@ async fn nothing_is_deleted_without_a_retention_of_the_tenants_own() {
 
     purge_after(&world, 1000 * DAY).await;
     assert_eq!(world.admin.steps(&agent).await.each("type"), ["tool.called", "tool.result"]);
-    assert_eq!(rows(&world, "audit_log WHERE action = 'run.purge'").await, 0);
+    assert_eq!(world.data.rows("audit_log WHERE action = 'run.purge'").await, 0);
 }
 
 #[tokio::test]
@@ -114,12 +90,12 @@ async fn what_has_ended_goes_when_it_is_old_and_the_audit_log_stays() {
 
     purge_after(&world, 2 * DAY - HOUR).await;
     for table in record {
-        assert_ne!(rows(&world, table).await, 0, "{table}");
+        assert_ne!(world.data.rows(table).await, 0, "{table}");
     }
-    let audited = rows(&world, "audit_log").await;
+    let audited = world.data.rows("audit_log").await;
     purge_after(&world, 2 * HOUR).await;
     for table in record {
-        assert_eq!(rows(&world, table).await, 0, "{table}");
+        assert_eq!(world.data.rows(table).await, 0, "{table}");
     }
 
     let verified = world.gateway.store.verify_audit_log(world.tenant_id.parse().unwrap()).await;
@@ -136,7 +112,7 @@ async fn two_instances_purge_many_batches_with_one_audit_row_and_spare_what_is_y
     let (_, other) = world.another_instance().await;
     let mut runs = Vec::new();
     for steps in [100, 100, 100, 700, 0, 5, 600] {
-        runs.push(run_of(&world, &agent, steps).await);
+        runs.push(world.record_notes(&agent, steps).await);
     }
     world.skip(DAY + 1);
     let going_on = [runs[1].id.to_string(), runs[6].id.to_string()];
@@ -149,8 +125,8 @@ async fn two_instances_purge_many_batches_with_one_audit_row_and_spare_what_is_y
     let mut left = world.admin.list("/v1/runs").await.each("id");
     left.reverse();
     assert_eq!(left, going_on);
-    assert_eq!(rows(&world, "calls WHERE step_kind = 'note'").await, 0);
-    assert_eq!(rows(&world, "calls").await, 2);
+    assert_eq!(world.data.rows("calls WHERE step_kind = 'note'").await, 0);
+    assert_eq!(world.data.rows("calls").await, 2);
     purge_after(&world, 2 * HOUR).await;
     assert_eq!(purges(&world).await.len(), 1);
 }
@@ -161,11 +137,11 @@ async fn changing_the_retention_stops_a_purge_that_is_under_way() {
     let (purged, left) = tokio::join!(world.gateway.store.purge(), async {
         purge_has_begun(&world).await;
         keep_for(&world.admin, Value::Null).await;
-        rows(&world, "calls").await
+        world.data.rows("calls").await
     });
     purged.unwrap();
     assert_ne!(left, 0);
-    assert_eq!(rows(&world, "calls").await, left);
+    assert_eq!(world.data.rows("calls").await, left);
 }
 
 #[tokio::test]
@@ -176,9 +152,9 @@ async fn a_purge_that_died_is_taken_over_when_its_lease_runs_out() {
         () = purge_has_begun(&world) => {}
     }
     purge_after(&world, 0).await;
-    assert_ne!(rows(&world, "calls").await, 0);
+    assert_ne!(world.data.rows("calls").await, 0);
     purge_after(&world, 21).await;
-    assert_eq!(rows(&world, "calls").await, 0);
+    assert_eq!(world.data.rows("calls").await, 0);
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use sqlx::AssertSqlSafe;
 use crate::support::*;
 
 const SECRET: &str = "planted0secret0f7a3c91e";
-const PAGES: [&str; 4] = ["/", "/tools", "/approvals", "/docs"];
+const PAGES: [&str; 5] = ["/", "/tools", "/calls", "/approvals", "/docs"];
 
 /// Uses the secret in each way of authenticating: with a server that echoes it, one that quotes it in
 /// an error, and one that is down. Answers with the agent, and all that anyone was told.
@@ -76,6 +76,7 @@ async fn every_path(admin: &Client, template: &str) -> Vec<String> {
         for path in paths {
             let endings = match segment.strip_prefix('{') {
                 Some(field) => admin.listed_under(&path, field.trim_end_matches('}')).await,
+                None if segment == "consistency" => vec![format!("{segment}?from=1&to=2")],
                 None => vec![segment.to_owned()],
             };
             longer.extend(endings.iter().map(|ending| format!("{path}/{ending}")));
@@ -102,7 +103,12 @@ async fn a_secret_is_in_no_response_and_on_no_page() {
             let mut next = Some(path.clone());
             while let Some(page) = next {
                 let reply = reader.get(&page).await;
-                assert!(matches!(reply.status, 200 | 202), "{page}: {}", reply.body);
+                let is_too_early = reply.status == 409 && page.ends_with("/receipt");
+                assert!(
+                    matches!(reply.status, 200 | 202) || is_too_early,
+                    "{page}: {}",
+                    reply.body
+                );
                 next = reply.json()["next_cursor"].as_str().map(|at| format!("{path}?cursor={at}"));
                 told.push(reply);
             }

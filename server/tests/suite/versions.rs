@@ -46,7 +46,7 @@ async fn every_row_that_can_be_patched_refuses_a_version_that_it_is_not_at() {
         assert_eq!(admin.get(&path).await.ok()["version"], changed, "{path}");
         rows += 1;
     }
-    assert_eq!(rows, 19);
+    assert_eq!(rows, 20);
 }
 
 #[tokio::test]

@@ -1,49 +1,22 @@
 //! Webhooks tell another system of what needs a person.
 
-use std::sync::Arc;
-
-use axum::{
-    Router,
-    http::{HeaderMap, StatusCode},
-    routing::post,
-};
-use base64::{Engine, prelude::BASE64_STANDARD};
-use hmac::{Hmac, KeyInit, Mac};
-use parking_lot::Mutex;
-use sha2::Sha256;
-
 use crate::support::*;
 
-/// As with Slack, knowing this is enough to post.
-const SECRET_PATH: &str = "T024-open-sesame";
 const DAY: i64 = 86_400;
 /// How long a message to a chat waits for others to join it.
 const GATHERING: i64 = 5;
 
-#[derive(Default)]
-struct Inbox {
-    letters: Vec<(HeaderMap, String)>,
-    status: StatusCode,
-}
-
 /// A webhook, and the system that it tells.
 struct Receiver {
-    inbox: Arc<Mutex<Inbox>>,
+    inbox: Inbox,
     created: Value,
     path: String,
 }
 
 impl Receiver {
     async fn subscribe(world: &World, mut new: Value) -> Self {
-        let inbox = Arc::new(Mutex::new(Inbox::default()));
-        let shared = inbox.clone();
-        let receive = move |headers: HeaderMap, body: String| {
-            let mut inbox = shared.lock();
-            inbox.letters.push((headers, body));
-            std::future::ready(inbox.status)
-        };
-        let (url, _) = serve(Router::new().route(&format!("/{SECRET_PATH}"), post(receive))).await;
-        new["url"] = json!(format!("{url}/{SECRET_PATH}"));
+        let inbox = Inbox::start().await;
+        new["url"] = json!(inbox.url);
         let created = world.admin.post("/v1/webhooks", new).await.ok();
         Self { inbox, path: format!("/v1/webhooks/{}", created.id()), created }
     }
@@ -51,29 +24,7 @@ impl Receiver {
     /// The bodies that have come since it was last asked, each with a good signature.
     async fn news(&self, world: &World) -> Value {
         world.pass(0).await;
-        let letters = std::mem::take(&mut self.inbox.lock().letters);
-        letters.iter().map(|(headers, body)| self.verified(headers, body)).collect()
-    }
-
-    /// As Standard Webhooks tells a receiver to.
-    fn verified(&self, headers: &HeaderMap, body: &str) -> Value {
-        let [id, timestamp, signature] = ["webhook-id", "webhook-timestamp", "webhook-signature"]
-            .map(|name| headers[name].to_str().unwrap());
-        let secret = self.created.text("signing_secret");
-        let key = BASE64_STANDARD.decode(secret.strip_prefix("whsec_").unwrap()).unwrap();
-        let signature = BASE64_STANDARD.decode(signature.strip_prefix("v1,").unwrap()).unwrap();
-        let mut mac = Hmac::<Sha256>::new_from_slice(&key).unwrap();
-        mac.update([id, timestamp, body].join(".").as_bytes());
-        mac.verify_slice(&signature).unwrap();
-        assert_eq!(headers["content-type"], "application/json");
-        serde_json::from_str(body).unwrap()
-    }
-
-    /// One header of each attempt that `news` has not taken.
-    fn attempts(&self, header: &str) -> Vec<String> {
-        let inbox = self.inbox.lock();
-        let values = inbox.letters.iter().map(|(headers, _)| headers[header].to_str().unwrap());
-        values.map(str::to_owned).collect()
+        self.inbox.take_verified(&self.created.text("signing_secret")).into()
     }
 
     async fn last_delivery(&self, world: &World) -> Value {
@@ -243,24 +194,24 @@ async fn a_webhook_for_a_role_hears_only_of_its_calls_and_gets_arguments_only_if
 async fn a_failed_delivery_is_retried_later_under_the_same_id_even_by_another_instance() {
     let (world, _shop, agent) = World::with_shop().await;
     let receiver = Receiver::subscribe(&world, json!({})).await;
-    receiver.inbox.lock().status = StatusCode::SERVICE_UNAVAILABLE;
+    receiver.inbox.answer_with(503);
     agent.call("shop.refund", json!({})).await.held();
     for (seconds, attempts) in [(0, 1), (600, 2), (600, 3), (0, 3)] {
         world.pass(seconds).await;
-        assert_eq!(receiver.attempts("webhook-id").len(), attempts);
+        assert_eq!(receiver.inbox.headers("webhook-id").len(), attempts);
     }
 
-    receiver.inbox.lock().status = StatusCode::NO_CONTENT;
+    receiver.inbox.answer_with(204);
     world.skip(3600);
     world.another_instance().await.1.do_due_work().await.unwrap();
     // A receiver turns away an old timestamp, so each attempt must have its own.
-    let signed_at: i64 = receiver.attempts("webhook-timestamp")[3].parse().unwrap();
+    let signed_at: i64 = receiver.inbox.headers("webhook-timestamp")[3].parse().unwrap();
     assert!((0..300).contains(&(world.gateway.store.clock.now().timestamp() - signed_at)));
 
     world.pass(DAY).await;
     let delivery = receiver.last_delivery(&world).await;
     assert_eq!(delivery["status"], "delivered");
-    assert_eq!(receiver.attempts("webhook-id"), vec![delivery.id(); 4]);
+    assert_eq!(receiver.inbox.headers("webhook-id"), vec![delivery.id(); 4]);
     assert_eq!(receiver.news(&world).await.each("type"), ["approval.requested"; 4]);
 }
 
@@ -268,7 +219,7 @@ async fn a_failed_delivery_is_retried_later_under_the_same_id_even_by_another_in
 async fn a_delivery_that_never_gets_through_is_given_up_and_says_why() {
     let (world, _shop, agent) = World::with_shop().await;
     let receiver = Receiver::subscribe(&world, json!({"events": ["approval.requested"]})).await;
-    receiver.inbox.lock().status = StatusCode::INTERNAL_SERVER_ERROR;
+    receiver.inbox.answer_with(500);
     agent.call("shop.refund", json!({})).await.held();
     for _ in 0..12 {
         world.pass(DAY).await;

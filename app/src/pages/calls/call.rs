@@ -66,12 +66,8 @@ fn client(token: &CallToken) -> Html {
         Some(client) if client.verified => name(&client.name),
         Some(client) => say!("call-unverified-client", client = name(&client.name)),
         None => {
-            let named = token
-                .name
-                .as_deref()
-                .map(name)
-                .into_iter()
-                .chain(token.prefix.as_ref().map(|it| code(format!("{it}…"))));
+            let prefix = || token.prefix.as_ref().map(|it| code(format!("{it}…")));
+            let named = token.name.as_deref().map(name).or_else(prefix);
             dotted([say!("call-token")].into_iter().chain(named))
         }
     };

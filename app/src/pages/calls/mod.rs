@@ -6,7 +6,8 @@ mod log;
 
 use super::prelude::*;
 
-const LONGEST_GLIMPSE: usize = 90;
+const MOST_GLIMPSED: usize = 4;
+const LONGEST_GLIMPSE: usize = 30;
 
 pub fn routes() -> Router {
     Router::new()
@@ -40,7 +41,7 @@ async fn page(visit: Visit) -> Answer {
     let offered = filter::Offered::load(&visit, &directory).await?;
     show(move || {
         let list = match (&mistake, found.data.is_empty()) {
-            (Some(problem), _) => Some(summary(problem, &Fields::default())),
+            (Some(problem), _) => Some(mistakes(problem)),
             (None, false) => Some(call_table(&found.data, &directory)),
             (None, true) if found.next_cursor.is_some() => None,
             (None, true) if asked.0.is_empty() => {
@@ -82,10 +83,21 @@ fn call_table(calls: &[CallRecord], directory: &Directory) -> Html {
     bare_card(table([t!("call-started"), t!("agent"), t!("tool"), t!("status")], rows))
 }
 
+fn mistakes(problem: &Problem) -> Html {
+    let each = problem.errors.iter().map(|it| (code(&it.field), ": ", flaw(it)).into_html());
+    notice(Tone::Bad, (paragraph(t!("calls-bad-filter")), bullets(each)))
+}
+
+/// Each value stands apart, so that an Arabic one does not reorder its neighbours.
 fn glimpse(arguments: &Value) -> Html {
-    let text = arguments.to_string();
-    let is_cut = text.chars().nth(LONGEST_GLIMPSE).is_some();
-    soft(code(format!("{text:.LONGEST_GLIMPSE$}{}", if is_cut { "…" } else { "" })))
+    let fields = arguments.as_object().into_iter().flatten().take(MOST_GLIMPSED);
+    soft(dotted(fields.map(|(field, value)| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let more = if text.chars().nth(LONGEST_GLIMPSE).is_some() { "…" } else { "" };
+        let (field, text) =
+            (format!("{field:.LONGEST_GLIMPSE$}"), format!("{text:.LONGEST_GLIMPSE$}{more}"));
+        (code(field), " ", name(&text)).into_html()
+    })))
 }
 
 fn exports(asked: &Params) -> Html {

@@ -44,8 +44,9 @@ fn run_table(runs: &[RunReport], directory: &Directory) -> Html {
         let tools = joined(first_tool.iter().chain(last).map(code), " … ".to_owned());
         let count =
             if *calls >= 100 { t!("run-many-calls") } else { t!("call-count", count = *calls) };
-        let project = run.project_id.map(|_| soft(directory.project(run.project_id)));
-        let caller = (directory.caller(run.agent_id, run.user_id), project).into_html();
+        let project = run.project_id.map(|_| directory.project(run.project_id));
+        let caller =
+            dotted([directory.caller(run.agent_id, run.user_id)].into_iter().chain(project));
         [opened, caller, (tools, soft(count)).into_html(), ago(run.last_active_at)]
     });
     bare_card(table([t!("call-started"), t!("agent"), t!("calls"), t!("run-last-activity")], rows))

@@ -12,7 +12,7 @@ pub fn entry(step: &Step) -> Html {
     let story = (
         heading,
         cause(step.code, step.rule.as_ref()),
-        approvers(step),
+        deciders(step),
         detail(step),
         held_call(step),
         data,
@@ -27,15 +27,20 @@ fn short(id: CallId) -> String {
 
 fn time(step: &Step) -> Html {
     let (day, time) = (step.at.format("%F").to_string(), step.at.format("%T UTC").to_string());
-    view! { <time class="soft clock" datetime=step.at.to_rfc3339()><bdi dir="ltr">{time}</bdi>" "<bdi>{day}</bdi></time> }.into_html()
+    view! { <time class="soft clock" datetime=step.at.to_rfc3339()><bdi>{day}</bdi>" "<bdi dir="ltr">{time}</bdi></time> }.into_html()
 }
 
-fn approvers(step: &Step) -> Option<Html> {
-    let is_shown = step.kind == StepType::ToolCalled
-        || step.kind == StepType::ApprovalDecided && step.code.is_none() && step.detail.is_none();
-    let people = || listed(step.approved_by.iter().map(code));
-    (is_shown && !step.approved_by.is_empty())
-        .then(|| paragraph(say!("run-approved-by", people = people())))
+fn deciders(step: &Step) -> Option<Html> {
+    let (key, people) = match (step.kind, step.code) {
+        (StepType::ToolCalled, _) | (StepType::ApprovalDecided, None) => {
+            ("run-approved-by", &step.approved_by)
+        }
+        (StepType::ApprovalDecided, Some(Code::ApprovalRejected)) => {
+            ("run-rejected-by", &step.rejected_by)
+        }
+        _ => return None,
+    };
+    (!people.is_empty()).then(|| paragraph(say!(key, people = listed(people.iter().map(code)))))
 }
 
 /// How it ended, in the words of the approvals page, or else what kind of step it is.

@@ -11,7 +11,7 @@ use super::{LEASE, Outbox};
 use crate::result::Result;
 
 /// A batch ends at so many calls, or once its events have so many bytes.
-const LARGEST_BATCH: (usize, usize) = (2000, 1 << 20);
+const LARGEST_BATCH: [usize; 2] = [2000, 1 << 20];
 const READ_AT_ONCE: u32 = 128;
 const LONGEST_PAUSE: TimeDelta = TimeDelta::minutes(1);
 
@@ -95,9 +95,11 @@ async fn next_batch(
     stream: &Stream,
     mut cursor: StreamCursor,
 ) -> Result<(Vec<StreamEvent>, StreamCursor)> {
+    // Each failure halves it, in case the receiver finds it too large.
+    let [most, largest] = LARGEST_BATCH.map(|limit| (limit >> cursor.failures.min(20)).max(1));
     let (mut events, mut size) = (Vec::new(), 0);
     for entry in reader.audit_entries_after(cursor.audit_sequence, READ_AT_ONCE).await? {
-        if size < LARGEST_BATCH.1 / 2 {
+        if size <= largest / 2 {
             (cursor.audit_sequence, size) = (entry.sequence, size + json_length(&entry));
             events.push(audit_event(&entry));
         }
@@ -106,7 +108,7 @@ async fn next_batch(
         let logged = reader.logged_from(cursor.next_position, READ_AT_ONCE).await?;
         let is_last = logged.is_empty();
         for logged in logged {
-            if events.len() >= LARGEST_BATCH.0 || size >= LARGEST_BATCH.1 {
+            if events.len() >= most || size >= largest {
                 return Ok((events, cursor));
             }
             cursor.next_position = logged.position + 1;

@@ -31,6 +31,9 @@ impl Record {
         };
         let run = reader.find::<Run>(&call.run_id).await?;
         let token = call.token_id.or(run.map(|run| run.token_id));
+        let is_private =
+            call.user_id.is_some() && !person.reads_record() && !person.is(call.user_id);
+        let token = token.filter(|_| !is_private);
         let checked = reader.last_entry(id.to_string(), CHECK, EVER).await?;
         Ok(CallStory {
             agent_name: field(row::<Agent>(&mut reader, Some(call.agent_id)).await?, "name"),

@@ -44,12 +44,12 @@ impl Record {
         let approvals: Vec<StoredApproval> = reader.all(Filter::with_ids(&held)).await?;
         for step in &mut page.data {
             let approval = approvals.iter().find(|it| Some(it.id) == step.approval_id);
-            let approving = approval
-                .iter()
-                .flat_map(|it| &it.decisions)
-                .filter(|it| it.decision == Verdict::Approve);
-            (step.user_id, step.approved_by) =
-                (run.user_id, approving.map(|it| it.email.clone()).collect());
+            let who = |verdict: Verdict| {
+                let decisions = approval.iter().flat_map(|it| &it.decisions);
+                decisions.filter(|it| it.decision == verdict).map(|it| it.email.clone()).collect()
+            };
+            step.user_id = run.user_id;
+            (step.approved_by, step.rejected_by) = (who(Verdict::Approve), who(Verdict::Reject));
             if !sees_all && !approval.is_some_and(|it| is_approver(&person.roles, &it.requirements))
             {
                 step.conceal();

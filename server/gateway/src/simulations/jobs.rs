@@ -31,13 +31,13 @@ impl Simulations {
         if since > self.store.now() {
             return Err(FieldError::invalid("since", "must be in the past").into());
         }
-        let trial = self.try_changes(person, &new.changes).await?;
         let busy = |_| {
             Code::Busy
                 .because("Other simulations are running. Wait for one to end, or cancel it.")
                 .retry_after(5)
         };
         let turn = self.turns.clone().try_acquire_owned().map_err(busy)?;
+        let trial = self.try_changes(person, &new.changes).await?;
 
         let (reports, mut latest) = watch::channel::<Latest>(None);
         let (this, person) = (self.clone(), person.clone());

@@ -24,11 +24,11 @@ pub(super) struct World {
 pub(super) type Decided = (Ruling, Option<Rule>);
 
 impl World {
-    /// Leaves out stops, which would hide what the rules do until they are lifted.
+    /// Leaves out stops and pauses, which would hide what the rules do until they are lifted.
     pub async fn read(change: &mut Change, config: &Config) -> Result<Self> {
         let mut world =
             Self { config: config.clone(), standing: HashMap::new(), ledgers: HashMap::new() };
-        world.config.put_stops(Vec::new());
+        world.config.lift_stops_and_pauses();
         for standing in change.active_standing_approvals().await? {
             if standing.is_in_force(change.now)
                 && config.ending_of(&standing).is_none()

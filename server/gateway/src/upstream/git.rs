@@ -50,7 +50,8 @@ impl Upstream {
         request: GitRequest,
     ) -> Result<ByteStream> {
         let has_own_secret = target.system.git().is_some_and(|git| git.secret.is_some());
-        let (trace, began) = (caller.trace.as_ref(), Instant::now());
+        let trace = self.record.trace_within(record.id, caller.trace.as_ref());
+        let (trace, began) = (trace.as_ref(), Instant::now());
         let answer = if request.body.is_some() || has_own_secret {
             self.connectors.git(target, recorded, request, trace).await
         } else {

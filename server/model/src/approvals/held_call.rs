@@ -7,8 +7,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     AccountId, AgentId, ApprovalId, CallId, Code, Comment, ConnectionId, Decision, Email,
-    JsonObject, Name, ProjectId, Quorum, Role, Rule, RunId, SlaSeconds, StandingApprovalId, UserId,
-    words,
+    JsonObject, Name, ProjectId, Quorum, RecordedOutcome, Role, Rule, RunId, SlaSeconds,
+    StandingApprovalId, UserId, words,
 };
 
 words!(
@@ -28,6 +28,19 @@ words!(
 );
 
 impl ApprovalStatus {
+    /// Returns the outcome of a held call with this status, if it has ended.
+    pub fn outcome(self) -> Option<RecordedOutcome> {
+        Some(match self {
+            Self::Pending | Self::Approved | Self::Running => return None,
+            Self::Succeeded => RecordedOutcome::Succeeded,
+            Self::Failed => RecordedOutcome::Failed,
+            Self::OutcomeUnknown => RecordedOutcome::Unknown,
+            Self::Rejected => RecordedOutcome::Rejected,
+            Self::Expired => RecordedOutcome::Expired,
+            Self::Cancelled => RecordedOutcome::Cancelled,
+        })
+    }
+
     /// Says whether the call has yet to reach a final status.
     pub fn is_live(self) -> bool {
         matches!(self, Self::Pending | Self::Approved | Self::Running)

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    ApiKey, ApiKeyId, Comment, Name, NamedAgent, SecretValue, Token, TokenId, Trigger, TriggerId,
-    User, UserId, Webhook, WebhookId,
+    ApiKey, ApiKeyId, Comment, Name, NamedAgent, SecretValue, Stream, StreamId, Token, TokenId,
+    Trigger, TriggerId, User, UserId, Webhook, WebhookId,
 };
 
 /// A request to see the review of a restored tenant.
@@ -18,7 +18,7 @@ pub struct RestoreLink {
     pub token: SecretValue,
 }
 
-/// The users, credentials, webhooks and triggers that work again once a restored tenant resumes.
+/// The users, credentials, webhooks, streams and triggers that work again once a restored tenant resumes.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct RestoreReview {
     pub tenant_name: Name,
@@ -28,6 +28,7 @@ pub struct RestoreReview {
     pub agents: Vec<NamedAgent>,
     pub tokens: Vec<Token>,
     pub webhooks: Vec<Webhook>,
+    pub streams: Vec<Stream>,
     pub triggers: Vec<Trigger>,
     /// How many held calls will wait for fresh decisions.
     pub open_approvals: u32,
@@ -47,6 +48,8 @@ pub struct Resumption {
     pub revoke_tokens: Vec<TokenId>,
     #[serde(default)]
     pub delete_webhooks: Vec<WebhookId>,
+    #[serde(default)]
+    pub delete_streams: Vec<StreamId>,
     #[serde(default)]
     pub delete_triggers: Vec<TriggerId>,
     /// Puts a stop with this reason on the whole tenant. People can then sign in, but every call is

@@ -161,6 +161,9 @@ pub struct Step {
     /// The people who have approved its call.
     #[serde(default)]
     pub approved_by: Vec<Email>,
+    /// Whoever rejected it.
+    #[serde(default)]
+    pub rejected_by: Vec<Email>,
 }
 
 impl Step {
@@ -187,6 +190,7 @@ impl Step {
             truncated: false,
             traceparent: None,
             approved_by: Vec::new(),
+            rejected_by: Vec::new(),
         }
     }
 

@@ -18,6 +18,7 @@ pub struct CallStory {
     pub agent_name: Option<Name>,
     pub user_email: Option<Email>,
     pub project_name: Option<Name>,
+    /// A person's own is shown only to them, admins and auditors.
     pub token: Option<CallToken>,
     pub grant: Option<CallGrant>,
     /// The reason that the agent gave for a held call. It is shown as `arguments` is.

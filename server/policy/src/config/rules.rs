@@ -7,7 +7,7 @@ use bawwab_model::{ApprovalPolicy, Grant, Pattern};
 use crate::pattern::Named;
 
 /// The grants and approval policies on one agent, on one org unit or on the tenant.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Rules {
     pub(crate) grants: ByPattern<Grant>,
     pub(crate) policies: ByPattern<ApprovalPolicy>,
@@ -21,7 +21,7 @@ impl Rules {
 }
 
 /// Rules sorted by pattern. Only a few patterns can match any one name, and each is searched for.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct ByPattern<T>(Box<[T]>);
 
 pub(crate) trait Patterned {

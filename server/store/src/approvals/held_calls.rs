@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use bawwab_model::{
     AccountId, AgentId, ApprovalId, ApprovalStatus, CallId, Code, ConnectionId, Decision,
-    EarlierCall, HiddenValue, JsonObject, Name, OpenRequirement, Principal, ProjectId,
-    RecordedOutcome, Requester, RunId, StandingApprovalId, Stop, TenantId, TokenId, ToolResult,
-    Trace, UserId,
+    EarlierCall, HiddenValue, JsonObject, Name, OpenRequirement, Principal, ProjectId, Requester,
+    RunId, StandingApprovalId, Stop, TenantId, TokenId, ToolResult, Trace, UserId,
 };
 use bawwab_policy::Config;
 use chrono::{DateTime, Utc};
@@ -120,21 +119,6 @@ impl StoredApproval {
     }
 }
 
-/// Returns the outcome of a held call with this status, if it has ended.
-pub(crate) fn outcome_of(status: ApprovalStatus) -> Option<RecordedOutcome> {
-    Some(match status {
-        ApprovalStatus::Pending | ApprovalStatus::Approved | ApprovalStatus::Running => {
-            return None;
-        }
-        ApprovalStatus::Succeeded => RecordedOutcome::Succeeded,
-        ApprovalStatus::Failed => RecordedOutcome::Failed,
-        ApprovalStatus::OutcomeUnknown => RecordedOutcome::Unknown,
-        ApprovalStatus::Rejected => RecordedOutcome::Rejected,
-        ApprovalStatus::Expired => RecordedOutcome::Expired,
-        ApprovalStatus::Cancelled => RecordedOutcome::Cancelled,
-    })
-}
-
 /// A held call's arguments and result, redacted.
 #[derive(Default)]
 pub struct ShownValues {
@@ -167,7 +151,7 @@ impl Change {
         let tenant = self.tenant;
         self.touch(approval);
         self.access.update(tenant, approval).await?;
-        if let Some(outcome) = outcome_of(approval.status) {
+        if let Some(outcome) = approval.status.outcome() {
             let detail = approval.detail(self)?;
             self.end_unsent_call(approval.call_id, outcome, approval.code, detail).await?;
         } else if approval.status == ApprovalStatus::Pending {

@@ -111,7 +111,7 @@ impl Store {
 
     /// Gives the keyring the record secret that is stored.
     pub(crate) async fn read_record_secret(&self) -> Result<()> {
-        let sql = "SELECT record_secret AS value FROM installation";
+        let sql = "SELECT record_secret AS value FROM installation WHERE record_secret IS NOT NULL";
         let stored = self.database.read().value::<Sealed>(sql, vec![]).await?;
         let secret = self.keyring.open_for(RECORD_SECRET, &stored.ok_or(Error::Undecryptable)?)?;
         self.keyring.record_secret.get_or_init(|| secret);

@@ -62,6 +62,8 @@ struct Verifier {
     purged_before: i64,
     /// The calls that are as one of their entries has them.
     intact: Vec<CallId>,
+    /// The old calls whose approval a purge has taken, so that they can no longer be checked.
+    half_purged: Vec<CallId>,
     /// The calls that were held or cut off, and are stored in another state now.
     changed: HashSet<CallId>,
     /// The calls that are gone, and whose last entry so far does not end them, with that entry.
@@ -81,7 +83,12 @@ impl Store {
         if tables.iter().all(|table| table.name != "record_heads") {
             return Ok(None);
         }
-        self.read_record_secret().await?;
+        match self.read_record_secret().await {
+            Err(Error::Undecryptable) if !self.read(tenant).has_had_a_log().await? => {
+                return Ok(None);
+            }
+            read => read?,
+        }
         let mut reader = self.read_at_once(tenant).await?;
         let logs: Logs = match reader.head().await {
             Err(Error::Damaged(_)) if !reader.has_had_a_log().await? => return Ok(None),
@@ -98,6 +105,7 @@ impl Store {
             reader,
             purged_before: logs.purged_before.map_or(i64::MIN, |time| time.timestamp()),
             intact: Vec::new(),
+            half_purged: Vec::new(),
             changed: HashSet::new(),
             unended: HashMap::new(),
             found: CallsVerified::default(),
@@ -172,7 +180,7 @@ impl Verifier {
             let is_old = entry.time <= self.purged_before;
             match calls.get(&id) {
                 Some(Some((leaf, ..))) if *leaf == entry.leaf => self.intact.push(id),
-                Some(Some((.., true))) if is_old => self.intact.push(id),
+                Some(Some((.., true))) if is_old => self.half_purged.push(id),
                 Some(Some((_, identity, _))) if Some(*identity) == entry.identity => {
                     self.changed.insert(id);
                 }
@@ -196,9 +204,12 @@ impl Verifier {
 
     /// Finds the stored calls that no entry accounts for.
     async fn check_for_additions(&mut self) -> Result<()> {
-        self.intact.sort_unstable();
-        self.intact.dedup();
+        for ids in [&mut self.intact, &mut self.half_purged] {
+            ids.sort_unstable();
+            ids.dedup();
+        }
         self.found.intact = self.intact.len();
+        self.found.purged += self.half_purged.len();
         let queue: Vec<UnloggedCalls> = self.reader.all(Filter::all()).await?;
         let queued: HashSet<CallId> =
             queue.iter().flat_map(|it| it.open(&self.reader)).map(|(id, _)| id).collect();
@@ -212,6 +223,7 @@ impl Verifier {
             match text.parse::<CallId>().ok().filter(|id| id.to_string() == text) {
                 Some(id)
                     if self.intact.binary_search(&id).is_ok()
+                        || self.half_purged.binary_search(&id).is_ok()
                         || reported.contains(&Tampering::Edited(id)) => {}
                 Some(id) if queued.contains(&id) => self.found.unlogged += 1,
                 Some(id) => others.push(id),

@@ -3,7 +3,7 @@
 use reqwest::{Method, RequestBuilder, header::HeaderMap, redirect};
 use serde_json::Value;
 
-use super::Read;
+use super::{Read, a_simulation};
 
 #[derive(Clone)]
 pub struct Client {
@@ -71,11 +71,11 @@ impl Client {
         page["data"].take()
     }
 
-    /// The values that can follow `path`. A call has no list of its own.
+    /// The values that can follow `path`. Held calls and simulations have no list of their own.
     pub async fn listed_under(&self, path: &str, field: &str) -> Vec<String> {
         match path {
             "/v1/tool-calls" => self.list("/v1/approvals").await.each(field),
-            "/v1/calls" => self.list("/v1/approvals").await.each("call_id"),
+            "/v1/simulations" => vec![self.post(path, a_simulation()).await.ok().id()],
             _ => self.list(path).await.each(field),
         }
     }

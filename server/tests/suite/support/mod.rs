@@ -6,6 +6,7 @@ mod client;
 mod flows;
 mod forge;
 mod git;
+mod inbox;
 mod issuer;
 mod mail;
 mod misbehaving;
@@ -28,9 +29,9 @@ pub use serde_json::{Value, json};
 use tokio::{net::TcpListener, task::JoinHandle};
 
 pub use self::{
-    acts::*, binary::*, client::*, flows::*, forge::*, git::*, issuer::*, mail::*, misbehaving::*,
-    operator::*, own::*, provider::*, proxy::*, refunds::*, site::*, speaker::*, staffing::*,
-    tls::*, upstream::*, world::*,
+    acts::*, binary::*, client::*, flows::*, forge::*, git::*, inbox::*, issuer::*, mail::*,
+    misbehaving::*, operator::*, own::*, provider::*, proxy::*, refunds::*, site::*, speaker::*,
+    staffing::*, tls::*, upstream::*, world::*,
 };
 
 pub const TRACE_ID: &str = "5b8aa5a2d2c872e8321cf37308d69df2";
@@ -85,4 +86,10 @@ pub fn unconnected_database(slug: &str) -> Value {
         "slug": slug, "driver": "postgres", "host": "127.0.0.1", "database": "ledger",
         "allowed_schemas": ["public"],
     })
+}
+
+/// The body that tries a grant of everything on past calls.
+pub fn a_simulation() -> Value {
+    let body = json!({"tool_pattern": "*", "effect": "allow"});
+    json!({"changes": [{"method": "POST", "path": "/v1/tool-grants", "body": body}]})
 }

@@ -35,6 +35,30 @@ impl Office {
         Self { world, shop, agent_id }
     }
 
+    /// One with the personal connector `desk`. Answers with its server and its path too.
+    pub async fn with_personal_desk() -> (Self, Upstream, String) {
+        let (office, desk) = (Self::start().await, Upstream::shop().await);
+        let admin = &office.world.admin;
+        admin.put("/v1/secrets/desk-token", json!({"value": "the-tenants-token"})).await.ok();
+        let new = json!({
+            "slug": "desk", "endpoint": desk.endpoint, "account": "personal",
+            "auth_kind": "bearer", "default_secret": "desk-token",
+        });
+        let connector = admin.register(new).await;
+        admin.activate(&connector).await;
+        let all = json!({"agent_id": office.agent_id, "tool_pattern": "desk.*", "effect": "allow"});
+        admin.grant(all).await;
+        (office, desk, connector)
+    }
+
+    /// A developer who has connected an account of `desk`.
+    pub async fn at_the_desk(&self, name: &str) -> Colleague {
+        let person = self.developer(name).await;
+        let credentials = json!({"credentials": {"token": format!("token-of-{name}")}});
+        person.browser.put("/v1/me/accounts/desk", credentials).await.ok();
+        person
+    }
+
     /// Connects the provider's shop as `store`, with personal accounts, and grants it.
     pub async fn connect_personally(&self, provider: &Provider) {
         let admin = &self.world.admin;

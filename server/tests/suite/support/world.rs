@@ -4,15 +4,16 @@ use std::env;
 
 use bawwab_connectors::{Egress, EgressOptions, Mailer, StdioServers};
 use bawwab_gateway::{Gateway, Options, admin::found_tenant};
-use bawwab_model::{HoldSeconds, SecretValue, TenantId};
+use bawwab_model::{CallRecord, HoldSeconds, Run, SecretValue, StepType, TenantId};
 use bawwab_policy::egress::Rules;
-use bawwab_store::{Clock, Purpose, Store};
+use bawwab_store::{Clock, Durability, Purpose, Store};
 use chrono::TimeDelta;
+use futures::future::try_join_all;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 
-use super::{Client, MailServer, Read, json};
+use super::{Agent, Client, MailServer, Read, json};
 
 pub const PASSWORD: &str = "open sesame, doorkeeper";
 pub const METRICS_TOKEN: &str = "the-operators-own-token";
@@ -39,6 +40,12 @@ impl Data {
 
     pub async fn open_to_serve(&self, clock: Clock) -> Store {
         Store::open(&self.location(), Purpose::Work, clock).await.unwrap()
+    }
+
+    /// `which` is a table, with or without a condition.
+    pub async fn rows(&self, which: &str) -> i64 {
+        let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT COUNT(*) FROM {which}")));
+        count.fetch_one(&mut self.connect().await).await.unwrap()
     }
 
     /// Goes around Bawwab, as someone with the database's password could.
@@ -107,6 +114,18 @@ impl World {
         let accepted = json!({"token": link.rsplit('/').next(), "password": PASSWORD});
         let reply = self.stranger().post("/v1/invitations/accept", accepted).await;
         self.stranger().with("cookie", reply.header("set-cookie").split(';').next().unwrap())
+    }
+
+    /// Opens a run and gives it so many notes, faster than requests would.
+    pub async fn record_notes(&self, agent: &Agent, count: usize) -> Run {
+        let opened = agent.post("/v1/runs", json!({})).await.ok().id();
+        let (store, tenant) = (&self.gateway.store, self.tenant_id.parse().unwrap());
+        let run: Run = store.read(tenant).get::<Run>(&opened.parse().unwrap()).await.unwrap();
+        let note = || CallRecord::new(&run, "run.note", store.clock.now()).served();
+        let record =
+            || store.record_call(tenant, &run, StepType::Note, note(), Durability::Committed);
+        try_join_all((0..count).map(|_| record())).await.unwrap();
+        run
     }
 
     /// Moves the clock, and does nothing else.

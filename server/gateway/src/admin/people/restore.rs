@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bawwab_model::{
     Actor, Address, Agent, ApiKey, Code, Flaw, NamedAgent, Problem, RestoreLink, RestoreReview,
-    Resumption, RunId, Stop, StopId, Token, User, UserStatus, Webhook,
+    Resumption, RunId, Stop, StopId, Stream, Token, User, UserStatus, Webhook,
 };
 use bawwab_store::{Bearer, Change, Filter, Reader, Restore, StoredApproval, StoredTrigger, Table};
 use serde::Serialize;
@@ -38,6 +38,7 @@ pub async fn review_restore(
         agents: agents.into_iter().map(|it| NamedAgent { id: it.id, name: it.name }).collect(),
         tokens,
         webhooks: reader.all(Filter::all()).await?,
+        streams: reader.all(Filter::all()).await?,
         triggers: triggers.into_iter().map(|it| report_trigger(public_url, it)).collect(),
         open_approvals: reader.count::<StoredApproval>(Filter::all().unstarted()).await?,
     })
@@ -57,6 +58,7 @@ pub async fn resume_after_restore(
     delete_each::<Token>(&mut change, &asked.revoke_tokens, "revoke_tokens").await?;
     delete_each::<ApiKey>(&mut change, &asked.revoke_api_keys, "revoke_api_keys").await?;
     delete_each::<Webhook>(&mut change, &asked.delete_webhooks, "delete_webhooks").await?;
+    delete_each::<Stream>(&mut change, &asked.delete_streams, "delete_streams").await?;
     delete_each::<StoredTrigger>(&mut change, &asked.delete_triggers, "delete_triggers").await?;
     for id in &asked.suspend_users {
         let user: User = change.find(id).await?.ok_or(Flaw::NotFound.at("suspend_users"))?;

@@ -14,7 +14,6 @@ use self::pairing::{Converted, Pairing};
 use super::{call_row::CallRow, content::Content, step_row::StepRow};
 use crate::{
     Column, Durability, Error, Filter, Reader, Result, Store, StoredApproval,
-    approvals::held_calls::outcome_of,
     database::{has_code, start::LOCK_NOT_AVAILABLE},
     keys::payload::Place,
     mapping::table::table,
@@ -147,7 +146,7 @@ fn call_of(approval: &StoredApproval) -> CallRecord {
         connection_id: Some(approval.connection_id),
         approval_id: Some(approval.id),
         traceparent: traceparent(approval.trace.as_ref()),
-        outcome: outcome_of(approval.status).unwrap_or(RecordedOutcome::Held),
+        outcome: approval.status.outcome().unwrap_or(RecordedOutcome::Held),
         code: approval.code,
         ended_at: approval.finished_at,
         ..CallRecord::new(&run, &approval.tool, created_at)
@@ -224,6 +223,7 @@ impl From<UnsealedStep> for Step {
             truncated: old.truncated,
             traceparent: old.traceparent,
             approved_by: Vec::new(),
+            rejected_by: Vec::new(),
         }
     }
 }
