@@ -101,6 +101,9 @@ test-install: wasm-std
 #   BENCH_PERCENT       the size of the large configuration
 #   BENCH_PEOPLE        how many people have accounts
 #   BENCH_STEPS         the size of the large record
+#   BENCH_CALLS         the size of the record that "questions" asks about
+#   BENCH_DATABASE      SQLite or PostgreSQL, to run "questions" on that alone
+#   BENCH_VERIFY        if set, "questions" also times `audit verify`
 #   BENCH_WAITERS       how many agents wait for held calls
 BENCHES ?= $(basename $(notdir $(wildcard end2end/bench/*.js)))
 BENCH_FILES := $(BENCHES:%=end2end/bench/%.js)

@@ -109,9 +109,11 @@ async function startLarge(t, database, steps, hoursAgo) {
   });
   assert.ok(things);
   const run = await multiply(store, things, steps, hoursAgo);
-  // Any command that migrates seals the record, and this one does little else.
+  // Any command that migrates seals and logs the record, and this one does little else.
   const sealingMs = await timed(() => runBawwab(store, ["recover", "--email", email], 0));
-  t.diagnostic(`Sealed ${format((steps / sealingMs) * 1000)} steps a second on ${database}.`);
+  t.diagnostic(
+    `Sealed and logged ${format((steps / sealingMs) * 1000)} steps a second on ${database}.`,
+  );
   if (store.database) await sql(store, "VACUUM ANALYZE");
   const demo = await startDemo(t, store);
 

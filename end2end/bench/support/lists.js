@@ -4,6 +4,7 @@
 /** @typedef {{parameters?: {name: string, in: string}[], security?: object[]}} Operation */
 
 const NOBODY = "0".repeat(31) + "f";
+const UNPAGED = ["/v1/activity", "/v1/session", "/v1/call-log"];
 
 /**
  * Their addresses by name, and the names of those that the demo has nothing for.
@@ -12,12 +13,22 @@ const NOBODY = "0".repeat(31) + "f";
  */
 export async function everyList(admin, { agent, run }) {
   const [connection] = await admin.list("/v1/connections");
+  const [grant] = (await admin.get("/v1/tool-grants")).data;
+  const [call] = (await admin.get(`/v1/calls?agent_id=${agent}&outcome=succeeded`)).data;
   const hoursAgo = (/** @type {number} */ hours) => new Date(Date.now() - hours * 3_600_000);
   /** @type {Record<string, Record<string, string>>} What matches much, and what matches little. */
   const filters = {
     agent_id: { busy: agent, none: `agt_${NOBODY}` },
     actor_id: { busy: agent, none: `agt_${NOBODY}` },
     project_id: { none: `prj_${NOBODY}` },
+    user_id: { none: `usr_${NOBODY}` },
+    grant_id: { some: grant.id, none: `grt_${NOBODY}` },
+    stop_id: { none: `sto_${NOBODY}` },
+    connector: { shop: "shop" },
+    tool: { busy: call.tool, none: "shop.nothing" },
+    outcome: { succeeded: "succeeded", held: "held", unknown: "unknown" },
+    q: { busy: "ORD-20419", none: "nowhere" },
+    kind: { wide_grant: "wide_grant", repeated_refusal: "repeated_refusal" },
     node_id: { none: `org_${NOBODY}` },
     connector_id: { some: connection.connector_id },
     mcp_server_id: { some: connection.connector_id },
@@ -37,7 +48,7 @@ export async function everyList(admin, { agent, run }) {
   const most = { "/v1/agents": agent, "/v1/runs": run };
 
   /** @type {Record<string, string>} */
-  const lists = { "/v1/activity": "/v1/activity", "/v1/session": "/v1/session" };
+  const lists = Object.fromEntries(UNPAGED.map((path) => [path, path]));
   const untimed = [];
   /** @type {{paths: Record<string, {get?: Operation}>}} */
   const { paths } = await admin.get("/v1/openapi.json");

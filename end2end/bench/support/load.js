@@ -60,7 +60,7 @@ export async function load({ endpoint, token, tool }, callers, duration = SECOND
 }
 
 /** @param {string} token */
-function headers(token) {
+export function headers(token) {
   return {
     ...bearer(token),
     accept: "application/json, text/event-stream",

@@ -1,7 +1,8 @@
 // A large record, made by copying a demo's rows in SQL that both databases take. Only Bawwab can
-// seal a payload, so they are written in the clear, and it seals them at its next start.
+// seal a payload, so they are written in the clear, and its next start seals, logs and indexes them.
 
 import { sql } from "../../support/store.js";
+import { forgetLog } from "./unlog.js";
 
 export const STEPS_PER_PENDING = 500;
 
@@ -83,6 +84,8 @@ export async function multiply(store, { approval, agent }, steps, hoursAgo) {
     }),
     `UPDATE tenants SET audit_sequence = audit_sequence + ${runs}, tallied_until = 0`,
     "DELETE FROM tallies",
+    // Their receiver has gone, and each try would read the log during a measurement.
+    "UPDATE streams SET enabled = 0",
     "UPDATE installation SET has_unsealed_record = 1",
     copy(ended, "approvals", one("approvals", "status = 'succeeded'"), held, {
       ...heldAs("n"),
@@ -128,6 +131,7 @@ export async function multiply(store, { approval, agent }, steps, hoursAgo) {
   // SQLite is faster without its log, and the server turns that on again.
   if (!store.database)
     statements.unshift("PRAGMA journal_mode = OFF", "PRAGMA cache_size = -500000");
+  await forgetLog(store);
   await sql(store, statements.join(";\n"));
   // PostgreSQL would have done this by itself as the rows came.
   if (store.database) await sql(store, "ANALYZE");
