@@ -168,8 +168,9 @@ async fn operations(admin: &Client) -> (Vec<Operation>, Vec<String>) {
 /// All that can be read, the audit log included. It also shows that the ids are real.
 async fn everything(operations: &[Operation], admin: &Client, agent: &Client) -> Vec<String> {
     let mut read = Vec::new();
-    // An export of calls is audited, and the periods of their counts move with the time.
-    let is_steady = |it: &Operation| !matches!(&*it.path, "/v1/calls/export" | "/v1/calls/counts");
+    // An export of calls is audited, and the others move with the time.
+    let unsteady = ["/v1/calls/export", "/v1/calls/counts", "/v1/suggestions"];
+    let is_steady = |it: &Operation| !unsteady.contains(&&*it.path);
     for operation in operations
         .iter()
         .filter(|it| it.method == "GET" && it.audience != For::Sessions && is_steady(it))
