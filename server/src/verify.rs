@@ -14,6 +14,8 @@ use serde_json::Value;
 
 use crate::data::Data;
 
+/// How the name of every log starts, and so each of its checkpoints and keys.
+const ORIGIN: &str = "bawwab/";
 const MOST_LISTED: usize = 100;
 
 #[derive(Args)]
@@ -45,7 +47,14 @@ impl VerifyRecord {
     pub async fn run(self) -> Result<()> {
         let mut kept = Vec::new();
         for file in &self.checkpoint {
-            kept.push((file, checkpoint_in(read(file)?)));
+            let note = checkpoint_in(read(file)?);
+            let is_signed = trim(&note).starts_with(ORIGIN) && note.contains("\n— ");
+            ensure!(
+                is_signed,
+                "{} is not a checkpoint, as `GET /v1/call-log` gives one",
+                file.display()
+            );
+            kept.push((file, note));
         }
         let store = self.data.open(Purpose::Inspect).await?;
         let mut is_intact = true;
@@ -74,7 +83,7 @@ async fn verify_tenant(
     let calls = store.verify_calls(tenant, kept).await?;
     let is_tampered = calls.as_ref().map_or(!kept.is_empty(), |it| !it.tampering.is_empty());
     match &audit_log {
-        Ok(entries) if is_tampered => println!("{name}: {entries} entries, as they were written"),
+        Ok(entries) if is_tampered => println!("{name}: {entries} audit entries, none altered"),
         Ok(entries) => println!("{name}: {entries} entries, intact"),
         Err(flaw) => println!("{name}: {flaw}"),
     }
@@ -109,6 +118,10 @@ impl VerifyReceipt {
             }
         };
         let keys: Vec<String> = keys.into_iter().filter(|key| !trim(key).is_empty()).collect();
+        ensure!(
+            !keys.is_empty() && keys.iter().all(|key| trim(key).starts_with(ORIGIN)),
+            "`--key` must be a log's public key, or a file that has one on each line"
+        );
         let Proven { statement, origin } =
             check_receipt(&receipt, &keys).with_context(|| format!("{file} is not valid"))?;
 
@@ -146,5 +159,5 @@ fn checkpoint_in(text: String) -> String {
 /// Reads UTF-8, or whatever a byte-order mark names.
 fn read(file: &Path) -> Result<String> {
     let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -36,7 +36,7 @@ pub use self::{
     },
     values::{
         address::*, amount::*, body::*, condition::*, flaw::*, id::*, json::*, number::*, page::*,
-        pattern::*, problem::*, sensitive::*, text::*, trace::*,
+        pattern::*, problem::*, sensitive::*, text::*, time::*, trace::*,
     },
     workflows::{definition::*, trigger::*},
 };

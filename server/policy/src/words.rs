@@ -15,36 +15,40 @@ const MOST_SOUGHT: usize = 32;
 const TATWEEL: char = '\u{0640}';
 /// The first part of names such as Abdullah, which people write with and without a space.
 const ABD: &str = "عبد";
+/// The words for "and", "to", "with" and "the", which Arabic joins to the next.
+const JOINED: [&str; 4] = ["و", "ل", "ب", "ال"];
 
-/// What a search looks for: phrases, each of which some value must have.
+/// Words that follow each other in one value.
+type Phrase = Vec<String>;
+
+/// What a search looks for: phrases, each of which some value must have in one of its spellings.
 #[derive(Debug, Clone)]
-pub struct Sought(Vec<Vec<String>>);
+pub struct Sought(Vec<Vec<Phrase>>);
 
 impl Sought {
     /// Reads a search's text. A space ends a phrase, so the words of `ali@example.com` must follow
     /// each other, and those of `Ali Hassan` may be in different fields.
     pub fn parse(text: &str) -> Result<Self, FieldError> {
-        let phrases = text.split_whitespace().map(words_in).filter(|words| !words.is_empty());
-        let sought = Self(phrases.collect());
-        match sought.words().count() {
+        match words_in(text).len() {
             0 => Err(FieldError::invalid("q", "must have a letter or a digit")),
-            1..=MOST_SOUGHT => Ok(sought),
+            1..=MOST_SOUGHT => Ok(Self(text.split_whitespace().filter_map(spellings_of).collect())),
             _ => Err(FieldError::invalid("q", format!("must have at most {MOST_SOUGHT} words"))),
         }
     }
 
-    /// Lists the words of all its phrases.
-    pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().flatten().map(String::as_str)
+    /// Lists the spellings of each phrase.
+    pub fn spellings(&self) -> &[Vec<Phrase>] {
+        &self.0
     }
 
     /// Whether a call's arguments, result and detail have every phrase between them.
     pub fn is_in(&self, call: &CallRecord) -> bool {
-        let mut missing: Vec<&Vec<String>> = self.0.iter().collect();
+        let mut missing: Vec<&Vec<Phrase>> = self.0.iter().collect();
         let mut look = |text: &str| {
             if !missing.is_empty() {
                 let words = words_in(text);
-                missing.retain(|phrase| !words.windows(phrase.len()).any(|it| it == **phrase));
+                let has = |phrase: &Phrase| words.windows(phrase.len()).any(|it| it == phrase);
+                missing.retain(|spellings| !spellings.iter().any(has));
             }
         };
         texts_sent(call, &mut look);
@@ -88,6 +92,31 @@ pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
     }
 }
 
+/// Returns `None` if what was typed has no word.
+fn spellings_of(typed: &str) -> Option<Vec<Phrase>> {
+    let words = words_in(typed.strip_prefix("mailto:").unwrap_or(typed));
+    let (first, rest) = words.split_first()?;
+    let is_name = first.chars().count() > 2 && first.starts_with(is_arabic);
+    let joined =
+        JOINED.iter().filter(|_| is_name).map(|it| [&[format!("{it}{first}")], rest].concat());
+    Some(joined.chain(plain_number(typed)).chain([words.clone()]).collect())
+}
+
+/// Returns an amount such as `1,250.00` as a program would write it.
+fn plain_number(typed: &str) -> Option<Phrase> {
+    let typed = normalised(typed).replace('٬', ",").replace('٫', ".");
+    let (whole, fraction) = typed.split_once('.').unwrap_or((&typed, ""));
+    let digits = whole.replace(',', "");
+    let is_amount = whole.split(',').skip(1).all(|group| group.len() == 3)
+        && !digits.is_empty()
+        && digits.chars().chain(fraction.chars()).all(|it| it.is_ascii_digit());
+    is_amount.then(|| words_in(&format!("{digits}.{}", fraction.trim_end_matches('0'))))
+}
+
+fn is_arabic(letter: char) -> bool {
+    ('ء'..='ي').contains(&letter)
+}
+
 fn words_in(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     each_word(text, |word| words.push(word.to_owned()));
@@ -103,6 +132,9 @@ fn normalised(text: &str) -> String {
             'ة' => normal.push('ه'),
             'ٱ' => normal.push('ا'),
             'ک' => normal.push('ك'),
+            'ł' => normal.push('l'),
+            'ø' => normal.push('o'),
+            'đ' => normal.push('d'),
             // Both sets of Arabic digits start at a multiple of 16.
             '٠'..='٩' | '۰'..='۹' => {
                 normal.extend(char::from_digit(u32::from(letter) % 16, 10))
@@ -114,8 +146,20 @@ fn normalised(text: &str) -> String {
             }
             _ => normal.push(letter),
         }
+        part_number_from_arabic(&mut normal);
     }
     normal
+}
+
+/// People often type no space between an Arabic word and a number.
+fn part_number_from_arabic(text: &mut String) {
+    let mut letters = text.chars().rev();
+    if let (Some(last), Some(before)) = (letters.next(), letters.next())
+        && (is_arabic(before) && last.is_ascii_digit()
+            || before.is_ascii_digit() && is_arabic(last))
+    {
+        text.insert(text.len() - last.len_utf8(), ' ');
+    }
 }
 
 fn is_ignored(letter: char) -> bool {
@@ -207,6 +251,12 @@ mod tests {
             ("second", json!(r#"["first\nsecond"]"#)),
             ("new", json!(r"C:\new")),
             ("STRASSE jose", json!("José, Straße")),
+            ("lukasz soren", json!("Łukasz, Søren")),
+            ("1,250.00 ١٨٬٤٠٠", json!([1250, 18400])),
+            ("1,250 7.50", json!(["1,250 SAR", 7.5])),
+            ("خالد سارة احمدي", json!("تحويل لخالد وسارة الأحمدي")),
+            ("7788", json!("رقم٧٧٨٨من")),
+            ("mailto:ali@example.com", json!("ali@example.com")),
             ("北京", json!("在北京市")),
         ] {
             assert!(finds(typed, json!({"structuredContent": value})), "{typed}");
@@ -217,6 +267,8 @@ mod tests {
     fn only_whole_words_are_found_and_a_phrase_keeps_its_order() {
         for (typed, result) in [
             ("4411", json!("44110")),
+            ("1.5", json!(15)),
+            ("1,5", json!(15)),
             ("4411 5", json!("4411")),
             ("ali@example.com", json!(["ali@other.com", "omar@example.com"])),
             ("text", json!({"content": [{"type": "text", "text": "a"}]})),

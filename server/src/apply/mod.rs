@@ -51,7 +51,7 @@ pub struct Apply {
     dry_run: bool,
 
     /// The time from which a dry run tries the plan on calls, if not 30 days ago.
-    #[arg(long, env = "BAWWAB_SINCE", value_name = "TIME")]
+    #[arg(long, env = "BAWWAB_SINCE", value_name = "TIME", value_parser = bawwab_model::parse_time)]
     since: Option<DateTime<Utc>>,
 
     /// Adopt the tools that a server has added or changed, and remove those that it has dropped.

@@ -66,12 +66,15 @@ async fn an_edited_an_added_and_a_removed_call_are_each_named() {
     let (world, _shop, agent) = World::with_shop().await;
     let ids = calls(&world, &agent, 6).await;
     agent.call("shop.refund", json!({})).await.held();
-    let held = world.admin.list("/v1/calls?outcome=held").await[0].id();
-    assert!(world.data.run("audit verify").await.succeeded().contains("7 calls match their log"));
+    agent.call("shop.refund", json!({"n": 1})).await.held();
+    let [held, started] =
+        world.admin.list("/v1/calls?outcome=held").await.each("id").try_into().unwrap();
+    assert!(world.data.run("audit verify").await.succeeded().contains("8 calls match their log"));
 
     let added = bawwab_model::CallId::generate();
     let changes = format!(
         "UPDATE calls SET tool = 'shop.other' WHERE id IN ('{}', '{held}');
+         UPDATE calls SET outcome = 'running' WHERE id = '{started}';
          UPDATE calls SET response = NULL WHERE id = '{}';
          UPDATE calls SET request = (SELECT request FROM calls WHERE id = '{}') WHERE id = '{}';
          DELETE FROM calls WHERE id = '{}';
@@ -82,17 +85,19 @@ async fn an_edited_an_added_and_a_removed_call_are_each_named() {
         ids[0], ids[1], ids[5], ids[2], ids[3], ids[4],
     );
     tamper(&world, &changes).await;
-    let edited = [&ids[0], &ids[1], &ids[2], &held].map(|id| format!("call {id} was edited"));
+    let edited =
+        [&ids[0], &ids[1], &ids[2], &held, &started].map(|id| format!("call {id} was edited"));
     let others = [format!("call {} was removed", ids[3]), format!("call {added} was added")];
     reports(world.data.run("audit verify").await, &[&edited[..], &others].concat());
 }
 
 #[tokio::test]
 async fn removing_the_log_with_the_calls_does_not_hide_it() {
-    for table in ["log_blocks", "record_heads"] {
+    for removal in ["DELETE FROM log_blocks", "DELETE FROM record_heads", "DROP TABLE record_heads"]
+    {
         let (world, _shop, agent) = World::with_shop().await;
         calls(&world, &agent, 2).await;
-        tamper(&world, &format!("DELETE FROM calls; DELETE FROM {table}")).await;
+        tamper(&world, &format!("DELETE FROM calls; {removal}")).await;
         reports(world.data.run("audit verify").await, &["the log's own".to_owned()]);
     }
 }
@@ -100,7 +105,11 @@ async fn removing_the_log_with_the_calls_does_not_hide_it() {
 #[tokio::test]
 async fn a_purge_is_told_from_a_removal_and_a_receipt_outlives_it_and_a_new_key() {
     let (world, _shop, agent) = World::with_shop().await;
-    let old = calls(&world, &agent, 3).await;
+    let old = calls(&world, &agent, 2).await;
+    let approval = agent.call("shop.refund", json!({})).await.held();
+    world.admin.approve(&approval).await.ok();
+    world.admin.settled(&approval).await;
+    tamper(&world, "CREATE TABLE old_calls AS SELECT * FROM calls").await;
     let receipt = world.admin.get(&format!("/v1/calls/{}/receipt", old[1])).await.ok();
     let kept = checkpoint(&world.admin).await;
 
@@ -113,8 +122,11 @@ async fn a_purge_is_told_from_a_removal_and_a_receipt_outlives_it_and_a_new_key(
     assert_eq!(keys.lines().count(), 2);
     assert!(verify_receipt(&receipt, &keys).await.succeeded().contains(r#"arguments: {"n":1}"#));
 
-    tamper(&world, "DELETE FROM calls").await;
-    reports(world.data.run("audit verify").await, &[format!("call {} was removed", new[0])]);
+    let forge = "DELETE FROM calls; UPDATE old_calls SET tool = 'shop.other';
+        INSERT INTO calls SELECT * FROM old_calls WHERE approval_id IS NOT NULL";
+    tamper(&world, forge).await;
+    let findings = [format!("call {} was removed", new[0]), "was edited".to_owned()];
+    reports(world.data.run("audit verify").await, &findings);
 }
 
 #[tokio::test]
@@ -143,6 +155,9 @@ async fn a_receipt_binds_who_what_and_who_approved_and_any_change_voids_it() {
         let mut changed = receipt.clone();
         *changed.pointer_mut(pointer).unwrap() = forged;
         verify_receipt(&changed, &keys).await.failed_with("is not valid");
+    }
+    for no_keys in ["", "{}"] {
+        verify_receipt(&receipt, no_keys).await.failed_with("`--key` must be");
     }
     let rivals = world.another_tenant("Rival").await.get("/v1/call-log").await.ok();
     verify_receipt(&receipt, rivals["keys"][0].as_str().unwrap()).await.failed_with("is not valid");
@@ -203,6 +218,9 @@ async fn a_kept_checkpoint_shows_a_log_that_was_put_back_even_once_it_has_grown_
         .await
         .succeeded();
 
+    for other in ["", "{}", kept.split_once("\n\n").unwrap().0] {
+        verify_against(&world.data, other).await.failed_with("is not a checkpoint, as");
+    }
     each_table("DELETE FROM %; INSERT INTO % SELECT * FROM old_%; DROP TABLE old_%").await;
     world.data.run("audit verify").await.succeeded();
     let shorter = "put back: it has 2 entries, and the checkpoint has 4";

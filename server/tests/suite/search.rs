@@ -59,6 +59,7 @@ async fn each_filter_finds_its_calls_and_no_others_newest_first() {
         (&[("q", " ٤٤١١ "), ("agent_id", &first.id)], &[1]),
         (&[("q", "ali@example.com")], &[2]),
         (&[("q", "احمد")], &[3]),
+        (&[("q", "ord\t4,411")], &[3]),
         (&[("q", "nobody")], &[]),
     ] {
         assert_eq!(numbers(admin, filters).await, expected, "{filters:?}");

@@ -259,3 +259,29 @@ async fn its_answer_is_what_the_door_does_once_the_changes_are_saved() {
     }
     assert!(seen.iter().all(|count| *count >= 4), "{seen:?}");
 }
+
+#[tokio::test]
+async fn a_running_call_shows_in_no_simulation_or_cursor_of_someone_who_may_not_know_of_it() {
+    let office = Office::start().await;
+    let (world, layla) = (&office.world, office.developer("layla").await);
+    let (omar, service) = (
+        world.person("omar@example.com", &["approver"]).await,
+        world.admin.agent(&["shop.*"]).await,
+    );
+    service.call("shop.refund", json!({"n": 1})).await.held();
+    let gate = office.shop.gate.write().await;
+    tokio::join!(layla.agent.call("shop.get", json!({})), async {
+        eventually("the call", async || office.shop.called().pop()).await;
+        service.call("shop.refund", json!({"n": 2})).await.held();
+        let page = omar.get("/v1/calls?limit=1").await.ok();
+        assert!(page.text("next_cursor").ends_with(&page["data"][0].id()), "{page}");
+
+        let standing = json!({
+            "tool": "shop.refund", "agent_id": service.id, "budget": {"max": 9},
+            "expires_at": world.gateway.store.now() + TimeDelta::days(1),
+        });
+        let changes = json!([change("POST", "/v1/standing-approvals", standing)]);
+        assert_eq!(simulate(&omar, changes).await.ok()["calls"], 2);
+        drop(gate);
+    });
+}

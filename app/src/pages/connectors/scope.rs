@@ -74,7 +74,7 @@ fn exceptions(
     let marked = loose.iter().filter(|it| it.unscoped).map(|it| &it.fingerprint);
     let form = Form::editing(format!("/connectors/{}/unscoped", connector.id), connector.version);
     let ticks = form.field("unscoped").label("scope-unscoped").values(marked).checks(offered);
-    let content = form.wrap((ticks, button(Weight::Primary, t!("save"))));
+    let content = form.wrap((ticks, save_or_try(t!("save"))));
     (!loose.is_empty()).then(|| card(t!("scope-loose-tools"), pad(content)))
 }
 
@@ -117,6 +117,10 @@ async fn mark(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
     if tools.is_empty() {
         return done("done-nothing");
     }
-    visit.review_integration_tools(id, body!(Review { tools })).if_match(visit.seen()).await?;
+    let request = visit.review_integration_tools(id, body!(Review { tools }));
+    if visit.is_trying() {
+        return try_in_form(&visit, vec![request.proposed()]).await;
+    }
+    request.if_match(visit.seen()).await?;
     done("done-review")
 }

@@ -5,8 +5,9 @@ use chrono::{DateTime, Utc};
 
 use super::{
     Record,
-    search::{MOST_OPENED, OPENED_AT_ONCE, Readings, Search, open},
+    search::{MOST_OPENED, OPENED_AT_ONCE, Search, open},
     sight::Sight,
+    view::Readings,
 };
 use crate::{identity::Person, result::Result};
 

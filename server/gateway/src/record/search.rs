@@ -1,17 +1,17 @@
 //! Finding calls: a page of them, or all of them for an export.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use bawwab_model::{
     CallFilter, CallId, CallRecord, ConnectorId, FieldError, Flaw, FoundCalls, Page, Paging,
-    RecordedOutcome, RunId, Slug, UserId,
+    RecordedOutcome, Slug,
 };
 use bawwab_policy::{Config, words::Sought};
 use bawwab_store::{Cursor, Doc, Query, Span, StoredCall, Term, Walk, kept_size};
 use futures::TryStreamExt;
 use serde_json::json;
 
-use super::{Record, sight::Sight};
+use super::{Record, sight::Sight, view::Readings};
 use crate::{
     identity::{InPerson, Person},
     result::Result,
@@ -32,10 +32,6 @@ pub(super) struct Search {
     tool: Option<String>,
     pub sought: Option<Sought>,
 }
-
-/// The personal results that a search has read, by their owner and run.
-#[derive(Default)]
-pub(super) struct Readings(BTreeMap<(Option<UserId>, RunId), Vec<CallId>>);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
@@ -154,13 +150,6 @@ impl Record {
         }
         Ok(self.store.search(person.tenant, query, Span { since, until, cursor }).await?)
     }
-
-    pub(super) async fn audit_readings(&self, person: &Person, readings: Readings) -> Result<()> {
-        for ((owner, run), calls) in readings.0 {
-            self.may_read_personal(person, owner, run, calls).await?;
-        }
-        Ok(())
-    }
 }
 
 /// Reads the calls that the index proposed, in its order. One that was purged just now is `None`.
@@ -209,7 +198,10 @@ impl Search {
             filter.grant_id.map(Term::Grant),
             filter.stop_id.map(Term::Stop),
         ];
-        let words = self.sought.iter().flat_map(Sought::words).map(|word| sight.having(word));
+        let phrase =
+            |words: &'a Vec<String>| Query::All(words.iter().map(|it| sight.having(it)).collect());
+        let words = self.sought.iter().flat_map(Sought::spellings);
+        let words = words.map(|spellings| Query::Any(spellings.iter().map(phrase).collect()));
         let visible = if self.sought.is_some() { &sight.values } else { &sight.calls };
         Query::All(
             terms
@@ -245,7 +237,7 @@ impl Search {
             let personal = (call.result.take(), call.detail.take());
             if self.sought.as_ref().is_some_and(|sought| !sought.is_in(&call)) {
                 (call.result, call.detail) = personal;
-                readings.0.entry((call.user_id, call.run_id)).or_default().push(call.id);
+                readings.0.entry(call.user_id).or_insert((call.run_id, Vec::new())).1.push(call.id);
             }
         }
         call

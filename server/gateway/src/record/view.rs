@@ -1,5 +1,7 @@
 //! Runs, their steps and the audit log, as people see them. A step shows what its call would.
 
+use std::collections::BTreeMap;
+
 use bawwab_model::{
     Agent, ApprovalId, AuditEntry, AuditFilter, CallId, Page, Paging, Run, RunFilter, RunId,
     RunReport, Step, UserId, Verdict,
@@ -10,6 +12,10 @@ use serde_json::json;
 
 use super::Record;
 use crate::{identity::Person, result::Result};
+
+/// The personal results that someone else has read, by their owner, with the run of the first.
+#[derive(Default)]
+pub(super) struct Readings(pub BTreeMap<Option<UserId>, (RunId, Vec<CallId>)>);
 
 impl Record {
     /// Lists the runs that this person may see, newest first.
@@ -87,22 +93,32 @@ impl Record {
         person: &Person,
         owner: Option<UserId>,
         run: RunId,
-        mut calls: Vec<CallId>,
+        calls: Vec<CallId>,
     ) -> Result<bool> {
         if person.is(owner) || !person.reads_record() {
             return Ok(person.is(owner));
         }
-        calls.retain(|call| !self.audited_readings.lock().contains(&(person.user.id, *call)));
-        if !calls.is_empty() {
-            let mut change = self.config.change(person).await?;
-            let details = json!({"user_id": owner, "call_ids": calls});
-            change.audit("account.read_results", &run, None, Some(details)).await?;
-            change.commit().await?;
-            self.audited_readings
-                .lock()
-                .extend(calls.into_iter().map(|call| (person.user.id, call)));
-        }
+        self.audit_readings(person, Readings([(owner, (run, calls))].into())).await?;
         Ok(true)
+    }
+
+    pub(super) async fn audit_readings(&self, person: &Person, mut all: Readings) -> Result<()> {
+        let reader = person.user.id;
+        all.0.retain(|_, (_, calls)| {
+            calls.retain(|call| !self.audited_readings.lock().contains(&(reader, *call)));
+            !calls.is_empty()
+        });
+        if !all.0.is_empty() {
+            let mut change = self.config.change(person).await?;
+            for (owner, (run, calls)) in &all.0 {
+                let details = json!({"user_id": owner, "call_ids": calls});
+                change.audit("account.read_results", run, None, Some(details)).await?;
+            }
+            change.commit().await?;
+            let calls = all.0.into_values().flat_map(|(_, calls)| calls);
+            self.audited_readings.lock().extend(calls.map(|call| (reader, call)));
+        }
+        Ok(())
     }
 }
 

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    AgentId, CallRecord, GrantId, Name, PeriodOfCalls, ProjectId, RecordedOutcome, StopId, UserId,
+    AgentId, CallRecord, Comment, GrantId, Name, PeriodOfCalls, ProjectId, RecordedOutcome, StopId,
+    UserId,
 };
 
 /// Which calls to find. A call must fit every filter that is given.
@@ -35,7 +36,7 @@ pub struct CallFilter {
     pub until: Option<DateTime<Utc>>,
     /// Whole words to find in the arguments, the result or the detail, such as `4411`, an email or
     /// a name. It looks only in what you may read.
-    pub q: Option<Name>,
+    pub q: Option<Comment>,
 }
 
 /// One page of the calls that a search found, newest first.

@@ -10,16 +10,19 @@ pub(crate) fn optional<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<DateTime<Utc>>, D::Error> {
     let typed = Option::<String>::deserialize(deserializer)?;
-    typed
-        .map(|typed| parse(trim(&typed)).ok_or_else(|| D::Error::custom(Flaw::NotATime)))
-        .transpose()
+    typed.map(|typed| parse_time(&typed).map_err(D::Error::custom)).transpose()
 }
 
 /// Deserialises a date and time, which must have a zone.
 pub(crate) fn required<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<DateTime<Utc>, D::Error> {
-    parse(trim(&String::deserialize(deserializer)?)).ok_or_else(|| D::Error::custom(Flaw::NotATime))
+    parse_time(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+}
+
+/// Reads a date and time, which must have a zone.
+pub fn parse_time(typed: &str) -> Result<DateTime<Utc>, Flaw> {
+    parse(trim(typed)).ok_or(Flaw::NotATime)
 }
 
 /// Parses a time. A space may stand for the zone's `+`, which is how it arrives in a query string.

@@ -9,6 +9,7 @@ use std::{
 
 use bawwab_model::{CallId, FieldError, RecordedOutcome, TenantId};
 use chrono::{DateTime, Utc};
+use futures::TryStreamExt;
 
 use super::{
     Doc,
@@ -16,7 +17,7 @@ use super::{
     segment::{Bucket, DOCS_PER_PAGE, DocPage, bucket_of},
     terms::{Query, TermHasher},
 };
-use crate::{Column, Reader, Result, Store, rows::reader::parse_time_cursor};
+use crate::{Reader, Result, Store, rows::reader::parse_time_cursor};
 
 const DOC_PAGES_AT_ONCE: usize = 32;
 
@@ -82,15 +83,22 @@ impl Span {
 }
 
 impl Store {
-    /// Lists the calls that are running, which the index may not have yet.
-    pub(crate) async fn running_docs(&self, tenant: TenantId) -> Result<Vec<Doc>> {
-        let sql = "SELECT id, started_at FROM calls WHERE leased_until > 0 AND tenant_id = $1";
-        let rows = self.database.read().fetch(sql, vec![tenant.cell()]).await?;
-        let doc = |row| {
-            let (micros, id) = (Column::read(row, "started_at")?, Column::read(row, "id")?);
-            Ok(Doc { micros, id, position: -1, outcome: RecordedOutcome::Running })
-        };
-        rows.iter().map(doc).collect()
+    /// Lists the running calls that fit a query, which the index may not have yet.
+    pub(crate) async fn running_docs(
+        &self,
+        tenant: TenantId,
+        query: &Query<'_>,
+    ) -> Result<Vec<Doc>> {
+        let (mut reader, mut docs) = (self.read(tenant), Vec::new());
+        for ids in reader.running_calls().await?.chunks(DOCS_PER_PAGE) {
+            let mut calls = reader.calls(ids);
+            while let Some(call) = calls.try_next().await? {
+                let (micros, id) = (call.record.started_at.timestamp_micros(), call.record.id);
+                let doc = Doc { micros, id, position: -1, outcome: RecordedOutcome::Running };
+                docs.extend(query.fits(&call).then_some(doc));
+            }
+        }
+        Ok(docs)
     }
 }
 

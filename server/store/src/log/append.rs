@@ -83,7 +83,7 @@ impl Store {
         span: Span,
     ) -> Result<Walk<'a>> {
         // In this order, so that a call which ends meanwhile is in one or the other.
-        let running = self.running_docs(tenant).await?;
+        let running = self.running_docs(tenant, query).await?;
         self.log_calls(tenant).await?;
         Walk::start(self.read_at_once(tenant).await?, query, span, running).await
     }

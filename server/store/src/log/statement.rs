@@ -4,8 +4,8 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_model::{
     AccountId, AgentId, ApprovalId, CallId, Code, Comment, ConnectionId, Decision, Email, GrantId,
-    ProjectId, RecordedOutcome, Rule, RunId, SaltedValue, StandingApprovalId, StepType, TenantId,
-    TokenId, UserId, Verdict,
+    ProjectId, RecordedOutcome, Roles, Rule, RunId, SaltedValue, StandingApprovalId, StepType,
+    TenantId, TokenId, UserId, Verdict,
 };
 use chrono::{DateTime, SecondsFormat, Utc};
 use hmac::{Hmac, KeyInit, Mac};
@@ -58,6 +58,9 @@ struct Fields<'a> {
 struct Decided<'a> {
     user_id: UserId,
     email: &'a Email,
+    roles: &'a Roles,
+    own_call: bool,
+    by_requester: bool,
     decision: Verdict,
     comment: Option<&'a Comment>,
     standing_approval_id: Option<StandingApprovalId>,
@@ -172,6 +175,9 @@ fn decided(it: &Decision) -> Decided<'_> {
     Decided {
         user_id: it.user_id,
         email: &it.email,
+        roles: &it.roles,
+        own_call: it.own_call,
+        by_requester: it.by_requester,
         decision: it.decision,
         comment: it.comment.as_ref(),
         standing_approval_id: it.standing_approval_id,

@@ -62,8 +62,6 @@ struct Verifier {
     purged_before: i64,
     /// The calls that are as one of their entries has them.
     intact: Vec<CallId>,
-    /// The old calls whose approval a purge has taken, so that they can no longer be checked.
-    half_purged: Vec<CallId>,
     /// The calls that were held or cut off, and are stored in another state now.
     changed: HashSet<CallId>,
     /// The calls that are gone, and whose last entry so far does not end them, with that entry.
@@ -80,32 +78,27 @@ impl Store {
         kept: &[String],
     ) -> Result<Option<CallsVerified>> {
         let tables = self.database.tables(&mut self.database.read()).await?;
-        if tables.iter().all(|table| table.name != "record_heads") {
-            return Ok(None);
-        }
-        match self.read_record_secret().await {
-            Err(Error::Undecryptable) if !self.read(tenant).has_had_a_log().await? => {
-                return Ok(None);
+        let opened = async {
+            if tables.iter().all(|table| table.name != "record_heads") {
+                return Err(Error::Undecryptable);
             }
-            read => read?,
-        }
-        let mut reader = self.read_at_once(tenant).await?;
-        let logs: Logs = match reader.head().await {
-            Err(Error::Damaged(_)) if !reader.has_had_a_log().await? => return Ok(None),
-            Err(Error::Damaged(_)) => {
-                return Ok(Some(CallsVerified {
-                    tampering: vec![Tampering::Log("head and size")],
-                    ..Default::default()
-                }));
+            self.read_record_secret().await?;
+            let mut reader = self.read_at_once(tenant).await?;
+            Ok((reader.head::<Logs>().await?, reader))
+        };
+        let (logs, reader) = match opened.await {
+            Err(Error::Damaged(_) | Error::Undecryptable) => {
+                let tampering = vec![Tampering::Log("head and size")];
+                let has_had_one = self.read(tenant).has_had_a_log().await?;
+                return Ok(has_had_one.then(|| CallsVerified { tampering, ..Default::default() }));
             }
-            logs => logs?,
+            opened => opened?,
         };
         let mut verifier = Verifier {
             statements: Statements::new(&reader)?,
             reader,
             purged_before: logs.purged_before.map_or(i64::MIN, |time| time.timestamp()),
             intact: Vec::new(),
-            half_purged: Vec::new(),
             changed: HashSet::new(),
             unended: HashMap::new(),
             found: CallsVerified::default(),
@@ -164,13 +157,8 @@ impl Verifier {
 
     async fn check_entries(&mut self, entries: Vec<Entry>) -> Result<()> {
         let ids: Vec<CallId> = entries.iter().map(Entry::call_id).collect();
-        let digests = |call: StoredCall| {
-            Some((
-                self.statements.leaf_of(&call).ok()?,
-                identity_of(&call),
-                call.lacks_its_approval(),
-            ))
-        };
+        let digests =
+            |call: StoredCall| Some((self.statements.leaf_of(&call).ok()?, identity_of(&call)));
         let calls = self
             .reader
             .calls_even_if_altered(&ids)
@@ -179,9 +167,8 @@ impl Verifier {
         for (id, entry) in ids.into_iter().zip(entries) {
             let is_old = entry.time <= self.purged_before;
             match calls.get(&id) {
-                Some(Some((leaf, ..))) if *leaf == entry.leaf => self.intact.push(id),
-                Some(Some((.., true))) if is_old => self.half_purged.push(id),
-                Some(Some((_, identity, _))) if Some(*identity) == entry.identity => {
+                Some(Some((leaf, _))) if *leaf == entry.leaf => self.intact.push(id),
+                Some(Some((_, identity))) if Some(*identity) == entry.identity => {
                     self.changed.insert(id);
                 }
                 Some(_) => self.found.tampering.push(Tampering::Edited(id)),
@@ -204,12 +191,9 @@ impl Verifier {
 
     /// Finds the stored calls that no entry accounts for.
     async fn check_for_additions(&mut self) -> Result<()> {
-        for ids in [&mut self.intact, &mut self.half_purged] {
-            ids.sort_unstable();
-            ids.dedup();
-        }
+        self.intact.sort_unstable();
+        self.intact.dedup();
         self.found.intact = self.intact.len();
-        self.found.purged += self.half_purged.len();
         let queue: Vec<UnloggedCalls> = self.reader.all(Filter::all()).await?;
         let queued: HashSet<CallId> =
             queue.iter().flat_map(|it| it.open(&self.reader)).map(|(id, _)| id).collect();
@@ -223,7 +207,6 @@ impl Verifier {
             match text.parse::<CallId>().ok().filter(|id| id.to_string() == text) {
                 Some(id)
                     if self.intact.binary_search(&id).is_ok()
-                        || self.half_purged.binary_search(&id).is_ok()
                         || reported.contains(&Tampering::Edited(id)) => {}
                 Some(id) if queued.contains(&id) => self.found.unlogged += 1,
                 Some(id) => others.push(id),
@@ -231,11 +214,14 @@ impl Verifier {
             }
         }
         drop(rows);
+        let running = self.reader.running_calls().await?;
         for ids in others.chunks(AT_ONCE as usize) {
             let mut calls = self.reader.calls_even_if_altered(ids);
             while let Some((id, call)) = calls.try_next().await? {
                 // Only Bawwab can seal arguments for an id.
-                match call.is_ok_and(|it| it.stage().is_none() && it.record.arguments.is_some()) {
+                let is_ours =
+                    call.is_ok_and(|it| it.stage().is_none() && it.record.arguments.is_some());
+                match is_ours && running.contains(&id) {
                     true => self.found.unlogged += 1,
                     false if self.changed.contains(&id) => {
                         self.found.tampering.push(Tampering::Edited(id))

@@ -60,17 +60,28 @@ impl Purge<'_> {
         self.store.log_calls(self.tenant).await?;
         self.store.note_purge(self.tenant, self.before).await?;
 
-        let approvals = format!(
-            "DELETE FROM approvals WHERE tenant_id = $1 AND id IN (
-                SELECT id FROM approvals WHERE tenant_id = $1 AND finished_at < $2
-                AND run_id NOT IN ({EXECUTING}) ORDER BY finished_at LIMIT 50)"
+        let oldest = format!(
+            "SELECT id, call_id FROM approvals WHERE tenant_id = $1 AND finished_at < $2
+            AND run_id NOT IN ({EXECUTING}) ORDER BY finished_at LIMIT 50"
         );
+        // A call's entry in the log covers its decisions, so the two go together.
+        let approvals = vec![
+            format!(
+                "DELETE FROM calls WHERE tenant_id = $1 AND ended_at < $2
+                AND id IN (SELECT call_id FROM ({oldest}) AS oldest)"
+            ),
+            format!(
+                "DELETE FROM approvals WHERE tenant_id = $1 AND id IN (
+                    SELECT id FROM ({oldest}) AS oldest WHERE NOT EXISTS (
+                        SELECT 1 FROM calls WHERE tenant_id = $1 AND calls.id = oldest.call_id))"
+            ),
+        ];
         let deliveries = "DELETE FROM deliveries WHERE tenant_id = $1 AND id IN (
             SELECT id FROM deliveries WHERE tenant_id = $1 AND created_at < $2
             AND webhook_id IN (SELECT id FROM webhooks WHERE tenant_id = $1)
             AND status <> 'pending' LIMIT 100)";
-        for statement in [approvals, deliveries.to_owned()] {
-            let (statements, cells) = ([statement], [self.tenant.cell(), self.before.cell()]);
+        let cells = [self.tenant.cell(), self.before.cell()];
+        for statements in [approvals, vec![deliveries.to_owned()]] {
             while self.batch(&statements, &cells).await? > 0 {}
         }
         self.old_runs().await?;

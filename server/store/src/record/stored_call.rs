@@ -26,11 +26,6 @@ impl StoredCall {
         Stage::of(self.record.outcome, self.record.code, self.record.duration_ms)
     }
 
-    /// Whether a purge has taken its approval, and has yet to take the call.
-    pub(crate) fn lacks_its_approval(&self) -> bool {
-        self.record.approval_id.is_some() && self.requirements.is_empty()
-    }
-
     fn open(row: &AnyRow, keyring: &Keyring, tenant: TenantId) -> Result<Self> {
         let call = CallRow::from_row(row)?;
         let requirements: Option<Vec<OpenRequirement>> = Column::read(row, "requirements")?;
@@ -56,6 +51,13 @@ impl Reader {
     /// Reads one call.
     pub async fn call(&mut self, id: CallId) -> Result<StoredCall> {
         self.calls(&[id]).try_next().await?.ok_or(Error::NotFound("call"))
+    }
+
+    /// Lists the calls that an instance has a lease on.
+    pub(crate) async fn running_calls(&mut self) -> Result<Vec<CallId>> {
+        let sql = "SELECT id FROM calls WHERE leased_until > 0 AND tenant_id = $1";
+        let rows = self.access.fetch(sql, vec![self.tenant.cell()]).await?;
+        rows.iter().map(|row| Ok(Column::read(row, "id")?)).collect()
     }
 
     /// Reads the calls that have these ids, in any order. They come one by one, since each can be
