@@ -282,12 +282,14 @@ mod tests {
     }
 
     #[test]
-    fn each_fuzzed_word_finds_its_text() {
+    fn a_fuzzed_text_is_found_by_its_words() {
         bawwab_fuzz::texts(
             &["عَبْدالرحمن ٤٤١١ Straße 北京", "ali@example.com"],
             |text| {
-                for word in words_in(&unescaped(text)) {
-                    assert!(finds(&word, json!(text)), "{word} in {text}");
+                // Not each, since every search splits the whole text again.
+                let words = words_in(&unescaped(text));
+                for word in words.first().into_iter().chain(words.last()) {
+                    assert!(finds(word, json!(text)), "{word} in {text}");
                 }
             },
         );

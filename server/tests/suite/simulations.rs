@@ -58,7 +58,7 @@ async fn it_counts_what_would_change_with_examples_and_saves_and_sends_nothing()
     let answer = simulate(admin, changes.clone()).await.ok();
     assert_eq!(json!([answer["status"], answer["calls"]]), json!(["done", 4]));
     assert_eq!([counts(&answer), counts(&answer["agents"][0])], [[1, 2, 0, 0]; 2]);
-    assert_eq!(answer["agents"].each("id"), [it.agent.id.clone()]);
+    assert_eq!(answer["agents"].each("id"), [it.agent.id.as_str()]);
     let mut examples = answer["examples"].each("after");
     examples.sort();
     assert_eq!(examples, ["held", "held", "refused"]);
