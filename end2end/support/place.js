@@ -1,11 +1,16 @@
 // Where a server listens and keeps its files.
 
+import { randomInt } from "node:crypto";
+import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { newFolder } from "./folder.js";
-import { until } from "./lifetime.js";
+import { defer, until } from "./lifetime.js";
 
 export const HOST = "127.0.0.1";
+
+// The system never hands these out, so nothing takes one before its server has started.
+const UNASSIGNED_PORTS = /** @type {const} */ ([12_000, 20_000]);
 
 // ContextForge makes its tables first, which on a busy machine outlasts the tests' patience.
 const LONGEST_START_MS = 180_000;
@@ -25,10 +30,27 @@ export async function bind(server) {
  */
 export async function newPlace(t) {
   const folder = await newFolder(t);
-  const holder = createServer();
-  const port = await bind(holder);
-  await once(holder.close(), "close");
+  const port = await until("a free port", () => reserve(t, randomInt(...UNASSIGNED_PORTS)));
   return { folder, port, origin: `http://${HOST}:${port}` };
+}
+
+/**
+ * Gives the port if it is free. Its UDP twin is held to the test's end, which keeps other tests off.
+ * @param {import("node:test").TestContext} t
+ * @param {number} port
+ */
+async function reserve(t, port) {
+  const [twin, trial] = [createSocket("udp4"), createServer()];
+  defer(t, () => twin.close());
+  try {
+    await once(twin.bind(port, HOST), "listening");
+    await once(trial.listen(port, HOST), "listening");
+  } catch (error) {
+    if (/** @type {NodeJS.ErrnoException} */ (error).code === "EADDRINUSE") return undefined;
+    throw error;
+  }
+  await once(trial.close(), "close");
+  return port;
 }
 
 /**

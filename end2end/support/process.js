@@ -1,10 +1,11 @@
 // Child processes: commands that end, and servers that live as long as one test.
 
-import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { promisify } from "node:util";
 import { defer, until } from "./lifetime.js";
+
+const QUOTED_CHARACTERS = 1000;
 
 export const run = promisify(execFile);
 
@@ -16,13 +17,19 @@ export const run = promisify(execFile);
  * @param {{cwd?: string, uid?: number, gid?: number}} options
  */
 export async function startProcess(t, command, args, env, options = {}) {
-  const child = spawn(command, args, { ...options, env, stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(command, args, { ...options, env, stdio: ["ignore", "pipe", "pipe"] });
   await once(child, "spawn");
-  let output = "";
+  let [output, lastErrors] = ["", ""];
   child.stdout.setEncoding("utf8").on("data", (text) => (output += text));
+  child.stderr.setEncoding("utf8").on("data", (text) => {
+    process.stderr.write(text);
+    lastErrors = (lastErrors + text).slice(-QUOTED_CHARACTERS);
+  });
 
   const ending = () => child.exitCode ?? child.signalCode;
-  const assertRunning = () => assert.equal(ending(), null, `${command} ended early (${ending()})`);
+  const assertRunning = () => {
+    if (ending() !== null) throw new Error(`${command} ended early (${ending()}): ${lastErrors}`);
+  };
 
   let wasStopped = false;
   /**
