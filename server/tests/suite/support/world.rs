@@ -1,6 +1,6 @@
 //! One Bawwab on data of its own, with a clock that the test moves. No timer runs.
 
-use std::env;
+use std::{env, fs, io::Write, path::Path};
 
 use bawwab_connectors::{Egress, EgressOptions, Mailer, StdioServers};
 use bawwab_gateway::{Gateway, Options, admin::found_tenant};
@@ -9,9 +9,9 @@ use bawwab_policy::egress::Rules;
 use bawwab_store::{Clock, Durability, Purpose, Store};
 use chrono::TimeDelta;
 use futures::future::try_join_all;
-use sqlx::{AnyConnection, AssertSqlSafe, Connection};
-use tempfile::TempDir;
-use tokio::net::TcpListener;
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, migrate::Migrator};
+use tempfile::{NamedTempFile, TempDir};
+use tokio::{net::TcpListener, sync::OnceCell};
 
 use super::{Agent, Client, MailServer, Read, json};
 
@@ -26,13 +26,43 @@ pub struct Data {
 
 impl Data {
     pub async fn empty() -> Self {
+        Self::copy_of("template0").await
+    }
+
+    /// It has the tables and nothing else. Copying them is much quicker than migrating.
+    async fn migrated() -> Self {
+        static FIRST: OnceCell<(String, Vec<u8>)> = OnceCell::const_new();
+        let (database, file) = FIRST.get_or_init(Self::migrate_first).await;
+        let data = Self::copy_of(database).await;
+        if data.database_url.is_none() {
+            let mut copy = NamedTempFile::new_in(data.folder.path()).unwrap();
+            copy.write_all(file).unwrap();
+            copy.persist(data.folder.path().join("bawwab.db")).unwrap();
+        }
+        data
+    }
+
+    /// Gives the name of its database on PostgreSQL, and its file on SQLite.
+    async fn migrate_first() -> (String, Vec<u8>) {
+        let data = Self::empty().await;
+        let file = data.folder.path().join("bawwab.db");
+        fs::write(&file, "").unwrap();
+        let mut connection = data.connect().await;
+        let migrations = Migrator::new(Path::new("../migrations")).await.unwrap();
+        migrations.run(&mut connection).await.unwrap();
+        connection.close().await.unwrap();
+        let url = data.database_url.unwrap_or_default();
+        (url.rsplit('/').next().unwrap().to_owned(), fs::read(file).unwrap())
+    }
+
+    async fn copy_of(template: &str) -> Self {
         sqlx::any::install_default_drivers();
         let mut database_url = None;
         if let Ok(server) = env::var("BAWWAB_TEST_POSTGRES_URL") {
             let name = TenantId::generate().to_string();
             let mut connection = AnyConnection::connect(&server).await.unwrap();
-            let create = sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}")));
-            create.execute(&mut connection).await.unwrap();
+            let create = format!("CREATE DATABASE {name} TEMPLATE {template}");
+            sqlx::raw_sql(AssertSqlSafe(create)).execute(&mut connection).await.unwrap();
             database_url = Some(url::Url::parse(&server).unwrap().join(&name).unwrap().into());
         }
         Self { folder: TempDir::new().unwrap(), database_url }
@@ -75,13 +105,13 @@ impl World {
     }
 
     pub async fn reaching(egress: EgressOptions, stdio_servers: StdioServers) -> Self {
-        let data = Data::empty().await;
+        let data = Data::migrated().await;
         let started = instance(&data, Clock::default(), egress, stdio_servers).await;
         Self::founded_at(data, started).await
     }
 
     pub async fn with_mail() -> (Self, MailServer) {
-        let (data, mail) = (Data::empty().await, MailServer::start().await);
+        let (data, mail) = (Data::migrated().await, MailServer::start().await);
         let (clock, none) = (Clock::default(), StdioServers::default());
         let started = mailing_instance(&data, clock, loopback_only(), none, Some(&mail.url)).await;
         (Self::founded_at(data, started).await, mail)
