@@ -1,6 +1,12 @@
 simulate = تجربة على الاستدعاءات السابقة
 simulation = تجربة على الاستدعاءات السابقة
 simulation-not-saved = لم يُحفظ شيء ولم يُرسل شيء.
+simulation-of =
+    .delete-grant = إذا حذفت هذا التصريح
+    .delete-policy = إذا حذفت سياسة الموافقة هذه
+    .join-standing = إذا انضممت إلى هذه الموافقة المسبقة
+    .revoke-standing = إذا أبطلت هذه الموافقة المسبقة
+    .publish = إذا نشرت هذه المسودة
 simulation-done = الاستدعاءات التي جُرِّبت: { $count }، منذ { $since }.
 simulation-no-difference = ما كان ليتغيّر شيء في أي منها.
 simulation-stopped = الاستدعاءات أكثر مما يمكن تجربته هنا. هذه أحدث { $count } منها، منذ { $since }.

@@ -20,6 +20,7 @@ stream-payloads = إرسال المُدخلات والنتائج أيضًا
     .hint = تُحجب أسرارها كما في السجل، وتشمل ما أعادته الحسابات الشخصية.
 stream-from-start = البدء بما هو في السجل الآن
 stream-failing = متعثّر
+needs-stream = لا يستقبل { $stream } السجل.
 stream-untried = لم يُرسل شيء بعد
 stream-working = يعمل
 stream-has-payloads = مع المُدخلات والنتائج

@@ -1,6 +1,12 @@
 simulate = Try on past calls
 simulation = Tried on past calls
 simulation-not-saved = Nothing has been saved or sent.
+simulation-of =
+    .delete-grant = If you delete this grant
+    .delete-policy = If you delete this approval policy
+    .join-standing = If you join this standing approval
+    .revoke-standing = If you revoke this standing approval
+    .publish = If you publish this draft
 simulation-done = Calls tried: { $count }, from { $since } on.
 simulation-no-difference = It would have made no difference to any of them.
 simulation-stopped = There are more calls than can be tried here. These are the newest { $count }, since { $since }.

@@ -20,6 +20,7 @@ stream-payloads = Also send arguments and results
     .hint = They are redacted as in the record. They include what people's own accounts returned.
 stream-from-start = Start with what is on the record already
 stream-failing = Failing
+needs-stream = { $stream } is not taking the record.
 stream-untried = Nothing sent yet
 stream-working = Delivering
 stream-has-payloads = With arguments and results

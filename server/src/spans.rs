@@ -4,7 +4,7 @@
 use std::{env, sync::Arc};
 
 use anyhow::{Context as _, Result, ensure};
-use bawwab_model::{CallRecord, RecordedOutcome, Rule, TenantId, Trace};
+use bawwab_model::{CallRecord, RecordedOutcome, TenantId, Trace};
 use bawwab_store::Store;
 use opentelemetry::{
     Context, InstrumentationScope, KeyValue,
@@ -165,11 +165,8 @@ fn parent_of(traceparent: &str) -> Option<SpanContext> {
     ))
 }
 
-/// A name that no tool has is the agent's own text, which must not leave.
 fn known_tool(call: &CallRecord) -> Option<&str> {
-    let is_reviewed = matches!(call.rule, Some(Rule::ToolPolicy { .. } | Rule::Drift));
-    (call.outcome != RecordedOutcome::Refused || call.grant_id.is_some() || is_reviewed)
-        .then_some(&call.tool)
+    Some(call.tool.as_str()).filter(|name| !name.is_empty())
 }
 
 fn error_type(call: &CallRecord) -> Option<String> {

@@ -8,14 +8,14 @@ use std::{
 use anstream::println;
 use anyhow::{Context, Result, ensure};
 use bawwab_model::{CallReceipt, Name, TenantId, trim};
-use bawwab_store::{CallsVerified, Proven, Purpose, Store, check_receipt};
+use bawwab_store::{
+    CallsVerified, Proven, Purpose, Store, Unproven, check_receipt, tenant_of_checkpoint,
+};
 use clap::Args;
 use serde_json::Value;
 
 use crate::data::Data;
 
-/// How the name of every log starts, and so each of its checkpoints and keys.
-const ORIGIN: &str = "bawwab/";
 const MOST_LISTED: usize = 100;
 
 #[derive(Args)]
@@ -48,23 +48,20 @@ impl VerifyRecord {
         let mut kept = Vec::new();
         for file in &self.checkpoint {
             let note = checkpoint_in(read(file)?);
-            let is_signed = trim(&note).starts_with(ORIGIN) && note.contains("\n— ");
-            ensure!(
-                is_signed,
-                "{} is not a checkpoint, as `GET /v1/call-log` gives one",
-                file.display()
-            );
-            kept.push((file, note));
+            let tenant = tenant_of_checkpoint(&note).with_context(|| {
+                format!("{} is not a checkpoint, as `GET /v1/call-log` gives one", file.display())
+            })?;
+            kept.push((file, tenant, note));
         }
         let store = self.data.open(Purpose::Inspect).await?;
         let mut is_intact = true;
         for (tenant, name) in store.tenant_names().await? {
-            let own = kept.extract_if(.., |(_, note)| note.contains(&tenant.to_string()));
-            let own: Vec<String> = own.map(|(_, note)| note).collect();
+            let own = kept.extract_if(.., |(_, of, _)| *of == tenant);
+            let own: Vec<String> = own.map(|(.., note)| note).collect();
             is_intact &= verify_tenant(&store, tenant, &name, &own).await?;
         }
         store.close().await;
-        for (file, _) in &kept {
+        for (file, ..) in &kept {
             println!("{}: it is not a checkpoint of any tenant here", file.display());
         }
         ensure!(is_intact && kept.is_empty(), "the record is not as it was written");
@@ -118,12 +115,13 @@ impl VerifyReceipt {
             }
         };
         let keys: Vec<String> = keys.into_iter().filter(|key| !trim(key).is_empty()).collect();
+        let checked = check_receipt(&receipt, &keys);
         ensure!(
-            !keys.is_empty() && keys.iter().all(|key| trim(key).starts_with(ORIGIN)),
+            !keys.is_empty() && !matches!(checked, Err(Unproven::MalformedKey)),
             "`--key` must be a log's public key, or a file that has one on each line"
         );
         let Proven { statement, origin } =
-            check_receipt(&receipt, &keys).with_context(|| format!("{file} is not valid"))?;
+            checked.with_context(|| format!("{file} is not valid"))?;
 
         println!("Valid: entry {} of {origin}", receipt.index);
         let values = [

@@ -71,7 +71,7 @@ mod prelude {
     pub(super) use super::{
         calls::calls_link,
         directory::Directory,
-        simulations::{try_apart, try_in_form},
+        simulations::{send_or_try, send_or_try_apart, try_apart, try_in_form},
         stops::stop_link,
     };
     pub(super) use crate::{

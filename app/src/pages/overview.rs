@@ -10,6 +10,7 @@ async fn page(visit: Visit) -> Answer {
     let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
     let activity: Activity = visit.read_activity().await?;
     let runs: Page<RunReport> = visit.list_runs().param("limit", 1).await?;
+    let streams: Vec<StreamReport> = visit.list_streams().all().await?;
     let is_new = visit.is_admin() && runs.data.is_empty();
     let agents: Vec<Agent> = if is_new { visit.list_agents().all().await? } else { Vec::new() };
     let (waiting, asked) = visit.session.as_ref().map_or((0, 0), |it| (it.waiting, it.questions));
@@ -25,7 +26,8 @@ async fn page(visit: Visit) -> Answer {
             let pending = badge(Tone::Wait, Icon::Key, t!("question-pending"));
             need("/approvals".to_owned(), t!("question-waits").into_html(), pending)
         });
-        let systems = connectors.iter().flat_map(needs_of);
+        let systems =
+            connectors.iter().flat_map(needs_of).chain(streams.iter().filter_map(stalled));
         let unknown = activity.unknown_outcomes.iter().map(|step| {
             let what = say!("needs-checking", tool = code(&step.tool), when = ago(step.at));
             let to =
@@ -64,6 +66,18 @@ fn needs_of(connector: &ConnectorReport) -> Vec<Html> {
         need(path.clone(), say("needs-rotation"), badge(Tone::Bad, Icon::Key, t!("rotate-badge")))
     });
     [drifted, in_review, down, exposed].into_iter().flatten().collect()
+}
+
+fn stalled(StreamReport { stream, last_error, .. }: &StreamReport) -> Option<Html> {
+    (stream.enabled && last_error.is_some()).then(|| {
+        let what =
+            say!("needs-stream", stream = name(stream.name.as_deref().unwrap_or(&stream.origin)));
+        need(
+            "/admin?tab=streams".to_owned(),
+            what,
+            badge(Tone::Bad, Icon::Alert, t!("stream-failing")),
+        )
+    })
 }
 
 fn need(to: String, what: Html, state: Html) -> Html {

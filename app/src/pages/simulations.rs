@@ -1,9 +1,23 @@
 //! Trying a form on past calls before it is saved.
 
+use bawwab_client::Request;
+use serde::de::DeserializeOwned;
+
 use super::prelude::*;
 
 /// A longer wait would look like a page that hangs.
 const WAIT_SECONDS: u32 = 3;
+
+/// What a simulation on a page of its own has tried.
+#[derive(Clone, Copy, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+enum Button {
+    DeleteGrant,
+    DeletePolicy,
+    JoinStanding,
+    RevokeStanding,
+    Publish,
+}
 
 pub fn routes() -> Router {
     Router::new()
@@ -16,11 +30,47 @@ pub async fn try_in_form(visit: &Visit, changes: Vec<ProposedChange>) -> Answer 
     show_once_keeping(start(visit, changes).await?, &visit.typed)
 }
 
+/// Sends a form's request and says `done_key`, unless the form asks to try it first.
+pub async fn send_or_try<T: DeserializeOwned + Send + 'static>(
+    visit: &Visit,
+    request: Request<T>,
+    done_key: &'static str,
+) -> Answer {
+    if visit.is_trying() {
+        return try_in_form(visit, vec![request.proposed()]).await;
+    }
+    request.await?;
+    done(done_key)
+}
+
+/// The same for a button, which has no form to show the answer under.
+pub async fn send_or_try_apart<T: DeserializeOwned + Send + 'static>(
+    visit: &Visit,
+    request: Request<T>,
+    done_key: &'static str,
+) -> Answer {
+    if visit.is_trying() {
+        return try_apart(visit, request.proposed()).await;
+    }
+    request.await?;
+    done(done_key)
+}
+
 /// Shows on a page of its own what a button would have done.
 pub async fn try_apart(visit: &Visit, change: ProposedChange) -> Answer {
+    let of = match change.read()? {
+        RuleChange::DeleteGrant(_) => Some(Button::DeleteGrant),
+        RuleChange::DeletePolicy(_) => Some(Button::DeletePolicy),
+        RuleChange::JoinStanding(_) => Some(Button::JoinStanding),
+        RuleChange::RevokeStanding(_) => Some(Button::RevokeStanding),
+        RuleChange::Publish(..) => Some(Button::Publish),
+        _ => None,
+    };
     let tried = start(visit, vec![change]).await?;
-    go(Params::default()
-        .and("back", visit.typed.get(FORM_PAGE))
+    let about = Params::default().and("back", visit.typed.get(FORM_PAGE));
+    go(of
+        .into_iter()
+        .fold(about, |it, of| it.and("of", of))
         .at(&format!("/simulations/{}", tried.id)))
 }
 
@@ -40,7 +90,9 @@ async fn start(visit: &Visit, changes: Vec<ProposedChange>) -> Result<Simulation
 async fn page(visit: Visit, Path(id): Path<SimulationId>) -> Answer {
     let tried: Simulation = visit.read_simulation(id).await?;
     let (address, back) = (visit.address(), local_or(visit.query.get("back"), "/tools?tab=grants"));
+    let of: Option<Button> = visit.query.parsed("of");
     show(move || {
+        let what = of.map(|of| paragraph(strong(t!(format!("simulation-of.{of}")))));
         let cancel = (tried.status == SimulationStatus::Running).then(|| {
             Form::new(format!("/simulations/{id}/cancel"))
                 .wrap(button(Weight::Plain, t!("simulation-cancel")))
@@ -51,7 +103,7 @@ async fn page(visit: Visit, Path(id): Path<SimulationId>) -> Answer {
             .live_from(address.clone())
             .body(live(
                 "simulation",
-                view! { <div class="stack">{simulation(&tried)}{cancel}</div> },
+                view! { <div class="stack">{what}{simulation(&tried)}{cancel}</div> },
             ))
     })
 }

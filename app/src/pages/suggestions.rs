@@ -54,8 +54,12 @@ fn entry(place: usize, suggestion: &Suggestion, directory: &Directory) -> Html {
             paragraph(strong(t!(format!("suggestion-{kind}.question")))),
             hidden("changes", json!(changes)),
         );
-        Form::new(format!("/suggestions/{place}/apply"))
-            .confirmed(t!(format!("suggestion-{kind}.action")), question)
+        let form = Form::new(format!("/suggestions/{place}/apply"));
+        let label = t!(format!("suggestion-{kind}.action"));
+        match changes.iter().any(|it| it.method == "DELETE") {
+            true => form.confirmed(label, question),
+            false => form.confirmed_calmly(label, question),
+        }
     });
     let needs_role =
         (is_standing && tried.is_none()).then(|| soft(t!("suggestion-needs-approver")));
@@ -156,10 +160,6 @@ async fn apply(visit: Visit) -> Answer {
     let unread = || Flaw::Invalid.at("changes");
     let changes: Vec<ProposedChange> =
         serde_json::from_str(visit.typed.get("changes")).map_err(|_| unread())?;
-    // A dry run first, so that one which is out of date makes none of its changes.
-    if changes.len() > 1 {
-        visit.simulate(body!(NewSimulation { changes, since: visit.now })).await?;
-    }
     for change in changes {
         visit.request_for(change).ok_or_else(unread)?.await?;
     }

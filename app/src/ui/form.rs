@@ -139,24 +139,30 @@ impl Form {
 
     /// A button for something destructive. It opens a question, which names what will be lost.
     pub fn confirmed(&self, label: String, question: impl IntoView + 'static) -> Html {
-        self.asking(label, question.into_html(), None)
+        self.asking(Weight::Danger, label, question.into_html(), None)
+    }
+
+    /// The same for an action that destroys nothing.
+    pub fn confirmed_calmly(&self, label: String, question: impl IntoView + 'static) -> Html {
+        self.asking(Weight::Primary, label, question.into_html(), None)
     }
 
     /// The same for the removal of a rule, which can be tried on past calls first.
     pub fn confirmed_or_tried(&self, label: String, question: impl IntoView + 'static) -> Html {
-        self.asking(label, question.into_html(), Some(try_button()))
+        self.asking(Weight::Danger, label, question.into_html(), Some(try_button()))
     }
 
-    fn asking(&self, label: String, question: Html, other: Option<Html>) -> Html {
+    fn asking(&self, weight: Weight, label: String, question: Html, other: Option<Html>) -> Html {
         let id = element_id(&self.action);
         let back = view! {
             <button type="button" popovertarget=id.clone() popovertargetaction="hide" autofocus>
                 {t!("keep-it")}
             </button>
         };
-        let answers = end((back, other, button(Weight::Danger, label.clone())));
+        let class = if matches!(weight, Weight::Danger) { "cautious" } else { "plain" };
+        let answers = end((back, other, button(weight, label.clone())));
         view! {
-            <button type="button" class="cautious" popovertarget=id.clone()>{label.clone()}</button>
+            <button type="button" class=class popovertarget=id.clone()>{label.clone()}</button>
             <div id=id popover="auto" role="alertdialog" aria-label=label>
                 {self.wrap((view! { <div class="part">{question}</div> }, answers))}
             </div>

@@ -22,14 +22,7 @@ impl Config {
 
     /// Lists the full names of the tools that a grant matches.
     pub fn tools_matching(&self, grant: &Grant) -> Vec<&str> {
-        let own = self
-            .listings_named([&grant.tool_pattern].into_iter())
-            .filter(|_| grant.effect == Effect::Allow);
-        let matching = own
-            .unwrap_or_else(|| self.listings())
-            .into_iter()
-            .filter(|it| self.grant_reaches(grant, it.named()));
-        matching.map(|tool| tool.full_name.as_str()).collect()
+        self.reached_by(grant).into_iter().map(|tool| tool.full_name.as_str()).collect()
     }
 
     /// Finds up to `most` agents that escape a deny, in the order of their names.
@@ -39,13 +32,13 @@ impl Config {
         }
         let mut agents: Vec<&Agent> = self.agents().filter(|it| self.is_under(it, deny)).collect();
         agents.sort_unstable_by_key(|agent| (&*agent.name, agent.id));
-        let denied = LazyCell::new(|| self.denied_by(deny));
+        let denied = LazyCell::new(|| self.reached_by(deny));
         agents.into_iter().filter(|it| self.keeps_a_tool(it, deny, || &denied)).take(most).collect()
     }
 
     /// Whether an agent is under a deny, and another grant still gives it a tool that the deny names.
     pub fn escapes(&self, agent: &Agent, deny: &Grant) -> bool {
-        let denied = self.denied_by(deny);
+        let denied = self.reached_by(deny);
         self.is_under(agent, deny) && self.keeps_a_tool(agent, deny, || &denied)
     }
 
@@ -55,8 +48,12 @@ impl Config {
             && deny.node_id.is_none_or(|node| self.sits_under(agent, node))
     }
 
-    fn denied_by(&self, deny: &Grant) -> Vec<&Arc<Listing>> {
-        self.listings().into_iter().filter(|tool| self.grant_reaches(deny, tool.named())).collect()
+    fn reached_by(&self, grant: &Grant) -> Vec<&Arc<Listing>> {
+        let named = (grant.effect == Effect::Allow)
+            .then(|| self.listings_named([&grant.tool_pattern].into_iter()));
+        let mut tools = named.flatten().unwrap_or_else(|| self.listings());
+        tools.retain(|tool| self.grant_reaches(grant, tool.named()));
+        tools
     }
 
     fn keeps_a_tool<'a>(

@@ -286,9 +286,8 @@ mod tests {
         bawwab_fuzz::texts(
             &["عَبْدالرحمن ٤٤١١ Straße 北京", "ali@example.com"],
             |text| {
-                // Not each, since every search splits the whole text again.
-                let words = words_in(&unescaped(text));
-                for word in words.first().into_iter().chain(words.last()) {
+                // Each once, since every search splits the whole text again.
+                for word in &std::collections::BTreeSet::from_iter(words_in(&unescaped(text))) {
                     assert!(finds(word, json!(text)), "{word} in {text}");
                 }
             },

@@ -79,7 +79,7 @@ pub use self::{
         rotation::{Rotated, Rotation, RotationError, Switched},
     },
     log::{
-        checkpoint::{SignedLog, Unproven},
+        checkpoint::{SignedLog, Unproven, tenant_of_checkpoint},
         follow::Logged,
         receipt::{Proven, check_receipt},
         verify::{CallsVerified, Tampering},

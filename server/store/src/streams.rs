@@ -1,12 +1,11 @@
 //! A stream's secrets, and its cursor.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_model::{Password, SecretValue, Stream, StreamId, TenantId};
 use chrono::{DateTime, Utc};
 
 use crate::{
     Change, Column, Credential, Durability, Reader, Result, Sealed, State, Store,
-    keys::random::random, mapping::table::table,
+    mapping::table::table,
 };
 
 table! {
@@ -54,18 +53,15 @@ table! {
 impl State for StreamCursor {}
 
 impl Change {
-    /// Seals a new stream's URL and a new signing secret. Returns that secret in the form that
-    /// Standard Webhooks gives it.
+    /// Seals a new stream's URL and a new signing secret, and returns that secret.
     pub async fn create_stream_secrets(
         &mut self,
         id: StreamId,
         url: &SecretValue,
     ) -> Result<String> {
-        let key = BASE64_STANDARD.encode(random::<32>()?);
         let url = self.keyring.seal(self.tenant, id, &url.0)?;
-        let signing_key = self.keyring.seal(self.tenant, id, &key.as_str().into())?;
-        self.put(&StreamSecrets { id, url, signing_key, auth_value: None }).await?;
-        Ok(format!("whsec_{key}"))
+        let (signing_key, secret) = self.new_signing_key(id)?;
+        self.put(&StreamSecrets { id, url, signing_key, auth_value: None }).await.and(Ok(secret))
     }
 
     /// Replaces those of a stream's URL and credential that are given.
@@ -111,6 +107,17 @@ impl Reader {
     pub async fn unsent(&mut self, cursor: &StreamCursor) -> Result<u64> {
         let audit = (self.audit_end().await? - cursor.audit_sequence).max(0).unsigned_abs();
         Ok(audit + self.entries_from(cursor.next_position).await?)
+    }
+
+    /// Returns when the oldest call that an enabled stream has yet to send ended, or started if it
+    /// has not ended. A purge must keep it.
+    pub(crate) async fn oldest_unsent(&mut self) -> Result<Option<DateTime<Utc>>> {
+        let sql = "SELECT MIN(next_position) AS value FROM stream_cursors
+            JOIN streams USING (tenant_id, id) WHERE tenant_id = $1 AND enabled = 1";
+        match self.access.value::<Option<i64>>(sql, vec![self.tenant.cell()]).await?.flatten() {
+            Some(position) => self.earliest_from(position).await,
+            None => Ok(None),
+        }
     }
 
     /// Returns the sequence number of the audit log's last entry.

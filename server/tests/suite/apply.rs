@@ -84,6 +84,13 @@ async fn the_example_puts_an_agent_to_work_and_a_second_run_changes_nothing() {
     let merge = agent.call("github.merge_pull_request", on_web(json!({}))).await.held();
     assert_eq!(admin.approval(&merge).await["risk_tier"], "high");
 
+    let deny = "[[grants]]\ntool_pattern = \"github.push_files\"\neffect = \"deny\"";
+    let plan = operator.changes_nothing(&format!("{example}\n{deny}"), &["--dry-run"]).await;
+    assert!(
+        plan.contains("Of 5 calls since") && plan.contains("Coder: 1 newly refused, 0"),
+        "{plan}"
+    );
+
     let from_windows = format!("\u{feff}{}", example.replace('\n', "\r\n"));
     let pasted = example.replace("\"acme/web\"", "\"https://github.com/acme/web\"");
     for same in [example, &from_windows, &pasted] {

@@ -170,6 +170,8 @@ fn what_an_admin_does(shop: &Upstream, shop_id: &str, fingerprint: &str, agent: 
         ("POST /v1/tool-grants", deny, "grant.create"),
         ("PATCH /v1/tool-grants/{id}", json!({"effect": "allow"}), "grant.update"),
         ("DELETE /v1/tool-grants/{id}", nothing(), "grant.delete"),
+        ("POST /v1/tool-grants", json!({"tool_pattern": "*", "effect": "allow"}), "grant.create"),
+        ("POST /v1/tool-grants/{id}/narrow", json!({"tools": ["shop.get"]}), "grant.create"),
         ("POST /v1/approval-policies", json!({"tool_pattern": "*"}), "approval_policy.create"),
         ("PATCH /v1/approval-policies/{id}", json!({"sla_seconds": 60}), "approval_policy.update"),
         ("DELETE /v1/approval-policies/{id}", nothing(), "approval_policy.delete"),

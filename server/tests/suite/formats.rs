@@ -123,9 +123,13 @@ async fn everything_that_an_earlier_format_wrote_is_found_and_works() {
             let mut now = revived.world.admin.list(path).await;
             // Restoring is audited, and so is reading these very lists.
             let last = then[0]["sequence"].as_i64().filter(|_| path.contains("audit-log"));
-            now.as_array_mut()
-                .unwrap()
-                .retain(|row| last.is_none() || row["sequence"].as_i64() <= last);
+            let is_expected = |row: &Value| {
+                let expected = ["tenant.restore", "call_log.start", "account.read_results"];
+                last.is_some()
+                    && row["sequence"].as_i64() > last
+                    && expected.contains(&&*row.text("action"))
+            };
+            now.as_array_mut().unwrap().retain(|row| !is_expected(row));
             assert!(includes(&now, then), "{path} was {then} and is {now}");
         }
         let sign_on = &revived.world.admin.get("/v1/sign-on").await.ok()["sign_on"];

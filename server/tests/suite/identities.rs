@@ -42,6 +42,7 @@ fn body_for(method: &str, template: &str, held_call: &str) -> String {
         "engagements" => json!({"agent_id": format!("agt_{:032}", 0)}),
         "lifecycle" => json!({"action": "disable"}),
         "manifest" => json!({"tools": {}}),
+        "narrow" => json!({"tools": ["shop.get"]}),
         "playground" | "tool-calls" => json!({"tool": "shop.get"}),
         "simulations" => a_simulation(),
         "standing-approvals" => {

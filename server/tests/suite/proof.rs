@@ -92,6 +92,66 @@ async fn an_edited_an_added_and_a_removed_call_are_each_named() {
 }
 
 #[tokio::test]
+async fn a_step_of_its_own_and_what_a_call_waited_for_are_covered_too() {
+    let (world, _shop, agent) = World::with_shop().await;
+    let mut calls = Vec::new();
+    for n in 0..2 {
+        let approval = agent.call("shop.refund", json!({"n": n})).await.held();
+        world.admin.approve(&approval).await.ok();
+        calls.push(world.admin.settled(&approval).await.text("call_id"));
+    }
+    let steps = world.admin.steps(&agent).await;
+    let own = steps.as_array().unwrap().iter().filter(|it| it.text("type").starts_with("approval"));
+    let [moved, emptied, removed, copied] =
+        Value::from_iter(own.cloned()).each("id").try_into().unwrap();
+    // Before they have joined the log, and after.
+    world.data.run("audit verify").await.succeeded();
+    checkpoint(&world.admin).await;
+    world.data.run("audit verify").await.succeeded();
+
+    let added = bawwab_model::StepId::generate();
+    let changes = format!(
+        "UPDATE steps SET at = at + 1 WHERE id = '{moved}';
+         UPDATE steps SET content = NULL WHERE id = '{emptied}';
+         DELETE FROM steps WHERE id = '{removed}';
+         CREATE TABLE forged AS SELECT * FROM steps WHERE id = '{copied}';
+         UPDATE forged SET id = '{added}', content = NULL;
+         INSERT INTO steps SELECT * FROM forged;
+         DROP TABLE forged;
+         UPDATE approvals SET requirements = '[]' WHERE call_id = '{}'",
+        calls[0]
+    );
+    tamper(&world, &changes).await;
+    let findings = [
+        format!("step {moved} was edited"),
+        format!("step {emptied} was edited"),
+        format!("step {removed} was removed"),
+        format!("step {added} was added"),
+        format!("call {} was edited", calls[0]),
+    ];
+    let exit = world.data.run("audit verify").await;
+    assert!(!exit.stdout.contains(&copied) && !exit.stdout.contains(&calls[1]), "{exit:?}");
+    reports(exit, &findings);
+}
+
+#[tokio::test]
+async fn an_edit_of_a_call_that_was_cut_off_is_found_even_if_it_is_cut_off_again() {
+    let (world, _shop, agent) = World::with_shop().await;
+    agent.call("shop.get", json!({})).await.ok();
+    let cut_off = async |edit: &str| {
+        let running = "UPDATE calls SET outcome = 'running', code = NULL, ended_at = NULL,
+            duration_ms = NULL, response = NULL, leased_until = 1";
+        tamper(&world, &format!("DELETE FROM unlogged_calls; {running}{edit}")).await;
+        world.gateway.store.renew_or_end_calls().await.unwrap();
+        world.admin.list("/v1/calls?outcome=unknown").await[0].id()
+    };
+    let id = cut_off("").await;
+    world.data.run("audit verify").await.succeeded();
+    cut_off(", grant_id = NULL").await;
+    reports(world.data.run("audit verify").await, &[format!("call {id} was edited")]);
+}
+
+#[tokio::test]
 async fn removing_the_log_with_the_calls_does_not_hide_it() {
     for removal in ["DELETE FROM log_blocks", "DELETE FROM record_heads", "DROP TABLE record_heads"]
     {
@@ -241,6 +301,8 @@ async fn a_restore_starts_a_new_log_that_names_the_end_of_the_old() {
     let data = Data::empty().await;
     data.put_key(&world.data.key());
     data.run(&format!("restore --resume {}", backup.path().display())).await.succeeded();
+    let closed = "a restore closed the log at 2 entries, and the checkpoint has 3";
+    reports(verify_against(&data, &lost).await, &[closed.to_owned()]);
     let (url, _gateway) =
         instance(&data, Default::default(), loopback_only(), Default::default()).await;
     let admin = world.admin.at(&url);
@@ -251,6 +313,5 @@ async fn a_restore_starts_a_new_log_that_names_the_end_of_the_old() {
     let receipt = admin.get(&format!("/v1/calls/{}/receipt", ids[0])).await.ok();
     verify_receipt(&receipt, &published_keys(&world).await).await.succeeded();
     verify_against(&data, &before).await.succeeded();
-    let closed = "a restore closed the log at 2 entries, and the checkpoint has 3";
     reports(verify_against(&data, &lost).await, &[closed.to_owned()]);
 }

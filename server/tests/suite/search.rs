@@ -82,6 +82,8 @@ async fn a_filter_that_makes_no_sense_is_named() {
         ("since=2026-02-01T00:00:00Z&until=2026-01-01T00:00:00Z", "until"),
         ("connector=shop&tool=depot.get", "tool"),
         ("connector=no+such+slug", "connector"),
+        ("connector=shpo", "connector"),
+        ("tool=shop.refnd", "tool"),
         ("q=***", "q"),
         ("agent=7", "agent"),
     ] {
@@ -90,6 +92,34 @@ async fn a_filter_that_makes_no_sense_is_named() {
         }
     }
     world.admin.get("/v1/calls?cursor=next").await.invalid("cursor");
+}
+
+#[tokio::test]
+async fn a_name_that_only_past_calls_have_is_still_a_filter() {
+    let (world, _shop, agent) = World::with_shop().await;
+    agent.call("depot.erase", json!({})).await.refused("NOT_GRANTED");
+    for filter in ["tool=depot.erase", "connector=depot"] {
+        assert_eq!(
+            world.admin.list(&format!("/v1/calls?{filter}")).await.each("tool"),
+            ["depot.erase"]
+        );
+    }
+    assert_eq!(world.admin.list("/v1/calls?connector=shop&tool=shop.get").await, json!([]));
+}
+
+#[tokio::test]
+async fn each_step_of_a_quorum_names_its_own_approver() {
+    let (world, _shop, agent) = World::with_shop().await;
+    let policy = json!({"tool_pattern": "shop.refund", "min_approvers": 2});
+    world.admin.post("/v1/approval-policies", policy).await.ok();
+    let approval = agent.call("shop.refund", json!({})).await.held();
+    world.person("omar@example.com", &["approver"]).await.approve(&approval).await.ok();
+    world.admin.approve(&approval).await.ok();
+    world.admin.settled(&approval).await;
+    let steps = world.admin.steps(&agent).await;
+    let (omar, admin) = ("omar@example.com", "admin@example.com");
+    let named = json!([steps[1]["approved_by"], steps[2]["approved_by"], steps[3]["approved_by"]]);
+    assert_eq!(named, json!([[omar], [admin], [omar, admin]]));
 }
 
 /// Calls join the index in lots of every size, so that its segments are merged and cut many times.

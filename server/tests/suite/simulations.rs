@@ -140,11 +140,28 @@ async fn a_long_one_goes_on_in_the_background_for_its_person_alone_until_it_is_c
     let done = ended(&path).await;
     assert_eq!(json!([done["status"], done["calls"], done["total"]]), json!(["done", 3000, 3000]));
 
-    let path = start().await;
-    let cancelled = admin.delete(&path).await.ok();
-    let last = ended(&path).await;
-    assert_eq!(last["status"], cancelled["status"]);
-    assert_eq!(last["status"] == "cancelled", last["calls"] != 3000, "{last}");
+    // One may end before it can be cancelled.
+    let cancelled = async || {
+        let path = start().await;
+        (admin.delete(&path).await.ok()["status"] == "cancelled").then_some(path)
+    };
+    let last = ended(&eventually("a cancellation", cancelled).await).await;
+    assert!(last["status"] == "cancelled" && last["calls"] != 3000, "{last}");
+}
+
+#[tokio::test]
+async fn a_tenant_runs_two_at_once_and_keeps_no_other_from_its_own() {
+    let it = free_refunds().await;
+    it.world.record_notes(&it.agent, 3000).await;
+    let rival = it.world.another_tenant("Rival").await;
+    let deny = change("POST", "/v1/tool-grants", json!({"tool_pattern": "*", "effect": "deny"}));
+    let changes = json!([deny]);
+    let own = || simulate(&it.world.admin, changes.clone());
+    let (first, second, third, other) =
+        tokio::join!(own(), own(), own(), simulate(&rival, changes.clone()));
+    let mut statuses = [first.status, second.status, third.status];
+    statuses.sort();
+    assert_eq!((statuses, other.status), ([200, 200, 503], 200));
 }
 
 /// One change of any kind. It may be one that its route refuses.

@@ -58,14 +58,44 @@ async fn an_outage_only_delays_the_record_and_another_instance_goes_on_from_the_
 }
 
 #[tokio::test]
+async fn a_purge_keeps_what_a_failing_stream_has_yet_to_send_until_it_is_sent_or_paused() {
+    for is_paused in [false, true] {
+        let (world, _shop, agent) = World::with_shop().await;
+        let stored_after_a_purge = async || {
+            world.skip(2 * 86_400);
+            world.gateway.store.purge().await.unwrap();
+            world.data.rows("calls").await
+        };
+        let siem = Siem::subscribe(&world, json!({})).await;
+        world.admin.patch("/v1/settings", json!({"retention_days": 1})).await.ok();
+        agent.call("shop.get", json!({})).await.ok();
+        siem.news(&world).await;
+        siem.inbox.answer_with(503);
+        agent.call("shop.get", json!({})).await.ok();
+        siem.news(&world).await;
+        assert_eq!(stored_after_a_purge().await, 1);
+
+        if is_paused {
+            world.admin.patch(&siem.path, json!({"enabled": false})).await.ok();
+        } else {
+            siem.inbox.answer_with(200);
+            assert_eq!(siem.news(&world).await[0].each("tool"), ["shop.get"]);
+        }
+        assert_eq!(stored_after_a_purge().await, 0);
+    }
+}
+
+#[tokio::test]
 async fn payloads_leave_only_if_an_admin_asks_and_then_redacted() {
     let (world, _shop, agent) = World::with_shop().await;
     agent.call("shop.get", json!({"customer": "zubaydah", "password": "sesame77"})).await.ok();
+    agent.call("shop.zubaydah", json!({})).await.refused("NOT_GRANTED");
+    world.admin.agent(&[]).await.call("shop.refund", json!({})).await.refused("NOT_GRANTED");
     let plain = Siem::subscribe(&world, json!({"from_start": true})).await;
     let full = Siem::subscribe(&world, json!({"from_start": true, "include_payloads": true})).await;
 
     let [calls, entries] = plain.news(&world).await;
-    assert_eq!(calls.each("tool"), ["shop.get"]);
+    assert_eq!(calls.each("tool"), ["shop.get", "", "shop.refund"]);
     assert!(!format!("{calls}{entries}").contains("zubaydah"));
     assert_eq!(entries[0]["sequence"], 1);
     let [calls, _] = full.news(&world).await;

@@ -108,3 +108,28 @@ async fn a_refusal_that_keeps_coming_is_shown_with_what_allowing_it_would_do() {
     assert_eq!(json!([evidence["tool"], evidence["refused"]]), json!(["shop.get", 5]));
     agent.call("shop.get", json!({})).await.ok();
 }
+
+#[tokio::test]
+async fn narrowing_a_grant_keeps_its_other_fields_and_happens_whole_or_not_at_all() {
+    let (world, _shop, agent) = World::with_shop().await;
+    let admin = &world.admin;
+    let mut new = json!({"agent_id": agent.id, "tool_pattern": "shop.*", "effect": "allow", "role": "finance"});
+    let wide = admin.post("/v1/tool-grants", new.clone()).await.ok().id();
+    let narrow = async |id: &str, tools: Value| {
+        admin.post(&format!("/v1/tool-grants/{id}/narrow"), json!({"tools": tools})).await
+    };
+    let before = admin.list("/v1/tool-grants").await;
+    narrow(&wide, json!([])).await.invalid("tools");
+    for wrong in ["shop.gte", "run.note", "*"] {
+        narrow(&wide, json!(["shop.get", wrong])).await.invalid("tools[1]");
+    }
+    assert_eq!(admin.list("/v1/tool-grants").await, before);
+
+    let made = narrow(&wide, json!(["shop.get", "shop.refund", "shop.get"])).await.ok();
+    assert_eq!(made["data"].each("tool_pattern"), ["shop.get", "shop.refund"]);
+    assert_eq!(made["data"].each("role"), ["finance"; 2]);
+    narrow(&wide, json!(["shop.get"])).await.refused("NOT_FOUND");
+    new["effect"] = json!("deny");
+    let deny = admin.post("/v1/tool-grants", new).await.ok().id();
+    narrow(&deny, json!(["shop.get"])).await.refused("WRONG_STATUS");
+}

@@ -55,7 +55,7 @@ fn entry(StreamReport { stream, behind, last_sent_at, last_error }: &StreamRepor
     item((
         headline(title(stream), standing, delete),
         soft(dotted(about.into_iter().flatten())),
-        last_error.as_deref().map(technical),
+        last_error.as_deref().map(|why| view! { <div lang="en" dir="ltr">{passage(why)}</div> }),
         edit,
     ))
 }

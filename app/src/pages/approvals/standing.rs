@@ -117,21 +117,11 @@ fn budget(Budget { sum, max, per, max_each, period_seconds }: &Budget) -> Html {
 }
 
 async fn join(visit: Visit, Path(id): Path<StandingApprovalId>) -> Answer {
-    let request = visit.join_standing_approval(id);
-    if visit.is_trying() {
-        return try_apart(&visit, request.proposed()).await;
-    }
-    request.await?;
-    done("done-saved")
+    send_or_try_apart(&visit, visit.join_standing_approval(id), "done-saved").await
 }
 
 async fn revoke(visit: Visit, Path(id): Path<StandingApprovalId>) -> Answer {
-    let request = visit.revoke_standing_approval(id);
-    if visit.is_trying() {
-        return try_apart(&visit, request.proposed()).await;
-    }
-    request.await?;
-    done("done-standing-revoked")
+    send_or_try_apart(&visit, visit.revoke_standing_approval(id), "done-standing-revoked").await
 }
 
 impl State for StandingStatus {

@@ -100,10 +100,10 @@ async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
     if tools.is_empty() && remove.is_empty() {
         return done("done-nothing");
     }
-    let request = visit.review_integration_tools(id, body!(Review { tools, remove }));
-    if visit.is_trying() {
-        return try_in_form(&visit, vec![request.proposed()]).await;
-    }
-    request.await?;
-    done("done-review")
+    send_or_try(
+        &visit,
+        visit.review_integration_tools(id, body!(Review { tools, remove })),
+        "done-review",
+    )
+    .await
 }

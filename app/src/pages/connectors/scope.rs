@@ -117,10 +117,10 @@ async fn mark(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
     if tools.is_empty() {
         return done("done-nothing");
     }
-    let request = visit.review_integration_tools(id, body!(Review { tools }));
-    if visit.is_trying() {
-        return try_in_form(&visit, vec![request.proposed()]).await;
-    }
-    request.if_match(visit.seen()).await?;
-    done("done-review")
+    send_or_try(
+        &visit,
+        visit.review_integration_tools(id, body!(Review { tools })).if_match(visit.seen()),
+        "done-review",
+    )
+    .await
 }

@@ -129,10 +129,5 @@ fn saved(report: &GrantReport) -> Answer {
 }
 
 async fn delete(visit: Visit, Path(id): Path<GrantId>) -> Answer {
-    let request = visit.delete_grant(id);
-    if visit.is_trying() {
-        return try_apart(&visit, request.proposed()).await;
-    }
-    request.await?;
-    done("done-deleted")
+    send_or_try_apart(&visit, visit.delete_grant(id), "done-deleted").await
 }

@@ -129,31 +129,21 @@ async fn create(visit: Visit) -> Answer {
         return show_once_keeping((), &visit.typed);
     }
     let body = with_subject(body(&visit.typed)?.for_new(), &visit.typed)?;
-    let request = visit.create_approval_policy(body);
-    if visit.is_trying() {
-        return try_in_form(&visit, vec![request.proposed()]).await;
-    }
-    request.await?;
-    done("done-saved")
+    send_or_try(&visit, visit.create_approval_policy(body), "done-saved").await
 }
 
 async fn update(visit: Visit, Path(id): Path<ApprovalPolicyId>) -> Answer {
     if conditions::wants_another(&visit.typed) {
         return show_once_keeping((), &visit.typed);
     }
-    let request = visit.update_approval_policy(id, body(&visit.typed)?.for_patch());
-    if visit.is_trying() {
-        return try_in_form(&visit, vec![request.proposed()]).await;
-    }
-    request.if_match(visit.seen()).await?;
-    done("done-saved")
+    send_or_try(
+        &visit,
+        visit.update_approval_policy(id, body(&visit.typed)?.for_patch()).if_match(visit.seen()),
+        "done-saved",
+    )
+    .await
 }
 
 async fn delete(visit: Visit, Path(id): Path<ApprovalPolicyId>) -> Answer {
-    let request = visit.delete_approval_policy(id);
-    if visit.is_trying() {
-        return try_apart(&visit, request.proposed()).await;
-    }
-    request.await?;
-    done("done-deleted")
+    send_or_try_apart(&visit, visit.delete_approval_policy(id), "done-deleted").await
 }

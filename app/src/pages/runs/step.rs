@@ -52,7 +52,8 @@ fn outcome(step: &Step) -> Html {
             state(ApprovalStatus::OutcomeUnknown)
         }
         (ToolResult, _) => state(ApprovalStatus::Failed),
-        (ApprovalDecided, None) => state(Verdict::Approve),
+        // Otherwise it withdraws approvals, or is of one that was withdrawn.
+        (ApprovalDecided, None) if !step.approved_by.is_empty() => state(Verdict::Approve),
         (ApprovalDecided, Some(Code::ApprovalRejected)) => state(Verdict::Reject),
         (ApprovalDecided, Some(Code::ApprovalExpired)) => state(ApprovalStatus::Expired),
         (ApprovalDecided, Some(Code::ApprovalCancelled)) => state(ApprovalStatus::Cancelled),

@@ -67,7 +67,7 @@ pub use self::{
             create_approval_policy, delete_approval_policy, get_approval_policy,
             list_approval_policies, update_approval_policy,
         },
-        grants::{create_grant, delete_grant, get_grant, list_grants, update_grant},
+        grants::{create_grant, delete_grant, get_grant, list_grants, narrow_grant, update_grant},
         org_units::{create_org_unit, delete_org_unit, update_org_unit},
         stops::{create_stop, get_stop, lift_stop, list_stops},
     },

@@ -27,7 +27,9 @@ impl ConfigService {
     /// Builds the snapshot that the change would give if it were committed now. No call sees it.
     pub(crate) async fn preview(&self, change: &mut Change) -> Result<Arc<Snapshot>> {
         change.raise_journaled_version().await?;
-        self.snapshot_in(change).await
+        let snapshot = self.snapshot_in(change).await?;
+        change.previewed = Some(snapshot.clone());
+        Ok(snapshot)
     }
 
     /// Commits a change that calls depend on, and swaps in its snapshot for the next call.

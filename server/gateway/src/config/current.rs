@@ -39,8 +39,9 @@ impl ConfigService {
     /// Returns the snapshot of the version that a transaction sees. Call it before changing any
     /// configuration in that transaction.
     pub(crate) async fn snapshot_in(&self, reader: &mut Reader) -> Result<Arc<Snapshot>> {
+        let previewed = reader.previewed.clone().and_then(|it| it.downcast().ok());
         // In this order, so that what is known is not newer than what the transaction sees.
-        let known = self.snapshots.get(reader.tenant());
+        let known = previewed.or_else(|| self.snapshots.get(reader.tenant()));
         let version = reader.version().await?;
         match known {
             Some(known) if known.version == version => Ok(known),

@@ -14,7 +14,7 @@ const MOST_PARTS: usize = 2000;
 
 impl Snapshot {
     /// Loads a version, reusing what has not changed since `known`. `known` must be of a version
-    /// that was committed.
+    /// that was committed, or that this transaction made.
     pub(super) async fn load(
         store: &Store,
         reader: &mut Reader,

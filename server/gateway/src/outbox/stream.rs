@@ -126,11 +126,13 @@ fn audit_event(entry: &AuditEntry) -> StreamEvent {
     StreamEvent { id: entry.id.to_string(), kind: "audit", at: entry.at, data: json!(entry) }
 }
 
-/// Returns `None` for a state that the call has left, since a later entry has the next.
 fn call_event(
-    Logged { name, call_id, at, call, is_outdated, .. }: Logged,
+    Logged { name, call_id, at, call, is_skipped, .. }: Logged,
     has_payloads: bool,
 ) -> Option<StreamEvent> {
+    if is_skipped {
+        return None;
+    }
     let Some(mut call) = call else {
         return Some(StreamEvent {
             id: name,
@@ -140,8 +142,8 @@ fn call_event(
         });
     };
     if !has_payloads {
-        call.conceal();
+        call.conceal_from_outsiders();
     }
     let at = call.ended_at.unwrap_or(call.started_at);
-    (!is_outdated).then(|| StreamEvent { id: name, kind: "call", at, data: json!(call) })
+    Some(StreamEvent { id: name, kind: "call", at, data: json!(call) })
 }

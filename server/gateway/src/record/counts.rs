@@ -27,7 +27,7 @@ impl Record {
         let (search, sight) =
             (Search::new(filter, &snapshot.config)?, Sight::of(person, &snapshot.config));
         let (query, mut readings) = (search.query(&sight), Readings::default());
-        let mut walk = self.walk(person, &search, &query, None).await?;
+        let mut walk = self.walk(&sight, &search, &query, None).await?;
 
         // The index is enough, except for words and for an outcome that may have changed since.
         let opens_all =

@@ -30,6 +30,8 @@ pub(super) struct Search {
     pub filter: CallFilter,
     connector: Option<String>,
     tool: Option<String>,
+    /// Whether the configuration lacks the connector, and the tool.
+    are_gone: [bool; 2],
     pub sought: Option<Sought>,
 }
 
@@ -101,7 +103,7 @@ impl Record {
             (Search::new(filter, &snapshot.config)?, Sight::of(person, &snapshot.config));
         let (query, mut readings) = (search.query(&sight), Readings::default());
         let mut walk =
-            self.walk(person, &search, &query, cursor.map(str::parse).transpose()?).await?;
+            self.walk(&sight, &search, &query, cursor.map(str::parse).transpose()?).await?;
 
         let (mut found, mut last, mut opened, mut size) =
             (FoundCalls::default(), None::<Doc>, 0, 0);
@@ -137,11 +139,13 @@ impl Record {
 
     pub(super) async fn walk<'a>(
         &self,
-        person: &Person,
+        sight: &Sight<'_>,
         search: &Search,
         query: &'a Query<'a>,
         cursor: Option<Cursor>,
     ) -> Result<Walk<'a>> {
+        self.check_names(sight, search).await?;
+        let person = sight.person;
         let CallFilter { mut since, until, outcome, .. } = search.filter;
         // The index also proposes every call that once was held.
         if outcome == Some(RecordedOutcome::Held) {
@@ -149,6 +153,24 @@ impl Record {
             since = since.max(self.config.read(person).oldest_held_call().await?.or(Some(now)));
         }
         Ok(self.store.search(person.tenant, query, Span { since, until, cursor }).await?)
+    }
+
+    /// Refuses a connector or a tool that neither exists nor is in any call, since an empty list
+    /// would hide the typing mistake.
+    async fn check_names(&self, sight: &Sight<'_>, search: &Search) -> Result<()> {
+        let names = [
+            ("connector", search.connector.as_deref().map(Term::Connector)),
+            ("tool", search.tool.as_deref().map(Term::Tool)),
+        ];
+        for ((field, term), is_gone) in names.into_iter().zip(search.are_gone) {
+            let Some(term) = term.filter(|_| is_gone) else { continue };
+            let query = Query::All(vec![Query::Has(term), sight.calls.clone()]);
+            let mut walk = self.store.search(sight.person.tenant, &query, Span::default()).await?;
+            if walk.take(1).await?.is_empty() {
+                return Err(Flaw::NotFound.at(field).into());
+            }
+        }
+        Ok(())
     }
 }
 
@@ -183,7 +205,11 @@ impl Search {
             ));
         }
         let sought = filter.q.as_deref().map(Sought::parse).transpose()?;
-        Ok(Self { filter, connector, tool, sought })
+        let are_gone = [
+            connector.as_ref().is_some_and(|slug| !config.is_slug(slug)),
+            tool.as_ref().is_some_and(|name| config.describe(name).is_none()),
+        ];
+        Ok(Self { filter, connector, tool, are_gone, sought })
     }
 
     pub fn query<'a>(&'a self, sight: &Sight<'a>) -> Query<'a> {

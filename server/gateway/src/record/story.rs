@@ -58,8 +58,8 @@ impl Record {
     pub async fn receipt(&self, person: &Person, id: CallId) -> Result<CallReceipt> {
         let snapshot = self.config.latest_snapshot(person.tenant).await?;
         let stored = self.config.read(person).call(id).await?;
-        let call = self.read_call(&Sight::of(person, &snapshot.config), stored).await?;
-        let receipt = self.store.receipt(person.tenant, id).await?;
+        let call = self.read_call(&Sight::of(person, &snapshot.config), stored.clone()).await?;
+        let receipt = self.store.receipt(person.tenant, &stored).await?;
         Ok(CallReceipt {
             arguments: receipt.arguments.filter(|_| call.arguments.is_some()),
             result: receipt.result.filter(|_| call.result.is_some()),

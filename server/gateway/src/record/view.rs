@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bawwab_model::{
     Agent, ApprovalId, AuditEntry, AuditFilter, CallId, Page, Paging, Run, RunFilter, RunId,
-    RunReport, Step, UserId, Verdict,
+    RunReport, Step, StepType, UserId, Verdict,
 };
 use bawwab_policy::approval::is_approver;
 use bawwab_store::{Filter, StoredApproval};
@@ -52,10 +52,14 @@ impl Record {
             let approval = approvals.iter().find(|it| Some(it.id) == step.approval_id);
             let who = |verdict: Verdict| {
                 let decisions = approval.iter().flat_map(|it| &it.decisions);
-                decisions.filter(|it| it.decision == verdict).map(|it| it.email.clone()).collect()
+                let is_own = |at| step.kind != StepType::ApprovalDecided || step.at == at;
+                decisions
+                    .filter(|it| it.decision == verdict && is_own(it.at))
+                    .map(|it| it.email.clone())
+                    .collect()
             };
-            step.user_id = run.user_id;
             (step.approved_by, step.rejected_by) = (who(Verdict::Approve), who(Verdict::Reject));
+            step.user_id = run.user_id;
             if !sees_all && !approval.is_some_and(|it| is_approver(&person.roles, &it.requirements))
             {
                 step.conceal();

@@ -31,12 +31,7 @@ impl Simulations {
         if since > self.store.now() {
             return Err(FieldError::invalid("since", "must be in the past").into());
         }
-        let busy = |_| {
-            Code::Busy
-                .because("Other simulations are running. Wait for one to end, or cancel it.")
-                .retry_after(5)
-        };
-        let turn = self.turns.clone().try_acquire_owned().map_err(busy)?;
+        let slot = self.take_slot(person.tenant)?;
         let trial = self.try_changes(person, &new.changes).await?;
 
         let (reports, mut latest) = watch::channel::<Latest>(None);
@@ -44,7 +39,7 @@ impl Simulations {
         self.runtime.spawn_until_stopping(async move {
             let ended = this.run(&person, trial, since, &reports).await;
             // Before the answer, so that whoever has it can start the next.
-            drop(turn);
+            drop(slot);
             reports.send_replace(Some(ended));
         });
         let has_ended = |it: &Latest| {
@@ -82,8 +77,8 @@ impl Simulations {
         reports: &watch::Sender<Latest>,
     ) -> Result<Simulation> {
         let query = Sight::of(person, &trial.before.config).values;
-        let mut replay =
-            Replay::start(&self.store, person, &query, trial, since, MOST_CALLS).await?;
+        let starting = Replay::start(&self.store, person, &query, trial, since, MOST_CALLS);
+        let mut replay = self.in_turn(starting).await?;
         loop {
             let report = replay.report();
             if !self.store.put_simulation(person.tenant, person.user.id, report.clone()).await? {
@@ -92,7 +87,7 @@ impl Simulations {
                 return Ok(report);
             }
             reports.send_replace(Some(Ok(report.clone())));
-            if let Err(problem) = advance_a_while(&mut replay).await {
+            if let Err(problem) = self.in_turn(advance_a_while(&mut replay)).await {
                 self.runtime.note_failed_job("finish a simulation", &problem);
                 let failed = Simulation { status: SimulationStatus::Failed, ..report };
                 self.store.put_simulation(person.tenant, person.user.id, failed).await?;

@@ -13,7 +13,7 @@ use crate::{
         connectors::review::add_review,
         rules::{
             approval_policies::{add_policy, patch_policy},
-            grants::{add_grant, patch_grant},
+            grants::{add_grant, patch_grant, split_grant},
         },
     },
     config::snapshot::no_such_connector,
@@ -97,6 +97,7 @@ impl Simulations {
             RuleChange::UpdateGrant(id, patch) => {
                 patch_grant(config, change, id, patch).await.map(drop)
             }
+            RuleChange::NarrowGrant(id, to) => split_grant(config, change, id, to).await.map(drop),
             RuleChange::DeleteGrant(id) => Ok(change.delete_by_id::<Grant>(&id).await?),
             RuleChange::CreatePolicy(new) => add_policy(config, change, new).await.map(drop),
             RuleChange::UpdatePolicy(id, patch) => patch_policy(config, change, id, patch).await,

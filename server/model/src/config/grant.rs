@@ -77,6 +77,14 @@ pub struct NewGrant {
     pub yields_to_denies: bool,
 }
 
+/// A request to replace an allow with one for each of some of its tools.
+#[derive(Debug, Clone, PartialEq, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Narrowing {
+    /// The full names of from 1 to 100 tools that the allow matches.
+    pub tools: Vec<Pattern>,
+}
+
 impl NewGrant {
     /// Builds the grant, with a new id. It clears `yields_to_denies` on a deny.
     pub fn made_at(self, created_at: DateTime<Utc>) -> Grant {

@@ -169,6 +169,18 @@ impl CallRecord {
     pub fn conceal(&mut self) {
         (self.arguments, self.result, self.detail) = (None, None, None);
     }
+
+    /// Takes out all that an agent or a system wrote: the values, and the name of a refused tool
+    /// that may not exist.
+    pub fn conceal_from_outsiders(&mut self) {
+        // A refusal keeps its arguments only for a reviewed tool, or for git.
+        let is_reviewed = matches!(self.rule, Some(Rule::ToolPolicy { .. } | Rule::Drift))
+            || self.arguments.is_some() && !crate::GitService::is_named(&self.tool);
+        if self.outcome == RecordedOutcome::Refused && self.grant_id.is_none() && !is_reviewed {
+            self.tool.clear();
+        }
+        self.conceal();
+    }
 }
 
 impl RecordedOutcome {

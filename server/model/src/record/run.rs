@@ -158,7 +158,7 @@ pub struct Step {
     pub truncated: bool,
     /// The W3C trace context that its call came with.
     pub traceparent: Option<String>,
-    /// The people who have approved its call.
+    /// The people who have approved its call. On an `approval.decided`, those who did so with it.
     #[serde(default)]
     pub approved_by: Vec<Email>,
     /// Whoever rejected it.

@@ -8,9 +8,9 @@ use utoipa::ToSchema;
 
 use crate::{
     AgentId, ApprovalPolicyId, ApprovalPolicyPatch, CallId, ConnectorId, ConnectorKind, FieldError,
-    Flaw, GrantId, GrantPatch, HoldSeconds, JsonObject, Manifest, Name, NewApprovalPolicy,
-    NewGrant, NewStandingApproval, Problem, Publication, Review, Rule, SimulationId,
-    StandingApprovalId, UseConnector, UserId, parse_body, trim, words,
+    Flaw, GrantId, GrantPatch, HoldSeconds, JsonObject, Manifest, Name, Narrowing,
+    NewApprovalPolicy, NewGrant, NewStandingApproval, Problem, Publication, Review, Rule,
+    SimulationId, StandingApprovalId, UseConnector, UserId, parse_body, trim, words,
 };
 
 /// A request to try changes on past calls.
@@ -42,6 +42,7 @@ pub struct ProposedChange {
 pub enum RuleChange {
     CreateGrant(NewGrant),
     UpdateGrant(GrantId, GrantPatch),
+    NarrowGrant(GrantId, Narrowing),
     DeleteGrant(GrantId),
     CreatePolicy(NewApprovalPolicy),
     UpdatePolicy(ApprovalPolicyId, ApprovalPolicyPatch),
@@ -69,6 +70,7 @@ impl ProposedChange {
         Ok(match (method.as_str(), parts.as_slice()) {
             ("POST", ["tool-grants"]) => CreateGrant(self.body()?),
             ("PATCH", ["tool-grants", id]) => UpdateGrant(id_in(id)?, self.body()?),
+            ("POST", ["tool-grants", id, "narrow"]) => NarrowGrant(id_in(id)?, self.body()?),
             ("DELETE", ["tool-grants", id]) => DeleteGrant(id_in(id)?),
             ("POST", ["approval-policies"]) => CreatePolicy(self.body()?),
             ("PATCH", ["approval-policies", id]) => UpdatePolicy(id_in(id)?, self.body()?),

@@ -105,6 +105,11 @@ impl Store {
 }
 
 impl Reader {
+    /// Whether the data was restored, and no server has started on it since.
+    pub(crate) async fn is_just_restored(&mut self) -> Result<bool> {
+        Ok(self.count::<Restore>(Filter::by("audited", &false)).await? > 0)
+    }
+
     /// Whether the tenant is locked until someone reviews a restore.
     pub async fn awaits_review(&mut self) -> Result<bool> {
         Ok(self.count::<Restore>(unreviewed()).await? > 0)

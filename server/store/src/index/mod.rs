@@ -10,6 +10,7 @@
 
 mod pages;
 mod segment;
+mod summary;
 pub(crate) mod terms;
 mod upkeep;
 pub(crate) mod walk;

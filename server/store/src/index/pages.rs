@@ -1,7 +1,7 @@
 //! Segments as they are stored. A segment's pages are, in order: the times at which its pages of
 //! calls start and end, those pages, and its buckets of terms.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use bawwab_model::TenantId;
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,7 @@ pub(super) const PAGES_AT_ONCE: usize = 128;
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Index {
     pub(super) segments: Vec<Segment>,
+    pub(super) summaries: Vec<Summary>,
 }
 
 impl Head for Index {
@@ -40,10 +41,20 @@ pub(super) struct Segment {
     pub latest: i64,
 }
 
+/// Says which fields some segments have.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Summary {
+    /// The id of its first page.
+    pub id: i64,
+    pub buckets: usize,
+    /// The ids of its segments.
+    pub segments: Vec<i64>,
+}
+
 /// When the first and the last call of each of a segment's pages started.
 pub(super) type PageTimes = Vec<(i64, i64)>;
 
-struct PageRow {
+pub(super) struct PageRow {
     id: i64,
     content: Payload,
 }
@@ -83,8 +94,7 @@ impl SealedSegment {
         let span = |docs: &[Doc]| Some((docs.first()?.micros, docs.last()?.micros));
         let Some((earliest, latest)) = span(&contents.docs) else { return Ok(None) };
         let buckets = contents.buckets().map_err(damaged)?;
-        let id = (rand::random::<u64>() >> 1 >> PAGE_BITS << PAGE_BITS).cast_signed();
-        let (docs, size) = (contents.docs.len(), contents.size());
+        let (id, docs, size) = (new_id(), contents.docs.len(), contents.size());
         let segment = Segment { id, docs, size, buckets: buckets.len(), earliest, latest };
 
         let times: PageTimes = contents.docs.chunks(DOCS_PER_PAGE).filter_map(span).collect();
@@ -94,15 +104,26 @@ impl SealedSegment {
             .into_iter()
             .chain(docs)
             .chain(buckets.into_iter().map(Ok));
-        let seal = |(id, bytes): (i64, postcard::Result<Vec<u8>>)| {
-            Ok(PageRow {
-                id,
-                content: keyring
-                    .seal_bytes(Place(tenant, id, CONTENT), &bytes.map_err(damaged)?)?,
-            })
-        };
-        Ok(Some(Self { segment, pages: (id..).zip(all).map(seal).collect::<Result<_>>()? }))
+        Ok(Some(Self { segment, pages: seal_pages(keyring, tenant, id, all)? }))
     }
+}
+
+/// Returns an id for the first page of a segment or a summary.
+pub(super) fn new_id() -> i64 {
+    segment_of((rand::random::<u64>() >> 1).cast_signed())
+}
+
+pub(super) fn seal_pages(
+    keyring: &Keyring,
+    tenant: TenantId,
+    first: i64,
+    pages: impl Iterator<Item = postcard::Result<Vec<u8>>>,
+) -> Result<Vec<PageRow>> {
+    let seal = |(id, bytes): (i64, postcard::Result<Vec<u8>>)| {
+        let content = keyring.seal_bytes(Place(tenant, id, CONTENT), &bytes.map_err(damaged)?)?;
+        Ok(PageRow { id, content })
+    };
+    (first..).zip(pages).map(seal).collect()
 }
 
 impl Reader {
@@ -126,16 +147,25 @@ impl Reader {
             index.segments.iter().position(|it| old.contains(it)).unwrap_or(index.segments.len());
         index.segments.retain(|segment| !old.contains(segment));
         for segment in old {
-            let sql = "DELETE FROM index_pages WHERE tenant_id = $1 AND id >= $2 AND id < $3";
-            let cells =
-                vec![self.tenant.cell(), segment.id.cell(), segment.bucket(segment.buckets).cell()];
-            self.access.run(sql, cells).await?;
+            self.delete_pages(segment.id..segment.bucket(segment.buckets)).await?;
+            if let Some(at) =
+                index.summaries.iter().position(|it| it.segments.contains(&segment.id))
+            {
+                let Summary { id, buckets, .. } = index.summaries.remove(at);
+                self.delete_pages(id..id + buckets as i64).await?;
+            }
         }
         if let Some(SealedSegment { segment, pages }) = new {
             self.access.insert_all(self.tenant, &pages, "").await?;
             index.segments.insert(place, segment);
         }
         self.save_head(&index).await.and(Ok(true))
+    }
+
+    async fn delete_pages(&mut self, ids: Range<i64>) -> Result<()> {
+        let sql = "DELETE FROM index_pages WHERE tenant_id = $1 AND id >= $2 AND id < $3";
+        let cells = vec![self.tenant.cell(), ids.start.cell(), ids.end.cell()];
+        self.access.run(sql, cells).await.map(drop)
     }
 
     /// Reads pages, and passes each to `take` with its id. `ids` has each once.
@@ -172,11 +202,11 @@ impl Reader {
     }
 }
 
-/// Returns the id of the segment that has a page.
+/// Returns the id of the segment or the summary that has a page.
 pub(super) fn segment_of(page: i64) -> i64 {
     page >> PAGE_BITS << PAGE_BITS
 }
 
-fn damaged(_: impl std::error::Error) -> Error {
+pub(super) fn damaged(_: impl std::error::Error) -> Error {
     Error::Damaged(Index::NAME)
 }

@@ -43,9 +43,9 @@ pub(super) struct Bucket<'a>(#[serde(borrow)] Vec<(u64, &'a [u8])>);
 
 impl Contents {
     pub fn add(&mut self, doc: Doc, hashes: &[u64]) {
-        let number = self.docs.len() as u64;
+        let number = self.docs.len() as u32;
         self.docs.push(doc);
-        self.postings.extend(hashes.iter().map(|hash| hash << NUMBER_BITS | number));
+        self.postings.extend(hashes.iter().map(|hash| posting(*hash, number)));
     }
 
     /// Returns how many pairs of a term and a call it has.
@@ -68,9 +68,9 @@ impl Contents {
         for (new, (_, old)) in (0..).zip(&kept) {
             numbers.get_mut(*old).into_iter().for_each(|number| *number = Some(new));
         }
-        let renumber = |posting: u64| {
-            let (hash, old) = split(posting);
-            numbers.get(old as usize)?.map(|new: u64| hash << NUMBER_BITS | new)
+        let renumber = |old: u64| {
+            let (hash, old) = split(old);
+            numbers.get(old as usize)?.map(|new| posting(hash, new))
         };
         let mut postings: Vec<u64> = self.postings.into_iter().filter_map(renumber).collect();
         postings.sort_unstable();
@@ -102,7 +102,7 @@ impl Contents {
     pub(super) fn add_bucket(&mut self, bucket: &[u8]) -> postcard::Result<()> {
         for (hash, list) in postcard::from_bytes::<Bucket<'_>>(bucket)?.lists() {
             let numbers = unpack_list(list)?.into_iter();
-            self.postings.extend(numbers.map(|number| hash << NUMBER_BITS | u64::from(number)));
+            self.postings.extend(numbers.map(|number| posting(hash, number)));
         }
         Ok(())
     }
@@ -150,7 +150,11 @@ pub(super) fn bucket_of(hash: u64, buckets: usize) -> usize {
     ((hash * buckets as u64) >> HASH_BITS) as usize
 }
 
-fn split(posting: u64) -> (u64, u32) {
+pub(super) fn posting(hash: u64, number: u32) -> u64 {
+    hash << NUMBER_BITS | u64::from(number)
+}
+
+pub(super) fn split(posting: u64) -> (u64, u32) {
     (posting >> NUMBER_BITS, (posting % (1 << NUMBER_BITS)) as u32)
 }
 

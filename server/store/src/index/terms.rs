@@ -128,8 +128,14 @@ impl TermHasher {
 
     pub(super) fn hash(self, term: Term<'_>) -> u64 {
         let hashed = postcard::to_extend(&term, Feed(self.0));
-        hashed.map_or(0, |Feed(hasher)| hasher.finish() >> (u64::BITS - HASH_BITS))
+        let hash = hashed.map_or(0, |Feed(hasher)| hasher.finish() >> (u64::BITS - HASH_BITS));
+        hash & !1 | u64::from(!matches!(term, Term::Word(_) | Term::PersonalWord(_)))
     }
+}
+
+/// Whether a hash is of a *field*, which is any term but a word.
+pub(super) fn is_field(hash: u64) -> bool {
+    hash & 1 == 1
 }
 
 /// Passes serialised bytes to a hasher.

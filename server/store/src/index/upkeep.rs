@@ -18,8 +18,14 @@ const MERGED_AT_ONCE: usize = 8;
 const IDS_AT_ONCE: usize = 500;
 
 impl Store {
+    /// Does what is due once a segment has been added.
+    pub(crate) async fn compact_index(&self, tenant: TenantId) -> Result<()> {
+        self.merge_segments(tenant).await?;
+        self.summarise(tenant, FULL).await
+    }
+
     /// Merges the tenant's newest segments, if enough of about one size have gathered.
-    pub(crate) async fn merge_segments(&self, tenant: TenantId) -> Result<()> {
+    async fn merge_segments(&self, tenant: TenantId) -> Result<()> {
         let mut reader = self.read_at_once(tenant).await?;
         let due = due_for_merging(&reader.head::<Index>().await?.segments);
         if due.is_empty() {

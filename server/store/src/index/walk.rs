@@ -1,5 +1,5 @@
 //! Going through the calls that fit a query, newest first. It reads a segment or a page only once
-//! its calls could come next, so a first page costs the same however many calls there are.
+//! its calls could come next, so a page that soon fills costs the same however many calls there are.
 
 use std::{
     collections::{BTreeSet, BinaryHeap, HashMap},
@@ -13,12 +13,13 @@ use futures::TryStreamExt;
 
 use super::{
     Doc,
-    pages::{Index, PAGES_AT_ONCE, PageTimes, Segment, segment_of},
+    pages::{Index, PAGES_AT_ONCE, PageTimes, Segment, Summary, segment_of},
     segment::{Bucket, DOCS_PER_PAGE, DocPage, bucket_of},
     terms::{Query, TermHasher},
 };
 use crate::{Reader, Result, Store, rows::reader::parse_time_cursor};
 
+const FIRST_SEGMENTS: usize = 4;
 const DOC_PAGES_AT_ONCE: usize = 32;
 
 /// Where a search goes on: with the calls that sort before this.
@@ -43,6 +44,8 @@ pub struct Walk<'a> {
     span: Span,
     /// The segments that have not been read, with the one that ends last at the end.
     segments: Vec<Segment>,
+    /// The summaries that have not been read.
+    summaries: Vec<Summary>,
     pages: BinaryHeap<PageOfMatches>,
     docs: BinaryHeap<Doc>,
     /// How many segments and pages to read next. Each grows, since a search that has read much
@@ -110,7 +113,7 @@ impl<'a> Walk<'a> {
         span: Span,
         others: Vec<Doc>,
     ) -> Result<Self> {
-        let mut segments = reader.head::<Index>().await?.segments;
+        let Index { mut segments, summaries } = reader.head().await?;
         segments.retain(|it| span.overlaps(it.earliest, it.latest));
         segments.sort_by_key(|it| it.latest);
         let hasher = TermHasher::new(&reader.keyring, reader.tenant)?;
@@ -121,9 +124,10 @@ impl<'a> Walk<'a> {
             hasher,
             span,
             segments,
+            summaries,
             pages: BinaryHeap::new(),
             docs,
-            batch_sizes: (4, 2),
+            batch_sizes: (FIRST_SEGMENTS, 2),
         })
     }
 
@@ -150,7 +154,27 @@ impl<'a> Walk<'a> {
         Ok(taken)
     }
 
+    /// Drops ruled-out segments until the next so many are worth reading.
+    async fn skip_segments(&mut self, count: usize) -> Result<()> {
+        for ahead in std::iter::successors(Some(count), |it| it.checked_mul(8)) {
+            let next = Vec::from_iter(self.segments.iter().rev().take(ahead).map(|it| it.id));
+            let is_due = |it: &mut Summary| it.segments.iter().any(|id| next.contains(id));
+            let due: Vec<Summary> = self.summaries.extract_if(.., is_due).collect();
+            let ruled_out = self.reader.ruled_out(&due, self.query, self.hasher).await?;
+            self.segments.retain(|it| !ruled_out.contains(&it.id));
+            let kept = next.iter().filter(|id| !ruled_out.contains(id)).count();
+            if kept >= count || next.len() < ahead {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     async fn read_segments(&mut self) -> Result<()> {
+        // Most searches are over after the first few, and then need no summary.
+        if self.batch_sizes.0 > FIRST_SEGMENTS {
+            self.skip_segments(self.batch_sizes.0).await?;
+        }
         let hashes =
             BTreeSet::from_iter(self.query.terms().into_iter().map(|it| self.hasher.hash(it)));
         let hashes = Vec::from_iter(hashes);

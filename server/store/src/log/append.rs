@@ -18,7 +18,7 @@ use crate::{
     index::{Contents, Doc, SealedSegment, terms::TermHasher},
     record::{
         last_uses::Uses,
-        unlogged::{Stage, Unlogged, UnloggedCalls},
+        unlogged::{Queued, Stage, Unlogged, UnloggedCalls},
     },
 };
 
@@ -71,7 +71,7 @@ impl Store {
                 return Ok(());
             }
             self.commit_batch(tenant, &log, batch).await?;
-            self.merge_segments(tenant).await?;
+            self.compact_index(tenant).await?;
         }
     }
 
@@ -141,7 +141,9 @@ impl Batch {
             let rows: Vec<UnloggedCalls> = reader.all(next).await?;
             let mut calls = BTreeSet::new();
             for (row, rest) in rows.iter().zip((0..rows.len()).rev()) {
-                calls.extend(row.open(reader));
+                let Queued(own, steps) = row.open(reader);
+                calls.extend(own);
+                steps.into_iter().for_each(|step| self.push(Entry::of_step(step)));
                 self.queued.push(row.id);
                 if calls.len() >= CALLS_AT_ONCE || rest == 0 {
                     self.add_all(reader, std::mem::take(&mut calls), now).await?;
@@ -177,8 +179,8 @@ impl Batch {
         }
         // Someone has removed or spoilt these already. Their entries fit no call, which shows that.
         for (id, _) in queued.iter().filter(|(id, _)| !read.contains(id)) {
-            let (call, leaf) = (id.to_bytes(), record_hash(&id.to_bytes()).0);
-            self.push(Entry { call, stage: Stage::Ended, time: now, leaf, identity: None });
+            let (id, leaf) = (id.to_bytes(), record_hash(&id.to_bytes()).0);
+            self.push(Entry { id, stage: Some(Stage::Ended), time: now, leaf, identity: None });
         }
         Ok(())
     }
@@ -190,7 +192,7 @@ impl Batch {
         self.uses.add(&call.record);
         self.push(self.statements.entry_of(&call, stage)?);
         if let Some(ended) = self.ended.as_mut().filter(|_| stage != Stage::Held) {
-            call.record.conceal();
+            call.record.conceal_from_outsiders();
             ended.push(call.record);
         }
         Ok(())

@@ -128,16 +128,26 @@ pub(super) fn summary(log: &Log) -> String {
     format!("{} {} {}", log.origin, log.size, log.root())
 }
 
-/// Reads a signed checkpoint, however an editor has saved it, if one of `keys` has signed it.
+/// Returns the tenant that a checkpoint claims to be of, without checking its signature.
+pub fn tenant_of_checkpoint(note: &str) -> Option<TenantId> {
+    parse_checkpoint(note).ok()?.1.origin().split('/').nth(1)?.parse().ok()
+}
+
+/// Reads a signed checkpoint, however an editor has saved it.
+fn parse_checkpoint(note: &str) -> Result<(Note, Checkpoint), Unproven> {
+    let note: String = trim(note).lines().flat_map(|line| [trim(line), "\n"]).collect();
+    let note = Note::from_bytes(note.as_bytes()).map_err(|_| Unproven::MalformedCheckpoint)?;
+    let checkpoint = Checkpoint::from_bytes(note.text());
+    Ok((note, checkpoint.map_err(|_| Unproven::MalformedCheckpoint)?))
+}
+
+/// Reads a signed checkpoint, if one of `keys` has signed it.
 pub(super) fn open_checkpoint(note: &str, keys: &[String]) -> Result<Checkpoint, Unproven> {
     let verifier =
         |key: &String| StandardVerifier::new(trim(key)).map(|it| Box::new(it) as Box<dyn Verifier>);
     let known =
         keys.iter().map(verifier).collect::<Result<_, _>>().map_err(|_| Unproven::MalformedKey)?;
-    let note: String = trim(note).lines().flat_map(|line| [trim(line), "\n"]).collect();
-    let note = Note::from_bytes(note.as_bytes()).map_err(|_| Unproven::MalformedCheckpoint)?;
-    let checkpoint =
-        Checkpoint::from_bytes(note.text()).map_err(|_| Unproven::MalformedCheckpoint)?;
+    let (note, checkpoint) = parse_checkpoint(note)?;
     let (signatures, _) =
         note.verify(&VerifierList::new(known)).map_err(|_| Unproven::NotSigned)?;
     // Otherwise one tenant's key would vouch for another's log.

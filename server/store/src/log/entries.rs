@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use bawwab_model::{CallId, TenantId};
 use serde::{Deserialize, Serialize};
+use tlog_tiles::record_hash;
 
 use super::head::Logs;
 use crate::{
     Error, Filter, Keyring, Payload, Reader, Result,
     keys::payload::Place,
     mapping::table::table,
-    record::{head::Head, unlogged::Stage},
+    record::{head::Head, step_row::StepDigest, unlogged::Stage},
 };
 
 const ENTRIES: &str = "log block";
@@ -18,8 +19,10 @@ pub(super) const ENTRIES_PER_BLOCK: usize = 256;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Entry {
-    pub call: [u8; 16],
-    pub stage: Stage,
+    /// The id of a call, or of a step.
+    pub id: [u8; 16],
+    /// `None` for a step.
+    pub stage: Option<Stage>,
     /// When the call ended, or else when it started, in seconds.
     pub time: i64,
     pub leaf: [u8; 32],
@@ -37,7 +40,12 @@ table! { Block, "log_blocks", "block", id: i64, entries }
 
 impl Entry {
     pub fn call_id(&self) -> CallId {
-        CallId::from_bytes(self.call)
+        CallId::from_bytes(self.id)
+    }
+
+    pub fn of_step(StepDigest { id, time, digest }: StepDigest) -> Self {
+        let (id, leaf) = (CallId::from(id).to_bytes(), record_hash(&digest).0);
+        Self { id, stage: None, time, leaf, identity: None }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Issuing a call's receipt, and checking one.
 
-use bawwab_model::{CallId, CallReceipt, Code, Problem, TenantId};
+use bawwab_model::{CallReceipt, Code, Problem, TenantId};
 use serde_json::Value;
 use tlog_tiles::{Hash, check_record, prove_record, record_hash};
 
@@ -9,7 +9,7 @@ use super::{
     head::Logs,
     statement::{FORMAT, Statement, Statements, digest_of},
 };
-use crate::{Error, Query, Result, Span, Store, Walk, record::head::Head};
+use crate::{Error, Query, Result, Span, Store, StoredCall, Walk, record::head::Head};
 
 /// What a valid receipt proves.
 #[derive(Debug)]
@@ -21,8 +21,11 @@ pub struct Proven {
 
 impl Store {
     /// Issues the receipt of a call that has ended, with all of its values.
-    pub async fn receipt(&self, tenant: TenantId, id: CallId) -> Result<CallReceipt, Problem> {
-        let call = self.read(tenant).call(id).await?;
+    pub async fn receipt(
+        &self,
+        tenant: TenantId,
+        call: &StoredCall,
+    ) -> Result<CallReceipt, Problem> {
         if call.record.ended_at.is_none() {
             return Err(
                 Code::WrongStatus.because("This call has not ended, so it has no receipt yet.")
@@ -34,13 +37,13 @@ impl Store {
         let span = Span { since: started_at, until: started_at, cursor: None };
         let mut walk =
             Walk::start(self.read_at_once(tenant).await?, &any, span, Vec::new()).await?;
-        let doc = walk.take(usize::MAX).await?.into_iter().find(|doc| doc.id == id);
+        let doc = walk.take(usize::MAX).await?.into_iter().find(|doc| doc.id == call.record.id);
         let (mut reader, damaged) = (walk.reader, || Error::Damaged(Logs::NAME));
         let logs: Logs = reader.head().await?;
         let (log, index) = logs.locate(doc.ok_or_else(damaged)?.position)?;
 
         let Statement { text, values: [arguments, result, detail] } =
-            Statements::new(&reader)?.of(&call)?;
+            Statements::new(&reader)?.of(call)?;
         let proof = reader.with_tree(log, |hashes| prove_record(log.size, index, hashes)).await?;
         check_record(&proof, log.size, log.root(), index, record_hash(text.as_bytes()))
             .map_err(|_| damaged())?;

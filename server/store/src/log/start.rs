@@ -2,6 +2,7 @@
 
 use bawwab_model::{Actor, AuditEntry, CallId, Code, RecordedOutcome};
 use chrono::{DateTime, Utc};
+use futures::{TryStreamExt, future::ready};
 use serde_json::json;
 
 use super::{
@@ -27,6 +28,7 @@ impl Store {
             if !change.has_had_a_log().await? {
                 change.start_log(Some(self.now())).await?;
                 change.queue_stored_calls().await?;
+                change.queue_stored_steps().await?;
                 let tenant = change.tenant;
                 change.commit().await?;
                 tracing::info!(%tenant, "logging and indexing the calls that are stored");
@@ -67,6 +69,14 @@ impl Change {
         logs.closed.push(std::mem::replace(&mut logs.current, new));
         self.audit(ACTION, &tenant, None, Some(details)).await?;
         self.save_head(&logs).await
+    }
+
+    async fn queue_stored_steps(&mut self) -> Result<()> {
+        let steps = self.step_digests().try_filter_map(|(_, digest)| ready(Ok(digest)));
+        for steps in steps.try_collect::<Vec<_>>().await?.chunks(CALLS_AT_ONCE) {
+            self.queue_steps_for_log(steps.to_vec()).await?;
+        }
+        Ok(())
     }
 
     async fn queue_stored_calls(&mut self) -> Result<()> {

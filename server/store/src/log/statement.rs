@@ -4,8 +4,8 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_model::{
     AccountId, AgentId, ApprovalId, CallId, Code, Comment, ConnectionId, Decision, Email, GrantId,
-    ProjectId, RecordedOutcome, Roles, Rule, RunId, SaltedValue, StandingApprovalId, StepType,
-    TenantId, TokenId, UserId, Verdict,
+    OpenRequirement, ProjectId, Quorum, RecordedOutcome, RiskTier, Role, Roles, Rule, RunId,
+    SaltedValue, StandingApprovalId, StepType, TenantId, TokenId, UserId, Verdict,
 };
 use chrono::{DateTime, SecondsFormat, Utc};
 use hmac::{Hmac, KeyInit, Mac};
@@ -36,6 +36,7 @@ struct Fields<'a> {
     connection_id: Option<ConnectionId>,
     account_id: Option<AccountId>,
     approval_id: Option<ApprovalId>,
+    requirements: Vec<Required<'a>>,
     decisions: Vec<Decided<'a>>,
     traceparent: Option<&'a str>,
     outcome: RecordedOutcome,
@@ -52,6 +53,17 @@ struct Fields<'a> {
     detail: Option<String>,
     /// Keeps the statement from being guessed from its hash, which other calls' proofs show.
     nonce: String,
+}
+
+#[derive(Serialize)]
+struct Required<'a> {
+    rule: &'a Rule,
+    approvers: Quorum,
+    role: Option<&'a Role>,
+    risk_tier: Option<RiskTier>,
+    /// The role that came to count too, once the deadline had passed.
+    escalated_to_role: Option<&'a Role>,
+    by_requester: bool,
 }
 
 #[derive(Serialize)]
@@ -104,8 +116,10 @@ impl Statements {
         ];
         let [arguments, result, detail] =
             values.each_ref().map(|it| it.as_ref().and_then(digest_of));
-        // While a call waits, people can still add and withdraw theirs.
-        let decisions = stored.decisions.iter().filter(|_| call.outcome != RecordedOutcome::Held);
+        // While a call waits, both of these can still change.
+        let is_settled = call.outcome != RecordedOutcome::Held;
+        let requirements = stored.requirements.iter().filter(|_| is_settled);
+        let decisions = stored.decisions.iter().filter(|_| is_settled);
         let fields = Fields {
             format: FORMAT,
             id: call.id,
@@ -122,6 +136,7 @@ impl Statements {
             connection_id: call.connection_id,
             account_id: call.account_id,
             approval_id: call.approval_id,
+            requirements: requirements.map(required).collect(),
             decisions: decisions.map(decided).collect(),
             traceparent: call.traceparent.as_deref(),
             outcome: call.outcome,
@@ -148,11 +163,15 @@ impl Statements {
     pub fn entry_of(&self, stored: &StoredCall, stage: Stage) -> Result<Entry> {
         let call = &stored.record;
         Ok(Entry {
-            call: call.id.to_bytes(),
-            stage,
+            id: call.id.to_bytes(),
+            stage: Some(stage),
             time: call.ended_at.unwrap_or(call.started_at).timestamp(),
             leaf: self.leaf_of(stored)?,
-            identity: (stage != Stage::Ended).then(|| identity_of(stored)),
+            identity: match (stage, stored.first_step.0) {
+                (Stage::Ended, _) => None,
+                (Stage::CutOff, Some(_)) => Some(identity_as_sent(stored)),
+                _ => Some(identity_of(stored)),
+            },
         })
     }
 }
@@ -164,11 +183,29 @@ pub(super) fn identity_of(StoredCall { record: call, .. }: &StoredCall) -> [u8; 
     Sha256::digest(json!([who, what, call.traceparent]).to_string()).into()
 }
 
+/// Returns a digest of the parts of a call that stay the same once it is sent.
+pub(super) fn identity_as_sent(stored: &StoredCall) -> [u8; 32] {
+    let (call, decisions) = (&stored.record, Vec::from_iter(stored.decisions.iter().map(decided)));
+    let sent = json!([call.grant_id, call.account_id, call.fingerprint, call.arguments, decisions]);
+    Sha256::new_with_prefix(identity_of(stored)).chain_update(sent.to_string()).finalize().into()
+}
+
 /// Returns the digest that a statement has of a value, or `None` if the salt is not 32 bytes.
 pub(super) fn digest_of(SaltedValue { salt, json }: &SaltedValue) -> Option<String> {
     // With a salt of any length, bytes could be moved between it and the value.
     let salt: [u8; 32] = BASE64_STANDARD.decode(salt).ok()?.try_into().ok()?;
     Some(BASE64_STANDARD.encode(Sha256::new_with_prefix(salt).chain_update(json).finalize()))
+}
+
+fn required(OpenRequirement { requirement: it, escalated, .. }: &OpenRequirement) -> Required<'_> {
+    Required {
+        rule: &it.rule,
+        approvers: it.approvers,
+        role: it.role.as_ref(),
+        risk_tier: it.risk_tier,
+        escalated_to_role: it.escalate_to_role.as_ref().filter(|_| *escalated),
+        by_requester: it.by_requester,
+    }
 }
 
 fn decided(it: &Decision) -> Decided<'_> {

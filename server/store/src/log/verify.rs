@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bawwab_model::{AuditEntry, CallId, TenantId};
+use bawwab_model::{AuditEntry, CallId, StepId, TenantId};
 use futures::TryStreamExt;
 use tlog_tiles::{Hash, tree_hash};
 
@@ -10,13 +10,13 @@ use super::{
     checkpoint::{AUDIT, Unproven, open_checkpoint},
     entries::Entry,
     head::{Log, Logs},
-    statement::{Statements, identity_of},
+    statement::{Statements, identity_as_sent, identity_of},
     tree::HashRow,
 };
 use crate::{
     Column, Error, Filter, Reader, Result, Store, StoredCall,
     progress::Progress,
-    record::unlogged::{Stage, UnloggedCalls},
+    record::unlogged::{Queued, Stage, UnloggedCalls},
 };
 
 const AT_ONCE: u64 = 512;
@@ -32,6 +32,8 @@ pub enum Tampering {
     Removed(CallId),
     #[error("call {0} was added")]
     Added(String),
+    #[error("step {0} was {1}")]
+    Step(String, &'static str),
     #[error("the log was put back: it has {now} entries, and the checkpoint has {then}")]
     PutBack { now: u64, then: u64 },
     #[error("a restore closed the log at {now} entries, and the checkpoint has {then}")]
@@ -66,6 +68,8 @@ struct Verifier {
     changed: HashSet<CallId>,
     /// The calls that are gone, and whose last entry so far does not end them, with that entry.
     unended: HashMap<CallId, Entry>,
+    /// The entries of the steps that have yet to be found, by their ids.
+    steps: HashMap<[u8; 16], Entry>,
     found: CallsVerified,
 }
 
@@ -77,22 +81,10 @@ impl Store {
         tenant: TenantId,
         kept: &[String],
     ) -> Result<Option<CallsVerified>> {
-        let tables = self.database.tables(&mut self.database.read()).await?;
-        let opened = async {
-            if tables.iter().all(|table| table.name != "record_heads") {
-                return Err(Error::Undecryptable);
-            }
-            self.read_record_secret().await?;
-            let mut reader = self.read_at_once(tenant).await?;
-            Ok((reader.head::<Logs>().await?, reader))
-        };
-        let (logs, reader) = match opened.await {
-            Err(Error::Damaged(_) | Error::Undecryptable) => {
-                let tampering = vec![Tampering::Log("head and size")];
-                let has_had_one = self.read(tenant).has_had_a_log().await?;
-                return Ok(has_had_one.then(|| CallsVerified { tampering, ..Default::default() }));
-            }
-            opened => opened?,
+        let Some((logs, reader)) = self.open_logs(tenant).await? else {
+            let tampering = vec![Tampering::Log("head and size")];
+            let has_had_one = self.read(tenant).has_had_a_log().await?;
+            return Ok(has_had_one.then(|| CallsVerified { tampering, ..Default::default() }));
         };
         let mut verifier = Verifier {
             statements: Statements::new(&reader)?,
@@ -101,6 +93,7 @@ impl Store {
             intact: Vec::new(),
             changed: HashSet::new(),
             unended: HashMap::new(),
+            steps: HashMap::new(),
             found: CallsVerified::default(),
         };
         match verifier.check(&logs, kept).await {
@@ -110,6 +103,23 @@ impl Store {
         verifier.found.tampering.sort();
         verifier.found.tampering.dedup();
         Ok(Some(verifier.found))
+    }
+
+    /// Returns `None` if the tenant has no log that can be read.
+    async fn open_logs(&self, tenant: TenantId) -> Result<Option<(Logs, Reader)>> {
+        let tables = self.database.tables(&mut self.database.read()).await?;
+        if tables.iter().all(|table| table.name != "record_heads") {
+            return Ok(None);
+        }
+        let opened = async {
+            self.read_record_secret().await?;
+            let mut reader = self.read_at_once(tenant).await?;
+            Ok((reader.head().await?, reader))
+        };
+        match opened.await {
+            Err(Error::Damaged(_) | Error::Undecryptable) => Ok(None),
+            opened => opened.map(Some),
+        }
     }
 }
 
@@ -124,9 +134,19 @@ impl Verifier {
         }
         for (id, entry) in std::mem::take(&mut self.unended) {
             // A purge never takes a call that waits.
-            self.note_missing(id, entry.stage == Stage::CutOff && entry.time <= self.purged_before);
+            self.note_missing(
+                id,
+                entry.stage == Some(Stage::CutOff) && entry.time <= self.purged_before,
+            );
         }
-        self.check_for_additions().await?;
+        let mut queued = HashSet::new();
+        for row in self.reader.all::<UnloggedCalls>(Filter::all()).await? {
+            let Queued(calls, steps) = row.open(&self.reader);
+            queued.extend(calls.into_iter().map(|(id, _)| id));
+            self.steps.extend(steps.into_iter().map(Entry::of_step).map(|it| (it.id, it)));
+        }
+        self.check_for_additions(&queued).await?;
+        self.check_steps().await?;
         for checkpoint in kept {
             let found = compare(&mut self.reader, logs, checkpoint).await?;
             self.found.tampering.extend(found);
@@ -156,9 +176,18 @@ impl Verifier {
     }
 
     async fn check_entries(&mut self, entries: Vec<Entry>) -> Result<()> {
+        let (steps, entries): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|it| it.stage.is_none());
+        self.steps.extend(steps.into_iter().map(|it| (it.id, it)));
         let ids: Vec<CallId> = entries.iter().map(Entry::call_id).collect();
-        let digests =
-            |call: StoredCall| Some((self.statements.leaf_of(&call).ok()?, identity_of(&call)));
+        let unended = entries.iter().filter(|it| it.identity.is_some());
+        let unended: HashSet<CallId> = unended.map(Entry::call_id).collect();
+        let digests = |call: StoredCall| {
+            let identities = unended
+                .contains(&call.record.id)
+                .then(|| [identity_of(&call), identity_as_sent(&call)]);
+            Some((self.statements.leaf_of(&call).ok()?, identities))
+        };
         let calls = self
             .reader
             .calls_even_if_altered(&ids)
@@ -168,11 +197,13 @@ impl Verifier {
             let is_old = entry.time <= self.purged_before;
             match calls.get(&id) {
                 Some(Some((leaf, _))) if *leaf == entry.leaf => self.intact.push(id),
-                Some(Some((_, identity))) if Some(*identity) == entry.identity => {
+                Some(Some((_, Some(own))))
+                    if entry.identity.is_some_and(|it| own.contains(&it)) =>
+                {
                     self.changed.insert(id);
                 }
                 Some(_) => self.found.tampering.push(Tampering::Edited(id)),
-                None if entry.stage == Stage::Ended => {
+                None if entry.stage == Some(Stage::Ended) => {
                     self.unended.remove(&id);
                     self.note_missing(id, is_old);
                 }
@@ -189,14 +220,28 @@ impl Verifier {
         }
     }
 
+    /// Compares the steps that have rows of their own with their entries.
+    async fn check_steps(&mut self) -> Result<()> {
+        let (found, mut rows) = (&mut self.found.tampering, self.reader.step_digests());
+        while let Some((text, digest)) = rows.try_next().await? {
+            let id = text.parse::<StepId>().ok().filter(|id| id.to_string() == text);
+            match id.and_then(|id| self.steps.remove(&CallId::from(id).to_bytes())) {
+                Some(entry) if digest.is_some_and(|it| Entry::of_step(it).leaf == entry.leaf) => {}
+                Some(_) => found.push(Tampering::Step(text, "edited")),
+                None => found.push(Tampering::Step(text.escape_debug().to_string(), "added")),
+            }
+        }
+        for entry in self.steps.values().filter(|it| it.time > self.purged_before) {
+            found.push(Tampering::Step(entry.call_id().step_ids().0.to_string(), "removed"));
+        }
+        Ok(())
+    }
+
     /// Finds the stored calls that no entry accounts for.
-    async fn check_for_additions(&mut self) -> Result<()> {
+    async fn check_for_additions(&mut self, queued: &HashSet<CallId>) -> Result<()> {
         self.intact.sort_unstable();
         self.intact.dedup();
         self.found.intact = self.intact.len();
-        let queue: Vec<UnloggedCalls> = self.reader.all(Filter::all()).await?;
-        let queued: HashSet<CallId> =
-            queue.iter().flat_map(|it| it.open(&self.reader)).map(|(id, _)| id).collect();
         let reported: HashSet<Tampering> = self.found.tampering.iter().cloned().collect();
 
         let sql = "SELECT id FROM calls WHERE tenant_id = $1".to_owned();
@@ -245,7 +290,7 @@ async fn compare(reader: &mut Reader, logs: &Logs, note: &str) -> Result<Option<
     };
     let (now, then) = (log.size, checkpoint.size());
     if now < then {
-        return Ok(Some(if *log == logs.current {
+        return Ok(Some(if *log == logs.current && !reader.is_just_restored().await? {
             Tampering::PutBack { now, then }
         } else {
             Tampering::Restored { now, then }

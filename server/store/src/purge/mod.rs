@@ -58,6 +58,8 @@ impl Purge<'_> {
     async fn run(mut self) -> Result<()> {
         // So that the log can tell each call that goes from one that someone removed.
         self.store.log_calls(self.tenant).await?;
+        let unsent = self.store.read(self.tenant).oldest_unsent().await?;
+        self.before = unsent.map_or(self.before, |unsent| unsent.min(self.before));
         self.store.note_purge(self.tenant, self.before).await?;
 
         let oldest = format!(

@@ -16,7 +16,7 @@ pub(crate) mod recorder;
 pub(crate) mod replay;
 mod runs;
 pub(crate) mod simulations;
-mod step_row;
+pub(crate) mod step_row;
 mod steps;
 pub(crate) mod stored_call;
 pub(crate) mod unlogged;

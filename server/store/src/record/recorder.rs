@@ -19,7 +19,7 @@ use super::{
     call_row::CallRow,
     calls::OR_END_CALL,
     steps::OR_TOUCH_RUN,
-    unlogged::{Unlogged, UnloggedCalls},
+    unlogged::{Queued, Unlogged, UnloggedCalls},
 };
 use crate::{
     Error, Keyring, Result,
@@ -161,7 +161,7 @@ fn unlogged_rows(keyring: &Keyring, batch: &[Entry]) -> Result<Vec<Vec<Cell>>> {
         by_tenant.entry(tenant).or_default().push(call);
     }
     let row = |(tenant, calls): (TenantId, Vec<Unlogged>)| {
-        Ok(row_of(tenant, &UnloggedCalls::seal(keyring, tenant, &calls)?))
+        Ok(row_of(tenant, &UnloggedCalls::seal(keyring, tenant, &Queued(calls, Vec::new()))?))
     };
     by_tenant.into_iter().map(row).collect()
 }

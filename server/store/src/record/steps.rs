@@ -148,7 +148,8 @@ impl Reader {
     async fn insert_step(&mut self, run: &Run, step: Step) -> Result<()> {
         self.access.touch_run(self.tenant, run, step.at).await?;
         let row = StepRow::seal(&self.keyring, self.tenant, step)?;
-        self.access.insert(self.tenant, &row, None, "").await.map(drop)
+        self.access.insert(self.tenant, &row, None, "").await?;
+        self.queue_steps_for_log(vec![row.digest(&self.keyring, self.tenant)?]).await
     }
 }
 

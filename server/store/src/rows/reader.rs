@@ -1,6 +1,6 @@
 //! Reading one tenant's rows.
 
-use std::{str::FromStr, sync::Arc};
+use std::{any::Any, str::FromStr, sync::Arc};
 
 use bawwab_model::{FieldError, Page, Paging, Problem, TenantId};
 use chrono::{DateTime, Utc};
@@ -12,6 +12,8 @@ pub struct Reader {
     pub(crate) tenant: TenantId,
     pub(crate) access: Access,
     pub(crate) keyring: Arc<Keyring>,
+    /// What its user last made of this transaction's own changes, to build on.
+    pub previewed: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Store {
@@ -26,7 +28,7 @@ impl Store {
     }
 
     pub(crate) fn reader(&self, tenant: TenantId, access: Access) -> Reader {
-        Reader { tenant, access, keyring: self.keyring.clone() }
+        Reader { tenant, access, keyring: self.keyring.clone(), previewed: None }
     }
 
     /// Reads across tenants, for when the tenant is the question: whose session this is,

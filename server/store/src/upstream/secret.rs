@@ -173,18 +173,24 @@ impl Change {
         self.access.update(tenant, &secret).await
     }
 
-    /// Seals a webhook's URL and a new signing secret. Returns that secret in the form that
-    /// Standard Webhooks gives it.
+    /// Seals a webhook's URL and a new signing secret, and returns that secret.
     pub async fn create_webhook_secrets(
         &mut self,
         id: WebhookId,
         url: &SecretValue,
     ) -> Result<String> {
-        let key = BASE64_STANDARD.encode(random::<32>()?);
         let url = self.keyring.seal(self.tenant, id, &url.0)?;
-        let signing_key = self.keyring.seal(self.tenant, id, &key.as_str().into())?;
-        self.put(&WebhookSecrets { id, url, signing_key }).await?;
-        Ok(format!("whsec_{key}"))
+        let (signing_key, secret) = self.new_signing_key(id)?;
+        self.put(&WebhookSecrets { id, url, signing_key }).await.and(Ok(secret))
+    }
+
+    /// Makes a signing key. Returns it sealed, and as the secret of Standard Webhooks.
+    pub(crate) fn new_signing_key(
+        &self,
+        owner: impl std::fmt::Display,
+    ) -> Result<(Sealed, String)> {
+        let key = BASE64_STANDARD.encode(random::<32>()?);
+        Ok((self.keyring.seal(self.tenant, owner, &key.as_str().into())?, format!("whsec_{key}")))
     }
 
     /// Replaces a webhook's URL, and keeps its signing secret.

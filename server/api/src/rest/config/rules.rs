@@ -6,6 +6,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(list_grants, create_grant))
         .routes(routes!(read_grant, update_grant, delete_grant))
+        .routes(routes!(narrow_grant))
         .routes(routes!(list_approval_policies, create_approval_policy))
         .routes(routes!(read_approval_policy, update_approval_policy, delete_approval_policy))
 }
@@ -44,6 +45,21 @@ async fn update_grant(
     Json(patch): Json<GrantPatch>,
 ) -> Tagged<GrantReport> {
     tagged(admin::update_grant(&api.config, &admin, id, patch).await)
+}
+
+/// Replace an allow with one for each of some of its tools
+///
+/// The new allows keep its other fields. All of it happens, or none.
+#[utoipa::path(
+    post, path = "/v1/tool-grants/{id}/narrow", responses((status = 200, body = Page<GrantReport>))
+)]
+async fn narrow_grant(
+    api: Api,
+    admin: Admin,
+    Path(id): Path<GrantId>,
+    Json(narrowing): Json<Narrowing>,
+) -> Reply<Page<GrantReport>> {
+    ok(admin::narrow_grant(&api.config, &admin, id, narrowing).await)
 }
 
 /// Delete a grant

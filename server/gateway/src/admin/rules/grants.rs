@@ -3,8 +3,9 @@
 use std::{collections::HashMap, sync::Arc};
 
 use bawwab_model::{
-    Agent, AgentId, Connection, Connector, Effect, FieldError, Grant, GrantId, GrantPatch,
-    GrantReport, NamedAgent, NewGrant, NodeId, OrgNode, Page, Paging, Pattern, SubjectFilter,
+    Agent, AgentId, Code, Connection, Connector, Effect, FieldError, Grant, GrantId, GrantPatch,
+    GrantReport, NamedAgent, Narrowing, NewGrant, NodeId, OrgNode, Page, Paging, Pattern,
+    SubjectFilter,
 };
 use bawwab_policy::Config;
 use bawwab_store::{Change, Filter, Reader, ToolUses};
@@ -17,6 +18,7 @@ use crate::{
 };
 
 const MOST_ESCAPING: usize = 100;
+const MOST_NARROWED_TO: usize = 100;
 
 /// Lists grants, optionally those on one agent or org unit.
 pub async fn list_grants(
@@ -67,6 +69,20 @@ pub async fn update_grant(
     Ok(report(grant, &config.apply(change).await?.config, &uses))
 }
 
+/// Replaces an allow with one for each of some of its tools, in one change.
+pub async fn narrow_grant(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: GrantId,
+    narrowing: Narrowing,
+) -> Result<Page<GrantReport>> {
+    let mut change = config.change(admin).await?;
+    let grants = split_grant(config, &mut change, id, narrowing).await?;
+    let snapshot = config.apply(change).await?;
+    let data = grants.into_iter().map(|it| report(it, &snapshot.config, &HashMap::new())).collect();
+    Ok(Page { data, next_cursor: None })
+}
+
 /// Deletes a grant, with effect from the next call.
 pub async fn delete_grant(config: &Arc<ConfigService>, admin: &Admin, id: GrantId) -> Result<()> {
     let mut change = config.change(admin).await?;
@@ -112,6 +128,36 @@ pub(crate) async fn patch_grant(
     check_pin(change, &grant).await?;
     change.update(&mut grant).await?;
     Ok(grant)
+}
+
+/// Checks a narrowing, and adds it to a change.
+pub(crate) async fn split_grant(
+    config: &ConfigService,
+    change: &mut Change,
+    id: GrantId,
+    Narrowing { tools }: Narrowing,
+) -> Result<Vec<Grant>> {
+    let (wide, snapshot): (Grant, _) = (change.get(&id).await?, config.snapshot_in(change).await?);
+    if wide.effect != Effect::Allow {
+        return Err(Code::WrongStatus.because("Only an allow can be narrowed."));
+    } else if !(1..=MOST_NARROWED_TO).contains(&tools.len()) {
+        let why = format!("must have from 1 to {MOST_NARROWED_TO} tools");
+        return Err(FieldError::invalid("tools", why).into());
+    }
+    let (matched, mut grants) = (snapshot.config.tools_matching(&wide), Vec::<Grant>::new());
+    change.delete_by_id::<Grant>(&id).await?;
+    for (place, tool_pattern) in tools.into_iter().enumerate() {
+        if !matched.contains(&tool_pattern.to_string().as_str()) {
+            let why = "must be the full name of a tool that this grant matches";
+            return Err(FieldError::invalid(format!("tools[{place}]"), why).into());
+        } else if grants.iter().all(|it| it.tool_pattern != tool_pattern) {
+            let (id, created_at) = (GrantId::generate(), change.now);
+            let grant = Grant { id, tool_pattern, created_at, version: 1, ..wide.clone() };
+            change.create(&grant).await?;
+            grants.push(grant);
+        }
+    }
+    Ok(grants)
 }
 
 /// Writes an allow for an admin. One that overrides denies replaces its twin that yields to them.

@@ -65,22 +65,14 @@ impl Finder<'_> {
             return Ok(None);
         }
 
-        let Grant { agent_id, node_id, source, role, connection_id, yields_to_denies, .. } = &grant;
-        let allow = |tool: &String| {
-            let mut body = json!({
-                "agent_id": agent_id, "node_id": node_id, "tool_pattern": tool, "effect": Effect::Allow,
-                "source": source, "role": role, "connection_id": connection_id, "yields_to_denies": yields_to_denies,
-            });
-            body.as_object_mut().into_iter().for_each(|it| it.retain(|_, value| !value.is_null()));
-            request("POST", "/v1/tool-grants", body)
-        };
+        let path = format!("/v1/tool-grants/{}/narrow", grant.id);
         let since = self
             .since
             .max(grant.created_at)
             .max(self.reader.uses_known_since().await?.unwrap_or_default());
         Ok(Some(Found {
             key: grant.id.to_string(),
-            changes: tools_used.iter().map(allow).chain([deletion(grant.id)]).collect(),
+            changes: vec![request("POST", path, json!({"tools": tools_used}))],
             reach: Some(self.reach_of(&grant)),
             evidence: Evidence::WideGrant {
                 grant,

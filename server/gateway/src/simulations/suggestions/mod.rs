@@ -96,7 +96,9 @@ impl Simulations {
         for found in found {
             let (id, (kind, Found { evidence, changes, reach, .. })) = (id_of(&found), found);
             let simulation = match reach {
-                Some(reach) => self.simulate(person, &changes, &reach, now - SPAN).await?,
+                Some(reach) => {
+                    self.in_turn(self.simulate(person, &changes, &reach, now - SPAN)).await?
+                }
                 None => None,
             };
             data.push(Suggestion { id, kind, evidence, changes, simulation });

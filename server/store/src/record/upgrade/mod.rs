@@ -180,7 +180,7 @@ async fn seal_steps(write: &mut Reader, progress: &Progress) -> Result<()> {
 }
 
 async fn insert(write: &mut Reader, all: Vec<Converted>) -> Result<()> {
-    let Reader { tenant, access, keyring } = write;
+    let Reader { tenant, access, keyring, .. } = write;
     for converted in all {
         match converted {
             Converted::Step(step) => {
