@@ -67,3 +67,4 @@ call-log-checkpoint-note = احتفظ بنسخة بعيدًا عن هذا الخ
 call-log-keys = المفاتيح العامة
 call-log-keys-note = بهذه المفاتيح يستطيع أي شخص التحقّق من إيصال استدعاء دون الوصول إلى بوّاب.
 call-log-keys-link = مكان نشرها
+calls-tool-hint = اسمها الكامل، مثل shop.orders.get

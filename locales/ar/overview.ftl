@@ -14,6 +14,7 @@ needs-activation = ينتظر { $connector } أن يعتمده مشرف.
 needs-checking = لا يُعرف هل نُفِّذ استدعاء { $tool } الذي أُرسل { $when }.
 
 last-day = الاستدعاءات في آخر 24 ساعة
+last-day-note = الاستدعاء الذي انتظر يُحسب معلّقًا، ثم يُحسب مرة أخرى بعد تنفيذه.
 no-calls-today = لم يُجرِ أي وكيل استدعاءً في هذه المدة.
 calls-succeeded = نجحت
 calls-held = عُلّقت

@@ -31,7 +31,8 @@ ruling-undecidable = غير محسوم
 ## Suggestions
 
 integrations-suggestions = الاقتراحات
-suggestions-note = محسوبة من آخر 30 يومًا. لا يتغيّر شيء حتى يطبّق شخص أحدها.
+suggestions-note = محسوبة من آخر 30 يومًا، وحالات المنع من آخر 7 أيام. لا يتغيّر شيء حتى يطبّق شخص أحدها.
+evidence-no-such-tool = لا توجد أداة بهذا الاسم.
 no-suggestions = لا يقترح السجل شيئًا الآن.
 done-suggestion-applied = طُبِّق الاقتراح.
 suggestion-needs-approver = لا يوافق على هذه الاستدعاءات مسبقًا إلا من يبتّ فيها.

@@ -67,3 +67,4 @@ call-log-checkpoint-note = Keep a copy away from this server. With it, the comma
 call-log-keys = Public keys
 call-log-keys-note = With these, anyone can check a call's receipt, without access to Bawwab.
 call-log-keys-link = Where they are published
+calls-tool-hint = Its full name, such as shop.orders.get

@@ -10,6 +10,7 @@ needs-activation = { $connector } waits for an admin to approve it.
 needs-checking = A call of { $tool } { $when } may or may not have run.
 
 last-day = Calls in the last 24 hours
+last-day-note = A call that waited counts as held, and again once it has run.
 no-calls-today = No agent has made a call in this time.
 calls-succeeded = Succeeded
 calls-held = Held

@@ -31,7 +31,8 @@ ruling-undecidable = Undecidable
 ## Suggestions
 
 integrations-suggestions = Suggestions
-suggestions-note = Counted from the last 30 days. Nothing changes until a person applies one.
+suggestions-note = Counted from the last 30 days, and refusals from the last 7. Nothing changes until a person applies one.
+evidence-no-such-tool = There is no tool of this name.
 no-suggestions = The record suggests nothing right now.
 done-suggestion-applied = Applied.
 suggestion-needs-approver = Only someone who decides these calls can approve them in advance.

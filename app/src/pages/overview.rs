@@ -41,7 +41,12 @@ async fn page(visit: Visit) -> Answer {
         let body = (
             is_new.then(|| first_steps(&connectors, &agents)),
             card(t!("needs-attention"), live("needs", needs)),
-            (!is_new).then(|| card(t!("last-day"), pad(live("chart", last_day(&activity))))),
+            (!is_new).then(|| {
+                card(
+                    (t!("last-day"), subtitle(t!("last-day-note"))),
+                    pad(live("chart", last_day(&activity))),
+                )
+            }),
         );
         Sheet::new(t!("overview")).actions(stop_link(None)).live_from("/".to_owned()).body(body)
     })

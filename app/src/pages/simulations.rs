@@ -67,7 +67,7 @@ pub async fn try_apart(visit: &Visit, change: ProposedChange) -> Answer {
         _ => None,
     };
     let tried = start(visit, vec![change]).await?;
-    let about = Params::default().and("back", visit.typed.get(FORM_PAGE));
+    let about = visit.typed.only(&["about"]).and("back", visit.typed.get(FORM_PAGE));
     go(of
         .into_iter()
         .fold(about, |it, of| it.and("of", of))
@@ -91,8 +91,10 @@ async fn page(visit: Visit, Path(id): Path<SimulationId>) -> Answer {
     let tried: Simulation = visit.read_simulation(id).await?;
     let (address, back) = (visit.address(), local_or(visit.query.get("back"), "/tools?tab=grants"));
     let of: Option<Button> = visit.query.parsed("of");
+    let about: Option<Pattern> = visit.query.parsed("about");
     show(move || {
-        let what = of.map(|of| paragraph(strong(t!(format!("simulation-of.{of}")))));
+        let tools = about.as_ref().map(|it| (": ", code(it)));
+        let what = of.map(|of| paragraph((strong(t!(format!("simulation-of.{of}"))), tools)));
         let cancel = (tried.status == SimulationStatus::Running).then(|| {
             Form::new(format!("/simulations/{id}/cancel"))
                 .wrap(button(Weight::Plain, t!("simulation-cancel")))

@@ -104,7 +104,16 @@ fn evidence(evidence: &Evidence, directory: &Directory) -> Html {
             soft(t!("evidence-budget", count = *most_in_a_day)),
         )
             .into_html(),
-        Evidence::RepeatedRefusal { agent_id, tool, code, rule, refused, since, .. } => {
+        Evidence::RepeatedRefusal {
+            agent_id,
+            tool,
+            tool_exists,
+            code,
+            rule,
+            refused,
+            since,
+            ..
+        } => {
             let agent = directory.agent(*agent_id);
             let often = say!(
                 "evidence-refused",
@@ -113,7 +122,11 @@ fn evidence(evidence: &Evidence, directory: &Directory) -> Html {
                 tool = calls(agent_id, tool),
                 since = clock(*since)
             );
-            (paragraph(often), cause(Some(*code), rule.as_ref())).into_html()
+            let why = match tool_exists {
+                true => cause(Some(*code), rule.as_ref()).into_html(),
+                false => paragraph(t!("evidence-no-such-tool")),
+            };
+            (paragraph(often), why).into_html()
         }
         Evidence::WideGrant { grant, tools_matched, tools_used, since } => paragraph(say!(
             "evidence-wide",

@@ -147,8 +147,14 @@ impl Form {
         self.asking(Weight::Primary, label, question.into_html(), None)
     }
 
-    /// The same for the removal of a rule, which can be tried on past calls first.
-    pub fn confirmed_or_tried(&self, label: String, question: impl IntoView + 'static) -> Html {
+    /// The same for the removal of a rule about some tools, which can be tried on past calls first.
+    pub fn confirmed_or_tried(
+        &self,
+        label: String,
+        tools: impl ToString,
+        question: impl IntoView + 'static,
+    ) -> Html {
+        let question = (question, hidden("about", tools));
         self.asking(Weight::Danger, label, question.into_html(), Some(try_button()))
     }
 

@@ -104,7 +104,9 @@ async fn a_name_that_only_past_calls_have_is_still_a_filter() {
             ["depot.erase"]
         );
     }
-    assert_eq!(world.admin.list("/v1/calls?connector=shop&tool=shop.get").await, json!([]));
+    for unused in ["connector=shop&tool=shop.get", "tool=run.note", "tool=approval.wait"] {
+        assert_eq!(world.admin.list(&format!("/v1/calls?{unused}")).await, json!([]));
+    }
 }
 
 #[tokio::test]

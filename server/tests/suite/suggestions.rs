@@ -118,6 +118,10 @@ async fn narrowing_a_grant_keeps_its_other_fields_and_happens_whole_or_not_at_al
     let narrow = async |id: &str, tools: Value| {
         admin.post(&format!("/v1/tool-grants/{id}/narrow"), json!({"tools": tools})).await
     };
+    let deny = json!({"agent_id": agent.id, "tool_pattern": "refund", "effect": "deny"});
+    let deny = admin.post("/v1/tool-grants", deny).await.ok().id();
+    narrow(&wide, json!(["shop.refund"])).await.invalid("tools[0]");
+    admin.delete(&format!("/v1/tool-grants/{deny}")).await.ok();
     let before = admin.list("/v1/tool-grants").await;
     narrow(&wide, json!([])).await.invalid("tools");
     for wrong in ["shop.gte", "run.note", "*"] {
@@ -132,4 +136,19 @@ async fn narrowing_a_grant_keeps_its_other_fields_and_happens_whole_or_not_at_al
     new["effect"] = json!("deny");
     let deny = admin.post("/v1/tool-grants", new).await.ok().id();
     narrow(&deny, json!(["shop.get"])).await.refused("WRONG_STATUS");
+}
+
+#[tokio::test]
+async fn no_allow_is_suggested_for_a_tool_that_is_blocked_or_does_not_exist() {
+    let it = Refunds::start().await;
+    let (admin, agent) = (&it.world.admin, it.world.admin.agent(&[]).await);
+    admin.review(&it.connector, "refund", json!({"policy": "block"})).await.ok();
+    for tool in ["shop.refund", "shop.refnd"].repeat(5) {
+        agent.call(tool, json!({})).await.refused("NOT_GRANTED");
+    }
+    let all = suggested(admin, "repeated_refusal").await;
+    let shown =
+        |it: &Value| json!([it["evidence"]["tool"], it["evidence"]["tool_exists"], it["changes"]]);
+    let shown = Value::from_iter(all.as_array().unwrap().iter().map(shown));
+    assert_eq!(shown, json!([["shop.refnd", false, []], ["shop.refund", true, []]]));
 }

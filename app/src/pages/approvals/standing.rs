@@ -62,7 +62,11 @@ fn entry(report: &StandingApprovalReport, directory: &Directory) -> Html {
     });
     let revoke = report.can_revoke.then(|| {
         let question = say!("standing-revoke-question", tool = code(&standing.tool));
-        form("revoke").confirmed_or_tried(t!("standing-revoke"), paragraph(question))
+        form("revoke").confirmed_or_tried(
+            t!("standing-revoke"),
+            &standing.tool,
+            paragraph(question),
+        )
     });
     let left = report.left.as_ref().map(|left| {
         let tone = if left.is_positive() { Tone::Plain } else { Tone::Wait };

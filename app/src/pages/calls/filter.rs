@@ -56,7 +56,7 @@ pub fn form(directory: &Directory, Offered { connectors, people }: &Offered) -> 
         select("user_id", "person", user_choices(people)),
         select("project_id", "field-project_id", projects::offered(&directory.projects)),
         select("connector", "calls-connector", connectors),
-        form.field("tool").label("tool").optional().code(),
+        form.field("tool").label("tool").hint(t!("calls-tool-hint")).optional().code(),
         form.field("since").label("audit-since").optional().date(),
         form.field("until").label("audit-until").optional().date(),
     ));

@@ -63,7 +63,11 @@ fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> Html {
         let key = format!("confirm-delete-{}", grant.effect);
         let question =
             paragraph(say!(key, pattern = code(&grant.tool_pattern), subject = subject()));
-        end(Form::new(format!("{path}/delete")).confirmed_or_tried(t!("delete"), question))
+        end(Form::new(format!("{path}/delete")).confirmed_or_tried(
+            t!("delete"),
+            &grant.tool_pattern,
+            question,
+        ))
     });
     let edit = is_admin.then(|| {
         let form = Form::editing(&path, grant.version);

@@ -45,8 +45,11 @@ fn entry(report: &ApprovalPolicyReport, rules: &Policies) -> Html {
             pattern = code(&policy.tool_pattern),
             subject = subject()
         );
-        end(Form::new(format!("{path}/delete"))
-            .confirmed_or_tried(t!("delete"), paragraph(question)))
+        end(Form::new(format!("{path}/delete")).confirmed_or_tried(
+            t!("delete"),
+            &policy.tool_pattern,
+            paragraph(question),
+        ))
     });
     let edit = is_admin.then(|| {
         let form = Form::editing(&path, policy.version).keeping();

@@ -207,7 +207,7 @@ impl Search {
         let sought = filter.q.as_deref().map(Sought::parse).transpose()?;
         let are_gone = [
             connector.as_ref().is_some_and(|slug| !config.is_slug(slug)),
-            tool.as_ref().is_some_and(|name| config.describe(name).is_none()),
+            tool.as_ref().is_some_and(|name| !config.has_tool(name)),
         ];
         Ok(Self { filter, connector, tool, are_gone, sought })
     }

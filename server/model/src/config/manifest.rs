@@ -44,6 +44,12 @@ pub enum Builtin {
 }
 
 impl Builtin {
+    /// Whether this is the full name of one, or of a tool that needs no manifest to list it.
+    pub fn is_named(name: &str) -> bool {
+        matches!(name, "approval.wait" | "scope.request")
+            || <Self as strum::IntoEnumIterator>::iter().any(|it| it.to_string() == name)
+    }
+
     /// Returns the name of the builtin's only argument, which is text.
     pub fn argument(self) -> &'static str {
         match self {

@@ -8,8 +8,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    AccountId, AgentId, ApprovalId, CallId, Code, ConnectionId, GrantId, Problem, ProjectId, Rule,
-    Run, RunId, StandingApprovalId, TokenId, ToolResult, UserId, words,
+    AccountId, AgentId, ApprovalId, Builtin, CallId, Code, ConnectionId, GitService, GrantId,
+    Problem, ProjectId, Rule, Run, RunId, StandingApprovalId, TokenId, ToolResult, UserId, words,
 };
 
 words!(
@@ -173,11 +173,16 @@ impl CallRecord {
     /// Takes out all that an agent or a system wrote: the values, and the name of a refused tool
     /// that may not exist.
     pub fn conceal_from_outsiders(&mut self) {
+        let (tool, is_git) = (self.tool.as_str(), GitService::is_named(&self.tool));
         // A refusal keeps its arguments only for a reviewed tool, or for git.
-        let is_reviewed = matches!(self.rule, Some(Rule::ToolPolicy { .. } | Rule::Drift))
-            || self.arguments.is_some() && !crate::GitService::is_named(&self.tool);
-        if self.outcome == RecordedOutcome::Refused && self.grant_id.is_none() && !is_reviewed {
-            self.tool.clear();
+        let exists = self.outcome != RecordedOutcome::Refused
+            || self.grant_id.is_some()
+            || matches!(self.rule, Some(Rule::ToolPolicy { .. } | Rule::Drift))
+            || self.arguments.is_some() && !is_git
+            || Builtin::is_named(tool);
+        if !exists {
+            let without_slug = tool.split_once('.').filter(|_| is_git).unwrap_or_default().1;
+            self.tool = without_slug.to_owned();
         }
         self.conceal();
     }

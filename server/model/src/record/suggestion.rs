@@ -51,6 +51,8 @@ pub enum Evidence {
     RepeatedRefusal {
         agent_id: AgentId,
         tool: String,
+        /// Whether any tool has that name.
+        tool_exists: bool,
         code: Code,
         rule: Option<Rule>,
         refused: u32,

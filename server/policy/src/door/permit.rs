@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    Code, Connector, ConnectorStatus, FieldError, JsonObject, Principal, Problem, Rule,
+    Builtin, Code, Connector, ConnectorStatus, FieldError, JsonObject, Principal, Problem, Rule,
     ScopeDiscovery, ToolDefinition, ToolPolicy,
 };
 use serde_json::Value;
@@ -79,6 +79,17 @@ impl Config {
         let listing = self.listing(name)?;
         let redactor = listing.check_reviewed().ok().map(|reviewed| Redactor::new(&reviewed.tool));
         Some((&listing.full_name, redactor))
+    }
+
+    /// Whether any tool has this full name, even one of git's or a builtin.
+    pub fn has_tool(&self, name: &str) -> bool {
+        self.by_full_name(name).is_some() || Builtin::is_named(name)
+    }
+
+    /// Whether a tool is reviewed and not blocked, so that a grant would let it be called.
+    pub fn is_grantable(&self, name: &str) -> bool {
+        let reviewed = self.listing(name).and_then(|it| it.check_reviewed().ok());
+        reviewed.is_some_and(|it| it.tool.policy != ToolPolicy::Block)
     }
 
     /// Returns a tool's definition, if it is reviewed and has not drifted.

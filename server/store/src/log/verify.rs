@@ -66,6 +66,8 @@ struct Verifier {
     intact: Vec<CallId>,
     /// The calls that were held or cut off, and are stored in another state now.
     changed: HashSet<CallId>,
+    /// The calls that were cut off and differ now. One that was then held again may honestly do so.
+    unlike_as_sent: HashSet<CallId>,
     /// The calls that are gone, and whose last entry so far does not end them, with that entry.
     unended: HashMap<CallId, Entry>,
     /// The entries of the steps that have yet to be found, by their ids.
@@ -92,6 +94,7 @@ impl Store {
             purged_before: logs.purged_before.map_or(i64::MIN, |time| time.timestamp()),
             intact: Vec::new(),
             changed: HashSet::new(),
+            unlike_as_sent: HashSet::new(),
             unended: HashMap::new(),
             steps: HashMap::new(),
             found: CallsVerified::default(),
@@ -132,6 +135,7 @@ impl Verifier {
         for log in logs.all() {
             self.check_log(log, &progress).await?;
         }
+        self.found.tampering.extend(self.unlike_as_sent.drain().map(Tampering::Edited));
         for (id, entry) in std::mem::take(&mut self.unended) {
             // A purge never takes a call that waits.
             self.note_missing(
@@ -195,6 +199,9 @@ impl Verifier {
         let calls: HashMap<CallId, _> = calls.try_collect().await?;
         for (id, entry) in ids.into_iter().zip(entries) {
             let is_old = entry.time <= self.purged_before;
+            if entry.stage == Some(Stage::Held) {
+                self.unlike_as_sent.remove(&id);
+            }
             match calls.get(&id) {
                 Some(Some((leaf, _))) if *leaf == entry.leaf => self.intact.push(id),
                 Some(Some((_, Some(own))))
@@ -202,6 +209,7 @@ impl Verifier {
                 {
                     self.changed.insert(id);
                 }
+                Some(_) if entry.stage == Some(Stage::CutOff) => self.unlike_as_sent.extend([id]),
                 Some(_) => self.found.tampering.push(Tampering::Edited(id)),
                 None if entry.stage == Some(Stage::Ended) => {
                     self.unended.remove(&id);

@@ -1,6 +1,9 @@
 //! Grants: the rules that allow or deny tools.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use bawwab_model::{
     Agent, AgentId, Code, Connection, Connector, Effect, FieldError, Grant, GrantId, GrantPatch,
@@ -145,11 +148,19 @@ pub(crate) async fn split_grant(
         return Err(FieldError::invalid("tools", why).into());
     }
     let (matched, mut grants) = (snapshot.config.tools_matching(&wide), Vec::<Grant>::new());
+    let contested = contested_tools(change, &snapshot.config, &wide).await?;
     change.delete_by_id::<Grant>(&id).await?;
     for (place, tool_pattern) in tools.into_iter().enumerate() {
-        if !matched.contains(&tool_pattern.to_string().as_str()) {
-            let why = "must be the full name of a tool that this grant matches";
-            return Err(FieldError::invalid(format!("tools[{place}]"), why).into());
+        let invalid = |why| Err(FieldError::invalid(format!("tools[{place}]"), why).into());
+        let name = tool_pattern.to_string();
+        if !matched.contains(&name.as_str()) {
+            return invalid(
+                "must be the full name of a tool that exists, and that this grant matches",
+            );
+        } else if contested.contains(name.as_str()) {
+            return invalid(
+                "has a deny or a pinned connection on the same level, which an allow for it alone would beat",
+            );
         } else if grants.iter().all(|it| it.tool_pattern != tool_pattern) {
             let (id, created_at) = (GrantId::generate(), change.now);
             let grant = Grant { id, tool_pattern, created_at, version: 1, ..wide.clone() };
@@ -158,6 +169,21 @@ pub(crate) async fn split_grant(
         }
     }
     Ok(grants)
+}
+
+/// Lists the tools that a deny or a pinned connection beside this grant matches. An allow for one
+/// of them alone would beat that.
+pub(crate) async fn contested_tools<'a>(
+    reader: &mut Reader,
+    config: &'a Config,
+    grant: &Grant,
+) -> Result<HashSet<&'a str>> {
+    let same_level = Filter::by("agent_id", &grant.agent_id).and("node_id", &grant.node_id);
+    let mut beside: Vec<Grant> = reader.all(same_level).await?;
+    beside.retain(|it| {
+        it.id != grant.id && (it.effect == Effect::Deny || it.connection_id.is_some())
+    });
+    Ok(beside.iter().flat_map(|it| config.tools_matching(it)).collect())
 }
 
 /// Writes an allow for an admin. One that overrides denies replaces its twin that yields to them.

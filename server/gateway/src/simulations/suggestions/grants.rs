@@ -5,7 +5,7 @@ use bawwab_store::{Filter, ToolUses};
 use serde_json::{Value, json};
 
 use super::{Finder, Found, Reach, request};
-use crate::result::Result;
+use crate::{admin::rules::grants::contested_tools, result::Result};
 
 /// A grant is narrowed to at most so many tools, and to at most half of those that it matches.
 const MOST_USED: usize = 10;
@@ -53,15 +53,8 @@ impl Finder<'_> {
         if !(1..=MOST_USED.min(matched.len() / 2)).contains(&tools_used.len()) {
             return Ok(None);
         }
-        // An allow for one tool would beat a deny or a pinned connection that this one yields to.
-        let beside: Vec<Grant> = self
-            .reader
-            .all(Filter::by("agent_id", &grant.agent_id).and("node_id", &grant.node_id))
-            .await?;
-        let mut firmer = beside.iter().filter(|it| {
-            it.id != grant.id && (it.effect == Effect::Deny || it.connection_id.is_some())
-        });
-        if firmer.any(|it| self.snapshot.config.tools_matching(it).iter().any(is_used)) {
+        let contested = contested_tools(&mut self.reader, &self.snapshot.config, &grant).await?;
+        if contested.iter().any(is_used) {
             return Ok(None);
         }
 

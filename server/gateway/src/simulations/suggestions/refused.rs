@@ -77,7 +77,7 @@ impl Finder<'_> {
             _ => return None,
         };
         // Any other refusal is by a rule that someone chose.
-        let is_grantable = rule == Some(Rule::DefaultDeny) && config.describe(&tool).is_some();
+        let is_grantable = rule == Some(Rule::DefaultDeny) && config.is_grantable(&tool);
         let allow = json!({"agent_id": agent_id, "tool_pattern": tool, "effect": Effect::Allow, "yields_to_denies": true});
         Some(Found {
             key,
@@ -91,6 +91,7 @@ impl Finder<'_> {
             }),
             evidence: Evidence::RepeatedRefusal {
                 agent_id,
+                tool_exists: config.has_tool(&tool),
                 tool,
                 code,
                 rule,
