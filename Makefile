@@ -6,6 +6,7 @@ WASM := wasm32-unknown-unknown
 PACKAGES := end2end/node_modules/.package-lock.json
 VENV := .venv/requirements.txt
 LANGCHAIN := target/langchain/requirements.txt
+OLD_PYTHON := target/old-python/requirements.txt
 PEERS := target/peers/fastmcp/requirements.txt target/peers/contextforge/requirements.txt
 PYTHON_SOURCES := end2end/mcp/python end2end/openapi
 
@@ -34,17 +35,19 @@ dist: release
 
 .PHONY: lint test test-all test-databases test-mcp test-openapi
 
-lint: wasm-std $(PACKAGES) $(VENV) $(LANGCHAIN)
+lint: wasm-std $(PACKAGES) $(VENV) $(LANGCHAIN) $(OLD_PYTHON)
 	@.ci/need shellcheck
 	cargo fmt --check
 	cargo clippy --workspace --all-targets --test databases --locked -- -D warnings
 	cargo clippy -p bawwab-frontend --target $(WASM) --locked -- -D warnings
 	$(NPM_RUN) lint
-	.venv/bin/ruff format --no-cache --check $(PYTHON_SOURCES) end2end/mcp/langchain
-	.venv/bin/ruff check --no-cache $(PYTHON_SOURCES) end2end/mcp/langchain
+	.venv/bin/ruff format --no-cache --check $(PYTHON_SOURCES) end2end/mcp/langchain end2end/mcp/old-python
+	.venv/bin/ruff check --no-cache $(PYTHON_SOURCES) end2end/mcp/langchain end2end/mcp/old-python
 	.venv/bin/mypy --strict --cache-dir .venv/mypy $(PYTHON_SOURCES)
 	.venv/bin/mypy --strict --cache-dir target/langchain/mypy \
 		--python-executable target/langchain/bin/python end2end/mcp/langchain end2end/mcp/python/script.py
+	.venv/bin/mypy --strict --cache-dir target/old-python/mypy \
+		--python-executable target/old-python/bin/python end2end/mcp/old-python
 	shellcheck .ci/*
 
 # Every test that needs only Rust and git.
@@ -65,7 +68,7 @@ test-databases: wasm-std
 
 # The official MCP clients, servers and conformance suite, agent frameworks, the A2A SDK, FastAPI and
 # a mail server. The database plays no part, so SQLite only.
-test-mcp: test-binary $(PACKAGES) $(VENV) $(LANGCHAIN)
+test-mcp: test-binary $(PACKAGES) $(VENV) $(LANGCHAIN) $(OLD_PYTHON)
 	@.ci/need git nodejs
 	BAWWAB_BIN="$(DEBUG)" $(ON_SQLITE) $(NPM_RUN) test:mcp
 
@@ -150,8 +153,11 @@ endef
 $(VENV): end2end/mcp/python/requirements.txt | need-python
 	$(make-venv)
 
-# An environment of its own, because it needs an older major version of `mcp`.
+# These two have environments of their own, because they need older versions of `mcp`.
 $(LANGCHAIN): end2end/mcp/langchain/requirements.txt | need-python
+	$(make-venv)
+
+$(OLD_PYTHON): end2end/mcp/old-python/requirements.txt | need-python
 	$(make-venv)
 
 # An environment each, because they need different major versions of `mcp`.

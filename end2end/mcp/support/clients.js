@@ -43,6 +43,7 @@ export async function connectTypeScript1(t, endpoint, token) {
 
   return {
     revision: transport.protocolVersion,
+    list: () => client.listTools(),
     /** @param {Call} call */
     call: (call) => withProgress((options) => client.callTool(call, undefined, options)),
     /** @type {(call: Call) => Promise<Task>} */
@@ -74,6 +75,7 @@ export async function connectTypeScript2(t, endpoint, token) {
 
   return {
     revision: client.getNegotiatedProtocolVersion(),
+    list: () => client.listTools(),
     /** @param {Call} call */
     call: (call) => withProgress((options) => client.callTool(call, options)),
     /** The lists that it fetches when told of a change. */

@@ -44,7 +44,7 @@ pub use self::{
     egress::{Egress, EgressError, EgressOptions},
     failure::Failure,
     git::{ByteStream, GitRequest},
-    http::{HttpAnswer, HttpApi, HttpBody, HttpRequest},
+    http::{Auth, HttpAnswer, HttpApi, HttpBody, HttpRequest},
     mail::{Letter, MailError, Mailer},
     mcp::{StdioServers, clean_headers},
     notices::Notices,

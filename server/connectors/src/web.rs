@@ -1,28 +1,10 @@
 //! What remote agents and imported APIs share: a JSON exchange that may present the credential.
 
-use bawwab_model::{AuthKind, HttpAuthKind};
-use bawwab_policy::Mask;
-use bawwab_store::Credential;
 use reqwest::{RequestBuilder, header::ACCEPT};
 use serde_json::Value;
 use url::Url;
 
-use crate::{Egress, Failure, HttpAnswer, Target, http::present};
-
-/// A credential and how to present it, if there is one.
-pub(crate) type Auth = Option<(HttpAuthKind, Credential)>;
-
-impl Target {
-    pub(crate) fn http_auth(&self) -> Auth {
-        let kind = match self.system.auth_kind() {
-            AuthKind::Bearer | AuthKind::Oauth => HttpAuthKind::Bearer,
-            AuthKind::ApiKey => HttpAuthKind::ApiKey,
-            AuthKind::Password => HttpAuthKind::Basic,
-            AuthKind::None | AuthKind::Url => return None,
-        };
-        Some((kind, self.credential.clone()?))
-    }
-}
+use crate::{Auth, Egress, Failure, HttpAnswer, Target};
 
 impl Egress {
     /// Fetches a document as JSON, or else as text. `what` names it in a failure.
@@ -31,7 +13,7 @@ impl Egress {
         what: &str,
         url: &Url,
         target: &Target,
-        auth: Auth,
+        auth: Option<Auth>,
     ) -> Result<Value, Failure> {
         // An import's credential is bound to its base URL, which a redirect could leave.
         let client = match auth.is_some() && target.system.openapi().is_some() {
@@ -49,10 +31,13 @@ impl Egress {
 }
 
 /// Sends the request with the credential. The answer is not masked here: `Connectors` does that.
-pub(crate) async fn send(request: RequestBuilder, auth: Auth) -> Result<HttpAnswer, Failure> {
+pub(crate) async fn send(
+    request: RequestBuilder,
+    auth: Option<Auth>,
+) -> Result<HttpAnswer, Failure> {
     let mut request = request.header(ACCEPT, "application/json, */*;q=0.5");
-    if let Some((kind, credential)) = auth {
-        let (name, value) = present(kind, &credential, &mut Mask::default())?;
+    if let Some(auth) = auth {
+        let (name, value) = auth.header()?;
         request = request.header(name, value);
     }
     HttpAnswer::read(request.send().await.map_err(|error| Failure::from(&error))?).await

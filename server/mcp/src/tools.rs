@@ -34,7 +34,14 @@ pub fn served(tools: Vec<OfferedTool>, connector: Option<&Slug>) -> Vec<OfferedT
     let wait = tools.iter().find(|tool| tool.wire_name == APPROVAL_WAIT).cloned();
     let prefix = format!("{slug}.");
     let under_own_name = |tool: OfferedTool| {
-        let wire_name = tool.definition.name.strip_prefix(&prefix)?.to_owned();
+        let own = tool.definition.name.strip_prefix(&prefix)?;
+        let is_safe = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+        // Model APIs refuse the dots in names such as `schema.list`.
+        let safe = tool.wire_name.strip_prefix(&format!("{slug}__"));
+        let wire_name = safe
+            .filter(|_| tool.is_named_by_us && !own.chars().all(is_safe))
+            .unwrap_or(own)
+            .to_owned();
         Some(OfferedTool { wire_name, ..tool })
     };
     let mut own: Vec<OfferedTool> = tools.into_iter().filter_map(under_own_name).collect();
@@ -56,10 +63,16 @@ fn unlocks(tool: &OfferedTool, slug: &Slug) -> bool {
 /// Returns the door's name for the tool that this endpoint serves as `name`.
 pub async fn name_at_the_door(inbound: &Inbound, name: &str) -> Result<String, Problem> {
     let Some(slug) = &inbound.connector else { return Ok(name.to_owned()) };
-    let full_name = format!("{slug}.{name}");
-    let is_builtin = matches!(name, APPROVAL_WAIT | SCOPE_REQUEST)
-        && inbound.gateway.door.tool(&inbound.caller, &full_name).await?.is_none();
-    Ok(if is_builtin { name.to_owned() } else { full_name })
+    let may_call = |name| inbound.gateway.door.may_call(&inbound.caller, name);
+    let (full_name, wire_name) = (format!("{slug}.{name}"), format!("{slug}__{name}"));
+    // Builtins' names have one, and so has each that was made safe.
+    if !name.contains('_') || may_call(&full_name).await? {
+        Ok(full_name)
+    } else if matches!(name, APPROVAL_WAIT | SCOPE_REQUEST) {
+        Ok(name.to_owned())
+    } else {
+        Ok(if may_call(&wire_name).await? { wire_name } else { full_name })
+    }
 }
 
 fn described(tool: OfferedTool, revision: Revision) -> Value {

@@ -35,8 +35,8 @@ pub use self::{
         tool::*,
     },
     values::{
-        address::*, amount::*, body::*, condition::*, flaw::*, id::*, json::*, number::*, page::*,
-        pattern::*, problem::*, sensitive::*, text::*, time::*, trace::*,
+        address::*, amount::*, body::*, condition::*, flaw::*, header::*, id::*, json::*,
+        number::*, page::*, pattern::*, problem::*, sensitive::*, text::*, time::*, trace::*,
     },
     workflows::{definition::*, trigger::*},
 };

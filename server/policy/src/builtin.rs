@@ -104,5 +104,6 @@ fn with_one_argument(
         },
         wire_name: wire_name(name),
         requires_approval: false,
+        is_named_by_us: true,
     }
 }

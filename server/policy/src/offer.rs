@@ -8,7 +8,7 @@ use strum::IntoEnumIterator;
 
 use crate::{
     Config, Permitted, Refusal, builtin, config::AgentRules, controls, grant::rule_of,
-    pattern::Named,
+    pattern::Named, schema::write_properties_as_objects,
 };
 
 impl Config {
@@ -140,7 +140,16 @@ impl Permitted {
         if requires_approval {
             controls::declare(&mut definition.input_schema);
         }
-        OfferedTool { definition, wire_name: tool.wire_name.clone(), requires_approval }
+        definition.output_schema.take_if(|_| !self.lists_output_schema());
+        definition.output_schema.iter_mut().for_each(write_properties_as_objects);
+        write_properties_as_objects(&mut definition.input_schema);
+        let is_named_by_us = self.owner().connector.system.mcp().is_none();
+        OfferedTool {
+            definition,
+            wire_name: tool.wire_name.clone(),
+            requires_approval,
+            is_named_by_us,
+        }
     }
 
     fn given(&self) -> GivenTool {

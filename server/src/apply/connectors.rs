@@ -209,6 +209,8 @@ fn hide_credentials(wanted: &mut JsonObject, entry: &ConnectorEntry) -> JsonObje
         transport: Transport::Http,
         endpoint,
         auth_kind: AuthKind::None,
+        auth_header: None,
+        auth_prefix: None,
         account: Default::default(),
         headers: headers.unwrap_or_default(),
         catalog: None,

@@ -109,6 +109,8 @@ pub struct ConnectorEntry {
     pub transport: Option<Transport>,
     pub endpoint: Option<Spanned<Endpoint>>,
     pub auth_kind: Option<AuthKind>,
+    pub auth_header: Option<AuthHeader>,
+    pub auth_prefix: Option<AuthPrefix>,
     pub headers: Option<BTreeMap<String, String>>,
     pub default_secret: Option<SecretName>,
     pub scope: Option<ScopeSettings>,

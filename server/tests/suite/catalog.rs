@@ -79,6 +79,14 @@ async fn installing_makes_a_draft_with_the_entry_s_settings_and_no_credential() 
     }
     let second = admin.post("/v1/catalog/github/install", json!({"slug": "oss"})).await.ok();
     assert_eq!(second["default_secret"], "oss-token");
+    for (asked, git_secret) in [
+        (json!({"slug": "lab"}), json!("lab-git-token")),
+        (json!({"slug": "pasted", "auth_kind": "bearer"}), Value::Null),
+        (json!({"slug": "own", "account": "personal"}), Value::Null),
+    ] {
+        let made = admin.post("/v1/catalog/gitlab/install", asked).await.ok();
+        assert_eq!(made["git"]["secret"], git_secret);
+    }
     admin.post("/v1/catalog/gitea/install", json!({})).await.refused("NOT_FOUND");
 }
 

@@ -236,3 +236,24 @@ async fn an_operations_request_carries_the_calls_trace() {
     agent.with("traceparent", TRACEPARENT).call("pets.pet", json!({"name": "Rex"})).await.ok();
     assert_eq!(site.requests()[0].headers["traceparent"], TRACEPARENT);
 }
+
+#[tokio::test]
+async fn a_connector_s_own_endpoint_lists_our_names_without_dots_and_takes_both() {
+    let (world, site) = (World::start().await, Site::start().await);
+    let spec =
+        json!({"openapi": "3.1.0", "paths": {"/pets": {"get": {"operationId": "pets.list"}}}});
+    let path = import(&world, json!({"slug": "zoo", "base_url": site.url, "spec": spec})).await;
+    world.admin.activate(&path).await;
+    let agent = world.admin.agent(&["zoo.*"]).await.speaking_mcp();
+    let ask = async |method: &str, params: Value| {
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        agent.post("/mcp/zoo", request).await.ok()["result"].take()
+    };
+    assert_eq!(ask("tools/list", json!({})).await["tools"].each("name"), ["pets_list"]);
+    for name in ["pets_list", "pets.list"] {
+        assert_eq!(
+            ask("tools/call", json!({"name": name})).await["structuredContent"]["status"],
+            200
+        );
+    }
+}

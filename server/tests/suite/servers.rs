@@ -385,3 +385,47 @@ async fn a_blocked_call_inside_a_json_rpc_array_does_not_run() {
     assert!((400..500).contains(&reply.status), "{reply:?}");
     assert!(shop.called().is_empty());
 }
+
+#[tokio::test]
+async fn half_a_character_in_a_result_is_replaced_and_the_rest_arrives() {
+    let cut = |id: &Value| {
+        let text = r"\ud83d\ude00 \\ud83d \ude00 \ud83d\ud83d\ude00 \ud83d";
+        let result = format!(r#"{{"content": [{{"type": "text", "text": "{text}"}}]}}"#);
+        Misbehaving::events(format!(
+            "data: {{\"jsonrpc\": \"2.0\", \"id\": {id}, \"result\": {result}}}\n\n"
+        ))
+    };
+    let server = Misbehaving::on("tools/call", cut).await;
+    let (world, connector, agent) = World::in_front_of(&server.endpoint).await;
+    let result = agent.call("shop.get", json!({})).await.ok();
+    assert_eq!(result["content"][0]["text"], "😀 \\ud83d \u{fffd} \u{fffd}😀 \u{fffd}");
+    assert_eq!(world.admin.get(&connector).await.ok()["health"], "connected");
+}
+
+#[tokio::test]
+async fn a_required_argument_that_is_left_out_has_its_default_for_every_check_and_the_server() {
+    let properties =
+        json!({"amount": {"type": "number", "default": 500}, "order": {"type": "string"}});
+    let schema =
+        json!({"type": "object", "properties": properties, "required": ["amount", "order"]});
+    let shop = Upstream::start([read_with("get", "inputSchema", schema)]).await;
+    let (world, connector, agent) = World::in_front_of(&shop.endpoint).await;
+    let (admin, asked) = (&world.admin, json!({"order": "A-1"}));
+    let whole = json!({"order": "A-1", "amount": 500});
+    agent.call("shop.get", json!({})).await.refused("INVALID_ARGUMENTS");
+    assert_eq!(
+        agent.call("shop.get", asked.clone()).await.ok()["structuredContent"]["arguments"],
+        whole
+    );
+    assert_eq!(admin.list("/v1/calls").await[0]["arguments"], whole);
+
+    let policy = json!({"tool_pattern": "shop.get", "when": when("amount", ">", 100)});
+    admin.post("/v1/approval-policies", policy).await.ok();
+    let held = agent.call("shop.get", asked.clone()).await.held();
+    assert_eq!(admin.approval(&held).await["arguments"], whole);
+    assert_eq!(agent.call("shop.get", asked.clone()).await.held(), held);
+
+    let limits = json!({"properties": {"amount": {"maximum": 100}}});
+    admin.review(&connector, "get", json!({"policy": "read", "limits": limits})).await.ok();
+    agent.call("shop.get", asked).await.refused("OUTSIDE_LIMITS");
+}

@@ -38,6 +38,9 @@ pub fn fields(form: &Form, entry: &CatalogEntry) -> Html {
         (hidden("catalog", &entry.key), hidden("auth_kind", entry.auth_kind)),
         form.field("endpoint").value(&entry.endpoint).code(),
         (sign_in, system::credential(form, entry.auth_kind, false)),
+        entry.git.secret.as_ref().map(|_| {
+            form.field("git_token").label("catalog-git-token").optional().secret("new-password")
+        }),
         columns((name.text(), form.field("slug").optional().value(&entry.key).code())),
         form.field("headers").optional().values(headers).lines(),
     )

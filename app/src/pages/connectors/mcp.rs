@@ -25,15 +25,16 @@ impl Kind for Mcp {
         with_credential: bool,
     ) -> Result<Body<AnyConnector>, FieldError> {
         let account = system::typed_account(typed, stored);
-        if with_credential {
-            return wiring(typed, stored.and_then(System::mcp), account);
-        }
-        let body = body!((NewMcpServer, McpServerPatch) {
-            auth_kind: typed.get("auth_kind"),
-            account,
-            endpoint: typed.get("endpoint"),
-            headers: system::typed_headers(typed)?,
-        });
+        let [auth_header, auth_prefix] = system::typed_auth_format(typed, "auth_kind", stored);
+        let own = match with_credential {
+            true => wiring(typed, stored.and_then(System::mcp))?,
+            false => body!((NewMcpServer, McpServerPatch) {
+                auth_kind: typed.get("auth_kind"),
+                endpoint: typed.get("endpoint"),
+            }),
+        };
+        let headers = system::typed_headers(typed)?;
+        let body = body!((NewMcpServer, McpServerPatch) { auth_header, auth_prefix, account, headers, ..own });
         Ok(body.into())
     }
 
@@ -52,7 +53,7 @@ impl Kind for Mcp {
             (t!("field-auth_kind"), word(system.auth_kind).into_html()),
             (t!("connector-account"), word(system.account).into_html()),
         ];
-        always.into_iter().chain(headers).collect()
+        always.into_iter().chain(system::auth_format_fact(stored)).chain(headers).collect()
     }
 }
 
@@ -60,8 +61,7 @@ impl Kind for Mcp {
 fn wiring(
     typed: &Params,
     stored: Option<&McpSystem>,
-    account: AccountKind,
-) -> Result<Body<AnyConnector>, FieldError> {
+) -> Result<Body<(NewMcpServer, McpServerPatch)>, FieldError> {
     let auth_kind: AuthKind = typed.parsed("auth_kind").ok_or(Flaw::Required.at("auth_kind"))?;
     let kept = stored.filter(|stored| stored.auth_kind == auth_kind);
     let may_be_blank = kept.is_some() || auth_kind == AuthKind::Oauth;
@@ -76,6 +76,5 @@ fn wiring(
         (None, Some(kept)) if auth_kind == AuthKind::Url => kept.endpoint.clone(),
         (None, _) => return Err(Flaw::Required.at(field)),
     };
-    let headers = system::typed_headers(typed)?;
-    Ok(body!((NewMcpServer, McpServerPatch) { endpoint, auth_kind, account, headers }).into())
+    Ok(body!((NewMcpServer, McpServerPatch) { endpoint, auth_kind }))
 }

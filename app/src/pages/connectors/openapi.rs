@@ -53,7 +53,9 @@ impl Kind for OpenApi {
                 }
                 None => {
                     let auth_kind = system::typed_auth_kind(typed, stored, with_credential)?;
-                    body!((NewOpenApiConnector, OpenApiConnectorPatch) { auth_kind, ..body })
+                    let [auth_header, auth_prefix] =
+                        system::typed_auth_format(typed, "auth_kind", stored);
+                    body!((NewOpenApiConnector, OpenApiConnectorPatch) { auth_kind, auth_header, auth_prefix, ..body })
                 }
             };
         }
@@ -66,12 +68,13 @@ impl Kind for OpenApi {
             Some(url) => code(url),
             None => t!("spec-pasted").into_html(),
         };
-        vec![
+        let always = [
             (t!("api-base-url"), code(&api.base_url)),
             (t!("spec-source"), document),
             (t!("field-auth_kind"), word(api.auth_kind).into_html()),
             (t!("connector-account"), word(api.account).into_html()),
-        ]
+        ];
+        always.into_iter().chain(system::auth_format_fact(stored)).collect()
     }
 }
 

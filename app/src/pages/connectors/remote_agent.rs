@@ -22,13 +22,15 @@ impl Kind for RemoteAgent {
     ) -> Result<Body<AnyConnector>, FieldError> {
         let auth_kind = system::typed_auth_kind(typed, stored, with_credential)?;
         let card_url = typed.get("card_url");
-        Ok(body!((NewRemoteAgent, RemoteAgentPatch) { card_url, auth_kind }).into())
+        let [auth_header, auth_prefix] = system::typed_auth_format(typed, "auth_kind", stored);
+        Ok(body!((NewRemoteAgent, RemoteAgentPatch) { card_url, auth_kind, auth_header, auth_prefix }).into())
     }
 
     fn facts(&self, stored: &System) -> Vec<(String, Html)> {
-        vec![
+        let always = [
             (t!("field-card_url"), code(stored.place())),
             (t!("field-auth_kind"), word(stored.auth_kind()).into_html()),
-        ]
+        ];
+        always.into_iter().chain(system::auth_format_fact(stored)).collect()
     }
 }

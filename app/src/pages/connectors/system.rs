@@ -19,8 +19,11 @@ pub fn fields(form: &Form, system: Option<&McpSystem>, with_credential: bool) ->
     let offered = AuthKind::iter().filter(|kind| *kind != AuthKind::Password);
     let auth = form.field("auth_kind").value(auth_kind).select(choices(offered));
     let endpoint = form.field("endpoint").values(system.map(|system| &system.endpoint)).code();
+    let format =
+        system.map_or((None, None), |it| (it.auth_header.as_ref(), it.auth_prefix.as_ref()));
+    let format = auth_format(form, format);
     if !with_credential {
-        return (auth, endpoint).into_html();
+        return view! { <div class="authentication">{auth}{endpoint}{format}</div> }.into_html();
     }
     let credential = |kind| credential(form, kind, system.is_some_and(|it| it.auth_kind == kind));
     // The two kinds share one field.
@@ -33,6 +36,7 @@ pub fn fields(form: &Form, system: Option<&McpSystem>, with_credential: bool) ->
             <div data-for="oauth">{sign_in(form)}</div>
             <div data-for="bearer oauth">{token}</div>
             <div data-for="url">{credential(AuthKind::Url)}</div>
+            {format}
         </div>
     }
     .into_html()
@@ -64,6 +68,8 @@ pub fn authentication(
     stored: Option<&System>,
     with_credential: bool,
 ) -> Html {
+    let format = auth_format(form, stored.map(System::auth_format).unwrap_or_default());
+    let format = offered.contains(&AuthKind::Bearer).then_some(format);
     let stored = stored.map(System::auth_kind);
     let auth = form.field("auth_kind").value(stored.unwrap_or(AuthKind::None));
     let auth = auth.select(choices(offered.iter().copied()));
@@ -72,7 +78,40 @@ pub fn authentication(
         Some(view! { <div data-for=kind.to_string()>{field}</div> })
     });
     let credentials = credentials.collect_view();
-    view! { <div class="authentication">{auth}{credentials}</div> }.into_html()
+    view! { <div class="authentication">{auth}{credentials}{format}</div> }.into_html()
+}
+
+/// Where a token or a key goes, for the few systems that want it elsewhere.
+pub fn auth_format(
+    form: &Form,
+    (header, prefix): (Option<&AuthHeader>, Option<&AuthPrefix>),
+) -> Html {
+    let fields = columns((
+        form.field("auth_header").optional().values(header).code(),
+        form.field("auth_prefix").optional().values(prefix).code(),
+    ));
+    view! { <div data-for="api_key bearer">{fields}</div> }.into_html()
+}
+
+/// What was typed there, if the kind that was chosen in the field `kind` shows it.
+pub fn typed_auth_format<'a>(
+    typed: &'a Params,
+    kind: &str,
+    stored: Option<&System>,
+) -> [Option<&'a str>; 2] {
+    // Only REST can ask for no prefix at all, which a blank field must not undo.
+    let is_bare = stored.and_then(|it| it.auth_format().1).is_some_and(|it| it.is_empty());
+    let all = [typed.given("auth_header"), typed.given("auth_prefix").or(is_bare.then_some(""))];
+    all.map(|it| it.filter(|_| matches!(typed.get(kind), "api_key" | "bearer")))
+}
+
+/// The same as a fact, such as `Authorization: token …`, if it is not the usual.
+pub fn auth_format_fact(stored: &System) -> Option<(String, Html)> {
+    let (header, prefix) = stored.auth_format();
+    let parts = [header.map(|it| format!("{it}:")), prefix.map(ToString::to_string)];
+    let shown =
+        parts.into_iter().flatten().reduce(|header, prefix| format!("{header} {prefix}"))?;
+    Some((t!("auth-sent-as"), code(format!("{shown} …"))))
 }
 
 /// What was chosen there. With `with_credential`, a new choice needs its credential.

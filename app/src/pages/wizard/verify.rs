@@ -152,6 +152,9 @@ fn definition(
 
 /// A credential goes to the tenant-wide connection, and entering it checks it.
 async fn verify(visit: &Visit, connector: ConnectorReport) -> Answer {
+    if let Some((name, value)) = connector.system.git_secret().zip(visit.typed.given("git_token")) {
+        visit.set_secret(name, body!(SetSecret { value })).await?;
+    }
     let all = connections(visit, &connector).await?;
     let shared = all.iter().map(|it| &it.connection).find(|it| it.node_id.is_none());
     let entered = system::typed_credentials(&visit.typed, connector.system.auth_kind());

@@ -1,7 +1,7 @@
 //! HTTP credentials. A value goes in, and is never shown again.
 
 use super::Tab;
-use crate::pages::prelude::*;
+use crate::pages::{connectors::system, prelude::*};
 
 pub fn routes() -> Router {
     Router::new()
@@ -26,9 +26,16 @@ fn entry(credential: &HttpCredential) -> Html {
         let action = format!("/workflows/credentials/{}/delete", credential.id);
         Form::new(action).confirmed(t!("delete"), paragraph(question))
     });
+    let format =
+        [credential.auth_header.as_ref().map(code), credential.auth_prefix.as_ref().map(code)];
+    let format = format.into_iter().flatten();
     item((
         headline(name(&credential.name), (), delete),
-        soft(dotted([code(&credential.base_url), word(credential.kind).into_html()])),
+        soft(dotted(
+            [code(&credential.base_url), word(credential.kind).into_html()]
+                .into_iter()
+                .chain(format),
+        )),
         is_admin.then(|| edit_form(credential)),
     ))
 }
@@ -39,10 +46,12 @@ fn add_form(why_empty: Option<String>) -> Option<Html> {
     }
     let form = Form::new("/workflows/credentials");
     let kind = form.field("kind").label("http-credential-kind").value(HttpAuthKind::Bearer);
+    let (kind, format) =
+        (kind.radios(choices(HttpAuthKind::iter())), system::auth_format(&form, (None, None)));
     let controls = (
         form.field("name").text(),
         form.field("base_url").label("http-credential-base-url").code(),
-        kind.radios(choices(HttpAuthKind::iter())),
+        view! { <div class="authentication">{kind}{format}</div> },
         username(&form),
         form.field("credentials").label("http-credential-value").secret("new-password"),
         button(Weight::Primary, t!("http-credential-add")),
@@ -94,7 +103,9 @@ fn body(
 async fn add(visit: Visit) -> Answer {
     let typed = &visit.typed;
     let shared = body(typed, Some(entered(typed))).for_new();
-    let new = body!(NewHttpCredential { kind: typed.get("kind"), ..shared });
+    let [auth_header, auth_prefix] = system::typed_auth_format(typed, "kind", None);
+    let new =
+        body!(NewHttpCredential { kind: typed.get("kind"), auth_header, auth_prefix, ..shared });
     visit.create_http_credential(new).await?;
     done("done-saved")
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use bawwab_model::{DEEPEST_JSON, Fault, ToolResult, nesting, parse_json};
+use bawwab_model::{DEEPEST_JSON, Fault, ToolResult, nesting, parse_json, without_half_characters};
 use encoding_rs::{Encoding, UTF_8};
 use reqwest::{Response, header::CONTENT_TYPE};
 use serde_json::{Value, json};
@@ -51,7 +51,9 @@ impl HttpAnswer {
         };
         // Many APIs call their JSON text. But the text `1.0` is no number.
         let is_data = |it: &Value| is_json(media_type) || it.is_object() || it.is_array();
-        let json = parse_json(&text).ok().filter(|it| is_data(it) && nesting(it) <= DEEPEST_JSON);
+        let json = parse_json(&without_half_characters(&text))
+            .ok()
+            .filter(|it| is_data(it) && nesting(it) <= DEEPEST_JSON);
         let body = json.unwrap_or_else(|| if text.is_empty() { Value::Null } else { text.into() });
         Self { status, body, binary_type: None }
     }

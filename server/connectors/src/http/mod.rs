@@ -1,32 +1,31 @@
 //! One request to an HTTP API, under its base URL.
 
 mod answer;
+mod auth;
 mod request;
 
 use std::time::Duration;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use bawwab_model::{BaseUrl, Fault, HttpAuthKind, HttpMethod, Trace, trace_headers};
+use bawwab_model::{BaseUrl, HttpMethod, Trace, trace_headers};
 use bawwab_policy::Mask;
-use bawwab_store::Credential;
 use reqwest::{
     Method,
-    header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue},
+    header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue},
 };
-use secrecy::ExposeSecret;
 
 use crate::{Egress, Failure};
 
 pub(crate) use self::answer::is_json;
 pub use self::{
     answer::HttpAnswer,
+    auth::Auth,
     request::{HttpBody, HttpRequest},
 };
 /// Says where an API's requests go, and which credential they present.
 #[derive(Clone)]
 pub struct HttpApi {
     pub base_url: BaseUrl,
-    pub auth: Option<(HttpAuthKind, Credential)>,
+    pub auth: Option<Auth>,
     /// For the whole exchange, the answer's body included.
     pub timeout: Duration,
 }
@@ -41,8 +40,9 @@ impl Egress {
     ) -> Result<HttpAnswer, Failure> {
         let (mut headers, mut mask) = (trace_headers(trace), Mask::default());
         headers.insert(ACCEPT, HeaderValue::from_static("application/json, */*;q=0.5"));
-        if let Some((kind, credential)) = &api.auth {
-            let (name, value) = present(*kind, credential, &mut mask)?;
+        if let Some(auth) = &api.auth {
+            let (name, value) = auth.header()?;
+            mask = auth.mask()?;
             headers.insert(name, value);
         }
         let answer = self.exchange(api, request, headers).await;
@@ -72,30 +72,4 @@ impl Egress {
         }
         HttpAnswer::read(sending.send().await.map_err(|error| Failure::from(&error))?).await
     }
-}
-
-/// The header that carries the credential, which `mask` learns to hide.
-#[expect(clippy::disallowed_methods, reason = "the secret is opened to be sent, and hidden")]
-pub(crate) fn present(
-    kind: HttpAuthKind,
-    credential: &Credential,
-    mask: &mut Mask,
-) -> Result<(HeaderName, HeaderValue), Failure> {
-    let secret = credential.open()?;
-    let secret = secret.expose_secret();
-    mask.add(secret);
-    let (name, value) = match kind {
-        HttpAuthKind::Bearer => (AUTHORIZATION, format!("Bearer {secret}")),
-        HttpAuthKind::ApiKey => (HeaderName::from_static("x-api-key"), secret.to_owned()),
-        HttpAuthKind::Basic => {
-            let (username, password) = secret.split_once(':').unwrap_or((secret, ""));
-            mask.add(if password.is_empty() { username } else { password });
-            (AUTHORIZATION, format!("Basic {}", BASE64_STANDARD.encode(secret)))
-        }
-    };
-    let mut value = HeaderValue::try_from(value).map_err(|_| {
-        Failure::new(Fault::CredentialUnusable, "its credential cannot be sent in a header")
-    })?;
-    value.set_sensitive(true);
-    Ok((name, value))
 }

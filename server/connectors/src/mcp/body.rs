@@ -1,6 +1,12 @@
 //! Reads an MCP server's HTTP answer, whole or as events, and never more of it than the limit.
 
-use std::time::Duration;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
 
 use bawwab_model::rpc::Message;
 use bytes::Bytes;
@@ -14,7 +20,7 @@ use super::message::{MOST_BYTES, messages_in, too_large, unreadable};
 use crate::{Failure, bounded, budget};
 
 pub const JSON: &str = "application/json";
-const EVENTS: &str = "text/event-stream";
+pub const EVENTS: &str = "text/event-stream";
 
 const LINGERING: Duration = Duration::from_secs(1);
 
@@ -27,12 +33,14 @@ pub async fn whole(response: Response) -> Result<Vec<u8>, Failure> {
     bounded::read(response, MOST_BYTES).await.map_err(Failure::maybe_ran)?.ok_or_else(too_large)
 }
 
-fn chunks(response: Response) -> impl Stream<Item = Result<Bytes, Failure>> + Send {
-    let mut read = 0;
+fn chunks(
+    response: Response,
+    read: Arc<AtomicUsize>,
+) -> impl Stream<Item = Result<Bytes, Failure>> + Send {
     let chunks = response.bytes_stream().map(move |chunk| {
         let chunk = chunk.map_err(|error| Failure::from(&error).maybe_ran())?;
-        read += chunk.len();
-        if read > MOST_BYTES { Err(too_large()) } else { Ok(chunk) }
+        let before = read.fetch_add(chunk.len(), Ordering::Relaxed);
+        if before + chunk.len() > MOST_BYTES { Err(too_large()) } else { Ok(chunk) }
     });
     chunks.and_then(with_budget).boxed()
 }
@@ -48,6 +56,10 @@ pub struct Events {
     /// Where to take up the stream if it breaks off, and how many milliseconds to wait first.
     pub last_id: Option<String>,
     pub retry: Option<u64>,
+    /// Where a server of the HTTP+SSE transport takes messages, once it has said so.
+    pub endpoint: Option<String>,
+    /// How many bytes count towards the limit.
+    read: Arc<AtomicUsize>,
 }
 
 impl Events {
@@ -56,8 +68,14 @@ impl Events {
         if kind != EVENTS {
             return Err(unreadable(format!("its content type is {kind}")));
         }
-        let stream = SseStream::from_bytes_stream(chunks(response)).boxed();
-        Ok(Self { stream, last_id: None, retry: None })
+        let read = Arc::<AtomicUsize>::default();
+        let stream = SseStream::from_bytes_stream(chunks(response, read.clone())).boxed();
+        Ok(Self { stream, last_id: None, retry: None, endpoint: None, read })
+    }
+
+    /// Applies the limit afresh, on a stream that carries many answers.
+    pub fn restart_count(&self) {
+        self.read.store(0, Ordering::Relaxed);
     }
 
     /// The messages in the next event, or `None` at the end of the stream.
@@ -65,6 +83,9 @@ impl Events {
         let Some(event) = self.stream.try_next().await.map_err(cause)? else { return Ok(None) };
         self.last_id = event.id.or(self.last_id.take());
         self.retry = event.retry.or(self.retry);
+        if event.event.as_deref() == Some("endpoint") {
+            self.endpoint.clone_from(&event.data);
+        }
         let is_message = matches!(event.event.as_deref(), None | Some("" | "message"));
         match event.data.filter(|data| is_message && !data.trim().is_empty()) {
             Some(data) => messages_in(data.as_bytes()).map(Some),

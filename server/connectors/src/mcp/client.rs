@@ -1,4 +1,4 @@
-//! Requests to one server, in the form that its revision wants, over either transport.
+//! Requests to one server, in the form that its revision wants, over any transport.
 
 use std::{sync::Arc, time::Duration};
 

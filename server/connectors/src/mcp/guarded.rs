@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bawwab_model::{Address, AuthKind, Fault, System};
-use http::{HeaderMap, HeaderName, HeaderValue, Method, header::AUTHORIZATION};
+use http::{HeaderMap, Method};
 use reqwest::RequestBuilder;
 use secrecy::ExposeSecret;
 use url::Url;
@@ -23,6 +23,15 @@ impl Guarded {
         Ok(client.request(method, Url::clone(&address)).headers(headers))
     }
 
+    /// Starts a `POST` to an address that the server named, if that is on its own origin.
+    pub async fn post_to(&self, named: &str) -> Result<RequestBuilder, Failure> {
+        let (own, headers) = self.authenticated()?;
+        let address = own.join(named.trim()).ok().filter(|it| it.origin() == Url::origin(&own));
+        let elsewhere = "it takes its messages on another origin, to which Bawwab sends none";
+        let address = address.ok_or_else(|| Failure::new(Fault::Malformed, elsewhere))?;
+        Ok(self.egress.client_for(&address).await?.post(address).headers(headers))
+    }
+
     #[expect(clippy::disallowed_methods, reason = "the secret is opened to be sent to its system")]
     fn authenticated(&self) -> Result<(Address, HeaderMap), Failure> {
         let opened = self.target.opened_system()?;
@@ -36,25 +45,23 @@ impl Guarded {
                 .iter()
                 .filter_map(|(name, value)| Some((name.try_into().ok()?, value.try_into().ok()?))),
         );
-        let secret = match (&self.target.credential, system.auth_kind) {
-            (_, AuthKind::None) => return Ok((endpoint.clone(), headers)),
-            (Some(credential), _) => credential.open()?,
+        match (&self.target.credential, system.auth_kind) {
+            (_, AuthKind::None) => {}
             (None, _) => return Err(unusable("it has no credential")),
-        };
-        let (name, value) = match (system.auth_kind, secret.expose_secret()) {
-            (AuthKind::Url, typed) => {
-                let address = typed.parse::<Address>().ok();
+            (Some(credential), AuthKind::Url) => {
+                let address = credential.open()?.expose_secret().parse::<Address>().ok();
                 let address = address.filter(|it| it.origin() == endpoint.origin());
                 let elsewhere = unusable("its secret is not an address on the connector's origin");
                 return Ok((address.ok_or(elsewhere)?, headers));
             }
-            (AuthKind::ApiKey, key) => (HeaderName::from_static("x-api-key"), key.to_owned()),
-            (_, token) => (AUTHORIZATION, format!("Bearer {token}")),
-        };
-        let mut value = HeaderValue::try_from(value)
-            .map_err(|_| unusable("its secret cannot go in a header"))?;
-        value.set_sensitive(true);
-        headers.insert(name, value);
+            (Some(_), _) => {
+                if let Some((name, value)) =
+                    self.target.http_auth().map(|it| it.header()).transpose()?
+                {
+                    headers.insert(name, value);
+                }
+            }
+        }
         Ok((endpoint.clone(), headers))
     }
 }

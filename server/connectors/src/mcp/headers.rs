@@ -2,29 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use bawwab_model::{FieldError, Flaw, trim};
+use bawwab_model::{FieldError, Flaw, is_reserved_header, trim};
 use http::{HeaderName, HeaderValue};
 
 const MOST_HEADERS: usize = 32;
 const LONGEST_HEADER: usize = 4096;
-
-/// Those of authentication, HTTP and MCP itself. A final hyphen stands for a family.
-const RESERVED: [&str; 14] = [
-    "accept",
-    "accept-encoding",
-    "authorization",
-    "connection",
-    "content-",
-    "host",
-    "keep-alive",
-    "last-event-id",
-    "mcp-",
-    "proxy-",
-    "te",
-    "transfer-encoding",
-    "upgrade",
-    "x-api-key",
-];
 
 /// Trims the headers, and refuses one that cannot be sent or would replace one of ours.
 pub fn clean_headers(
@@ -40,7 +22,7 @@ pub fn clean_headers(
         let (name, value) = (trim(name), trim(value));
         let flaw = match (HeaderName::try_from(name), HeaderValue::try_from(value)) {
             _ if name.len() + value.len() > LONGEST_HEADER => Flaw::TooLong,
-            (Ok(header), _) if is_reserved(header.as_str()) => Flaw::Reserved,
+            (Ok(header), _) if is_reserved_header(header.as_str()) => Flaw::Reserved,
             (Ok(_), Ok(_)) => return Ok((name.to_owned(), value.to_owned())),
             (Ok(_), Err(_)) => Flaw::ControlCharacter,
             (Err(_), _) => Flaw::Invalid,
@@ -48,8 +30,4 @@ pub fn clean_headers(
         Err(flaw.at(format!("headers.{name:.64}")))
     };
     typed.iter().map(clean).collect()
-}
-
-fn is_reserved(name: &str) -> bool {
-    RESERVED.iter().any(|ours| name == *ours || ours.ends_with('-') && name.starts_with(ours))
 }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use bawwab_model::{
     Fault, JsonObject, MOST_JSON_VALUES, has_too_many_values,
     rpc::{ErrorCode, Message, Outcome, RpcError},
+    without_half_characters,
 };
 use serde_json::Value;
 
@@ -20,7 +21,8 @@ pub fn messages_in(text: &[u8]) -> Result<Vec<Message>, Failure> {
         return Err(too_many_values());
     }
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let all = match serde_json::from_slice(text).map_err(unreadable)? {
+    let mended = |_| serde_json::from_str(&without_half_characters(&String::from_utf8_lossy(text)));
+    let all = match serde_json::from_slice(text).or_else(mended).map_err(unreadable)? {
         Value::Array(batch) => batch,
         single => vec![single],
     };

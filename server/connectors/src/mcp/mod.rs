@@ -1,6 +1,6 @@
-//! MCP servers, over streamable HTTP or stdio.
+//! MCP servers, over streamable HTTP, the older HTTP+SSE, or stdio.
 //!
-//! A `Session` opens an `RpcClient` over one of the two kinds of `RpcTransport`.
+//! A `Session` opens an `RpcClient` over one of the three kinds of `RpcTransport`.
 
 mod body;
 mod client;
@@ -9,7 +9,9 @@ mod deps;
 #[cfg(test)]
 mod fuzz;
 mod guarded;
+mod handshake;
 mod headers;
+mod http_sse;
 mod inbox;
 mod message;
 mod oversized;

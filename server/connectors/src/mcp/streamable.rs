@@ -101,6 +101,10 @@ impl Streamable {
     async fn follow(&self, mut events: Events, pending: &mut Pending<'_>) -> Reply {
         loop {
             let cut = match events.next().await {
+                // Some servers of HTTP+SSE open their stream whatever the method.
+                Ok(Some(_)) if events.endpoint.is_some() => {
+                    return Err(Failure::of_status(405, "it speaks HTTP+SSE".to_owned()).into());
+                }
                 Ok(Some(messages)) => {
                     self.receive(messages).await;
                     let Some(reply) = pending.answered() else { continue };

@@ -27,4 +27,10 @@ impl Door {
         let permitted = snapshot.config.permit(caller.principal(), name);
         Ok(permitted.ok().map(|tool| tool.offer()))
     }
+
+    /// Whether a connector's tool of this full name or wire name is among the caller's.
+    pub async fn may_call(&self, caller: &Caller, name: &str) -> Result<bool> {
+        let snapshot = self.config.snapshot(caller.tenant).await?;
+        Ok(snapshot.config.permit(caller.principal(), name).is_ok())
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bawwab_connectors::HttpApi;
+use bawwab_connectors::{Auth, HttpApi};
 use bawwab_model::{Code, HttpCredential, HttpCredentialId};
 use bawwab_store::{Filter, Reader, StoredSecret};
 
@@ -19,10 +19,12 @@ impl Upstream {
     ) -> Result<HttpApi> {
         let unusable =
             || Code::NoConnection.because("The HTTP credential is gone, or has no value.");
-        let HttpCredential { kind, base_url, secret, .. } =
-            reader.find::<HttpCredential>(&id).await?.ok_or_else(unusable)?;
+        let HttpCredential {
+            kind, auth_header: header, auth_prefix: prefix, base_url, secret, ..
+        } = reader.find::<HttpCredential>(&id).await?.ok_or_else(unusable)?;
         let secret: StoredSecret = reader.one(Filter::by("name", &secret)).await?;
         let credential = self.store.credential(reader.tenant(), &secret, &base_url.origin());
-        Ok(HttpApi { base_url, auth: Some((kind, credential.ok_or_else(unusable)?)), timeout })
+        let auth = Auth { kind, header, prefix, credential: credential.ok_or_else(unusable)? };
+        Ok(HttpApi { base_url, auth: Some(auth), timeout })
     }
 }

@@ -20,6 +20,9 @@ pub struct OfferedTool {
     /// Its name over MCP.
     pub wire_name: String,
     pub requires_approval: bool,
+    /// Whether Bawwab made up its name, and not an MCP server.
+    #[serde(skip)]
+    pub is_named_by_us: bool,
 }
 
 /// Which page of an agent's tools to list.

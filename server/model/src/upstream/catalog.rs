@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    AccountKind, Address, AuthKind, ConcurrentCalls, GitSettings, JsonObject, Name, ScopeSettings,
-    SecretName, Slug, System, TimeoutSeconds, ToolPolicy, words,
+    AccountKind, Address, AuthHeader, AuthKind, AuthPrefix, ConcurrentCalls, GitSettings,
+    JsonObject, Name, ScopeSettings, SecretName, Slug, System, TimeoutSeconds, ToolPolicy, words,
 };
 
 words!(
@@ -109,6 +109,10 @@ pub struct CatalogInstall {
     /// the entry's git settings.
     pub endpoint: Option<Address>,
     pub auth_kind: Option<AuthKind>,
+    /// The header that carries the token or key, in place of the usual one of its kind.
+    pub auth_header: Option<AuthHeader>,
+    /// What goes before the token or key, in place of `Bearer` or nothing.
+    pub auth_prefix: Option<AuthPrefix>,
     /// Whether calls use a connection's credential, or each person's own.
     #[serde(default)]
     pub account: AccountKind,

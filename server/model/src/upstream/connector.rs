@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    A2aSystem, AccountKind, Address, Comment, ConcurrentCalls, ConnectorId, ConnectorKind,
-    DatabaseSystem, Endpoint, GitSettings, HealthReport, Name, OpenApiSystem, ScopeSettings,
-    SecretName, Slug, Source, SystemFields, TimeoutSeconds, UserId, present, words,
+    A2aSystem, AccountKind, Address, AuthHeader, AuthPrefix, Comment, ConcurrentCalls, ConnectorId,
+    ConnectorKind, DatabaseSystem, Endpoint, GitSettings, HealthReport, Name, OpenApiSystem,
+    ScopeSettings, SecretName, Slug, Source, SystemFields, TimeoutSeconds, UserId, present, words,
 };
 
 words!(
@@ -159,6 +159,18 @@ impl System {
         }
     }
 
+    /// Returns its `auth_header` and its `auth_prefix`.
+    pub fn auth_format(&self) -> (Option<&AuthHeader>, Option<&AuthPrefix>) {
+        match self {
+            Self::Mcp(McpSystem { auth_header, auth_prefix, .. })
+            | Self::A2a(A2aSystem { auth_header, auth_prefix, .. })
+            | Self::Openapi(OpenApiSystem { auth_header, auth_prefix, .. }) => {
+                (auth_header.as_ref(), auth_prefix.as_ref())
+            }
+            Self::Database(_) => (None, None),
+        }
+    }
+
     /// Says whether calls are sent with the account of the person who makes them.
     pub fn is_personal(&self) -> bool {
         let account = self.mcp().map(|mcp| mcp.account).or(self.openapi().map(|api| api.account));
@@ -169,7 +181,9 @@ impl System {
     /// is what it was when they connected it.
     pub fn account_destination(&self) -> String {
         let remote = self.git().map_or("", |git| git.remote.address().as_str());
-        format!("{} {} {remote}", self.auth_kind(), self.place())
+        // Another header may be one that the system echoes or logs.
+        let header = self.auth_format().0.map(|name| format!(" {name}")).unwrap_or_default();
+        format!("{} {} {remote}{header}", self.auth_kind(), self.place())
     }
 
     /// Returns the scope settings, or `None` if the connector is not scoped.
@@ -186,6 +200,12 @@ pub struct McpSystem {
     /// origin, because the rest is the credential.
     pub endpoint: Endpoint,
     pub auth_kind: AuthKind,
+    /// The header that carries the token or key, in place of the usual one of its kind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auth_header: Option<AuthHeader>,
+    /// What goes before the token or key, in place of `Bearer` or nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auth_prefix: Option<AuthPrefix>,
     /// Whether calls use a connection's credential, or each person's own.
     #[serde(default)]
     pub account: AccountKind,
@@ -258,6 +278,10 @@ pub struct NewMcpServer {
     pub transport: Transport,
     pub endpoint: Endpoint,
     pub auth_kind: AuthKind,
+    /// The header that carries the token or key, in place of the usual one of its kind.
+    pub auth_header: Option<AuthHeader>,
+    /// What goes before the token or key, in place of `Bearer` or nothing.
+    pub auth_prefix: Option<AuthPrefix>,
     /// Whether calls use a connection's credential, or each person's own.
     #[serde(default)]
     pub account: AccountKind,
@@ -290,6 +314,10 @@ pub struct McpServerPatch {
     pub name: Option<Name>,
     pub endpoint: Option<Endpoint>,
     pub auth_kind: Option<AuthKind>,
+    #[serde(default, deserialize_with = "present")]
+    pub auth_header: Option<Option<AuthHeader>>,
+    #[serde(default, deserialize_with = "present")]
+    pub auth_prefix: Option<Option<AuthPrefix>>,
     pub account: Option<AccountKind>,
     pub headers: Option<BTreeMap<String, String>>,
     #[serde(default, deserialize_with = "present")]

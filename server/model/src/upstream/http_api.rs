@@ -9,8 +9,8 @@ use strum::{Display, EnumIter};
 use utoipa::ToSchema;
 
 use crate::{
-    Address, FieldError, Flaw, HttpCredentialId, Name, SecretName, SecretValue,
-    values::text::as_string, words,
+    Address, AuthHeader, AuthPrefix, FieldError, Flaw, HttpCredentialId, Name, SecretName,
+    SecretValue, values::text::as_string, words,
 };
 
 /// An `http` or `https` URL with no query. Requests go to the paths under it.
@@ -75,6 +75,10 @@ pub struct HttpCredential {
     pub id: HttpCredentialId,
     pub name: Name,
     pub kind: HttpAuthKind,
+    /// The header that carries the token or key, in place of the usual one of its kind.
+    pub auth_header: Option<AuthHeader>,
+    /// What goes before the token or key, in place of `Bearer` or nothing.
+    pub auth_prefix: Option<AuthPrefix>,
     pub base_url: BaseUrl,
     /// The name of the secret that stores its value, which for `basic` is `<username>:<password>`.
     pub secret: SecretName,
@@ -155,6 +159,10 @@ fn login(
 pub struct NewHttpCredential {
     pub name: Name,
     pub kind: HttpAuthKind,
+    /// The header that carries the token or key, in place of the usual one of its kind.
+    pub auth_header: Option<AuthHeader>,
+    /// What goes before the token or key, in place of `Bearer` or nothing.
+    pub auth_prefix: Option<AuthPrefix>,
     pub base_url: BaseUrl,
     pub credentials: HttpSecret,
 }

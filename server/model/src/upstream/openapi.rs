@@ -5,8 +5,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    AccountKind, Address, AuthKind, BaseUrl, ConcurrentCalls, Credentials, HttpCredentialId, Name,
-    Slug, TimeoutSeconds, present,
+    AccountKind, Address, AuthHeader, AuthKind, AuthPrefix, BaseUrl, ConcurrentCalls, Credentials,
+    HttpCredentialId, Name, Slug, TimeoutSeconds, present,
 };
 
 /// Where an imported API and its OpenAPI document are. It has either `spec_url` or
@@ -20,6 +20,12 @@ pub struct OpenApiSystem {
     pub http_credential_id: Option<HttpCredentialId>,
     /// How Bawwab authenticates to the API. `password` is sent as HTTP Basic.
     pub auth_kind: AuthKind,
+    /// The header that carries the token or key, in place of the usual one of its kind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auth_header: Option<AuthHeader>,
+    /// What goes before the token or key, in place of `Bearer` or nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auth_prefix: Option<AuthPrefix>,
     /// Whether calls use a connection's credential, or each person's own.
     #[serde(default)]
     pub account: AccountKind,
@@ -44,6 +50,10 @@ pub struct NewOpenApiConnector {
     /// How to authenticate, in place of `http_credential_id`: `none` (the default), `api_key`,
     /// `bearer` or `password`.
     pub auth_kind: Option<AuthKind>,
+    /// The header that carries the token or key, in place of the usual one of its kind.
+    pub auth_header: Option<AuthHeader>,
+    /// What goes before the token or key, in place of `Bearer` or nothing.
+    pub auth_prefix: Option<AuthPrefix>,
     /// Whether calls use a connection's credential, or each person's own.
     #[serde(default)]
     pub account: AccountKind,
@@ -70,6 +80,10 @@ pub struct OpenApiConnectorPatch {
     #[serde(default, deserialize_with = "present")]
     pub http_credential_id: Option<Option<HttpCredentialId>>,
     pub auth_kind: Option<AuthKind>,
+    #[serde(default, deserialize_with = "present")]
+    pub auth_header: Option<Option<AuthHeader>>,
+    #[serde(default, deserialize_with = "present")]
+    pub auth_prefix: Option<Option<AuthPrefix>>,
     pub account: Option<AccountKind>,
     /// Replaces the credentials of its tenant-wide connection. An HTTP credential is rotated at its
     /// own route.

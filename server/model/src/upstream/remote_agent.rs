@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    Address, AuthKind, ConcurrentCalls, Credentials, JsonObject, Name, Slug, TimeoutSeconds, words,
+    Address, AuthHeader, AuthKind, AuthPrefix, ConcurrentCalls, Credentials, JsonObject, Name,
+    Slug, TimeoutSeconds, present, words,
 };
 
 /// Where a remote agent's A2A card is, and how Bawwab authenticates to the agent.
@@ -12,6 +13,12 @@ use crate::{
 pub struct A2aSystem {
     pub card_url: Address,
     pub auth_kind: AuthKind,
+    /// The header that carries the token or key, in place of the usual one of its kind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auth_header: Option<AuthHeader>,
+    /// What goes before the token or key, in place of `Bearer` or nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auth_prefix: Option<AuthPrefix>,
 }
 
 words!(
@@ -43,6 +50,10 @@ pub struct NewRemoteAgent {
     pub card_url: Address,
     /// `none`, `api_key` or `bearer`.
     pub auth_kind: AuthKind,
+    /// The header that carries the token or key, in place of the usual one of its kind.
+    pub auth_header: Option<AuthHeader>,
+    /// What goes before the token or key, in place of `Bearer` or nothing.
+    pub auth_prefix: Option<AuthPrefix>,
     /// The credentials of its tenant-wide connection. They may be set later.
     pub credentials: Option<Credentials>,
     #[serde(default)]
@@ -58,6 +69,10 @@ pub struct RemoteAgentPatch {
     pub name: Option<Name>,
     pub card_url: Option<Address>,
     pub auth_kind: Option<AuthKind>,
+    #[serde(default, deserialize_with = "present")]
+    pub auth_header: Option<Option<AuthHeader>>,
+    #[serde(default, deserialize_with = "present")]
+    pub auth_prefix: Option<Option<AuthPrefix>>,
     /// Replaces the credentials of its tenant-wide connection.
     pub credentials: Option<Credentials>,
     pub timeout_seconds: Option<TimeoutSeconds>,

@@ -1,5 +1,7 @@
 //! Limits on the depth and size of untrusted JSON, and estimates of its memory.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -55,6 +57,24 @@ pub fn parse_json(text: &str) -> Result<Value, String> {
         let too_deep = format!("it nests over {DEEPEST_JSON} deep");
         error.to_string().replace("recursion limit exceeded", &too_deep)
     })
+}
+
+/// Replaces each `\u` escape that is half of a character with that of U+FFFD. JavaScript writes one
+/// when it cuts a text inside an emoji, and no Rust string can hold it.
+pub fn without_half_characters(json: &str) -> Cow<'_, str> {
+    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let (mut mended, mut next) = (Cow::Borrowed(json), 0);
+    for (at, _) in json.match_indices('\\') {
+        match unit(at) {
+            _ if at < next => {}
+            Some(0xd800..=0xdbff) if matches!(unit(at + 6), Some(0xdc00..=0xdfff)) => {
+                next = at + 12
+            }
+            Some(0xd800..=0xdfff) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => next = at + 2,
+        }
+    }
+    mended
 }
 
 /// Estimates the bytes of memory that JSON takes, counting the copies made while it is handled.

@@ -5,6 +5,7 @@ pub(crate) mod amount;
 pub(crate) mod body;
 pub(crate) mod condition;
 pub(crate) mod flaw;
+pub(crate) mod header;
 pub(crate) mod id;
 pub(crate) mod json;
 pub(crate) mod number;

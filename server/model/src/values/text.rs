@@ -139,6 +139,28 @@ text!(
 );
 
 text!(
+    /// The name of the header that carries a token or a key, such as `X-Auth-Token`.
+    AuthHeader,
+    |text| match http::HeaderName::try_from(line(text, 64)?).as_ref().map(http::HeaderName::as_str) {
+        Ok("authorization" | "x-api-key") => Ok(text.to_owned()),
+        Ok(name) if crate::is_reserved_header(name) => Err(Flaw::Reserved),
+        Ok(_) => Ok(text.to_owned()),
+        Err(_) => Err(Flaw::Invalid),
+    }
+);
+
+text!(
+    /// Up to 32 ASCII characters that go before a token or a key, such as `token`. A space follows
+    /// them, unless they end in `=` or `:`. With an empty text, nothing goes before it.
+    AuthPrefix,
+    |text| match text {
+        _ if text.len() > 32 => Err(Flaw::TooLong),
+        _ if !text.chars().all(|c| c == ' ' || c.is_ascii_graphic()) => Err(Flaw::Invalid),
+        _ => Ok(text.to_owned()),
+    }
+);
+
+text!(
     /// The name under which the operator declared a stdio server.
     StdioName,
     word

@@ -9,7 +9,7 @@ use bawwab_model::{ConnectionId, ConnectorId, DEEPEST_JSON, FieldError, Pattern,
 use serde_json::Value;
 
 use super::{Config, ConnectionState, ConnectorState};
-use crate::{Schema, arguments, catalog, pattern::Named, review};
+use crate::{Schema, arguments, catalog, pattern::Named, review, schema::add_required_defaults};
 
 #[derive(Debug)]
 pub(super) struct Toolset {
@@ -41,6 +41,8 @@ pub(crate) struct Reviewed {
     /// The reviewer's, and those that the catalog has added since the review.
     pub limits: Vec<Schema>,
     pub lacks_an_argument: bool,
+    /// Whether its output schema is fit to list. Only a list of tools asks.
+    pub lists_output_schema: OnceLock<bool>,
 }
 
 impl Reviewed {
@@ -51,6 +53,14 @@ impl Reviewed {
             return Err(vec![FieldError::invalid("arguments", why)]);
         }
         self.schema.check(arguments)
+    }
+
+    /// Like [`Self::check`], but first gives the required arguments that are missing their defaults.
+    pub fn complete(&self, arguments: &mut Value) -> Result<(), Vec<FieldError>> {
+        self.check(arguments).or_else(|_| {
+            add_required_defaults(&self.tool.definition.input_schema.clone().into(), arguments);
+            self.check(arguments)
+        })
     }
 }
 
@@ -70,7 +80,14 @@ impl Listing {
                 .collect::<Result<_, _>>()
                 .ok()?;
             let lacks_an_argument = !arguments::missing(tool).is_empty();
-            Some(Arc::new(Reviewed { tool: tool.clone(), schema, limits, lacks_an_argument }))
+            let (tool, lists_output_schema) = (tool.clone(), OnceLock::new());
+            Some(Arc::new(Reviewed {
+                tool,
+                schema,
+                limits,
+                lacks_an_argument,
+                lists_output_schema,
+            }))
         };
         self.compiled.get_or_init(compile).as_ref()
     }

@@ -18,8 +18,8 @@ impl AuthorizedTool {
         arguments: JsonObject,
         within_rate: impl FnOnce() -> bool,
     ) -> Result<Gated, Problem> {
-        let instance = Value::Object(arguments);
-        self.reviewed.check(&instance).map_err(|errors| {
+        let mut instance = Value::Object(arguments);
+        self.reviewed.complete(&mut instance).map_err(|errors| {
             let problem = Problem::fields(Code::InvalidArguments, errors).by(Rule::InputSchema);
             Problem {
                 detail: format!("{} Correct the arguments and call again.", problem.detail),

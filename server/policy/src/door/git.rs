@@ -87,7 +87,14 @@ impl Listing {
             };
             let schema = Schema::compile(&tool.definition.input_schema).ok();
             let reviewed = schema.map(|schema| {
-                Arc::new(Reviewed { tool, schema, limits: Vec::new(), lacks_an_argument: false })
+                let (limits, lists_output_schema) = Default::default();
+                Arc::new(Reviewed {
+                    tool,
+                    schema,
+                    limits,
+                    lacks_an_argument: false,
+                    lists_output_schema,
+                })
             });
             let full_name = format!("{}.{name}", connector.slug);
             Self {

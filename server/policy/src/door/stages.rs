@@ -12,6 +12,7 @@ use crate::{
     ConnectorState, approval,
     config::{Listing, Reviewed},
     gate,
+    schema::clients_can_compile,
     scope::Scope,
 };
 
@@ -62,6 +63,12 @@ impl Permitted {
     /// Returns the tool as it was reviewed.
     pub fn tool(&self) -> &Tool {
         &self.reviewed.tool
+    }
+
+    /// Whether agents are shown the tool's output schema, if it has one.
+    pub(crate) fn lists_output_schema(&self) -> bool {
+        let schema = self.tool().definition.output_schema.as_ref();
+        *self.reviewed.lists_output_schema.get_or_init(|| schema.is_some_and(clients_can_compile))
     }
 
     /// Returns the connector that has the tool.

@@ -95,7 +95,7 @@ macro_rules! stored {
 pub(crate) use stored;
 
 stored!(String, |value| value.to_string(), |text| Ok(text.parse()?);
-    String, Value, BaseUrl, Comment, Email, Name, Pattern, Role, SecretName, Slug,
+    String, Value, AuthHeader, AuthPrefix, BaseUrl, Comment, Email, Name, Pattern, Role, SecretName, Slug,
 
     AccountId, ClientId, GroupId, AgentId, ApiKeyId, ApprovalId, ApprovalPolicyId, AuditId, CallId, ConnectionId, ConnectorId, DeliveryId,
     EmailId, EngagementId, ExecutionId, GrantId, HttpCredentialId, NodeId, ProjectId, QuestionId, RunId,

@@ -168,7 +168,7 @@ table! {
 }
 table! {
     HttpCredential, "http_credentials", "http_credential",
-    id: HttpCredentialId, name, kind, base_url, secret, created_at, version
+    id: HttpCredentialId, name, kind, auth_header, auth_prefix, base_url, secret, created_at, version
 }
 table! {
     Run, "runs", "run",

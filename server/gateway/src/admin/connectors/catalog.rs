@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bawwab_connectors::StdioServers;
 use bawwab_model::{
-    AuthKind, CatalogEntry, CatalogInstall, Code, ConnectorReport, Endpoint, Flaw, NewMcpServer,
-    Page, Paging, SecretName, Slug, Transport,
+    AccountKind, AuthKind, CatalogEntry, CatalogInstall, Code, ConnectorReport, Endpoint, Flaw,
+    GitSettings, NewMcpServer, Page, Paging, SecretName, Slug, Transport,
 };
 use bawwab_policy::catalog;
 
@@ -38,11 +38,17 @@ pub async fn install_from_catalog(
     let entry = catalog::entry(key).ok_or_else(unknown)?.clone();
     let slug = asked.slug.unwrap_or(entry.key);
     let auth_kind = asked.auth_kind.unwrap_or(entry.auth_kind);
-    // A second install must not take the first one's credential unasked.
-    let usual_secret: SecretName = match slug == *key {
-        true => entry.default_secret,
-        false => format!("{slug}-token").parse().map_err(|flaw: Flaw| flaw.at("slug"))?,
+    // A second install must not take the first one's credentials unasked.
+    let name_of = |usual: SecretName, ending: &str| match slug == *key {
+        true => Ok(usual),
+        false => format!("{slug}-{ending}").parse().map_err(|flaw: Flaw| flaw.at("slug")),
     };
+    let usual_secret = name_of(entry.default_secret, "token")?;
+    // A pasted token can serve git too, and a person's own account always does.
+    let needs_git_secret = auth_kind == AuthKind::Oauth && asked.account == AccountKind::Shared;
+    let secret = entry.git.secret.clone().filter(|_| needs_git_secret);
+    let git =
+        GitSettings { secret: secret.map(|it| name_of(it, "git-token")).transpose()?, ..entry.git };
     // Another host's credential must not go to this one's git remote.
     let is_elsewhere =
         asked.endpoint.as_ref().is_some_and(|it| it.origin() != entry.endpoint.origin());
@@ -52,13 +58,15 @@ pub async fn install_from_catalog(
         transport: Transport::Http,
         endpoint: Endpoint::Http(asked.endpoint.unwrap_or(entry.endpoint)),
         auth_kind,
+        auth_header: asked.auth_header,
+        auth_prefix: asked.auth_prefix,
         account: asked.account,
         headers: asked.headers.unwrap_or(entry.headers),
         default_secret: asked
             .default_secret
             .or((auth_kind != AuthKind::None).then_some(usual_secret)),
         scope: asked.scope.or(Some(entry.scope)),
-        git: asked.git.or((!is_elsewhere).then_some(entry.git)),
+        git: asked.git.or((!is_elsewhere).then_some(git)),
         catalog: Some(key.clone()),
         timeout_seconds: asked.timeout_seconds,
         max_concurrent_calls: asked.max_concurrent_calls,

@@ -16,6 +16,7 @@ use crate::{
     admin::{
         credentials::{
             entered::drop_own_secret,
+            http::check_auth_format,
             tenant_wide::{follow_connector, keep_credentials},
         },
         edit::{in_use, refuse_if_used_by},
@@ -294,6 +295,8 @@ pub(super) async fn edit_connector(
 
 fn check_credentials(connector: &Connector) -> Result<(), FieldError> {
     let system = &connector.system;
+    let has_a_token = matches!(system.auth_kind(), AuthKind::Bearer | AuthKind::ApiKey);
+    check_auth_format(system.auth_format(), has_a_token && system.address().is_some())?;
     if system.is_personal() && system.auth_kind() == AuthKind::None {
         return Err(FieldError::invalid(
             "account",

@@ -29,11 +29,32 @@ pub async fn create_mcp_server(
     new: NewMcpServer,
 ) -> Result<ConnectorReport> {
     let NewMcpServer {
-        transport, endpoint, auth_kind, account, headers, catalog, scope, git, ..
+        transport,
+        endpoint,
+        auth_kind,
+        auth_header,
+        auth_prefix,
+        account,
+        headers,
+        catalog,
+        scope,
+        git,
+        ..
     } = new;
     let system = clean_mcp(
         stdio_servers,
-        McpSystem { transport, endpoint, auth_kind, account, headers, catalog, scope, git },
+        McpSystem {
+            transport,
+            endpoint,
+            auth_kind,
+            auth_header,
+            auth_prefix,
+            account,
+            headers,
+            catalog,
+            scope,
+            git,
+        },
     )?;
     let definition = Definition {
         slug: new.slug,
@@ -60,6 +81,8 @@ pub async fn update_mcp_server(
         let mut mcp = connector.system.mcp().ok_or_else(no_such_connector)?.clone();
         set(&mut mcp.endpoint, patch.endpoint);
         set(&mut mcp.auth_kind, patch.auth_kind);
+        set(&mut mcp.auth_header, patch.auth_header);
+        set(&mut mcp.auth_prefix, patch.auth_prefix);
         set(&mut mcp.account, patch.account);
         set(&mut mcp.headers, patch.headers);
         set(&mut mcp.scope, patch.scope);

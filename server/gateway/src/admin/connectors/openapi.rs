@@ -70,15 +70,16 @@ pub async fn create_openapi_connector(
 ) -> Result<ConnectorReport> {
     let spec = Spec::given(new.spec_url, new.spec).await?;
     let spec = spec.ok_or(Flaw::Required.at("spec_url"))?;
-    if new.http_credential_id.is_some() && new.credentials.is_some() {
-        return Err(beside_a_credential("credentials").into());
-    }
+    let own = [new.credentials.is_some(), new.auth_header.is_some(), new.auth_prefix.is_some()];
+    check_has_one_way(new.http_credential_id.is_some(), own)?;
     let mut api = OpenApiSystem {
         base_url: new.base_url,
         spec_url: None,
         spec_fingerprint: None,
         http_credential_id: new.http_credential_id,
         auth_kind: AuthKind::None,
+        auth_header: new.auth_header,
+        auth_prefix: new.auth_prefix,
         account: new.account,
     };
     spec.describe_in(&mut api);
@@ -115,9 +116,11 @@ pub async fn update_openapi_connector(
     set(&mut api.base_url, patch.base_url);
     set(&mut api.account, patch.account);
     set(&mut api.http_credential_id, patch.http_credential_id);
-    if api.http_credential_id.is_some() && patch.credentials.is_some() {
-        return Err(beside_a_credential("credentials").into());
-    }
+    let own =
+        [patch.credentials.is_some(), patch.auth_header.is_some(), patch.auth_prefix.is_some()];
+    check_has_one_way(api.http_credential_id.is_some(), own)?;
+    set(&mut api.auth_header, patch.auth_header);
+    set(&mut api.auth_prefix, patch.auth_prefix);
     let default_secret = authenticate(&mut change, &mut api, patch.auth_kind).await?;
     if let Some(spec) = spec {
         spec.describe_in(&mut api);
@@ -163,7 +166,15 @@ async fn authenticate(
         HttpAuthKind::ApiKey => AuthKind::ApiKey,
         HttpAuthKind::Basic => AuthKind::Password,
     };
+    (api.auth_header, api.auth_prefix) = (credential.auth_header, credential.auth_prefix);
     Ok(Some(credential.secret))
+}
+
+/// Refuses the three fields for a credential of its own, if it has an HTTP credential.
+fn check_has_one_way(has_credential: bool, are_given: [bool; 3]) -> Result<(), FieldError> {
+    let mut fields = ["credentials", "auth_header", "auth_prefix"].into_iter().zip(are_given);
+    let given = fields.find(|(_, is_given)| has_credential && *is_given);
+    given.map_or(Ok(()), |(field, _)| Err(beside_a_credential(field)))
 }
 
 fn beside_a_credential(field: &str) -> FieldError {

@@ -23,10 +23,11 @@ pub async fn create_remote_agent(
     admin: &Admin,
     new: NewRemoteAgent,
 ) -> Result<ConnectorReport> {
+    let NewRemoteAgent { card_url, auth_kind, auth_header, auth_prefix, .. } = new;
     let definition = Definition {
         slug: new.slug,
         name: new.name,
-        system: checked(A2aSystem { card_url: new.card_url, auth_kind: new.auth_kind })?,
+        system: checked(A2aSystem { card_url, auth_kind, auth_header, auth_prefix })?,
         default_secret: None,
         credentials: new.credentials,
         timeout_seconds: new.timeout_seconds,
@@ -47,6 +48,8 @@ pub async fn update_remote_agent(
         let mut agent = connector.system.a2a().ok_or_else(no_such_connector)?.clone();
         set(&mut agent.card_url, patch.card_url);
         set(&mut agent.auth_kind, patch.auth_kind);
+        set(&mut agent.auth_header, patch.auth_header);
+        set(&mut agent.auth_prefix, patch.auth_prefix);
         connector.system = checked(agent)?;
         set(&mut connector.name, patch.name);
         set(&mut connector.timeout_seconds, patch.timeout_seconds);

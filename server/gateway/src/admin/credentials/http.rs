@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    Code, Connector, HttpAuthKind, HttpCredential, HttpCredentialId, HttpCredentialPatch,
-    NewHttpCredential, OpenApiSystem,
+    AuthHeader, AuthPrefix, Code, Connector, FieldError, HttpAuthKind, HttpCredential,
+    HttpCredentialId, HttpCredentialPatch, NewHttpCredential, OpenApiSystem,
 };
 use bawwab_store::{Filter, Reader, StoredSecret};
 
@@ -25,14 +25,24 @@ pub async fn create_http_credential(
     admin: &Admin,
     new: NewHttpCredential,
 ) -> Result<HttpCredential> {
-    let NewHttpCredential { name, kind, base_url, credentials } = new;
+    let NewHttpCredential { name, kind, auth_header, auth_prefix, base_url, credentials } = new;
+    check_auth_format((auth_header.as_ref(), auth_prefix.as_ref()), kind != HttpAuthKind::Basic)?;
     let value = credentials.for_kind(kind)?;
     let id = HttpCredentialId::generate();
     let unnamed = |_| Code::Internal.because("The credential's secret cannot be named.");
     let secret = id.to_string().parse().map_err(unnamed)?;
     let mut change = config.change(admin).await?;
-    let credential =
-        HttpCredential { id, name, kind, base_url, secret, created_at: change.now, version: 1 };
+    let credential = HttpCredential {
+        id,
+        name,
+        kind,
+        auth_header,
+        auth_prefix,
+        base_url,
+        secret,
+        created_at: change.now,
+        version: 1,
+    };
     change.create(&credential).await?;
     enter_secret(&mut change, &credential.secret, &value).await?;
     config.apply(change).await?;
@@ -90,6 +100,16 @@ pub async fn delete_http_credential(
     change.delete_all::<StoredSecret>(Filter::by("name", name)).await?;
     config.apply(change).await?;
     Ok(())
+}
+
+/// Refuses an `auth_header` or an `auth_prefix` unless a token or a key is sent.
+pub(crate) fn check_auth_format(
+    (header, prefix): (Option<&AuthHeader>, Option<&AuthPrefix>),
+    sends_a_token: bool,
+) -> Result<(), FieldError> {
+    let given = header.map(|_| "auth_header").or(prefix.map(|_| "auth_prefix"));
+    let why = "goes only with a `bearer` token or an `api_key` that is sent over HTTP";
+    given.filter(|_| !sends_a_token).map_or(Ok(()), |field| Err(FieldError::invalid(field, why)))
 }
 
 /// Refuses a change that would break one of the imports that present this credential.

@@ -1,8 +1,17 @@
 //! JSON Schemas, compiled once. A remote `$ref` is never fetched: it fails to compile.
 
+mod defaults;
+mod ecmascript;
+mod portable;
+
 use bawwab_model::{FieldError, JsonObject};
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
+
+pub(crate) use self::{
+    defaults::add_required_defaults,
+    portable::{clients_can_compile, write_properties_as_objects},
+};
 
 const ERRORS_SHOWN: usize = 10;
 /// Numbers are compared exactly, and the six bytes of `1e9999` stand for ten thousand digits.
@@ -15,7 +24,17 @@ pub struct Schema(Validator);
 impl Schema {
     /// Compiles a schema, or says why it is not valid.
     pub fn compile(schema: &JsonObject) -> Result<Self, String> {
-        let compiled = jsonschema::validator_for(&Value::Object(schema.clone()));
+        let mut schema = schema.clone();
+        each_subschema(&mut schema, &mut |part| {
+            if let Some(Value::String(pattern)) = part.get_mut("pattern") {
+                *pattern = ecmascript::strict(pattern);
+            }
+            if let Some(Value::Object(by_pattern)) = part.get_mut("patternProperties") {
+                let all = std::mem::take(by_pattern).into_iter();
+                *by_pattern = all.map(|(pattern, it)| (ecmascript::strict(&pattern), it)).collect();
+            }
+        });
+        let compiled = jsonschema::validator_for(&Value::Object(schema));
         compiled.map(Self).map_err(|error| error.to_string())
     }
 
@@ -36,6 +55,26 @@ impl Schema {
             )
         };
         Err(self.0.iter_errors(arguments).take(ERRORS_SHOWN).map(describe).collect())
+    }
+}
+
+/// Visits a schema and each one inside it, even under a keyword that only a `$ref` leads to.
+fn each_subschema(schema: &mut JsonObject, visit: &mut impl FnMut(&mut JsonObject)) {
+    visit(schema);
+    for (keyword, held) in schema {
+        let inside: Vec<&mut Value> = match (keyword.as_str(), held) {
+            ("const" | "enum" | "default" | "example" | "examples", _) => continue,
+            (
+                "properties" | "patternProperties" | "$defs" | "definitions" | "dependencies"
+                | "dependentSchemas",
+                Value::Object(by_name),
+            ) => by_name.values_mut().collect(),
+            (_, Value::Array(list)) => list.iter_mut().collect(),
+            (_, single) => vec![single],
+        };
+        for part in inside.into_iter().filter_map(Value::as_object_mut) {
+            each_subschema(part, visit);
+        }
     }
 }
 
@@ -82,6 +121,27 @@ mod tests {
         for reference in ["https://schemas.invalid/a.json", "file:///schema.json"] {
             assert!(compile(json!({"$ref": reference})).is_err());
         }
+    }
+
+    #[test]
+    fn a_pattern_is_rewritten_wherever_it_is_one_and_nowhere_else() {
+        let loose = r"^[\w-.]+$";
+        let schema = compile(json!({
+            "properties": {"enum": {"pattern": loose}, "same": {"const": {"pattern": loose}}},
+            "patternProperties": {r"^x[\w-.]$": {"type": "integer"}},
+            "additionalProperties": false,
+        }))
+        .unwrap();
+        assert!(schema.check(&json!({"enum": "a-b", "same": {"pattern": loose}, "x-": 1})).is_ok());
+        for wrong in [json!({"enum": "a b"}), json!({"x.": "1"}), json!({"x!": 1})] {
+            assert!(schema.check(&wrong).is_err(), "{wrong}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_that_would_backtrack_for_ever_refuses() {
+        let schema = compile(json!({"items": {"pattern": r"^(?:(a|a)\1?)*$"}})).unwrap();
+        assert!(schema.check(&json!([format!("{}!", "a".repeat(200))])).is_err());
     }
 
     #[test]

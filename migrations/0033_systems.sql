@@ -1,0 +1,2 @@
+ALTER TABLE http_credentials ADD COLUMN auth_header TEXT;
+ALTER TABLE http_credentials ADD COLUMN auth_prefix TEXT;
