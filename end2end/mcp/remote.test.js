@@ -74,7 +74,7 @@ test("an agent calls an API whose document FastAPI generated", async (t) => {
       find_shelves: "read",
       read_shelf: "read",
       remove_shelf: "block",
-      upload_cover: "its body is neither JSON nor a form that Bawwab can write",
+      upload_cover: "approve",
     },
   );
   const agent = await hire(t, url, admin);
@@ -88,6 +88,21 @@ test("an agent calls an API whose document FastAPI generated", async (t) => {
   assert.deepEqual(await agent.answer("lib__read_shelf", { name }), { status: 200, body });
   const found = await agent.answer("lib__find_shelves", { name: ["maps", name], limit: null });
   assert.deepEqual(found.body, [name]);
+
+  const cover = { base64: "iVBORwD/", filename: 'a"\r\nX: b.png', media_type: "image/png" };
+  const upload = {
+    cover,
+    pages: ["a\r\n--", { text: "ب", filename: "ب.txt" }],
+    tags: ["x", "شعر"],
+  };
+  assert.deepEqual((await agent.answer("lib__upload_cover", { body: upload })).body, {
+    files: [
+      ["a%22%0D%0AX: b.png", "image/png", "89504e4700ff"],
+      ["pages", "application/octet-stream", "610d0a2d2d"],
+      ["ب.txt", "application/octet-stream", "d8a8"],
+    ],
+    tags: upload.tags,
+  });
 
   const nameless = { body: { name: "maps", shelves: [{}] } };
   assert.equal(

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import FastAPI, HTTPException, Query, UploadFile
+from fastapi import FastAPI, Form, HTTPException, Query, UploadFile
 from pydantic import BaseModel
 
 from serve import serve_app
@@ -42,8 +42,11 @@ def remove_shelf(name: str) -> None:
 
 
 @app.post("/covers", operation_id="upload_cover")
-def upload_cover(cover: UploadFile) -> str | None:
-    return cover.filename
+async def upload_cover(
+    cover: UploadFile, pages: list[UploadFile], tags: Annotated[list[str], Form()]
+) -> dict[str, object]:
+    files = [[it.filename, it.content_type, (await it.read()).hex()] for it in [cover, *pages]]
+    return {"files": files, "tags": tags}
 
 
 serve_app(lambda _: app)

@@ -1,6 +1,6 @@
 //! What remote agents and imported APIs share: a JSON exchange that may present the credential.
 
-use reqwest::{RequestBuilder, header::ACCEPT};
+use reqwest::{RequestBuilder, Response, header::ACCEPT};
 use serde_json::Value;
 use url::Url;
 
@@ -14,6 +14,7 @@ impl Egress {
         url: &Url,
         target: &Target,
         auth: Option<Auth>,
+        most_mib: usize,
     ) -> Result<Value, Failure> {
         // An import's credential is bound to its base URL, which a redirect could leave.
         let client = match auth.is_some() && target.system.openapi().is_some() {
@@ -21,7 +22,7 @@ impl Egress {
             false => self.client_for(url).await?,
         };
         let request = client.get(url.clone()).timeout(target.inspection_timeout());
-        match send(request, auth).await? {
+        match HttpAnswer::read(start(request, auth).await?, most_mib).await? {
             HttpAnswer { status: 200, body, .. } => Ok(body),
             HttpAnswer { status, .. } => {
                 Err(Failure::of_status(status, format!("it answered HTTP {status} for {what}")))
@@ -35,10 +36,14 @@ pub(crate) async fn send(
     request: RequestBuilder,
     auth: Option<Auth>,
 ) -> Result<HttpAnswer, Failure> {
+    HttpAnswer::read(start(request, auth).await?, HttpAnswer::MOST_MIB).await
+}
+
+async fn start(request: RequestBuilder, auth: Option<Auth>) -> Result<Response, Failure> {
     let mut request = request.header(ACCEPT, "application/json, */*;q=0.5");
     if let Some(auth) = auth {
         let (name, value) = auth.header()?;
         request = request.header(name, value);
     }
-    HttpAnswer::read(request.send().await.map_err(|error| Failure::from(&error))?).await
+    request.send().await.map_err(|error| Failure::from(&error))
 }

@@ -1,6 +1,7 @@
 //! Bawwab's decisions, as pure functions: no I/O and no clock. Each returns the rules behind it, so
 //! the tool list, the call, `effective-config` and the console cannot disagree.
 
+mod aliases;
 pub mod approval;
 pub mod arguments;
 pub mod attach;

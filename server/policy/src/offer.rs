@@ -143,6 +143,7 @@ impl Permitted {
         definition.output_schema.take_if(|_| !self.lists_output_schema());
         definition.output_schema.iter_mut().for_each(write_properties_as_objects);
         write_properties_as_objects(&mut definition.input_schema);
+        self.aliases().apply_to(&mut definition.input_schema);
         let is_named_by_us = self.owner().connector.system.mcp().is_none();
         OfferedTool {
             definition,

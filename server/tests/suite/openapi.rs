@@ -257,3 +257,71 @@ async fn a_connector_s_own_endpoint_lists_our_names_without_dots_and_takes_both(
         );
     }
 }
+
+#[tokio::test]
+async fn an_argument_is_listed_under_a_safe_name_and_sent_and_recorded_under_its_own() {
+    let (world, site) = (World::start().await, Site::start().await);
+    let query = |name: &str| json!({"name": name, "in": "query", "required": name == "ids[]"});
+    let mut parameters = ["Started", "Started<", "ids", "ids[]", "طلب", "pin[code]"].map(query);
+    parameters[5]["schema"] = json!({"type": "string", "format": "password"});
+    let spec = json!({"openapi": "3.1.0", "paths": {"/a": {"get": {"parameters": parameters}}}});
+    let path = import(&world, json!({"slug": "api", "base_url": site.url, "spec": spec})).await;
+    world.admin.activate(&path).await;
+    let agent = world.admin.agent(&["api.*"]).await;
+    let schema = agent.list("/v1/tools").await[0]["input_schema"].take();
+    let names = Vec::from_iter(schema["properties"].as_object().unwrap().keys());
+    assert_eq!(names, ["Started", "ids", "Started_lt", "ids_3", "pin_code", "argument"]);
+    assert_eq!(schema["required"], json!(["ids_3"]));
+
+    agent.call("api.get_a", json!({"Started_lt": 1, "ids_3": [2, 3]})).await.ok();
+    agent.call("api.get_a", json!({"ids[]": 4})).await.ok();
+    assert_eq!(site.lines(), ["GET /a?Started%3C=1&ids%5B%5D=2&ids%5B%5D=3", "GET /a?ids%5B%5D=4"]);
+    agent.call("api.get_a", json!({"pin_code": "sesame"})).await.refused("INVALID_ARGUMENTS");
+    assert_eq!(
+        world.admin.list("/v1/calls").await[0]["arguments"],
+        json!({"pin[code]": "[redacted]"})
+    );
+}
+
+#[tokio::test]
+async fn an_api_s_own_words_reach_the_agent_and_a_403_says_nothing_of_the_credential() {
+    let answer = async |axum::extract::Path(status): axum::extract::Path<u16>| {
+        let status = axum::http::StatusCode::from_u16(status).unwrap();
+        (status, Json(json!({"error": {"message": "Ask Huda, not the-pet-shops-key."}})))
+    };
+    let (world, (url, _)) = (
+        World::start().await,
+        serve(Router::new().route("/{status}", get(answer).post(answer))).await,
+    );
+    let spec = json!({"openapi": "3.1.0", "paths": {"/{status}": {"get": {}, "post": {}}}});
+    let credentials = json!({"api_key": "the-pet-shops-key"});
+    let new = json!({"slug": "api", "base_url": url, "spec": spec, "auth_kind": "api_key", "credentials": credentials});
+    let path = import(&world, new).await;
+    world.admin.activate(&path).await;
+    world.admin.review(&path, "post_status", json!({"policy": "read"})).await.ok();
+    let agent = world.admin.agent(&["api.*"]).await;
+
+    let denied = agent.call("api.get_status", json!({"status": "403"})).await.ok();
+    assert!(denied["isError"] == true && denied.to_string().contains("Ask Huda"), "{denied}");
+    assert_eq!(world.admin.get(&path).await.ok()["health"], "connected");
+    for (tool, status, code) in [
+        ("api.get_status", "429", "UPSTREAM_ERROR"),
+        ("api.get_status", "500", "UPSTREAM_ERROR"),
+        ("api.post_status", "500", "OUTCOME_UNKNOWN"),
+    ] {
+        let detail = agent.call(tool, json!({"status": status})).await.refused(code).text("detail");
+        assert!(detail.contains(&format!("HTTP {status}: Ask Huda, not [redacted]")), "{detail}");
+    }
+    assert!(!world.admin.get(&path).await.body.contains("Huda"));
+}
+
+#[tokio::test]
+async fn an_operation_that_cannot_be_adopted_raises_no_alert() {
+    let (world, site) = (World::start().await, Site::start().await);
+    let header = json!([{"name": "X-Role", "in": "header", "required": true}]);
+    let paths = json!({"/a": {"get": {}}, "/b": {"get": {"parameters": header}}});
+    let spec = json!({"openapi": "3.1.0", "paths": paths});
+    let path = import(&world, json!({"slug": "api", "base_url": site.url, "spec": spec})).await;
+    world.admin.review(&path, "get_a", json!({"policy": "read"})).await.ok();
+    assert_eq!(world.admin.get(&path).await.ok()["held_for_review"], 0);
+}

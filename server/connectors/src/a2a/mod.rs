@@ -29,7 +29,10 @@ pub(crate) struct A2a(pub Egress);
 impl Kind for A2a {
     async fn tools(&self, target: &Target) -> Result<Vec<ToolDefinition>, Failure> {
         let url = card::location(&as_kind(&*target.opened_system()?, System::a2a)?.card_url);
-        let card = self.0.document("its card", &url, target, target.http_auth()).await?;
+        let card = self
+            .0
+            .document("its card", &url, target, target.http_auth(), crate::HttpAnswer::MOST_MIB)
+            .await?;
         let card = Card::read(&card)?;
         card.interface.may_serve(target)?;
         self.0.judge_ahead(&card.interface.url).await?;

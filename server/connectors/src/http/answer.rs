@@ -3,14 +3,19 @@
 use std::borrow::Cow;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use bawwab_model::{DEEPEST_JSON, Fault, ToolResult, nesting, parse_json, without_half_characters};
+use bawwab_model::{
+    DEEPEST_JSON, Fault, HttpMethod, ToolResult, nesting, parse_json, without_half_characters,
+};
+use bawwab_policy::Redactor;
 use encoding_rs::{Encoding, UTF_8};
 use reqwest::{Response, header::CONTENT_TYPE};
 use serde_json::{Value, json};
 
 use crate::{Failure, bounded};
 
-const MOST_MIB: usize = 4;
+/// Where APIs put the text of an error.
+const MESSAGES: [&str; 6] =
+    ["/message", "/error/message", "/errors/0/message", "/detail", "/error_description", "/error"];
 const UNKNOWN_TYPE: &str = "application/octet-stream";
 /// How the subtypes of `application` end that are text.
 const TEXT_FORMATS: [&str; 9] =
@@ -27,13 +32,16 @@ pub struct HttpAnswer {
 }
 
 impl HttpAnswer {
-    pub(crate) async fn read(response: Response) -> Result<Self, Failure> {
+    /// The most that is read of the answer to a call.
+    pub(crate) const MOST_MIB: usize = 4;
+
+    pub(crate) async fn read(response: Response, most_mib: usize) -> Result<Self, Failure> {
         let status = response.status().as_u16();
         let declared = response.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
         let declared = declared.unwrap_or_default().to_ascii_lowercase();
-        let read = bounded::read(response, MOST_MIB << 20).await.map_err(Failure::maybe_ran)?;
+        let read = bounded::read(response, most_mib << 20).await.map_err(Failure::maybe_ran)?;
         let Some(bytes) = read else {
-            let why = format!("its answer is over {MOST_MIB} MiB");
+            let why = format!("its answer is over {most_mib} MiB");
             return Err(Failure::new(Fault::Malformed, why).maybe_ran());
         };
         Ok(Self::decode(status, &declared, &bytes))
@@ -58,19 +66,27 @@ impl HttpAnswer {
         Self { status, body, binary_type: None }
     }
 
-    /// Turns the answer into a tool result of `{status, body}`. An API that refuses one request has
-    /// still answered it. Redirects, 401, 403, 429 and 5xx are failures.
-    pub fn into_result(self) -> Result<ToolResult, Failure> {
+    /// Turns the answer to a request into a tool result of `{status, body}`. An API that refuses one
+    /// request has still answered it. Redirects, 401, 429 and 5xx are failures.
+    pub fn into_result(self, method: HttpMethod) -> Result<ToolResult, Failure> {
         let Self { status, body, binary_type } = self;
-        let said = format!("it answered HTTP {status}");
+        let said = || match quote(&body).filter(|_| binary_type.is_none()) {
+            Some(quoted) => format!("it answered HTTP {status}: {quoted}"),
+            None => format!("it answered HTTP {status}"),
+        };
+        let may_act = method != HttpMethod::Get;
         match status {
             // A server may well act, and then redirect to what it made.
             300..=399 => {
-                let why = format!("{said}, a redirect, which Bawwab does not follow");
-                let may_have_run = !matches!(status, 307 | 308);
+                let why =
+                    format!("it answered HTTP {status}, a redirect, which Bawwab does not follow");
+                let may_have_run = may_act && !matches!(status, 307 | 308);
                 Err(Failure { may_have_run, status: Some(status), ..Failure::declined(why) })
             }
-            401 | 403 | 429 | 500.. => Err(Failure::of_status(status, said)),
+            401 | 429 | 500.. => {
+                let failure = Failure::of_status(status, said());
+                Err(Failure { may_have_run: may_act && failure.may_have_run, ..failure })
+            }
             _ => {
                 let (answer, result) = match binary_type {
                     Some(media_type) => binary(status, &media_type, &body),
@@ -85,6 +101,20 @@ impl HttpAnswer {
             }
         }
     }
+}
+
+/// Returns what an error's body says. A web page says nothing that a caller can use.
+fn quote(body: &Value) -> Option<String> {
+    let text = match (MESSAGES.iter().find_map(|at| body.pointer(at)?.as_str()), body) {
+        (Some(message), _) => message.to_owned(),
+        (None, Value::String(text)) => text.clone(),
+        // Once it is text, the record cannot tell its secrets by their names.
+        (None, Value::Object(fields)) => Redactor::default().arguments(fields).to_string(),
+        (None, Value::Array(items)) => return quote(items.first()?),
+        (None, _) => return None,
+    };
+    let text = text.trim().trim_end_matches('.');
+    (!text.is_empty() && !text.starts_with('<')).then(|| text.to_owned())
 }
 
 pub(crate) fn is_json(media_type: &str) -> bool {

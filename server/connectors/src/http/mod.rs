@@ -67,9 +67,10 @@ impl Egress {
         };
         let client = self.unredirected_client_for(&url).await?;
         let mut sending = client.request(method, url).headers(headers).timeout(api.timeout);
-        if let Some(HttpBody { media_type, text }) = &request.body {
-            sending = sending.header(CONTENT_TYPE, media_type).body(text.clone());
+        if let Some(HttpBody { media_type, bytes }) = &request.body {
+            sending = sending.header(CONTENT_TYPE, media_type).body(bytes.clone());
         }
-        HttpAnswer::read(sending.send().await.map_err(|error| Failure::from(&error))?).await
+        let response = sending.send().await.map_err(|error| Failure::from(&error))?;
+        HttpAnswer::read(response, HttpAnswer::MOST_MIB).await
     }
 }

@@ -28,13 +28,13 @@ pub struct HttpRequest {
 #[derive(Debug, Clone, PartialEq)]
 pub struct HttpBody {
     pub media_type: String,
-    pub text: String,
+    pub bytes: Vec<u8>,
 }
 
 impl HttpBody {
     /// Writes `value` as `application/json`.
     pub fn json(value: &Value) -> Self {
-        Self { media_type: "application/json".to_owned(), text: value.to_string() }
+        Self { media_type: "application/json".to_owned(), bytes: value.to_string().into() }
     }
 }
 

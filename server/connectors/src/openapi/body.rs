@@ -1,105 +1,124 @@
 //! How the argument `body` is written in a request, when that is not as `application/json`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use bawwab_model::JsonObject;
+use bawwab_policy::review::digest;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::form_urlencoded::Serializer;
 
-use super::document::text;
+use super::{
+    file::File,
+    style::{Pairs, Style, bracketed, written},
+};
 use crate::{Failure, HttpBody, http::is_json};
 
-const MOST_MEDIA_TYPES: usize = 100;
-const FORM: &str = "application/x-www-form-urlencoded";
+pub const FORM: &str = "application/x-www-form-urlencoded";
+pub const MULTIPART: &str = "multipart/form-data";
 
-/// Says how an operation's body is written: as a form, or as another type of JSON.
-#[derive(Serialize, Deserialize)]
+/// Says how an operation's body is written: as a form, as another type of JSON, or as one file.
+#[derive(Default, Serialize, Deserialize)]
 pub struct BodyFormat {
     media_type: String,
     /// The fields of a form whose members are written as `field[member]`.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     bracketed: BTreeSet<String>,
+    /// The fields of a form whose members are joined, each with the character between them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    joined: BTreeMap<String, char>,
+    /// The fields of a multipart form that are files.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    files: BTreeSet<String>,
 }
 
 impl BodyFormat {
-    /// The first entry of a request body's `content` that can be sent whole, and its format.
-    pub fn choose(body: &Value) -> Result<(&Value, Self), String> {
-        let content = body.get("content").and_then(Value::as_object).into_iter().flatten();
-        let mut usable = content.take(MOST_MEDIA_TYPES).filter_map(|(declared, entry)| {
-            let media_type = declared.split(';').next()?.trim().to_ascii_lowercase();
-            let is_plain = media_type.len() <= 100
-                && media_type.bytes().all(|it| it.is_ascii_graphic() && it != b'*');
-            let bracketed = match media_type.as_str() {
-                FORM => bracketed_fields(entry)?,
-                other if is_plain && is_json(other) => BTreeSet::new(),
-                _ => return None,
-            };
-            Some((entry, Self { media_type, bracketed }))
-        });
-        usable
-            .next()
-            .ok_or_else(|| "its body is neither JSON nor a form that Bawwab can write".to_owned())
+    pub fn new(media_type: &str) -> Self {
+        Self { media_type: media_type.to_owned(), ..Self::default() }
+    }
+
+    /// Notes how a form's field is written.
+    pub fn set_style(&mut self, field: &str, style: Style) {
+        match style {
+            Style::Bracketed => self.bracketed.extend([field.to_owned()]),
+            Style::Joined(by) => self.joined.extend([(field.to_owned(), by)]),
+            Style::Path | Style::Repeated | Style::Json => {}
+        }
+    }
+
+    pub fn set_file(&mut self, field: &str) {
+        self.files.insert(field.to_owned());
     }
 
     pub fn write(&self, body: &Value) -> Result<HttpBody, Failure> {
-        let media_type = self.media_type.clone();
-        if media_type != FORM {
-            return Ok(HttpBody { media_type, text: body.to_string() });
-        }
         let fields =
-            body.as_object().ok_or_else(|| Failure::declined("its body must be an object"))?;
-        let mut pairs = Vec::new();
-        for (name, value) in fields {
-            match value {
-                _ if self.bracketed.contains(name) => bracket(name.clone(), value, &mut pairs),
-                Value::Array(items) => {
-                    pairs.extend(items.iter().map(|it| (name.clone(), written(it))))
+            || body.as_object().ok_or_else(|| Failure::declined("its body must be an object"));
+        let bytes = match self.media_type.as_str() {
+            MULTIPART => return self.multipart(fields()?),
+            FORM => {
+                let mut form = Serializer::new(String::new());
+                for (name, value) in fields()? {
+                    form.extend_pairs(self.pairs(name, value)?);
                 }
-                _ => pairs.push((name.clone(), written(value))),
+                form.finish().into()
             }
-        }
-        Ok(HttpBody {
-            media_type,
-            text: Serializer::new(String::new()).extend_pairs(pairs).finish(),
+            other if is_json(other) => body.to_string().into(),
+            _ => File::of(body)?.bytes,
+        };
+        Ok(HttpBody { media_type: self.media_type.clone(), bytes })
+    }
+
+    fn pairs(&self, name: &str, value: &Value) -> Result<Pairs, Failure> {
+        let pairs = match self.joined.get(name) {
+            _ if self.bracketed.contains(name) => Some(bracketed(name, value, true)),
+            Some(by) if !value.is_null() => Style::Joined(*by).pairs(name, value),
+            _ => Some(items_of(value).iter().map(|it| (name.to_owned(), written(it))).collect()),
+        };
+        pairs.ok_or_else(|| {
+            Failure::declined("a field of its body is too nested to be sent in a form")
         })
     }
-}
 
-/// `None` if a field is to be written in a way that this does not know.
-fn bracketed_fields(entry: &Value) -> Option<BTreeSet<String>> {
-    let mut bracketed = BTreeSet::new();
-    for (name, encoding) in entry.get("encoding").and_then(Value::as_object).into_iter().flatten() {
-        match (text(encoding, "style"), encoding.get("explode").and_then(Value::as_bool)) {
-            (Some("deepObject"), _) => drop(bracketed.insert(name.clone())),
-            (None | Some("form"), None | Some(true)) => {}
-            _ => return None,
+    fn multipart(&self, fields: &JsonObject) -> Result<HttpBody, Failure> {
+        // No part can hold the digest of them all.
+        let (boundary, mut bytes) = (digest(fields.clone().into()), Vec::new());
+        let mut add = |name: &str, more: String, content: &[u8]| {
+            let disposition =
+                format!("Content-Disposition: form-data; name={}{more}", quoted(name));
+            bytes.extend(format!("--{boundary}\r\n{disposition}\r\n\r\n").bytes());
+            bytes.extend(content.iter().chain(b"\r\n"));
+        };
+        for (name, value) in fields.iter().filter(|(_, it)| !it.is_null()) {
+            if self.files.contains(name) {
+                for file in items_of(value) {
+                    let File { bytes, name: own, media_type } = File::of(file)?;
+                    let media_type = media_type.filter(|it| !it.contains(char::is_control));
+                    let (own, media_type) = (
+                        quoted(own.unwrap_or(name)),
+                        media_type.unwrap_or("application/octet-stream"),
+                    );
+                    add(name, format!("; filename={own}\r\nContent-Type: {media_type}"), &bytes);
+                }
+            } else {
+                let has_style = self.bracketed.contains(name) || self.joined.contains_key(name);
+                let is_json = !has_style && items_of(value).iter().any(Value::is_object);
+                let more = if is_json { "\r\nContent-Type: application/json" } else { "" };
+                for (name, text) in self.pairs(name, value)? {
+                    add(&name, more.to_owned(), text.as_bytes());
+                }
+            }
         }
-    }
-    Some(bracketed)
-}
-
-fn bracket(name: String, value: &Value, pairs: &mut Vec<(String, String)>) {
-    match value {
-        Value::Object(fields) => {
-            fields.iter().for_each(|(key, it)| bracket(format!("{name}[{key}]"), it, pairs))
-        }
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .for_each(|(at, it)| bracket(format!("{name}[{at}]"), it, pairs)),
-        _ => pairs.push((name, written(value))),
+        bytes.extend(format!("--{boundary}--\r\n").bytes());
+        Ok(HttpBody { media_type: format!("{MULTIPART}; boundary={boundary}"), bytes })
     }
 }
 
-/// A form has no `null`, and OpenAPI writes an object in one as JSON.
-fn written(value: &Value) -> String {
-    scalar(value).unwrap_or_else(|| if value.is_null() { String::new() } else { value.to_string() })
+fn items_of(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-pub fn scalar(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        Value::Null | Value::Array(_) | Value::Object(_) => None,
-    }
+/// Quotes a name as browsers do, so that it cannot end its header.
+fn quoted(name: &str) -> String {
+    let escaped = [('"', "%22"), ('\\', "%5C"), ('\r', "%0D"), ('\n', "%0A")];
+    format!("\"{}\"", escaped.iter().fold(name.to_owned(), |name, (c, by)| name.replace(*c, by)))
 }

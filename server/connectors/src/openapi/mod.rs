@@ -1,10 +1,14 @@
-//! HTTP APIs whose tools are the operations of an OpenAPI 3.0 or 3.1 document.
+//! HTTP APIs whose tools are the operations of an OpenAPI or Swagger document.
 
 mod body;
 mod document;
+mod file;
+mod inputs;
 mod operation;
 mod route;
 mod schema;
+mod style;
+mod swagger;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -15,8 +19,10 @@ use bawwab_store::Recorded;
 use serde_json::Value;
 use tokio::task::spawn_blocking;
 
-use self::{document::Document, route::Route};
+use self::{document::Document, route::request_for};
 use crate::{CallContext, Egress, Failure, HttpApi, Kind, Target, target::as_kind};
+
+const LARGEST_DOCUMENT_MIB: usize = 32;
 
 /// The [`Kind`] of connector that calls an imported HTTP API.
 pub(crate) struct OpenApi(pub Egress);
@@ -37,7 +43,9 @@ impl Kind for OpenApi {
         let source = match &api.spec_url {
             Some(url) => {
                 let auth = target.http_auth().filter(|_| api.base_url.holds(url));
-                self.0.document("its OpenAPI document", url, target, auth).await?
+                self.0
+                    .document("its OpenAPI document", url, target, auth, LARGEST_DOCUMENT_MIB)
+                    .await?
             }
             None => Value::from(target.document.as_deref().unwrap_or_default()),
         };
@@ -52,8 +60,8 @@ impl Kind for OpenApi {
         call: &Recorded,
         context: &CallContext,
     ) -> Result<ToolResult, Failure> {
-        let route = Route::of(&call.call().permitted.tool().definition)?;
-        let request = route.request(&call.call().arguments)?;
+        let request =
+            request_for(&call.call().permitted.tool().definition, &call.call().arguments)?;
         let api = HttpApi {
             base_url: as_kind(&*target.opened_system()?, System::openapi)?.base_url.clone(),
             auth: target.http_auth(),
@@ -61,6 +69,6 @@ impl Kind for OpenApi {
         };
         let sending = self.0.request(&api, &request, context.trace.as_ref());
         let answer = context.unless_cancelled(sending).await;
-        answer.map_err(Failure::maybe_ran)??.into_result()
+        answer.map_err(Failure::maybe_ran)??.into_result(request.method)
     }
 }

@@ -7,14 +7,15 @@ use bawwab_policy::review::is_safe;
 use serde_json::{Value, json};
 
 use super::{
-    body::BodyFormat,
     document::{Document, LONGEST_KEY, is_set, text},
-    route::{BODY, Parameter, Route, Style, placeholders},
-    schema::Schemas,
+    inputs::Inputs,
+    route::{Route, placeholders},
+    schema::Detail,
+    style::Style,
 };
 
 const MOST_PARAMETERS: usize = 200;
-const MOST_MEDIA_TYPES: usize = 100;
+const MOST_SCHEMES: usize = 16;
 const LONGEST_PATH: usize = 1_000;
 const LONGEST_NAME: usize = 128;
 const LONGEST_TITLE: usize = 200;
@@ -29,14 +30,6 @@ pub struct Operation<'a> {
     /// What the operations of its path share.
     pub item: &'a Value,
     pub fields: &'a Value,
-}
-
-/// The arguments found so far.
-struct Inputs<'a> {
-    schemas: Schemas<'a>,
-    properties: JsonObject,
-    required: Vec<String>,
-    parameters: BTreeMap<String, Parameter>,
 }
 
 impl<'a> Operation<'a> {
@@ -58,7 +51,7 @@ impl<'a> Operation<'a> {
         annotations.insert("readOnlyHint".to_owned(), (self.method == HttpMethod::Get).into());
         annotations
             .insert("destructiveHint".to_owned(), (self.method == HttpMethod::Delete).into());
-        let (input_schema, key, value) = match self.inputs(document) {
+        let (input_schema, key, value) = match self.described_inputs(document) {
             Ok((schema, route)) => (schema, Route::ANNOTATION, json!(route)),
             Err(why) => (JsonObject::new(), ToolDefinition::DEFECT, json!(why)),
         };
@@ -80,28 +73,49 @@ impl<'a> Operation<'a> {
         }
     }
 
-    fn inputs(&self, document: &'a Document) -> Result<(JsonObject, Route), String> {
+    /// Keeps the descriptions in the schemas that it refers to, unless that makes the tool large.
+    fn described_inputs(&self, document: &'a Document) -> Result<(JsonObject, Route), String> {
+        let before = document.expanded.get();
+        match self.inputs(document, Detail::Described) {
+            Err(_) if document.expanded.get() - before > Detail::Described.most_kib() << 10 => {
+                document.expanded.set(before);
+                self.inputs(document, Detail::Bare)
+            }
+            inputs => inputs,
+        }
+    }
+
+    fn inputs(
+        &self,
+        document: &'a Document,
+        detail: Detail,
+    ) -> Result<(JsonObject, Route), String> {
         let path = self.path;
         if !path.starts_with('/') || path.contains(['?', '#']) || path.len() > LONGEST_PATH {
             return Err("its path does not start with `/`, has `?` or `#`, or is too long".into());
         }
-        let mut inputs = Inputs {
-            schemas: Schemas::new(document),
-            properties: JsonObject::new(),
-            required: Vec::new(),
-            parameters: BTreeMap::new(),
-        };
-        let mut declared = self.parameters(document)?;
+        let (mut inputs, mut declared) =
+            (Inputs::new(document, detail), self.parameters(document)?);
         for name in placeholders(path) {
-            if !inputs.parameters.values().any(|known| known.name == name) {
-                inputs.add(name, Style::Path, declared.remove(&("path", name)))?;
+            let parameter = declared.remove(&("path", name));
+            if let Some(style @ ("label" | "matrix")) = parameter.and_then(|it| text(it, "style")) {
+                return Err(format!(
+                    "its path has the style `{style}`, which Bawwab does not write"
+                ));
+            } else if !inputs.has(name) {
+                inputs.add(name, Style::Path, parameter)?;
             }
         }
+        let consumes = self.fields.get("consumes").or(document.root.get("consumes"));
+        let consumes = consumes.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+        let mut form = Vec::new();
         for ((place, name), parameter) in declared {
-            let is_ours = OUR_HEADERS.iter().any(|ours| ours.eq_ignore_ascii_case(name));
             match place {
-                "query" => inputs.add(name, Style::in_query(parameter), Some(parameter))?,
-                "header" | "cookie" if is_set(parameter, "required") && !is_ours => {
+                _ if is_credential(document, place, name, parameter) => {}
+                "query" => inputs.add(name, Style::of(parameter), Some(parameter))?,
+                "body" => inputs.add_swagger_body(parameter, consumes)?,
+                "formData" => form.push((name, parameter)),
+                "header" | "cookie" if is_set(parameter, "required") => {
                     return Err(format!(
                         "it needs the {place} `{name:.100}`, which no agent may set"
                     ));
@@ -109,13 +123,12 @@ impl<'a> Operation<'a> {
                 _ => {}
             }
         }
-        let body = match self.fields.get("requestBody") {
-            Some(body) => inputs.add_body(document.follow(body)?)?,
-            None => None,
-        };
-        let Inputs { schemas, properties, required, parameters } = inputs;
-        let route = Route { method: self.method, path: path.to_owned(), parameters, body };
-        Ok((schemas.into_object(properties, required)?, route))
+        if let Some(body) = self.fields.get("requestBody") {
+            inputs.add_body(document.follow(body)?)?;
+        } else if !form.is_empty() {
+            inputs.add_swagger_form(&form, consumes)?;
+        }
+        inputs.finish(self.method, path)
     }
 
     /// Collects the parameters by location and name. The operation's own replace those of its path.
@@ -141,47 +154,16 @@ impl<'a> Operation<'a> {
     }
 }
 
-impl<'a> Inputs<'a> {
-    /// A placeholder that the document forgot to declare takes any text.
-    fn add(&mut self, name: &str, style: Style, declared: Option<&'a Value>) -> Result<(), String> {
-        self.schemas.charge(name.len())?;
-        let mut argument = name.to_owned();
-        while argument == BODY || self.properties.contains_key(&argument) {
-            argument.push('_');
-        }
-        let schema = match declared {
-            Some(it) => self
-                .schemas
-                .described(it.get("schema").or_else(|| json_in(it)?.get("schema")), it)?,
-            None => json!({"type": "string"}),
-        };
-        if style == Style::Path || declared.is_some_and(|it| is_set(it, "required")) {
-            self.required.push(argument.clone());
-        }
-        self.properties.insert(argument.clone(), schema);
-        self.parameters.insert(argument, Parameter { name: name.to_owned(), style });
-        Ok(())
-    }
-
-    /// Even an optional body must be one that can be sent, or the call would go out without it.
-    fn add_body(&mut self, body: &'a Value) -> Result<Option<BodyFormat>, String> {
-        let (media, format) = match json_in(body) {
-            Some(media) => (media, None),
-            None => BodyFormat::choose(body).map(|(media, format)| (media, Some(format)))?,
-        };
-        let schema = self.schemas.described(media.get("schema"), body)?;
-        self.properties.insert(BODY.to_owned(), schema);
-        self.required.extend(is_set(body, "required").then(|| BODY.to_owned()));
-        Ok(format)
-    }
-}
-
-/// The entry of `content` that takes JSON.
-fn json_in(holder: &Value) -> Option<&Value> {
-    let mut content = holder.get("content")?.as_object()?.iter().take(MOST_MEDIA_TYPES);
-    let is_json = |media: &str| {
-        let rest = media.strip_prefix("application/json").or(media.strip_prefix("*/*"));
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(';'))
-    };
-    content.find(|(media, _)| is_json(media)).map(|(_, entry)| entry)
+/// Whether a parameter carries the credential, which Bawwab sends in its own way.
+fn is_credential(document: &Document, place: &str, name: &str, parameter: &Value) -> bool {
+    let schemes =
+        ["/components/securitySchemes", "/securityDefinitions"].map(|at| document.root.pointer(at));
+    let schemes =
+        schemes.into_iter().flatten().filter_map(Value::as_object).flat_map(JsonObject::values);
+    let keys = schemes.take(MOST_SCHEMES).filter(|it| text(it, "in") == Some("header"));
+    let mut headers = keys.filter_map(|it| text(it, "name")).chain(OUR_HEADERS);
+    // Slack's document lists its token as a parameter of each operation.
+    let is_said_to_be = name == "token"
+        && text(parameter, "description").is_some_and(|it| it.starts_with("Authentication token"));
+    is_said_to_be || place == "header" && headers.any(|it| it.eq_ignore_ascii_case(name))
 }

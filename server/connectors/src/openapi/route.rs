@@ -3,18 +3,19 @@
 
 use std::collections::BTreeMap;
 
-use bawwab_model::{HttpMethod, JsonObject, ToolDefinition};
+use bawwab_model::{HttpMethod, JsonObject, ToolDefinition, referred_to};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    body::{BodyFormat, scalar},
-    document::text,
+    body::BodyFormat,
+    style::{Pairs, Style},
 };
 use crate::{Failure, HttpBody, HttpRequest};
 
 pub const BODY: &str = "body";
+const DEEPEST_DECLARATION: usize = 4;
 
 /// Turns a tool's arguments into its HTTP request.
 #[derive(Serialize, Deserialize)]
@@ -35,32 +36,6 @@ pub struct Parameter {
     pub style: Style,
 }
 
-/// How a parameter is written. All but `Path` are in the query, and differ in how they write a list
-/// or an object.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Style {
-    Path,
-    Repeated,
-    Joined(char),
-    Bracketed,
-    Json,
-}
-
-impl Style {
-    pub fn in_query(parameter: &Value) -> Self {
-        let explodes = parameter.get("explode").and_then(Value::as_bool);
-        match (text(parameter, "style"), explodes) {
-            _ if parameter.get("content").is_some() => Self::Json,
-            (Some("deepObject"), _) => Self::Bracketed,
-            (Some("spaceDelimited"), None | Some(false)) => Self::Joined(' '),
-            (Some("pipeDelimited"), None | Some(false)) => Self::Joined('|'),
-            (_, Some(false)) => Self::Joined(','),
-            _ => Self::Repeated,
-        }
-    }
-}
-
 /// The names between braces.
 pub fn placeholders(path: &str) -> impl Iterator<Item = &str> {
     path.split(['{', '}']).skip(1).step_by(2)
@@ -74,55 +49,67 @@ impl Route {
         route.ok_or_else(|| Failure::declined("its reviewed definition has no route"))
     }
 
-    pub fn request(&self, arguments: &JsonObject) -> Result<HttpRequest, Failure> {
-        let (mut in_path, mut query) = (BTreeMap::new(), Vec::new());
-        for (argument, parameter) in &self.parameters {
-            let Some(value) = arguments.get(argument).filter(|it| !it.is_null()) else { continue };
-            let pairs = parameter.pairs(value).ok_or_else(|| {
-                Failure::declined(format!("`{argument}` is too nested to be sent in a URL"))
-            })?;
-            match parameter.style {
-                Style::Path => in_path.extend(pairs),
-                _ => query.extend(pairs),
+    /// Writes each field of an object as a parameter of its own. The schema must name the field,
+    /// or an agent could set any parameter at all.
+    fn exploded(
+        &self,
+        schema: &JsonObject,
+        argument: &str,
+        fields: &JsonObject,
+    ) -> Result<Pairs, Failure> {
+        let (root, mut pairs) = (Value::Object(schema.clone()), Vec::new());
+        let own = schema.get("properties").and_then(|it| it.get(argument)).unwrap_or_default();
+        for (key, field) in fields.iter().filter(|(_, it)| !it.is_null()) {
+            if !declares(own, key, &root, 0) || self.parameters.values().any(|it| it.name == *key) {
+                let why = format!(
+                    "`{argument}` has a field that its schema does not name, or that is another parameter"
+                );
+                return Err(Failure::declined(why));
             }
+            pairs.extend(Style::Repeated.pairs(key, field).ok_or_else(|| too_nested(argument))?);
         }
-        let templates = self.path.split('/').filter(|template| !template.is_empty());
-        Ok(HttpRequest {
-            method: self.method,
-            segments: templates.map(|it| fill(it, &in_path)).collect::<Result<_, _>>()?,
-            trailing_slash: self.path.ends_with('/'),
-            query,
-            body: arguments
-                .get(BODY)
-                .map(|body| match &self.body {
-                    Some(format) => format.write(body),
-                    None => Ok(HttpBody::json(body)),
-                })
-                .transpose()?,
-        })
+        Ok(pairs)
     }
 }
 
-impl Parameter {
-    /// Every pair has this parameter's name, so no value can set another parameter.
-    fn pairs(&self, value: &Value) -> Option<Vec<(String, String)>> {
-        let pair = |text: String| (self.name.clone(), text);
-        let joined = |items: &[Value], by: char| {
-            let texts: Option<Vec<String>> = items.iter().map(scalar).collect();
-            Some(vec![pair(texts?.join(&by.to_string()))])
+/// Makes the request for a call of a reviewed tool.
+pub fn request_for(tool: &ToolDefinition, arguments: &JsonObject) -> Result<HttpRequest, Failure> {
+    let (route, mut in_path, mut query) = (Route::of(tool)?, BTreeMap::new(), Vec::new());
+    for (argument, Parameter { name, style }) in &route.parameters {
+        let pairs = match (style, arguments.get(argument)) {
+            (_, None | Some(Value::Null)) => continue,
+            (Style::Repeated, Some(Value::Object(fields))) => {
+                route.exploded(&tool.input_schema, argument, fields)?
+            }
+            (_, Some(value)) => style.pairs(name, value).ok_or_else(|| too_nested(argument))?,
         };
-        match (self.style, value) {
-            (Style::Json, _) => Some(vec![pair(value.to_string())]),
-            (Style::Path, Value::Array(items)) => joined(items, ','),
-            (Style::Joined(by), Value::Array(items)) => joined(items, by),
-            (_, Value::Array(items)) => items.iter().map(|item| scalar(item).map(pair)).collect(),
-            (Style::Bracketed, Value::Object(fields)) => fields
-                .iter()
-                .map(|(key, field)| Some((format!("{}[{key}]", self.name), scalar(field)?)))
-                .collect(),
-            _ => Some(vec![pair(scalar(value)?)]),
+        match style {
+            Style::Path => in_path.extend(pairs),
+            _ => query.extend(pairs),
         }
     }
+    let write =
+        |body| route.body.as_ref().map_or_else(|| Ok(HttpBody::json(body)), |it| it.write(body));
+    let templates = route.path.split('/').filter(|template| !template.is_empty());
+    Ok(HttpRequest {
+        method: route.method,
+        segments: templates.map(|it| fill(it, &in_path)).collect::<Result<_, _>>()?,
+        trailing_slash: route.path.ends_with('/'),
+        query,
+        body: arguments.get(BODY).map(write).transpose()?,
+    })
+}
+
+fn declares(schema: &Value, key: &str, root: &Value, depth: usize) -> bool {
+    let lists = ["allOf", "anyOf", "oneOf"].map(|it| schema.get(it).and_then(Value::as_array));
+    let mut parts =
+        referred_to(schema, root).into_iter().chain(lists.into_iter().flatten().flatten());
+    schema.get("properties").is_some_and(|it| it.get(key).is_some())
+        || depth < DEEPEST_DECLARATION && parts.any(|it| declares(it, key, root, depth + 1))
+}
+
+fn too_nested(argument: &str) -> Failure {
+    Failure::declined(format!("`{argument}` is too nested to be sent in a URL"))
 }
 
 /// One segment, not yet encoded. A value is never read as a template.

@@ -5,10 +5,12 @@ use bawwab_model::{JsonObject, nesting};
 use bawwab_policy::review::is_safe;
 use serde_json::{Value, json};
 
-use super::document::{Document, is_set, text};
+use super::{
+    document::{Document, is_set, text},
+    file::{self, is_file},
+};
 
-const MOST_KIB: usize = 256;
-const MOST_DEFINITIONS: usize = 128;
+const MOST_DEFINITIONS: usize = 256;
 const DEEPEST: usize = 24;
 /// What a schema counts for, apart from its keywords' values.
 const OVERHEAD: usize = 8;
@@ -25,17 +27,45 @@ const PLAIN: &str = "type enum const title description default format pattern re
 /// Those whose schemas apply to the same value as their parent.
 const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 
+/// Whether the schemas that an operation refers to keep their descriptions.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Described,
+    Bare,
+}
+
+impl Detail {
+    /// Returns how large an operation's schemas may be.
+    pub fn most_kib(self) -> usize {
+        match self {
+            Self::Described => 64,
+            Self::Bare => 256,
+        }
+    }
+}
+
 /// Converts one operation's schemas, within limits on their size and depth.
 pub struct Schemas<'a> {
     document: &'a Document,
     /// Each reference met so far, and its name in `$defs`.
     referred: Vec<(&'a str, String)>,
     bytes: usize,
+    detail: Detail,
+    keeps_descriptions: bool,
+    /// Whether its body is a multipart form, which is where a schema of bytes means a file.
+    pub takes_files: bool,
 }
 
 impl<'a> Schemas<'a> {
-    pub fn new(document: &'a Document) -> Self {
-        Self { document, referred: Vec::new(), bytes: 0 }
+    pub fn new(document: &'a Document, detail: Detail) -> Self {
+        Self {
+            document,
+            referred: Vec::new(),
+            bytes: 0,
+            detail,
+            keeps_descriptions: true,
+            takes_files: false,
+        }
     }
 
     /// The schema of a parameter or a body, with the description of its `holder`.
@@ -58,6 +88,7 @@ impl<'a> Schemas<'a> {
         required: Vec<String>,
     ) -> Result<JsonObject, String> {
         let (document, mut definitions) = (self.document, JsonObject::new());
+        self.keeps_descriptions = self.detail == Detail::Described;
         while let Some((reference, name)) = self.referred.get(definitions.len()).cloned() {
             let schema = document.lookup(reference)?;
             self.weigh(schema, &mut vec![reference], 0)?;
@@ -76,14 +107,27 @@ impl<'a> Schemas<'a> {
     pub fn charge(&mut self, bytes: usize) -> Result<(), String> {
         self.bytes += bytes;
         self.document.expanded.update(|total| total + bytes);
-        if self.bytes > MOST_KIB << 10 {
-            return Err(format!("its schemas expand to over {MOST_KIB} KiB"));
+        if self.bytes > self.detail.most_kib() << 10 {
+            return Err(format!("its schemas expand to over {} KiB", self.detail.most_kib()));
         }
         Ok(())
     }
 
     fn convert(&mut self, schema: &'a Value, depth: usize) -> Result<Value, String> {
+        self.convert_part(schema, schema, depth)
+    }
+
+    /// `whole` is the schema of whose `allOf` this is a part, or else itself.
+    fn convert_part(
+        &mut self,
+        schema: &'a Value,
+        whole: &'a Value,
+        depth: usize,
+    ) -> Result<Value, String> {
         self.descend(depth)?;
+        if self.takes_files && is_file(schema) {
+            return self.copy(&file::schema(), 0);
+        }
         let Some(keywords) = schema.as_object() else {
             return schema.as_bool().map(Value::Bool).ok_or("a schema is not an object".to_owned());
         };
@@ -94,17 +138,22 @@ impl<'a> Schemas<'a> {
             let value = match value {
                 Value::String(reference) if keyword == "$ref" => self.refer(reference)?,
                 Value::Array(list) if is_in(LIST) => {
-                    let list = list.iter().map(|it| self.convert(it, depth + 1));
+                    let whole_of = |part| if keyword == "allOf" { whole } else { part };
+                    let list = list.iter().map(|it| self.convert_part(it, whole_of(it), depth + 1));
                     list.collect::<Result<Value, String>>()?
                 }
                 Value::Object(named) if is_in(NAMED) => self.convert_named(named, depth + 1)?,
                 _ if is_in(ONE) => self.convert(value, depth + 1)?,
+                _ if keyword == "description" && !self.keeps_descriptions => continue,
+                // Older drafts say so on the property, where it means nothing now.
+                Value::Bool(_) if keyword == "required" => continue,
                 _ if is_in(PLAIN) => self.copy(value, depth)?,
                 _ => continue,
             };
             converted.insert(keyword.clone(), value);
         }
-        Ok(self.modernise(schema, converted))
+        self.drop_read_only(whole, &mut converted)?;
+        Ok(modernise(schema, converted))
     }
 
     fn convert_named(&mut self, named: &'a JsonObject, depth: usize) -> Result<Value, String> {
@@ -173,28 +222,39 @@ impl<'a> Schemas<'a> {
         self.charge(OVERHEAD)
     }
 
-    /// Says in JSON Schema what OpenAPI 3.0 has its own words for.
-    fn modernise(&self, source: &Value, mut schema: JsonObject) -> Value {
-        for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
-            if let Some(excludes) = source.get(flag).and_then(Value::as_bool) {
-                schema.shift_remove(flag);
-                let limit = if excludes { schema.shift_remove(bound) } else { None };
-                schema.extend(limit.map(|limit| (flag.to_owned(), limit)));
-            }
+    /// What only the API writes is required in its answers, and not in requests.
+    fn drop_read_only(&mut self, whole: &Value, schema: &mut JsonObject) -> Result<(), String> {
+        let Some(Value::Array(required)) = schema.get_mut("required") else { return Ok(()) };
+        let (document, parts) = (self.document, self.document.inherited(whole));
+        self.charge(required.len() * (parts.len() - 1))?;
+        required.retain(|name| {
+            let declared = parts.iter().filter_map(|it| it.get("properties")?.get(name.as_str()?));
+            !declared.flat_map(|it| document.inherited(it)).any(|it| is_set(it, "readOnly"))
+        });
+        Ok(())
+    }
+}
+
+/// Says in JSON Schema what OpenAPI 3.0 and Swagger have their own words for.
+fn modernise(source: &Value, mut schema: JsonObject) -> Value {
+    for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+        if let Some(excludes) = source.get(flag).and_then(Value::as_bool) {
+            schema.shift_remove(flag);
+            let limit = if excludes { schema.shift_remove(bound) } else { None };
+            schema.extend(limit.map(|limit| (flag.to_owned(), limit)));
         }
-        // What only the API writes is required in its answers, and not in requests.
-        let is_read_only = |name: &Value| {
-            let property = name.as_str().and_then(|name| source.get("properties")?.get(name));
-            let property = property.and_then(|it| self.document.follow(it).ok());
-            property.is_some_and(|it| is_set(it, "readOnly"))
-        };
-        if let Some(Value::Array(required)) = schema.get_mut("required") {
-            required.retain(|name| !is_read_only(name));
-        }
-        if is_set(source, "nullable") {
-            json!({"anyOf": [schema, {"type": "null"}]})
-        } else {
-            schema.into()
-        }
+    }
+    // The discriminator picks the one, so a value may well fit others too.
+    if source.get("discriminator").is_some() && !schema.contains_key("anyOf") {
+        let choices = schema.shift_remove("oneOf");
+        schema.extend(choices.map(|it| ("anyOf".to_owned(), it)));
+    }
+    if text(source, "format") == Some("int-or-string") {
+        schema.insert("type".to_owned(), json!(["string", "integer"]));
+    }
+    if is_set(source, "nullable") || is_set(source, "x-nullable") {
+        json!({"anyOf": [schema, {"type": "null"}]})
+    } else {
+        schema.into()
     }
 }

@@ -4,7 +4,7 @@ use bawwab_model::{ToolDefinition, ToolPolicy};
 use bawwab_policy::{Schema, review};
 use serde_json::{Value, json};
 
-use super::{Document, Route};
+use super::{Document, request_for, route::Route};
 
 fn import(paths: Value, schemas: Value) -> Result<Vec<ToolDefinition>, String> {
     let document = json!({"openapi": "3.0.3", "paths": paths, "components": {"schemas": schemas}});
@@ -21,7 +21,7 @@ fn taking(schema: Value) -> Value {
 
 fn url(path: &str, parameters: Value, arguments: Value) -> Option<String> {
     let tools = import(json!({path: {"get": {"parameters": parameters}}}), json!({})).unwrap();
-    let request = Route::of(&tools[0]).unwrap().request(arguments.as_object().unwrap()).ok()?;
+    let request = request_for(&tools[0], arguments.as_object().unwrap()).ok()?;
     let url = request.url_under(&"https://example.com/v1".parse().unwrap()).ok()?;
     Some(url.as_str().replace("https://example.com", ""))
 }
@@ -43,7 +43,7 @@ fn what_is_not_a_document_is_refused_with_the_cause() {
     let aliases = format!("openapi: 3.0.0\na0: &a0 [x]\n{}", lines.collect::<String>());
     for (text, cause) in [
         ("<html>Sign in</html>", "is not OpenAPI"),
-        ("swagger: '2.0'", "Swagger 2.0"),
+        ("swagger: '1.2'", "is not OpenAPI"),
         ("{\"openapi\": \"3.0.0\"", "JSON or YAML"),
         ("openapi: 3.0.0", "no operations"),
         (aliases.as_str(), "JSON or YAML"),
@@ -98,7 +98,7 @@ fn a_bad_operation_says_why_and_spoils_no_other() {
     schemas["S10"] = json!({"type": "string"});
     let deep = (0..30).fold(json!({}), |inner, _| json!({"items": inner}));
     let header = json!([{"name": "X-Role", "in": "header", "required": true}]);
-    let upload = json!({"required": true, "content": {"multipart/form-data": {}}});
+    let xml = json!({"content": {"text/xml": {"schema": {"type": "object"}}}});
     for (item, cause) in [
         (taking(json!({"$ref": "https://schemas.invalid/a.json"})), "fetches no other document"),
         (taking(named("Missing")), "does not exist"),
@@ -106,11 +106,7 @@ fn a_bad_operation_says_why_and_spoils_no_other() {
         (taking(deep), "nest over"),
         (taking(json!({"type": "file"})), "does not compile"),
         (json!({"get": {"parameters": header}}), "header `X-Role`"),
-        (json!({"post": {"requestBody": upload}}), "neither JSON nor a form"),
-        (
-            json!({"post": {"requestBody": {"content": {"text/xml": {}}}}}),
-            "neither JSON nor a form",
-        ),
+        (json!({"post": {"requestBody": xml}}), "not JSON, a form or a file"),
     ] {
         let tools = import(json!({"/bad": item, "/good": {"get": {}}}), schemas.clone()).unwrap();
         let defect = review::defect(&tools[0]).unwrap();
@@ -140,7 +136,84 @@ fn a_query_parameter_is_written_in_its_style_and_sets_no_other() {
     assert_eq!(with(json!({"explode": false}), json!([1, 2])).unwrap(), "/v1/a?q=1%2C2");
     assert_eq!(with(json!({"style": "deepObject"}), json!({"b": 1})).unwrap(), "/v1/a?q%5Bb%5D=1");
     assert_eq!(with(json!({}), json!(null)).unwrap(), "/v1/a");
-    assert_eq!(with(json!({}), json!({"admin": true})), None);
+
+    let deep = json!({"style": "deepObject"});
+    let decoded = |url: Option<String>| url.unwrap().replace("%5B", "[").replace("%5D", "]");
+    assert_eq!(decoded(with(deep.clone(), json!(["a", "b"]))), "/v1/a?q[]=a&q[]=b");
+    assert_eq!(decoded(with(deep, json!([{"a": {"b": [1]}}]))), "/v1/a?q[0][a][b][]=1");
+    assert_eq!(with(json!({"explode": false}), json!({"a": 1})).unwrap(), "/v1/a?q=a%2C1");
+    let declaring = json!({"schema": {"properties": {"page": {}, "q": {}}}});
+    assert_eq!(with(declaring.clone(), json!({"page": 2})).unwrap(), "/v1/a?page=2");
+    for other in [json!({"admin": true}), json!({"q": "b"})] {
+        assert_eq!(with(declaring.clone(), other), None);
+    }
+}
+
+#[test]
+fn a_body_may_leave_out_what_is_read_only_however_it_inherits_that() {
+    let base = json!({"properties": {"id": {"allOf": [named("Id")]}, "name": {}}});
+    let schemas = json!({"Id": {"readOnly": true}, "Base": base});
+    let required = json!(["id", "name"]);
+    for schema in [
+        json!({"allOf": [named("Base")], "required": required}),
+        json!({"allOf": [named("Base"), {"required": required}]}),
+        json!({"oneOf": [{"required": ["name"]}, {"required": ["name"]}], "discriminator": {}}),
+    ] {
+        let tools = import(json!({"/a": taking(schema)}), schemas.clone()).unwrap();
+        let schema = Schema::compile(&tools[0].input_schema).unwrap();
+        assert!(schema.check(&json!({"body": {"name": "A"}})).is_ok());
+        assert!(schema.check(&json!({"body": {}})).is_err());
+    }
+}
+
+#[test]
+fn a_large_operation_loses_the_descriptions_of_what_it_refers_to() {
+    for (length, is_kept) in [(1000, true), (300_000, false)] {
+        let schemas = json!({"Pod": {"description": "a".repeat(length), "required": ["name"]}});
+        let tools = import(json!({"/a": taking(named("Pod"))}), schemas).unwrap();
+        let pod = &tools[0].input_schema["$defs"]["Pod"];
+        assert_eq!((pod["description"].is_string(), &pod["required"]), (is_kept, &json!(["name"])));
+    }
+}
+
+#[test]
+fn swagger_s_parameters_forms_and_bodies_are_sent_as_it_describes_them() {
+    let list = |place: &str, format: Value| json!({"name": "ids", "in": place, "type": "array", "collectionFormat": format});
+    let token = |place: &str| json!({"name": "token", "in": place, "required": true, "description": "Authentication token."});
+    let text = json!({"name": "text", "in": "formData", "type": "string", "required": true});
+    let port = json!({"type": "object", "properties": {"port": {"type": "string", "format": "int-or-string"}}});
+    let body = json!([{"name": "spec", "in": "body", "schema": {"$ref": "#/definitions/Port"}}]);
+    let patches = ["application/json-patch+json", "application/merge-patch+json"];
+    let item = json!({
+        "parameters": [{"$ref": "#/parameters/ids"}],
+        "get": {"parameters": [token("query"), list("query", json!("multi"))]},
+        "post": {"parameters": [token("header"), text, list("formData", json!("pipes"))]},
+        "put": {"parameters": body},
+        "patch": {"parameters": body, "consumes": patches},
+    });
+    let shared = json!({"ids": list("query", Value::Null)});
+    let document = json!({"swagger": "2.0", "paths": {"/a": item}, "parameters": shared, "definitions": {"Port": port}});
+    let tools = Document::read(document).unwrap().tools().unwrap();
+    let form = "application/x-www-form-urlencoded";
+    for (tool, (arguments, ids, media_type, sent)) in tools.iter().zip([
+        (json!({"ids": [1, 2]}), vec!["1", "2"], "", ""),
+        (json!({"body": {"text": "a b", "ids": [1, 2]}}), vec![], form, "text=a+b&ids=1%7C2"),
+        (
+            json!({"ids": [1, 2], "body": {"port": 80}}),
+            vec!["1,2"],
+            "application/json",
+            r#"{"port":80}"#,
+        ),
+        (json!({"body": {}}), vec![], patches[1], "{}"),
+    ]) {
+        Schema::compile(&tool.input_schema).unwrap().check(&arguments).unwrap();
+        let request = request_for(tool, arguments.as_object().unwrap()).unwrap();
+        assert_eq!(Vec::from_iter(request.query.iter().map(|it| &it.1)), ids);
+        let body = request.body.map(|it| (it.media_type, it.bytes)).unwrap_or_default();
+        assert_eq!(body, (media_type.to_owned(), sent.into()));
+    }
+    assert_eq!(tools.len(), 4);
+    assert!(Schema::compile(&tools[1].input_schema).unwrap().check(&json!({"body": {}})).is_err());
 }
 
 #[test]
@@ -165,7 +238,9 @@ fn a_fuzzed_document_gives_tools_that_have_a_route_or_say_why_not() {
         "/animals/{id}": {"$ref": "#/paths/~1pets~1{id}"},
     });
     let json = json!({"openapi": "3.0.3", "paths": paths, "components": {"schemas": {"Pet": pet}}});
-    bawwab_fuzz::documents(&[json], |document| check(document.clone()));
+    let file = json!({"name": "f", "in": "formData", "type": "file", "collectionFormat": "csv"});
+    let swagger = json!({"swagger": "2.0", "consumes": ["*/*"], "paths": {"/a": {"post": {"parameters": [file]}}}});
+    bawwab_fuzz::documents(&[json, swagger], |document| check(document.clone()));
     let yaml = "openapi: 3.1\npaths:\n  /a/{b}: &a\n    get: {summary: 'A'}\n  /c: *a\n";
     bawwab_fuzz::texts(&[yaml], |text| check(text.into()));
 }

@@ -80,6 +80,8 @@ impl Door {
         let began = Instant::now();
         let checking = pin!(async {
             let mut snapshot = self.config.snapshot(caller.tenant).await?;
+            let renamed = snapshot.config.with_real_names(call);
+            let call = renamed.as_ref().unwrap_or(call);
             match self.run_checks(caller, run, call, &mut snapshot, &context, findings).await {
                 Err(refusal) if is_recorded(&refusal) => {
                     self.record_refusal(caller, run, call, &snapshot, &refusal).await?;

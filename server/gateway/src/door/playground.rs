@@ -110,7 +110,8 @@ impl Door {
 
 /// Runs the checks, and sends, holds, records and counts nothing.
 fn dry_run(snapshot: &Snapshot, principal: Principal, asked: TrialCall) -> Trial {
-    let TrialCall { tool, mut arguments, version, .. } = asked;
+    let TrialCall { tool, arguments, version, .. } = asked;
+    let mut arguments = snapshot.config.real_arguments(&tool, &arguments).unwrap_or(arguments);
     let request = Request { principal, tool: &tool, manifest: version };
     let mut findings = Findings::default();
     let problem = match snapshot.config.authorize(request, Some(&mut findings)) {

@@ -1,7 +1,7 @@
 //! Storing what an inspection or a call found: a connection's health, and the tools that have
 //! drifted.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use bawwab_connectors::{Failure, Inspection, Target};
 use bawwab_model::{Actor, Connector, Drift, Fault, Health, Tool};
@@ -106,7 +106,7 @@ impl Upstream {
         after.tools = tools;
 
         let (known, drift) = (before.drift(), after.drift());
-        if names(&drift).iter().any(|name| !names(&known).contains(name)) {
+        if !names(&drift).is_subset(&names(&known)) {
             self.outbox.announce(change, Notice::drift(&after.connector, &drift)).await?;
         }
         Ok(())
@@ -135,6 +135,6 @@ fn without_its_words(failure: &Failure) -> Option<Failure> {
     Some(Failure { detail, ..failure.clone() })
 }
 
-fn names(Drift { added, changed, dropped }: &Drift) -> Vec<&str> {
-    added.iter().chain(changed).chain(dropped).map(|tool| tool.name.as_str()).collect()
+fn names(drift: &Drift) -> HashSet<&str> {
+    drift.reviewable().map(|tool| tool.name.as_str()).collect()
 }

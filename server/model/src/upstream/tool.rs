@@ -236,9 +236,15 @@ pub struct Drift {
 }
 
 impl Drift {
-    /// Counts the tools that were added, changed or dropped.
+    /// Lists the tools that a reviewer can act on, which leaves out a new one that cannot be adopted.
+    pub fn reviewable(&self) -> impl Iterator<Item = &DriftedTool> {
+        let added = self.added.iter().filter(|tool| tool.error.is_none());
+        added.chain(&self.changed).chain(&self.dropped)
+    }
+
+    /// Counts those.
     pub fn count(&self) -> usize {
-        self.added.len() + self.changed.len() + self.dropped.len()
+        self.reviewable().count()
     }
 }
 

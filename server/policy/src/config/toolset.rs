@@ -9,7 +9,10 @@ use bawwab_model::{ConnectionId, ConnectorId, DEEPEST_JSON, FieldError, Pattern,
 use serde_json::Value;
 
 use super::{Config, ConnectionState, ConnectorState};
-use crate::{Schema, arguments, catalog, pattern::Named, review, schema::add_required_defaults};
+use crate::{
+    Schema, aliases::Aliases, arguments, catalog, pattern::Named, review,
+    schema::add_required_defaults,
+};
 
 #[derive(Debug)]
 pub(super) struct Toolset {
@@ -41,6 +44,7 @@ pub(crate) struct Reviewed {
     /// The reviewer's, and those that the catalog has added since the review.
     pub limits: Vec<Schema>,
     pub lacks_an_argument: bool,
+    pub aliases: Aliases,
     /// Whether its output schema is fit to list. Only a list of tools asks.
     pub lists_output_schema: OnceLock<bool>,
 }
@@ -80,9 +84,11 @@ impl Listing {
                 .collect::<Result<_, _>>()
                 .ok()?;
             let lacks_an_argument = !arguments::missing(tool).is_empty();
+            let aliases = Aliases::of(&tool.definition.input_schema);
             let (tool, lists_output_schema) = (tool.clone(), OnceLock::new());
             Some(Arc::new(Reviewed {
                 tool,
+                aliases,
                 schema,
                 limits,
                 lacks_an_argument,

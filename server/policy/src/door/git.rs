@@ -87,9 +87,10 @@ impl Listing {
             };
             let schema = Schema::compile(&tool.definition.input_schema).ok();
             let reviewed = schema.map(|schema| {
-                let (limits, lists_output_schema) = Default::default();
+                let (limits, aliases, lists_output_schema) = Default::default();
                 Arc::new(Reviewed {
                     tool,
+                    aliases,
                     schema,
                     limits,
                     lacks_an_argument: false,

@@ -65,6 +65,10 @@ impl Permitted {
         &self.reviewed.tool
     }
 
+    pub(crate) fn aliases(&self) -> &crate::aliases::Aliases {
+        &self.reviewed.aliases
+    }
+
     /// Whether agents are shown the tool's output schema, if it has one.
     pub(crate) fn lists_output_schema(&self) -> bool {
         let schema = self.tool().definition.output_schema.as_ref();
