@@ -60,6 +60,7 @@ words! {
     OnTimeout => "on-timeout-",
     RecordedOutcome => "call-outcome-",
     ReviewFlag => "flag-",
+    WarningKind => "warning-",
     RiskTier => "risk-",
     Ruling => "ruling-",
     SignatureScheme => "trigger-scheme-",

@@ -93,6 +93,7 @@ fn drifted(
         live: live.cloned(),
         suggested_policy: live.map(|live| catalog::suggested_policy(system, live)),
         advice: live.and_then(|live| catalog::advice(system, live)),
+        warnings: Vec::new(),
         error: live.and_then(review::defect),
     }
 }

@@ -40,6 +40,7 @@ pub mod standing;
 mod stop;
 mod subschemas;
 pub mod uses;
+pub mod warnings;
 pub mod words;
 pub mod workflow;
 

@@ -9,7 +9,7 @@ use bawwab_model::{
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{ConnectorState, Schema, catalog, egress};
+use crate::{ConnectorState, Schema, catalog, egress, warnings::Screen};
 
 /// Model APIs refuse longer names.
 const LONGEST_WIRE_NAME: usize = 64;
@@ -92,10 +92,16 @@ fn longest_text(value: &Value) -> usize {
 }
 /// Describes a server's tool for a reviewer, with its fingerprint, the suggested policy and any
 /// defect.
-pub fn discovered(system: &System, definition: &ToolDefinition) -> DiscoveredTool {
+pub fn discovered(
+    system: &System,
+    screen: &Screen<'_>,
+    definition: &ToolDefinition,
+) -> DiscoveredTool {
+    let warnings = screen.warnings(definition);
     DiscoveredTool {
         fingerprint: fingerprint(definition),
-        suggested_policy: catalog::suggested_policy(system, definition),
+        suggested_policy: screen.suggested_policy(definition, &warnings),
+        warnings,
         advice: catalog::advice(system, definition),
         error: defect(definition),
         definition: definition.clone(),

@@ -101,6 +101,7 @@ mod unmarked_secrets;
 mod upgrade;
 mod versions;
 mod waiting;
+mod warnings;
 mod webhooks;
 mod wizard;
 mod workflows;

@@ -61,7 +61,20 @@ fn entry(
         (_, None) => ().into_html(),
     };
     let advice = super::catalog::preselected(tool.advice.as_ref());
-    pad((row((mark, code(&tool.name), note.map(soft), end(choice))), defect, advice, content))
+    pad((
+        row((mark, code(&tool.name), note.map(soft), end(choice))),
+        defect,
+        warnings(&tool.warnings),
+        advice,
+        content,
+    ))
+}
+
+/// What in a definition may mislead a model, with the text in question.
+pub fn warnings(all: &[ToolWarning]) -> Html {
+    let one =
+        |it: &ToolWarning| (warning(word(it.kind)), soft(code(&it.place)), quoted(&it.excerpt));
+    all.iter().map(one).collect_view().into_html()
 }
 
 /// Everything that a model would be told, since any of it can carry an instruction.

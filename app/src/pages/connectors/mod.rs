@@ -4,7 +4,7 @@ pub mod catalog;
 pub mod connections;
 mod database;
 mod detail;
-mod drift;
+pub mod drift;
 pub mod frame;
 mod git;
 pub mod kind;

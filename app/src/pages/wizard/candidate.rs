@@ -18,6 +18,7 @@ pub struct Candidate {
     /// The message that says why it cannot be chosen.
     pub obstacle: Option<&'static str>,
     pub advice: Option<Advice>,
+    pub warnings: Vec<ToolWarning>,
 }
 
 impl Candidate {
@@ -61,6 +62,7 @@ pub async fn load(
             is_floor: true,
             obstacle: held.map(|_| "obstacle-held").or(blocked),
             advice,
+            warnings: Vec::new(),
         }
     });
     let added = drift.added.into_iter().filter_map(|tool| {
@@ -79,6 +81,7 @@ pub async fn load(
             is_floor: false,
             obstacle,
             advice,
+            warnings: tool.warnings,
         })
     });
     Ok((connector, reviewed.chain(added).collect()))

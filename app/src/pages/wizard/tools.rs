@@ -53,7 +53,8 @@ pub async fn page(visit: Visit) -> Answer {
 
 fn entry(tool: &Candidate, is_ticked: bool) -> Html {
     let presets: Vec<&str> = PRESETS.into_iter().filter(|preset| ticks(preset, tool)).collect();
-    let caution = (tool.policy == ToolPolicy::Block).then_some("suggested-blocked");
+    let is_destructive = tool.policy == ToolPolicy::Block && tool.warnings.is_empty();
+    let caution = is_destructive.then_some("suggested-blocked");
     let note = tool.obstacle.or(caution).map(|key| badge(Tone::Bad, Icon::Alert, t!(key)));
     view! {
         <div class="item">
@@ -68,6 +69,7 @@ fn entry(tool: &Candidate, is_ticked: bool) -> Html {
                 />
                 <span class="row">{code(&tool.definition.name)}{access(tool.definition.only_reads())}{note}</span>
             </label>
+            {crate::pages::connectors::drift::warnings(&tool.warnings)}
             {definition(&tool.definition)}
             {catalog::reasons(tool.advice.as_ref())}
         </div>

@@ -170,6 +170,22 @@ pub struct ReviewedTools {
     pub tools: Vec<ReviewedTool>,
 }
 
+words!(
+    /// A sign that a definition is written to mislead a model. `orders` are about something other
+    /// than the tool's own use, and `other_tool` is a tool of another connector.
+    WarningKind { InvisibleCharacters, Orders, OtherTool, SecretFile }
+);
+
+/// Something in a tool's definition that its reviewer should look at.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ToolWarning {
+    pub kind: WarningKind,
+    /// Such as `input_schema.properties.note.description`.
+    pub place: String,
+    /// The text around it. Invisible characters are shown between `⟦` and `⟧`.
+    pub excerpt: String,
+}
+
 /// A tool as its server offers it now, with a suggested policy.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct DiscoveredTool {
@@ -180,6 +196,9 @@ pub struct DiscoveredTool {
     /// What the catalog recommends for the tool.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
+    /// What in it may mislead a model. With any, the suggested policy is `block`.
+    #[serde(default)]
+    pub warnings: Vec<ToolWarning>,
     /// Why it cannot be adopted, if it cannot.
     pub error: Option<String>,
 }
@@ -261,6 +280,9 @@ pub struct DriftedTool {
     /// What the catalog recommends for the tool.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
+    /// What in the live definition may mislead a model. With any, the suggested policy is `block`.
+    #[serde(default)]
+    pub warnings: Vec<ToolWarning>,
     /// Why the live definition cannot be adopted, if it cannot.
     pub error: Option<String>,
 }

@@ -59,7 +59,7 @@ pub async fn attach(
         return Err(Code::WrongStatus.because(why));
     }
 
-    let reviewed = review::settle(&mut change, admin, state, &asked).await?;
+    let reviewed = review::settle(&mut change, admin, &before.config, state, &asked).await?;
     let mut subjects: Vec<Subject> = named.into_iter().map(Subject::Agent).collect();
     subjects.extend(asked.node_id.map(Subject::Node));
     let (grants, overridden_denies) =

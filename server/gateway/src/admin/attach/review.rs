@@ -4,7 +4,7 @@ use bawwab_model::{
     Attachment, Code, ConnectorStatus, FieldError, LifecycleAction, Review, Tool, ToolChoice,
     ToolPolicy, ToolReview,
 };
-use bawwab_policy::{ConnectorState, catalog, review};
+use bawwab_policy::{Config, ConnectorState, catalog, review};
 use bawwab_store::Change;
 
 use crate::{
@@ -21,6 +21,7 @@ use crate::{
 pub(super) async fn settle(
     change: &mut Change,
     admin: &Admin,
+    config: &Config,
     state: &ConnectorState,
     asked: &Attachment,
 ) -> Result<Vec<String>> {
@@ -31,7 +32,7 @@ pub(super) async fn settle(
         for choice in &asked.tools {
             reviewed(state, &choice.name).map_or(Ok(()), |tool| check_floor(tool, choice))?;
         }
-        let tools = reviews(state, &asked.tools);
+        let tools = reviews(config, state, &asked.tools);
         written.extend(tools.iter().map(|tool| tool.name.clone()));
         write_review(change, state, Review { tools, remove: Vec::new(), comment: None }).await?;
         advance(change, admin, id, LifecycleAction::Submit).await?;
@@ -49,8 +50,10 @@ pub(super) async fn settle(
 
 /// Makes reviews for the chosen tools, then for the rest as suggested. An earlier review counts
 /// before a suggestion.
-fn reviews(state: &ConnectorState, choices: &[ToolChoice]) -> Vec<ToolReview> {
+fn reviews(config: &Config, state: &ConnectorState, choices: &[ToolChoice]) -> Vec<ToolReview> {
     let (system, live) = (&state.connector.system, state.live_tools());
+    let screen = config.screen(state);
+    let suggest = |tool| screen.suggested_policy(tool, &screen.warnings(tool));
     let review_of = |name: &str, fingerprint: String, policy: ToolPolicy| ToolReview {
         name: name.to_owned(),
         fingerprint,
@@ -65,8 +68,7 @@ fn reviews(state: &ConnectorState, choices: &[ToolChoice]) -> Vec<ToolReview> {
     for choice in choices {
         let offered = live.iter().copied().find(|it| it.name == choice.name);
         let earlier = reviewed(state, &choice.name).map(|tool| tool.policy);
-        let suggested =
-            offered.map_or(ToolPolicy::Block, |it| catalog::suggested_policy(system, it));
+        let suggested = offered.map_or(ToolPolicy::Block, suggest);
         let is_forced = system.source().always_holds(&choice.name);
         let chosen = if is_forced { ToolPolicy::Approve } else { strictest(choice) };
         let policy = earlier.unwrap_or(suggested.min(chosen));
@@ -80,7 +82,7 @@ fn reviews(state: &ConnectorState, choices: &[ToolChoice]) -> Vec<ToolReview> {
         let is_settled =
             reviewed(state, name).is_some() || choices.iter().any(|choice| choice.name == *name);
         if !is_settled && review::defect(definition).is_none() {
-            let policy = catalog::suggested_policy(system, definition);
+            let policy = suggest(definition);
             tools.push(review_of(name, review::fingerprint(definition), policy));
         }
     }

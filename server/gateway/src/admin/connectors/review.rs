@@ -36,7 +36,8 @@ pub async fn test_connector(
     let answered =
         state.usable().filter_map(|it| it.last_inspection.as_ref()).any(|it| it.fault.is_none());
     let tools = state.live_tools().into_iter().filter(|_| answered);
-    let tools = tools.map(|tool| review::discovered(&state.connector.system, tool));
+    let screen = snapshot.config.screen(state);
+    let tools = tools.map(|tool| review::discovered(&state.connector.system, &screen, tool));
     Ok(Discovery {
         health: state.health(upstream.stale_before()),
         flags: review::flags(state),
@@ -66,7 +67,8 @@ pub async fn get_drift(
     person: &Person,
     id: ConnectorId,
 ) -> Result<Drift> {
-    Ok(config.latest_snapshot(person.tenant).await?.connector(id)?.drift())
+    let snapshot = config.latest_snapshot(person.tenant).await?;
+    Ok(snapshot.config.screen(snapshot.connector(id)?).drift())
 }
 
 /// Saves a review of a connector's tools, if they are still as the reviewer saw them. If the server
