@@ -19,6 +19,7 @@ test("older servers work through Bawwab", async (t) => {
   await writeFile(file, JSON.stringify({ sums: { command: PYTHON, args: [...SERVER, "stdio"] } }));
   const { url, admin } = await startBawwab(t, ["--stdio-servers", file]);
   const { token } = await createAgent(admin, { grants: ["*"] });
+  /** @type {import("./support/clients.js").Agent} */
   const agent = await connectTypeScript1(t, `${url}/mcp`, token);
 
   for (const [slug, path] of [["stdio"], ["sse", "/sse"], ["stateless", "/mcp/"]]) {

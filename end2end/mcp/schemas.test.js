@@ -68,6 +68,7 @@ test("no tool's schema keeps a TypeScript client from listing the rest", async (
     assert.equal(tools.length, sound.length + flawed.length);
     const described = tools.filter((tool) => tool.outputSchema).map((tool) => tool.name);
     assert.deepEqual(described, ["t0", "t1"]);
+    /** @type {import("./support/clients.js").Answer} */
     const { result } = await agent.call({ name: "t2", arguments: {} });
     assert.equal(result.content[0].text, "Did t2.");
   }
