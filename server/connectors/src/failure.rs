@@ -2,7 +2,7 @@
 
 use std::{error::Error, io, iter};
 
-use bawwab_model::{Fault, Problem};
+use bawwab_model::{Fault, Problem, ToolResult};
 use bawwab_policy::egress::Refused;
 
 /// Says why a system gave no result, and whether it may have acted all the same.
@@ -15,6 +15,8 @@ pub struct Failure {
     pub may_have_run: bool,
     /// The HTTP status that it answered with.
     pub status: Option<u16>,
+    /// What an HTTP API said with that status, for [`Self::quoting`].
+    pub answer: Option<Box<ToolResult>>,
     /// Set if it was turned away for rate: the seconds to wait.
     pub retry_after: Option<u16>,
     /// The OAuth scopes that it asked for, if it refused for lack of one.
@@ -36,6 +38,7 @@ impl Failure {
             detail: detail.into(),
             may_have_run: false,
             status: None,
+            answer: None,
             retry_after: None,
             missing_scopes: Vec::new(),
             withheld: None,

@@ -134,7 +134,8 @@ fn mask_for_login(credential: &Credential) -> Result<Mask, Failure> {
 
 impl Failure {
     /// Masks the detail, and then cuts it, since half a secret would not be found.
-    pub fn masked(mut self, mask: &Mask) -> Self {
+    pub(crate) fn masked(mut self, mask: &Mask) -> Self {
+        self.answer.iter_mut().for_each(|answer| mask.result(answer));
         mask.text(&mut self.detail);
         self.detail.truncate(self.detail.floor_char_boundary(LONGEST_DETAIL));
         self

@@ -313,6 +313,12 @@ async fn an_api_s_own_words_reach_the_agent_and_a_403_says_nothing_of_the_creden
         assert!(detail.contains(&format!("HTTP {status}: Ask Huda, not [redacted]")), "{detail}");
     }
     assert!(!world.admin.get(&path).await.body.contains("Huda"));
+    assert!(world.admin.list("/v1/calls").await[0].text("detail").contains("Ask Huda"));
+
+    let hiding = json!({"policy": "read", "redact": ["body.error.message"]});
+    world.admin.review(&path, "get_status", hiding).await.ok();
+    assert!(agent.call("api.get_status", json!({"status": "500"})).await.body.contains("Huda"));
+    assert!(!world.admin.list("/v1/calls").await[0].to_string().contains("Huda"));
 }
 
 #[tokio::test]

@@ -6,13 +6,13 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_model::{
     DEEPEST_JSON, Fault, HttpMethod, ToolResult, nesting, parse_json, without_half_characters,
 };
-use bawwab_policy::Redactor;
 use encoding_rs::{Encoding, UTF_8};
 use reqwest::{Response, header::CONTENT_TYPE};
 use serde_json::{Value, json};
 
 use crate::{Failure, bounded};
 
+const LONGEST_QUOTE: usize = 400;
 /// Where APIs put the text of an error.
 const MESSAGES: [&str; 6] =
     ["/message", "/error/message", "/errors/0/message", "/detail", "/error_description", "/error"];
@@ -70,10 +70,6 @@ impl HttpAnswer {
     /// request has still answered it. Redirects, 401, 429 and 5xx are failures.
     pub fn into_result(self, method: HttpMethod) -> Result<ToolResult, Failure> {
         let Self { status, body, binary_type } = self;
-        let said = || match quote(&body).filter(|_| binary_type.is_none()) {
-            Some(quoted) => format!("it answered HTTP {status}: {quoted}"),
-            None => format!("it answered HTTP {status}"),
-        };
         let may_act = method != HttpMethod::Get;
         match status {
             // A server may well act, and then redirect to what it made.
@@ -84,8 +80,12 @@ impl HttpAnswer {
                 Err(Failure { may_have_run, status: Some(status), ..Failure::declined(why) })
             }
             401 | 429 | 500.. => {
-                let failure = Failure::of_status(status, said());
-                Err(Failure { may_have_run: may_act && failure.may_have_run, ..failure })
+                let failure = Failure::of_status(status, format!("it answered HTTP {status}"));
+                let structured_content = Some(json!({"status": status, "body": body}));
+                let answer = Box::new(ToolResult { structured_content, ..ToolResult::default() });
+                let (answer, may_have_run) =
+                    (binary_type.is_none().then_some(answer), may_act && failure.may_have_run);
+                Err(Failure { answer, may_have_run, ..failure })
             }
             _ => {
                 let (answer, result) = match binary_type {
@@ -103,18 +103,23 @@ impl HttpAnswer {
     }
 }
 
+impl Failure {
+    /// Adds to the detail what the API's error says, once `show` has hidden what it must. Only then
+    /// is it cut and made text, after which secrets could not be found.
+    pub fn quoting(&self, show: impl FnOnce(&ToolResult) -> Value) -> Self {
+        let shown = self.answer.as_deref().map(show).unwrap_or_default();
+        let quoted = shown.pointer("/structuredContent/body").and_then(quote);
+        let quoted = quoted.map(|it| format!(": {it:.LONGEST_QUOTE$}")).unwrap_or_default();
+        Self { detail: format!("{}{quoted}", self.detail), answer: None, ..self.clone() }
+    }
+}
+
 /// Returns what an error's body says. A web page says nothing that a caller can use.
 fn quote(body: &Value) -> Option<String> {
-    let text = match (MESSAGES.iter().find_map(|at| body.pointer(at)?.as_str()), body) {
-        (Some(message), _) => message.to_owned(),
-        (None, Value::String(text)) => text.clone(),
-        // Once it is text, the record cannot tell its secrets by their names.
-        (None, Value::Object(fields)) => Redactor::default().arguments(fields).to_string(),
-        (None, Value::Array(items)) => return quote(items.first()?),
-        (None, _) => return None,
-    };
+    let message = MESSAGES.iter().find_map(|at| body.pointer(at)?.as_str()).or(body.as_str());
+    let text = message.map_or_else(|| body.to_string(), str::to_owned);
     let text = text.trim().trim_end_matches('.');
-    (!text.is_empty() && !text.starts_with('<')).then(|| text.to_owned())
+    (!body.is_null() && !text.is_empty() && !text.starts_with('<')).then(|| text.to_owned())
 }
 
 pub(crate) fn is_json(media_type: &str) -> bool {

@@ -103,7 +103,9 @@ impl Streamable {
             let cut = match events.next().await {
                 // Some servers of HTTP+SSE open their stream whatever the method.
                 Ok(Some(_)) if events.endpoint.is_some() => {
-                    return Err(Failure::of_status(405, "it speaks HTTP+SSE".to_owned()).into());
+                    return Err(Failure::of_status(405, "it speaks HTTP+SSE".to_owned())
+                        .maybe_ran()
+                        .into());
                 }
                 Ok(Some(messages)) => {
                     self.receive(messages).await;

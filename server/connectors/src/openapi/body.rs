@@ -70,12 +70,14 @@ impl BodyFormat {
 
     fn pairs(&self, name: &str, value: &Value) -> Result<Pairs, Failure> {
         let pairs = match self.joined.get(name) {
-            _ if self.bracketed.contains(name) => Some(bracketed(name, value, true)),
+            _ if self.bracketed.contains(name) => bracketed(name, value, true),
             Some(by) if !value.is_null() => Style::Joined(*by).pairs(name, value),
             _ => Some(items_of(value).iter().map(|it| (name.to_owned(), written(it))).collect()),
         };
         pairs.ok_or_else(|| {
-            Failure::declined("a field of its body is too nested to be sent in a form")
+            Failure::declined(
+                "a field of its body is too nested for a form, or has a bracket in a key",
+            )
         })
     }
 

@@ -1,6 +1,7 @@
 //! A file in a request's body. An agent gives one as its text, or as an object.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use bawwab_model::is_sensitive_mark;
 use serde_json::{Value, json};
 
 use super::{document::text, style::written};
@@ -19,8 +20,9 @@ pub fn is_file(schema: &Value) -> bool {
         || schema.get("contentMediaType").is_some() && schema.get("contentEncoding").is_none()
 }
 
-/// Returns the schema of an argument that is a file.
-pub fn schema() -> Value {
+/// Returns the schema of an argument that is a file, in place of the one that the document has.
+pub fn schema(own: &Value) -> Value {
+    let is_marked = |(keyword, value): (&String, _)| is_sensitive_mark(keyword, value);
     let string = json!({"type": "string"});
     let media_type = json!({"type": "string", "pattern": r"^[\w.+\-]+/[\w.+\-]+$"});
     json!({
@@ -28,6 +30,7 @@ pub fn schema() -> Value {
         "description": "A file: its text, or an object with its `text` or its `base64`.",
         "properties": {"text": string, "base64": string, "filename": string, "media_type": media_type},
         "additionalProperties": false,
+        "x-sensitive": own.as_object().is_some_and(|it| it.iter().any(is_marked)),
     })
 }
 

@@ -16,6 +16,7 @@ use super::{
 use crate::http::is_json;
 
 const MOST_MEDIA_TYPES: usize = 100;
+const MOST_CHOICES: usize = 32;
 const JSON: &str = "application/json";
 
 pub struct Inputs<'a> {
@@ -139,11 +140,12 @@ impl<'a> Inputs<'a> {
         let unusable = "its body is not JSON, a form or a file, and Bawwab writes no other";
         let (_, media, entry) = usable.min_by_key(|(rank, ..)| *rank).ok_or(unusable)?;
         let (mut format, is_multipart) = (BodyFormat::new(&media), media == MULTIPART);
-        self.schemas.takes_files = is_multipart;
-        let schema = match is_multipart || media == FORM || is_json(&media) || is_plain_json(&media)
-        {
-            true => self.schemas.described(entry.get("schema"), holder)?,
-            false => file::schema(),
+        let is_one_file =
+            !(is_multipart || media == FORM || is_json(&media) || is_plain_json(&media));
+        self.schemas.takes_files = is_multipart || is_one_file;
+        let schema = match entry.get("schema") {
+            None if is_one_file => file::schema(&Value::Null),
+            own => self.schemas.described(own, holder)?,
         };
         if is_multipart || media == FORM {
             for (name, encoding) in
@@ -182,7 +184,10 @@ impl<'a> Inputs<'a> {
     }
 
     fn note_files(&mut self, schema: &Value, format: &mut BodyFormat) -> Result<(), String> {
-        let (document, parts) = (self.document, self.document.inherited(schema));
+        let (document, mut parts) = (self.document, self.document.inherited(schema));
+        let choices = parts.iter().flat_map(|it| [it.get("oneOf"), it.get("anyOf")]);
+        let choices = choices.filter_map(|it| it?.as_array()).flatten().take(MOST_CHOICES);
+        parts.extend(Vec::from_iter(choices.flat_map(|it| document.inherited(it))));
         for (name, field) in
             parts.iter().filter_map(|it| it.get("properties")?.as_object()).flatten()
         {

@@ -75,10 +75,11 @@ impl<'a> Operation<'a> {
 
     /// Keeps the descriptions in the schemas that it refers to, unless that makes the tool large.
     fn described_inputs(&self, document: &'a Document) -> Result<(JsonObject, Route), String> {
-        let before = document.expanded.get();
+        let (before, most) = (document.expanded.get(), Detail::Described.most_kib() << 10);
         match self.inputs(document, Detail::Described) {
-            Err(_) if document.expanded.get() - before > Detail::Described.most_kib() << 10 => {
-                document.expanded.set(before);
+            Err(_) if document.expanded.get() - before > most => {
+                // What went past the limit stays counted, since it may have been any amount of work.
+                document.expanded.update(|total| total - most);
                 self.inputs(document, Detail::Bare)
             }
             inputs => inputs,

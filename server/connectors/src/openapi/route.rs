@@ -109,7 +109,7 @@ fn declares(schema: &Value, key: &str, root: &Value, depth: usize) -> bool {
 }
 
 fn too_nested(argument: &str) -> Failure {
-    Failure::declined(format!("`{argument}` is too nested to be sent in a URL"))
+    Failure::declined(format!("`{argument}` is too nested for a URL, or has a bracket in a key"))
 }
 
 /// One segment, not yet encoded. A value is never read as a template.

@@ -52,7 +52,7 @@ pub struct Schemas<'a> {
     bytes: usize,
     detail: Detail,
     keeps_descriptions: bool,
-    /// Whether its body is a multipart form, which is where a schema of bytes means a file.
+    /// Whether its body is a multipart form or one file, where a schema of bytes means a file.
     pub takes_files: bool,
 }
 
@@ -126,7 +126,7 @@ impl<'a> Schemas<'a> {
     ) -> Result<Value, String> {
         self.descend(depth)?;
         if self.takes_files && is_file(schema) {
-            return self.copy(&file::schema(), 0);
+            return self.copy(&file::schema(schema), 0);
         }
         let Some(keywords) = schema.as_object() else {
             return schema.as_bool().map(Value::Bool).ok_or("a schema is not an object".to_owned());

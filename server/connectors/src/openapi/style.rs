@@ -51,7 +51,7 @@ impl Style {
             (Self::Json, _) => Some(vec![pair(value.to_string())]),
             (Self::Path, _) => joined(','),
             (Self::Joined(by), _) => joined(by),
-            (Self::Bracketed, _) => Some(bracketed(name, value, false)),
+            (Self::Bracketed, _) => bracketed(name, value, false),
             (Self::Repeated, Value::Array(items)) => {
                 items.iter().map(|it| scalar(it).map(pair)).collect()
             }
@@ -61,22 +61,26 @@ impl Style {
 }
 
 /// Writes `name[key]` for an object's members, and `name[0]` or `name[]` for a list's. A list of
-/// objects or of lists always has numbers, which keep each item together.
-pub fn bracketed(name: &str, value: &Value, has_numbers: bool) -> Pairs {
-    let member = |key: &str, it| bracketed(&format!("{name}[{key}]"), it, has_numbers);
-    match value {
-        Value::Object(fields) => fields.iter().flat_map(|(key, it)| member(key, it)).collect(),
+/// objects or of lists always has numbers, which keep each item together. Returns `None` if a key
+/// has a bracket, with which it could pass for a deeper member that a limit is on.
+pub fn bracketed(name: &str, value: &Value, has_numbers: bool) -> Option<Pairs> {
+    let member = |key: &str, it| {
+        bracketed(&format!("{name}[{key}]"), it, has_numbers).filter(|_| !key.contains(['[', ']']))
+    };
+    let members: Option<Vec<Pairs>> = match value {
+        Value::Object(fields) => fields.iter().map(|(key, it)| member(key, it)).collect(),
         Value::Array(items)
             if has_numbers || items.iter().any(|it| it.is_object() || it.is_array()) =>
         {
-            items.iter().enumerate().flat_map(|(at, it)| member(&at.to_string(), it)).collect()
+            items.iter().enumerate().map(|(at, it)| member(&at.to_string(), it)).collect()
         }
         Value::Array(items) => {
             let name = format!("{}[]", name.strip_suffix("[]").unwrap_or(name));
-            items.iter().map(|it| (name.clone(), written(it))).collect()
+            return Some(items.iter().map(|it| (name.clone(), written(it))).collect());
         }
-        _ => vec![(name.to_owned(), written(value))],
-    }
+        _ => return Some(vec![(name.to_owned(), written(value))]),
+    };
+    Some(members?.concat())
 }
 
 /// A form has no `null`, and OpenAPI writes an object in one as JSON.

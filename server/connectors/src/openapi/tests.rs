@@ -139,6 +139,7 @@ fn a_query_parameter_is_written_in_its_style_and_sets_no_other() {
 
     let deep = json!({"style": "deepObject"});
     let decoded = |url: Option<String>| url.unwrap().replace("%5B", "[").replace("%5D", "]");
+    assert_eq!(with(deep.clone(), json!({"amount][gt": 0})), None);
     assert_eq!(decoded(with(deep.clone(), json!(["a", "b"]))), "/v1/a?q[]=a&q[]=b");
     assert_eq!(decoded(with(deep, json!([{"a": {"b": [1]}}]))), "/v1/a?q[0][a][b][]=1");
     assert_eq!(with(json!({"explode": false}), json!({"a": 1})).unwrap(), "/v1/a?q=a%2C1");
@@ -174,6 +175,31 @@ fn a_large_operation_loses_the_descriptions_of_what_it_refers_to() {
         let pod = &tools[0].input_schema["$defs"]["Pod"];
         assert_eq!((pod["description"].is_string(), &pod["required"]), (is_kept, &json!(["name"])));
     }
+}
+
+#[test]
+fn a_description_that_every_operation_drops_still_counts_against_the_document() {
+    let paths: Value = (0..30).map(|n| (format!("/{n}"), taking(named("Pod")))).collect();
+    let schemas = json!({"Pod": {"description": "a".repeat(1 << 20)}});
+    assert!(import(paths, schemas).unwrap_err().contains("expands to over"));
+}
+
+#[test]
+fn a_text_body_keeps_its_schema_and_a_file_its_sensitive_mark_wherever_it_is_declared() {
+    let tool = |media: &str, schema: Value| {
+        let post = json!({"post": {"requestBody": {"content": {media: {"schema": schema}}}}});
+        import(json!({"/a": post}), json!({})).unwrap().remove(0)
+    };
+    let text = json!({"type": "string", "format": "password"});
+    assert_eq!(tool("text/plain", text.clone()).input_schema["properties"]["body"], text);
+
+    let key = json!({"type": "string", "format": "binary", "writeOnly": true});
+    let upload = tool("multipart/form-data", json!({"oneOf": [{"properties": {"key": key}}]}));
+    let listed = &upload.input_schema["properties"]["body"]["oneOf"][0]["properties"]["key"];
+    assert_eq!(listed["x-sensitive"], true);
+    let arguments = json!({"body": {"key": {"base64": "c2VzYW1l"}}});
+    let sent = request_for(&upload, arguments.as_object().unwrap()).unwrap().body.unwrap().bytes;
+    assert!(String::from_utf8(sent).unwrap().contains("\r\n\r\nsesame\r\n"));
 }
 
 #[test]

@@ -138,10 +138,11 @@ impl Upstream {
             tracing::warn!(%error, "cannot store whose a remote task is");
         }
 
-        let shown = answer.as_ref().err().map(|failure| Failure {
-            detail: redactor.text(failure.detail.clone()),
-            ..failure.clone()
+        let shown = answer.as_ref().err().map(|failure| {
+            let failure = failure.quoting(|answer| redactor.result(answer));
+            Failure { detail: redactor.text(failure.detail), ..failure }
         });
+        let answer = answer.map_err(|failure| failure.quoting(|answer| serde_json::json!(answer)));
         let account_needed = self.observe_call(&target, &permitted, shown.as_ref()).await;
         let problem = shown.as_ref().filter(|_| account_needed.is_none()).map(explain);
         let answer = answer.map_err(|failure| account_needed.unwrap_or_else(|| explain(&failure)));

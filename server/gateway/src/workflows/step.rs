@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use bawwab_connectors::{CallContext, Failure, HttpApi, HttpBody, HttpRequest};
+use bawwab_connectors::{CallContext, HttpApi, HttpBody, HttpRequest};
 use bawwab_model::{
     AgentStatus, BaseUrl, CallRecord, Code, HttpCredentialId, HttpNode, NodeAction, Run, StepType,
     TenantId, Token, ToolCall, ToolResult, WorkflowNode,
 };
 use bawwab_policy::{
-    Mask, Redactor,
+    Mask,
     workflow::{Known, Redactions},
 };
 use bawwab_store::{Durability, StoredExecution};
@@ -210,17 +210,19 @@ impl Workflows {
         let trace = self.record.trace_within(call.id, caller.trace.as_ref());
         let answer = self.egress.request(&ready.api, &ready.request, trace.as_ref()).await;
         self.runtime.metrics.time_upstream(Kind::Http, began.elapsed());
-        let answer =
-            answer.and_then(|it| it.into_result(ready.request.method)).map_err(|failure| {
-                let failure = failure.masked(&ready.mask);
-                explain(&Failure { detail: Redactor::default().text(failure.detail), ..failure })
-            });
         // Only the record is masked, since later workflow steps must get what the system answered.
-        let shown = answer.as_ref().ok().map(|result| {
+        let show = |result: &ToolResult| {
             let mut shown = ready.redactions.hide_in_result(result);
             ready.mask.json(&mut shown);
             shown
-        });
+        };
+        let answer =
+            answer.and_then(|it| it.into_result(ready.request.method)).map_err(|failure| {
+                let mut failure = failure.quoting(show);
+                ready.mask.text(&mut failure.detail);
+                explain(&failure)
+            });
+        let shown = answer.as_ref().ok().map(show);
         let ended = call.ended(answer.as_ref(), began.elapsed(), self.store.now());
         let ended = CallRecord { result: shown, ..ended };
         self.upstream.record_end(caller.tenant, run, ended, Durability::Synced).await.and(answer)
