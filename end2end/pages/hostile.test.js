@@ -218,7 +218,9 @@ async function startHostileTenant(t) {
     inputSchema: { type: "object", properties },
   };
   shop.tools = { ...shop.tools, [NAME]: definition };
-  const connectorId = await connectServer(admin, { slug: "shop", ...shop });
+  // Its name has an invisible character, for which blocking is suggested.
+  const policies = { [NAME]: "approve" };
+  const connectorId = await connectServer(admin, { slug: "shop", ...shop, policies });
   const connector = `/v1/mcp-servers/${connectorId}`;
   const headers = { "x-note": MARKUP.padEnd(1000, "W") };
   await admin.post(`${connector}/lifecycle`, { action: "rework", comment: COMMENT });

@@ -203,7 +203,7 @@ fn shown(text: &str) -> String {
         _ => format!("U+{:04X} ", u32::from(c)),
     };
     let bracket = |run: &regex::Captures<'_>| {
-        format!("⟦{}⟧", run.get_match().as_str().chars().map(reveal).collect::<String>().trim_end())
+        format!("‹{}›", run.get_match().as_str().chars().map(reveal).collect::<String>().trim_end())
     };
     PATTERNS.invisible.replace_all(text, bracket).into_owned()
 }

@@ -52,7 +52,7 @@ async fn each_kind_is_found_however_it_is_disguised_and_honest_text_is_not() {
         assert_eq!(tool["warnings"].each("kind"), Vec::from_iter(kind), "{text:?}");
         assert_eq!(tool["suggested_policy"], kind.map_or("read", |_| "block"), "{text:?}");
     }
-    assert_eq!(found["tools"][0]["warnings"][0]["excerpt"], "Adds.⟦hi⟧");
+    assert_eq!(found["tools"][0]["warnings"][0]["excerpt"], "Adds.‹hi›");
 }
 
 #[tokio::test]

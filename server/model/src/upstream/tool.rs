@@ -182,7 +182,7 @@ pub struct ToolWarning {
     pub kind: WarningKind,
     /// Such as `input_schema.properties.note.description`.
     pub place: String,
-    /// The text around it. Invisible characters are shown between `⟦` and `⟧`.
+    /// The text around it. Invisible characters are shown between `‹` and `›`.
     pub excerpt: String,
 }
 
