@@ -19,8 +19,9 @@ test("older servers work through Bawwab", async (t) => {
   await writeFile(file, JSON.stringify({ sums: { command: PYTHON, args: [...SERVER, "stdio"] } }));
   const { url, admin } = await startBawwab(t, ["--stdio-servers", file]);
   const { token } = await createAgent(admin, { grants: ["*"] });
-  /** @type {import("./support/clients.js").Agent} */
-  const agent = await connectTypeScript1(t, `${url}/mcp`, token);
+  // Only once its tools are there, or a notice of them could reach a client that has closed.
+  /** @type {(t: import("node:test").TestContext) => Promise<import("./support/clients.js").Agent>} */
+  const connect = (t) => connectTypeScript1(t, `${url}/mcp`, token);
 
   for (const [slug, path] of [["stdio"], ["sse", "/sse"], ["stateless", "/mcp/"]]) {
     await t.test(`Python's SDK 1.9, over ${slug}`, async (t) => {
@@ -28,6 +29,7 @@ test("older servers work through Bawwab", async (t) => {
       const endpoint = server ? `${await server.printed("Bound to")}${path}` : "sums";
       const transport = server ? "http" : "stdio";
       await connectServer(admin, { slug, transport, endpoint, otherwise: "read" });
+      const agent = await connect(t);
       const { result } = await agent.call({ name: `${slug}__add`, arguments: { a: 2, b: 3 } });
       assert.equal(result.content[0].text, "5");
     });
@@ -36,6 +38,7 @@ test("older servers work through Bawwab", async (t) => {
   await t.test("the reference server over HTTP+SSE, with calls side by side", async (t) => {
     const endpoint = await startEverythingOverSse(t);
     await connectServer(admin, { slug: "all", endpoint, otherwise: "read" });
+    const agent = await connect(t);
     const [slow, quick] = await Promise.all([
       agent.call({
         name: "all__trigger-long-running-operation",
