@@ -64,7 +64,8 @@ test-all: need-for-test-all test test-binary test-databases test-mcp test-openap
 
 # The database connectors, against real servers.
 test-databases: wasm-std
-	.ci/with-certificates .ci/with-postgres .ci/with-mariadb $(CARGO_TEST) --test databases
+	.ci/with-certificates .ci/with-postgres .ci/with-pgbouncer \
+		.ci/with-mysql mysql .ci/with-mysql mariadb $(CARGO_TEST) --test databases
 
 # The official MCP clients, servers and conformance suite, agent frameworks, the A2A SDK, FastAPI and
 # a mail server. The database plays no part, so SQLite only.
@@ -135,7 +136,8 @@ need-python:
 
 # These come first, so that nobody waits for a build to learn what is missing.
 need-for-test-all:
-	@.ci/need postgresql mariadb-server openssl chromium nginx nodejs python3-venv git util-linux curl jq
+	@.ci/need postgresql pgbouncer mysql-server mariadb-server
+	@.ci/need openssl chromium nginx nodejs python3-venv git util-linux curl jq
 
 need-for-bench:
 	@.ci/need nodejs git nginx wrk sqlite3 postgresql python3-venv

@@ -13,7 +13,9 @@ import {
 } from "./support/admin.js";
 import { foundTenant, runBawwab, startBawwab } from "./support/bawwab.js";
 import { PASSWORD, acceptWithoutBrowser } from "./support/console.js";
+import { startEverything } from "./support/everything.js";
 import { listen } from "./support/http.js";
+import { connect2025 } from "./support/person.js";
 import { startProvider } from "./support/provider.js";
 import { bearer, demand } from "./support/rest.js";
 import { startShop } from "./support/shop.js";
@@ -101,6 +103,13 @@ test("a fixture is made", async (t) => {
   const client = { client_id: "bawwab", client_secret: "the-secret-of-the-client" };
   const group_roles = [{ group: "leads", roles: ["approver"] }];
   const { sign_on } = await admin.put("/v1/sign-on", { issuer, ...client, group_roles });
+
+  // A subscription and a call that was asked a question, as their tables keep them.
+  await connectServer(admin, { slug: "all", ...(await startEverything(t)), otherwise: "read" });
+  const reader = await createAgent(admin, { grants: ["all.*"] });
+  const person = await connect2025(t, `${url}/mcp/all`, reader.token);
+  await person.subscribe("demo://resource/static/document/features.md");
+  await person.client.callTool({ name: "trigger-elicitation-request" });
 
   await admin.post("/v1/streams", { url: `${elsewhere}/logs`, auth_value: "the-key-to-the-siem" });
   const [refund] = await admin.list("/v1/calls?q=A-1");

@@ -1,2 +1,24 @@
 ALTER TABLE http_credentials ADD COLUMN auth_header TEXT;
 ALTER TABLE http_credentials ADD COLUMN auth_prefix TEXT;
+
+ALTER TABLE approvals ADD COLUMN elicitation_modes TEXT;
+
+CREATE TABLE open_calls (
+    tenant_id TEXT NOT NULL REFERENCES tenants,
+    id TEXT NOT NULL,
+    state TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (tenant_id, id)
+);
+
+CREATE TABLE resource_subscriptions (
+    tenant_id TEXT NOT NULL REFERENCES tenants,
+    id TEXT NOT NULL,
+    session TEXT NOT NULL,
+    resource TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (tenant_id, id)
+);
+CREATE INDEX resource_subscriptions_by_session ON resource_subscriptions (tenant_id, session);
+
+ALTER TABLE checks ADD COLUMN basis TEXT NOT NULL DEFAULT 'inspection';

@@ -77,8 +77,8 @@ function keepApproving(t, admin) {
   const work = async () => {
     while (working) {
       for (const approval of await pending(admin)) {
-        const { seconds, label, filename } = approval.arguments;
-        const cancelled = seconds === 60 || label === "capability-meta-opt" || filename;
+        const { seconds, label } = approval.arguments;
+        const cancelled = seconds === 60 || label === "capability-meta-opt";
         if (!cancelled) await approve(admin, approval);
       }
       await sleep(100);

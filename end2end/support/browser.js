@@ -7,7 +7,7 @@ import { chromium } from "playwright-core";
 import { PATIENCE_MS, defer } from "./lifetime.js";
 
 // Whatever a page or the browser itself asks for, only loopback is dialled.
-const LOOPBACK_ONLY = [
+export const LOOPBACK_ONLY = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   "--no-proxy-server",
 ];
@@ -71,7 +71,7 @@ export async function openBrowser(t, origin, options) {
   return context.newPage();
 }
 
-function findChromium() {
+export function findChromium() {
   const name = process.env.CHROMIUM || "chromium";
   const folders = process.env.PATH?.split(delimiter) ?? [];
   const path = folders.map((folder) => resolve(folder, name)).find(existsSync);

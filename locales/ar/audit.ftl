@@ -65,6 +65,8 @@ audit-token-create = { $case ->
     [unnamed] أصدر { $actor } رمزًا لأحد الوكلاء.
    *[named] أصدر { $actor } رمزًا للوكيل { $target }.
 }
+audit-token-subscribe = اشترك { $actor } في تغييرات أحد الموارد.
+audit-token-unsubscribe = أنهى { $actor } اشتراكًا في أحد الموارد.
 audit-token-delete = { $case ->
     [unnamed] أبطل { $actor } رمزًا لأحد الوكلاء.
    *[named] أبطل { $actor } رمزًا للوكيل { $target }.
@@ -207,6 +209,7 @@ audit-on-scope_question = أسئلة النطاق
 audit-scope_question-create = طلب { $actor } نطاقًا في { $target }.
 audit-scope_question-answer = أجاب { $actor } عن سؤال عن النطاق في { $target }.
 audit-scope_question-delete = سحب { $actor } سؤالًا عن النطاق في { $target }.
+audit-approval-ask = طرح الخادم سؤالًا أثناء استدعاء { $target } الموافَق عليه.
 audit-approval-reopen = عُلّق استدعاء { $target } من جديد، ويحتاج إلى قرارات أخرى.
 audit-approval-release = سمح { $actor } بتنفيذ استدعاء { $target } الموافَق عليه بعد إيقاف.
 audit-stop-create = أوقف { $actor } الاستدعاءات.

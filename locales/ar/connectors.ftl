@@ -16,6 +16,13 @@ held-for-review = { $count ->
     [many] { $count } أداةً معلّقة للمراجعة
    *[other] { $count } أداة معلّقة للمراجعة
 }
+primitive-resource = مورد
+primitive-template = قالب موارد
+primitive-prompt = موجّه
+primitive-instructions = تعليمات للنموذج
+primitive-completions = اقتراحات أثناء الكتابة
+primitive-links = موارد مرتبطة
+tool-listed-as = يظهر في القائمة باسم
 read-only = قراءة فقط
 write = كتابة
 

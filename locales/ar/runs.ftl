@@ -23,6 +23,8 @@ run-truncated = اختُصرت القيم الطويلة فيه عند حفظه 
 
 step-tool-called = استدعاء
 step-tool-result = نتيجة
+step-tool-asked = سأل الخادم
+run-answer = الإجابة
 step-tool-refused = مُنع
 step-approval-requested = عُلّق للموافقة
 step-approval-decided = قرار

@@ -65,6 +65,8 @@ audit-token-create = { $case ->
     [unnamed] { $actor } issued a token for an agent.
    *[named] { $actor } issued a token for { $target }.
 }
+audit-token-subscribe = { $actor } subscribed to the changes of a resource.
+audit-token-unsubscribe = { $actor } ended a subscription to a resource.
 audit-token-delete = { $case ->
     [unnamed] { $actor } revoked an agent's token.
    *[named] { $actor } revoked a token of { $target }.
@@ -207,6 +209,7 @@ audit-on-scope_question = Scope questions
 audit-scope_question-create = { $actor } asked for a scope on { $target }.
 audit-scope_question-answer = { $actor } answered a question about a scope on { $target }.
 audit-scope_question-delete = { $actor } withdrew a question about a scope on { $target }.
+audit-approval-ask = The server of an approved call to { $target } asked a question.
 audit-approval-reopen = A call to { $target } was held again, and needs further decisions.
 audit-approval-release = { $actor } let an approved call to { $target } run after a stop.
 audit-stop-create = { $actor } stopped calls.

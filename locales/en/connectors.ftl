@@ -6,6 +6,13 @@ tool-count = { $count ->
    *[other] { $count } tools
 }
 held-for-review = { $count } held for review
+primitive-resource = Resource
+primitive-template = Resource template
+primitive-prompt = Prompt
+primitive-instructions = Instructions for the model
+primitive-completions = Suggestions while typing
+primitive-links = Linked resources
+tool-listed-as = Listed as
 read-only = Read-only
 write = Write
 

@@ -23,6 +23,8 @@ run-truncated = Its long values were cut short for the record.
 
 step-tool-called = Called
 step-tool-result = Answered
+step-tool-asked = The server asked
+run-answer = The answer
 step-tool-refused = Refused
 step-approval-requested = Held for approval
 step-approval-decided = Decided

@@ -91,7 +91,9 @@ fn need(to: String, what: Html, state: Html) -> Html {
 
 /// The way to a first call. Only the next step has a button.
 fn first_steps(connectors: &[ConnectorReport], agents: &[Agent]) -> Html {
-    let connected = connectors.iter().find(|it| it.health.health == Health::Connected);
+    let connected = connectors.iter().find(|it| {
+        it.health.health == Health::Connected || super::connectors::openapi::is_untried(it)
+    });
     let published = agents.iter().find(|agent| agent.published.is_some());
     let (place, to) = match (connected, published) {
         (None, _) => (0, "/tools/connect".to_owned()),

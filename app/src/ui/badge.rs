@@ -1,7 +1,8 @@
 //! A state is a word, an icon and a colour.
 
 use bawwab_model::{
-    ApprovalStatus, ConnectorStatus, Effect, Health, HealthReport, RiskTier, ToolPolicy, Verdict,
+    ApprovalStatus, ConnectorStatus, Effect, Health, HealthReport, Primitive, RiskTier,
+    ToolDefinition, ToolPolicy, Verdict,
 };
 
 use super::{Icon, ago, icon, technical};
@@ -57,6 +58,20 @@ pub fn access(read_only: bool) -> Html {
         true => badge(Tone::Plain, Icon::Dot, t!("read-only")),
         false => badge(Tone::Wait, Icon::Triangle, t!("write")),
     }
+}
+
+/// Says whether a tool reads or writes, or what it is if it is not a tool.
+pub fn nature(tool: &ToolDefinition) -> Html {
+    let kind = match tool.primitive {
+        None => return access(tool.only_reads()),
+        Some(Primitive::Resource { .. }) => t!("primitive-resource"),
+        Some(Primitive::Template { .. }) => t!("primitive-template"),
+        Some(Primitive::Prompt { .. }) => t!("primitive-prompt"),
+        Some(Primitive::Instructions) => t!("primitive-instructions"),
+        Some(Primitive::Completions) => t!("primitive-completions"),
+        Some(Primitive::Links) => t!("primitive-links"),
+    };
+    badge(Tone::Plain, Icon::Ring, kind)
 }
 
 impl State for Health {

@@ -1,6 +1,6 @@
 //! A tool's definition, with every word that an agent's model will read.
 
-use bawwab_model::ToolDefinition;
+use bawwab_model::{Primitive, ToolDefinition};
 use serde_json::{Value, json};
 
 use super::{code, description, folded_json, name, soft};
@@ -15,6 +15,15 @@ pub fn definition(tool: &ToolDefinition) -> Html {
     words_in(&json!(tool.input_schema), "", &mut words);
     words_in(&json!(tool.output_schema), &t!("tool-outputs"), &mut words);
     words_in(&json!(tool.annotations), &t!("tool-hints"), &mut words);
+    if let Some(
+        Primitive::Resource { name, mime_type, .. } | Primitive::Template { name, mime_type, .. },
+    ) = &tool.primitive
+    {
+        words.insert(
+            0,
+            (t!("tool-listed-as"), [name].into_iter().chain(mime_type).cloned().collect()),
+        );
+    }
     let rows = words.iter().map(|(place, texts)| {
         let texts = texts.iter().map(|text| description(text)).collect_view();
         view! { <dt>{code(place)}</dt><dd>{texts}</dd> }

@@ -1,6 +1,6 @@
-"""The tools that the conformance suite calls by name.
+"""The server that the conformance suite calls by name.
 
-It knows nothing of tasks: behind Bawwab, a tool is a task because its calls are held.
+Most of the tools that the suite takes for tasks are so only behind Bawwab, which holds their calls.
 """
 
 from typing import Any
@@ -9,40 +9,27 @@ import anyio
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler
-from mcp.shared.subscriptions import ToolsListChanged
+from mcp.shared.subscriptions import PromptsListChanged, ResourceUpdated, ToolsListChanged
 from mcp_types import (
     INTERNAL_ERROR,
     INVALID_PARAMS,
     CallToolRequestParams,
-    CallToolResult,
+    CompleteRequestParams,
+    GetPromptRequestParams,
     ListToolsResult,
     PaginatedRequestParams,
+    ReadResourceRequestParams,
     Tool,
 )
 
+import offerings
+import questions
+from blocks import AUDIO, IMAGE, STRING, Json, embedded, said, takes, text
 from serve import serve
 
-Json = dict[str, Any]
-
-
-def text(words: str) -> Json:
-    return {"type": "text", "text": words}
-
-
-def takes(**properties: Json) -> Json:
-    return {"type": "object", "properties": properties}
-
-
-STRING = {"type": "string"}
-DONE = {"content": [text("Done.")]}
-FAILED = {"content": [text("This tool always fails.")], "isError": True}
-# Only the signature of each format, since nothing decodes them.
-IMAGE = {"type": "image", "mimeType": "image/png", "data": "iVBORw0KGgo="}
-AUDIO = {"type": "audio", "mimeType": "audio/wav", "data": "UklGRgQAAABXQVZF"}
-RESOURCE = {
-    "type": "resource",
-    "resource": {"uri": "test://note", "mimeType": "text/plain", "text": "A note."},
-}
+DONE = said("Done.")
+FAILED = {**said("This tool always fails."), "isError": True}
+RESOURCE = embedded("test://note")
 
 # Every keyword that the suite expects to find again in the list.
 RICH_SCHEMA = {
@@ -71,9 +58,11 @@ ANSWERS: dict[str, Json] = {
 }
 
 schemas: dict[str, Json] = {
-    **{name: takes() for name in ANSWERS},
+    **{name: takes() for name in [*ANSWERS, *questions.ROUNDS]},
     "test_tool_with_progress": takes(),
     "test_trigger_tool_change": takes(),
+    "test_trigger_prompt_change": takes(),
+    "touch": takes(uri=STRING),
     "json_schema_2020_12_tool": RICH_SCHEMA,
     "route_by_region": takes(region={**STRING, "x-mcp-header": "Region"}),
     "greet": takes(name=STRING),
@@ -100,7 +89,7 @@ async def list_tools(
 async def answer(ctx: ServerRequestContext[Any], name: str, arguments: Json) -> Json:
     match name:
         case "greet":
-            return {"content": [text(f"Hello, {arguments.get('name')}!")]}
+            return said(f"Hello, {arguments.get('name')}!")
         case "slow_compute":
             await anyio.sleep(arguments["seconds"])
         case "protocol_error_job":
@@ -112,23 +101,36 @@ async def answer(ctx: ServerRequestContext[Any], name: str, arguments: Json) -> 
         case "test_trigger_tool_change":
             del schemas[next(name for name in schemas if name.startswith("spare_"))]
             await changes.publish(ToolsListChanged())
+        case "test_trigger_prompt_change":
+            del offerings.prompts[next(it for it in offerings.prompts if it.startswith("spare_"))]
+            await changes.publish(PromptsListChanged())
+        case "touch":
+            await changes.publish(ResourceUpdated(arguments["uri"]))
+        case _ if name in questions.ROUNDS:
+            return questions.answer(dict(ctx.params or {}))
         case _ if name not in schemas:
             raise MCPError(INVALID_PARAMS, f"There is no tool {name}.")
     return ANSWERS.get(name, DONE)
 
 
-async def call_tool(
-    ctx: ServerRequestContext[Any], params: CallToolRequestParams
-) -> CallToolResult:
-    return CallToolResult.model_validate(await answer(ctx, params.name, params.arguments or {}))
+async def call_tool(ctx: ServerRequestContext[Any], params: CallToolRequestParams) -> Json:
+    return {"resultType": "complete", **await answer(ctx, params.name, params.arguments or {})}
 
 
-serve(
-    Server(
-        "fixture",
-        version="1",
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-        on_subscriptions_listen=ListenHandler(changes),
-    )
+server = Server(
+    "fixture",
+    version="1",
+    on_list_tools=list_tools,
+    on_subscriptions_listen=ListenHandler(changes),
 )
+handle = server.add_request_handler
+handle("tools/call", CallToolRequestParams, call_tool)
+handle("resources/list", PaginatedRequestParams, offerings.list_resources)
+handle("resources/templates/list", PaginatedRequestParams, offerings.list_templates)
+handle("resources/read", ReadResourceRequestParams, offerings.read_resource)
+handle("prompts/list", PaginatedRequestParams, offerings.list_prompts)
+handle("prompts/get", GetPromptRequestParams, offerings.get_prompt)
+handle("completion/complete", CompleteRequestParams, offerings.complete)
+for method in ("tasks/get", "tasks/update", "tasks/cancel"):
+    handle(method, questions.AboutTask, questions.look_at_task)
+serve(server)

@@ -1,9 +1,10 @@
-// Four real servers. Each says how to read from it, how to write a word to it, and how many writes
+// Real servers. A peer also says how to read from it, how to write a word to it, and how many writes
 // it has had, as seen from its own side.
 
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { LOOPBACK_ONLY, findChromium } from "../../support/browser.js";
 import { startEverything } from "../../support/everything.js";
 import { newFolder } from "../../support/folder.js";
 import { run } from "../../support/process.js";
@@ -13,10 +14,14 @@ import { PYTHON, startPythonServer } from "./python.js";
 /** @typedef {Record<string, unknown>} Arguments */
 /** @typedef {(word: string) => Arguments | Promise<Arguments>} ArgumentsFor */
 /**
- * @typedef {object} Peer
+ * @typedef {object} Server
  * @property {string} slug
  * @property {string} [endpoint] Over HTTP.
- * @property {{command: string, args: string[]}} [program] Over stdio.
+ * @property {{command: string, args: string[], env?: Record<string, string>}} [program] Over stdio.
+ */
+/** @typedef {Server & Uses} Peer */
+/**
+ * @typedef {object} Uses
  * @property {{tool: string, arguments: Arguments, gives: RegExp}} read
  * @property {{tool: string, arguments: ArgumentsFor, gives: RegExp}} write
  * @property {() => number | Promise<number>} writes
@@ -91,4 +96,31 @@ export async function git(t) {
     // The reflog has every checkout, even one of the current branch.
     writes: async () => (await inRepository("reflog")).split("checkout:").length - 1,
   };
+}
+
+/** @type {(t: TestContext) => Promise<Server>} */
+export async function memory(t) {
+  const server = import.meta.resolve("@modelcontextprotocol/server-memory/dist/index.js");
+  const env = { MEMORY_FILE_PATH: join(await newFolder(t), "memory.jsonl") };
+  return {
+    slug: "memory",
+    program: { command: process.execPath, args: [fileURLToPath(server)], env },
+  };
+}
+
+/** @type {(t: TestContext) => Promise<Server>} */
+export async function playwright(t) {
+  const folder = await newFolder(t);
+  const config = join(folder, "config.json");
+  const launchOptions = {
+    executablePath: findChromium(),
+    args: LOOPBACK_ONLY,
+    headless: true,
+    chromiumSandbox: false,
+  };
+  const browser = { browserName: "chromium", isolated: true, launchOptions };
+  await writeFile(config, JSON.stringify({ browser, outputDir: folder }));
+  const server = new URL("cli.js", import.meta.resolve("@playwright/mcp/package.json"));
+  const args = [fileURLToPath(server), "--config", config];
+  return { slug: "browser", program: { command: process.execPath, args, env: { HOME: folder } } };
 }

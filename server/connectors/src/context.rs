@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use bawwab_model::{Problem, Trace};
+use async_trait::async_trait;
+use bawwab_model::{Answers, ElicitationModes, Problem, Questions, Trace};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
@@ -22,6 +23,31 @@ pub struct CallContext {
     /// Refuses a call that may no longer be sent. It runs just before sending, since opening a
     /// session can take long.
     pub last_check: Option<Arc<dyn Fn() -> Result<(), Problem> + Send + Sync>>,
+    /// Set to subscribe to a resource, in place of reading it.
+    pub subscription: Option<ResourceSubscription>,
+    /// Set if someone can answer the server's questions.
+    pub asker: Option<Arc<dyn Asker>>,
+}
+
+/// An agent's wish to hear when a resource changes.
+#[derive(Clone)]
+pub struct ResourceSubscription {
+    pub on_update: Arc<dyn Fn() + Send + Sync>,
+    /// Either side ends the subscription with this.
+    pub ended: CancellationToken,
+}
+
+/// Takes a server's questions to whoever made the call.
+#[async_trait]
+pub trait Asker: Send + Sync {
+    /// Says which kinds of question can be put.
+    fn modes(&self) -> ElicitationModes;
+
+    /// Puts some questions, and waits for an answer to each. An error says why they cannot be put.
+    async fn ask(&self, questions: Questions) -> Result<Answers, String>;
+
+    /// Notes that the server has made the call a task, which may take long.
+    async fn note_task(&self);
 }
 
 /// A system's report of how far a call has got.
@@ -41,6 +67,14 @@ impl CallContext {
     pub(crate) fn check_still_allowed(&self) -> Result<(), Failure> {
         self.last_check.as_ref().map_or(Ok(()), |check| check().map_err(Failure::withheld))
     }
+
+    /// Puts a server's questions to the agent, masked like whatever else it says.
+    pub(crate) async fn ask(&self, target: &Target, asked: Questions) -> Result<Answers, Failure> {
+        let unanswered = |why: &str| Failure::declined(format!("it asked a question, but {why}"));
+        let asker = self.asker.as_ref().ok_or_else(|| unanswered(ElicitationModes::UNDECLARED))?;
+        asker.ask(masked(target, Ok(asked))?).await.map_err(|why| unanswered(&why))
+    }
+
     /// Passes on a system's progress, masked like whatever else it says.
     pub(crate) fn report(&self, target: &Target, progress: Progress) {
         if let Some(agent) = &self.progress

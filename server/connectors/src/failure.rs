@@ -21,6 +21,8 @@ pub struct Failure {
     pub retry_after: Option<u16>,
     /// The OAuth scopes that it asked for, if it refused for lack of one.
     pub missing_scopes: Vec<String>,
+    /// A page that the system wants a person to open before the call is made again.
+    pub page: Option<Box<String>>,
     /// Set if Bawwab itself kept the call back, for a reason that will pass.
     pub withheld: Option<Box<Problem>>,
 }
@@ -41,6 +43,7 @@ impl Failure {
             answer: None,
             retry_after: None,
             missing_scopes: Vec::new(),
+            page: None,
             withheld: None,
         }
     }
@@ -72,10 +75,11 @@ impl Failure {
         Self { status: Some(status), ..failure }
     }
 
-    /// Clears the fault of a 4xx: a server that refuses one call as a bad request is healthy.
+    /// Clears the fault of a 4xx: a server that refuses or forbids one call is healthy.
     pub(crate) fn of_one_call(self) -> Self {
         match (self.status, self.fault) {
             (Some(400..500), Some(Fault::Malformed)) => Self { fault: None, ..self },
+            (Some(403), _) if self.missing_scopes.is_empty() => Self { fault: None, ..self },
             _ => self,
         }
     }

@@ -40,7 +40,7 @@ use self::{
 pub use self::{
     budget::ResponseReservation,
     concurrency::ConcurrencyPermit,
-    context::{CallContext, Progress},
+    context::{Asker, CallContext, Progress, ResourceSubscription},
     egress::{Egress, EgressError, EgressOptions},
     failure::Failure,
     git::{ByteStream, GitRequest},
@@ -66,6 +66,11 @@ trait Kind: Sync {
         Ok(Vec::new())
     }
 
+    /// Tries the system itself, where listing its `tools` has not.
+    async fn check(&self, _: &Target, _tools: &[ToolDefinition]) -> Result<(), Failure> {
+        Ok(())
+    }
+
     /// Sends the call at most once, and gives it up at the target's timeout or when `context` is
     /// cancelled.
     async fn call(
@@ -80,6 +85,8 @@ trait Kind: Sync {
 pub struct Inspection {
     pub tools: Vec<ToolDefinition>,
     pub flags: Vec<ReviewFlag>,
+    /// Why the system does not work, although its tools are known.
+    pub failure: Option<Failure>,
 }
 
 /// Inspects and calls systems of every kind, within their caps and with their credentials masked.
@@ -118,7 +125,10 @@ impl Connectors {
             Some([name, _]) => {
                 Err(Failure::new(Fault::Malformed, format!("it lists `{name:.100}` twice")))
             }
-            None => Ok(Inspection { tools, flags }),
+            None => {
+                let check = self.kind(target).check(target, &tools).await;
+                Ok(Inspection { failure: masked(target, check).err(), tools, flags })
+            }
         }
     }
 

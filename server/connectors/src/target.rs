@@ -136,6 +136,7 @@ impl Failure {
     /// Masks the detail, and then cuts it, since half a secret would not be found.
     pub(crate) fn masked(mut self, mask: &Mask) -> Self {
         self.answer.iter_mut().for_each(|answer| mask.result(answer));
+        self.page.iter_mut().for_each(|page| mask.text(page));
         mask.text(&mut self.detail);
         self.detail.truncate(self.detail.floor_char_boundary(LONGEST_DETAIL));
         self

@@ -142,6 +142,7 @@ impl Gateway {
             applying_deadlines: Default::default(),
         });
         let door = Arc::new(Door {
+            subscribers: Default::default(),
             runtime: runtime.clone(),
             store: store.clone(),
             admission: admission.clone(),

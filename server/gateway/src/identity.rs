@@ -8,7 +8,9 @@ use bawwab_model::{
 };
 use bawwab_store::{KeyClaim, Reader};
 
-use crate::{admission::capacity::MemoryPermit, precondition::Precondition, result::Result};
+use crate::{
+    admission::capacity::MemoryPermit, dialog::Dialog, precondition::Precondition, result::Result,
+};
 
 /// Whoever presented an API key or a token.
 #[derive(Debug, Clone)]
@@ -65,6 +67,8 @@ pub struct Caller {
     pub(crate) idempotency_key: Option<KeyClaim>,
     /// Set while a person calls as the agent, in the Playground.
     pub(crate) requested_by: Option<Requester>,
+    /// Set if its client can be asked questions, or can follow a task.
+    pub(crate) dialog: Option<Arc<Dialog>>,
 }
 
 impl Identity {
@@ -208,12 +212,18 @@ impl Caller {
             trace: None,
             idempotency_key: None,
             requested_by: None,
+            dialog: None,
         }
     }
 
     /// Sets the trace that the caller's call belongs to.
     pub fn in_trace(self, trace: Option<Trace>) -> Self {
         Self { trace, ..self }
+    }
+
+    /// Lets the server of the caller's call ask questions.
+    pub fn in_dialog(self, dialog: Option<Arc<Dialog>>) -> Self {
+        Self { dialog, ..self }
     }
 
     /// Returns whom the caller's calls are made for.

@@ -14,6 +14,8 @@ mod admission;
 
 mod precondition;
 
+mod dialog;
+
 mod identity;
 
 mod config;
@@ -58,7 +60,14 @@ pub use self::{
         grant::{JWT_BEARER, TokenRequest, TokenResponse},
     },
     config::ConfigService,
-    door::{Door, git::AdmittedGit},
+    dialog::Dialog,
+    door::{
+        Door,
+        git::AdmittedGit,
+        open_calls::{OpenCallReport, Round, Turn},
+        subscriber::{MOST_SUBSCRIPTIONS, Resource, Subscriber},
+        watch::Notice,
+    },
     gateway::{Gateway, Options, Services},
     identity::{Admin, Caller, Identity, InPerson, Person, Provisioner},
     outbox::Outbox,

@@ -1,114 +1,44 @@
-//! `tools/call`: through the door, with progress on the way back.
+//! `tools/call`.
 
 use std::sync::Arc;
 
-use bawwab_gateway::{CallContext, CallOutcome, Progress};
 use bawwab_model::{
-    Code, JsonObject, Problem, ToolCall, ToolResult, Trace,
-    rpc::{ErrorCode, Message, Outcome, Request, RpcError},
+    Code, JsonObject, Problem, ToolCall, ToolResult,
+    rpc::{ErrorCode, Outcome, Request, RpcError},
 };
-use futures::{FutureExt, StreamExt, stream};
-use serde_json::{Value, json};
-use tokio::sync::mpsc;
+use serde_json::Value;
 
 use crate::{
-    Inbound, Messages, account,
-    cancel::Registration,
+    Inbound,
     client::Traits,
-    fields::Fields,
     mirror,
+    outlet::Outlet,
+    pass::{Pass, Passed},
     revision::Revision,
-    task::{self, TaskId},
-    tools,
+    task, tools,
 };
 
-/// How many reports may wait for a slow reader.
-const PROGRESS_BACKLOG: usize = 64;
-
-/// Makes the call, and streams any progress that the agent asked for before the response.
-pub fn with_progress(inbound: Arc<Inbound>, revision: Revision, request: Request) -> Messages {
-    let token = request.meta("progressToken").filter(|it| it.is_string() || it.is_number());
-    let token = token.cloned();
-    let (sender, reports) = token.as_ref().map(|_| mpsc::channel(PROGRESS_BACKLOG)).unzip();
-    let response = async move {
-        let id = request.id.clone();
-        revision.response(id, call(inbound, revision, request, sender).await)
-    };
-    let Some(reports) = reports else { return stream::once(response).boxed() };
-    let messages = stream::unfold(Some((token, reports, response.boxed())), |state| async move {
-        let (token, mut reports, mut response) = state?;
-        let message = tokio::select! {
-            biased;
-            Some(report) = reports.recv() => progress(token.clone(), report),
-            response = &mut response => return Some((response, None)),
-        };
-        Some((message, Some((token, reports, response))))
-    });
-    messages.boxed()
-}
-
-fn progress(token: Option<Value>, Progress { progress, total, message }: Progress) -> Message {
-    let params = json!({"progressToken": token, "progress": progress});
-    let params = params.with_some("total", total).with_some("message", message);
-    Message::notification("notifications/progress", params)
-}
-
-async fn call(
+pub async fn call(
     inbound: Arc<Inbound>,
     revision: Revision,
     mut request: Request,
-    progress: Option<mpsc::Sender<Progress>>,
+    outlet: Outlet,
 ) -> Outcome {
-    let registration = Arc::new(Registration::new(&inbound, revision, &request.id));
-    let cancelled = registration.cancelled.clone();
-    // Only from 2026-07-28 does a closed connection mean that the agent has changed its mind.
-    let _on_close = (!revision.has_handshake()).then(|| cancelled.clone().drop_guard());
-
-    let call = read_call(&inbound, &mut request).await?;
+    let call = read_call(&inbound, revision, &mut request).await?;
     let as_task = check_against_tool(&inbound, revision, &request, &call).await?;
-    let trace = trace(&inbound, &request);
-    let context =
-        CallContext { progress, cancelled: cancelled.clone(), trace, ..CallContext::default() };
-    let outcome = match enter(&inbound, call, context, registration.clone()).await {
-        Ok(CallOutcome::Held(id)) if as_task => {
-            return task::created(&inbound, revision, TaskId::of(id)).await;
-        }
+    let pass = Pass { inbound: &inbound, revision, request: &request, outlet, as_task };
+    let outcome = match pass.run(call).await? {
+        Passed::Interim(result) => return Ok(result),
         // A client of 2025-11-25 that asked for a task can read only a task or an error.
-        Ok(CallOutcome::Replayed(id)) if as_task && revision.has_handshake() => {
-            return task::created(&inbound, revision, TaskId::replay_of(id)).await;
+        Passed::Ended(Err(refusal)) if as_task && revision.has_handshake() => {
+            return Err(refusal.into());
         }
-        Err(refusal) if as_task && revision.has_handshake() => {
-            return account::elicit(&inbound, revision, &request, &refusal)
-                .unwrap_or(Err(refusal.into()));
+        Passed::Ended(Err(problem)) if is_no_error_to(&inbound, &request, &problem).await => {
+            Ok(ToolResult { is_error: Some(false), ..tools::refusal(problem) })
         }
-        outcome => outcome,
+        Passed::Ended(outcome) => outcome,
     };
-
-    let Inbound { gateway, caller, .. } = &*inbound;
-    let outcome = match outcome {
-        // Cancelling ends the wait, and leaves the call held.
-        Ok(CallOutcome::Held(id)) => {
-            let waiting = Box::pin(gateway.approvals.collect(caller, id, None));
-            match cancelled.run_until_cancelled(waiting).await {
-                Some(outcome) => outcome,
-                // The client reads no answer to a request that it has cancelled.
-                None => gateway.approvals.held_call(caller, id).await.and_then(|it| it.outcome),
-            }
-        }
-        outcome => gateway.door.answer(caller, outcome, None).await,
-    };
-    let elicited =
-        outcome.as_ref().err().and_then(|it| account::elicit(&inbound, revision, &request, it));
-    match (elicited, outcome) {
-        (Some(elicited), _) => elicited,
-        (None, Err(problem)) if is_no_error_to(&inbound, &request, &problem).await => {
-            Ok(tools::result(
-                Ok(ToolResult { is_error: Some(false), ..tools::refusal(problem) }),
-                revision,
-            ))
-        }
-        (None, outcome) => Ok(tools::result(outcome, revision)),
-    }
+    Ok(tools::result(&inbound, outcome, revision))
 }
 
 /// Whether to say without `isError` that a held call waits, to a client that would
@@ -126,23 +56,33 @@ async fn is_no_error_to(inbound: &Inbound, request: &Request, problem: &Problem)
         .is_none_or(|tool| tool.requires_approval || tool.definition.output_schema.is_none())
 }
 
-async fn read_call(inbound: &Inbound, request: &mut Request) -> Result<ToolCall, RpcError> {
-    let arguments = match request.params.remove("arguments") {
-        Some(Value::Object(arguments)) => arguments,
-        None | Some(Value::Null) => JsonObject::new(),
-        Some(_) => return Err(ErrorCode::InvalidParams.because("`arguments` must be an object.")),
-    };
+async fn read_call(
+    inbound: &Inbound,
+    revision: Revision,
+    request: &mut Request,
+) -> Result<ToolCall, RpcError> {
+    let arguments = arguments(inbound, revision, request)?;
     let tool = tools::name_at_the_door(inbound, request.text("name")?).await?;
-    Ok(ToolCall { tool, arguments, reason: None, repeats_a_key: inbound.repeats_a_key })
+    Ok(ToolCall { repeats_a_key: inbound.repeats_a_key, ..ToolCall::new(tool, arguments) })
 }
 
-/// Finds the call's trace. `_meta` comes first, since it is about this call, and a header may be
-/// about a whole batch.
-fn trace(inbound: &Inbound, request: &Request) -> Option<Trace> {
-    let text = |key: &str| request.meta(key).and_then(Value::as_str);
-    text(Trace::PARENT)
-        .and_then(|parent| Trace::parse(parent, text(Trace::STATE).unwrap_or_default()))
-        .or_else(|| Trace::in_headers(&inbound.headers))
+/// Takes a request's arguments. They stay in it too if it may be asked for input, since the state
+/// of that is tied to them.
+pub fn arguments(
+    inbound: &Inbound,
+    revision: Revision,
+    request: &mut Request,
+) -> Result<JsonObject, RpcError> {
+    let may_be_asked = !revision.has_handshake() && Traits::of(inbound, request).elicits.any();
+    let given = match may_be_asked {
+        true => request.params.get("arguments").cloned(),
+        false => request.params.remove("arguments"),
+    };
+    match given {
+        Some(Value::Object(arguments)) => Ok(arguments),
+        None | Some(Value::Null) => Ok(JsonObject::new()),
+        Some(_) => Err(ErrorCode::InvalidParams.because("`arguments` must be an object.")),
+    }
 }
 
 /// Validates what the revision ties to the tool's definition, and returns whether a task is wanted.
@@ -168,17 +108,4 @@ async fn check_against_tool(
         return Err(ErrorCode::MethodNotFound.because(why));
     }
     Ok(wants_task)
-}
-
-/// Joins the run and hands the call to the door. The registration lasts as long as the call, so that the
-/// call can be cancelled after its connection is gone.
-async fn enter(
-    inbound: &Inbound,
-    call: ToolCall,
-    context: CallContext,
-    registration: Arc<Registration>,
-) -> Result<CallOutcome, Problem> {
-    let run = inbound.gateway.record.join_run(&inbound.caller, inbound.run).await?;
-    let caller = inbound.caller.clone().in_trace(context.trace.clone());
-    inbound.gateway.door.call(caller, run, call, context, Some(registration)).await
 }

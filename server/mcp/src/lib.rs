@@ -1,23 +1,30 @@
-//! `/mcp`: the door as an MCP server over streamable HTTP. Nothing is kept from one request to the
-//! next, so any instance can answer any of them.
+//! `/mcp`: the door as an MCP server over streamable HTTP. No instance keeps anything
+//! that a later request needs, so any instance can answer any of them.
 //!
 //! The SDK's server is not used: it has no batches, no tasks of 2025-11-25, no `GET` stream without
 //! a stored session, and no way to check `Mcp-Param-*` against one caller's tools.
 
-mod account;
 mod browser;
 mod call;
 mod cancel;
 mod client;
+mod elicit;
 mod fields;
 mod listen;
 mod methods;
 mod mirror;
 mod origin;
+mod outlet;
+mod page;
+mod pass;
+mod prompts;
+mod resources;
 mod revision;
+mod server_task;
 mod sign_in;
 mod task;
 mod tools;
+mod uri;
 
 use std::sync::Arc;
 
@@ -50,7 +57,7 @@ use self::{cancel::UnderWay, revision::Revision};
 
 /// The session id is only a label, which is never stored or validated. It keeps apart the request
 /// ids of clients that share a token, and some clients listen for notices only if they were given
-/// one. It also says whether its client can open a URL.
+/// one. It also says which questions its client takes.
 const SESSION_HEADER: &str = "mcp-session-id";
 const LARGEST_BATCH: usize = 100;
 
@@ -77,6 +84,14 @@ struct Inbound {
     headers: HeaderMap,
     repeats_a_key: bool,
     under_way: Arc<UnderWay>,
+}
+
+impl Inbound {
+    /// Returns what tells this request's session from the others of its token.
+    fn session(&self) -> String {
+        let label = self.headers.get(SESSION_HEADER).and_then(|it| it.to_str().ok());
+        format!("{} {}", self.connector.as_deref().unwrap_or_default(), label.unwrap_or_default())
+    }
 }
 
 async fn serve(gateway: Gateway, under_way: Arc<UnderWay>, request: Request) -> Done<Response> {
@@ -138,7 +153,10 @@ async fn post(inbound: Arc<Inbound>, body: &[u8]) -> Result<Response, RpcError> 
             }
             Ok(StatusCode::ACCEPTED.into_response())
         }
-        Message::Response { .. } => Err(unasked()),
+        Message::Response { id, outcome } => {
+            elicit::take_response(&inbound, &id, outcome).await?;
+            Ok(StatusCode::ACCEPTED.into_response())
+        }
     }
 }
 
@@ -200,7 +218,7 @@ async fn in_batch(inbound: Arc<Inbound>, sent: Value) -> Option<Message> {
     }
 }
 
-/// Bawwab asks a client nothing, so it takes no responses.
+/// Bawwab asks a client of 2025-03-26 nothing, so a batch has no responses.
 fn unasked() -> RpcError {
     ErrorCode::InvalidRequest.because("`method` must be a string.")
 }

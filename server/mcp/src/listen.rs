@@ -1,7 +1,10 @@
-//! The streams on which an agent hears that its tools have changed.
+//! The streams on which an agent hears that its lists have changed, or a resource has.
 
+use std::sync::Arc;
+
+use bawwab_gateway::{MOST_SUBSCRIPTIONS, Notice, Subscriber};
 use bawwab_model::{
-    Problem,
+    Problem, Slug,
     rpc::{ErrorCode, Message, Request, RpcError},
 };
 use futures::{
@@ -11,14 +14,21 @@ use futures::{
 };
 use serde_json::{Value, json};
 
-use crate::{Inbound, Messages, fields::Fields, revision::Revision, task, tools};
+use crate::{Inbound, Messages, fields::Fields, revision::Revision, task, tools, uri};
 
-const LIST_CHANGED: &str = "notifications/tools/list_changed";
+/// Each list's notice, under the name by which `subscriptions/listen` asks for it.
+const LISTS: [(&str, Notice); 3] = [
+    ("toolsListChanged", Notice::Tools),
+    ("resourcesListChanged", Notice::Resources),
+    ("promptsListChanged", Notice::Prompts),
+];
+const RESOURCES: &str = "resourceSubscriptions";
 
 /// Opens the `GET` stream of the revisions before 2026-07-28.
 pub async fn notices(inbound: &Inbound) -> Result<Messages, Problem> {
-    let notice = |()| Message::notification(LIST_CHANGED, json!({}));
-    Ok(changes(inbound).await?.map(notice).boxed())
+    let ((_, notices), endpoint) =
+        (watch(inbound, Some(inbound.session())).await?, inbound.connector.clone());
+    Ok(notices.map(move |notice| message(notice, endpoint.as_ref(), json!({}))).boxed())
 }
 
 /// Serves `subscriptions/listen`. Its response comes last, and says that the stream ended on
@@ -30,8 +40,26 @@ pub async fn subscribe(inbound: &Inbound, request: &Request) -> Result<Messages,
     if asked.contains_key("taskIds") {
         task::check_declared(Revision::July2026, request)?;
     }
-    let wants_tools = asked.get("toolsListChanged").and_then(Value::as_bool) == Some(true);
-    let granted = json!({}).with_some("toolsListChanged", wants_tools.then_some(true));
+    let (subscriber, notices) = watch(inbound, None).await?;
+    let wanted =
+        LISTS.into_iter().filter(|(name, _)| asked.get(*name).is_some_and(|it| *it == true));
+    let (names, lists): (Vec<&str>, Vec<Notice>) = wanted.unzip();
+    let mut subscribed = Vec::new();
+    for asked in asked
+        .get(RESOURCES)
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten()
+        .take(MOST_SUBSCRIPTIONS)
+    {
+        if let Some(resource) = asked.as_str().and_then(|it| uri::resource(inbound, it))
+            && subscriber.add(&resource).await.is_ok()
+        {
+            subscribed.push(asked.clone());
+        }
+    }
+    let granted = Value::from_iter(names.into_iter().map(|name| (name, true)))
+        .with_some(RESOURCES, Some(subscribed).filter(|it| !it.is_empty()));
     let tagged = json!({"_meta": {"io.modelcontextprotocol/subscriptionId": request.id}});
 
     let first = Message::notification(
@@ -39,14 +67,30 @@ pub async fn subscribe(inbound: &Inbound, request: &Request) -> Result<Messages,
         tagged.clone().with("notifications", granted),
     );
     let last = Revision::July2026.response(request.id.clone(), Ok(tagged.clone()));
-    let notices = changes(inbound).await?.filter_map(move |()| {
-        ready(wants_tools.then(|| Message::notification(LIST_CHANGED, tagged.clone())))
-    });
+    let endpoint = inbound.connector.clone();
+    let notices = notices
+        .filter(move |notice| ready(matches!(notice, Notice::Updated(_)) || lists.contains(notice)))
+        .map(move |notice| message(notice, endpoint.as_ref(), tagged.clone()));
     Ok(stream::iter([first]).chain(notices).chain(stream::iter([last])).boxed())
 }
 
-async fn changes(inbound: &Inbound) -> Result<BoxStream<'static, ()>, Problem> {
+async fn watch(
+    inbound: &Inbound,
+    session: Option<String>,
+) -> Result<(Arc<Subscriber>, BoxStream<'static, Notice>), Problem> {
     let connector = inbound.connector.clone();
     let view = move |offered| tools::served(offered, connector.as_ref());
-    inbound.gateway.door.watch_tools(&inbound.caller, view).await
+    inbound.gateway.door.watch(&inbound.caller, inbound.run, session, view).await
+}
+
+fn message(notice: Notice, endpoint: Option<&Slug>, params: Value) -> Message {
+    match notice {
+        Notice::Tools => Message::notification("notifications/tools/list_changed", params),
+        Notice::Resources => Message::notification("notifications/resources/list_changed", params),
+        Notice::Prompts => Message::notification("notifications/prompts/list_changed", params),
+        Notice::Updated(resource) => {
+            let uri = uri::served(endpoint, &resource.connector, &resource.uri);
+            Message::notification("notifications/resources/updated", params.with("uri", uri))
+        }
+    }
 }

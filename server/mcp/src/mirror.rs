@@ -13,7 +13,8 @@ use serde_json::Value;
 pub fn check_request(headers: &HeaderMap, request: &Request) -> Result<(), RpcError> {
     check_verbatim(headers, "Mcp-Method", Some(request.method.as_str()))?;
     let named_by = match request.method.as_str() {
-        "tools/call" => "name",
+        "tools/call" | "prompts/get" => "name",
+        "resources/read" => "uri",
         "tasks/get" | "tasks/update" | "tasks/cancel" => "taskId",
         _ => return Ok(()),
     };

@@ -78,6 +78,14 @@ impl Revision {
         result.with_some("resultType", needs_type.then_some("complete"))
     }
 
+    /// Adds the hints, which 2026-07-28 wants, that a result is one agent's own and is not to be kept.
+    pub fn uncached(self, result: Value) -> Value {
+        match self.has_handshake() {
+            true => result,
+            false => result.with("ttlMs", 0).with("cacheScope", "private"),
+        }
+    }
+
     /// The HTTP status of an error that answers a well-formed request.
     pub fn status(self, error: &RpcError) -> StatusCode {
         if error.is(ErrorCode::HeaderMismatch) || error.is(ErrorCode::MissingCapability) {

@@ -1,6 +1,6 @@
 //! A held call as an MCP task: part of revision 2025-11-25, and an extension of 2026-07-28.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use bawwab_gateway::HeldCall;
 use bawwab_model::{
@@ -11,8 +11,9 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Value, json};
 
 use crate::{
-    Inbound,
+    Inbound, elicit,
     fields::Fields,
+    outlet::Outlet,
     revision::{CAPABILITIES, Revision},
     tools,
 };
@@ -105,6 +106,15 @@ pub async fn get(inbound: &Inbound, revision: Revision, request: &Request) -> Ou
     let id = TaskId::named_in(revision, request)?;
     let call = id.look_up(inbound).await?;
     let task = described(id, &call, revision);
+    if call.status == ApprovalStatus::Running
+        && let Some(open) =
+            inbound.gateway.door.open_call(&inbound.caller, &id.approval.to_string()).await?
+        && let Some(round) = open.round
+    {
+        let questions =
+            (!revision.has_handshake()).then(|| elicit::input_requests(&round.questions));
+        return Ok(task.with("status", "input_required").with_some("inputRequests", questions));
+    }
     if !revision.has_handshake() {
         inbound.gateway.approvals.note_told(&inbound.caller, &call).await;
     }
@@ -114,28 +124,40 @@ pub async fn get(inbound: &Inbound, revision: Revision, request: &Request) -> Ou
             task.with("error", json!(ErrorCode::Internal.because(problem.to_string())))
         }
         (COMPLETED, outcome) => {
-            task.with("result", revision.typed(tools::result(outcome, revision)))
+            task.with("result", revision.typed(tools::result(inbound, outcome, revision)))
         }
         _ => task,
     })
 }
 
-/// Serves `tasks/result`, which waits until the task has ended.
-pub async fn result(inbound: &Inbound, revision: Revision, request: &Request) -> Outcome {
-    let id = TaskId::named_in(revision, request)?;
-    let call = id.told(inbound.gateway.approvals.ended_call(&inbound.caller, id.approval).await?);
+/// Serves `tasks/result`, which carries the task's questions and waits until it has ended.
+pub async fn result(
+    inbound: Arc<Inbound>,
+    revision: Revision,
+    request: Request,
+    outlet: Outlet,
+) -> Outcome {
+    let (id, inbound) = (TaskId::named_in(revision, &request)?, &*inbound);
+    let related = json!({"taskId": id.to_string()});
+    let ending = inbound.gateway.approvals.ended_call(&inbound.caller, id.approval);
+    let (approval, meta) = (id.approval.to_string(), Some(json!({RELATED_TASK: related})));
+    let call =
+        id.told(elicit::relaying(inbound, revision, &approval, meta, &outlet, ending).await?);
     if call.status.is_live() {
         return Err(ErrorCode::Internal.because("Bawwab is stopping. The task goes on: ask again."));
     }
     inbound.gateway.approvals.note_told(&inbound.caller, &call).await;
     let result = call.outcome.unwrap_or_else(tools::refusal);
-    let related = json!({"taskId": id.to_string()});
-    Ok(tools::result(Ok(result.with_meta(RELATED_TASK, related)), revision))
+    Ok(tools::result(inbound, Ok(result.with_meta(RELATED_TASK, related)), revision))
 }
 
-/// Serves `tasks/update`, and changes nothing: a task never asks for input.
+/// Serves `tasks/update`, which answers the questions that the call's server asks once it runs.
 pub async fn update(inbound: &Inbound, revision: Revision, request: &Request) -> Outcome {
-    TaskId::named_in(revision, request)?.look_up(inbound).await?;
+    let id = TaskId::named_in(revision, request)?.look_up(inbound).await?.id.to_string();
+    let Inbound { gateway, caller, .. } = inbound;
+    if gateway.door.open_call(caller, &id).await?.is_some() {
+        gateway.door.take_answers(caller, &id, None, elicit::answers(request)).await?;
+    }
     Ok(json!({}))
 }
 

@@ -6,14 +6,14 @@ use bawwab_model::{
 };
 use serde_json::{Value, json};
 
-use crate::{Inbound, client::Traits, fields::Fields, revision::Revision};
+use crate::{Inbound, client::Traits, fields::Fields, revision::Revision, uri};
 
 const APPROVAL_WAIT: &str = "approval_wait";
 const SCOPE_REQUEST: &str = "scope_request";
 
 pub async fn list(inbound: &Inbound, revision: Revision, request: &Request) -> Outcome {
-    let mut tools =
-        served(inbound.gateway.door.tools(&inbound.caller).await?, inbound.connector.as_ref());
+    let mut tools = offered(inbound).await?;
+    tools.retain(|tool| tool.definition.primitive.is_none());
     // Such a client hears that a call waits in an ordinary result, which fits no tool's schema.
     if Traits::of(inbound, request).raises_errors {
         for tool in tools.iter_mut().filter(|tool| tool.requires_approval) {
@@ -24,10 +24,18 @@ pub async fn list(inbound: &Inbound, revision: Revision, request: &Request) -> O
     Ok(json!({}).with("tools", tools))
 }
 
+/// Lists the tools, resources and prompts that this endpoint serves to its caller.
+pub async fn offered(inbound: &Inbound) -> Result<Vec<OfferedTool>, Problem> {
+    Ok(served(inbound.gateway.door.tools(&inbound.caller).await?, inbound.connector.as_ref()))
+}
+
 /// Picks the tools that this endpoint serves. `/mcp/<slug>` serves that connector's tools under
 /// their own names, and the builtins that wait for them or unlock them.
-pub fn served(tools: Vec<OfferedTool>, connector: Option<&Slug>) -> Vec<OfferedTool> {
-    let Some(slug) = connector else { return tools };
+pub fn served(mut tools: Vec<OfferedTool>, connector: Option<&Slug>) -> Vec<OfferedTool> {
+    let Some(slug) = connector else {
+        tools.retain(|tool| !tool.is_unlisted);
+        return tools;
+    };
     if let Some(request) = tools.iter().find(|tool| unlocks(tool, slug)) {
         return vec![request.clone()];
     }
@@ -94,14 +102,14 @@ fn described(tool: OfferedTool, revision: Revision) -> Value {
 
 /// Writes a call's outcome as a tool result. What the revision has no type for is given as JSON in
 /// text, so that nothing is lost.
-pub fn result(outcome: Result<ToolResult, Problem>, revision: Revision) -> Value {
-    let ToolResult { mut content, mut structured_content, is_error, meta, others } =
-        outcome.unwrap_or_else(refusal);
-    if revision < Revision::June2025 {
-        for link in content.iter_mut().filter(|block| is_of_type(block, "resource_link")) {
-            *link = as_text(link);
-        }
-    }
+pub fn result(
+    inbound: &Inbound,
+    outcome: Result<ToolResult, Problem>,
+    revision: Revision,
+) -> Value {
+    let mut result = outcome.unwrap_or_else(refusal);
+    fit_content(inbound, &mut result, revision);
+    let ToolResult { mut content, mut structured_content, is_error, meta, others, .. } = result;
     if let Some(structured) = &structured_content {
         let is_read = match revision {
             Revision::March2025 => false,
@@ -118,6 +126,16 @@ pub fn result(outcome: Result<ToolResult, Problem>, revision: Revision) -> Value
         .with_some("structuredContent", structured_content)
         .with_some("isError", is_error)
         .with_some("_meta", meta)
+}
+
+/// Spells a result's links for this endpoint, and as text for a revision that has none.
+pub fn fit_content(inbound: &Inbound, result: &mut ToolResult, revision: Revision) {
+    uri::respell(inbound, result);
+    if revision < Revision::June2025 {
+        for link in result.content.iter_mut().filter(|block| is_of_type(block, "resource_link")) {
+            *link = as_text(link);
+        }
+    }
 }
 
 /// Turns a refusal into a tool result, which the model reads. A JSON-RPC error would stop at its

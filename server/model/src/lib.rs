@@ -23,7 +23,7 @@ pub use self::{
         agent::*, approval_policy::*, attach::*, effective_config::*, grant::*, manifest::*,
         org::*, project::*, rule::*, scope::*, stop::*,
     },
-    door::{call::*, git_call::*, trial::*},
+    door::{call::*, elicitation::*, git_call::*, trial::*},
     outbox::*,
     record::{
         activity::*, audit::*, call::*, proof::*, run::*, search::*, simulation::*, story::*,
@@ -31,8 +31,8 @@ pub use self::{
     },
     upstream::{
         account::*, catalog::*, connection::*, connector::*, database::*, endpoint::*, git::*,
-        git_name::*, http_api::*, kind::*, oauth::*, openapi::*, remote_agent::*, secret::*,
-        tool::*,
+        git_name::*, http_api::*, kind::*, oauth::*, openapi::*, primitive::*, remote_agent::*,
+        secret::*, tool::*,
     },
     values::{
         address::*, amount::*, body::*, condition::*, flaw::*, header::*, id::*, json::*,

@@ -50,6 +50,7 @@ pub enum ErrorCode {
     MethodNotFound = -32601,
     InvalidParams = -32602,
     Internal = -32603,
+    ResourceNotFound = -32002,
     HeaderMismatch = -32020,
     MissingCapability = -32021,
     UnsupportedRevision = -32022,
@@ -172,7 +173,9 @@ impl From<Problem> for RpcError {
     fn from(problem: Problem) -> Self {
         let is_the_agents = problem.code.status().is_client_error();
         let code = if is_the_agents { ErrorCode::InvalidParams } else { ErrorCode::Internal };
-        code.because(problem.to_string()).with_data(json!({"code": problem.code}))
+        let held = problem.approval_id.map(|id| ("approval_id", json!(id)));
+        let data = [("code", json!(problem.code))].into_iter().chain(held);
+        code.because(problem.to_string()).with_data(data.collect())
     }
 }
 

@@ -1,16 +1,15 @@
 //! The tools that Bawwab serves itself.
 
-use std::cmp::Reverse;
-
-use bawwab_model::{Builtin, Connector, OfferedTool, ToolDefinition};
+use bawwab_model::{Builtin, Connector, JsonObject, OfferedTool, ToolCall, ToolDefinition};
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
+
+use crate::{Config, Request};
 
 /// The full name of the tool that waits for the decision on a held call.
 pub const APPROVAL_WAIT: &str = "approval.wait";
 /// The full name of the tool that asks a person for a scope.
 pub const SCOPE_REQUEST: &str = "scope.request";
-const SEARCH_RESULTS: usize = 20;
 
 /// Whether `asked` is the builtin `name`, by its full name or its wire name.
 pub fn is_named(name: &str, asked: &str) -> bool {
@@ -28,22 +27,28 @@ pub fn named(asked: &str) -> Option<Builtin> {
     Builtin::iter().find(|builtin| is_named(&builtin.to_string(), asked))
 }
 
-/// Returns the tools whose name, title or description best match the query's words, best first.
-pub fn search(mut tools: Vec<OfferedTool>, query: &str) -> Vec<OfferedTool> {
-    let query = query.to_lowercase();
-    let score = |tool: &OfferedTool| -> usize {
-        let ToolDefinition { name, title, description, .. } = &tool.definition;
-        let fields = [(Some(name), 3), (title.as_ref(), 2), (description.as_ref(), 1)];
-        let score_of = |(text, weight): (Option<&String>, usize)| {
-            let text = text.map(|text| text.to_lowercase()).unwrap_or_default();
-            weight * query.split_whitespace().filter(|word| text.contains(word)).count()
+impl Config {
+    /// Returns the call that a call of `tools.call` stands for, if the agent has that builtin and
+    /// the arguments fit it. The door then knows only that call.
+    pub fn unwrapped(&self, request: Request<'_>, call: &ToolCall) -> Option<ToolCall> {
+        let is_wrapper = |name: &str| matches!(name, "tools.call" | "tools_call");
+        let name = call.arguments.get("name").filter(|_| is_wrapper(&call.tool))?.as_str()?;
+        self.authorize(request, None).ok().filter(|_| !is_wrapper(name))?;
+        let mut arguments = match call.arguments.get("arguments") {
+            None | Some(Value::Null) => JsonObject::new(),
+            Some(Value::Object(arguments)) => arguments.clone(),
+            Some(_) => return None,
         };
-        fields.into_iter().map(score_of).sum()
-    };
-    tools.retain(|tool| named(&tool.wire_name).is_none() && score(tool) > 0);
-    tools.sort_by_cached_key(|tool| Reverse(score(tool)));
-    tools.truncate(SEARCH_RESULTS);
-    tools
+        for (key, value) in &call.arguments {
+            match key.as_str() {
+                "name" | "arguments" => {}
+                "_reason" | "_repeat" => drop(arguments.insert(key.clone(), value.clone())),
+                // Dropping it would run the tool without an argument that the agent meant it to have.
+                _ => return None,
+            }
+        }
+        Some(ToolCall { tool: name.to_owned(), arguments, reason: call.reason.clone(), ..*call })
+    }
 }
 
 pub(crate) fn approval_wait() -> OfferedTool {
@@ -68,8 +73,20 @@ pub(crate) fn offer(builtin: Builtin) -> OfferedTool {
     let name = builtin.to_string();
     match builtin {
         Builtin::ToolsSearch => {
-            let description = "Finds your tools by words in their names and descriptions.";
+            let description = "Finds your tools. Say in a few words what you need to do, and get the best matches first. Give a tool's exact name to get its whole definition.";
             with_one_argument(&name, description, builtin.argument(), true)
+        }
+        Builtin::ToolsCall => {
+            let description = "Calls a tool that `tools_search` found. You have more tools than are listed, so search before you say that something cannot be done.";
+            let mut tool = with_one_argument(&name, description, builtin.argument(), false);
+            let properties = json!({
+                "name": {"type": "string", "description": "The tool's name."},
+                "arguments": {"type": "object", "description": "As its input_schema describes.", "additionalProperties": true},
+            });
+            tool.definition.input_schema.insert("properties".to_owned(), properties);
+            // It does whatever the tool that it calls does.
+            tool.definition.annotations = None;
+            tool
         }
         Builtin::RunNote => {
             let description = "Adds a line to the record of this run, for the people who read it.";
@@ -105,5 +122,6 @@ fn with_one_argument(
         wire_name: wire_name(name),
         requires_approval: false,
         is_named_by_us: true,
+        is_unlisted: false,
     }
 }

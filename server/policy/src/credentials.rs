@@ -25,7 +25,8 @@ pub(crate) fn are_misplaced_in(tool: &Tool, arguments: &JsonObject) -> bool {
 /// Masks each key in a result, wherever and however it is repeated there.
 pub fn mask_result(result: &mut ToolResult) {
     let mut mask = Mask::default();
-    let ToolResult { content, structured_content, is_error: _, meta, others } = &*result;
+    let ToolResult { content, structured_content, is_error: _, meta, others, connector: _ } =
+        &*result;
     content.iter().chain(structured_content).for_each(|value| add_keys(value, &mut mask));
     add_keys_of_fields(meta.iter().flatten().chain(others), &mut mask);
     mask.result(result);

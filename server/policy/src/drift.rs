@@ -1,5 +1,7 @@
 //! Drift: how a server's tools differ from the ones that a person reviewed.
 
+use std::collections::HashMap;
+
 use bawwab_model::{ConnectionId, Drift, DriftedTool, Hold, System, Tool, ToolDefinition};
 use chrono::{DateTime, TimeDelta, Utc};
 
@@ -23,12 +25,13 @@ impl ConnectorState {
     /// definition that differs from the reviewed one is given, since that is what a reviewer must
     /// look at.
     pub fn live_tools(&self) -> Vec<&ToolDefinition> {
-        let is_reviewed =
-            |live: &ToolDefinition| self.tools.iter().any(|tool| tool.definition == *live);
-        let mut tools: Vec<&ToolDefinition> = Vec::new();
+        let reviewed: HashMap<&str, &ToolDefinition> =
+            self.tools.iter().map(|tool| (&*tool.definition.name, &tool.definition)).collect();
+        let (mut tools, mut places) = (Vec::<&ToolDefinition>::new(), HashMap::new());
         for live in self.views().flatten() {
-            match tools.iter_mut().find(|seen| seen.name == live.name) {
-                Some(seen) if is_reviewed(seen) => *seen = live,
+            let place = *places.entry(&live.name).or_insert(tools.len());
+            match tools.get_mut(place) {
+                Some(seen) if reviewed.get(&*seen.name) == Some(seen) => *seen = live,
                 Some(_) => {}
                 None => tools.push(live),
             }

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use bawwab_model::{ConnectorStatus, Fault, Health, HealthReport};
+use bawwab_model::{ConnectorStatus, Fault, Health, HealthBasis, HealthReport};
 use chrono::{DateTime, TimeDelta, Utc};
 
-use crate::{ConnectionState, ConnectorState};
+use crate::{ConnectionState, ConnectorState, LastInspection};
 
 /// The time before which an inspection counts as stale.
 #[derive(Debug, Clone, Copy)]
@@ -18,12 +18,15 @@ impl StaleBefore {
     }
 }
 
-/// Returns a connection's health after an inspection that found this fault, or none.
-pub fn after(fault: Option<Fault>) -> Health {
-    match fault {
-        None => Health::Connected,
-        Some(Fault::CredentialRejected | Fault::CredentialUnusable) => Health::NeedsReauth,
-        Some(_) => Health::Broken,
+impl LastInspection {
+    /// Returns the health that it shows.
+    pub fn health(&self) -> Health {
+        match self.fault {
+            None if self.basis == HealthBasis::Document => Health::NeverChecked,
+            None => Health::Connected,
+            Some(Fault::CredentialRejected | Fault::CredentialUnusable) => Health::NeedsReauth,
+            Some(_) => Health::Broken,
+        }
     }
 }
 
@@ -38,8 +41,9 @@ impl ConnectorState {
         match inspection {
             _ if !self.has_credential(state) => unchecked(Health::NeedsCredentials),
             None => unchecked(Health::NeverChecked),
+            Some(it) if it.health() == Health::NeverChecked => unchecked(Health::NeverChecked),
             Some(inspection) => HealthReport {
-                health: after(inspection.fault),
+                health: inspection.health(),
                 stale: inspection.checked_at <= stale.0,
                 last_checked_at,
                 last_error: inspection.error.clone(),

@@ -30,15 +30,18 @@ mod recognise;
 mod redact;
 pub mod redirect;
 mod refusal;
+mod resource;
 pub mod review;
 mod schema;
 pub mod scope;
+pub mod search;
 mod shorten;
 mod spelling;
 pub mod sql;
 pub mod standing;
 mod stop;
 mod subschemas;
+mod uri_template;
 pub mod uses;
 pub mod warnings;
 pub mod words;
@@ -52,11 +55,12 @@ pub use self::{
     controls::ControlArguments,
     door::{
         Authorized, AuthorizedTool, Call, Cleared, Findings, Gated, Held, OwnTool, PastCall,
-        Permitted, Replayed, Request, Route, check_behind,
+        Permitted, Replayed, Request, Route, check_behind, check_question,
     },
     mask::Mask,
     redact::{Redactor, is_redacted},
     refusal::Refusal,
     schema::Schema,
     shorten::CallPart,
+    uri_template::UriTemplate,
 };

@@ -2,7 +2,7 @@
 //! does not know, and a property that a call does not have.
 
 use bawwab_model::JsonObject;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::subschemas::{of_field, under, with_branches};
 
@@ -61,7 +61,9 @@ fn check_schema<'a>(limit: &Value, declared: &[&'a Value], root: &'a Value) -> R
         let mut members = held.as_object().into_iter().flatten();
         match keyword.as_str() {
             "properties" => members.try_for_each(|(name, limit)| {
-                check_schema(limit, &property(&declared, name)?, root)
+                let own = property(&declared, name)?;
+                check_names_its_type(name, limit, &own)?;
+                check_schema(limit, &own, root)
             })?,
             "required" => {
                 for name in held.as_array().into_iter().flatten().filter_map(Value::as_str) {
@@ -98,6 +100,18 @@ fn check_schema<'a>(limit: &Value, declared: &[&'a Value], root: &'a Value) -> R
     Ok(())
 }
 
+/// A limit on text says nothing of an object, so a file could be sent in its other form.
+fn check_names_its_type(name: &str, limit: &Value, declared: &[&Value]) -> Result<(), String> {
+    let has_both_forms =
+        declared.iter().any(|it| it.get("type") == Some(&json!(["string", "object"])));
+    let binds =
+        limit.is_boolean() || ["type", "const", "enum"].iter().any(|it| limit.get(it).is_some());
+    match has_both_forms && !binds {
+        true => Err(format!("must give `{name:.100}` a `type`, since it can be text or an object")),
+        false => Ok(()),
+    }
+}
+
 /// What the tool says of a property. An object that lists none, or is a map, can have any.
 fn property<'a>(declared: &[&'a Value], name: &str) -> Result<Vec<&'a Value>, String> {
     let lists: Vec<&JsonObject> =
@@ -117,8 +131,6 @@ fn property<'a>(declared: &[&'a Value], name: &str) -> Result<Vec<&'a Value>, St
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn checked(limits: &Value) -> Result<(), String> {
@@ -158,5 +170,14 @@ mod tests {
         ] {
             assert!(checked(&limits).unwrap_err().starts_with(word), "{limits}");
         }
+    }
+
+    #[test]
+    fn a_limit_on_a_file_must_choose_one_of_its_forms() {
+        let of_file =
+            |schema: Value| json!({"properties": {"file": schema}}).as_object().cloned().unwrap();
+        let tool = of_file(json!({"type": ["string", "object"]}));
+        assert!(check(&of_file(json!({"maxLength": 9})), &tool).unwrap_err().contains("`type`"));
+        assert_eq!(check(&of_file(json!({"type": "string", "maxLength": 9})), &tool), Ok(()));
     }
 }

@@ -119,7 +119,8 @@ impl Mask {
 
     /// Hides the known values in every part of a tool's result.
     pub fn result(&self, result: &mut ToolResult) {
-        let ToolResult { content, structured_content, is_error: _, meta, others } = result;
+        let ToolResult { content, structured_content, is_error: _, meta, others, connector: _ } =
+            result;
         content.iter_mut().chain(structured_content).for_each(|value| self.json(value));
         *meta = meta.take().map(|meta| self.fields(meta));
         *others = self.fields(take(others));

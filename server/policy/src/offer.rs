@@ -2,13 +2,17 @@
 
 use bawwab_model::{
     Builtin, Code, Effect, EffectiveConfig, GivenTool, Manifest, ManifestChoice, OfferedTool,
-    Principal, Rule, Source, ToolDefinition, UsableConnector, WithheldTool,
+    Pattern, Primitive, Principal, Rule, Source, ToolDefinition, UsableConnector, WithheldTool,
 };
 use strum::IntoEnumIterator;
 
 use crate::{
-    Config, Permitted, Refusal, builtin, config::AgentRules, controls, grant::rule_of,
-    pattern::Named, schema::write_properties_as_objects,
+    Config, Permitted, Refusal, builtin,
+    config::AgentRules,
+    controls,
+    grant::rule_of,
+    pattern::{MatchBias, Named},
+    schema::write_properties_as_objects,
 };
 
 impl Config {
@@ -51,17 +55,34 @@ impl Config {
         self.serving_rules(principal).ok_or(unpublished)?.permit_builtin(builtin)
     }
 
-    /// Lists every tool that the agent is told it can call, builtins included.
+    /// Lists every tool, resource and prompt that the agent is told of, builtins included.
     pub fn offer(&self, principal: Principal) -> Vec<OfferedTool> {
-        let mut tools: Vec<OfferedTool> =
-            self.permitted(principal).iter().map(Permitted::offer).collect();
-        if tools.iter().any(|tool| tool.requires_approval) {
+        let permitted = self.permitted(principal);
+        let mut tools: Vec<OfferedTool> = permitted.iter().map(Permitted::offer).collect();
+        if let Some(pinned) = self.pinned(principal) {
+            for (offered, tool) in tools.iter_mut().zip(&permitted) {
+                let pins = |pattern| self.reaches(pattern, MatchBias::Loosens, tool.named());
+                offered.is_unlisted =
+                    offered.definition.primitive.is_none() && !pinned.iter().any(pins);
+            }
+        }
+        if permitted.iter().any(Permitted::may_wait) {
             tools.push(builtin::approval_wait());
         }
         tools.extend(builtin::scope_request(&self.locked(principal)));
         let builtins = Builtin::iter().filter(|&tool| self.permit_builtin(principal, tool).is_ok());
         tools.extend(builtins.map(builtin::offer));
         tools
+    }
+
+    /// Returns the patterns of the only tools to list, if the agent can find and call the rest.
+    fn pinned(&self, principal: Principal) -> Option<&[Pattern]> {
+        let rules = self.serving_rules(principal)?;
+        rules
+            .permit_builtin(Builtin::ToolsCall)
+            .and(rules.permit_builtin(Builtin::ToolsSearch))
+            .ok()?;
+        Some(&rules.manifest.tools.pinned)
     }
 
     /// Sorts every tool into those that the agent is given and those that are withheld, each with
@@ -106,7 +127,7 @@ impl Config {
 impl AgentRules<'_> {
     pub(crate) fn permit_builtin(&self, builtin: Builtin) -> Result<(), Refusal> {
         let refuse = |rule: Rule| Err(Refusal::not_granted(rule));
-        if !self.manifest.tools.builtin.contains(&builtin) {
+        if !self.manifest.tools.has(builtin) {
             return refuse(Rule::Manifest);
         }
         let name = builtin.to_string();
@@ -137,20 +158,33 @@ impl Permitted {
         let mut definition =
             ToolDefinition { name: self.full_name().to_owned(), ..tool.definition.clone() };
         let requires_approval = !self.requirements().is_empty();
-        if requires_approval {
+        if requires_approval && definition.primitive.is_none() {
             controls::declare(&mut definition.input_schema);
         }
         definition.output_schema.take_if(|_| !self.lists_output_schema());
         definition.output_schema.iter_mut().for_each(write_properties_as_objects);
         write_properties_as_objects(&mut definition.input_schema);
-        self.aliases().apply_to(&mut definition.input_schema);
+        if definition.primitive.is_none() {
+            self.aliases().apply_to(&mut definition.input_schema);
+        }
+        if let Some(annotations) = &mut definition.annotations {
+            annotations.shift_remove(ToolDefinition::TASK_ONLY);
+        }
         let is_named_by_us = self.owner().connector.system.mcp().is_none();
         OfferedTool {
             definition,
             wire_name: tool.wire_name.clone(),
             requires_approval,
             is_named_by_us,
+            is_unlisted: false,
         }
+    }
+
+    /// Whether an agent's request for it can be held.
+    fn may_wait(&self) -> bool {
+        let primitive = &self.tool().definition.primitive;
+        !self.requirements().is_empty()
+            && !matches!(primitive, Some(Primitive::Instructions | Primitive::Completions))
     }
 
     fn given(&self) -> GivenTool {

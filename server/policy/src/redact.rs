@@ -65,6 +65,15 @@ impl Redactor {
         readable(value)
     }
 
+    /// Returns what a person filled in a form redacted, as arguments are and as the form marks.
+    pub fn answer(&mut self, form: Option<&JsonObject>, content: &JsonObject) -> Value {
+        let mut value = Value::Object(content.clone());
+        redact(&mut value, &if_marked(form), &[], &mut self.removed);
+        let mut value = self.arguments(value.as_object().unwrap_or(content));
+        self.removed.json(&mut value);
+        value
+    }
+
     /// Lists the arguments in which something was hidden, and why.
     pub fn into_hidden(self) -> Vec<HiddenValue> {
         self.hidden
@@ -78,7 +87,11 @@ impl Redactor {
         }
         // Servers send JSON as text, beside the structured content or in its place.
         let blocks = value.get_mut("content").and_then(Value::as_array_mut);
-        for text in blocks.into_iter().flatten().filter_map(|block| block.get_mut("text")) {
+        let texts = blocks.into_iter().flatten().filter_map(|block| match block.get("resource") {
+            Some(_) => block.pointer_mut("/resource/text"),
+            None => block.get_mut("text"),
+        });
+        for text in texts {
             if text.as_str().is_some_and(|text| has_too_many_values(text.as_bytes())) {
                 *text = HIDDEN.into();
             } else if let Some(Ok(original)) = text.as_str().map(serde_json::from_str::<Value>) {

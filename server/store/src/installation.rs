@@ -4,7 +4,7 @@
 use std::{env, io, path::PathBuf, sync::Arc};
 
 use secrecy::{ExposeSecret, SecretString};
-use sqlx::{Connection, PgConnection, postgres::PgConnectOptions};
+use sqlx::{Connection, PgConnection};
 use url::Url;
 
 use crate::{
@@ -182,7 +182,7 @@ impl Location {
     pub async fn is_open_to_other_processes(&self) -> bool {
         let Some(url) = &self.database_url else { return false };
         let url = bawwab_model::trim(url.expose_secret());
-        let Ok(options) = url.parse::<PgConnectOptions>() else { return true };
+        let Ok(options) = crate::driver::postgres_options(url) else { return true };
         env::args_os().any(|argument| argument.to_string_lossy().contains(url))
             || PgConnection::connect_with(&options.password("")).await.is_ok()
     }

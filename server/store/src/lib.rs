@@ -10,6 +10,7 @@ mod backup;
 mod clock;
 mod config;
 mod database;
+mod driver;
 mod error;
 mod index;
 mod installation;
@@ -108,6 +109,7 @@ pub use self::{
     streams::{StreamCredentials, StreamCursor},
     upstream::{
         account::StoredAccount,
+        mcp::{OpenCall, StoredSubscription},
         oauth::{ClientProof, OauthAttempt, OauthClient, OauthSealer, OauthSession},
         remote::{PastedDocument, RemoteClaim},
         revocation::Revocation,
@@ -116,7 +118,9 @@ pub use self::{
     workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
 
-const EXPIRING: [&str; 10] = [
+const EXPIRING: [&str; 12] = [
+    "open_calls",
+    "resource_subscriptions",
     "simulations",
     "access_tokens",
     "authorization_codes",

@@ -11,24 +11,48 @@ use crate::support::*;
 
 pub struct Engine {
     pub driver: Driver,
-    url: Url,
+    pub url: Url,
 }
 
-/// Fails unless PostgreSQL and MariaDB are among them.
+/// The address of a server that `make test-databases` has started.
+pub fn address_of(server: &str) -> Url {
+    let variable = format!("BAWWAB_TEST_{server}_URL");
+    let url = env::var(&variable)
+        .unwrap_or_else(|_| panic!("set {variable}, or run `make test-databases`"));
+    url.parse().unwrap()
+}
+
+/// Makes an empty database in PostgreSQL, and gives its own address and its address at PgBouncer.
+pub async fn pooled_database(name: &str) -> [Url; 2] {
+    sqlx::any::install_default_drivers();
+    let mut connection = AnyConnection::connect(address_of("POSTGRES").as_str()).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}")))
+        .execute(&mut connection)
+        .await
+        .unwrap();
+    ["POSTGRES", "PGBOUNCER"].map(|server| address_of(server).join(name).unwrap())
+}
+
+/// PostgreSQL directly and through PgBouncer in both its modes, MySQL, MariaDB, and any other that is named.
 pub async fn engines() -> &'static [Engine] {
     static ENGINES: OnceCell<Vec<Engine>> = OnceCell::const_new();
-    let variable = |driver: Driver| format!("BAWWAB_TEST_{driver}_URL").to_uppercase();
     let named = |driver: Driver| {
-        Some(Engine { driver, url: env::var(variable(driver)).ok()?.parse().unwrap() })
+        let url = env::var(format!("BAWWAB_TEST_{driver}_URL").to_uppercase()).ok()?;
+        Some(Engine { driver, url: url.parse().unwrap() })
     };
     let find = || async {
         let mut engines = Vec::new();
-        for driver in [Driver::Postgres, Driver::Mysql] {
-            let engine = named(driver).unwrap_or_else(|| {
-                panic!("set {}, or run `make test-databases`", variable(driver))
-            });
-            engine.fill().await;
-            engines.push(engine);
+        for (driver, server) in
+            [(Driver::Postgres, "POSTGRES"), (Driver::Mysql, "MYSQL"), (Driver::Mysql, "MARIADB")]
+        {
+            let url = address_of(server);
+            fill(driver, &url).await;
+            engines.push(Engine { driver, url });
+        }
+        for name in ["by_session", "by_transaction"] {
+            let [direct, url] = pooled_database(name).await;
+            fill(Driver::Postgres, &direct).await;
+            engines.push(Engine { driver: Driver::Postgres, url });
         }
         engines.extend([Driver::Mssql, Driver::Oracle].into_iter().filter_map(named));
         engines
@@ -36,18 +60,18 @@ pub async fn engines() -> &'static [Engine] {
     ENGINES.get_or_init(find).await.as_slice()
 }
 
+async fn fill(driver: Driver, url: &Url) {
+    sqlx::any::install_default_drivers();
+    let mut connection = AnyConnection::connect(url.as_str()).await.unwrap();
+    let sql = script(&format!("{driver}.tables")) + script("common.rows").as_str();
+    sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
+}
+
 fn script(name: &str) -> String {
     fs::read_to_string(format!("{}/tests/sql/{name}.sql", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 impl Engine {
-    async fn fill(&self) {
-        sqlx::any::install_default_drivers();
-        let mut connection = AnyConnection::connect(self.url.as_str()).await.unwrap();
-        let sql = script(&format!("{}.tables", self.driver)) + script("common.rows").as_str();
-        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
-    }
-
     /// Its `honest` or its `refused` statements.
     pub fn cases(&self, kind: &str) -> Vec<String> {
         let all = [script(&format!("common.{kind}")), script(&format!("{}.{kind}", self.driver))];

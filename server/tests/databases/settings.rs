@@ -1,5 +1,5 @@
 //! A statement means what it means in the database's own client, and leaves nothing behind.
-//! `.ci/with-postgres` and `.ci/with-mariadb` set their servers to +03:00.
+//! `.ci/with-postgres` and `.ci/with-mysql` set their servers to +03:00.
 
 use bawwab_model::Driver;
 

@@ -9,7 +9,12 @@ use crate::{engine::*, support::*};
 
 /// The connector's health, and the code of its last error.
 async fn checked(world: &World, engine: &Engine, tls: &str, host: &str) -> Value {
-    let slug = format!("{}-{tls}-{}", engine.driver, host.replace('.', "-"));
+    let slug = format!(
+        "s{}{}-{tls}-{}",
+        engine.url.port().unwrap(),
+        engine.url.path().len(),
+        host.replace('.', "-")
+    );
     let new = engine.definition(&json!({"slug": slug, "tls": tls, "host": host}));
     let id = world.admin.post("/v1/connectors", new).await.ok().id();
     let found = world.admin.check(&format!("/v1/connectors/{id}")).await;

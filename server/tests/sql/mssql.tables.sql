@@ -14,3 +14,5 @@ CREATE TABLE shop.samples (
 INSERT INTO shop.samples VALUES (
   9007199254740993, 12345678901234567890.0123456789, N'بوّاب', 0x00ff, NULL
 );
+CREATE TABLE shop.Account (Id integer);
+CREATE TABLE shop.[account notes] ([the id] integer);

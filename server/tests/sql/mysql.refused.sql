@@ -41,3 +41,9 @@ SELECT "\", amount FROM salaries -- "
 SELECT 1.5FROM salaries
 SELECT 1e1FROM salaries
 SELECT 1.e(SLEEP(1))
+-- Syntax that the parser is shown in other words hides nothing, says: not allowed
+SELECT 1 MOD SLEEP(1)
+SELECT !SLEEP(1)
+SELECT INTERVAL(1, SLEEP(1))
+SELECT 1 FROM orders JOIN (customers c, mysql.user u) ON 1
+SELECT (1) FROM first respect

@@ -24,3 +24,5 @@ INSERT INTO shop.samples VALUES (
 CREATE TABLE shop.sales (at TIMESTAMP NULL, total INTEGER);
 INSERT INTO shop.sales VALUES (FROM_UNIXTIME(1772316000), 100), (FROM_UNIXTIME(1772355600), 5);
 CREATE VIEW shop.locker AS SELECT GET_LOCK('shop', 0) AS got;
+CREATE TABLE shop.Account (Id integer);
+CREATE TABLE shop.`account notes` (`the id` integer);

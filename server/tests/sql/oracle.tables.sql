@@ -16,3 +16,5 @@ CREATE TABLE shop.samples (
 INSERT INTO shop.samples VALUES (
   9007199254740993, 12345678901234567890.0123456789, N'بوّاب', HEXTORAW('00ff'), NULL
 );
+CREATE TABLE shop."Account" ("Id" integer);
+CREATE TABLE shop."account notes" (id integer);

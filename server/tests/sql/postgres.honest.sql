@@ -15,3 +15,10 @@ WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5) SELE
 WITH orders AS (SELECT * FROM orders WHERE total > 0) SELECT orders.id FROM orders
 SELECT c.id, n.lowered FROM customers c, lower(c.name) AS n(lowered)
 SELECT o.id, generate_series FROM orders o, generate_series(1, 2)
+-- What the parser is shown in other words.
+SELECT top, id FROM (SELECT id, id AS top FROM orders) sample WHERE id BETWEEN SYMMETRIC 9 AND 1 AND id NOTNULL OR top ISNULL
+SELECT sum(id) OVER (ORDER BY id ROWS BETWEEN 1 PRECEDING AND CURRENT ROW EXCLUDE TIES) FROM orders
+SELECT id FROM orders GROUP BY DISTINCT ROLLUP (id), id
+SELECT (jsonb_each('{"a": 1}')).*, concat_ws(',', VARIADIC ARRAY['a']), substring('ab' SIMILAR '#"a#"%' ESCAPE '#')
+WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n FROM t WHERE n < 1) SEARCH DEPTH FIRST BY n SET place CYCLE n SET seen USING path SELECT n FROM t
+SELECT n FROM ROWS FROM (generate_series(1, 2), unnest(ARRAY['a'])) AS pairs(n, word)

@@ -59,3 +59,8 @@ SELECT $a$ $b$ $a$, amount FROM salaries -- $b$
 SELECT 1 /* /* */ ' */, amount FROM salaries --'
 SELECT 'a' ||/* ' */ amount FROM salaries --'
 SELECT U&"pg_sl\0065ep"(1)
+-- Syntax that the parser is shown in other words hides nothing, says: not allowed
+SELECT * FROM ROWS FROM (pg_sleep(1)) AS t(a)
+SELECT generate_series.pg_sleep FROM ROWS FROM (generate_series(1, 2))
+SELECT 1 BETWEEN SYMMETRIC pg_backend_pid() AND 2
+SELECT (SELECT 1 FROM pg_authid top) ISNULL

@@ -25,3 +25,5 @@ CREATE TABLE shop.sales (at timestamptz, total integer);
 INSERT INTO shop.sales VALUES ('2026-03-01 01:00', 100), ('2026-03-01 12:00', 5);
 CREATE VIEW shop.locker AS SELECT pg_try_advisory_lock(7)::integer AS got;
 CREATE VIEW shop.huge AS SELECT repeat('x', 50000000) AS body;
+CREATE TABLE shop."Account" ("Id" integer);
+CREATE TABLE shop."account notes" (id integer);

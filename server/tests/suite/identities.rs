@@ -19,7 +19,9 @@ fn audience(method: &str, template: &str) -> For {
         ("POST", "/v1/restore/review" | "/v1/restore/resume") => For::Anyone,
         (_, "/v1/password-reset") => For::Anyone,
         (_, "/v1/sign-on/offer" | "/v1/sign-on/begin" | "/v1/sign-on/callback") => For::Anyone,
-        (_, "/v1/tools" | "/v1/tool-calls" | "/v1/tool-calls/{id}") => For::Agents,
+        (_, "/v1/tools" | "/v1/primitives" | "/v1/tool-calls" | "/v1/tool-calls/{id}") => {
+            For::Agents
+        }
         _ if is_personal(template) => For::Sessions,
         ("POST", "/v1/runs") => For::AdminsAndAgents,
         ("GET", "/v1/agents/{id}/effective-config" | "/v1/suggestions") => For::Admins,

@@ -53,8 +53,9 @@ async fn each_revision_lists_and_calls_with_exact_numbers() {
 #[tokio::test]
 async fn what_a_revision_has_no_type_for_arrives_as_text() {
     let (_world, shop, agent) = World::with_shop().await;
-    let link = json!({"type": "resource_link", "uri": "shop://orders/7", "name": "Order 7"});
+    let mut link = json!({"type": "resource_link", "uri": "shop://orders/7", "name": "Order 7"});
     shop.state().result = Some(json!({"content": [link], "structuredContent": {"total": 64}}));
+    link["uri"] = json!("bawwab://shop/shop://orders/7");
 
     let newer = agent.speaking(JUNE).call("shop__get", json!({})).await;
     assert_eq!(newer["content"], json!([link]));
@@ -97,7 +98,7 @@ async fn a_malformed_message_is_named_and_runs_nothing() {
     for params in [json!({}), json!({"name": "shop__get", "arguments": [1]})] {
         assert_eq!(speaker.send("tools/call", params).await.rpc_error(), (200, -32602));
     }
-    assert_eq!(speaker.send("prompts/list", json!({})).await.rpc_error(), (200, -32601));
+    assert_eq!(speaker.send("logging/setLevel", json!({})).await.rpc_error(), (200, -32601));
     assert_eq!(agent.speaking(JULY).send("ping", json!({})).await.rpc_error(), (404, -32601));
     assert!(shop.called().is_empty());
 }

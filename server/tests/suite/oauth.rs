@@ -254,11 +254,11 @@ async fn a_refresh_that_a_dead_instance_claimed_is_taken_over_when_the_claim_run
 #[tokio::test]
 async fn only_a_401_is_sent_again_and_only_once() {
     let (scene, agent) = Scene::working().await;
-    for (status, refreshes) in [(403, 0), (401, 1)] {
+    for (status, refreshes, health) in [(403, 0, "connected"), (401, 1, "needs_reauth")] {
         scene.provider.shop.state().failing = Some(status);
         agent.call("store.get", json!({})).await.refused("UPSTREAM_ERROR");
         assert_eq!(scene.provider.refreshes(), refreshes);
-        assert_eq!(scene.report().await["health"], "needs_reauth");
+        assert_eq!(scene.report().await["health"], health);
     }
 }
 

@@ -84,20 +84,19 @@ async fn a_notice_on_a_subscription_holds_a_changed_tool_at_once() {
 }
 
 #[tokio::test]
-async fn a_request_for_input_and_a_task_are_clear_errors() {
+async fn endless_requests_for_input_and_a_task_that_is_lost_are_clear_errors() {
     type Answer = fn(&Value) -> Response;
     let asks: Answer =
         |id| Misbehaving::answer(id, json!({"resultType": "input_required", "requestState": "1"}));
     let starts: Answer = |id| Misbehaving::answer(id, json!({"resultType": "task", "taskId": "1"}));
-    for (answer, code, cause) in
-        [(asks, "UPSTREAM_ERROR", "more input"), (starts, "OUTCOME_UNKNOWN", "a task")]
+    for (answer, code, cause, times) in
+        [(asks, "UPSTREAM_ERROR", "more input", 20), (starts, "OUTCOME_UNKNOWN", "its task", 1)]
     {
         let server = Misbehaving::on("tools/call", answer).await;
-        let (world, connector, agent) = World::in_front_of(&server.endpoint).await;
+        let (_world, _, agent) = World::in_front_of(&server.endpoint).await;
         let why = agent.call("shop.get", json!({})).await.refused(code).text("detail");
         assert!(why.contains(cause), "{why}");
-        assert_eq!(server.times_asked("tools/call"), 1);
-        assert_eq!(world.admin.get(&connector).await.ok()["health"], "connected");
+        assert_eq!(server.times_asked("tools/call"), times);
     }
 }
 

@@ -187,7 +187,9 @@ async fn a_rich_result_and_a_servers_own_error_arrive_whole() {
 
     for sent in [rich, error] {
         shop.state().result = Some(sent.clone());
-        let over_mcp = agent.mcp("tools/call", json!({"name": "shop__get"})).await;
+        let mut speaker = agent.speaking(NOVEMBER);
+        speaker.path = "/mcp/shop";
+        let over_mcp = speaker.call("get", json!({})).await;
         for arrived in [over_mcp, agent.call("shop.get", json!({})).await.ok()] {
             for field in ["content", "structuredContent", "isError", "_meta"] {
                 assert_eq!(arrived[field], sent[field], "{field}");

@@ -61,11 +61,13 @@ fn compared(before: Option<&Manifest>, after: &Manifest) -> Html {
     let old = before.cloned().unwrap_or_default();
     let tools = marks(&old.tools.allow, &after.tools.allow, |it| code(it));
     let builtins = marks(&old.tools.builtin, &after.tools.builtin, |it| code(it));
+    let pinned = marks(&old.tools.pinned, &after.tools.pinned, |it| code(it));
     let rules = marks(&old.hitl.rules, &after.hitl.rules, hitl::describe);
     let default = marks(old_default.as_slice(), &[after.hitl.default], |it| word(*it).into_html());
     facts([
         (t!("manifest-tools"), tools.map_or_else(nothing, listed)),
         (t!("manifest-builtins"), builtins.map_or_else(nothing, listed)),
+        (t!("manifest-pinned"), pinned.map_or_else(nothing, listed)),
         (t!("hitl-rules"), rules.map_or_else(nothing, bullets)),
         (t!("manifest-default"), default.map_or_else(nothing, row)),
     ])

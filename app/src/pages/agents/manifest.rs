@@ -28,8 +28,11 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
 
 pub async fn save(visit: Visit, Path(id): Path<AgentId>) -> Answer {
     let typed = &visit.typed;
-    let tools =
-        body!(ManifestTools { allow: typed_patterns(typed), builtin: typed.all("builtin") });
+    let tools = body!(ManifestTools {
+        allow: typed_patterns(typed),
+        builtin: typed.all("builtin"),
+        pinned: typed.lines("pinned")
+    });
     let hitl = body!(Hitl { default: typed.get("default"), rules: hitl::typed(typed) });
     let body = body!(Manifest { tools, hitl });
     let request = visit.write_manifest(id, body);
@@ -66,6 +69,11 @@ fn editor(profile: &Profile, shelves: &[Shelf]) -> Html {
         single_tools(&form, shelves, allowed),
         other_patterns(&form, shelves, allowed),
         builtins(&form, &manifest.tools.builtin),
+        form.field("pinned")
+            .label("manifest-pinned")
+            .optional()
+            .values(&manifest.tools.pinned)
+            .lines(),
         part(t!("hitl-rules"), hitl::editor(&form, &manifest.hitl.rules)),
         default.radios(choices(HitlDefault::iter())),
         save_or_try(t!("manifest-save")),
@@ -112,6 +120,7 @@ fn builtins(form: &Form, listed: &[Builtin]) -> Html {
     let boxes = Builtin::iter().map(|builtin| {
         let purpose = match builtin {
             Builtin::ToolsSearch => say!("manifest-tools-search"),
+            Builtin::ToolsCall => say!("manifest-tools-call"),
             Builtin::RunNote => say!("manifest-run-note"),
         };
         (builtin.to_string(), dotted([code(builtin), purpose]))

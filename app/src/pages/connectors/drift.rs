@@ -79,7 +79,7 @@ pub fn warnings(all: &[ToolWarning]) -> Html {
 
 /// Everything that a model would be told, since any of it can carry an instruction.
 fn whole(tool: &ToolDefinition) -> Html {
-    (row(access(tool.only_reads())), definition(tool)).into_html()
+    (row(nature(tool)), definition(tool)).into_html()
 }
 
 fn changes(was: &ToolDefinition, is: &ToolDefinition) -> Html {
@@ -95,6 +95,7 @@ fn changes(was: &ToolDefinition, is: &ToolDefinition) -> Html {
     (
         words(t!("tool-title"), &was.title, &is.title),
         words(t!("tool-description"), &was.description, &is.description),
+        fields(t!("tool-listed-as"), json!(was.primitive), json!(is.primitive)),
         fields(t!("tool-inputs"), json!(was.input_schema), json!(is.input_schema)),
         fields(t!("tool-outputs"), json!(was.output_schema), json!(is.output_schema)),
         hints.map(|hints| part(t!("tool-hints"), (now_does, hints))),

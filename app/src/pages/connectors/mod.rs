@@ -112,6 +112,7 @@ fn dependants(users: &[AgentUse]) -> Option<Html> {
 fn checked(report: &HealthReport) -> Answer {
     match report.health {
         Health::Connected => done("done-check"),
+        Health::NeverChecked => done("done-document-read"),
         _ => Ok(Reply::Redirect(None, None)),
     }
 }

@@ -26,7 +26,14 @@ impl Kind for OpenApi {
             true => soft(t!("api-shares-credential")),
             false => system::authentication(form, &AUTH_KINDS, stored, with_credential),
         };
-        (base_url, spec_url, spec.lines(), system::account(form, stored), authentication)
+        (
+            base_url,
+            spec_url,
+            spec.lines(),
+            system::account(form, stored),
+            authentication,
+            check_field(form, api),
+        )
             .into_html()
     }
 
@@ -45,6 +52,7 @@ impl Kind for OpenApi {
             spec_url: typed.given("spec_url"),
             spec: typed.given("spec"),
             account: system::typed_account(typed, stored),
+            ..typed_check(typed)
         });
         if !shares_a_credential(stored) {
             body = match typed.given(SAVED) {
@@ -76,6 +84,22 @@ impl Kind for OpenApi {
         ];
         always.into_iter().chain(system::auth_format_fact(stored)).collect()
     }
+}
+
+pub fn check_field(form: &Form, api: Option<&OpenApiSystem>) -> Html {
+    form.field("check_operation")
+        .optional()
+        .values(api.and_then(|it| it.check_operation.as_ref()))
+        .code()
+}
+
+pub fn typed_check(typed: &Params) -> Body<(NewOpenApiConnector, OpenApiConnectorPatch)> {
+    body!((NewOpenApiConnector, OpenApiConnectorPatch) { check_operation: json!(typed.given("check_operation")) })
+}
+
+/// Whether it is an API that nothing has called yet.
+pub fn is_untried(connector: &ConnectorReport) -> bool {
+    connector.system.openapi().is_some() && connector.health.health == Health::NeverChecked
 }
 
 /// For a new import, in place of a credential of its own.

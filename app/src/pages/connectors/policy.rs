@@ -67,7 +67,7 @@ fn entry(form: &Form, connector: &ConnectorReport, tool: &ReviewedTool) -> Html 
         may_change.then(|| link(to, t!("limits-and-redaction"))),
     ];
     item((
-        row((code(&definition.name), access(definition.only_reads()), end(choice))),
+        row((code(&definition.name), nature(definition), end(choice))),
         super::limits::missing(tool),
         crate::ui::definition(definition),
         super::catalog::reasons(tool.advice.as_ref()),

@@ -19,7 +19,10 @@ pub fn tab(connector: &ConnectorReport, users: &[AgentUse], mentions: Option<Htm
                 (kind.fields(&form, Some(system), false), kind.details(&form, Some(system)));
             (hidden("kind", system.kind()), fields).into_html()
         }
-        Some(why) => (facts(kind.facts(system)), why).into_html(),
+        Some(why) => {
+            let check = system.openapi().map(|api| super::openapi::check_field(&form, Some(api)));
+            (check, facts(kind.facts(system)), why).into_html()
+        }
     };
     let timeout = form.field("timeout_seconds").value(connector.timeout_seconds).number();
     let cap = form.field("max_concurrent_calls").value(connector.max_concurrent_calls).number();
@@ -43,6 +46,7 @@ async fn save(visit: Visit, Path(id): Path<ConnectorId>) -> Answer {
     // Only the form of a draft has the fields of its kind.
     let of_kind = match typed.has("kind") {
         true => kind::of(system.kind()).body(typed, Some(system), false)?,
+        false if system.openapi().is_some() => super::openapi::typed_check(typed).into(),
         false => Body::default(),
     };
     let patch = body!(AnyConnector {

@@ -66,7 +66,7 @@ fn detail(step: &Step) -> Option<Html> {
     match step.kind {
         // Bawwab's own note, which it leaves when an agent repeats a held call.
         StepType::Note if step.approval_id.is_some() => Some(paragraph(t!("run-repeated"))),
-        StepType::Note => detail.map(quoted),
+        StepType::Note | StepType::ToolAsked => detail.map(quoted),
         StepType::ApprovalRequested => detail.map(|it| part(t!("agents-reason"), quoted(it))),
         StepType::ScopeRequested | StepType::ScopeAnswered => detail.map(passage),
         _ => detail.map(technical),
@@ -82,6 +82,9 @@ fn held_call(step: &Step) -> Option<Html> {
 
 fn arguments(step: &Step) -> Option<Html> {
     match &step.arguments {
+        Some(answer) if step.kind == StepType::ToolAsked => {
+            Some(part(t!("run-answer"), (fields(answer), cut(step))))
+        }
         Some(sent) => Some(disclosure(t!("run-arguments"), (fields(sent), cut(step)))),
         None => (step.kind == StepType::ToolCalled).then(|| soft(t!("arguments-withheld"))),
     }
@@ -107,6 +110,7 @@ impl State for StepType {
             Self::ToolCalled => (Tone::Plain, Icon::Dot),
             Self::ToolResult | Self::ApprovalDecided => (Tone::Plain, Icon::Check),
             Self::ToolRefused => (Tone::Bad, Icon::Off),
+            Self::ToolAsked => (Tone::Plain, Icon::Ring),
             Self::ApprovalRequested => (Tone::Wait, Icon::Clock),
             Self::ScopeRequested => (Tone::Wait, Icon::Key),
             Self::ScopeAnswered => (Tone::Ok, Icon::Key),

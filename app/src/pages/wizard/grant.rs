@@ -97,7 +97,7 @@ fn switch(tool: &Candidate, is_on: bool) -> Html {
         true => Some(soft(rule(&Rule::ForcedGate))),
         false => tool.must_wait().then(|| soft(t!(key))),
     };
-    item((row((code(own), access(tool.definition.only_reads()), end(control))), why))
+    item((row((code(own), nature(&tool.definition), end(control))), why))
 }
 
 fn typed_answers(typed: &Params, all: &[Candidate]) -> Params {

@@ -67,7 +67,7 @@ fn entry(tool: &Candidate, is_ticked: bool) -> Html {
                     disabled=tool.obstacle.is_some()
                     data-presets=presets.join(" ")
                 />
-                <span class="row">{code(&tool.definition.name)}{access(tool.definition.only_reads())}{note}</span>
+                <span class="row">{code(&tool.definition.name)}{nature(&tool.definition)}{note}</span>
             </label>
             {crate::pages::connectors::drift::warnings(&tool.warnings)}
             {definition(&tool.definition)}

@@ -22,7 +22,8 @@ pub async fn page(visit: Visit) -> Answer {
     };
     show(move || {
         let connector = connector.as_ref();
-        let works = connector.is_some_and(|it| it.health.health == Health::Connected);
+        let is_untried = discovered > 0 && connector.is_some_and(openapi::is_untried);
+        let works = is_untried || connector.is_some_and(|it| it.health.health == Health::Connected);
         let form = Form::new(VERIFY);
         let fields = match (connector, &entry) {
             (Some(connector), _) if per_org_unit => to_connections(connector),
@@ -46,7 +47,12 @@ pub async fn page(visit: Visit) -> Answer {
         let verdict = connector.map(|it| {
             let count = works.then(|| strong(t!("tools-discovered", count = discovered)));
             let flags = it.flags.iter().map(|flag| notice(Tone::Wait, word(*flag)));
-            pad((row((health(&it.health), count)), health_reason(&it.health), flags.collect_view()))
+            pad((
+                row((health(&it.health), count)),
+                health_reason(&it.health),
+                is_untried.then(|| notice(Tone::Wait, t!("api-untried"))),
+                flags.collect_view(),
+            ))
         });
         sheet(VERIFY, connector, card(t!("wizard-verify"), (verdict, content)))
     })

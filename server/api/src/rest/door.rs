@@ -19,6 +19,7 @@ use super::prelude::*;
 pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(list_tools))
+        .routes(routes!(list_primitives))
         .routes(routes!(call_tool))
         .routes(routes!(collect_call))
 }
@@ -33,14 +34,38 @@ async fn list_tools(
     caller: Caller,
     Query(asked): Query<ToolPaging>,
 ) -> Reply<Page<OfferedTool>> {
-    let ToolPaging { limit, cursor } = asked;
     let mut tools = api.door.tools(&caller).await?;
+    tools.retain(|tool| tool.definition.primitive.is_none() && !tool.is_unlisted);
+    Ok(Json(page_of(tools, asked)))
+}
+
+/// List the calling agent's resources, templates, prompts and instructions
+///
+/// Each is read by calling it as a tool, under its `name`.
+#[utoipa::path(
+    get, path = "/v1/primitives", params(ToolPaging), security(("agent_token" = [])),
+    responses((status = 200, body = Page<OfferedTool>))
+)]
+async fn list_primitives(
+    api: Api,
+    caller: Caller,
+    Query(asked): Query<ToolPaging>,
+) -> Reply<Page<OfferedTool>> {
+    let mut primitives = api.door.tools(&caller).await?;
+    primitives.retain(|it| it.definition.primitive.is_some());
+    Ok(Json(page_of(primitives, asked)))
+}
+
+fn page_of(
+    mut tools: Vec<OfferedTool>,
+    ToolPaging { limit, cursor }: ToolPaging,
+) -> Page<OfferedTool> {
     tools.retain(|tool| cursor.as_ref().is_none_or(|cursor| tool.wire_name > *cursor));
     tools.sort_by(|one, other| one.wire_name.cmp(&other.wire_name));
-    Ok(Json(match limit {
+    match limit {
         Some(limit) => Page::cut(tools, &Paging { limit, cursor }, |tool| tool.wire_name.clone()),
         None => Page { data: tools, next_cursor: None },
-    }))
+    }
 }
 
 /// Call a tool

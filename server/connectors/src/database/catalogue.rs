@@ -1,6 +1,6 @@
 //! What a database says about itself, cut to what is allowed.
 
-use bawwab_model::Driver;
+use bawwab_model::{Driver, Fault};
 use bawwab_policy::sql::Guard;
 use serde_json::{Value, json};
 
@@ -25,6 +25,30 @@ pub async fn is_superuser(pool: &Pool) -> Result<bool, Error> {
     Ok(!ask(pool, of(pool.system.driver).superuser, &[]).await?.rows.is_empty())
 }
 
+/// Fails if none of the allowed schemas exists, since then no call could work.
+pub async fn check_schemas(pool: &Pool, guard: &Guard<'_>) -> Result<(), Error> {
+    let mut first = None;
+    for schema in &pool.system.allowed_schemas {
+        let Some(why) = why_missing(pool, guard, schema).await? else { return Ok(()) };
+        first.get_or_insert(why);
+    }
+    first.map_or(Ok(()), |why| Err(Error::fault(Fault::Malformed, why)))
+}
+
+async fn why_missing(
+    pool: &Pool,
+    guard: &Guard<'_>,
+    schema: &str,
+) -> Result<Option<String>, Error> {
+    let rows = ask(pool, of(pool.system.driver).schemas, &[json!(schema)]).await?.rows;
+    let names: Vec<&str> = rows.iter().filter_map(|row| row.first()?.as_str()).collect();
+    Ok(match names.first() {
+        _ if names.iter().any(|name| guard.allows_schema(name)) => None,
+        Some(name) => Some(format!("it has no schema `{schema}`, but has `{name}`")),
+        None => Some(format!("it has no schema `{schema}` that this login can see")),
+    })
+}
+
 pub async fn list(pool: &Pool, guard: &Guard<'_>) -> Result<Value, Error> {
     let (mut schemas, mut truncated) = (Vec::new(), false);
     for schema in &pool.system.allowed_schemas {
@@ -35,33 +59,57 @@ pub async fn list(pool: &Pool, guard: &Guard<'_>) -> Result<Value, Error> {
             }
             _ => None,
         });
-        schemas.push(json!({"name": schema, "tables": tables.collect::<Vec<_>>()}));
+        let tables: Vec<&String> = tables.collect();
+        let missing =
+            if tables.is_empty() { why_missing(pool, guard, schema).await? } else { None };
+        schemas.push(match missing {
+            Some(why) => json!({"name": schema, "tables": tables, "error": why}),
+            None => json!({"name": schema, "tables": tables}),
+        });
         truncated |= page.truncated;
     }
     Ok(json!({"schemas": schemas, "truncated": truncated}))
 }
 
 pub async fn describe(pool: &Pool, guard: &Guard<'_>, name: &str) -> Result<Value, Error> {
-    let (schema, table) = guard.table(name).map_err(Error::refused)?;
-    let (catalogue, params) = (of(pool.system.driver), [json!(schema), json!(table)]);
-    let columns = ask(pool, catalogue.columns, &params).await?.rows;
-    if columns.is_empty() {
-        return Err(Error::Refused(format!("there is no table {schema}.{table}")));
+    let catalogue = of(pool.system.driver);
+    let mut found = None;
+    for (schema, table) in guard.tables(name).map_err(Error::refused)? {
+        let columns = ask(pool, catalogue.columns, &[json!(schema), json!(table)]).await?.rows;
+        if !columns.is_empty() {
+            found = Some((schema, table, columns));
+            break;
+        }
     }
+    let missing =
+        || Error::Refused(format!("there is no table {name}. Use a name as schema.list gives it"));
+    let (schema, table, columns) = found.ok_or_else(missing)?;
+    let params = [json!(schema), json!(table)];
     let keys = ask(pool, catalogue.keys, &params).await?.rows;
     let columns = columns.iter().filter_map(|row| match row.as_slice() {
         [name, kind, nullable] => {
-            Some(json!({"name": name, "type": kind, "nullable": *nullable == "YES"}))
+            let column = json!({"name": name, "type": kind, "nullable": *nullable == "YES"});
+            Some(with_sql_name(column, name.as_str()?, guard))
         }
         _ => None,
     });
     let keys = keys.chunk_by(|one, next| one.first() == next.first());
-    Ok(json!({
+    let described = json!({
         "schema": schema,
         "table": table,
         "columns": columns.collect::<Vec<_>>(),
         "keys": keys.filter_map(|rows| key(rows, guard)).collect::<Vec<_>>(),
-    }))
+    });
+    Ok(with_sql_name(described, &table, guard))
+}
+
+/// Adds how a query must write a name, where that is not the name itself.
+fn with_sql_name(mut described: Value, name: &str, guard: &Guard<'_>) -> Value {
+    if let (Some(fields), Some(quoted)) = (described.as_object_mut(), guard.quoted_if_needed(name))
+    {
+        fields.insert("sql_name".to_owned(), quoted.into());
+    }
+    described
 }
 
 /// Describes one key. A table that is not allowed is not named, even as the key's far end.
@@ -100,9 +148,9 @@ mod tests {
         let dialects: [(Driver, &dyn Dialect); 2] =
             [(Driver::Mssql, &MsSqlDialect {}), (Driver::Oracle, &OracleDialect {})];
         for (driver, dialect) in dialects {
-            let Catalogue { superuser, tables, columns, keys } = of(driver);
-            let widths = [superuser, tables, columns, keys].map(|sql| width(dialect, sql));
-            assert_eq!(widths, [1, 2, 3, 6], "{driver}");
+            let Catalogue { superuser, schemas, tables, columns, keys } = of(driver);
+            let widths = [superuser, schemas, tables, columns, keys].map(|sql| width(dialect, sql));
+            assert_eq!(widths, [1, 1, 2, 3, 6], "{driver}");
         }
     }
 }

@@ -21,17 +21,34 @@ pub async fn open(
     system: &DatabaseSystem,
     statement_timeout: Duration,
 ) -> Result<Box<dyn Session>, Failure> {
+    let port =
+        u16::try_from(system.port.get()).map_err(|why| Failure::declined(why.to_string()))?;
+    let at = async |host: &str, port: u16| {
+        open_at(egress, target, system, (host, port), statement_timeout).await
+    };
+    Ok(match at(&system.host, port).await {
+        // Azure SQL's gateway sends each login on to the server that has its database.
+        Err(Error::Redirected { host, port }) => at(&host, port).await?,
+        opened => opened?,
+    })
+}
+
+async fn open_at(
+    egress: &Egress,
+    target: &Target,
+    system: &DatabaseSystem,
+    (host, port): (&str, u16),
+    statement_timeout: Duration,
+) -> Result<Box<dyn Session>, Error> {
     let login = Login::of(target)?;
     let schema = system.allowed_schemas.first();
     let schema = schema.ok_or_else(|| Failure::declined("no schema is allowed"))?;
-    let host: &str = &system.host;
     // Its driver follows the listener's redirects, and under TLS resolves the name again.
     if system.driver == Driver::Oracle {
-        egress.judge_trusted(host)?;
+        egress.judge_trusted(host).map_err(Failure::from)?;
     }
     let unreachable =
         |why: String| Failure::new(Fault::Unreachable, format!("cannot connect to {host}: {why}"));
-    let port = u16::try_from(system.port.get()).map_err(|why| unreachable(why.to_string()))?;
     let found = lookup_host((host, port)).await;
     let found: Vec<SocketAddr> = found.map_err(|why| unreachable(why.to_string()))?.collect();
     let mut last = None;
@@ -41,17 +58,18 @@ pub async fn open(
             continue;
         }
         let private_ca = egress.private_ca.clone();
-        let dial = Dial { system, address, login: &login, private_ca, schema, statement_timeout };
+        let dial =
+            Dial { system, host, address, login: &login, private_ca, schema, statement_timeout };
         last = Some(match timeout(LONGEST_CONNECT, connect(&dial)).await {
             Ok(Ok(session)) => return Ok(session),
             Ok(Err(Error::Failed(failure))) if failure.fault == Some(Fault::Unreachable) => {
                 unreachable(failure.detail)
             }
             Ok(Err(Error::TimedOut)) | Err(_) => unreachable("it does not answer".to_owned()),
-            Ok(Err(error)) => return Err(error.into()),
+            Ok(Err(error)) => return Err(error),
         });
     }
-    Err(last.unwrap_or_else(|| unreachable("it has no address".to_owned())))
+    Err(last.unwrap_or_else(|| unreachable("it has no address".to_owned())).into())
 }
 
 async fn connect(dial: &Dial<'_>) -> Result<Box<dyn Session>, Error> {

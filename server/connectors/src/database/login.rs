@@ -33,6 +33,8 @@ impl Login {
 /// All that a driver needs to open a session.
 pub struct Dial<'a> {
     pub system: &'a DatabaseSystem,
+    /// The system's own, or the one that it redirected to.
+    pub host: &'a str,
     pub address: SocketAddr,
     pub login: &'a Login,
     pub private_ca: Option<Arc<[u8]>>,

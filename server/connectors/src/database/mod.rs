@@ -10,6 +10,7 @@ mod page;
 mod pool;
 mod postgres;
 mod session;
+mod tls;
 mod tools;
 mod value;
 
@@ -78,6 +79,7 @@ impl Kind for Databases {
     /// Signs in afresh, since an open session outlives its password.
     async fn flags(&self, target: &Target) -> Result<Vec<ReviewFlag>, Failure> {
         let fresh = Pool::new(target, target.system_as(System::database)?, &self.egress);
+        catalogue::check_schemas(&fresh, &Guard::of(&fresh.system)).await?;
         let is_superuser = catalogue::is_superuser(&fresh).await?;
         Ok(is_superuser.then_some(ReviewFlag::Superuser).into_iter().collect())
     }

@@ -7,7 +7,7 @@ use bawwab_model::Fault;
 use bawwab_policy::sql::Checked;
 use serde_json::Value;
 
-use super::page::Page;
+use super::{page::Page, tls};
 use crate::Failure;
 
 /// One connection to a database. Dropping it rolls back its transaction.
@@ -82,6 +82,9 @@ pub enum Error {
     Refused(String),
     #[error("the statement ran past its timeout and was stopped")]
     TimedOut,
+    /// It sent the login on to another server.
+    #[error("it redirects to {host}:{port}")]
+    Redirected { host: String, port: u16 },
     #[error(transparent)]
     Failed(#[from] Failure),
 }
@@ -89,6 +92,10 @@ pub enum Error {
 impl Error {
     pub fn refused(why: impl Display) -> Self {
         Self::Refused(why.to_string())
+    }
+
+    pub fn tls(error: impl Display) -> Self {
+        Self::fault(Fault::Tls, tls::reason(error))
     }
 
     pub fn fault(fault: Fault, detail: impl Display) -> Self {
@@ -102,6 +109,7 @@ impl From<Error> for Failure {
         match error {
             Error::Refused(why) => Self::new(Fault::ServerError, why),
             Error::TimedOut => Self::new(Fault::Timeout, "it did not answer in time"),
+            Error::Redirected { .. } => Self::new(Fault::Malformed, format!("{error} again")),
             Error::Failed(failure) => failure,
         }
     }
@@ -110,7 +118,7 @@ impl From<Error> for Failure {
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         match error.get_ref().is_some_and(|it| it.is::<rustls::Error>()) {
-            true => Self::fault(Fault::Tls, format!("TLS failed: {error}")),
+            true => Self::tls(error),
             false => Self::fault(Fault::Unreachable, error),
         }
     }
@@ -120,6 +128,8 @@ impl From<io::Error> for Error {
 pub struct Catalogue {
     /// One row if the login is a superuser.
     pub superuser: &'static str,
+    /// Given a schema in any letter case: its name.
+    pub schemas: &'static str,
     /// Given a schema in any letter case: each table's schema and name.
     pub tables: &'static str,
     /// Given a schema and a table: each column's name, type, and `YES` if it takes null.

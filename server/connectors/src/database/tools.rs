@@ -97,6 +97,7 @@ fn definition(
         title: Some(title.to_owned()),
         description: Some(description),
         input_schema: input.as_object().cloned().unwrap_or_default(),
+        primitive: None,
         output_schema: None,
         annotations: hints.as_object().cloned(),
     }

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use bawwab_model::{Endpoint, Fault, JsonObject, System, rpc::Message};
+use bawwab_model::{ElicitationModes, Endpoint, Fault, JsonObject, System, rpc::Message};
 use futures::{StreamExt, stream::FuturesUnordered};
 use serde_json::{Value, json};
 use tokio::{
@@ -29,11 +29,8 @@ const WITH_HANDSHAKE: [&str; 4] = [NEWEST_WITH_HANDSHAKE, "2025-06-18", "2025-03
 const LONGEST_DISCOVERY: Duration = Duration::from_secs(10);
 const ASK_AGAIN_AFTER: Duration = Duration::from_millis(500);
 
-/// A client that is ready for requests, and what its server said of itself.
-type Greeted = (RpcClient, JsonObject);
-
 /// Tries the newest revision, then the handshake of the older ones, and last HTTP+SSE.
-pub async fn greet(target: &Arc<Target>, deps: &SessionDeps) -> Result<Greeted, Failure> {
+pub async fn greet(target: &Arc<Target>, deps: &SessionDeps) -> Result<RpcClient, Failure> {
     let client = dial(target, deps)?;
     let patience = LONGEST_DISCOVERY.min(target.timeout / 2);
     let discovered = match target.system.address() {
@@ -41,7 +38,9 @@ pub async fn greet(target: &Arc<Target>, deps: &SessionDeps) -> Result<Greeted, 
         None => Some(discover_over_stdio(&client, patience).await),
     };
     let client = match discovered {
-        Some(Ok(greeting)) if offers_stateless(&greeting) => return Ok((client, greeting)),
+        Some(Ok(greeting)) if offers_stateless(&greeting) => {
+            return Ok(RpcClient { greeting: greeting.into(), ..client });
+        }
         Some(Ok(_) | Err(RequestError::Refused(_) | RequestError::Outdated(_))) => client,
         Some(Err(RequestError::Failed(failure))) if !may_be_older(&failure) => {
             return Err(failure);
@@ -68,7 +67,13 @@ fn dial(target: &Arc<Target>, deps: &SessionDeps) -> Result<RpcClient, Failure> 
         Endpoint::Http(_) => Arc::new(Streamable::new(guarded(target, deps), inbox.clone())),
         Endpoint::Stdio(name) => Arc::new(Stdio::start(name, deps, inbox.clone())?),
     };
-    Ok(RpcClient { transport, inbox, tasks: deps.tasks.clone(), is_stateless: true })
+    Ok(RpcClient {
+        transport,
+        inbox,
+        tasks: deps.tasks.clone(),
+        is_stateless: true,
+        greeting: Arc::default(),
+    })
 }
 
 fn guarded(target: &Arc<Target>, deps: &SessionDeps) -> Guarded {
@@ -114,10 +119,10 @@ fn may_be_older(failure: &Failure) -> bool {
     failure.may_have_run || matches!(failure.fault, Some(Fault::Malformed | Fault::ServerError))
 }
 
-async fn shake_hands(client: RpcClient) -> Result<Greeted, Failure> {
+async fn shake_hands(client: RpcClient) -> Result<RpcClient, Failure> {
     let hello = json!({
         "protocolVersion": NEWEST_WITH_HANDSHAKE,
-        "capabilities": {},
+        "capabilities": ElicitationModes::ALL.capabilities(),
         "clientInfo": client_info(),
     });
     let greeting = client.ask("initialize", hello).await.map_err(|failed| match failed {
@@ -132,5 +137,5 @@ async fn shake_hands(client: RpcClient) -> Result<Greeted, Failure> {
     client.transport.agree(revision);
     let initialized = Message::notification("notifications/initialized", json!({}));
     client.transport.tell(&initialized).await?;
-    Ok((client, greeting))
+    Ok(RpcClient { greeting: greeting.into(), ..client })
 }

@@ -94,7 +94,8 @@ impl RpcTransport for HttpSse {
     }
 
     /// Never returns, since the stream is always being read.
-    async fn listen(&self) -> Result<(), RequestError> {
+    async fn listen(&self, opened: &CancellationToken) -> Result<(), RequestError> {
+        opened.cancel();
         pending().await
     }
 
@@ -148,7 +149,7 @@ async fn send(request: RequestBuilder) -> Result<Response, Failure> {
 async fn read(mut events: Events, inbox: &Inbox, answers: &Outlet) -> Result<(), Failure> {
     while let Some(messages) = events.next().await? {
         events.restart_count();
-        for answer in messages.into_iter().filter_map(|message| inbox.receive(message)) {
+        for answer in messages.into_iter().filter_map(|message| inbox.receive(message, None)) {
             let _ = timeout(PARTING, answers.post(&answer, HeaderMap::new())).await;
         }
     }

@@ -9,25 +9,40 @@ use std::{
 };
 
 use bawwab_model::{
-    JsonObject,
-    rpc::{ErrorCode, Message, Notification, Request},
+    Elicitation, ElicitationModes, JsonObject,
+    rpc::{ErrorCode, Message, Notification, Request, RpcError},
 };
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 
 use super::{
     message::{Reply, reply_of, unreadable},
     oversized::Outline,
+    watchers::Watchers,
 };
 use crate::{CallContext, Failure, Notices, Progress, Target};
 
-/// Routes one server's answers, progress and notices to whoever waits for them.
+/// A server's question, with the id of the request that carried it.
+pub type Asked = (Value, Elicitation);
+
+/// Routes one server's answers, questions, progress and notices to whoever waits for them.
 pub struct Inbox {
     pub target: Arc<Target>,
+    pub watchers: Watchers,
     notices: Arc<Notices>,
     next_id: Arc<AtomicU64>,
-    waiting: Mutex<HashMap<u64, (oneshot::Sender<Reply>, CallContext)>>,
+    waiting: Mutex<HashMap<u64, (oneshot::Sender<Reply>, Waiter)>>,
+}
+
+/// What a request wants to hear before its answer.
+#[derive(Default)]
+pub struct Waiter {
+    /// Set if the request is an agent's.
+    pub context: Option<CallContext>,
+    pub questions: Option<mpsc::Sender<Asked>>,
+    /// Fires when the server has taken up a `subscriptions/listen`.
+    pub acknowledge: Option<oneshot::Sender<()>>,
 }
 
 /// A request that awaits its answer. Its id is also its progress token.
@@ -40,7 +55,8 @@ pub struct Pending<'a> {
 impl Inbox {
     pub fn new(target: Arc<Target>, notices: Arc<Notices>) -> Self {
         // Some servers take an id of 0 for none.
-        Self { target, notices, next_id: Arc::new(AtomicU64::new(1)), waiting: Mutex::default() }
+        let next_id = Arc::new(AtomicU64::new(1));
+        Self { target, notices, next_id, watchers: Watchers::default(), waiting: Mutex::default() }
     }
 
     /// Makes an inbox that continues the same session, in which no id may be used twice.
@@ -48,21 +64,40 @@ impl Inbox {
         Self { next_id: self.next_id.clone(), ..Self::new(target, self.notices.clone()) }
     }
 
-    pub fn pending(&self, context: &CallContext) -> Pending<'_> {
+    pub fn pending(&self, waiter: Waiter) -> Pending<'_> {
         let (id, (sender, reply)) =
             (self.next_id.fetch_add(1, Ordering::Relaxed), oneshot::channel());
-        self.waiting.lock().insert(id, (sender, context.clone()));
+        self.waiting.lock().insert(id, (sender, waiter));
         Pending { id, reply, inbox: self }
     }
 
-    /// Delivers a message. If it is a request, returns what to send back.
-    pub fn receive(&self, message: Message) -> Option<Message> {
+    /// Delivers a message, and returns what to send back at once, if anything. `within` is the
+    /// request on whose stream it came.
+    pub fn receive(&self, message: Message, within: Option<u64>) -> Option<Message> {
         match message {
-            Message::Request(request) => return Some(answer_to(request)),
+            Message::Request(Request { id, method, params }) => {
+                let outcome = match method.as_str() {
+                    "ping" => Ok(json!({})),
+                    Elicitation::METHOD => Err(self.hand_on(&id, &params, within).err()?),
+                    _ => Err(ErrorCode::MethodNotFound.because("Bawwab does not relay this")),
+                };
+                return Some(Message::Response { id, outcome });
+            }
             Message::Notification(Notification { method, params }) => match method.as_str() {
                 "notifications/progress" => self.pass_on(&params)?,
-                "notifications/tools/list_changed" => {
+                "notifications/tools/list_changed"
+                | "notifications/resources/list_changed"
+                | "notifications/prompts/list_changed" => {
                     self.notices.add(self.target.tenant, self.target.connection_id);
+                }
+                "notifications/resources/updated" => {
+                    self.watchers.notify(params.get("uri")?.as_str()?)
+                }
+                "notifications/subscriptions/acknowledged" => {
+                    let id = params.get("_meta")?.get("io.modelcontextprotocol/subscriptionId")?;
+                    let mut waiting = self.waiting.lock();
+                    let (_, waiter) = waiting.get_mut(&within.or(id.as_u64())?)?;
+                    let _ = waiter.acknowledge.take()?.send(());
                 }
                 _ => {}
             },
@@ -91,19 +126,39 @@ impl Inbox {
             total: report.get("total").and_then(Value::as_f64),
             message: report.get("message").and_then(Value::as_str).map(str::to_owned),
         };
-        let context = self.waiting.lock().get(&token)?.1.clone();
+        let context = self.waiting.lock().get(&token)?.1.context.clone()?;
         context.report(&self.target, progress);
         Some(())
     }
+
+    /// Hands a question to the call that it belongs to. One that came on no call's stream is
+    /// taken only while a single call is under way, since it might reach the wrong person.
+    fn hand_on(
+        &self,
+        id: &Value,
+        params: &JsonObject,
+        within: Option<u64>,
+    ) -> Result<(), RpcError> {
+        let malformed = || ErrorCode::InvalidParams.because("Ask for a form, or for a web page.");
+        let question = Elicitation::read(params).ok_or_else(malformed)?;
+        let waiting = self.waiting.lock();
+        let mut calls = waiting.iter().filter(|(request, (_, waiter))| {
+            waiter.context.is_some() && within.is_none_or(|within| within == **request)
+        });
+        let (Some((_, (_, waiter))), None) = (calls.next(), calls.next()) else {
+            return Err(refused_question("it cannot be told which call it belongs to"));
+        };
+        let queue = waiter.questions.as_ref();
+        let queue = queue.ok_or_else(|| refused_question(ElicitationModes::UNDECLARED))?;
+        queue
+            .try_send((id.clone(), question))
+            .or(Err(refused_question("too many questions are waiting")))
+    }
 }
 
-/// Bawwab declares no sampling, roots or elicitation, which leaves a server only `ping`.
-fn answer_to(Request { id, method, .. }: Request) -> Message {
-    let outcome = match method.as_str() {
-        "ping" => Ok(json!({})),
-        _ => Err(ErrorCode::MethodNotFound.because("Bawwab relays only tools")),
-    };
-    Message::Response { id, outcome }
+/// Makes the error with which a server's question is answered if nobody was asked it.
+pub fn refused_question(why: &str) -> RpcError {
+    ErrorCode::InvalidRequest.because(format!("Bawwab did not relay this question: {why}."))
 }
 
 impl Pending<'_> {

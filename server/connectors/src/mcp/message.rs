@@ -1,13 +1,14 @@
 //! What a server's messages mean for the request that waits.
 
-use std::fmt::Display;
+use std::{fmt::Display, time::Duration};
 
 use bawwab_model::{
-    Fault, JsonObject, MOST_JSON_VALUES, has_too_many_values,
+    Elicitation, Fault, JsonObject, MOST_JSON_VALUES, has_too_many_values,
     rpc::{ErrorCode, Message, Outcome, RpcError},
     without_half_characters,
 };
 use serde_json::Value;
+use tokio::time::timeout;
 
 use crate::Failure;
 
@@ -64,7 +65,15 @@ pub enum RequestError {
 
 impl From<RpcError> for RequestError {
     fn from(error: RpcError) -> Self {
-        Self::Refused(Failure::declined(detail(&error)))
+        let asked = error.data.as_ref().and_then(|it| it.pointer("/elicitations/0")?.as_object());
+        let asked = asked.filter(|_| error.is(ErrorCode::UrlElicitationRequired));
+        Self::Refused(match asked.and_then(Elicitation::read) {
+            Some(Elicitation { message, url: Some(url), .. }) => {
+                let why = format!("it wants a person to open {url} first, and says: {message}");
+                Failure { page: Some(Box::new(url)), ..Failure::declined(why) }
+            }
+            _ => Failure::declined(detail(&error)),
+        })
     }
 }
 
@@ -94,4 +103,9 @@ pub fn too_large() -> Failure {
 
 pub fn too_many_values() -> Failure {
     Failure::declined(format!("its answer has over {MOST_JSON_VALUES} JSON values")).maybe_ran()
+}
+
+pub async fn within<T>(limit: Duration, work: impl Future<Output = T>) -> Result<T, Failure> {
+    let late = || format!("it did not answer within {} s", limit.as_secs());
+    timeout(limit, work).await.map_err(|_| Failure::new(Fault::Timeout, late()))
 }

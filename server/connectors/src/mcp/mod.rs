@@ -6,6 +6,7 @@ mod body;
 mod client;
 mod declared;
 mod deps;
+mod exchange;
 #[cfg(test)]
 mod fuzz;
 mod guarded;
@@ -13,25 +14,35 @@ mod handshake;
 mod headers;
 mod http_sse;
 mod inbox;
+mod list;
 mod message;
 mod oversized;
+mod primitives;
 mod process;
+mod read;
 mod routing;
 mod sandbox;
 mod session;
 mod sessions;
 mod stdio;
 mod streamable;
+mod subscribe;
 mod tools;
+mod watchers;
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use bawwab_model::{AuthKind, Endpoint, Fault, Principal, System, ToolDefinition, ToolResult};
 use bawwab_store::Recorded;
-use tokio::time::timeout;
+use futures::FutureExt;
 
-use self::{deps::SessionDeps, message::RequestError, session::Session, sessions::Sessions};
+use self::{
+    deps::SessionDeps,
+    message::{RequestError, within},
+    session::Session,
+    sessions::Sessions,
+};
 use crate::{CallContext, Egress, Failure, Kind, Notices, Target};
 
 pub use self::{declared::StdioServers, headers::clean_headers};
@@ -85,9 +96,14 @@ impl Mcp {
 
     async fn list_once(&self, target: &Target) -> Result<Vec<ToolDefinition>, Failure> {
         let session = self.sessions.common(target, &self.deps);
-        let listing = async { tools::list(session.client().await?).await };
+        let listing = async {
+            let client = session.client().await?;
+            Ok((client, tools::list(client).await?))
+        };
         let listed = within(target.inspection_timeout(), listing).await.flatten();
-        listed.inspect_err(|_| self.sessions.close(&session))
+        let (client, mut tools) = listed.inspect_err(|_| self.sessions.close(&session))?;
+        primitives::add_to(&mut tools, client, target.inspection_timeout() / 2).await;
+        Ok(tools)
     }
 
     async fn call_once(
@@ -101,13 +117,21 @@ impl Mcp {
         let session = context.unless_cancelled(finding).await???;
         let opening = within(target.inspection_timeout(), session.client());
         let client = context.unless_cancelled(opening).await???;
+        if context.asker.is_some() && client.transport.has_session() {
+            session.listen().await;
+        }
         context.check_still_allowed()?;
+        let call = recorded.call();
         // Boxed, or each wrapper would hold a copy of it.
-        let calling = within(target.timeout, Box::pin(tools::call(client, recorded, context)));
-        let called =
-            context.unless_cancelled(calling).await.flatten().map_err(Failure::maybe_ran)?;
+        let calling = match &call.permitted.tool().definition.primitive {
+            None => tools::call(client, call, context).boxed(),
+            Some(primitive) => read::call(&session, primitive, call, context).boxed(),
+        };
+        let called = context.unless_cancelled(calling).await.map_err(Failure::maybe_ran)?;
         if let Err(RequestError::Outdated(failure) | RequestError::Failed(failure)) = &called
-            && failure.fault.is_some()
+            // A call that was only slow or forbidden leaves the others in its session alone.
+            && failure.status != Some(403)
+            && failure.fault.is_some_and(|fault| fault != Fault::Timeout)
             // The token will be refreshed, and the session goes on.
             && !(failure.status == Some(401) && target.system.auth_kind() == AuthKind::Oauth)
         {
@@ -148,9 +172,4 @@ impl Mcp {
         };
         self.sessions.own(target, principal, Some(most), &self.deps)
     }
-}
-
-async fn within<T>(limit: Duration, work: impl Future<Output = T>) -> Result<T, Failure> {
-    let late = || format!("it did not answer within {} s", limit.as_secs());
-    timeout(limit, work).await.map_err(|_| Failure::new(Fault::Timeout, late()))
 }

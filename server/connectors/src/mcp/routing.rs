@@ -14,9 +14,15 @@ const CLOSING: &str = "?=";
 
 /// `Mcp-Name`, and an `Mcp-Param-*` for each argument that the schema marks with `x-mcp-header`.
 pub fn of_call(name: &str, schema: &JsonObject, arguments: &JsonObject) -> HeaderMap {
+    let mut headers = named(name);
+    add_marked(&mut headers, schema, arguments);
+    headers
+}
+
+/// `Mcp-Name` alone, which has the tool, prompt, URI or task that a request is about.
+pub fn named(name: &str) -> HeaderMap {
     let mut headers = HeaderMap::new();
     add(&mut headers, "mcp-name", name);
-    add_marked(&mut headers, schema, arguments);
     headers
 }
 

@@ -3,7 +3,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::Arc,
+    sync::{Arc, atomic::Ordering},
 };
 
 use bawwab_model::{Code, ConnectionId, Principal, TenantId};
@@ -29,6 +29,12 @@ struct Kept {
     session: Arc<Session>,
     idle_since: Option<DateTime<Utc>>,
     may_give_way: bool,
+}
+
+impl Drop for Kept {
+    fn drop(&mut self) {
+        self.session.is_forgotten.store(true, Ordering::Relaxed);
+    }
 }
 
 impl Kept {
@@ -138,15 +144,19 @@ fn renewed(
     deps: &Arc<SessionDeps>,
 ) -> Arc<Session> {
     let key = (target.connection_id, owner);
-    let kept = all.get(&key).map(|kept| &kept.session).filter(|it| !it.has_ended());
-    let session = match kept {
-        Some(session) if session.target.is_same_login(target) => session.clone(),
-        _ => {
-            let earlier = kept.filter(|it| owner.is_some() && it.target.is_same_account(target));
-            let continued = earlier.and_then(|it| it.continued_for(target));
-            Arc::new(continued.unwrap_or_else(|| Session::new(target, owner.is_none(), deps)))
+    let kept = all.get_mut(&key).filter(|kept| !kept.session.has_ended());
+    let continued = match kept {
+        Some(kept) if kept.session.target.is_same_login(target) => {
+            (kept.idle_since, kept.may_give_way) = (None, false);
+            return kept.session.clone();
         }
+        Some(kept) if owner.is_some() && kept.session.target.is_same_account(target) => {
+            kept.session.continued_for(target)
+        }
+        _ => None,
     };
+    let session =
+        Arc::new(continued.unwrap_or_else(|| Session::new(target, owner.is_none(), deps)));
     all.insert(key, Kept { session: session.clone(), idle_since: None, may_give_way: false });
     session
 }

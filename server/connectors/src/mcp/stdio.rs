@@ -100,7 +100,8 @@ impl RpcTransport for Stdio {
     }
 
     /// Never returns, since the process's output is always being read.
-    async fn listen(&self) -> Result<(), RequestError> {
+    async fn listen(&self, opened: &CancellationToken) -> Result<(), RequestError> {
+        opened.cancel();
         pending().await
     }
 
@@ -158,7 +159,9 @@ async fn read(
         match messages {
             Ok(messages) => {
                 stray = 0;
-                for answer in messages.into_iter().filter_map(|message| inbox.receive(message)) {
+                for answer in
+                    messages.into_iter().filter_map(|message| inbox.receive(message, None))
+                {
                     let _ = answers.try_send(line_of(&answer));
                 }
             }

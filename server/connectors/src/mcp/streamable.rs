@@ -14,6 +14,7 @@ use http::{HeaderMap, HeaderValue, Method, header::ACCEPT};
 use reqwest::Response;
 use serde_json::Value;
 use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 
 use super::{
     body::{self, Events, JSON},
@@ -53,7 +54,7 @@ impl RpcTransport for Streamable {
         if body::media_type(&response) != JSON {
             return self.follow(Events::of(response)?, pending).await;
         }
-        self.receive(messages_in(&body::whole(response).await?)?).await;
+        self.receive(messages_in(&body::whole(response).await?)?, Some(pending.id)).await;
         pending.answered().ok_or_else(|| unreadable("it does not answer the request"))?
     }
 
@@ -69,10 +70,12 @@ impl RpcTransport for Streamable {
         self.session.get().is_some()
     }
 
-    async fn listen(&self) -> Result<(), RequestError> {
-        let mut events = self.events(HeaderMap::new()).await?;
+    async fn listen(&self, opened: &CancellationToken) -> Result<(), RequestError> {
+        let events = self.events(HeaderMap::new()).await;
+        opened.cancel();
+        let mut events = events?;
         while let Ok(Some(messages)) = events.next().await {
-            self.receive(messages).await;
+            self.receive(messages, None).await;
         }
         Ok(())
     }
@@ -108,7 +111,7 @@ impl Streamable {
                         .into());
                 }
                 Ok(Some(messages)) => {
-                    self.receive(messages).await;
+                    self.receive(messages, Some(pending.id)).await;
                     let Some(reply) = pending.answered() else { continue };
                     events.finish();
                     return reply;
@@ -137,9 +140,9 @@ impl Streamable {
         Ok(Events::of(self.send(Method::GET, headers, None).await?)?)
     }
 
-    async fn receive(&self, messages: Vec<Message>) {
+    async fn receive(&self, messages: Vec<Message>, within: Option<u64>) {
         for message in messages {
-            if let Some(answer) = self.inbox.receive(message) {
+            if let Some(answer) = self.inbox.receive(message, within) {
                 let _ = self.tell(&answer).await;
             }
         }

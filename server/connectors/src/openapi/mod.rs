@@ -13,8 +13,10 @@ mod swagger;
 mod tests;
 mod tools;
 
+use std::time::Duration;
+
 use async_trait::async_trait;
-use bawwab_model::{Fault, System, ToolDefinition, ToolResult};
+use bawwab_model::{Fault, JsonObject, System, ToolDefinition, ToolResult};
 use bawwab_store::Recorded;
 use serde_json::Value;
 use tokio::task::spawn_blocking;
@@ -53,6 +55,29 @@ impl Kind for OpenApi {
         imported.map_err(|why| Failure::new(Fault::Malformed, format!("its document {why}")))
     }
 
+    /// Calls a read operation. Every member reads health, so a failure quotes nothing of the answer.
+    async fn check(&self, target: &Target, tools: &[ToolDefinition]) -> Result<(), Failure> {
+        let Some(name) = target.system_as(System::openapi)?.check_operation.as_deref() else {
+            return Ok(());
+        };
+        let unfit =
+            |why: &str| Failure::new(Fault::Malformed, format!("its check, `{name}`, {why}"));
+        let tool = tools.iter().find(|tool| tool.name == name);
+        let tool = tool.ok_or_else(|| unfit("is not among its operations"))?;
+        let required = tool.input_schema.get("required").and_then(Value::as_array);
+        if !tool.only_reads() || required.is_some_and(|names| !names.is_empty()) {
+            return Err(unfit("must be a GET with no required argument"));
+        }
+        let request = request_for(tool, &JsonObject::new())?;
+        let api = api_of(target, target.inspection_timeout())?;
+        match self.0.request(&api, &request, None).await?.status {
+            200..=299 => Ok(()),
+            status => {
+                Err(Failure::of_status(status, format!("its check, `{name}`, got HTTP {status}")))
+            }
+        }
+    }
+
     /// The request is made from the reviewed definition, whatever the document says by now.
     async fn call(
         &self,
@@ -62,13 +87,14 @@ impl Kind for OpenApi {
     ) -> Result<ToolResult, Failure> {
         let request =
             request_for(&call.call().permitted.tool().definition, &call.call().arguments)?;
-        let api = HttpApi {
-            base_url: as_kind(&*target.opened_system()?, System::openapi)?.base_url.clone(),
-            auth: target.http_auth(),
-            timeout: target.timeout,
-        };
+        let api = api_of(target, target.timeout)?;
         let sending = self.0.request(&api, &request, context.trace.as_ref());
         let answer = context.unless_cancelled(sending).await;
         answer.map_err(Failure::maybe_ran)??.into_result(request.method)
     }
+}
+
+fn api_of(target: &Target, timeout: Duration) -> Result<HttpApi, Failure> {
+    let base_url = as_kind(&*target.opened_system()?, System::openapi)?.base_url.clone();
+    Ok(HttpApi { base_url, auth: target.http_auth(), timeout })
 }

@@ -68,6 +68,7 @@ impl<'a> Operation<'a> {
             title,
             description: Some(paragraphs.join("\n\n")),
             input_schema,
+            primitive: None,
             output_schema: None,
             annotations: Some(annotations),
         }

@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     config::snapshot::Snapshot,
+    dialog::Dialog,
     outbox::notice::Notice,
     result::Result,
     upstream::{
@@ -195,6 +196,7 @@ impl Approvals {
             run,
             token: Some(approval.token_id),
             approval: Some(&approval),
+            dialog: approval.elicitation_modes.map(|modes| Dialog::of_approval(approval.id, modes)),
         };
         // It runs whatever its agent does, so nobody follows or cancels it.
         let context = CallContext::in_trace(approval.trace.clone());

@@ -187,6 +187,7 @@ fn new_approval(
         hidden: Vec::new(),
         reason: None,
         trace: caller.trace.clone(),
+        elicitation_modes: caller.dialog.as_ref().map(|it| it.modes).filter(|it| it.any()),
         due_at: approval::due_at(&requirements, &[]).unwrap_or(change.now),
         requirements,
         decisions: Vec::new(),

@@ -15,6 +15,7 @@ use crate::{
 };
 
 /// How earlier approvals of the same call affect a call that no rule holds now.
+#[expect(clippy::large_enum_variant, reason = "it is matched as soon as it is made")]
 pub(crate) enum Recurrence {
     /// It has joined one, or is given its outcome.
     Answered(CallOutcome),

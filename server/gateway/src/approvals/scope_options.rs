@@ -74,6 +74,7 @@ impl Approvals {
             run,
             token: None,
             approval: None,
+            dialog: None,
         };
         match self.upstream.call(sender, &snapshot, cleared, &CallContext::default()).await?? {
             result if result.is_error == Some(true) => {

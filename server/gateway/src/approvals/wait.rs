@@ -183,7 +183,9 @@ impl Approvals {
         if !approval.status.is_live()
             && let Some(sealed) = reader.exact_result(id).await?
         {
-            return Ok(Ok(self.store.keyring.open_json(reader.tenant(), id, &sealed)?));
+            let result = self.store.keyring.open_json(reader.tenant(), id, &sealed)?;
+            let connector = approval.tool.split('.').next().and_then(|slug| slug.parse().ok());
+            return Ok(Ok(ToolResult { connector, ..result }));
         }
         let Some(code) = approval.code else { return Ok(Err(self.not_done_yet(approval))) };
         let mut problem = code.because(approval.detail(reader)?.unwrap_or_default()).of(id);

@@ -1,10 +1,10 @@
 //! The tools that Bawwab serves itself.
 
 use bawwab_model::{
-    ApprovalId, Builtin, CallRecord, Code, FieldError, Flaw, JsonObject, OfferedTool, Problem, Run,
-    Slug, StepType, ToolResult,
+    ApprovalId, Builtin, CallRecord, Code, FieldError, Flaw, JsonObject, Problem, Run, Slug,
+    StepType, ToolResult,
 };
-use bawwab_policy::{OwnTool, Redactor, Refusal, builtin};
+use bawwab_policy::{OwnTool, Redactor, Refusal};
 use bawwab_store::{Durability, kept_size};
 use serde_json::json;
 
@@ -71,9 +71,13 @@ impl Door {
                 self.store.record_call(caller.tenant, run, kind, note, durability).await?;
                 ToolResult::default().with_text("Noted.")
             }
+            // The door has taken every well-formed call of it for the call that it names.
+            Builtin::ToolsCall => {
+                let detail = "must be only `name`, of another tool, and that tool's `arguments` as an object";
+                return Err(invalid(FieldError::invalid("arguments", detail)));
+            }
             Builtin::ToolsSearch => {
-                let offered = snapshot.config.offer(caller.principal());
-                let result = found(builtin::search(offered, input));
+                let result = snapshot.config.search_tools(caller.principal(), input);
                 let arguments = Some(json!({"query": shown}));
                 let search = CallRecord { arguments, result: Some(json!(result)), ..call };
                 let kind = StepType::ToolCalled;
@@ -110,10 +114,4 @@ impl Door {
 
 fn invalid(error: FieldError) -> Problem {
     Problem::fields(Code::InvalidArguments, vec![error])
-}
-
-fn found(tools: Vec<OfferedTool>) -> ToolResult {
-    let found = json!({"tools": tools});
-    ToolResult { structured_content: Some(found.clone()), ..ToolResult::default() }
-        .with_text(found.to_string())
 }

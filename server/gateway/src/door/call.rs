@@ -3,7 +3,9 @@
 use std::{pin::pin, sync::Arc, time::Instant};
 
 use bawwab_connectors::CallContext;
-use bawwab_model::{Code, HoldSeconds, JsonObject, Problem, Rule, Run, ToolCall, ToolResult};
+use bawwab_model::{
+    Code, HoldSeconds, JsonObject, Primitive, Problem, Rule, Run, ToolCall, ToolResult,
+};
 use bawwab_policy::{
     Authorized, AuthorizedTool, Cleared, ControlArguments, Findings, Gated, Request,
 };
@@ -78,8 +80,12 @@ impl Door {
     ) -> Result<CallOutcome> {
         let context = CallContext { reservation: caller.memory.reservation(), ..context };
         let began = Instant::now();
+        let snapshot = self.config.snapshot(caller.tenant).await;
+        let request = Request::new(caller.principal(), &call.tool);
+        let unwrapped = snapshot.as_ref().ok().and_then(|it| it.config.unwrapped(request, call));
+        let call = unwrapped.as_ref().unwrap_or(call);
         let checking = pin!(async {
-            let mut snapshot = self.config.snapshot(caller.tenant).await?;
+            let mut snapshot = snapshot?;
             let renamed = snapshot.config.with_real_names(call);
             let call = renamed.as_ref().unwrap_or(call);
             match self.run_checks(caller, run, call, &mut snapshot, &context, findings).await {
@@ -114,12 +120,22 @@ impl Door {
             Authorized::Tool(tool) => tool,
         };
         let (arguments, controls) = self.read_arguments(caller, call, &tool).await?;
+        snapshot.config.check_completion(caller.principal(), &tool, &arguments)?;
         self.upstream.check_account(caller.principal(), snapshot, &tool).await?;
+        let cannot_wait = context.subscription.is_some()
+            || tool.tool().definition.primitive == Some(Primitive::Completions);
         let gated = tool.clear(arguments, || self.within_rate(snapshot, run))?;
         if let Some(findings) = findings {
             findings.note(&gated);
         }
         match gated {
+            Gated::Hold(_) if cannot_wait => {
+                let why = "This would need approval, which a subscription or a completion cannot wait for.";
+                Err(Code::ToolBlocked.because(why))
+            }
+            Gated::Run(cleared) if cannot_wait => {
+                self.send(caller, run, snapshot, cleared, context).await
+            }
             Gated::Hold(held) => {
                 Box::pin(self.approvals.hold(caller, run, snapshot, &held, controls)).await
             }
@@ -201,22 +217,29 @@ impl Door {
                 let held = cleared.hold_as_repeat();
                 Box::pin(self.approvals.hold(caller, run, snapshot, &held, controls)).await
             }
-            Recurrence::New => {
-                if let Some(key) = &caller.idempotency_key {
-                    self.store.note_sending(caller.tenant, key).await?;
-                }
-                let sender = Sender {
-                    tenant: caller.tenant,
-                    actor: caller.actor(),
-                    run,
-                    token: Some(caller.token.id),
-                    approval: None,
-                };
-                self.upstream
-                    .call(sender, snapshot, cleared, context)
-                    .await
-                    .map(CallOutcome::Answered)
-            }
+            Recurrence::New => self.send(caller, run, snapshot, cleared, context).await,
         }
+    }
+
+    async fn send(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        snapshot: &Snapshot,
+        cleared: Cleared,
+        context: &CallContext,
+    ) -> Result<CallOutcome> {
+        if let Some(key) = &caller.idempotency_key {
+            self.store.note_sending(caller.tenant, key).await?;
+        }
+        let sender = Sender {
+            tenant: caller.tenant,
+            actor: caller.actor(),
+            run,
+            token: Some(caller.token.id),
+            approval: None,
+            dialog: caller.dialog.clone(),
+        };
+        self.upstream.call(sender, snapshot, cleared, context).await.map(CallOutcome::Answered)
     }
 }

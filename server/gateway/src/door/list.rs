@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use bawwab_model::OfferedTool;
+use bawwab_model::{JsonObject, OfferedTool, Primitive, Slug, ToolCall, ToolDefinition};
 use bawwab_policy::Permitted;
 
-use super::Door;
+use super::{Door, subscriber::Resource};
 use crate::{identity::Caller, result::Result};
 
 impl Door {
-    /// Lists the tools that this caller may use, with their reviewed definitions.
+    /// Lists the tools, resources and prompts that this caller may use, with their reviewed
+    /// definitions.
     pub async fn tools(&self, caller: &Caller) -> Result<Vec<OfferedTool>> {
         let (tenant, principal) = (caller.tenant, caller.principal());
         let permitted = self.config.snapshot(tenant).await?.config.permitted(principal);
@@ -26,6 +27,38 @@ impl Door {
         let snapshot = self.config.snapshot(caller.tenant).await?;
         let permitted = snapshot.config.permit(caller.principal(), name);
         Ok(permitted.ok().map(|tool| tool.offer()))
+    }
+
+    /// Lists the reviewed instructions that this caller is given, each under its connector's slug.
+    pub async fn instructions(&self, caller: &Caller) -> Result<Vec<(Slug, String)>> {
+        let config = &self.config.snapshot(caller.tenant).await?.config;
+        let name = Primitive::Instructions.tool_name();
+        let mut all: Vec<(Slug, String)> = Vec::new();
+        for slug in config.connectors().map(|it| &it.connector.slug) {
+            let Ok(given) = config.permit(caller.principal(), &format!("{slug}.{name}")) else {
+                continue;
+            };
+            let ToolDefinition { description, primitive, .. } = &given.tool().definition;
+            all.extend(primitive.as_ref().and(description.clone()).map(|it| (slug.clone(), it)));
+        }
+        all.sort();
+        Ok(all)
+    }
+
+    /// Whether the caller is given a connector's completions for one of its prompts or templates.
+    pub async fn completes(&self, caller: &Caller, completions: &str, of: &str) -> Result<bool> {
+        let config = &self.config.snapshot(caller.tenant).await?.config;
+        let arguments = JsonObject::from_iter([("of".to_owned(), of.into())]);
+        Ok(config.permit(caller.principal(), completions).is_ok_and(|tool| {
+            tool.requirements().is_empty()
+                && config.check_completion(caller.principal(), &tool, &arguments).is_ok()
+        }))
+    }
+
+    /// Makes the call that reads a resource, for [`Self::call`] to decide.
+    pub async fn reading(&self, caller: &Caller, resource: &Resource) -> Result<ToolCall> {
+        let snapshot = self.config.snapshot(caller.tenant).await?;
+        Ok(snapshot.config.reading(&resource.connector, &resource.uri))
     }
 
     /// Whether a connector's tool of this full name or wire name is among the caller's.

@@ -5,15 +5,23 @@ mod builtin;
 mod call;
 pub(crate) mod git;
 mod list;
+pub(crate) mod open_calls;
 mod playground;
 mod refusal;
+pub(crate) mod subscriber;
+mod subscriptions;
 mod transfer;
-mod watch;
+pub(crate) mod watch;
 
-use std::sync::Arc;
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
 
 use bawwab_store::Store;
+use parking_lot::Mutex;
 
+use self::subscriber::Subscriber;
 use crate::{
     admission::Admission, approvals::Approvals, auth::Auth, config::ConfigService, record::Record,
     runtime::Runtime, upstream::Upstream,
@@ -30,4 +38,6 @@ pub struct Door {
     pub(crate) record: Arc<Record>,
     pub(crate) upstream: Arc<Upstream>,
     pub(crate) approvals: Arc<Approvals>,
+    /// The subscribers of the sessions that have a stream on this instance.
+    pub(crate) subscribers: Mutex<HashMap<String, Weak<Subscriber>>>,
 }

@@ -111,6 +111,10 @@ impl Door {
 /// Runs the checks, and sends, holds, records and counts nothing.
 fn dry_run(snapshot: &Snapshot, principal: Principal, asked: TrialCall) -> Trial {
     let TrialCall { tool, arguments, version, .. } = asked;
+    let call = ToolCall::new(tool, arguments);
+    let wrapper = Request { principal, tool: &call.tool, manifest: version };
+    let ToolCall { tool, arguments, .. } =
+        snapshot.config.unwrapped(wrapper, &call).unwrap_or(call);
     let mut arguments = snapshot.config.real_arguments(&tool, &arguments).unwrap_or(arguments);
     let request = Request { principal, tool: &tool, manifest: version };
     let mut findings = Findings::default();

@@ -1,20 +1,35 @@
-//! Telling an agent when what it is offered has changed.
+//! Telling an agent when what it is offered has changed, or a resource that it subscribed to.
 
 use std::{sync::Arc, time::Duration};
 
-use bawwab_model::OfferedTool;
+use bawwab_model::{OfferedTool, Primitive, RunId};
 use bawwab_store::Subscription;
 use futures::{
     FutureExt, StreamExt,
+    future::ready,
     stream::{self, BoxStream},
 };
 use serde_json::json;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
-use super::Door;
+use super::{
+    Door,
+    subscriber::{Resource, Subscriber},
+};
 use crate::{
     admission::per_token::OpenRequest, config::snapshot::Snapshot, identity::Caller, result::Result,
 };
+
+/// A change that an agent is told of.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Notice {
+    Tools,
+    Resources,
+    Prompts,
+    Updated(Resource),
+}
+
+const LISTS: [Notice; 3] = [Notice::Tools, Notice::Resources, Notice::Prompts];
 
 /// A look reads only memory. Looking at intervals turns many quick changes into one notice.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
@@ -25,15 +40,15 @@ struct Watch {
     view: Box<dyn Fn(Vec<OfferedTool>) -> Vec<OfferedTool> + Send + Sync>,
     snapshot: Arc<Snapshot>,
     standing: Subscription,
-    /// The hash of the tools that the agent last heard of.
-    told: String,
+    /// The hash of each of the [`LISTS`] as the agent last heard of it.
+    told: [String; 3],
     _open: OpenRequest,
 }
 
 impl Watch {
-    /// Waits until the offered tools change. Returns `None` at shutdown, when the token ends, or if
+    /// Waits until some lists change. Returns `None` at shutdown, when the token ends, or if
     /// the store cannot say whether it is live.
-    async fn next_change(&mut self) -> Option<()> {
+    async fn next_change(&mut self) -> Option<Vec<Notice>> {
         loop {
             self.door.runtime.stopping.run_until_cancelled(sleep(LOOK_AGAIN)).await?;
             let latest = self.door.config.snapshot(self.caller.tenant).await.ok()?;
@@ -47,41 +62,90 @@ impl Watch {
             }
             self.snapshot = latest;
             let offered = self.offered();
-            if offered != self.told {
-                self.told = offered;
-                return Some(());
+            let was = std::mem::replace(&mut self.told, offered);
+            if was != self.told {
+                let differ = was.iter().zip(&self.told).map(|(was, is)| was != is);
+                return Some(
+                    LISTS.into_iter().zip(differ).filter(|it| it.1).map(|it| it.0).collect(),
+                );
             }
         }
     }
 
-    fn offered(&self) -> String {
-        let tools = (self.view)(self.snapshot.config.offer(self.caller.principal()));
-        self.door.store.keyring.hash("offered tools", &json!(tools))
+    fn offered(&self) -> [String; 3] {
+        let all = (self.view)(self.snapshot.config.offer(self.caller.principal()));
+        LISTS.map(|list| {
+            let listed: Vec<_> =
+                all.iter().filter(|it| list_of(it).as_ref() == Some(&list)).collect();
+            self.door.store.keyring.hash("offered tools", &json!(listed))
+        })
+    }
+}
+
+fn list_of(offered: &OfferedTool) -> Option<Notice> {
+    match offered.definition.primitive {
+        None => Some(Notice::Tools),
+        Some(Primitive::Resource { .. } | Primitive::Template { .. }) => Some(Notice::Resources),
+        Some(Primitive::Prompt { .. }) => Some(Notice::Prompts),
+        Some(Primitive::Instructions | Primitive::Completions | Primitive::Links) => None,
     }
 }
 
 impl Door {
-    /// Returns a stream that yields whenever the `view` of the agent's tools changes. It ends with
-    /// the token, or at shutdown.
-    pub async fn watch_tools(
+    /// Returns a stream of the changes to the `view` of what the agent is offered, and to the
+    /// resources that are added to the subscriber. With a `session`, those are the ones that it has
+    /// subscribed to. The stream ends with the token, or at shutdown.
+    pub async fn watch(
         self: &Arc<Self>,
         caller: &Caller,
+        run: Option<RunId>,
+        session: Option<String>,
         view: impl Fn(Vec<OfferedTool>) -> Vec<OfferedTool> + Send + Sync + 'static,
-    ) -> Result<BoxStream<'static, ()>> {
+    ) -> Result<(Arc<Subscriber>, BoxStream<'static, Notice>)> {
         let snapshot = self.config.snapshot(caller.tenant).await?;
         let standing = self.store.subscribe(caller.standing());
         // The token may have been revoked since the request began.
         self.auth.check_still_live(caller).await?;
         let open = self.admission.watches.open(caller.token.id, "streams")?;
         caller.memory.begin_waiting();
-        let (door, caller, view) = (self.clone(), caller.clone(), Box::new(view));
-        let mut watch =
-            Watch { door, caller, view, snapshot, standing, told: String::new(), _open: open };
+        let subscriber = match &session {
+            Some(session) => self.subscriber(caller, run, session),
+            None => Subscriber::new(self, caller, run),
+        };
+        let upkeep = self.clone().keep_subscribed(caller.clone(), session, subscriber.clone());
+        let updates = stream::unfold(subscriber.clone(), |subscriber| async move {
+            Some((Some(Notice::Updated(subscriber.next_update().await)), subscriber))
+        });
+
+        let (door, caller, view, told) =
+            (self.clone(), caller.clone(), Box::new(view), Default::default());
+        let mut watch = Watch { door, caller, view, snapshot, standing, told, _open: open };
         watch.told = watch.offered();
         let changes = stream::unfold(watch, |mut watch| async move {
-            watch.next_change().await?;
-            Some(((), watch))
+            Some((stream::iter(watch.next_change().await?), watch))
         });
-        Ok(changes.boxed())
+        let until_ended = changes.flatten().map(Some).chain(stream::once(ready(None)));
+        let notices = stream::select(until_ended, updates).take_until(upkeep);
+        Ok((subscriber, notices.scan((), |(), notice| ready(notice)).boxed()))
+    }
+
+    /// Keeps a subscriber's subscriptions alive, and the same as its session's stored ones. It ends
+    /// only if those cannot be read.
+    async fn keep_subscribed(
+        self: Arc<Self>,
+        caller: Caller,
+        session: Option<String>,
+        subscriber: Arc<Subscriber>,
+    ) -> Result<()> {
+        let stored = self.store.subscribe(vec![caller.token.id.to_string()]);
+        loop {
+            if let Some(session) = &session {
+                let _turn = subscriber.turn.lock().await;
+                subscriber.keep_only(&self.stored_subscriptions(&caller, session).await?).await;
+            }
+            while timeout(LOOK_AGAIN, stored.changed()).await.is_err() {
+                subscriber.mend().await;
+            }
+        }
     }
 }

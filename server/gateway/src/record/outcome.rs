@@ -5,6 +5,7 @@ use bawwab_model::{ApprovalId, ToolResult};
 use crate::result::Result;
 
 /// What the door made of a call that it did not refuse.
+#[expect(clippy::large_enum_variant, reason = "nearly every outcome is the large one")]
 pub enum CallOutcome {
     /// The call was sent, or served by a builtin, and this came of it.
     Answered(Result<ToolResult>),

@@ -24,6 +24,7 @@ pub(crate) fn explain(failure: &Failure) -> Problem {
         }
         (false, _) => Problem {
             retry_after_seconds: failure.retry_after,
+            url: failure.page.clone(),
             ..Code::UpstreamError.because(format!("The system gave no result: {failure}."))
         },
     }

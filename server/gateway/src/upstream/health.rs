@@ -4,8 +4,8 @@
 use std::{collections::HashSet, sync::Arc};
 
 use bawwab_connectors::{Failure, Inspection, Target};
-use bawwab_model::{Actor, Connector, Drift, Fault, Health, Tool};
-use bawwab_policy::{ConnectorState, LastInspection, health};
+use bawwab_model::{Actor, Connector, Drift, Fault, Health, HealthBasis, Tool};
+use bawwab_policy::{ConnectorState, LastInspection};
 use bawwab_store::Change;
 
 use super::Upstream;
@@ -27,18 +27,24 @@ impl Upstream {
         let has_new_status = shown.as_ref().is_some_and(|shown| {
             shown.status.is_some() && known.and_then(|it| it.error.as_ref()) != Some(&shown.detail)
         });
-        let is_news = fault != known.and_then(|it| it.fault) || has_new_status;
+        let is_due = target.system.is_shown_only_by_calls()
+            && known.is_none_or(|it| {
+                it.basis != HealthBasis::Call
+                    || it.checked_at + self.sweep_interval <= self.store.now()
+            });
+        let is_news = fault != known.and_then(|it| it.fault) || has_new_status || is_due;
         // One slow tool says little about its server, and a refused or cancelled call nothing.
         if !is_news || failure.is_some() && matches!(fault, None | Some(Fault::Timeout)) {
             return Ok(());
         }
-        Box::pin(self.store_finding(target, shown.as_ref(), None)).await
+        Box::pin(self.store_finding(target, HealthBasis::Call, shown.as_ref(), None)).await
     }
 
     /// Stores a connection's health and tools, withholds those that drifted, and tells webhooks.
     pub(super) async fn store_finding(
         &self,
         target: &Target,
+        basis: HealthBasis,
         failure: Option<&Failure>,
         found: Option<Inspection>,
     ) -> Result<()> {
@@ -52,8 +58,10 @@ impl Upstream {
         let (owner, state) = snapshot.connection(id)?;
         let last = state.last_inspection.as_ref();
         let (tools, flags) = found.map(|it| (it.tools, it.flags)).unzip();
-        let inspection = LastInspection {
+        let has_tools = tools.is_some();
+        let mut inspection = LastInspection {
             id,
+            basis,
             checked_at: change.now,
             fault: failure.map(|failure| failure.fault.unwrap_or(Fault::ServerError)),
             error: failure.map(ToString::to_string),
@@ -61,19 +69,27 @@ impl Upstream {
             tools: tools.or_else(|| last.map(|it| it.tools.clone())).unwrap_or_default(),
             flags: flags.or_else(|| last.map(|it| it.flags.clone())).unwrap_or_default(),
         };
+        // A document says nothing against what a call met, and must not hide it by failing.
+        let seen =
+            last.filter(|it| basis == HealthBasis::Document && it.basis == HealthBasis::Call);
+        if let Some(seen) = seen.filter(|seen| failure.is_none() || seen.fault.is_some()) {
+            (inspection.basis, inspection.fault) = (seen.basis, seen.fault);
+            inspection.error.clone_from(&seen.error);
+            if failure.is_none() {
+                inspection.checked_at = seen.checked_at;
+            }
+        }
         change.put(&inspection).await?;
 
-        let (from, to) = (
-            last.map_or(Health::NeverChecked, |it| health::after(it.fault)),
-            health::after(inspection.fault),
-        );
+        let (from, to) =
+            (last.map_or(Health::NeverChecked, LastInspection::health), inspection.health());
         if from != to && (from, to) != (Health::NeverChecked, Health::Connected) {
             log_health(target, &owner.connector, &inspection);
             self.outbox
                 .announce(&mut change, Notice::health(&owner.connector, id, from, to))
                 .await?;
         }
-        if failure.is_none() {
+        if has_tools || failure.is_none() {
             self.withhold_drifted(&mut change, owner, inspection).await?;
         }
         self.config.apply(change).await.map(drop)

@@ -7,7 +7,7 @@ use std::{
 };
 
 use bawwab_connectors::{Inspection, Target};
-use bawwab_model::{ConnectionId, ConnectorId, ConnectorStatus, TenantId};
+use bawwab_model::{ConnectionId, ConnectorId, ConnectorStatus, HealthBasis, TenantId};
 use bawwab_policy::{ConnectionState, LastInspection, Permitted, health::StaleBefore};
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{
@@ -114,7 +114,7 @@ impl Upstream {
     fn next_sweep(&self, state: &ConnectionState) -> DateTime<Utc> {
         let last = match &state.last_inspection {
             Some(LastInspection { fault: None, compared_at: Some(at), .. }) => *at,
-            Some(inspection) => inspection.checked_at,
+            Some(it) => it.compared_at.map_or(it.checked_at, |at| at.max(it.checked_at)),
             None => state.connection.created_at,
         };
         let spread = state.connection.id.to_string().bytes().map(i32::from).sum::<i32>() % 101;
@@ -128,9 +128,15 @@ impl Upstream {
             self.runtime.stopping.run_until_cancelled(self.list_system_tools(target)).await;
         let Some((target, listed)) = listed else { return Ok(()) };
         self.schedule.count(id, listed.is_err(), self.store.now());
+        let basis = match target.system.is_shown_only_by_calls() {
+            true => HealthBasis::Document,
+            false => HealthBasis::Inspection,
+        };
         match listed {
-            Ok(found) => self.store_finding(&target, None, Some(found)).await,
-            Err(failure) => self.store_finding(&target, Some(&failure), None).await,
+            Ok(mut found) => {
+                self.store_finding(&target, basis, found.failure.take().as_ref(), Some(found)).await
+            }
+            Err(failure) => self.store_finding(&target, basis, Some(&failure), None).await,
         }
     }
 

@@ -3,11 +3,13 @@
 
 mod account_refresh;
 pub(crate) mod accounts;
+mod elicitor;
 pub(crate) mod failure;
 mod git;
 mod health;
 mod http;
 mod inspect;
+pub(crate) mod open_calls;
 pub(crate) mod refresh;
 pub(crate) mod remote_tasks;
 mod revoke;

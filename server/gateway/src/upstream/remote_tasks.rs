@@ -1,15 +1,20 @@
-//! Who owns a remote agent's tasks and contexts.
+//! Who owns a remote agent's tasks and contexts, and who was given a link to a resource.
 //!
 //! Agents use the same credential, so a remote agent cannot tell whose task is whose. An agent may
 //! therefore name only the ids that were in answers to its own calls.
 
-use bawwab_model::{Actor, Code, FieldError, JsonObject, Principal, Problem, RemoteId, ToolResult};
+use bawwab_model::{
+    Actor, Code, FieldError, JsonObject, Primitive, Principal, Problem, RemoteId, Tool, ToolResult,
+};
 use bawwab_policy::{Call, Permitted, review::digest};
 use bawwab_store::RemoteClaim;
 use serde_json::{Value, json};
 
-use super::Upstream;
+use super::{Upstream, open_calls::OpenState};
 use crate::result::Result;
+
+/// How many of one result's links can be read.
+const MOST_LINKS: usize = 1000;
 
 impl Upstream {
     /// Refuses a call that names a task or context which its principal was not given. Someone
@@ -27,29 +32,52 @@ impl Upstream {
                 return Err(Problem::fields(Code::InvalidArguments, vec![error]));
             }
         }
+        if tool.tool().definition.primitive == Some(Primitive::Links) {
+            let claim = link_claim(principal, tool, &tool.uri(arguments).unwrap_or_default());
+            let given = self.store.read(principal.tenant).find::<RemoteClaim>(&claim.id).await?;
+            given
+                .ok_or_else(|| Code::NotGranted.because("No result has linked you to this URI."))?;
+        }
         Ok(())
     }
 
-    /// Stores the new ids in a remote agent's answer as this principal's.
+    /// Stores the new ids and links in an answer as this principal's.
     pub(super) async fn keep_claims(
         &self,
         principal: Principal,
         call: &Call,
         result: &ToolResult,
     ) -> Result<()> {
-        let answer = result.structured_content.as_ref().and_then(Value::as_object);
-        let Some(answer) = answer else { return Ok(()) };
-        let mut given = claims(principal, &call.permitted, answer);
-        given.retain(|(field, _)| field.of(answer) != field.of(&call.arguments));
+        let tool = &call.permitted;
+        let owner = tool.owner();
+        let is_links = |it: &Tool| it.definition.primitive == Some(Primitive::Links);
+        let needs_claim = |uri: &&str| {
+            owner.tools.iter().find(|it| is_links(it)).is_some_and(|links| {
+                owner.reader_of(uri).is_some_and(|(name, _)| name == links.definition.name)
+            })
+        };
+        let links = result.links().take(MOST_LINKS).filter(needs_claim);
+        let mut given: Vec<_> = links.map(|uri| link_claim(principal, tool, uri)).collect();
+        if let Some(Value::Object(answer)) = &result.structured_content {
+            let ids = claims(principal, tool, answer).into_iter();
+            let new = ids.filter(|(field, _)| field.of(answer) != field.of(&call.arguments));
+            given.extend(new.map(|(_, claim)| claim));
+        }
         if given.is_empty() {
             return Ok(());
         }
         let mut change = self.store.change(principal.tenant, Actor::System).await?;
-        for (_, claim) in &given {
+        for claim in &given {
             change.put(claim).await?;
         }
         Ok(change.commit().await?)
     }
+}
+
+fn link_claim(principal: Principal, tool: &Permitted, uri: &str) -> RemoteClaim {
+    let connector_id = tool.owner().connector.id;
+    let id = digest(json!([connector_id, OpenState::owner_of(principal), uri]));
+    RemoteClaim { id, connector_id }
 }
 
 /// Makes a claim for each remote id among `fields`. Other kinds of connector have none.

@@ -8,13 +8,16 @@ use bawwab_model::{
 };
 use bawwab_policy::{Cleared, Permitted, Redactor, credentials};
 use bawwab_store::{Durability, Recorded, StoredApproval};
+use parking_lot::Mutex;
 
 use super::{
     Upstream,
+    elicitor::Elicitor,
     failure::{explain, last_inspection},
 };
 use crate::{
-    config::snapshot::Snapshot, record::calls::decided_by, result::Result, runtime::labels::Kind,
+    config::snapshot::Snapshot, dialog::Dialog, record::calls::decided_by, result::Result,
+    runtime::labels::Kind,
 };
 
 /// On whose behalf a call is sent, and on which run it is recorded.
@@ -27,6 +30,8 @@ pub(crate) struct Sender<'a> {
     pub token: Option<TokenId>,
     /// Set if people approved the call.
     pub approval: Option<&'a StoredApproval>,
+    /// Set if the server may ask questions.
+    pub dialog: Option<Arc<Dialog>>,
 }
 
 /// What came of a call that was recorded.
@@ -78,7 +83,7 @@ impl Upstream {
         cleared: Cleared,
         context: &CallContext,
     ) -> Result<SentCall> {
-        let Sender { tenant, actor, run, token, approval } = sender;
+        let Sender { tenant, actor, run, token, approval, dialog } = sender;
         let permitted = cleared.call().permitted.clone();
         let principal = run.principal(tenant);
         let target = &self.target_for(principal, snapshot, &permitted).await?;
@@ -117,8 +122,18 @@ impl Upstream {
             None => Ok(()),
         };
         let trace = self.record.trace_within(record.id, context.trace.as_ref());
-        let context =
-            CallContext { last_check: Some(Arc::new(may_proceed)), trace, ..context.clone() };
+        let redactor = Arc::new(Mutex::new(redactor));
+        let asker = dialog.filter(|_| target.system.mcp().is_some()).map(|dialog| {
+            let (upstream, redactor) = (self.clone(), redactor.clone());
+            let (run, call, record) = (run.clone(), recorded.call().clone(), record.clone());
+            Arc::new(Elicitor { upstream, dialog, principal, run, call, record, redactor }) as _
+        });
+        let context = CallContext {
+            last_check: Some(Arc::new(may_proceed)),
+            trace,
+            asker,
+            ..context.clone()
+        };
         let began = Instant::now();
         let (call, context) = (&recorded, &context);
         let send =
@@ -129,7 +144,10 @@ impl Upstream {
             Ok(result) => credentials::mask_result(result),
             Err(failure) => credentials::mask_text(&mut failure.detail),
         }
-        let took = began.elapsed();
+        if let Ok(result) = &mut answer {
+            result.connector = Some(permitted.owner().connector.slug.clone());
+        }
+        let (took, mut redactor) = (began.elapsed(), std::mem::take(&mut *redactor.lock()));
         self.runtime.metrics.time_upstream(Kind::Connector(target.system.kind()), took);
         if let Ok(result) = &answer
             && let Err(error) =

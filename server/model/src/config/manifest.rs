@@ -30,6 +30,17 @@ impl Manifest {
 pub struct ManifestTools {
     pub allow: Vec<Pattern>,
     pub builtin: Vec<Builtin>,
+    /// With `tools.call`, the tools that are still listed. Pinning a tool does not allow it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pinned: Vec<Pattern>,
+}
+
+impl ManifestTools {
+    /// Whether it gives the agent this builtin.
+    pub fn has(&self, builtin: Builtin) -> bool {
+        self.builtin.contains(&builtin)
+            || builtin == Builtin::ToolsSearch && self.builtin.contains(&Builtin::ToolsCall)
+    }
 }
 
 /// A tool that Bawwab serves itself. It needs no grant to allow it, but a deny refuses it.
@@ -38,6 +49,11 @@ pub enum Builtin {
     #[serde(rename = "tools.search")]
     #[strum(serialize = "tools.search")]
     ToolsSearch,
+    /// Calls any of the agent's tools by name. With it the agent also has `tools.search`, and its
+    /// list has only builtins and pinned tools.
+    #[serde(rename = "tools.call")]
+    #[strum(serialize = "tools.call")]
+    ToolsCall,
     #[serde(rename = "run.note")]
     #[strum(serialize = "run.note")]
     RunNote,
@@ -50,10 +66,11 @@ impl Builtin {
             || <Self as strum::IntoEnumIterator>::iter().any(|it| it.to_string() == name)
     }
 
-    /// Returns the name of the builtin's only argument, which is text.
+    /// Returns the name of the builtin's one required argument, which is text.
     pub fn argument(self) -> &'static str {
         match self {
             Self::ToolsSearch => "query",
+            Self::ToolsCall => "name",
             Self::RunNote => "text",
         }
     }

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    AgentId, ApprovalId, ApprovalStatus, HoldSeconds, JsonObject, PageSize, ProjectId, TenantId,
-    ToolDefinition, UserId,
+    AgentId, ApprovalId, ApprovalStatus, HoldSeconds, JsonObject, PageSize, ProjectId, Slug,
+    TenantId, ToolDefinition, UserId,
 };
 
 /// A tool as one agent is offered it. Its `name` is `<slug>.<tool>`.
@@ -23,6 +23,9 @@ pub struct OfferedTool {
     /// Whether Bawwab made up its name, and not an MCP server.
     #[serde(skip)]
     pub is_named_by_us: bool,
+    /// Whether it is left out of the agent's list, to be found by a search.
+    #[serde(skip)]
+    pub is_unlisted: bool,
 }
 
 /// Which page of an agent's tools to list.
@@ -51,6 +54,13 @@ pub struct ToolCall {
     /// The request's text had a key twice, which a scoped connector refuses as unclear.
     #[serde(skip)]
     pub repeats_a_key: bool,
+}
+
+impl ToolCall {
+    /// Makes a call that gives no reason.
+    pub fn new(tool: String, arguments: JsonObject) -> Self {
+        Self { tool, arguments, reason: None, repeats_a_key: false }
+    }
 }
 
 /// Whom a call is made for. Runs, retries, upstream sessions and remote tasks are each kept under
@@ -90,6 +100,9 @@ pub struct ToolResult {
     /// Fields that Bawwab does not know.
     #[serde(flatten)]
     pub others: BTreeMap<String, Value>,
+    /// The connector that gave it, at which its links are read.
+    #[serde(skip)]
+    pub connector: Option<Slug>,
 }
 
 impl ToolResult {
@@ -97,6 +110,12 @@ impl ToolResult {
     pub fn with_text(mut self, text: impl Into<String>) -> Self {
         self.content.push(json!({"type": "text", "text": text.into()}));
         self
+    }
+
+    /// Lists the URIs that its content links to.
+    pub fn links(&self) -> impl Iterator<Item = &str> {
+        let is_link = |block: &&Value| block.get("type").is_some_and(|it| it == "resource_link");
+        self.content.iter().filter(is_link).filter_map(|link| link.get("uri")?.as_str())
     }
 
     /// Sets one key of `_meta`.

@@ -97,6 +97,9 @@ pub enum StepType {
     #[serde(rename = "tool.refused")]
     #[strum(serialize = "tool.refused")]
     ToolRefused,
+    #[serde(rename = "tool.asked")]
+    #[strum(serialize = "tool.asked")]
+    ToolAsked,
     #[serde(rename = "approval.requested")]
     #[strum(serialize = "approval.requested")]
     ApprovalRequested,

@@ -24,6 +24,11 @@ words!(
 );
 
 words!(
+    /// What a connection's health rests on. Reading an API's `document` shows nothing of the API.
+    HealthBasis { Inspection, Call, Document }
+);
+
+words!(
     /// Why a system could not be used.
     Fault {
         CredentialRejected,

@@ -149,6 +149,19 @@ impl System {
         self.mcp().is_none_or(|mcp| mcp.transport != Transport::Stdio)
     }
 
+    /// Whether only calls show its health, as for an API with no check.
+    pub fn is_shown_only_by_calls(&self) -> bool {
+        self.openapi().is_some_and(|api| api.check_operation.is_none())
+    }
+
+    /// Returns the settings that decide where calls go, how they sign in and what they may reach.
+    pub fn wiring(&self) -> Self {
+        match self.clone() {
+            Self::Openapi(api) => Self::Openapi(OpenApiSystem { check_operation: None, ..api }),
+            other => other,
+        }
+    }
+
     /// Returns how Bawwab authenticates to the system.
     pub fn auth_kind(&self) -> AuthKind {
         match self {

@@ -12,6 +12,7 @@ pub(crate) mod http_api;
 pub(crate) mod kind;
 pub(crate) mod oauth;
 pub(crate) mod openapi;
+pub(crate) mod primitive;
 pub(crate) mod remote_agent;
 pub(crate) mod secret;
 pub(crate) mod tool;

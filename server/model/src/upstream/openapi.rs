@@ -29,6 +29,10 @@ pub struct OpenApiSystem {
     /// Whether calls use a connection's credential, or each person's own.
     #[serde(default)]
     pub account: AccountKind,
+    /// The tool that each check calls, which is a `GET` with no required argument. Without one, only
+    /// agents' calls show whether the API answers and takes the credential.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check_operation: Option<Name>,
 }
 
 /// A request to create a connector from an OpenAPI document.
@@ -60,6 +64,9 @@ pub struct NewOpenApiConnector {
     /// The credentials of its tenant-wide connection, for use with `auth_kind`. They may be set
     /// later.
     pub credentials: Option<Credentials>,
+    /// The tool that each check calls, which is a `GET` with no required argument. Without one, only
+    /// agents' calls show whether the API answers and takes the credential.
+    pub check_operation: Option<Name>,
     #[serde(default)]
     pub timeout_seconds: TimeoutSeconds,
     #[serde(default)]
@@ -67,7 +74,7 @@ pub struct NewOpenApiConnector {
 }
 
 /// Changes to an imported API's connector. Unless it is a `draft`, only `name`, `credentials`,
-/// `timeout_seconds` and `max_concurrent_calls` can change.
+/// `check_operation`, `timeout_seconds` and `max_concurrent_calls` can change.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OpenApiConnectorPatch {
@@ -85,6 +92,8 @@ pub struct OpenApiConnectorPatch {
     #[serde(default, deserialize_with = "present")]
     pub auth_prefix: Option<Option<AuthPrefix>>,
     pub account: Option<AccountKind>,
+    #[serde(default, deserialize_with = "present")]
+    pub check_operation: Option<Option<Name>>,
     /// Replaces the credentials of its tenant-wide connection. An HTTP credential is rotated at its
     /// own route.
     pub credentials: Option<Credentials>,

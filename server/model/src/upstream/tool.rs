@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    Advice, Comment, ConnectorId, HealthReport, JsonObject, Name, ReviewFlag, ToolId, present,
-    words,
+    Advice, Comment, ConnectorId, HealthReport, JsonObject, Name, Primitive, ReviewFlag, ToolId,
+    present, words,
 };
 
 words!(
@@ -34,12 +34,23 @@ pub struct ToolDefinition {
     /// The server's hints, under their MCP names.
     #[schema(value_type = Option<Object>)]
     pub annotations: Option<JsonObject>,
+    /// Set if it is a resource, a prompt or the like, and not a tool.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub primitive: Option<Primitive>,
 }
 
 impl ToolDefinition {
     /// The key of the annotation in which Bawwab notes why a tool is unusable and cannot be
     /// adopted.
     pub const DEFECT: &str = "bawwab/defect";
+    /// The key of the annotation in which Bawwab notes that the server runs a tool only as a task.
+    pub const TASK_ONLY: &str = "bawwab/taskOnly";
+
+    /// Makes the definition of something that cannot be adopted.
+    pub fn defective(name: String, why: &str) -> Self {
+        let annotations = Some(JsonObject::from_iter([(Self::DEFECT.to_owned(), why.into())]));
+        Self { name, annotations, ..Self::default() }
+    }
 
     /// Returns the value of an annotation, if the tool has it.
     pub fn annotation(&self, key: &str) -> Option<&serde_json::Value> {

@@ -67,6 +67,7 @@ ids! {
     HttpCredentialId "hcr_",
     LogId "log_",
     NodeId "org_",
+    OpenCallId "opc_",
     ProjectId "prj_",
     QuestionId "scq_",
     RunId "run_",

@@ -16,12 +16,15 @@ use crate::{Flaw, Slug, trim};
 #[serde(try_from = "String", into = "String")]
 pub enum Pattern {
     Any,
-    /// The text before the `*`, including the final dot.
+    /// The text before the `*`, including the final dot or colon.
     Prefix(String),
     Exact(String),
 }
 
 impl Pattern {
+    /// The characters that may end a prefix.
+    pub const SEPARATORS: [char; 2] = ['.', ':'];
+
     /// Says whether it matches this name of a tool.
     pub fn matches(&self, name: &str) -> bool {
         match self {
@@ -53,7 +56,7 @@ impl FromStr for Pattern {
         match text.split_once('*') {
             None => Ok(Self::Exact(text.to_owned())),
             Some(("", "")) => Ok(Self::Any),
-            Some((prefix, "")) if prefix.len() > 1 && prefix.ends_with('.') => {
+            Some((prefix, "")) if prefix.len() > 1 && prefix.ends_with(Self::SEPARATORS) => {
                 Ok(Self::Prefix(prefix.to_owned()))
             }
             Some(_) => Err(Flaw::NotAPattern),
@@ -75,7 +78,7 @@ text::as_string!(Pattern);
 
 impl PartialSchema for Pattern {
     fn schema() -> RefOr<Schema> {
-        let description = "A tool's name, a prefix followed by `.*`, or `*`.";
+        let description = "A tool's name, a prefix followed by `.*` or `:*`, or `*`.";
         ObjectBuilder::new().schema_type(Type::String).description(Some(description)).into()
     }
 }
@@ -87,8 +90,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_star_stands_alone_or_after_a_final_dot() {
-        for good in ["*", "shop.*", "shop.orders.*", "shop.orders.get", "get"] {
+    fn a_star_stands_alone_or_after_a_final_dot_or_colon() {
+        for good in ["*", "shop.*", "shop.orders.*", "shop.prompt:*", "shop.orders.get", "get"] {
             assert_eq!(good.parse::<Pattern>().unwrap().to_string(), good);
         }
         for bad in ["a*b", "shop*", "*.get", "shop.*.get", "**", ".*", "shop.**"] {

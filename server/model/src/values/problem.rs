@@ -187,7 +187,7 @@ pub struct Problem {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval_id: Option<ApprovalId>,
     /// A page for a person. For `ACCOUNT_NEEDED` they connect their account there, and for
-    /// `APPROVAL_PENDING` they decide the call.
+    /// `APPROVAL_PENDING` they decide the call. For `UPSTREAM_ERROR` it is the server's own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<Box<String>>,
     /// For `APPROVAL_REJECTED`, the arguments that the approver suggests in place of the call's.

@@ -122,6 +122,7 @@ pub fn has_other_changes(config: &Config, agent: &Agent, tools: &[Chosen]) -> bo
     let needed = with_tools(config, agent, ManifestChoice::Published, tools);
     !(have_same_entries(&draft.tools.allow, &needed.tools.allow)
         && have_same_entries(&draft.tools.builtin, &needed.tools.builtin)
+        && have_same_entries(&draft.tools.pinned, &needed.tools.pinned)
         && have_same_entries(&draft.hitl.rules, &needed.hitl.rules)
         && draft.hitl.default == needed.hitl.default)
 }

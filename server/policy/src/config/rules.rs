@@ -87,9 +87,10 @@ impl<'a> Key<'a> {
         }
     }
 
-    /// A prefix always ends in a dot.
+    /// A prefix always ends in a separator.
     fn matching(name: &'a str) -> impl Iterator<Item = Key<'a>> {
-        let prefixes = name.match_indices('.').filter_map(move |(dot, _)| name.get(..=dot));
+        let prefixes =
+            name.match_indices(Pattern::SEPARATORS).filter_map(move |(end, _)| name.get(..=end));
         prefixes.map(Key::Prefix).chain([Key::Exact(name)])
     }
 }

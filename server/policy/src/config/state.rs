@@ -1,8 +1,8 @@
 //! What is known of a connector and its connections.
 
 use bawwab_model::{
-    AuthKind, Connection, ConnectionId, Connector, Fault, JsonObject, ReviewFlag, Tool,
-    ToolDefinition,
+    AuthKind, Connection, ConnectionId, Connector, Fault, HealthBasis, JsonObject, ReviewFlag,
+    Tool, ToolDefinition,
 };
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
@@ -35,6 +35,7 @@ pub struct LastInspection {
     pub checked_at: DateTime<Utc>,
     pub fault: Option<Fault>,
     pub error: Option<String>,
+    pub basis: HealthBasis,
     /// When `tools` was read. A failed inspection leaves both as they were.
     pub compared_at: Option<DateTime<Utc>>,
     pub tools: Vec<ToolDefinition>,

@@ -5,13 +5,15 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use bawwab_model::{ConnectionId, ConnectorId, DEEPEST_JSON, FieldError, Pattern, Tool, nesting};
+use bawwab_model::{
+    ConnectionId, ConnectorId, DEEPEST_JSON, FieldError, JsonObject, Pattern, Tool, nesting,
+};
 use serde_json::Value;
 
 use super::{Config, ConnectionState, ConnectorState};
 use crate::{
     Schema, aliases::Aliases, arguments, catalog, pattern::Named, review,
-    schema::add_required_defaults,
+    schema::add_required_defaults, search::ToolTerms,
 };
 
 #[derive(Debug)]
@@ -47,9 +49,24 @@ pub(crate) struct Reviewed {
     pub aliases: Aliases,
     /// Whether its output schema is fit to list. Only a list of tools asks.
     pub lists_output_schema: OnceLock<bool>,
+    pub search_terms: OnceLock<ToolTerms>,
 }
 
 impl Reviewed {
+    /// Compiles a tool's schemas. Returns `None` if one no longer compiles.
+    pub fn compile(tool: Tool, newer_limits: Option<JsonObject>) -> Option<Self> {
+        let limits = tool.limits.iter().chain(&newer_limits).map(Schema::compile);
+        Some(Self {
+            schema: Schema::compile(&tool.definition.input_schema).ok()?,
+            limits: limits.collect::<Result<_, _>>().ok()?,
+            lacks_an_argument: !arguments::missing(&tool).is_empty(),
+            aliases: Aliases::of(&tool.definition.input_schema),
+            lists_output_schema: OnceLock::new(),
+            search_terms: OnceLock::new(),
+            tool,
+        })
+    }
+
     /// Checks arguments against the tool's input schema.
     pub fn check(&self, arguments: &Value) -> Result<(), Vec<FieldError>> {
         if nesting(arguments) > DEEPEST_JSON {
@@ -74,26 +91,8 @@ impl Listing {
     pub fn reviewed(&self) -> Option<&Arc<Reviewed>> {
         let compile = || {
             let tool = self.owner.tools.get(self.place?)?;
-            let schema = Schema::compile(&tool.definition.input_schema).ok()?;
             let newer = catalog::newer_limits(&self.owner.connector.system, tool);
-            let limits = tool
-                .limits
-                .iter()
-                .chain(&newer)
-                .map(Schema::compile)
-                .collect::<Result<_, _>>()
-                .ok()?;
-            let lacks_an_argument = !arguments::missing(tool).is_empty();
-            let aliases = Aliases::of(&tool.definition.input_schema);
-            let (tool, lists_output_schema) = (tool.clone(), OnceLock::new());
-            Some(Arc::new(Reviewed {
-                tool,
-                aliases,
-                schema,
-                limits,
-                lacks_an_argument,
-                lists_output_schema,
-            }))
+            Reviewed::compile(tool.clone(), newer).map(Arc::new)
         };
         self.compiled.get_or_init(compile).as_ref()
     }

@@ -31,6 +31,7 @@ impl AuthorizedTool {
             Value::Object(arguments) => arguments,
             _ => JsonObject::new(),
         };
+        self.check_uri(&arguments)?;
         if let Some(scope) = &self.scope {
             scope.check(self.tool(), &arguments)?;
         }

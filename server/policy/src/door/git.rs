@@ -13,7 +13,7 @@ use super::{
     stages::{Cleared, Permitted},
 };
 use crate::{
-    Config, ConnectorState, Refusal, Schema, branches,
+    Config, ConnectorState, Refusal, branches,
     config::{Listing, Reviewed},
 };
 
@@ -85,18 +85,7 @@ impl Listing {
                 has_own_limits: true,
                 reviewed_at: connector.created_at,
             };
-            let schema = Schema::compile(&tool.definition.input_schema).ok();
-            let reviewed = schema.map(|schema| {
-                let (limits, aliases, lists_output_schema) = Default::default();
-                Arc::new(Reviewed {
-                    tool,
-                    aliases,
-                    schema,
-                    limits,
-                    lacks_an_argument: false,
-                    lists_output_schema,
-                })
-            });
+            let reviewed = Reviewed::compile(tool, None).map(Arc::new);
             let full_name = format!("{}.{name}", connector.slug);
             Self {
                 owner: owner.clone(),

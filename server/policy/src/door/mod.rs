@@ -51,6 +51,7 @@
 //! }
 //! ```
 
+mod answer;
 mod authorize;
 mod clear;
 mod findings;
@@ -60,6 +61,7 @@ mod replay;
 mod stages;
 
 pub use self::{
+    answer::check_question,
     authorize::{Authorized, AuthorizedTool, OwnTool, Request},
     findings::{Findings, check_behind},
     replay::{PastCall, Replayed, Route},

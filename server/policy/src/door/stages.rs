@@ -12,8 +12,10 @@ use crate::{
     ConnectorState, approval,
     config::{Listing, Reviewed},
     gate,
+    pattern::Named,
     schema::clients_can_compile,
     scope::Scope,
+    search,
 };
 
 /// A tool that the rules give an agent: the checks from `grant` to `scope` have passed.
@@ -29,7 +31,7 @@ pub struct Permitted {
 }
 
 /// A call whose arguments, limits and rate have passed.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Call {
     pub permitted: Permitted,
     pub arguments: JsonObject,
@@ -63,6 +65,18 @@ impl Permitted {
     /// Returns the tool as it was reviewed.
     pub fn tool(&self) -> &Tool {
         &self.reviewed.tool
+    }
+
+    pub(crate) fn named(&self) -> Named<'_> {
+        self.listing.named()
+    }
+
+    /// Returns the terms by which a search finds it.
+    pub(crate) fn search_terms(&self) -> &search::ToolTerms {
+        let slug = &self.owner().connector.slug;
+        self.reviewed
+            .search_terms
+            .get_or_init(|| search::ToolTerms::of(slug, &self.tool().definition))
     }
 
     pub(crate) fn aliases(&self) -> &crate::aliases::Aliases {

@@ -129,6 +129,7 @@ fn check() -> impl Strategy<Value = Option<LastInspection>> {
             .filter(|(_, is_seen)| *is_seen)
             .map(|(name, _)| ToolDefinition { name: name.to_owned(), ..ToolDefinition::default() });
         LastInspection {
+            basis: bawwab_model::HealthBasis::Inspection,
             id: from_value(id("cxn_0")).unwrap(),
             checked_at: DateTime::UNIX_EPOCH,
             fault: (seen.is_none() || !passed).then_some(Fault::Unreachable),

@@ -156,9 +156,13 @@ fn each(value: &Value, passes: impl Fn(&str) -> bool) -> bool {
 /// Percent-decoded once. `None` if it could lead somewhere other than it seems to.
 fn decoded(text: &str) -> Option<String> {
     let text = percent_decode_str(text).decode_utf8().ok()?;
+    (!is_unclear(&text)).then(|| text.to_string())
+}
+
+/// Whether decoded text could lead somewhere other than it seems to.
+pub(crate) fn is_unclear(text: &str) -> bool {
     // What is encoded twice climbs on a system that decodes twice.
-    let again = percent_decode_str(&text).decode_utf8_lossy();
+    let again = percent_decode_str(text).decode_utf8_lossy();
     let climbs = again.split(['/', '?', '#', ';']).any(|segment| matches!(segment, "." | ".."));
-    let is_unclear = climbs || again.contains(|c: char| c == '\\' || c.is_control());
-    (!is_unclear).then(|| text.to_string())
+    climbs || again.contains(|c: char| c == '\\' || c.is_control())
 }

@@ -9,6 +9,7 @@ mod names;
 mod refused;
 mod scope;
 mod shape;
+mod simplify;
 mod text;
 mod token;
 mod walk;
@@ -21,7 +22,7 @@ use bawwab_model::{
     DatabaseSystem, Driver, JsonObject, QUERY_EXECUTE, QUERY_SELECT, TABLE_DESCRIBE,
 };
 use serde_json::Value;
-use sqlparser::ast::Statement;
+use sqlparser::ast::{Ident, Statement};
 
 pub use self::refused::Refused;
 use self::{refused::Reason, text::Text};
@@ -64,7 +65,7 @@ impl<'a> Guard<'a> {
     pub fn call(&self, tool: &str, arguments: &JsonObject) -> Result<(), Refused> {
         let text = |name: &str| arguments.get(name).and_then(Value::as_str).unwrap_or_default();
         match tool {
-            TABLE_DESCRIBE => self.table(text("table")).map(drop),
+            TABLE_DESCRIBE => self.tables(text("table")).map(drop),
             QUERY_SELECT => self.select(text("sql")).map(drop),
             QUERY_EXECUTE => self.execute(text("sql")).map(drop),
             _ => Ok(()),
@@ -90,11 +91,27 @@ impl<'a> Guard<'a> {
         })
     }
 
-    /// Returns the allowed schema and table that `name` means in a query, as the catalogue spells
-    /// them.
-    pub fn table(&self, name: &str) -> Result<(String, String), Refused> {
-        let text = Text::split(self.driver, name)?;
-        Ok(text.parse(|parser| parser.parse_object_name(false), |name| self.resolve(name))?)
+    /// Lists the allowed schemas and tables that `name` may mean, as the catalogue spells them.
+    /// First come those that `schema.list` gives as `name`, and then the one that it means in a query.
+    pub fn tables(&self, name: &str) -> Result<Vec<(String, String)>, Refused> {
+        let in_a_query = Text::split(self.driver, name).and_then(|text| {
+            text.parse(|parser| parser.parse_object_name(false), |name| self.resolve(name))
+        });
+        let mut meant = self.spelt_as(name.trim());
+        match in_a_query {
+            Err(reason) if meant.is_empty() => return Err(reason.into()),
+            found => meant.extend(found.ok().filter(|it| !meant.contains(it))),
+        }
+        Ok(meant)
+    }
+
+    /// Returns a name of the catalogue in quotes, if a query needs them to mean it.
+    pub fn quoted_if_needed(&self, name: &str) -> Option<String> {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let is_bare = name.chars().all(is_plain)
+            && !name.starts_with(|c: char| c.is_ascii_digit())
+            && self.fold(&Ident::new(name)) == name;
+        (!is_bare).then(|| self.quote(name))
     }
 
     /// Whether a table that the catalogue lists is allowed.

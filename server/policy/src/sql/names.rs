@@ -7,6 +7,8 @@ use super::{Guard, refused::Reason, words::List};
 
 /// How many allowed names a refusal shows.
 const SHOWN: usize = 30;
+/// In bytes. No engine takes a longer schema and table.
+const LONGEST_NAME: usize = 1024;
 
 /// The parts of a dotted name, or none if one of them is not a word.
 pub(super) fn parts(name: &ObjectName) -> Vec<&Ident> {
@@ -49,6 +51,26 @@ impl Guard<'_> {
             _ => None,
         };
         found.ok_or_else(|| Reason::Table { name: name.to_string(), allowed: self.allowed() })
+    }
+
+    /// Whether a schema that the catalogue lists is allowed.
+    pub fn allows_schema(&self, schema: &str) -> bool {
+        self.schemas.iter().any(|entry| self.same(&self.entry(entry), schema))
+    }
+
+    /// The allowed tables that are spelled exactly so, alone or after their schema and a dot.
+    pub(super) fn spelt_as(&self, name: &str) -> Vec<(String, String)> {
+        if name.is_empty() || name.len() > LONGEST_NAME || name.contains(['"', '`', '[', '\0']) {
+            return Vec::new();
+        }
+        match name.split_once('.') {
+            Some((schema, table)) => {
+                Vec::from_iter(self.listed(schema, table).filter(|_| !table.contains('.')))
+            }
+            None => {
+                self.schemas.iter().filter_map(|it| self.listed(&self.entry(it), name)).collect()
+            }
+        }
     }
 
     /// The lists' own spelling of a table, if it is allowed.

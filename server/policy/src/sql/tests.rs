@@ -263,11 +263,11 @@ fn a_table_is_named_as_the_catalogue_spells_it() {
         (Oracle, "shop.orders", "SHOP", "ORDERS"),
     ] {
         let guard = shop(driver);
-        assert_eq!(guard.table(name).unwrap(), (schema.to_owned(), table.to_owned()));
+        assert!(guard.tables(name).unwrap().contains(&(schema.to_owned(), table.to_owned())));
         assert!(guard.allows(schema, table));
         assert!(!guard.allows(schema, "salaries") && !guard.allows("other", table));
         for name in ["salaries", "orders o", "a.shop.orders", ""] {
-            assert!(guard.table(name).is_err(), "{driver}: {name}");
+            assert!(guard.tables(name).is_err(), "{driver}: {name}");
         }
     }
     assert!(!shop(Postgres).allows("shop", "Orders"));

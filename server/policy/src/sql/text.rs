@@ -12,6 +12,7 @@ use sqlparser::{
 
 use super::{
     refused::{MAX_BYTES, MAX_TOKENS, Reason},
+    simplify::simplified,
     token,
 };
 
@@ -68,7 +69,8 @@ impl<'a> Text<'a> {
         read: impl FnOnce(&Tree) -> Result<T, Reason>,
     ) -> Result<T, Reason> {
         stacker::grow(STACK_BASE + STACK_PER_TOKEN * self.pieces.len(), || {
-            let tokens = self.pieces.iter().map(|piece| piece.token.clone()).collect();
+            let tokens: Vec<_> = self.pieces.iter().map(|piece| &piece.token).collect();
+            let tokens = simplified(self.driver, &tokens);
             let mut parser = Parser::new(dialect(self.driver)).with_tokens_with_locations(tokens);
             let tree = rule(&mut parser)?;
             match parser.peek_token().token {

@@ -102,7 +102,7 @@ fn is_numbered(source: &str, prefix: &str) -> bool {
     matches!(digits, Some(Ok(_)))
 }
 
-fn is(token: &Token, keyword: &str) -> bool {
+pub(super) fn is(token: &Token, keyword: &str) -> bool {
     matches!(token, Token::Word(Word { value, quote_style: None, .. })
         if value.eq_ignore_ascii_case(keyword))
 }

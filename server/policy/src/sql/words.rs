@@ -23,6 +23,8 @@ pub(super) enum List {
     Types,
     /// Keywords that the parser can mistake for a name, and the engine never does.
     Keywords,
+    /// Words that the parser takes for another dialect's keywords, and the engine for names.
+    Names,
     /// Words that are refused unless they are quoted.
     Reserved,
     /// Names that are refused however they are written.

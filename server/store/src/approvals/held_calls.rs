@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use bawwab_model::{
     AccountId, AgentId, ApprovalId, ApprovalStatus, CallId, Code, ConnectionId, Decision,
-    EarlierCall, HiddenValue, JsonObject, Name, OpenRequirement, Principal, ProjectId, Requester,
-    RunId, StandingApprovalId, Stop, TenantId, TokenId, ToolResult, Trace, UserId,
+    EarlierCall, ElicitationModes, HiddenValue, JsonObject, Name, OpenRequirement, Principal,
+    ProjectId, Requester, RunId, StandingApprovalId, Stop, TenantId, TokenId, ToolResult, Trace,
+    UserId,
 };
 use bawwab_policy::Config;
 use chrono::{DateTime, Utc};
@@ -50,6 +51,8 @@ pub struct StoredApproval {
     pub reason: Option<Payload>,
     /// The trace of the request that first asked for it.
     pub trace: Option<Trace>,
+    /// The questions that its client could put to a person, if any.
+    pub elicitation_modes: Option<ElicitationModes>,
     pub requirements: Vec<OpenRequirement>,
     pub decisions: Vec<Decision>,
     pub code: Option<Code>,
@@ -76,7 +79,7 @@ table! {
     id: ApprovalId, status, agent_id, agent_name, requested_by, token_id, run_id, connector_name,
     connection_id, tool, read_only, call_hash, destination, hidden, reason, requirements, decisions,
     code, detail, earlier, created_at, due_at, finished_at, collected_at, paused_at, may_have_run,
-    project_id, trace, call_id, user_id, account_id, was_told, over_budget_of;
+    project_id, trace, call_id, user_id, account_id, was_told, over_budget_of, elicitation_modes;
     |approval| Part::Held(approval.agent_id, approval.tool.clone())
 }
 

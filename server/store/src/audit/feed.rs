@@ -4,11 +4,11 @@
 use std::{collections::HashMap, sync::Arc};
 
 use bawwab_model::TenantId;
-use sqlx::any::AnyRow;
 
 use crate::{
     Column, Result, Store,
     audit::{subscription::Subscriptions, token_cache::TokenCache},
+    driver::Row,
 };
 
 /// What an audit entry says was done, and to what.
@@ -32,7 +32,7 @@ pub struct AuditEnds {
 }
 
 impl Audited {
-    fn from_row(row: &AnyRow) -> Result<Self> {
+    fn from_row(row: &Row) -> Result<Self> {
         Ok(Self { action: Column::read(row, "action")?, target: Column::read(row, "target")? })
     }
 }

@@ -2,18 +2,17 @@
 
 use bawwab_model::{Actor, Code, Name, Problem, SecretValue, Settings, TenantId};
 use serde_json::json;
-use sqlx::any::AnyRow;
 
 use crate::{
     Change, Column, Durability, Error, Part, Reader, Result, Store, TokenHash, audit::head::Head,
-    rows::change::audited,
+    driver::Row, rows::change::audited,
 };
 
 const SETTINGS: &str =
     "SELECT id, name, two_person_review, hitl_rules, retention_days, allowed_clients,
     arguments_in_email, auditor_role, settings_version FROM tenants";
 
-fn settings(row: &AnyRow) -> Result<Settings> {
+fn settings(row: &Row) -> Result<Settings> {
     Ok(Settings {
         tenant_id: Column::read(row, "id")?,
         name: Column::read(row, "name")?,

@@ -4,11 +4,10 @@
 
 use std::{io::ErrorKind, time::Duration};
 
-use sqlx::{Any, AnyConnection, Connection, pool::PoolConnection};
 use tokio::time::timeout;
 
-use super::{Database, Dialect, Insert, bind, has_code};
-use crate::{Durability, Result};
+use super::{Database, Dialect, Insert, has_code};
+use crate::{Durability, Result, driver::Connection};
 
 /// The write after a whole checkpoint must sync, so a writer that is seldom used asks for none.
 const WRITES_FOR_CHECKPOINT: usize = 50;
@@ -19,8 +18,8 @@ const DEADLOCK: &str = "40P01";
 
 pub(crate) struct BatchWriter<'a> {
     database: &'a Database,
-    synced: Option<PoolConnection<Any>>,
-    unsynced: Option<PoolConnection<Any>>,
+    synced: Option<Connection>,
+    unsynced: Option<Connection>,
     writes: usize,
 }
 
@@ -56,7 +55,7 @@ impl BatchWriter<'_> {
         let timed_out = |_| Err(sqlx::Error::Io(ErrorKind::TimedOut.into()));
         if let Err(error) = timeout(SILENCE, writing).await.unwrap_or_else(timed_out) {
             // Its pool would wait for it to answer, or keep it in the middle of a transaction.
-            drop(connection.detach());
+            connection.discard();
             return Err(error.into());
         }
         *kept = Some(connection);
@@ -69,7 +68,7 @@ impl BatchWriter<'_> {
 }
 
 async fn commit(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     dialect: &Dialect,
     statements: Vec<Insert>,
 ) -> sqlx::Result<()> {
@@ -77,12 +76,11 @@ async fn commit(
         let mut cells = Vec::new();
         let texts = statements.into_iter().map(|insert| insert.write(dialect, &mut cells));
         let sql = texts.reduce(|first, second| (dialect.join)(&first, &second));
-        return bind(sql.unwrap_or_default(), cells).execute(connection).await.map(drop);
+        return connection.run((sql.unwrap_or_default(), cells)).await;
     }
-    let mut transaction = connection.begin_with(dialect.begin_write).await?;
-    for insert in statements {
+    let written = statements.into_iter().map(|insert| {
         let mut cells = Vec::new();
-        bind(insert.write(dialect, &mut cells), cells).execute(&mut *transaction).await?;
-    }
-    transaction.commit().await
+        (insert.write(dialect, &mut cells), cells)
+    });
+    connection.run_all(dialect.begin_write, written.collect()).await
 }

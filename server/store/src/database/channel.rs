@@ -4,11 +4,14 @@
 
 use std::{convert::Infallible, io, sync::Arc, time::Duration};
 
-use sqlx::{Executor, postgres::PgListener};
+use sqlx::{
+    Executor,
+    postgres::{PgListener, PgPoolOptions},
+};
 use tokio::time::{sleep, timeout};
 
 use super::Access;
-use crate::{Change, Column, Durability, Result, Store};
+use crate::{Change, Column, Durability, Result, Store, driver::postgres_options};
 
 const CHANNEL: &str = "bawwab";
 /// PostgreSQL takes none of this many bytes or more.
@@ -84,7 +87,9 @@ async fn listen_until_broken(
     url: &str,
     hear: &(dyn Fn(Signal) + Sync),
 ) -> sqlx::Result<Infallible> {
-    let mut listener = PgListener::connect(url).await?;
+    let pool = PgPoolOptions::new().max_connections(1).max_lifetime(None).idle_timeout(None);
+    let mut listener =
+        PgListener::connect_with(&pool.connect_with(postgres_options(url)?).await?).await?;
     timeout(PATIENCE, listener.listen(CHANNEL)).await.map_err(io::Error::from)??;
     loop {
         let Ok(heard) = timeout(PATIENCE, listener.recv()).await else {

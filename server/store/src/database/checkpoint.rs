@@ -1,8 +1,6 @@
 //! Moves SQLite's log into its file while calls go on. SQLite's own checkpoint runs within a commit,
 //! so every call waits for it. This leaves it little to do.
 
-use sqlx::Executor;
-
 use super::Database;
 
 impl Database {
@@ -11,7 +9,7 @@ impl Database {
         let checkpointing = async {
             loop {
                 self.log_grew.notified().await;
-                if let Err(error) = self.unsynced.execute(sqlx::raw_sql(checkpoint)).await {
+                if let Err(error) = self.unsynced.run_script(checkpoint).await {
                     tracing::warn!(%error, "cannot checkpoint the database's log");
                 }
             }

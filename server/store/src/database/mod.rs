@@ -8,18 +8,15 @@ pub(crate) mod schema;
 pub(crate) mod start;
 mod sync;
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use bawwab_model::TenantId;
-use sqlx::{
-    Any, AnyConnection, AnyPool, AssertSqlSafe, Connection, Executor, Transaction,
-    any::{AnyArguments, AnyPoolOptions, AnyRow},
-    query::Query,
-};
+use futures::TryStreamExt;
 use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
 
 use crate::{
     Durability, Result, Table,
+    driver::{Options, Pool, Row, Rows, Transaction},
     mapping::{
         column::{Cell, Column},
         table::row_of,
@@ -27,8 +24,6 @@ use crate::{
 };
 
 pub(crate) use self::{batch_writer::BatchWriter, insert::Insert};
-
-const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(crate) struct Dialect {
     writers: u32,
@@ -113,10 +108,10 @@ const POSTGRES: Dialect = Dialect {
 #[derive(Clone)]
 pub(crate) struct Database {
     pub dialect: &'static Dialect,
-    reading: AnyPool,
-    following: AnyPool,
-    pub synced: AnyPool,
-    unsynced: AnyPool,
+    reading: Pool,
+    following: Pool,
+    pub synced: Pool,
+    unsynced: Pool,
     /// SQLite has one writer at a time, and its own way of waiting is to sleep and try again.
     turn: Option<Arc<Mutex<()>>>,
     /// Told of each write that is not synced, where the database makes such writes.
@@ -127,28 +122,24 @@ pub(crate) struct Database {
 
 impl Database {
     pub async fn connect(url: &str) -> sqlx::Result<Self> {
-        sqlx::any::install_default_drivers();
+        let options = Options::parse(url)?;
         let dialect = if url.starts_with("sqlite:") { &SQLITE } else { &POSTGRES };
-        let pool = |size: u32, on_connect: &'static str| {
-            let options = AnyPoolOptions::new().max_connections(size).acquire_timeout(PATIENCE);
-            options.after_connect(move |connection, _| {
-                Box::pin(
-                    async move { connection.execute(sqlx::raw_sql(on_connect)).await.map(drop) },
-                )
-            })
-        };
         // A pool would retry a connection that fails until it times out, and then hide the cause.
-        let mut trial = AnyConnection::connect(url).await?;
-        trial.execute(sqlx::raw_sql(dialect.on_synced)).await?;
-        trial.close().await?;
+        options.try_out(dialect.on_synced).await?;
+        let synced = options.pool(dialect.writers, dialect.on_synced);
+        // One pool for both keeps an instance within PgBouncer's default of 20 sessions.
+        let unsynced = match dialect.on_unsynced == dialect.on_synced {
+            true => synced.clone(),
+            false => options.pool(dialect.writers, dialect.on_unsynced),
+        };
         let database = Self {
             dialect,
             unsynced_write: Arc::default(),
             log_grew: Arc::default(),
-            synced: pool(dialect.writers, dialect.on_synced).connect(url).await?,
-            unsynced: pool(dialect.writers, dialect.on_unsynced).connect_lazy(url)?,
-            reading: pool(8, dialect.on_reading).connect_lazy(url)?,
-            following: pool(2, dialect.on_reading).connect_lazy(url)?,
+            synced,
+            unsynced,
+            reading: options.pool(8, dialect.on_reading),
+            following: options.pool(2, dialect.on_reading),
             turn: dialect.takes_turns.then(Arc::default),
         };
         if dialect.on_unsynced != dialect.on_synced {
@@ -171,13 +162,13 @@ impl Database {
 
     /// Reads that all see the database at one moment.
     pub async fn snapshot(&self) -> Result<Access> {
-        let transaction = self.reading.begin_with(self.dialect.begin_snapshot).await?;
+        let transaction = self.reading.begin(self.dialect.begin_snapshot).await?;
         Ok(Access::Transaction { transaction, _turn: None })
     }
 
     pub async fn write(&self, durability: Durability) -> Result<Access> {
         let turn = self.turn(durability).await;
-        let transaction = self.writers(durability).begin_with(self.dialect.begin_write).await?;
+        let transaction = self.writers(durability).begin(self.dialect.begin_write).await?;
         Ok(Access::Transaction { transaction, _turn: turn })
     }
 
@@ -190,7 +181,7 @@ impl Database {
         Some(turn)
     }
 
-    fn writers(&self, durability: Durability) -> &AnyPool {
+    fn writers(&self, durability: Durability) -> &Pool {
         match durability {
             Durability::Synced => &self.synced,
             Durability::Committed => &self.unsynced,
@@ -207,7 +198,7 @@ impl Database {
     /// Runs statements that cannot be part of a transaction.
     pub async fn maintain(&self, sql: &'static str) -> Result<()> {
         let _turn = self.turn(Durability::Synced).await;
-        Ok(self.synced.execute(sqlx::raw_sql(sql)).await.map(drop)?)
+        Ok(self.synced.run_script(sql).await?)
     }
 
     pub async fn close(&self) {
@@ -219,17 +210,21 @@ impl Database {
 
 /// Where queries run. A transaction that is dropped without its commit changes nothing.
 pub(crate) enum Access {
-    Pool(AnyPool),
-    Transaction { transaction: Transaction<'static, Any>, _turn: Option<OwnedMutexGuard<()>> },
+    Pool(Pool),
+    Transaction { transaction: Transaction, _turn: Option<OwnedMutexGuard<()>> },
 }
 
 impl Access {
-    pub async fn fetch(&mut self, sql: impl Into<String>, cells: Vec<Cell>) -> Result<Vec<AnyRow>> {
-        let query = bind(sql.into(), cells);
-        Ok(match self {
-            Self::Pool(pool) => query.fetch_all(&*pool).await?,
-            Self::Transaction { transaction, .. } => query.fetch_all(&mut **transaction).await?,
-        })
+    pub async fn fetch(&mut self, sql: impl Into<String>, cells: Vec<Cell>) -> Result<Vec<Row>> {
+        Ok(self.stream(sql.into(), cells).try_collect().await?)
+    }
+
+    /// For more rows than fit in memory.
+    pub fn stream(&mut self, sql: String, cells: Vec<Cell>) -> Rows<'_> {
+        match self {
+            Self::Pool(pool) => pool.fetch((sql, cells)),
+            Self::Transaction { transaction, .. } => transaction.fetch((sql, cells)),
+        }
     }
 
     /// The first row's column `value`, if there is a row.
@@ -244,12 +239,10 @@ impl Access {
 
     /// Returns the number of rows changed.
     pub async fn run(&mut self, sql: impl Into<String>, cells: Vec<Cell>) -> Result<u64> {
-        let query = bind(sql.into(), cells);
-        let done = match self {
-            Self::Pool(pool) => query.execute(&*pool).await?,
-            Self::Transaction { transaction, .. } => query.execute(&mut **transaction).await?,
-        };
-        Ok(done.rows_affected())
+        Ok(match self {
+            Self::Pool(pool) => pool.run((sql.into(), cells)).await?,
+            Self::Transaction { transaction, .. } => transaction.run((sql.into(), cells)).await?,
+        })
     }
 
     /// `ending` follows the statement, to say what happens on a conflict.
@@ -308,11 +301,4 @@ impl Access {
 
 pub(crate) fn has_code(error: &sqlx::Error, code: &str) -> bool {
     error.as_database_error().and_then(|error| error.code()).is_some_and(|found| found == code)
-}
-
-fn bind(sql: String, cells: Vec<Cell>) -> Query<'static, Any, AnyArguments> {
-    cells.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, cell| match cell {
-        Cell::Text(text) => query.bind(text),
-        Cell::Integer(number) => query.bind(number),
-    })
 }

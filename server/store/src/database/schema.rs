@@ -2,15 +2,13 @@
 
 use std::sync::LazyLock;
 
-use futures::stream::BoxStream;
 use sqlx::{
     SqlSafeStr,
-    any::AnyRow,
     migrate::{MigrateError, Migration, MigrationType, Migrator},
 };
 
-use super::{Access, Database, bind};
-use crate::{Column, Result, mapping::column::Cell};
+use super::{Access, Database};
+use crate::{Column, Result, driver::Row, mapping::column::Cell};
 
 pub(crate) static MIGRATIONS: LazyLock<Migrator> = LazyLock::new(|| {
     let files = include!(concat!(env!("OUT_DIR"), "/migrations.rs"));
@@ -51,7 +49,7 @@ impl Shape {
         format!(r#"INSERT INTO "{}" ({}) VALUES ({})"#, self.name, self.list(), rows.join("), ("))
     }
 
-    pub fn cells(&self, row: &AnyRow) -> sqlx::Result<Vec<Cell>> {
+    pub fn cells(&self, row: &Row) -> sqlx::Result<Vec<Cell>> {
         let cell = |field: &Field| match field.is_text {
             true => Column::read(row, &field.name).map(Cell::Text),
             false => Column::read(row, &field.name).map(Cell::Integer),
@@ -96,19 +94,12 @@ impl Database {
 }
 
 impl Access {
-    /// For more rows than fit in memory.
-    pub fn stream(&mut self, sql: String, cells: Vec<Cell>) -> BoxStream<'_, sqlx::Result<AnyRow>> {
-        let query = bind(sql, cells);
-        match self {
-            Self::Pool(pool) => query.fetch(&*pool),
-            Self::Transaction { transaction, .. } => query.fetch(&mut **transaction),
-        }
-    }
-
     pub async fn migrate_to(&mut self, version: i64) -> Result<(), MigrateError> {
         match self {
-            Self::Pool(pool) => MIGRATIONS.run_to(version, &*pool).await,
-            Self::Transaction { transaction, .. } => MIGRATIONS.run_to(version, transaction).await,
+            Self::Pool(pool) => pool.migrate_to(&MIGRATIONS, version).await,
+            Self::Transaction { transaction, .. } => {
+                transaction.migrate_to(&MIGRATIONS, version).await
+            }
         }
     }
 }

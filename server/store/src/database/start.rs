@@ -19,7 +19,7 @@ pub(crate) async fn lock_folder(folder: &Path) -> Option<File> {
 /// Migrates the database. Waits for an instance that is migrating already, however long that takes.
 pub(crate) async fn migrate(database: &Database) -> Result<(), OpenError> {
     loop {
-        match MIGRATIONS.run(&database.synced).await {
+        match database.synced.migrate(&MIGRATIONS).await {
             Err(MigrateError::Execute(error)) if has_code(&error, LOCK_NOT_AVAILABLE) => {
                 tracing::info!("waiting for another instance to migrate the database");
             }

@@ -1,12 +1,10 @@
 //! Which secret keys open the data, and how a running instance hears that they have changed.
 
-use sqlx::any::AnyRow;
-
 use super::{
     keyring::Keys,
     secret_key::{SecretKey, key_id},
 };
-use crate::{Column, Error, Result, Store, database::Access};
+use crate::{Column, Error, Result, Store, database::Access, driver::Row};
 
 /// Stands in `installation.key_check` once the keys' check values are in `key_locks`.
 const ROTATED: &str = "";
@@ -19,7 +17,7 @@ struct Lock {
 }
 
 impl Lock {
-    fn from_row(row: &AnyRow) -> Result<Self> {
+    fn from_row(row: &Row) -> Result<Self> {
         Ok(Self {
             key_check: Column::read(row, "key_check")?,
             locked_keys: Column::read(row, "locked_keys")?,

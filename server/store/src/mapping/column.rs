@@ -5,17 +5,15 @@ use bawwab_model::*;
 use chrono::{DateTime, Utc};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use sqlx::{Any, Decode, Row, Type, any::AnyRow, error::BoxDynError};
+use sqlx::{Decode, Postgres, Sqlite, Type, error::BoxDynError};
 
-/// A value on its way into a query. PostgreSQL wants to know the type even of a null.
-#[derive(Debug, Clone, Serialize)]
-#[serde(untagged)]
-pub enum Cell {
-    Text(Option<String>),
-    Integer(Option<i64>),
-}
+use crate::driver::Row;
 
-pub trait Raw: Sized + Type<Any> + for<'r> Decode<'r, Any> {
+pub use crate::driver::Cell;
+
+pub trait Raw:
+    Sized + Type<Sqlite> + for<'r> Decode<'r, Sqlite> + Type<Postgres> + for<'r> Decode<'r, Postgres>
+{
     fn cell(raw: Option<Self>) -> Cell;
 }
 
@@ -47,7 +45,7 @@ pub trait Column: Sized {
     /// Converts the value for binding to a query.
     fn cell(&self) -> Cell;
     /// Reads the value from the column `name` of a row.
-    fn read(row: &AnyRow, name: &str) -> sqlx::Result<Self>;
+    fn read(row: &Row, name: &str) -> sqlx::Result<Self>;
 }
 
 impl<T: Stored> Column for T {
@@ -55,8 +53,8 @@ impl<T: Stored> Column for T {
         Raw::cell(Some(self.to_raw()))
     }
 
-    fn read(row: &AnyRow, name: &str) -> sqlx::Result<Self> {
-        T::from_raw(row.try_get(name)?).map_err(|source| unreadable(name, source))
+    fn read(row: &Row, name: &str) -> sqlx::Result<Self> {
+        Option::read(row, name)?.ok_or_else(|| unreadable(name, "it is null".into()))
     }
 }
 
@@ -65,8 +63,8 @@ impl<T: Stored> Column for Option<T> {
         Raw::cell(self.as_ref().map(T::to_raw))
     }
 
-    fn read(row: &AnyRow, name: &str) -> sqlx::Result<Self> {
-        let raw: Option<T::Raw> = row.try_get(name)?;
+    fn read(row: &Row, name: &str) -> sqlx::Result<Self> {
+        let raw: Option<T::Raw> = row.get(name)?;
         raw.map(T::from_raw).transpose().map_err(|source| unreadable(name, source))
     }
 }
@@ -101,14 +99,14 @@ stored!(String, |value| value.to_string(), |text| Ok(text.parse()?);
     EmailId, EngagementId, ExecutionId, GrantId, HttpCredentialId, NodeId, ProjectId, QuestionId, RunId,
     SecretId, SimulationId, StandingApprovalId, StepId, StopId, StreamId, TenantId, TokenId, ToolId, TriggerId, UserId, WebhookId, WorkflowId,
 
-    AccountStatus, AgentStatus, ApprovalStatus, Code, ConnectorStatus, DeliveryStatus, Effect, Event,
+    AccountStatus, AgentStatus, ApprovalStatus, Code, ConnectorStatus, DeliveryStatus, Effect, Event, HealthBasis,
     ExecutionStatus, Fault, Hold, HttpAuthKind, Language, NodeKind, QuestionStatus, RecordedOutcome,
     RiskTier,
     SignatureScheme, Source, StandingStatus, StepType, StreamFormat, ToolPolicy, UserStatus, WebhookFormat,
 );
 
 stored!(String, |value| json!(value).to_string(), |text| Ok(serde_json::from_str(&text)?);
-    JsonObject, Actor, Budget, EarlierCall, ManifestVersion, People, Requester, Roles, Rule, ScimUser,
+    JsonObject, Actor, Budget, EarlierCall, ElicitationModes, ManifestVersion, People, Requester, Roles, Rule, ScimUser,
     SignedInClient, Simulation, System, ToolDefinition, Trace,
 );
 

@@ -4,10 +4,9 @@ use std::fmt::Display;
 
 use bawwab_model::*;
 use bawwab_policy::LastInspection;
-use sqlx::any::AnyRow;
 
 use super::column::{Cell, Column};
-use crate::Part;
+use crate::{Part, driver::Row};
 
 /// A type that is stored as a row of a table. The `table!` macro implements it.
 pub trait Table: Sized + Send + Sync {
@@ -28,7 +27,7 @@ pub trait Table: Sized + Send + Sync {
     /// Returns the row's values, in the order of [`Self::COLUMNS`].
     fn cells(&self) -> Vec<Cell>;
     /// Reads the row from a query's result.
-    fn from_row(row: &AnyRow) -> sqlx::Result<Self>;
+    fn from_row(row: &Row) -> sqlx::Result<Self>;
 }
 
 /// The cells of a whole row, its tenant first.
@@ -65,7 +64,7 @@ macro_rules! table {
                 vec![$crate::Column::cell(&self.id), $($crate::Column::cell(&self.$field)),*]
             }
 
-            fn from_row(row: &sqlx::any::AnyRow) -> sqlx::Result<Self> {
+            fn from_row(row: &$crate::driver::Row) -> sqlx::Result<Self> {
                 Ok(Self {
                     id: $crate::Column::read(row, "id")?,
                     $($field: $crate::Column::read(row, table!(@column $field $($column)?))?),*
@@ -132,7 +131,7 @@ table! {
 }
 table! {
     LastInspection, "checks", "check",
-    id: ConnectionId, checked_at, fault, error, compared_at, tools, flags;
+    id: ConnectionId, checked_at, fault, error, compared_at, tools, flags, basis;
     |check| Part::Connection(check.id)
 }
 table! {

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use bawwab_model::{CallId, CallRecord, Decision, OpenRequirement, StepType, TenantId};
 use chrono::{DateTime, Utc};
 use futures::{Stream, StreamExt, TryStreamExt};
-use sqlx::any::AnyRow;
 
 use super::{call_row::CallRow, unlogged::Stage};
-use crate::{Column, Error, Filter, Keyring, Reader, Result, Table};
+use crate::{Column, Error, Filter, Keyring, Reader, Result, Table, driver::Row};
 
 /// A call as the record has it.
 #[derive(Debug, Clone)]
@@ -26,7 +25,7 @@ impl StoredCall {
         Stage::of(self.record.outcome, self.record.code, self.record.duration_ms)
     }
 
-    fn open(row: &AnyRow, keyring: &Keyring, tenant: TenantId) -> Result<Self> {
+    fn open(row: &Row, keyring: &Keyring, tenant: TenantId) -> Result<Self> {
         let call = CallRow::from_row(row)?;
         let requirements: Option<Vec<OpenRequirement>> = Column::read(row, "requirements")?;
         let decisions: Option<Vec<Decision>> = Column::read(row, "decisions")?;

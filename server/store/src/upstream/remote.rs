@@ -4,7 +4,8 @@ use bawwab_model::ConnectorId;
 
 use crate::{Part, State, mapping::table::table};
 
-/// A note that an agent was given the id of a remote task or context, and so may name it.
+/// A note that an agent was given the id of a remote task or context, or a link to a resource, and
+/// so may name it.
 pub struct RemoteClaim {
     /// The hash of who was given which id, and where.
     pub id: String,

@@ -41,7 +41,8 @@ impl Client {
     /// Reviews every tool as suggested, submits and approves.
     pub async fn activate(&self, connector: &str) {
         let found = self.check(connector).await;
-        assert_eq!(found["health"], "connected", "{found}");
+        // An API that has no check is not called.
+        assert!(found["health"] == "connected" || found["health"] == "never_checked", "{found}");
         let tools = found["tools"].as_array().unwrap().iter();
         let as_suggested = tools.map(|it| {
             json!({"name": it["name"], "fingerprint": it["fingerprint"], "policy": it["suggested_policy"]})

@@ -41,7 +41,9 @@ impl Speaker {
             meta["io.modelcontextprotocol/protocolVersion"] = json!(self.revision);
             meta["io.modelcontextprotocol/clientCapabilities"] = self.capabilities.clone();
             client = client.with("mcp-method", method);
-            if let Some(name) = params["name"].as_str().or(params["taskId"].as_str()) {
+            if let Some(name) =
+                params["name"].as_str().or(params["taskId"].as_str()).or(params["uri"].as_str())
+            {
                 client = client.with("mcp-name", name);
             }
         }

@@ -13,9 +13,11 @@ use parking_lot::{Mutex, MutexGuard};
 use rmcp::{
     ErrorData, Peer, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ListToolsResult,
-        PaginatedRequestParams, ProgressNotificationParam, ProtocolVersion, ServerCapabilities,
-        ServerConfig, SubscriptionFilter, Tool,
+        CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams,
+        CompleteResult, GetPromptRequestParams, GetPromptResponse, ListPromptsResult,
+        ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+        ProgressNotificationParam, ProtocolVersion, ReadResourceRequestParams,
+        ReadResourceResponse, ServerConfig, SubscriptionFilter, Tool,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext, SubscriptionSink},
     transport::{
@@ -58,6 +60,12 @@ pub struct UpstreamState {
     /// The only revision that it speaks: 2025-11-25 unless this says another.
     pub revision: Option<&'static str>,
     pub page_size: Option<usize>,
+    /// Its `resources`, `resourceTemplates`, `prompts` and `instructions`, in MCP's shape.
+    pub offers: Value,
+    /// Each URI that was read, and each prompt that was asked for.
+    pub reads: Vec<String>,
+    /// From 2026-07-28, what each call asks before it answers. Its result then has the `answer`.
+    pub question: Option<Value>,
     /// The result of every call. Without it, a call's `structuredContent` is `{tool, arguments}`.
     pub result: Option<Value>,
     /// The HTTP status with which it turns every request away.
@@ -141,8 +149,76 @@ impl Upstream {
 
 impl ServerHandler for Upstream {
     fn get_info(&self) -> ServerConfig {
-        let tools = ServerCapabilities::builder().enable_tools().enable_tool_list_changed();
-        ServerConfig::new(tools.build()).with_instructions("Unreviewed words of the server.")
+        let offers = &self.state().offers;
+        let mut capabilities = json!({"tools": {"listChanged": true}});
+        if offers.is_object() {
+            for capability in ["resources", "prompts", "completions"] {
+                capabilities[capability] = json!({});
+            }
+        }
+        let mut config = ServerConfig::new(typed(&capabilities));
+        config.instructions = typed(&offers["instructions"]);
+        config
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(typed(&self.state().offers["resources"])))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(typed(
+            &self.state().offers["resourceTemplates"],
+        )))
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let prompts = self.state().offers.get("prompts").map(typed);
+        prompts
+            .map(ListPromptsResult::with_all_items)
+            .ok_or(ErrorData::internal_error("Out of order.", None))
+    }
+
+    async fn read_resource(
+        &self,
+        asked: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        self.state().reads.push(asked.uri.clone());
+        let contents =
+            json!([{"uri": asked.uri, "text": r#"{"title":"Hello","password":"hunter22"}"#}]);
+        Ok(ReadResourceResponse::Complete(typed(&json!({"contents": contents}))))
+    }
+
+    async fn get_prompt(
+        &self,
+        asked: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        self.state().reads.push(asked.name);
+        let content = json!({"type": "text", "text": json!(asked.arguments).to_string()});
+        Ok(GetPromptResponse::Complete(typed(
+            &json!({"messages": [{"role": "assistant", "content": content}]}),
+        )))
+    }
+
+    async fn complete(
+        &self,
+        _: CompleteRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CompleteResult, ErrorData> {
+        Ok(typed(&json!({"completion": {"values": ["Jeddah"]}})))
     }
 
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
@@ -194,6 +270,16 @@ impl ServerHandler for Upstream {
         let (tool, arguments) = (request.name.into_owned(), json!(request.arguments));
         self.state().calls.push((tool.clone(), arguments.clone()));
         self.state().last_meta = json!(context.meta);
+        if let Some(params) = self.state().question.clone() {
+            let asking = json!({"resultType": "input_required", "inputRequests": {"q": {"method": "elicitation/create", "params": params}}});
+            return Ok(match request.input_responses {
+                None => CallToolResponse::InputRequired(typed(&asking)),
+                Some(given) => CallToolResult::structured(
+                    json!({"answer": json!(given)["q"], "arguments": arguments}),
+                )
+                .into(),
+            });
+        }
         let progress = self.state().progress.clone();
         if let Some((token, message)) = context.meta.get_progress_token().zip(progress) {
             let report = ProgressNotificationParam::new(token, 1.0).with_total(2.0);

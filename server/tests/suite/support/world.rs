@@ -105,7 +105,10 @@ impl World {
     }
 
     pub async fn reaching(egress: EgressOptions, stdio_servers: StdioServers) -> Self {
-        let data = Data::migrated().await;
+        Self::on(Data::migrated().await, egress, stdio_servers).await
+    }
+
+    pub async fn on(data: Data, egress: EgressOptions, stdio_servers: StdioServers) -> Self {
         let started = instance(&data, Clock::default(), egress, stdio_servers).await;
         Self::founded_at(data, started).await
     }

@@ -74,8 +74,14 @@ pub async fn definition(
 /// The API describes builtins only to agents.
 fn builtin(tool: Builtin) -> ToolDefinition {
     let argument = tool.argument();
+    let properties = match tool {
+        Builtin::ToolsCall => {
+            json!({argument: {"type": "string"}, "arguments": {"type": "object"}})
+        }
+        _ => json!({argument: {"type": "string"}}),
+    };
     let input_schema = JsonObject::from_iter([
-        ("properties".to_owned(), json!({argument: {"type": "string"}})),
+        ("properties".to_owned(), properties),
         ("required".to_owned(), json!([argument])),
     ]);
     ToolDefinition { input_schema, ..ToolDefinition::default() }

@@ -19,6 +19,7 @@ use super::{
 
 pub const CATALOGUE: Catalogue = Catalogue {
     superuser: "SELECT 1 WHERE IS_SRVROLEMEMBER('sysadmin') = 1 OR IS_ROLEMEMBER('db_owner') = 1",
+    schemas: "SELECT name FROM sys.schemas WHERE LOWER(name) = LOWER(@P1)",
     tables: "SELECT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
         WHERE LOWER(TABLE_SCHEMA) = LOWER(@P1) ORDER BY 2",
     columns: "SELECT COLUMN_NAME,
@@ -54,7 +55,7 @@ pub struct Mssql(Client<Compat<TcpStream>>);
 impl Mssql {
     pub async fn connect(dial: &Dial<'_>) -> Result<Self, Error> {
         let mut config = Config::new();
-        config.host(&dial.system.host);
+        config.host(dial.host);
         config.port(dial.address.port());
         config.database(&dial.system.database);
         config.application_name("bawwab");
@@ -150,8 +151,15 @@ impl From<TdsError> for Error {
             },
             TdsError::Io { kind: ErrorKind::TimedOut, .. } => Self::TimedOut,
             TdsError::Io { message, .. } => Self::fault(Fault::Unreachable, message),
-            TdsError::Tls(why) => Self::fault(Fault::Tls, format!("TLS failed: {why}")),
-            // A redirect is among these: it is not followed, and its text names the address.
+            TdsError::Tls(why) => Self::tls(why),
+            TdsError::Protocol(why) if why.contains("encryption level") => Self::tls(why),
+            TdsError::Routing { host, port } => {
+                // An instance's name may follow the host, and the port says the same.
+                Self::Redirected {
+                    host: host.split('\\').next().unwrap_or_default().to_owned(),
+                    port,
+                }
+            }
             other => Self::fault(Fault::Malformed, other),
         }
     }

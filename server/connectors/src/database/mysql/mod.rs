@@ -21,6 +21,8 @@ pub const CATALOGUE: Catalogue = Catalogue {
     superuser: "SELECT 1 FROM information_schema.user_privileges
         WHERE privilege_type IN ('SUPER', 'FILE', 'CREATE USER')
             AND REPLACE(grantee, '''', '') = CURRENT_USER() LIMIT 1",
+    schemas: "SELECT schema_name FROM information_schema.schemata
+        WHERE LOWER(schema_name) = LOWER(?)",
     tables: "SELECT table_schema, table_name FROM information_schema.tables
         WHERE LOWER(table_schema) = LOWER(?) ORDER BY 2",
     columns: "SELECT column_name, column_type, is_nullable FROM information_schema.columns
@@ -154,7 +156,7 @@ impl From<sqlx::Error> for Error {
             sqlx::Error::Database(said) => {
                 said.try_downcast_ref().map_or_else(|| Self::refused(said.message()), refusal)
             }
-            sqlx::Error::Tls(why) => Self::fault(Fault::Tls, format!("TLS failed: {why}")),
+            sqlx::Error::Tls(why) => Self::tls(why),
             sqlx::Error::Io(why) => why.into(),
             other => Self::fault(Fault::Malformed, other),
         }

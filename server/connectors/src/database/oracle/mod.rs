@@ -19,6 +19,7 @@ use super::{
 
 pub const CATALOGUE: Catalogue = Catalogue {
     superuser: "SELECT 1 FROM session_roles WHERE role = 'DBA'",
+    schemas: "SELECT username FROM all_users WHERE UPPER(username) = UPPER(:1)",
     tables: "SELECT DISTINCT owner, object_name FROM all_objects
         WHERE UPPER(owner) = UPPER(:1) AND object_type IN ('TABLE', 'VIEW') ORDER BY 2",
     columns: "SELECT column_name,
@@ -55,7 +56,7 @@ impl Oracle {
             .set_credentials(&dial.login.username, dial.login.password())
             .set_transport_connect_timeout(Some(LONGEST_CONNECT));
         let (private_ca, timeout) = (dial.private_ca.clone(), dial.statement_timeout);
-        blocking(move || {
+        let connecting = spawn_blocking(move || {
             let wallet = private_ca.as_deref().map(wallet).transpose();
             let wallet = wallet.map_err(|why| Error::fault(Fault::Tls, why))?;
             if let Some(wallet) = &wallet {
@@ -66,8 +67,10 @@ impl Oracle {
             connection.set_call_timeout(Some(timeout))?;
             connection.execute(SETTINGS, &[])?;
             Ok(Self(Arc::new(Mutex::new(connection))))
-        })
-        .await
+        });
+        // The driver panics on these two, and on nothing else that a server says before the login.
+        let why = "it requires Oracle's native network encryption, which Bawwab does not speak, or it is not Oracle. Let it accept a connection without that, and use TLS";
+        connecting.await.map_err(|_| Error::fault(Fault::Tls, why))?
     }
 
     async fn with<T: Send + 'static>(
@@ -136,7 +139,9 @@ impl Drop for Oracle {
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
-    spawn_blocking(work).await.map_err(|why| Error::fault(Fault::Malformed, why))?
+    let unreadable =
+        |_| Error::fault(Fault::Malformed, "its answer has a form that Bawwab cannot read");
+    spawn_blocking(work).await.map_err(unreadable)?
 }
 
 /// Builds the connect string. The driver always validates the certificate against the host that it
@@ -179,7 +184,7 @@ impl From<oracledb::Error> for Error {
             },
             ErrorKind::CallTimeoutExceeded => Self::TimedOut,
             ErrorKind::NoCredentials => Self::fault(Fault::CredentialUnusable, &error),
-            ErrorKind::TlsOperation => Self::fault(Fault::Tls, &error),
+            ErrorKind::TlsOperation => Self::tls(&error),
             ErrorKind::MissingBindValue(_)
             | ErrorKind::InvalidBindName(_)
             | ErrorKind::WrongNumPositionalBinds(..) => Self::refused(&error),

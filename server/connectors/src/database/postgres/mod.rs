@@ -27,6 +27,7 @@ use super::{
 
 pub const CATALOGUE: Catalogue = Catalogue {
     superuser: "SELECT 1 FROM pg_roles WHERE rolname = current_user AND rolsuper",
+    schemas: "SELECT nspname FROM pg_namespace WHERE lower(nspname) = lower($1)",
     tables: "SELECT n.nspname, c.relname
         FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
         WHERE lower(n.nspname) = lower($1) AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
@@ -51,6 +52,10 @@ pub const CATALOGUE: Catalogue = Catalogue {
         ORDER BY k.conname, part.place",
 };
 
+/// Goes with a transaction's end, after which a pooler gives its backend to someone else.
+const TIDY: &str = "SELECT pg_advisory_unlock_all(); DEALLOCATE ALL";
+const QUOTING: &str =
+    "A name with capitals needs double quotes, as in table.describe's `sql_name`.";
 const PARAMETERS: &str =
     "SELECT unnest(parameter_types)::text FROM pg_prepared_statements WHERE name = 'bawwab'";
 /// Each array type and its element type, leaving out the one that every table has.
@@ -162,12 +167,13 @@ impl Session for Postgres {
     }
 
     async fn commit(&mut self) -> Result<(), Error> {
-        self.run("COMMIT".to_owned()).await.map(drop)
+        self.run(format!("{TIDY}; COMMIT")).await.map(drop)
     }
 
     async fn roll_back(&mut self) -> Result<(), Error> {
-        self.run("ROLLBACK".to_owned()).await.map(drop)
+        self.run(format!("ROLLBACK; {TIDY}")).await.map(drop)
     }
+
     async fn reset(&mut self) -> Result<bool, Error> {
         self.run("DISCARD ALL".to_owned()).await.map(|_| true)
     }
@@ -210,19 +216,30 @@ fn read(
 
 impl From<tokio_postgres::Error> for Error {
     fn from(error: tokio_postgres::Error) -> Self {
-        error.as_db_error().map_or_else(|| Self::fault(Fault::Unreachable, &error), refusal)
+        match (error.as_db_error(), std::error::Error::source(&error)) {
+            (Some(said), _) => refusal(said),
+            (None, Some(cause)) => Self::fault(Fault::Unreachable, format!("{error}: {cause}")),
+            (None, None) => Self::fault(Fault::Unreachable, error),
+        }
     }
 }
 
 fn refusal(said: &DbError) -> Error {
     let (code, message) = (said.code().code(), said.message());
     match said.parsed_severity() {
-        _ if code.starts_with("28") => Error::fault(Fault::CredentialRejected, message),
+        // PgBouncer gives every error of its own the same code.
+        _ if code.starts_with("28")
+            || code == "08P01" && message.contains("authentication failed") =>
+        {
+            Error::fault(Fault::CredentialRejected, message)
+        }
         Some(Severity::Fatal | Severity::Panic) => Error::fault(Fault::ServerError, message),
         // The error's detail is left out: it can quote a row of a table that is not allowed.
-        _ => Error::Refused(match said.hint() {
-            Some(hint) => format!("{message} (SQLSTATE {code}). {hint}"),
-            None => format!("{message} (SQLSTATE {code})"),
-        }),
+        _ => Error::Refused(
+            match said.hint().or(matches!(code, "42P01" | "42703").then_some(QUOTING)) {
+                Some(hint) => format!("{message} (SQLSTATE {code}). {hint}"),
+                None => format!("{message} (SQLSTATE {code})"),
+            },
+        ),
     }
 }

@@ -14,7 +14,7 @@ use tokio::{
 use tokio_util::{either::Either, io::StreamReader};
 
 use super::tls;
-use crate::database::{login::Dial, page::MOST_BYTES, session::Error};
+use crate::database::{login::Dial, page::MOST_BYTES, session::Error, tls::NOT_OFFERED};
 
 const SSL_REQUEST: [u8; 8] = [0, 0, 0, 8, 4, 210, 22, 47];
 const LONGEST_ERROR: u32 = 16 * 1024;
@@ -33,7 +33,7 @@ pub async fn open(
     } else {
         tcp.write_all(&SSL_REQUEST).await?;
         if tcp.read_u8().await? != b'S' {
-            return Err(Error::fault(Fault::Tls, "TLS failed: the server does not offer it"));
+            return Err(Error::fault(Fault::Tls, format!("TLS failed: {NOT_OFFERED}")));
         }
         Either::Right(tls::connect(dial, tcp).await?)
     };

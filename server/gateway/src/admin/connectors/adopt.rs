@@ -1,7 +1,8 @@
 //! Turning a reviewer's choices into stored tools, each pinned to the definition that they saw.
 
 use bawwab_model::{
-    Code, Connector, FieldError, Flaw, Problem, Review, Tool, ToolId, ToolPolicy, ToolReview,
+    Code, Connector, FieldError, Flaw, Problem, Review, Tool, ToolDefinition, ToolId, ToolPolicy,
+    ToolReview,
 };
 use bawwab_policy::{
     ConnectorState, Schema,
@@ -32,9 +33,9 @@ pub(crate) async fn write_review(
     // Names that are safe as they are go first, so that `a_b` keeps its own beside `a.b`.
     let mut asked: Vec<(usize, ToolReview)> = review.tools.into_iter().enumerate().collect();
     asked.sort_by_key(|(_, tool)| !tool.name.chars().all(review::is_safe));
-    let mut after: Vec<Tool> = Vec::new();
+    let (live, mut after) = (state.live_tools(), Vec::<Tool>::new());
     for (place, asked) in asked {
-        after.push(adopt(state, &after, asked, &format!("tools[{place}]"), change.now)?);
+        after.push(adopt(state, &live, &after, asked, &format!("tools[{place}]"), change.now)?);
     }
     change.raise_version_of::<Connector>(&state.connector.id).await?;
     change.comment = review.comment;
@@ -44,6 +45,7 @@ pub(crate) async fn write_review(
 /// Builds the tool as it will be stored. `adopted` are those that this review has taken before it.
 fn adopt(
     state: &ConnectorState,
+    live: &[&ToolDefinition],
     adopted: &[Tool],
     asked: ToolReview,
     field: &str,
@@ -62,7 +64,7 @@ fn adopt(
     let earlier = state.tools.iter().find(|tool| tool.definition.name == name);
     let was_never_listed = state.usable().all(|it| it.live_tools().is_none());
     let unverified = earlier.filter(|_| was_never_listed);
-    let live = state.live_tools().into_iter().find(|live| live.name == name);
+    let live = live.iter().copied().find(|live| live.name == name);
     let definition = live.or(unverified.map(|tool| &tool.definition));
     let definition =
         definition.ok_or_else(|| outdated(&name, "is not among the server's tools"))?;

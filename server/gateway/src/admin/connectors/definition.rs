@@ -268,8 +268,8 @@ pub(super) async fn edit_connector(
     edit(&mut connector)?;
     let resealing = take_embedded(config, change, &mut connector.system, Some(&before)).await?;
 
-    let is_rewired =
-        (&before.system, &before.default_secret) != (&connector.system, &connector.default_secret);
+    let is_rewired = (before.system.wiring(), &before.default_secret)
+        != (connector.system.wiring(), &connector.default_secret);
     if is_rewired && before.status != ConnectorStatus::Draft {
         return Err(Code::WrongStatus.because(format!(
             "Where calls go, how they sign in and what they may reach change only in `draft`, and this connector is `{}`.",

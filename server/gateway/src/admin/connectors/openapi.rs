@@ -11,7 +11,7 @@ use bawwab_policy::review::digest;
 use bawwab_store::{Change, Filter, PastedDocument};
 use serde_json::Value;
 
-use super::definition::{Definition, add_connector, edit_connector, save_connector};
+use super::definition::{Definition, add_connector, edit_connector, get_connector, save_connector};
 use crate::{
     admin::edit::set,
     config::{ConfigService, snapshot::no_such_connector},
@@ -70,8 +70,12 @@ pub async fn create_openapi_connector(
 ) -> Result<ConnectorReport> {
     let spec = Spec::given(new.spec_url, new.spec).await?;
     let spec = spec.ok_or(Flaw::Required.at("spec_url"))?;
-    let own = [new.credentials.is_some(), new.auth_header.is_some(), new.auth_prefix.is_some()];
-    check_has_one_way(new.http_credential_id.is_some(), own)?;
+    let own = [
+        ("credentials", new.credentials.is_some()),
+        ("auth_header", new.auth_header.is_some()),
+        ("auth_prefix", new.auth_prefix.is_some()),
+    ];
+    check_has_one_way(new.http_credential_id.is_some(), &own)?;
     let mut api = OpenApiSystem {
         base_url: new.base_url,
         spec_url: None,
@@ -81,6 +85,7 @@ pub async fn create_openapi_connector(
         auth_header: new.auth_header,
         auth_prefix: new.auth_prefix,
         account: new.account,
+        check_operation: new.check_operation,
     };
     spec.describe_in(&mut api);
 
@@ -115,10 +120,15 @@ pub async fn update_openapi_connector(
     let mut api = stored.system.openapi().ok_or_else(no_such_connector)?.clone();
     set(&mut api.base_url, patch.base_url);
     set(&mut api.account, patch.account);
+    let has_new_check = patch.check_operation.as_ref().is_some_and(|it| *it != api.check_operation);
+    set(&mut api.check_operation, patch.check_operation);
     set(&mut api.http_credential_id, patch.http_credential_id);
-    let own =
-        [patch.credentials.is_some(), patch.auth_header.is_some(), patch.auth_prefix.is_some()];
-    check_has_one_way(api.http_credential_id.is_some(), own)?;
+    let own = [
+        ("credentials", patch.credentials.is_some()),
+        ("auth_header", patch.auth_header.is_some()),
+        ("auth_prefix", patch.auth_prefix.is_some()),
+    ];
+    check_has_one_way(api.http_credential_id.is_some(), &own)?;
     set(&mut api.auth_header, patch.auth_header);
     set(&mut api.auth_prefix, patch.auth_prefix);
     let default_secret = authenticate(&mut change, &mut api, patch.auth_kind).await?;
@@ -135,6 +145,11 @@ pub async fn update_openapi_connector(
         Ok(())
     };
     let connector = edit_connector(config, &mut change, id, edit).await?;
+    if has_new_check && patch.credentials.is_none() {
+        config.apply(change).await?;
+        upstream.inspect_connector(admin, id).await?;
+        return get_connector(config, upstream, admin, id).await;
+    }
     save_connector(config, upstream, admin, change, &connector, patch.credentials).await
 }
 
@@ -170,10 +185,9 @@ async fn authenticate(
     Ok(Some(credential.secret))
 }
 
-/// Refuses the three fields for a credential of its own, if it has an HTTP credential.
-fn check_has_one_way(has_credential: bool, are_given: [bool; 3]) -> Result<(), FieldError> {
-    let mut fields = ["credentials", "auth_header", "auth_prefix"].into_iter().zip(are_given);
-    let given = fields.find(|(_, is_given)| has_credential && *is_given);
+/// Refuses a given field for a credential of its own, if it has an HTTP credential.
+fn check_has_one_way(has_credential: bool, fields: &[(&str, bool)]) -> Result<(), FieldError> {
+    let given = fields.iter().find(|(_, is_given)| has_credential && *is_given);
     given.map_or(Ok(()), |(field, _)| Err(beside_a_credential(field)))
 }
 

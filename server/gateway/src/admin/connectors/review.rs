@@ -7,7 +7,7 @@ use bawwab_model::{
     Code, Connector, ConnectorId, ConnectorReport, Discovery, Drift, FieldError, Lifecycle,
     LifecycleAction, Review, ReviewedTool, ReviewedTools,
 };
-use bawwab_policy::{catalog, review};
+use bawwab_policy::{LastInspection, catalog, review};
 use bawwab_store::Change;
 
 use super::{adopt::write_review, definition::connector_report};
@@ -33,8 +33,9 @@ pub async fn test_connector(
 
     let snapshot = config.latest_snapshot(admin.tenant).await?;
     let state = snapshot.connector(id)?;
-    let answered =
-        state.usable().filter_map(|it| it.last_inspection.as_ref()).any(|it| it.fault.is_none());
+    let has_list =
+        |it: &LastInspection| it.fault.is_none() || it.compared_at >= Some(it.checked_at);
+    let answered = state.usable().filter_map(|it| it.last_inspection.as_ref()).any(has_list);
     let tools = state.live_tools().into_iter().filter(|_| answered);
     let screen = snapshot.config.screen(state);
     let tools = tools.map(|tool| review::discovered(&state.connector.system, &screen, tool));

@@ -1,4 +1,4 @@
-//! `ACCOUNT_NEEDED` as URL elicitation, for a client that can open the page for its person.
+//! A refusal that names a page as URL elicitation, for a client that can open it for its person.
 
 use bawwab_model::{
     Code, Problem,
@@ -9,18 +9,22 @@ use uuid::Uuid;
 
 use crate::{Inbound, client::Traits, fields::Fields, revision::Revision};
 
-const MESSAGE: &str = "Connect your own account, and then try again.";
-
-/// Asks the client to open the page at which an account is connected, if one is needed and it can.
+/// Asks the client to open the page at which an account is connected, or the one that a server
+/// wants opened first, if it can.
 pub fn elicit(
     inbound: &Inbound,
     revision: Revision,
     request: &Request,
+    tool: &str,
     refusal: &Problem,
 ) -> Option<Outcome> {
-    let is_asked = refusal.code == Code::AccountNeeded && Traits::of(inbound, request).opens_urls;
-    let url = refusal.url.as_ref().filter(|_| is_asked)?;
-    let asked = json!({"mode": "url", "url": url, "message": MESSAGE});
+    let url = refusal.url.as_ref().filter(|_| Traits::of(inbound, request).elicits.url)?;
+    let message = match refusal.code {
+        Code::AccountNeeded => "Connect your own account, and then try again.".to_owned(),
+        Code::UpstreamError => format!("[{tool}] {}", refusal.detail),
+        _ => return None,
+    };
+    let asked = json!({"mode": "url", "url": url, "message": message});
     match revision {
         Revision::November2025 => {
             let data =
