@@ -38,7 +38,8 @@ dist: release
 lint: wasm-std $(PACKAGES) $(VENV) $(LANGCHAIN) $(OLD_PYTHON)
 	@.ci/need shellcheck
 	cargo fmt --check
-	cargo clippy --workspace --all-targets --test databases --locked -- -D warnings
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo clippy --workspace --test databases --locked -- -D warnings
 	cargo clippy -p bawwab-frontend --target $(WASM) --locked -- -D warnings
 	$(NPM_RUN) lint
 	.venv/bin/ruff format --no-cache --check $(PYTHON_SOURCES) end2end/mcp/langchain end2end/mcp/old-python

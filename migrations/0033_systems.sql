@@ -14,11 +14,14 @@ CREATE TABLE open_calls (
 CREATE TABLE resource_subscriptions (
     tenant_id TEXT NOT NULL REFERENCES tenants,
     id TEXT NOT NULL,
+    token_id TEXT NOT NULL,
     session TEXT NOT NULL,
     resource TEXT NOT NULL,
     expires_at BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, id)
 );
-CREATE INDEX resource_subscriptions_by_session ON resource_subscriptions (tenant_id, session);
+CREATE INDEX resource_subscriptions_by_token ON resource_subscriptions (tenant_id, token_id);
+
+ALTER TABLE remote_claims ADD COLUMN expires_at BIGINT;
 
 ALTER TABLE checks ADD COLUMN basis TEXT NOT NULL DEFAULT 'inspection';

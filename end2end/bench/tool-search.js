@@ -42,19 +42,22 @@ test("the right tool is among the first five of a thousand", async (t) => {
 
   const list = JSON.stringify((await demand(`${url}/v1/tools`, headers)).body);
   t.diagnostic(`${count} tools, and a list of ${list.length} bytes`);
-  let [first, inFive, largest] = [0, 0, 0];
-  for (const { query, tools } of REQUESTS) {
-    const search = { tool: "tools.search", arguments: { query } };
-    const { body } = await demand(`${url}/v1/tool-calls`, headers, search);
-    /** @type {{name: string}[]} */
-    const found = body.structuredContent.tools;
-    const place = found.slice(0, 5).findIndex(({ name }) => tools.includes(name));
-    first += Number(place === 0);
-    inFive += Number(place >= 0);
-    largest = Math.max(largest, Buffer.byteLength(JSON.stringify(body)));
+  for (const [set, requests] of Object.entries(REQUESTS)) {
+    let [first, inFive, largest] = [0, 0, 0];
+    for (const { query, tools } of requests) {
+      const search = { tool: "tools.search", arguments: { query } };
+      const { body } = await demand(`${url}/v1/tool-calls`, headers, search);
+      /** @type {{name: string}[]} */
+      const found = body.structuredContent.tools;
+      const place = found.slice(0, 5).findIndex(({ name }) => tools.includes(name));
+      first += Number(place === 0);
+      inFive += Number(place >= 0);
+      largest = Math.max(largest, Buffer.byteLength(JSON.stringify(body)));
+    }
+    t.diagnostic(`${set}, of ${requests.length}: ${first} first, ${inFive} in the first five`);
+    t.diagnostic(`${set}: answers of at most ${largest} bytes`);
+    await t.test(set, () => assert.ok(inFive >= 0.9 * requests.length && largest < 8000));
   }
-  t.diagnostic(`${first} first, ${inFive} in the first five, and at most ${largest} bytes`);
-  assert.ok(inFive >= 0.9 * REQUESTS.length && largest < 8000);
 });
 
 /**

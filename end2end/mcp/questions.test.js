@@ -49,6 +49,15 @@ test("a server of either revision reaches a person behind a client of either", a
       assert.deepEqual([asked[0].message, asked[0].mode], ["[newer] Pay here.", "url"]);
     });
 
+    await t.test(`${revision}: a page that must be opened first names its server`, async () => {
+      const page = { url: "https://pay.example.com/3", errorPath: true };
+      const shown = await call("older__trigger-url-elicitation", page).then(
+        () => asked[0],
+        (error) => error.data.elicitations[0],
+      );
+      assert.match(shown.message, /\[older\] it wants a page opened first/);
+    });
+
     await t.test(`${revision}: a task is followed to its end, through its questions`, async () => {
       const topic = { topic: "python", ambiguous: true };
       assert.match(await call("older__simulate-research-query", topic), /Research Report/);

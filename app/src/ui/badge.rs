@@ -1,11 +1,11 @@
 //! A state is a word, an icon and a colour.
 
 use bawwab_model::{
-    ApprovalStatus, ConnectorStatus, Effect, Health, HealthReport, Primitive, RiskTier,
+    ApprovalStatus, ConnectorStatus, Effect, Fault, Health, HealthReport, Primitive, RiskTier,
     ToolDefinition, ToolPolicy, Verdict,
 };
 
-use super::{Icon, ago, icon, technical};
+use super::{Icon, ago, icon, passage, technical};
 use crate::{
     html::*,
     translate::{Word, say, t, word},
@@ -49,7 +49,10 @@ pub fn health(report: &HealthReport) -> Html {
 /// What went wrong with a connection, and what to do about it.
 pub fn health_reason(report: &HealthReport) -> Option<Html> {
     let cause = say!(report.last_error_code?.key());
-    let detail = report.last_error.as_deref().map(technical);
+    let detail = match report.last_error_code {
+        Some(Fault::Settings) => report.last_error.as_deref().map(passage),
+        _ => report.last_error.as_deref().map(technical),
+    };
     Some(view! { <div class="reason"><p>{cause}</p>{detail}</div> }.into_html())
 }
 

@@ -3,7 +3,7 @@
 use bawwab_model::{Primitive, ToolDefinition};
 use serde_json::{Value, json};
 
-use super::{code, description, folded_json, name, soft};
+use super::{code, description, dotted, folded_json, name, soft};
 use crate::{html::*, translate::t};
 
 /// Schemas' keywords whose values only give a shape.
@@ -15,15 +15,13 @@ pub fn definition(tool: &ToolDefinition) -> Html {
     words_in(&json!(tool.input_schema), "", &mut words);
     words_in(&json!(tool.output_schema), &t!("tool-outputs"), &mut words);
     words_in(&json!(tool.annotations), &t!("tool-hints"), &mut words);
-    if let Some(
-        Primitive::Resource { name, mime_type, .. } | Primitive::Template { name, mime_type, .. },
-    ) = &tool.primitive
-    {
-        words.insert(
-            0,
-            (t!("tool-listed-as"), [name].into_iter().chain(mime_type).cloned().collect()),
-        );
-    }
+    let listed_as = match &tool.primitive {
+        Some(
+            Primitive::Resource { name: own, mime_type, .. }
+            | Primitive::Template { name: own, mime_type, .. },
+        ) => Some(soft(dotted([name(own)].into_iter().chain(mime_type.as_ref().map(code))))),
+        _ => None,
+    };
     let rows = words.iter().map(|(place, texts)| {
         let texts = texts.iter().map(|text| description(text)).collect_view();
         view! { <dt>{code(place)}</dt><dd>{texts}</dd> }
@@ -31,6 +29,7 @@ pub fn definition(tool: &ToolDefinition) -> Html {
     let whole = json!(ToolDefinition { description: None, ..tool.clone() });
     (
         tool.title.as_deref().map(|title| soft(name(title))),
+        listed_as,
         tool.description.as_deref().map(description),
         (!words.is_empty()).then(|| view! { <dl class="fields">{rows.collect_view()}</dl> }),
         folded_json(t!("whole-definition"), &whole),

@@ -15,13 +15,12 @@ pub fn elicit(
     inbound: &Inbound,
     revision: Revision,
     request: &Request,
-    tool: &str,
     refusal: &Problem,
 ) -> Option<Outcome> {
     let url = refusal.url.as_ref().filter(|_| Traits::of(inbound, request).elicits.url)?;
     let message = match refusal.code {
         Code::AccountNeeded => "Connect your own account, and then try again.".to_owned(),
-        Code::UpstreamError => format!("[{tool}] {}", refusal.detail),
+        Code::UpstreamError => refusal.detail.clone(),
         _ => return None,
     };
     let asked = json!({"mode": "url", "url": url, "message": message});

@@ -45,7 +45,6 @@ impl Pass<'_> {
     /// Makes the call, or continues it if the request brings answers to its questions.
     pub async fn run(self, call: ToolCall) -> Result<Passed, RpcError> {
         let Self { inbound, revision, request, .. } = self;
-        let tool = call.tool.clone();
         let passed = match elicit::continued(inbound, request)? {
             Some((id, round)) => {
                 let answers = elicit::answers(request);
@@ -59,7 +58,7 @@ impl Pass<'_> {
             None => self.begin(call).await?,
         };
         let Passed::Ended(Err(refusal)) = &passed else { return Ok(passed) };
-        match page::elicit(inbound, revision, request, &tool, refusal) {
+        match page::elicit(inbound, revision, request, refusal) {
             Some(elicited) => elicited.map(Passed::Interim),
             None => Ok(passed),
         }

@@ -1,14 +1,31 @@
 //! Drift: how a server's tools differ from the ones that a person reviewed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use bawwab_model::{ConnectionId, Drift, DriftedTool, Hold, System, Tool, ToolDefinition};
+use bawwab_model::{
+    ConnectionId, Drift, DriftedTool, Hold, Primitive, System, Tool, ToolDefinition,
+};
 use chrono::{DateTime, TimeDelta, Utc};
 
-use crate::{ConnectionState, ConnectorState, catalog, review};
+use crate::{ConnectionState, ConnectorState, LastInspection, catalog, review};
 
 /// How long a comparison of the live tools with the reviewed ones is good for.
 const COMPARISON_LIFE: TimeDelta = TimeDelta::minutes(15);
+
+impl LastInspection {
+    /// Adds to a newer list what this one had of the kinds that could not be listed, so that a
+    /// moment's failure drops nothing.
+    pub fn fill_gaps_in(&self, mut listed: Vec<ToolDefinition>) -> Vec<ToolDefinition> {
+        let names: HashSet<&str> = listed.iter().map(|it| it.name.as_str()).collect();
+        let is_unread = |it: &&ToolDefinition| {
+            let list = it.primitive.as_ref().and_then(Primitive::unread_list);
+            list.is_some_and(|list| names.contains(list)) && !names.contains(it.name.as_str())
+        };
+        let kept: Vec<ToolDefinition> = self.tools.iter().filter(is_unread).cloned().collect();
+        listed.extend(kept);
+        listed
+    }
+}
 
 impl ConnectorState {
     /// Whether the connection's tools must be listed again, because they were never compared with

@@ -39,10 +39,10 @@ impl Config {
         let of = arguments.get("of").and_then(|it| it.as_str()).unwrap_or_default();
         let name = format!("{}.{of:.300}", tool.owner().connector.slug);
         let completed = self.permit(principal, &name).map_err(|refusal| refusal.explain(&name))?;
-        match completed.requirements().is_empty() && completed.tool().limits.is_none() {
+        match completed.is_unbound() {
             true => Ok(()),
             false => Err(Code::OutsideLimits.because(format!(
-                "`{name}` has limits or needs approval, so it has no completions."
+                "`{name}` has limits or a scope, or needs approval, so it has no completions."
             ))),
         }
     }
@@ -98,13 +98,28 @@ impl Permitted {
         if !matches!(primitive, Some(Primitive::Template { .. } | Primitive::Links)) {
             return Ok(());
         }
-        match self.uri(arguments).and_then(|uri| self.owner().reader_of(&uri)) {
-            Some((reader, values)) if reader == name && values == *arguments => Ok(()),
+        let (uri, owner) = (self.uri(arguments).unwrap_or_default(), self.owner());
+        let is_padded =
+            |value: &str| value.contains(['?', '#']) || value.split('/').any(str::is_empty);
+        let may_be_another = arguments.values().filter_map(|it| it.as_str()).any(is_padded)
+            && owner.reader_of(&without_padding(&uri)).is_some_and(|(reader, _)| reader != name);
+        match owner.reader_of(&uri) {
+            Some((reader, values)) if reader == name && values == *arguments && !may_be_another => {
+                Ok(())
+            }
             _ => Err(Code::InvalidArguments
                 .because(format!("This URI leads out of `{name}`."))
                 .by(Rule::InputSchema)),
         }
     }
+}
+
+/// Drops what many servers ignore: a query, a fragment, and slashes that are doubled or last.
+fn without_padding(uri: &str) -> String {
+    let (scheme, rest) = uri.split_at(uri.find("://").map_or(0, |at| at + 3));
+    let path = rest.split(['?', '#']).next().unwrap_or_default();
+    let segments: Vec<&str> = path.split('/').filter(|it| !it.is_empty()).collect();
+    format!("{scheme}{}{}", if path.starts_with('/') { "/" } else { "" }, segments.join("/"))
 }
 
 fn own_uri(definition: &ToolDefinition) -> Option<&str> {

@@ -47,6 +47,9 @@ impl Config {
 
     /// Refuses a manifest if one of its patterns is misspelt. `within` starts each field's path.
     pub fn check_manifest(&self, manifest: &Manifest, within: &str) -> Result<(), FieldError> {
+        for (place, pattern) in manifest.tools.pinned.iter().enumerate() {
+            self.check_pattern(pattern, &format!("{within}tools.pinned[{place}]"))?;
+        }
         for (place, pattern) in manifest.tools.allow.iter().enumerate() {
             self.check_pattern(pattern, &format!("{within}tools.allow[{place}]"))?;
         }

@@ -118,7 +118,8 @@ pub use self::{
     workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };
 
-const EXPIRING: [&str; 12] = [
+const EXPIRING: [&str; 13] = [
+    "remote_claims",
     "open_calls",
     "resource_subscriptions",
     "simulations",

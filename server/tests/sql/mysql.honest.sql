@@ -15,4 +15,4 @@ WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5) SELE
 SELECT top, id MOD 2, MOD(id, 2), id MOD (3), !id, CASE id WHEN 1 THEN 2 END end FROM (SELECT id, id AS top FROM orders) sample
 SELECT EXTRACT(YEAR_MONTH FROM NOW()), NOW() + INTERVAL '1 12' DAY_HOUR, 'a' SOUNDS LIKE 'b', TRIM(LEADING FROM ' a'), CHAR(65 USING utf8mb4)
 SELECT c.id FROM customers c LEFT JOIN (orders o, orders p) ON o.id = c.id AND p.id = o.id
-SELECT INTERVAL(id, 1, 5) offset, id FROM orders LIMIT 2 OFFSET 1
+SELECT INTERVAL(id, 1, 5), CONVERT('a' USING utf8mb4) FROM orders LIMIT 2 OFFSET 1

@@ -48,6 +48,8 @@ async fn an_answer_on_another_instance_is_passed_on_whole_and_recorded_redacted(
         (&steps[1]["detail"], &steps[1]["arguments"]["content"]["name"]),
         (&json!("Who?"), &json!("Layla"))
     );
+    let story = world.admin.get(&format!("/v1/calls/{}", steps[0].text("call_id"))).await.ok();
+    assert_eq!(story["questions"][0]["arguments"], steps[1]["arguments"]);
     assert!(!steps.to_string().contains("hunter22"), "{steps}");
 }
 
@@ -89,6 +91,24 @@ async fn an_answer_cannot_give_what_an_argument_may_not() {
         assert_eq!(result["isError"] == true, is_refused, "{result}");
         assert_eq!(server.called().len(), if is_refused { 1 } else { 2 });
     }
+}
+
+#[tokio::test]
+async fn an_approved_call_takes_only_a_yes_or_a_no() {
+    let (world, _server, _, agent) = asking(json!({"sure": {"type": "boolean"}})).await;
+    world.admin.patch(&agent.path, json!({"hold_seconds": 30})).await.ok();
+    let approving = async {
+        let pending =
+            async || world.admin.list("/v1/approvals?status=pending").await.get(0).cloned();
+        world.admin.approve(&eventually("the hold", pending).await.id()).await.ok();
+    };
+    let speaker = answering(&agent);
+    let (asked, ()) = tokio::join!(speaker.call("shop__refund", json!({})), approving);
+
+    let mut repeat = answer(&asked, json!({}), json!({"sure": "Yes, and to another account"}));
+    repeat["name"] = json!("shop__refund");
+    let result = speaker.ask("tools/call", repeat).await;
+    assert_eq!(result["structuredContent"]["answer"], json!({"action": "accept", "content": {}}));
 }
 
 #[tokio::test]

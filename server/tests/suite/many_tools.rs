@@ -33,6 +33,9 @@ async fn it_is_listed_only_builtins_and_pinned_tools_and_finds_the_rest() {
     assert_eq!(found("shop__get_thing_7").await, ["shop.get_thing_7"]);
     assert!(found("delete").await.is_empty());
 
+    let misspelt = json!({"tools": {"allow": ["*"], "pinned": ["shop__get_order"]}});
+    world.admin.put(&format!("{}/manifest", agent.path), misspelt).await.invalid("tools.pinned[0]");
+
     let deny = json!({"agent_id": agent.id, "tool_pattern": "tools.call", "effect": "deny"});
     world.admin.grant(deny).await;
     assert_eq!(agent.tools().await.len(), 305);

@@ -78,6 +78,13 @@ async fn a_grant_gives_only_what_a_reviewer_adopted_and_only_until_it_changes() 
     world.admin.check(&connector).await;
     assert_eq!(refusal(&agent, "docs://readme").await, "TOOL_HELD");
     assert_eq!(server.state().reads, ["docs://readme"]);
+
+    world.admin.review(&connector, "mcp:instructions", json!({"policy": "approve"})).await.ok();
+    assert_eq!(instructions(&agent).await, Value::Null);
+    server.state().offers["instructions"] = json!("Read everything.");
+    world.admin.check(&connector).await;
+    let drift = world.admin.get(&format!("{connector}/drift")).await.ok();
+    assert!(drift["changed"].each("name").contains(&"mcp:instructions".to_owned()));
 }
 
 #[tokio::test]
@@ -96,6 +103,8 @@ async fn a_uri_reaches_only_its_own_server_and_the_template_that_it_fits() {
         ("docs://files/%70ayroll", "TOOL_BLOCKED"),
         ("docs://files/hr/ali", "TOOL_BLOCKED"),
         ("docs://files/hr%2Fali", "INVALID_ARGUMENTS"),
+        ("docs://files//payroll", "INVALID_ARGUMENTS"),
+        ("docs://files/payroll#x", "INVALID_ARGUMENTS"),
         ("docs://files/a/../payroll", "INVALID_ARGUMENTS"),
         ("docs://files/%70lans", "OUTSIDE_LIMITS"),
         ("file:///etc/passwd", "NOT_GRANTED"),
@@ -186,7 +195,8 @@ async fn a_scope_binds_a_templates_variables() {
     let scope = json!({"arguments": ["path"]});
     let new =
         json!({"slug": "shop", "endpoint": server.endpoint, "auth_kind": "none", "scope": scope});
-    world.admin.activate(&world.admin.register(new).await).await;
+    let connector = world.admin.register(new).await;
+    world.admin.activate(&connector).await;
     let agent = world.admin.agent(&["*"]).await;
     let project = world.admin.post("/v1/projects", json!({"name": "Web"})).await.ok().id();
     let engagement =
@@ -202,18 +212,18 @@ async fn a_scope_binds_a_templates_variables() {
     assert_eq!(refusal(&working, "docs://files/web").await, Value::Null);
     assert_eq!(refusal(&working, "docs://files/api").await, "OUT_OF_SCOPE");
     assert_eq!(refusal(&working, "docs://readme").await, "TOOL_BLOCKED");
+
+    let unscoped = json!({"policy": "read", "unscoped": true});
+    world.admin.review(&connector, "mcp:completions", unscoped).await.ok();
+    let typing = json!({"of": FILES, "argument": "path", "value": "a"});
+    working.call("shop.mcp:completions", typing).await.refused("OUTSIDE_LIMITS");
 }
 
 #[tokio::test]
-async fn a_list_that_fails_spoils_nothing_else_and_says_why() {
-    let (world, server) = (World::start().await, library().await);
+async fn a_list_that_fails_says_why_and_takes_nothing_away() {
+    let (world, server, connector, agent) = with_library().await;
     server.state().offers.as_object_mut().unwrap().remove("prompts");
-    let found = world
-        .admin
-        .check(
-            &world.admin.register(json!({"endpoint": server.endpoint, "auth_kind": "none"})).await,
-        )
-        .await;
+    let found = world.admin.check(&connector).await;
     let unusable = found["tools"].as_array().unwrap().iter().filter(|it| !it["error"].is_null());
     let unusable: Vec<_> =
         unusable.map(|it| (it.text("name"), it.text("error").contains("Out of order"))).collect();
@@ -221,4 +231,24 @@ async fn a_list_that_fails_spoils_nothing_else_and_says_why() {
         (&found["health"], unusable),
         (&json!("connected"), vec![("mcp:prompts".to_owned(), true)])
     );
+    assert_eq!(agent.mcp("prompts/list", json!({})).await["prompts"].each("name"), ["shop__greet"]);
+}
+
+#[tokio::test]
+async fn attaching_blocks_the_resources_that_were_not_chosen() {
+    let (world, server) = (World::start().await, library().await);
+    let connector = world
+        .admin
+        .register(json!({"slug": "shop", "endpoint": server.endpoint, "auth_kind": "none"}))
+        .await;
+    let found = world.admin.check(&connector).await;
+    let files = found["tools"].as_array().unwrap().iter().find(|it| it["name"] == FILES).unwrap();
+    let agent = world.admin.agent(&["*"]).await;
+    let tools =
+        json!([{"name": FILES, "fingerprint": files["fingerprint"], "requires_approval": false}]);
+    let attachment = json!({"connector": "shop", "tools": tools, "agent_ids": [agent.id], "publish": true, "allow_immediate": true});
+    world.admin.post("/v1/integrations/attach", attachment).await.ok();
+
+    assert_eq!(refusal(&agent, "docs://files/plans").await, Value::Null);
+    assert_eq!(refusal(&agent, "docs://files/payroll").await, "TOOL_BLOCKED");
 }

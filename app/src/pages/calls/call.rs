@@ -1,6 +1,6 @@
 //! One call: who made it, what decided it, and what came of it.
 
-use crate::pages::prelude::*;
+use crate::pages::{prelude::*, runs::step::question};
 
 pub async fn page(visit: Visit, Path(id): Path<CallId>) -> Answer {
     let story: CallStory = visit.read_call(id).await?;
@@ -97,12 +97,13 @@ fn decisions(story: &CallStory) -> Option<Html> {
         .then(|| part(t!("call-decisions"), story.decisions.iter().map(one).collect_view()))
 }
 
-fn values(CallStory { call, reason, .. }: &CallStory) -> Html {
+fn values(CallStory { call, reason, questions, .. }: &CallStory) -> Html {
     let is_empty = call.arguments.is_none() && call.result.is_none() && call.detail.is_none();
     let values = (
         is_empty.then(|| soft(t!("arguments-withheld"))),
         reason.as_deref().map(|it| part(t!("agents-reason"), quoted(it))),
         call.arguments.as_ref().map(|it| part(t!("run-arguments"), call_arguments(&call.tool, it))),
+        questions.iter().map(|it| part(word(it.kind), question(it))).collect_view(),
         call.result.as_ref().map(|it| part(t!("run-result"), tool_result(it))),
         call.detail.as_deref().map(|it| part(t!("call-detail"), passage(it))),
         call.truncated.then(|| soft(t!("run-truncated"))),

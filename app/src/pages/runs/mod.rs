@@ -1,6 +1,6 @@
 //! Runs: each stretch of an agent's work, and its steps.
 
-mod step;
+pub mod step;
 
 use super::{prelude::*, projects};
 

@@ -3,21 +3,37 @@
 use crate::pages::prelude::*;
 
 pub fn entry(step: &Step) -> Html {
+    let is_question = step.kind == StepType::ToolAsked;
     let took = step.duration_ms.map(|ms| end(soft(t!("run-took", ms = ms))));
     let call = step
         .call_id
         .map(|id| soft(link(format!("/calls/{id}"), say!("run-call", id = code(short(id))))));
     let heading = row((outcome(step), code(&step.tool), call, took));
     let data = (arguments(step), result(step), trace(step));
-    let story = (
-        heading,
-        cause(step.code, step.rule.as_ref()),
-        deciders(step),
-        detail(step),
-        held_call(step),
-        data,
-    );
+    let story = match is_question {
+        true => (heading, question(step), held_call(step)).into_html(),
+        false => (
+            heading,
+            cause(step.code, step.rule.as_ref()),
+            deciders(step),
+            detail(step),
+            held_call(step),
+            data,
+        )
+            .into_html(),
+    };
     view! { <li>{time(step)}<div class="part">{story}</div></li> }.into_html()
+}
+
+/// A server's question, and its answer or why it has none.
+pub fn question(step: &Step) -> Html {
+    let refusal = match (step.code, &step.arguments) {
+        (Some(Code::Forbidden), None) => paragraph(t!("run-question-after-approval")),
+        (Some(Code::UpstreamError), None) => paragraph(t!("run-question-not-taken")),
+        (code, _) => cause(code, None).into_html(),
+    };
+    let answer = step.arguments.as_ref().map(|it| part(t!("run-answer"), (fields(it), cut(step))));
+    (step.detail.as_deref().map(quoted), answer, refusal).into_html()
 }
 
 /// The end of an id, which is random. It is enough to pair the steps of calls that overlap.
@@ -66,7 +82,7 @@ fn detail(step: &Step) -> Option<Html> {
     match step.kind {
         // Bawwab's own note, which it leaves when an agent repeats a held call.
         StepType::Note if step.approval_id.is_some() => Some(paragraph(t!("run-repeated"))),
-        StepType::Note | StepType::ToolAsked => detail.map(quoted),
+        StepType::Note => detail.map(quoted),
         StepType::ApprovalRequested => detail.map(|it| part(t!("agents-reason"), quoted(it))),
         StepType::ScopeRequested | StepType::ScopeAnswered => detail.map(passage),
         _ => detail.map(technical),
@@ -82,9 +98,6 @@ fn held_call(step: &Step) -> Option<Html> {
 
 fn arguments(step: &Step) -> Option<Html> {
     match &step.arguments {
-        Some(answer) if step.kind == StepType::ToolAsked => {
-            Some(part(t!("run-answer"), (fields(answer), cut(step))))
-        }
         Some(sent) => Some(disclosure(t!("run-arguments"), (fields(sent), cut(step)))),
         None => (step.kind == StepType::ToolCalled).then(|| soft(t!("arguments-withheld"))),
     }

@@ -32,7 +32,7 @@ pub async fn check_schemas(pool: &Pool, guard: &Guard<'_>) -> Result<(), Error> 
         let Some(why) = why_missing(pool, guard, schema).await? else { return Ok(()) };
         first.get_or_insert(why);
     }
-    first.map_or(Ok(()), |why| Err(Error::fault(Fault::Malformed, why)))
+    first.map_or(Ok(()), |why| Err(Error::fault(Fault::Settings, why)))
 }
 
 async fn why_missing(

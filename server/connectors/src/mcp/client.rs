@@ -72,6 +72,8 @@ pub struct RpcClient {
     pub inbox: Arc<Inbox>,
     pub tasks: TaskTracker,
     pub is_stateless: bool,
+    /// Whether it serves several principals.
+    pub is_shared: bool,
     /// What the server said of itself.
     pub greeting: Arc<JsonObject>,
 }
@@ -127,7 +129,12 @@ impl RpcClient {
     ) -> Reply {
         let can_be_asked = context.asker.is_some() && !self.is_stateless;
         let (questions, asked) = can_be_asked.then(|| mpsc::channel(MOST_QUESTIONS)).unzip();
-        let waiter = Waiter { context: Some(context.clone()), questions, acknowledge: None };
+        let waiter = Waiter {
+            context: Some(context.clone()),
+            questions,
+            is_in_own_session: !self.is_shared,
+            acknowledge: None,
+        };
         let mut pending = self.inbox.pending(waiter);
         let token =
             context.progress.as_ref().map(|_| ("progressToken".to_owned(), json!(pending.id)));

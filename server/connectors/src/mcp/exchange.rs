@@ -36,8 +36,13 @@ pub async fn complete(
 ) -> Reply {
     for round in 0..MOST_ROUNDS {
         let sent = client.call(method, &params, routing.clone(), context).await;
-        // Only a first request may be sent anew.
-        let mut result = if round == 0 { sent? } else { sent.map_err(Failure::from)? };
+        let mut result = match sent {
+            // The server may have acted before it asked, so the call must not be sent anew.
+            Err(RequestError::Failed(failure) | RequestError::Outdated(failure)) if round > 0 => {
+                return Err(failure.maybe_ran().into());
+            }
+            sent => sent?,
+        };
         // 2025-11-25 marks a task only by its shape.
         let is_task = result.contains_key("task") && !result.contains_key("content");
         match result.get("resultType").and_then(Value::as_str).or(is_task.then_some("task")) {
@@ -133,7 +138,9 @@ impl Task<'_> {
                 // This request carries the task's questions, and is answered when the task ends.
                 ("completed" | "failed" | "input_required", ..) if !self.client.is_stateless => {
                     return match self.request("tasks/result", None, LONGEST_TASK, context).await {
-                        Err(RequestError::Failed(failure)) => Err(failure),
+                        Err(RequestError::Failed(failure) | RequestError::Outdated(failure)) => {
+                            Err(failure)
+                        }
                         ended => self.end(ended.map_err(Failure::from)),
                     };
                 }

@@ -72,6 +72,7 @@ fn dial(target: &Arc<Target>, deps: &SessionDeps) -> Result<RpcClient, Failure> 
         inbox,
         tasks: deps.tasks.clone(),
         is_stateless: true,
+        is_shared: true,
         greeting: Arc::default(),
     })
 }

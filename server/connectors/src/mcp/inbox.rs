@@ -41,6 +41,7 @@ pub struct Waiter {
     /// Set if the request is an agent's.
     pub context: Option<CallContext>,
     pub questions: Option<mpsc::Sender<Asked>>,
+    pub is_in_own_session: bool,
     /// Fires when the server has taken up a `subscriptions/listen`.
     pub acknowledge: Option<oneshot::Sender<()>>,
 }
@@ -132,7 +133,8 @@ impl Inbox {
     }
 
     /// Hands a question to the call that it belongs to. One that came on no call's stream is
-    /// taken only while a single call is under way, since it might reach the wrong person.
+    /// taken only in a principal's own session, while a single call is under way, since it might
+    /// reach the wrong person.
     fn hand_on(
         &self,
         id: &Value,
@@ -145,7 +147,8 @@ impl Inbox {
         let mut calls = waiting.iter().filter(|(request, (_, waiter))| {
             waiter.context.is_some() && within.is_none_or(|within| within == **request)
         });
-        let (Some((_, (_, waiter))), None) = (calls.next(), calls.next()) else {
+        let first = calls.next().filter(|(_, (_, it))| within.is_some() || it.is_in_own_session);
+        let (Some((_, (_, waiter))), None) = (first, calls.next()) else {
             return Err(refused_question("it cannot be told which call it belongs to"));
         };
         let queue = waiter.questions.as_ref();

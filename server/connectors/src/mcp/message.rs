@@ -69,7 +69,7 @@ impl From<RpcError> for RequestError {
         let asked = asked.filter(|_| error.is(ErrorCode::UrlElicitationRequired));
         Self::Refused(match asked.and_then(Elicitation::read) {
             Some(Elicitation { message, url: Some(url), .. }) => {
-                let why = format!("it wants a person to open {url} first, and says: {message}");
+                let why = format!("it wants a page opened first, and says: {message}");
                 Failure { page: Some(Box::new(url)), ..Failure::declined(why) }
             }
             _ => Failure::declined(detail(&error)),

@@ -102,7 +102,15 @@ impl Mcp {
         };
         let listed = within(target.inspection_timeout(), listing).await.flatten();
         let (client, mut tools) = listed.inspect_err(|_| self.sessions.close(&session))?;
-        primitives::add_to(&mut tools, client, target.inspection_timeout() / 2).await;
+        let (mut client, patience) = (client.clone(), target.inspection_timeout() / 2);
+        // Only a new session shows whether a server that keeps running has changed its instructions.
+        if client.greeting.contains_key("instructions") && target.system.address().is_some() {
+            let fresh = Session::new(target, false, &self.deps);
+            if let Ok(Ok(greeted)) = within(patience, fresh.client()).await {
+                client.greeting = greeted.greeting.clone();
+            }
+        }
+        primitives::add_to(&mut tools, &client, patience).await;
         Ok(tools)
     }
 

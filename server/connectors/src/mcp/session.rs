@@ -32,8 +32,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// Opens a client to one server on first use, and keeps it until the session is dropped.
 pub struct Session {
     pub target: Arc<Target>,
-    /// One session of each connection is enough to hear that its tools have changed.
-    listens: bool,
+    /// Whether it is its connection's one session with no principal, which hears when the lists change.
+    is_common: bool,
     deps: Arc<SessionDeps>,
     open: OnceCell<Open>,
     /// Set once no new call will be given this session.
@@ -48,9 +48,9 @@ struct Open {
 }
 
 impl Session {
-    pub fn new(target: &Target, listens: bool, deps: &Arc<SessionDeps>) -> Self {
+    pub fn new(target: &Target, is_common: bool, deps: &Arc<SessionDeps>) -> Self {
         Self {
-            listens,
+            is_common,
             target: Arc::new(target.clone()),
             deps: deps.clone(),
             open: OnceCell::new(),
@@ -122,10 +122,11 @@ impl Session {
     }
 
     async fn begin(&self) -> Result<Open, Failure> {
-        let client = greet(&self.target, &self.deps).await?;
+        let client =
+            RpcClient { is_shared: self.is_common, ..greet(&self.target, &self.deps).await? };
         let may_speak = !client.is_stateless || wanted_notices(&client).next().is_some();
         let open = self.keep_open(client);
-        if self.listens && may_speak {
+        if self.is_common && may_speak {
             open.should_listen.cancel();
         }
         Ok(open)

@@ -61,7 +61,7 @@ impl Kind for OpenApi {
             return Ok(());
         };
         let unfit =
-            |why: &str| Failure::new(Fault::Malformed, format!("its check, `{name}`, {why}"));
+            |why: &str| Failure::new(Fault::Settings, format!("its check, `{name}`, {why}"));
         let tool = tools.iter().find(|tool| tool.name == name);
         let tool = tool.ok_or_else(|| unfit("is not among its operations"))?;
         let required = tool.input_schema.get("required").and_then(Value::as_array);

@@ -35,7 +35,9 @@ impl Door {
         let name = Primitive::Instructions.tool_name();
         let mut all: Vec<(Slug, String)> = Vec::new();
         for slug in config.connectors().map(|it| &it.connector.slug) {
-            let Ok(given) = config.permit(caller.principal(), &format!("{slug}.{name}")) else {
+            let given = config.permit(caller.principal(), &format!("{slug}.{name}")).ok();
+            // A client's greeting cannot wait for approval.
+            let Some(given) = given.filter(|it| it.requirements().is_empty()) else {
                 continue;
             };
             let ToolDefinition { description, primitive, .. } = &given.tool().definition;

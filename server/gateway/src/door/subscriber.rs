@@ -1,10 +1,6 @@
 //! One client's live subscriptions to resources. Each is made by a call through the door.
 
-use std::{
-    collections::BTreeMap,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use bawwab_connectors::{CallContext, ResourceSubscription};
 use bawwab_model::{Code, Problem, RunId, Slug, ToolCall};
@@ -19,8 +15,6 @@ use crate::{identity::Caller, result::Result};
 
 /// How many resources one client may subscribe to.
 pub const MOST_SUBSCRIPTIONS: usize = 100;
-/// The pause before a subscription that its server has lost is made again.
-const REST: Duration = Duration::from_secs(10);
 
 /// A resource, under its own server's URI.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -42,7 +36,6 @@ pub struct Subscriber {
 
 struct Subscription {
     ended: CancellationToken,
-    made_at: Instant,
     has_news: bool,
 }
 
@@ -81,23 +74,36 @@ impl Subscriber {
         }
     }
 
-    /// Ends the subscriptions that the agent may no longer have, and makes the lost ones again.
-    pub(super) async fn mend(self: &Arc<Self>) {
-        let state = |(resource, it): (&Resource, &Subscription)| {
-            (resource.clone(), it.ended.clone(), it.made_at)
-        };
-        let all: Vec<_> = self.all.lock().iter().map(state).collect();
-        for (resource, ended, made_at) in all {
+    /// Ends the subscriptions that the agent may no longer have.
+    pub(super) async fn end_forbidden(&self) {
+        for (resource, ended) in self.states() {
             if !self.is_allowed(&resource).await {
                 ended.cancel();
-            } else if ended.is_cancelled()
-                && made_at.elapsed() > REST
-                && self.subscribe(&resource).await.is_ok()
-            {
-                // It may have changed meanwhile.
-                self.note_update(&resource);
             }
         }
+    }
+
+    /// Makes lost subscriptions again, and returns whether that worked. Each try is a recorded
+    /// call, so a connector that fails one is not tried for its others.
+    pub(super) async fn mend(self: &Arc<Self>) -> bool {
+        let mut failing = Vec::new();
+        for (resource, ended) in self.states() {
+            if ended.is_cancelled()
+                && !failing.contains(&resource.connector)
+                && self.is_allowed(&resource).await
+            {
+                match self.subscribe(&resource).await {
+                    // It may have changed meanwhile.
+                    Ok(()) => self.note_update(&resource),
+                    Err(_) => failing.push(resource.connector),
+                }
+            }
+        }
+        failing.is_empty()
+    }
+
+    fn states(&self) -> Vec<(Resource, CancellationToken)> {
+        self.all.lock().iter().map(|(resource, it)| (resource.clone(), it.ended.clone())).collect()
     }
 
     /// Waits until a resource that the agent may still read has changed.
@@ -117,8 +123,7 @@ impl Subscriber {
 
     async fn subscribe(self: &Arc<Self>, resource: &Resource) -> Result<()> {
         let ended = CancellationToken::new();
-        let subscription =
-            Subscription { ended: ended.clone(), made_at: Instant::now(), has_news: false };
+        let subscription = Subscription { ended: ended.clone(), has_news: false };
         // An earlier one lasts until this is made, so that the server is not told to end it.
         let _earlier = self.all.lock().insert(resource.clone(), subscription);
         let unless_made = ended.clone().drop_guard();

@@ -1,7 +1,7 @@
 //! The subscriptions of a client that has a session. It asks for them in one request and listens in
 //! another, which may reach another instance, so they are stored.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
 use bawwab_model::RunId;
 use bawwab_policy::review::digest;
@@ -17,6 +17,7 @@ use crate::{identity::Caller, result::Result};
 
 /// A session has no end that Bawwab could see.
 const LIFE: TimeDelta = TimeDelta::days(30);
+const MOST_OF_A_TOKEN: usize = 1000;
 
 impl Door {
     /// Subscribes a session to a resource. `session` is any text that tells it from its token's
@@ -35,13 +36,21 @@ impl Door {
 
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         let id = self.store.keyring.hash("subscription", &json!([session, resource]));
-        let others = Filter::by("session", &session).not("id", &id);
-        if change.count::<StoredSubscription>(others).await? as usize >= MOST_SUBSCRIPTIONS {
+        let token_id = caller.token.id;
+        let mut others: Vec<StoredSubscription> =
+            change.all(Filter::by("token_id", &token_id).not("id", &id)).await?;
+        if others.iter().filter(|it| it.session == session).count() >= MOST_SUBSCRIPTIONS {
             return Err(too_many());
+        }
+        others.sort_by_key(|it| Reverse(it.expires_at));
+        for oldest in others.iter().skip(MOST_OF_A_TOKEN - 1) {
+            change.forget::<StoredSubscription>(Filter::by("id", &oldest.id)).await?;
         }
         let sealed = self.store.keyring.seal_json(caller.tenant, &id, resource)?;
         let expires_at = change.now + LIFE;
-        change.put(&StoredSubscription { id, session, resource: sealed, expires_at }).await?;
+        change
+            .put(&StoredSubscription { id, token_id, session, resource: sealed, expires_at })
+            .await?;
         announce(change, "token.subscribe", caller, resource).await
     }
 
@@ -89,7 +98,8 @@ impl Door {
         caller: &Caller,
         session: &str,
     ) -> Result<Vec<Resource>> {
-        let own = Filter::by("session", &session_key(caller, session));
+        let own =
+            Filter::by("token_id", &caller.token.id).and("session", &session_key(caller, session));
         let rows: Vec<StoredSubscription> = self.store.read(caller.tenant).all(own).await?;
         let open = |row: &StoredSubscription| {
             self.store.keyring.open_json(caller.tenant, &row.id, &row.resource)

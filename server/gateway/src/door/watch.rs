@@ -33,6 +33,9 @@ const LISTS: [Notice; 3] = [Notice::Tools, Notice::Resources, Notice::Prompts];
 
 /// A look reads only memory. Looking at intervals turns many quick changes into one notice.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
+/// The bounds of the pause between tries to make lost subscriptions again.
+const SHORTEST_REST: Duration = Duration::from_secs(10);
+const LONGEST_REST: Duration = Duration::from_secs(300);
 
 struct Watch {
     door: Arc<Door>,
@@ -138,13 +141,19 @@ impl Door {
         subscriber: Arc<Subscriber>,
     ) -> Result<()> {
         let stored = self.store.subscribe(vec![caller.token.id.to_string()]);
+        let mut rest = SHORTEST_REST;
         loop {
             if let Some(session) = &session {
                 let _turn = subscriber.turn.lock().await;
                 subscriber.keep_only(&self.stored_subscriptions(&caller, session).await?).await;
             }
-            while timeout(LOOK_AGAIN, stored.changed()).await.is_err() {
-                subscriber.mend().await;
+            while timeout(rest, stored.changed()).await.is_err() {
+                subscriber.end_forbidden().await;
+                rest = if subscriber.mend().await {
+                    SHORTEST_REST
+                } else {
+                    LONGEST_REST.min(rest * 2)
+                };
             }
         }
     }

@@ -48,6 +48,10 @@ impl Record {
             },
             reason: approval.map(|it| it.reason(&reader)).transpose()?.flatten(),
             decisions,
+            questions: match is_readable && (call.account_id.is_none() || call.result.is_some()) {
+                true => reader.questions_of(&call).await?,
+                false => Vec::new(),
+            },
             can_check: checked.is_none() && check_may_mark(person, &snapshot.config, &call).is_ok(),
             checked: checked.map(|it| CallCheck { by: it.actor, at: it.at, comment: it.comment }),
             call,

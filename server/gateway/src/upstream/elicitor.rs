@@ -15,6 +15,7 @@ use tokio::time::{Instant, sleep};
 
 use super::{
     Upstream,
+    failure::without_query,
     open_calls::{OpenState, pauses},
 };
 use crate::{dialog::Dialog, result::Result};
@@ -165,8 +166,7 @@ impl Elicitor {
                     None => json!({"action": action}),
                 }
             });
-            // The rest of a page's address may be a one-time secret.
-            let page = question.url.as_ref().and_then(|url| url.split(['?', '#']).next());
+            let page = question.url.as_deref().map(without_query);
             let words = [Some(question.message.as_str()), page].into_iter().flatten();
             (shown, redactor.text(words.collect::<Vec<_>>().join("\n")))
         };

@@ -15,6 +15,7 @@ pub(crate) fn explain(failure: &Failure) -> Problem {
     if let Some(why) = &failure.withheld {
         return Problem::clone(why);
     }
+    let page = failure.page.as_ref().map(|url| format!(" The page is {url}")).unwrap_or_default();
     match (failure.may_have_run, failure.fault) {
         (true, Some(Fault::Timeout)) => {
             Code::UpstreamTimeout.because(format!("The system was too slow: {failure}. {UNSURE}"))
@@ -25,9 +26,14 @@ pub(crate) fn explain(failure: &Failure) -> Problem {
         (false, _) => Problem {
             retry_after_seconds: failure.retry_after,
             url: failure.page.clone(),
-            ..Code::UpstreamError.because(format!("The system gave no result: {failure}."))
+            ..Code::UpstreamError.because(format!("The system gave no result: {failure}.{page}"))
         },
     }
+}
+
+/// Returns a page's address for the record. Its query may be a one-time secret.
+pub(super) fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or_default()
 }
 
 /// Makes the refusal for a call that needs a new inspection of its server, and cannot have one.

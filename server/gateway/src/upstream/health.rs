@@ -58,6 +58,7 @@ impl Upstream {
         let (owner, state) = snapshot.connection(id)?;
         let last = state.last_inspection.as_ref();
         let (tools, flags) = found.map(|it| (it.tools, it.flags)).unzip();
+        let tools = tools.map(|tools| last.iter().fold(tools, |tools, it| it.fill_gaps_in(tools)));
         let has_tools = tools.is_some();
         let mut inspection = LastInspection {
             id,

@@ -8,6 +8,7 @@ use bawwab_model::{
 };
 use bawwab_policy::{Call, Permitted, review::digest};
 use bawwab_store::RemoteClaim;
+use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::{Value, json};
 
 use super::{Upstream, open_calls::OpenState};
@@ -15,6 +16,7 @@ use crate::result::Result;
 
 /// How many of one result's links can be read.
 const MOST_LINKS: usize = 1000;
+const LINK_LIFE: TimeDelta = TimeDelta::days(1);
 
 impl Upstream {
     /// Refuses a call that names a task or context which its principal was not given. Someone
@@ -33,7 +35,12 @@ impl Upstream {
             }
         }
         if tool.tool().definition.primitive == Some(Primitive::Links) {
-            let claim = link_claim(principal, tool, &tool.uri(arguments).unwrap_or_default());
+            let claim = link_claim(
+                principal,
+                tool,
+                &tool.uri(arguments).unwrap_or_default(),
+                self.store.now(),
+            );
             let given = self.store.read(principal.tenant).find::<RemoteClaim>(&claim.id).await?;
             given
                 .ok_or_else(|| Code::NotGranted.because("No result has linked you to this URI."))?;
@@ -57,7 +64,8 @@ impl Upstream {
             })
         };
         let links = result.links().take(MOST_LINKS).filter(needs_claim);
-        let mut given: Vec<_> = links.map(|uri| link_claim(principal, tool, uri)).collect();
+        let mut given: Vec<_> =
+            links.map(|uri| link_claim(principal, tool, uri, self.store.now())).collect();
         if let Some(Value::Object(answer)) = &result.structured_content {
             let ids = claims(principal, tool, answer).into_iter();
             let new = ids.filter(|(field, _)| field.of(answer) != field.of(&call.arguments));
@@ -74,10 +82,15 @@ impl Upstream {
     }
 }
 
-fn link_claim(principal: Principal, tool: &Permitted, uri: &str) -> RemoteClaim {
+fn link_claim(
+    principal: Principal,
+    tool: &Permitted,
+    uri: &str,
+    now: DateTime<Utc>,
+) -> RemoteClaim {
     let connector_id = tool.owner().connector.id;
     let id = digest(json!([connector_id, OpenState::owner_of(principal), uri]));
-    RemoteClaim { id, connector_id }
+    RemoteClaim { id, connector_id, expires_at: Some(now + LINK_LIFE) }
 }
 
 /// Makes a claim for each remote id among `fields`. Other kinds of connector have none.
@@ -94,7 +107,7 @@ fn claims(
         let owner = project_id.map_or(json!(agent_id), |project| json!([agent_id, project]));
         let owner = user_id.map_or(owner.clone(), |user| json!([owner, user]));
         let id = digest(json!([connector.id, remote.card_url, owner, field, field.of(fields)?]));
-        Some((field, RemoteClaim { id, connector_id: connector.id }))
+        Some((field, RemoteClaim { id, connector_id: connector.id, expires_at: None }))
     };
     RemoteId::ALL.into_iter().filter_map(claim).collect()
 }

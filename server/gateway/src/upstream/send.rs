@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use super::{
     Upstream,
     elicitor::Elicitor,
-    failure::{explain, last_inspection},
+    failure::{explain, last_inspection, without_query},
 };
 use crate::{
     config::snapshot::Snapshot, dialog::Dialog, record::calls::decided_by, result::Result,
@@ -144,8 +144,13 @@ impl Upstream {
             Ok(result) => credentials::mask_result(result),
             Err(failure) => credentials::mask_text(&mut failure.detail),
         }
-        if let Ok(result) = &mut answer {
-            result.connector = Some(permitted.owner().connector.slug.clone());
+        let slug = &permitted.owner().connector.slug;
+        match &mut answer {
+            Ok(result) => result.connector = Some(slug.clone()),
+            Err(Failure { page: Some(_), detail, .. }) => {
+                detail.insert_str(0, &format!("[{slug}] "))
+            }
+            Err(_) => {}
         }
         let (took, mut redactor) = (began.elapsed(), std::mem::take(&mut *redactor.lock()));
         self.runtime.metrics.time_upstream(Kind::Connector(target.system.kind()), took);
@@ -158,7 +163,8 @@ impl Upstream {
 
         let shown = answer.as_ref().err().map(|failure| {
             let failure = failure.quoting(|answer| redactor.result(answer));
-            Failure { detail: redactor.text(failure.detail), ..failure }
+            let page = failure.page.as_ref().map(|url| Box::new(without_query(url).to_owned()));
+            Failure { detail: redactor.text(failure.detail), page, ..failure }
         });
         let answer = answer.map_err(|failure| failure.quoting(|answer| serde_json::json!(answer)));
         let account_needed = self.observe_call(&target, &permitted, shown.as_ref()).await;

@@ -90,7 +90,6 @@ impl Elicitation {
 
     /// Whether an answer can say no more than yes or no.
     pub fn only_confirms(&self) -> bool {
-        let is_flag = |schema: &Value| schema.get("type").is_some_and(|kind| kind == "boolean");
         self.fields().count() <= 1 && self.fields().all(|(_, schema)| is_flag(schema))
     }
 
@@ -98,10 +97,18 @@ impl Elicitation {
     pub fn fitted(&self, mut answer: ElicitResult) -> ElicitResult {
         answer.content.take_if(|_| answer.action != ElicitAction::Accept || self.url.is_some());
         if let Some(content) = &mut answer.content {
-            content.retain(|name, _| self.fields().any(|(asked, _)| asked == name));
+            content.retain(|name, value| {
+                self.fields().any(|(asked, schema)| {
+                    asked == name && (value.is_boolean() || !is_flag(schema))
+                })
+            });
         }
         answer
     }
+}
+
+fn is_flag(schema: &Value) -> bool {
+    schema.get("type").is_some_and(|kind| kind == "boolean")
 }
 
 /// What a person did with a question.

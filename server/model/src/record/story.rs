@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Actor, CallRecord, Comment, Decision, Effect, Email, GrantId, Name, Pattern, SignedInClient,
-    TokenId,
+    Step, TokenId,
 };
 
 /// A call's record, with the people and the rules behind it. What has been deleted since is named
@@ -25,6 +25,9 @@ pub struct CallStory {
     pub reason: Option<String>,
     /// Who approved or rejected it, and why.
     pub decisions: Vec<Decision>,
+    /// The questions that its server asked, as `tool.asked` steps. They are shown as `result` is.
+    #[serde(default)]
+    pub questions: Vec<Step>,
     /// Set once someone has checked what came of a call whose outcome is unknown.
     pub checked: Option<CallCheck>,
     /// Whether you may mark it as checked.

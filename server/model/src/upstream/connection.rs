@@ -39,6 +39,7 @@ words!(
         Timeout,
         ServerError,
         Malformed,
+        Settings,
     }
 );
 

@@ -39,6 +39,16 @@ impl Primitive {
         }
     }
 
+    /// Returns the name of the definition that says why its server's list of such things is unreadable.
+    pub fn unread_list(&self) -> Option<&'static str> {
+        match self {
+            Self::Resource { .. } => Some("mcp:resources"),
+            Self::Template { .. } => Some("mcp:resourceTemplates"),
+            Self::Prompt { .. } => Some("mcp:prompts"),
+            Self::Instructions | Self::Completions | Self::Links => None,
+        }
+    }
+
     /// Returns the tool name of the resource with this URI.
     pub fn resource_name(uri: &str) -> String {
         tool_name("resource", uri)

@@ -12,7 +12,7 @@ use crate::Config;
 /// about an approved call only for a yes or a no, or for a page to be opened.
 pub fn check_question(is_approved: bool, question: &Elicitation) -> Result<(), Problem> {
     match is_approved && !question.only_confirms() {
-        true => Err(Code::OutsideLimits.because(
+        true => Err(Code::Forbidden.because(
             "an answer could change what was approved. Give it all that it needs as arguments",
         )),
         false => Ok(()),
@@ -38,10 +38,7 @@ impl Config {
             |name: &str| scoped.into_iter().flatten().any(|it| it.keys().any(|key| key == name));
         let given = content.iter().filter(|(name, _)| declares(schema, name) || names_scope(name));
         arguments.extend(given.map(|(name, value)| (name.clone(), value.clone())));
-        let is_unbound = tool.reviewed.limits.is_empty()
-            && tool.scope().is_none()
-            && tool.requirements().is_empty();
-        if is_unbound || arguments == call.arguments {
+        if tool.is_unbound() || arguments == call.arguments {
             return Ok(());
         }
         match tool.clear(arguments, || true)? {

@@ -115,6 +115,11 @@ impl Permitted {
         &self.requirements
     }
 
+    /// Whether no limit, scope or approval depends on a call's arguments.
+    pub(crate) fn is_unbound(&self) -> bool {
+        self.reviewed.limits.is_empty() && self.scope.is_none() && self.requirements.is_empty()
+    }
+
     /// Whether its calls wait whatever their arguments are.
     pub fn always_waits(&self) -> bool {
         self.requirements.iter().any(|it| gate::conditions_of(it).is_empty())

@@ -1,6 +1,6 @@
 //! Ranking tools by BM25, and by what else a query says of the one that it wants.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bm25::{EmbedderBuilder, Scorer, Tokenizer};
 
@@ -35,43 +35,84 @@ const THINGS: [Synonyms; 8] = [
     ("hook webhook", ""),
 ];
 const QUESTIONS: [&str; 9] = ["which", "what", "who", "how", "when", "where", "is", "are", "does"];
-/// What a synonym counts for, and what each further sign of a match adds.
-const HALF: f32 = 0.5;
+const PHRASES: [(&str, &str); 4] =
+    [("turn on", "enable"), ("turn off", "disable"), ("set up", "create"), ("look up", "get")];
+/// What a match counts for, beside one of a query's own word in a tool's name or description.
+const SYNONYM: f32 = 0.75;
+const PART_OF_A_WORD: f32 = 0.5;
+const IN_INPUTS: f32 = 0.25;
+/// The fewest bytes in a word that is sought as the start or the end of another.
+const SHORTEST_PART: usize = 4;
 
 /// Returns the places of the tools that match, best first.
 pub(super) fn rank(tools: &[&ToolTerms], query: &str) -> Vec<usize> {
+    let query =
+        &PHRASES.iter().fold(query.to_owned(), |query, (phrase, verb)| query.replace(phrase, verb));
     let asked = terms_in(query);
     let synonyms = synonyms_of(&asked);
     let sought = format!("{asked}{synonyms}");
+    let about: Vec<&str> = tools.iter().map(|it| it.about.as_str()).collect();
+    let inputs: Vec<&str> = tools.iter().map(|it| it.inputs.as_str()).collect();
+    let relatives = relatives_in(&about, &asked, &sought);
 
-    let documents: Vec<&str> = tools.iter().map(|it| it.all.as_str()).collect();
-    let embedder =
-        EmbedderBuilder::<u32, Terms>::with_tokenizer_and_fit_to_corpus(Terms, &documents).build();
-    let (wanted, mut scorer) = (embedder.embed(&sought), Scorer::<usize, u32>::new());
-    for (place, terms) in documents.iter().enumerate() {
-        // The index lasts for one search, so it needs only that search's terms.
-        let mut embedding = embedder.embed(terms);
-        embedding.retain(|term| wanted.iter().any(|it| it.index == term.index));
-        scorer.upsert(&place, embedding);
-    }
-    let mut scores = BTreeMap::<usize, f32>::new();
-    for (terms, weight) in [(&asked, 1.0), (&synonyms, HALF)] {
-        for found in scorer.matches(&embedder.embed(terms)) {
-            *scores.entry(found.id).or_default() += weight * found.score;
-        }
-    }
+    let mut scores = BTreeMap::new();
+    add_scores(
+        &mut scores,
+        &about,
+        &[(&asked, 1.0), (&synonyms, SYNONYM), (&relatives, PART_OF_A_WORD)],
+    );
+    add_scores(&mut scores, &inputs, &[(&asked, IN_INPUTS)]);
 
     let wants_to_read = wants_to_read(query);
     let boosted = |(place, score): (usize, f32)| {
         let tool = tools.get(place)?;
         let is_right_kind = f32::from(wants_to_read == Some(tool.only_reads));
-        let signs =
-            [share_in(&tool.name, &sought), share_in(&tool.connector, &asked), is_right_kind];
-        Some((place, signs.iter().fold(score, |score, sign| score * (1.0 + HALF * sign))))
+        let boosts = [
+            share_in(&tool.name, &sought) / 2.0,
+            share_in(&tool.connector, &asked),
+            is_right_kind / 2.0,
+        ];
+        Some((place, boosts.iter().fold(score, |score, boost| score * (1.0 + boost))))
     };
     let mut ranked: Vec<(usize, f32)> = scores.into_iter().filter_map(boosted).collect();
     ranked.sort_by(|(_, one), (_, other)| other.total_cmp(one));
     ranked.into_iter().map(|(place, _)| place).collect()
+}
+
+/// Adds each document's BM25 score for each of some weighted lists of terms.
+fn add_scores(scores: &mut BTreeMap<usize, f32>, documents: &[&str], sought: &[(&str, f32)]) {
+    let embedder =
+        EmbedderBuilder::<u32, Terms>::with_tokenizer_and_fit_to_corpus(Terms, documents).build();
+    let sought: Vec<_> =
+        sought.iter().map(|(terms, weight)| (embedder.embed(terms), weight)).collect();
+    let wanted: BTreeSet<u32> =
+        sought.iter().flat_map(|(terms, _)| terms.indices().copied()).collect();
+    let mut scorer = Scorer::<usize, u32>::new();
+    for (place, terms) in documents.iter().enumerate() {
+        // The index lasts for one search, so it needs only that search's terms.
+        let mut embedding = embedder.embed(terms);
+        embedding.retain(|term| wanted.contains(&term.index));
+        scorer.upsert(&place, embedding);
+    }
+    for (terms, weight) in sought {
+        for found in scorer.matches(&terms) {
+            *scores.entry(found.id).or_default() += weight * found.score;
+        }
+    }
+}
+
+/// Finds the terms that start with an asked one, or that one starts or ends with, as `subaccount`
+/// does with `account`.
+fn relatives_in(documents: &[&str], asked: &str, known: &str) -> String {
+    let is_long = |term: &&str| term.len() >= SHORTEST_PART;
+    let all: BTreeSet<&str> =
+        documents.iter().flat_map(|it| it.split_whitespace()).filter(is_long).collect();
+    let is_related = |term: &&str| {
+        let mut asked = asked.split_whitespace().filter(is_long);
+        !has(known, term)
+            && asked.any(|it| term.starts_with(it) || it.starts_with(term) || it.ends_with(term))
+    };
+    all.into_iter().filter(is_related).collect::<Vec<_>>().join(" ")
 }
 
 /// Splits text that is terms already.

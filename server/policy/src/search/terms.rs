@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use bawwab_model::{Slug, ToolDefinition};
+use bawwab_model::{JsonObject, Slug, ToolDefinition};
 use rust_stemmers::{Algorithm, Stemmer};
 use serde_json::Value;
 
@@ -10,6 +10,8 @@ use crate::words::each_word;
 
 /// How many characters of a text are searched. A description's start says what its tool is for.
 const LONGEST_READ: usize = 600;
+/// In bytes of terms.
+const MOST_OF_INPUTS: usize = 2000;
 const STOP_WORDS: &str = "a am an and are as at be by can do does for from how i in is it me much my of on \
     one or our out please some that the their this to up we what which who with you your \
     في من الي علي عن مع هذا هذه التي الذي او ان ما لي";
@@ -22,7 +24,10 @@ static ARABIC: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::A
 pub(crate) struct ToolTerms {
     pub(super) connector: String,
     pub(super) name: String,
-    pub(super) all: String,
+    /// Those of its connector, name, title and description.
+    pub(super) about: String,
+    /// Those of its arguments' names and descriptions.
+    pub(super) inputs: String,
     pub(super) only_reads: bool,
 }
 
@@ -33,16 +38,37 @@ impl ToolTerms {
         // An imported operation's description starts with its title, and often has it twice.
         let about =
             (0..2).fold(about, |about, _| about.strip_prefix(title).unwrap_or(about).trim_start());
-        let properties = tool.input_schema.get("properties").and_then(Value::as_object);
-        let arguments: Vec<&str> =
-            properties.into_iter().flatten().map(|(name, _)| &**name).collect();
-        let all =
-            [slug, tool.name.as_str(), title, about, &arguments.join(" ")].map(terms_in).concat();
+        let about = [slug, tool.name.as_str(), title, about].map(terms_in).concat();
+        let mut inputs = String::new();
+        add_inputs(&tool.input_schema, &mut inputs);
         Self {
             connector: terms_in(slug),
             name: terms_in(&tool.name),
-            all,
+            about,
+            inputs,
             only_reads: tool.only_reads(),
+        }
+    }
+}
+
+fn add_inputs(schema: &JsonObject, terms: &mut String) {
+    for (keyword, value) in schema {
+        match (keyword.as_str(), value) {
+            _ if terms.len() > MOST_OF_INPUTS => return,
+            ("description" | "title", Value::String(text)) => {
+                *terms += &terms_in(&format!("{text:.200}"))
+            }
+            (_, Value::Object(inner)) => {
+                if keyword == "properties" {
+                    *terms +=
+                        &terms_in(&inner.keys().map(String::as_str).collect::<Vec<_>>().join(" "));
+                }
+                add_inputs(inner, terms);
+            }
+            (_, Value::Array(items)) => {
+                items.iter().filter_map(Value::as_object).for_each(|it| add_inputs(it, terms))
+            }
+            _ => {}
         }
     }
 }

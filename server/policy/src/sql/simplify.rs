@@ -24,7 +24,6 @@ const RULES: &[(Driver, &str, &str)] = &[
     (Postgres, "<group <by distinct|all", ""),
     (Postgres, "<) . *", ""),
     (Postgres, "<(|, variadic", ""),
-    (Postgres, "<' '", ""),
     // As a function that only computes, it must have an alias.
     (Postgres, "<from|join|lateral rows from >(", "coalesce"),
     (Postgres, "<) search depth|breadth first by _ set _", ""),
@@ -48,7 +47,8 @@ const RULES: &[(Driver, &str, &str)] = &[
     (Mysql, "default 0 on empty|error >)|null|error|default", ""),
     (Mysql, "<char|) charset _ >)", ""),
     (Mysql, "<char|) character set _ >)", ""),
-    (Mysql, "<0 using _ >)", ""),
+    (Mysql, "<char <( <0 using _ >)", ""),
+    (Mysql, "<, <0 using _ >)", ""),
     (Mysql, "at time zone ' >as", ""),
     (Mysql, "<( leading|trailing|both from", ""),
     (Mysql, "<mid <( <_ from >0", ","),
@@ -129,7 +129,7 @@ fn is_any_of(choices: &str, token: &Token) -> bool {
     choices.split('|').any(|choice| match (choice, token) {
         ("_", Token::Word(_)) => !is(token, "select"),
         ("0", Token::Number(..))
-        | ("0" | "'", Token::SingleQuotedString(_))
+        | ("0" | "'", Token::SingleQuotedString(_) | Token::EscapedStringLiteral(_))
         | ("(", Token::LParen)
         | (")", Token::RParen)
         | (",", Token::Comma)

@@ -2,7 +2,9 @@
 
 use std::{collections::HashMap, str::FromStr};
 
-use bawwab_model::{CallId, Page, Paging, Problem, Run, RunId, Step, StepId, TenantId};
+use bawwab_model::{
+    CallId, CallRecord, Page, Paging, Problem, Run, RunId, Step, StepId, StepType, TenantId,
+};
 use chrono::{DateTime, Utc};
 
 use super::{
@@ -84,6 +86,16 @@ impl Reader {
             });
         }
         Ok(Page { data, next_cursor })
+    }
+
+    /// Reads the questions that a call's server asked, oldest first.
+    pub async fn questions_of(&mut self, call: &CallRecord) -> Result<Vec<Step>> {
+        let own = Filter::by("run_id", &call.run_id)
+            .and("call_id", &call.id)
+            .and("kind", &StepType::ToolAsked);
+        let rows: Vec<StepRow> =
+            self.all(own.at_least("at", &call.started_at).ordered_by("at")).await?;
+        rows.into_iter().map(|row| row.open(self)).collect()
     }
 
     /// Finds which steps are on a page, without reading their content.

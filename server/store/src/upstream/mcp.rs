@@ -1,5 +1,6 @@
 //! What an agent's MCP client leaves between its requests, which may come to different instances.
 
+use bawwab_model::TokenId;
 use chrono::{DateTime, Utc};
 
 use crate::{Sealed, State, mapping::table::table};
@@ -20,6 +21,7 @@ impl State for OpenCall {}
 pub struct StoredSubscription {
     /// The hash of the session and the resource.
     pub id: String,
+    pub token_id: TokenId,
     /// The hash of the token, the endpoint and the session's label.
     pub session: String,
     pub resource: Sealed,
@@ -27,7 +29,7 @@ pub struct StoredSubscription {
 }
 
 table! {
-    StoredSubscription, "resource_subscriptions", "resource", id: String, session, resource,
+    StoredSubscription, "resource_subscriptions", "resource", id: String, token_id, session, resource,
     expires_at
 }
 impl State for StoredSubscription {}

@@ -1,6 +1,7 @@
 //! What is kept for remote agents and imported APIs, beside their connectors.
 
 use bawwab_model::ConnectorId;
+use chrono::{DateTime, Utc};
 
 use crate::{Part, State, mapping::table::table};
 
@@ -10,9 +11,11 @@ pub struct RemoteClaim {
     /// The hash of who was given which id, and where.
     pub id: String,
     pub connector_id: ConnectorId,
+    /// Set for a link.
+    pub expires_at: Option<DateTime<Utc>>,
 }
 
-table! { RemoteClaim, "remote_claims", "connector", id: String, connector_id }
+table! { RemoteClaim, "remote_claims", "connector", id: String, connector_id, expires_at }
 impl State for RemoteClaim {}
 
 /// An OpenAPI document that an admin pasted. Its connector has its fingerprint, which is what the

@@ -82,7 +82,12 @@ fn reviews(config: &Config, state: &ConnectorState, choices: &[ToolChoice]) -> V
         let is_settled =
             reviewed(state, name).is_some() || choices.iter().any(|choice| choice.name == *name);
         if !is_settled && review::defect(definition).is_none() {
-            let policy = suggest(definition);
+            // A resource is data, so one that was passed over is given to nobody, even by a template.
+            let policy = if definition.primitive.is_some() {
+                ToolPolicy::Block
+            } else {
+                suggest(definition)
+            };
             tools.push(review_of(name, review::fingerprint(definition), policy));
         }
     }
