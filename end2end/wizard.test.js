@@ -13,7 +13,7 @@ import { LANGUAGES, wordsOf } from "./support/words.js";
 
 const VERIFY = "/tools/connect/verify";
 const GRANT = "/tools/connect/grant";
-const [READ, WRITE] = ["get-sum", "toggle-simulated-logging"];
+const [READ, WRITE, PROMPT] = ["get-sum", "toggle-simulated-logging", "prompt:simple-prompt"];
 
 for (const language of LANGUAGES) {
   const say = wordsOf(language);
@@ -52,12 +52,14 @@ for (const language of LANGUAGES) {
 
       // Step 3: nothing is ticked until someone asks.
       const all = await toolsIn(page, "[name=tool]");
-      const reads = await page
+      const marked = await page
         .locator(".item", { has: page.getByText(say("read-only"), { exact: true }) })
         .locator(".row > code")
         .allTextContents();
+      // Resources and prompts only read, and their names have a kind before a colon.
+      const reads = all.filter((name) => marked.includes(name) || name.includes(":"));
       assert.ok(verdict.includes(say("tools-discovered", { count: all.length })), verdict);
-      assert.ok(reads.includes(READ) && !reads.includes(WRITE));
+      assert.ok(reads.includes(READ) && reads.includes(PROMPT) && !reads.includes(WRITE));
       assert.deepEqual(await ticked(page), []);
       for (const [preset, tools] of Object.entries({ all, "read-only": reads, none: [] })) {
         await tickPreset(preset);

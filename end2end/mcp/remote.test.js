@@ -126,9 +126,9 @@ async function start(t, name, ...args) {
  */
 async function adopt(admin, collection, definition) {
   const path = `${collection}/${(await admin.post(collection, definition)).id}`;
-  /** @type {{health: string, last_error: string | null, tools: Tool[]}} */
+  /** @type {{last_error: string | null, tools: Tool[]}} */
   const found = await admin.post(`${path}/test`);
-  assert.equal(found.health, "connected", found.last_error ?? undefined);
+  assert.equal(found.last_error, null);
   const tools = found.tools
     .filter(({ error }) => !error)
     .map(({ name, fingerprint }) => ({ name, fingerprint, policy: "read" }));
