@@ -70,6 +70,11 @@ async fn a_grant_gives_only_what_a_reviewer_adopted_and_only_until_it_changes() 
     let stranger = world.admin.agent(&["shop.get"]).await;
     assert_eq!(read(&stranger, "bawwab://shop/docs://readme").await["error"]["code"], -32002);
     assert_eq!(instructions(&stranger).await, Value::Null);
+    let by_default = json!({"name": "Careful", "manifest": {"tools": {"allow": ["*"]}}});
+    let careful = world.admin.hire(by_default).await;
+    let grant = json!({"agent_id": careful.id, "tool_pattern": "shop.*", "effect": "allow"});
+    world.admin.grant(grant).await;
+    assert!(instructions(&careful).await.as_str().unwrap().ends_with("Search before you read."));
 
     server.state().offers["resources"][0]["size"] = json!(6);
     world.admin.check(&connector).await;

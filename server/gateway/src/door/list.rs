@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use bawwab_model::{JsonObject, OfferedTool, Primitive, Slug, ToolCall, ToolDefinition};
+use bawwab_model::{JsonObject, OfferedTool, Primitive, Rule, Slug, ToolCall, ToolDefinition};
 use bawwab_policy::Permitted;
 
 use super::{Door, subscriber::Resource};
@@ -36,8 +36,10 @@ impl Door {
         let mut all: Vec<(Slug, String)> = Vec::new();
         for slug in config.connectors().map(|it| &it.connector.slug) {
             let given = config.permit(caller.principal(), &format!("{slug}.{name}")).ok();
-            // A client's greeting cannot wait for approval.
-            let Some(given) = given.filter(|it| it.requirements().is_empty()) else {
+            // A greeting cannot wait for approval. `hitl.default` is about calls, not reviewed text.
+            let is_free =
+                |it: &Permitted| it.requirements().iter().all(|it| it.rule == Rule::HitlDefault);
+            let Some(given) = given.filter(is_free) else {
                 continue;
             };
             let ToolDefinition { description, primitive, .. } = &given.tool().definition;
