@@ -35,7 +35,7 @@ impl Door {
         subscriber.add(resource).await?;
 
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
-        let id = self.store.keyring.hash("subscription", &json!([session, resource]));
+        let id = self.subscription_id(&session, resource);
         let token_id = caller.token.id;
         let mut others: Vec<StoredSubscription> =
             change.all(Filter::by("token_id", &token_id).not("id", &id)).await?;
@@ -65,13 +65,17 @@ impl Door {
         let _turn = subscriber.turn.lock().await;
         subscriber.remove(resource);
         let session = session_key(caller, session);
-        let id = self.store.keyring.hash("subscription", &json!([session, resource]));
+        let id = self.subscription_id(&session, resource);
         if self.store.read(caller.tenant).find::<StoredSubscription>(&id).await?.is_none() {
             return Ok(());
         }
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         change.forget::<StoredSubscription>(Filter::by("id", &id)).await?;
         announce(change, "token.unsubscribe", caller, resource).await
+    }
+
+    fn subscription_id(&self, session_key: &str, resource: &Resource) -> String {
+        self.store.keyring.hash("subscription", &json!([session_key, resource]))
     }
 
     /// Returns the subscriber of a session's stream on this instance, or else a new one.

@@ -58,8 +58,10 @@ impl Upstream {
         let tool = &call.permitted;
         let owner = tool.owner();
         let is_links = |it: &Tool| it.definition.primitive == Some(Primitive::Links);
+        // Most results have no link, and need no search.
+        let reader = result.links().next().and_then(|_| owner.tools.iter().find(|it| is_links(it)));
         let needs_claim = |uri: &&str| {
-            owner.tools.iter().find(|it| is_links(it)).is_some_and(|links| {
+            reader.is_some_and(|links| {
                 owner.reader_of(uri).is_some_and(|(name, _)| name == links.definition.name)
             })
         };

@@ -40,7 +40,8 @@ fn within_limit(tools: Vec<OfferedTool>) -> ToolResult {
     }
     for (place, tool) in tools.iter().enumerate() {
         let mut fuller = found.clone();
-        fuller.iter_mut().skip(place).take(1).for_each(|entry| *entry = json!(tool));
+        let Some(entry) = fuller.get_mut(place) else { break };
+        *entry = json!(tool);
         if fits(&fuller) {
             found = fuller;
         }

@@ -148,7 +148,8 @@ fn synonyms_of(asked: &str) -> String {
 /// Goes by a query's first word. Returns `None` if that does not say.
 fn wants_to_read(query: &str) -> Option<bool> {
     let first = query.split_whitespace().next()?.to_lowercase();
-    let starts = |verbs: &[Synonyms]| verbs.iter().any(|it| is_meant(it, &terms_in(&first)));
+    let terms = terms_in(&first);
+    let starts = |verbs: &[Synonyms]| verbs.iter().any(|it| is_meant(it, &terms));
     match QUESTIONS.contains(&first.as_str()) || starts(&READS) {
         true => Some(true),
         false => starts(&WRITES).then_some(false),
