@@ -74,7 +74,8 @@ test-mcp: test-binary $(PACKAGES) $(VENV) $(LANGCHAIN) $(OLD_PYTHON)
 	@.ci/need git nodejs
 	BAWWAB_BIN="$(DEBUG)" $(ON_SQLITE) $(NPM_RUN) test:mcp
 
-# schemathesis against the OpenAPI document. OPENAPI_EXAMPLES lengthens it, OPENAPI_SEED varies it.
+# Clients generated from the OpenAPI document, and schemathesis against it. OPENAPI_EXAMPLES
+# lengthens the latter, and OPENAPI_SEED varies it.
 test-openapi: test-binary $(PACKAGES) $(VENV)
 	BAWWAB_BIN="$(DEBUG)" $(NPM_RUN) test:openapi
 

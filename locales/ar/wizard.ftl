@@ -8,6 +8,22 @@ back = رجوع
 continue = متابعة
 
 choose-custom = نظام جديد
+choose-stdio = خوادم أعلنها المشغّل
+stdio-chosen = يشغّل بوّاب { $server } على جهازه، كما أعلنه المشغّل.
+import-title = استيراد ملف mcp.json
+import-about = الخوادم التي تستخدمها الآن في Claude أو Cursor أو VS Code.
+import-file = نص الملف
+    .hint = الصقه كاملًا مع تعليقاته. تُنقل رموزه إلى أسرار، ولا يُعطى أي وكيل شيئًا بعد.
+import-submit = استيراد
+import-done = ما جرى لكل خادم
+import-token-moved = رمزه في السر { $secret }.
+import-needs-token = ليس في الملف رمزه. تابِع لإدخاله.
+import-local = الخوادم المحلية
+import-local-note = المشغّل وحده يسمح لبوّاب بتشغيل برنامج. أعطِه هذا الملف للخيار `--stdio-servers`، ثم استورد مرة أخرى. لا يُعرض إلا الآن.
+import-outcome-drafted = حُفظ مسودةً
+import-outcome-exists = موجود في بوّاب
+import-outcome-for_operator = يحتاج إلى المشغّل
+import-outcome-skipped = تُخطّي
 choose-existing = أنظمة مضافة إلى بوّاب
 custom-mcp = أي خادم يدعم MCP عبر HTTP. تحتاج إلى عنوانه، وربما إلى رمز وصول.
 

@@ -43,6 +43,7 @@ fault-unreachable = Nothing answers at this address. Check it, and that the syst
 fault-tls = The system's certificate is not trusted. A private CA can be added with `--ca-file`.
 fault-timeout = The system did not answer in time.
 fault-server_error = The system answered with an error of its own.
+fault-vault = Its credential could not be read from the vault:
 fault-settings = One of this connector's settings does not fit the system:
 fault-malformed = The answer is not what this kind of system gives. Check the address and its path.
 

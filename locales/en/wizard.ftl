@@ -8,6 +8,22 @@ back = Back
 continue = Continue
 
 choose-custom = A new system
+choose-stdio = Declared by the operator
+stdio-chosen = Bawwab starts { $server } on its own machine, as the operator has declared it.
+import-title = Import an mcp.json
+import-about = The servers that you already use in Claude, Cursor or VS Code.
+import-file = The file's text
+    .hint = Paste all of it, comments included. Its tokens are moved into secrets, and nothing is given to an agent yet.
+import-submit = Import
+import-done = What became of each server
+import-token-moved = Its token is in the secret { $secret }.
+import-needs-token = The file does not have its token. Continue to enter it.
+import-local = Local servers
+import-local-note = Only the operator can let Bawwab start a program. Give them this file for `--stdio-servers`, and then import again. It is shown only now.
+import-outcome-drafted = Saved as a draft
+import-outcome-exists = Already in Bawwab
+import-outcome-for_operator = Needs the operator
+import-outcome-skipped = Skipped
 choose-existing = Already in Bawwab
 custom-mcp = Any server that speaks MCP over HTTP. You need its address, and perhaps a token.
 

@@ -1,14 +1,15 @@
 //! The command line. Each flag is also an environment variable.
 
-use std::env;
+use std::{env, process::ExitCode};
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{
-    apply::Apply,
+    apply::{Apply, Export},
     backup::{Backup, Restore},
     data::Data,
+    import::Import,
     log::Log,
     operate::{Init, Recover},
     rotate::rotate_keys,
@@ -35,6 +36,10 @@ enum Command {
     Init(Init),
     /// Bring a running server in line with a file.
     Apply(Box<Apply>),
+    /// Print a running server's configuration as a file for `apply`, with no secret in it.
+    Export(Box<Export>),
+    /// Make drafts of the servers in an MCP client's `mcp.json`.
+    Import(Box<Import>),
     /// Work with the audit log and the log of calls.
     #[command(subcommand)]
     Audit(Audit),
@@ -80,18 +85,21 @@ impl Cli {
     }
 
     /// Runs the command that was given.
-    pub async fn run(self) -> Result<()> {
-        match self.command {
+    pub async fn run(self) -> Result<ExitCode> {
+        let done = match self.command {
             Command::Serve(serve) => serve.run().await,
             Command::Init(init) => init.run().await,
-            Command::Apply(apply) => apply.run().await,
+            Command::Apply(apply) => return apply.run().await,
+            Command::Export(export) => export.run().await,
+            Command::Import(import) => import.run().await,
             Command::Audit(Audit::Verify(verify)) => verify.run().await,
             Command::Receipt(Receipt::Verify(verify)) => verify.run().await,
             Command::Keys(Keys::Rotate(data)) => rotate_keys(data).await,
             Command::Backup(backup) => backup.make().await,
             Command::Restore(restore) => restore.run().await,
             Command::Recover(recover) => recover.run().await,
-        }
+        };
+        done.and(Ok(ExitCode::SUCCESS))
     }
 }
 

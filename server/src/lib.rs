@@ -6,11 +6,15 @@ mod cli;
 mod data;
 mod demo;
 mod forms;
+mod import;
 mod log;
 mod operate;
+mod remote;
 mod rotate;
 mod serve;
 mod spans;
+mod text;
+mod vault;
 mod verify;
 
 use std::process::ExitCode;
@@ -25,7 +29,7 @@ pub async fn main() -> ExitCode {
     let log = cli.log;
     log.start();
     match cli.run().await {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(error) => {
             log.report(&error);
             ExitCode::FAILURE

@@ -27,7 +27,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{data::Data, demo, forms::StoredForms, spans::Spans};
+use crate::{data::Data, demo, forms::StoredForms, spans::Spans, vault::VaultFlags};
 
 const LAST_REQUESTS: Duration = Duration::from_secs(25);
 const SHORTEST_METRICS_TOKEN: usize = 16;
@@ -83,6 +83,9 @@ pub struct Serve {
     /// A JSON file of the stdio servers that connectors may start.
     #[arg(long, env = "BAWWAB_STDIO_SERVERS", value_name = "FILE")]
     stdio_servers: Option<PathBuf>,
+
+    #[command(flatten)]
+    vault: VaultFlags,
 
     /// How long an agent's request stays open for a held call.
     #[arg(long, env = "BAWWAB_HOLD_SECONDS", default_value_t, value_name = "SECONDS")]
@@ -178,11 +181,13 @@ impl Serve {
         let sweep_interval = TimeDelta::seconds(self.sweep_seconds.get().into());
         // Whoever can change either of these has everything at the next start.
         let own_files = self.stdio_servers.clone().into_iter().chain(std::env::current_exe().ok());
-        let stdio_servers = self.stdio_servers()?.hiding(own_files);
+        let stdio_servers =
+            self.stdio_servers()?.hiding(own_files.chain(self.vault.vault_token_file.clone()));
         let mailer =
             |url: &String| Mailer::new(url, self.mail_from.as_deref(), &public_url, egress);
         Ok(Options {
             mailer: self.smtp_url.as_ref().map(mailer).transpose()?,
+            vault: self.vault.client(egress)?,
             public_url,
             hold_seconds: self.hold_seconds,
             sweep_interval,

@@ -51,6 +51,7 @@ words! {
     HitlAction => "hitl-action-",
     HitlDefault => "hitl-default-",
     HttpAuthKind => "http-auth-",
+    ImportOutcome => "import-outcome-",
     Language => "language-",
     Level => "level-",
     LifecycleAction => "lifecycle-",

@@ -50,7 +50,7 @@ pub fn health(report: &HealthReport) -> Html {
 pub fn health_reason(report: &HealthReport) -> Option<Html> {
     let cause = say!(report.last_error_code?.key());
     let detail = match report.last_error_code {
-        Some(Fault::Settings) => report.last_error.as_deref().map(passage),
+        Some(Fault::Settings | Fault::Vault) => report.last_error.as_deref().map(passage),
         _ => report.last_error.as_deref().map(technical),
     };
     Some(view! { <div class="reason"><p>{cause}</p>{detail}</div> }.into_html())

@@ -6,6 +6,7 @@ mod git;
 mod hooks;
 mod oauth;
 mod openapi;
+mod openapi_codegen;
 mod request;
 mod rest;
 mod scim;
@@ -22,6 +23,7 @@ use axum::{
 use bawwab_gateway::{Gateway, LOG_KEYS_PATH};
 use bawwab_http::reply::{Done, Refusal, never_cached};
 use bawwab_model::Code;
+use serde_json::json;
 
 use self::{
     auth::{identify, session},
@@ -56,7 +58,7 @@ impl FromRequestParts<Api> for Api {
 pub fn router(gateway: Gateway) -> Router {
     let api = Api(gateway);
     let (rest, document) = rest::routes().split_for_parts();
-    let document = axum::Json(openapi::complete(document));
+    let document = axum::Json(openapi_codegen::adapt(json!(openapi::complete(document))));
     let refuse = |code: Code, why: &'static str| async move || Refusal(code.because(why));
     let routes = rest
         .layer(from_fn_with_state(api.clone(), idempotency::once_per_key))

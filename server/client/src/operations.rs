@@ -211,6 +211,7 @@ operations! {
     create_mcp_server() POST "/v1/mcp-servers" [NewMcpServer] -> ConnectorReport;
     update_mcp_server(id: ConnectorId)
         PATCH "/v1/mcp-servers/{id}" [McpServerPatch] -> ConnectorReport;
+    import_mcp_servers() POST "/v1/mcp-servers/import" [NewImport] -> Import;
     create_database() POST "/v1/connectors" [NewDatabase] -> ConnectorReport;
     update_database(id: ConnectorId)
         PATCH "/v1/connectors/{id}" [DatabasePatch] -> ConnectorReport;
@@ -221,6 +222,7 @@ operations! {
         POST "/v1/openapi-connectors" [NewOpenApiConnector] -> ConnectorReport;
     update_openapi_connector(id: ConnectorId)
         PATCH "/v1/openapi-connectors/{id}" [OpenApiConnectorPatch] -> ConnectorReport;
+    read_openapi_spec(id: ConnectorId) GET "/v1/openapi-connectors/{id}/spec" -> PastedSpec;
     list_stdio_servers() GET "/v1/stdio-servers" -> Page<StdioServer>;
     list_catalog() GET "/v1/catalog" -> Page<CatalogEntry>;
     install_from_catalog(key: &Slug)
@@ -240,6 +242,7 @@ operations! {
     read_secret(name: &SecretName) GET "/v1/secrets/{name}" -> Secret;
     set_secret(name: &SecretName) PUT "/v1/secrets/{name}" [SetSecret] -> Secret;
     delete_secret(name: &SecretName) DELETE "/v1/secrets/{name}" -> ();
+    read_vault_access() GET "/v1/vault" -> VaultAccess;
     list_http_credentials() GET "/v1/http-credentials" -> Page<HttpCredential>;
     create_http_credential() POST "/v1/http-credentials" [NewHttpCredential] -> HttpCredential;
     update_http_credential(id: HttpCredentialId)
@@ -325,10 +328,14 @@ impl Client {
         self.request(Method::GET, "/v1/openapi.json".to_owned())
     }
 
+    /// Makes a request whose route is known only at run time.
+    pub fn any(&self, method: Method, path: String, body: Option<JsonObject>) -> Request<Value> {
+        body.into_iter().fold(self.request(method, path), Request::with_body)
+    }
+
     /// Makes the request that a suggestion proposes, unless its method is malformed.
     pub fn request_for(&self, change: ProposedChange) -> Option<Request<Value>> {
-        let request = self.request(change.method.parse().ok()?, change.path);
-        Some(request.with_body(change.body.unwrap_or_default()))
+        Some(self.any(change.method.parse().ok()?, change.path, change.body))
     }
 
     /// Returns the address from which a browser downloads calls.

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use bawwab_model::{JsonObject, Page, PageSize, ProposedChange};
+use bawwab_model::{COMMENT_HEADER, JsonObject, Page, PageSize, ProposedChange};
 use bytes::Bytes;
 use futures::future::BoxFuture;
 use http::{Method, Response, header};
@@ -25,12 +25,14 @@ struct Untyped {
     query: Vec<(String, String)>,
     body: Bytes,
     version: Option<u32>,
+    comment: Option<String>,
 }
 
 impl Client {
     pub(crate) fn request<T>(&self, method: Method, path: String) -> Request<T> {
         let (client, query, body) = (self.clone(), Vec::new(), Bytes::new());
-        Request(Untyped { client, method, path, query, body, version: None }, PhantomData)
+        let (version, comment) = (None, None);
+        Request(Untyped { client, method, path, query, body, version, comment }, PhantomData)
     }
 }
 
@@ -50,6 +52,12 @@ impl<T> Request<T> {
     /// Has the request refused if its row is no longer at this version.
     pub fn if_match(mut self, version: impl Into<Option<u32>>) -> Self {
         self.0.version = version.into();
+        self
+    }
+
+    /// Gives the audit entries that the request writes a comment.
+    pub fn comment(mut self, comment: String) -> Self {
+        self.0.comment = Some(comment);
         self
     }
 
@@ -121,6 +129,9 @@ impl Untyped {
         request = request.header(header::CONTENT_TYPE, "application/json");
         if let Some(version) = self.version {
             request = request.header(header::IF_MATCH, format!("\"{version}\""));
+        }
+        if let Some(comment) = &self.comment {
+            request = request.header(COMMENT_HEADER, comment);
         }
         let request = request.body(self.body.clone()).map_err(|it| Error::Transport(it.into()))?;
         let response = self.client.0.send(request).await.map_err(Error::Transport)?;

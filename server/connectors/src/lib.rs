@@ -20,6 +20,7 @@ mod openapi;
 mod signature;
 mod stream;
 mod target;
+mod vault;
 mod web;
 mod webhook;
 
@@ -53,6 +54,7 @@ pub use self::{
     signature::{SignedEvent, can_sign},
     stream::is_auth_header,
     target::Target,
+    vault::{Vault, VaultError, VaultOptions, VaultToken},
 };
 
 /// Lists the tools and makes the calls of one kind of connector.
@@ -92,6 +94,7 @@ pub struct Inspection {
 /// Inspects and calls systems of every kind, within their caps and with their credentials masked.
 pub struct Connectors {
     pub egress: Egress,
+    pub vault: Vault,
     pub notices: Arc<Notices>,
     mcp: Mcp,
     databases: Databases,
@@ -103,17 +106,18 @@ pub struct Connectors {
 
 impl Connectors {
     /// Sets up every kind of connector. `budget` is the response budget, in bytes.
-    pub fn new(egress: Egress, stdio_servers: StdioServers, budget: usize) -> Self {
+    pub fn new(egress: Egress, vault: Vault, stdio_servers: StdioServers, budget: usize) -> Self {
         let notices = Arc::<Notices>::default();
         let mcp = Mcp::new(egress.clone(), stdio_servers, notices.clone());
         let databases = Databases::new(egress.clone());
         let (a2a, openapi) = (A2a(egress.clone()), OpenApi(egress.clone()));
         let (concurrency, budget) = (ConcurrencyLimiter::default(), ResponseBudget::of(budget));
-        Self { egress, notices, mcp, databases, a2a, openapi, concurrency, budget }
+        Self { egress, vault, notices, mcp, databases, a2a, openapi, concurrency, budget }
     }
 
     /// Lists a system's tools and review flags. A failure tells of its health.
     pub async fn inspect(&self, target: &Target) -> Result<Inspection, Failure> {
+        let target = &*self.vault.fetch_for(target, true).await?;
         let flags = match self.kind(target).flags(target).await {
             Ok(flags) => flags,
             failed => masked(target, failed)?,
@@ -143,8 +147,31 @@ impl Connectors {
         context.unless_cancelled(self.concurrency.take(target, quota)).await?
     }
 
-    /// Sends a recorded call at most once, and masks the credential in its result or failure.
+    /// Has a recorded call run at most once, and masks the credential in its result or failure.
     pub async fn call(
+        &self,
+        target: &Target,
+        call: &Recorded,
+        context: &CallContext,
+    ) -> Result<ToolResult, Failure> {
+        let (mut sent, mut may_repeat) = (self.vault.fetch_for(target, false).await?, true);
+        loop {
+            let answer = self.send(&sent, call, context).await;
+            // A rejected call did not run, and its credential may have been rotated in the vault.
+            let is_rejected =
+                |it: &Failure| it.fault == Some(Fault::CredentialRejected) && !it.may_have_run;
+            if !may_repeat || !answer.as_ref().is_err_and(is_rejected) {
+                return answer;
+            }
+            let newer = self.vault.fetch_for(target, true).await?;
+            if newer.credential == sent.credential {
+                return answer;
+            }
+            (sent, may_repeat) = (newer, false);
+        }
+    }
+
+    async fn send(
         &self,
         target: &Target,
         call: &Recorded,

@@ -2,7 +2,7 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use bawwab_connectors::{Connectors, Egress, Mailer, StdioServers};
+use bawwab_connectors::{Connectors, Egress, Mailer, StdioServers, Vault};
 use bawwab_model::{Address, CapacityMib, HoldSeconds};
 use bawwab_store::Store;
 use chrono::TimeDelta;
@@ -43,6 +43,8 @@ pub struct Options {
     pub capacity: CapacityMib,
     /// The mail server, if there is one.
     pub mailer: Option<Mailer>,
+    /// Where secrets may stay, in place of the store.
+    pub vault: Vault,
 }
 
 /// A shared handle on the [`Services`].
@@ -83,8 +85,8 @@ impl Gateway {
     pub fn new(store: Store, egress: Egress, options: Options) -> Self {
         let capacity = (options.capacity.get() as usize) << 20;
         let stdio_servers = options.stdio_servers.clone().hiding(store.location.private_paths());
-        let connectors =
-            Arc::new(Connectors::new(egress.clone(), stdio_servers, capacity / ANSWERS_PART));
+        let (vault, budget) = (options.vault.clone(), capacity / ANSWERS_PART);
+        let connectors = Arc::new(Connectors::new(egress.clone(), vault, stdio_servers, budget));
         let runtime = Arc::<Runtime>::default();
         let admission = Arc::new(Admission::new(capacity));
         let config = Arc::new(ConfigService {
@@ -173,6 +175,7 @@ impl Gateway {
             runtime: runtime.clone(),
             store: store.clone(),
             egress: egress.clone(),
+            vault: options.vault.clone(),
             config: config.clone(),
             outbox: outbox.clone(),
             approvals: approvals.clone(),

@@ -3,8 +3,8 @@
 use std::{ops::Deref, sync::Arc};
 
 use bawwab_model::{
-    Actor, Agent, ApiKey, Code, Name, Principal, Problem, Project, Requester, Role, Roles, Run,
-    TenantId, Token, Trace, User, UserId, traceparent,
+    Actor, Agent, ApiKey, Code, Comment, Name, Principal, Problem, Project, Requester, Role, Roles,
+    Run, TenantId, Token, Trace, User, UserId, traceparent,
 };
 use bawwab_store::{KeyClaim, Reader};
 
@@ -35,6 +35,8 @@ pub struct Person {
     pub(crate) idempotency_key: Option<KeyClaim>,
     /// The request's `If-Match`.
     pub(crate) precondition: Option<Precondition>,
+    /// The request's comment for the audit log.
+    pub(crate) comment: Option<Comment>,
 }
 
 /// A person who has the role `admin`.
@@ -94,6 +96,7 @@ impl Person {
             is_auditor: false,
             idempotency_key: None,
             precondition: None,
+            comment: None,
         }
     }
 
@@ -115,6 +118,11 @@ impl Person {
     /// Has the person's change refused unless this holds.
     pub fn expecting(self, precondition: Precondition) -> Self {
         Self { precondition: Some(precondition), ..self }
+    }
+
+    /// Has the person's change carry this comment in the audit log.
+    pub fn commenting(self, comment: Comment) -> Self {
+        Self { comment: Some(comment), ..self }
     }
 
     /// Returns this person as an admin, or refuses if they lack the role.

@@ -28,6 +28,10 @@ impl Gateway {
         self.every(TICK * 10, "delete the forms' results", async |this: Self| {
             Ok(this.store.forget_form_results().await?)
         });
+        self.every(TICK * 10, "forget the vault's values", async |this: Self| {
+            this.options.vault.forget_old();
+            Ok(())
+        });
         self.every(TICK, "chain the audit log", async |this: Self| {
             Ok(this.store.chain_pending_audit(None).await?)
         });

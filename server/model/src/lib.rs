@@ -31,8 +31,8 @@ pub use self::{
     },
     upstream::{
         account::*, catalog::*, connection::*, connector::*, database::*, endpoint::*, git::*,
-        git_name::*, http_api::*, kind::*, oauth::*, openapi::*, primitive::*, remote_agent::*,
-        secret::*, tool::*,
+        git_name::*, http_api::*, import::*, kind::*, oauth::*, openapi::*, primitive::*,
+        remote_agent::*, secret::*, tool::*,
     },
     values::{
         address::*, amount::*, body::*, condition::*, flaw::*, header::*, id::*, json::*,

@@ -1,101 +1,101 @@
-//! Applies the file's agents, what they use, and their manifests.
+//! Applies the manifests of the file's agents, and what they use.
 
 use anyhow::Result;
 use bawwab_client::{Body, body};
-use bawwab_model::{
-    Effect, JsonObject, Manifest, ManifestVersion, Pattern, Publication, UseConnector,
-};
+use bawwab_model::{Manifest, ManifestVersion, Pattern, Publication, Slug, UseConnector};
 use serde_json::json;
-use toml::Spanned;
 
 use super::{
-    file::{AgentEntry, at},
-    kinds::{AGENTS, CONNECTORS, GRANTS, NODES, USERS, id},
-    pass::{Pass, field, given},
+    entry::Entry,
+    field::{fields_of, get, typed},
+    kinds::Kind,
+    pass::Pass,
+    tenant::RowIndex,
 };
 
 impl Pass<'_> {
-    pub async fn agents(&mut self, entries: &[Spanned<AgentEntry>]) -> Result<()> {
-        for spanned in entries {
-            let (here, agent) = (at(spanned), spanned.get_ref());
-            let ids = json!({
-                "node_id": self.id_of(NODES, "name", agent.node.as_ref())?,
-                "supervisor_id": self.id_of(USERS, "email", agent.supervisor.as_ref())?,
-            });
-            let known = self.find(here, AGENTS, &json!({"name": agent.name}))?;
-            self.ensure(here, AGENTS, &agent.name, known, given(agent, ids)).await?;
+    pub async fn manifests(&mut self) -> Result<()> {
+        for entry in self.file.entries(Kind::Agents) {
+            if let Some(index) = self.find(entry)? {
+                self.manifest(entry, index).await?;
+            }
         }
         Ok(())
     }
 
-    pub async fn manifests(&mut self, entries: &[Spanned<AgentEntry>]) -> Result<()> {
-        for spanned in entries {
-            let (here, agent) = (at(spanned), spanned.get_ref());
-            let mut row = self.named(here, AGENTS, "name", &agent.name)?;
-            let published = manifest(&row, "published")?;
-            let wanted = self.wanted_manifest(spanned, published.clone().unwrap_or_default())?;
-            let mut unallowed = Vec::new();
-            for slug in &agent.uses {
-                self.named(at(slug), CONNECTORS, "slug", slug.get_ref())?;
-                let allow = json!({
-                    "agent_id": field(&row, "id"),
-                    "tool_pattern": Pattern::whole_connector(slug.get_ref()),
-                    "effect": Effect::Allow,
-                });
-                if self.matching(GRANTS, &allow).is_empty() {
-                    unallowed.push(slug);
-                }
+    /// Publishes an agent's manifest, and allows it the connectors that it uses.
+    pub async fn manifest(&mut self, entry: &Entry, index: RowIndex) -> Result<()> {
+        let uses: Vec<Slug> = typed(&entry.fields, "uses").unwrap_or_default();
+        let wanted = self.wanted_manifest(entry, index, &uses)?;
+        let mut unallowed = Vec::new();
+        for (at, slug) in uses.iter().enumerate() {
+            let found = self.referred(Kind::Connectors, &json!(slug));
+            found.map_err(|why| self.file.invalid(entry, &format!("uses[{at}]"), why))?;
+            if !self.list_allows(entry, slug) {
+                unallowed.push(slug);
             }
-            if unallowed.is_empty() && published.unwrap_or_default() == wanted {
-                continue;
-            }
-            let is_anothers = manifest(&row, "draft")?.is_some_and(|draft| draft != wanted);
-            if is_anothers && !self.flags.override_edits {
-                let why = "it has a draft manifest: publish that, or pass --override-edits";
-                return Err(self.mistake(here, why));
-            }
-
-            self.write(here, |client| Ok(client.write_manifest(id(&row)?, Body::from(&wanted))))
-                .await?;
-            for slug in unallowed {
-                self.plan(format!("~ agent {}: use {}", agent.name, slug.get_ref()));
-                let body = body!(UseConnector { connector: slug });
-                self.write(at(slug), |client| Ok(client.use_connector(id(&row)?, body))).await?;
-            }
-            self.plan(format!("~ agent {}: publish its manifest", agent.name));
-            let seen = body!(Publication { manifest: wanted });
-            self.write(here, |client| Ok(client.publish(id(&row)?, seen))).await?;
-            row.insert("published".to_owned(), json!({"version": 0, "manifest": wanted}));
-            self.remember(AGENTS, row);
         }
+        let mut agent = self.tenant.at(index).clone();
+        let is_published = fields_of(&wanted).iter().all(|(at, it)| get(&agent.fields, at) == it);
+        if unallowed.is_empty() && is_published {
+            return Ok(());
+        }
+        let draft = typed::<ManifestVersion>(&agent.report, "draft");
+        if draft.is_some_and(|it| it.manifest != wanted) && !self.options.override_edits {
+            let why = "has a draft manifest: publish that, or pass --override-edits";
+            return Err(self.file.mistake(entry, format!("{} {why}", agent.label())));
+        }
+
+        let client = self.client;
+        self.write(entry, agent.id().map(|id| client.write_manifest(id, Body::from(&wanted))))
+            .await?;
+        for slug in unallowed {
+            self.plan(format!("~ {}: use {slug}", agent.label()));
+            let body = body!(UseConnector { connector: slug });
+            self.write(entry, agent.id().map(|id| client.use_connector(id, body))).await?;
+        }
+        self.plan(format!("~ {}: publish its manifest", agent.label()));
+        let seen = body!(Publication { manifest: wanted });
+        self.write(entry, agent.id().map(|id| client.publish(id, seen))).await?;
+        agent.fields.extend(fields_of(wanted));
+        self.tenant.put(Some(index), agent);
         Ok(())
     }
 
-    /// `published`, with the parts that the file gives and each connector that the agent uses.
-    fn wanted_manifest(
-        &self,
-        spanned: &Spanned<AgentEntry>,
-        published: Manifest,
-    ) -> Result<Manifest> {
-        let (here, AgentEntry { tools, hitl, uses, .. }) = (at(spanned), spanned.get_ref());
-        let mut listed = tools.iter().flat_map(|tools| &tools.allow);
-        listed.try_for_each(|pattern| self.check_pattern(here, pattern))?;
-        hitl.iter().try_for_each(|hitl| self.check_rules(here, &hitl.rules))?;
+    /// Marks the allows that `uses` stands for as listed. Returns whether the agent has any.
+    fn list_allows(&mut self, agent: &Entry, slug: &Slug) -> bool {
+        let pattern = Pattern::whole_connector(slug);
+        let key = json!({"agent": agent.key(), "tool_pattern": pattern});
+        let mut allows = self.tenant.find(Kind::Grants, &key).to_vec();
+        allows.retain(|index| get(&self.tenant.at(*index).fields, "effect") == "allow");
+        self.listed.extend(&allows);
+        !allows.is_empty()
+    }
+
+    /// Starts from the published manifest without the file's earlier changes, and adds what the
+    /// file gives now.
+    fn wanted_manifest(&self, entry: &Entry, index: RowIndex, uses: &[Slug]) -> Result<Manifest> {
+        let agent = self.tenant.at(index);
+        let mut fields = agent.fields.clone();
+        fields.extend(self.history.undo(agent, &agent.fields));
+        fields.extend(entry.fields.clone());
         let mut wanted = Manifest {
-            tools: tools.clone().unwrap_or(published.tools),
-            hitl: hitl.clone().unwrap_or(published.hitl),
+            tools: typed(&fields, "tools").unwrap_or_default(),
+            hitl: typed(&fields, "hitl").unwrap_or_default(),
         };
-        for whole in uses.iter().map(|slug| Pattern::whole_connector(slug.get_ref())) {
+        if entry.fields.contains_key("tools") {
+            for (at, pattern) in wanted.tools.allow.iter().enumerate() {
+                self.check_pattern(entry, &format!("tools.allow[{at}]"), pattern)?;
+            }
+        }
+        if entry.fields.contains_key("hitl") {
+            self.check_hitl_rules(entry, "hitl.rules", &wanted.hitl.rules)?;
+        }
+        for whole in uses.iter().map(Pattern::whole_connector) {
             if !wanted.tools.allow.contains(&whole) {
                 wanted.tools.allow.push(whole);
             }
         }
         Ok(wanted)
     }
-}
-
-/// `which` is `draft` or `published`.
-fn manifest(agent: &JsonObject, which: &str) -> Result<Option<Manifest>> {
-    let version: Option<ManifestVersion> = serde_json::from_value(field(agent, which).clone())?;
-    Ok(version.map(|version| version.manifest))
 }

@@ -1,219 +1,136 @@
-//! The file's shape. What serialises is what REST takes under the same name.
+//! Reading a file into its entries.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{collections::HashSet, fmt::Display, path::Path};
 
-use anyhow::{Error, Result, anyhow};
-use bawwab_model::*;
-use serde::{Deserialize, Serialize};
-use toml::Spanned;
+use anyhow::{Error, Result, bail};
+use bawwab_model::{FieldError, Flaw, JsonObject, Name};
+use serde_json::{Value, json};
+use strum::IntoEnumIterator;
 
-/// The file's text, which knows the line of each thing in it.
-pub struct Text {
-    path: String,
-    text: String,
-}
+use super::{
+    entry::Entry,
+    field::plain,
+    kinds::Kind,
+    source::{Source, within},
+};
+use crate::text;
 
-impl Text {
-    /// Decodes the file as UTF-8, or as whatever a byte-order mark says.
-    pub fn decode(path: String, bytes: &[u8]) -> Result<Self> {
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Self { path, text: text.into_owned() };
-        match source.text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) {
-            Some(at) => Err(source.mistake(at, "this is not UTF-8; save the file as UTF-8")),
-            None => Ok(source),
-        }
-    }
-
-    /// Makes an error that names the line of offset `at`. The line is never quoted, in case it has
-    /// a secret.
-    pub fn mistake(&self, at: usize, what: impl std::fmt::Display) -> Error {
-        let line = self.text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
-        anyhow!("{}, line {line}: {what}", self.path)
-    }
-}
-
-/// Returns the offset in the file at which `thing` starts.
-pub fn at<T>(thing: &Spanned<T>) -> usize {
-    thing.span().start
-}
-
-/// Everything that the file declares.
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
+/// Everything that a file declares.
 pub struct File {
-    pub secrets: Vec<Spanned<SecretEntry>>,
-    pub connectors: Vec<Spanned<ConnectorEntry>>,
-    pub org_nodes: Vec<Spanned<NodeEntry>>,
-    pub agents: Vec<Spanned<AgentEntry>>,
-    pub grants: Vec<Spanned<GrantEntry>>,
-    pub approval_policies: Vec<Spanned<PolicyEntry>>,
-    pub projects: Vec<Spanned<ProjectEntry>>,
+    /// The name under which `apply` remembers what the file made.
+    pub name: String,
+    /// The kinds that it has a section for, even an empty one.
+    pub sections: HashSet<Kind>,
+    entries: Vec<Entry>,
+    source: Source,
 }
 
 impl File {
-    pub fn parse(source: &Text) -> Result<Self> {
-        let file: Self = toml::from_str(&source.text).map_err(|error| {
-            source.mistake(error.span().map_or(0, |span| span.start), error.message())
-        })?;
-        once(source, &file.secrets, |it| &it.name)?;
-        once(source, &file.connectors, |it| &it.slug)?;
-        once(source, &file.org_nodes, |it| &it.name)?;
-        once(source, &file.agents, |it| &it.name)?;
-        once(source, &file.grants, |it| (&it.agent, &it.node, &it.tool_pattern, it.source))?;
-        once(source, &file.approval_policies, |it| {
-            (&it.agent, &it.node, &it.tool_pattern, it.source)
-        })?;
-        once(source, &file.projects, |it| &it.name)?;
-        for project in &file.projects {
-            once(source, &project.get_ref().engagements, |it| &it.agent)?;
-            for engagement in &project.get_ref().engagements {
-                once(source, &engagement.get_ref().connectors, |it| &it.slug)?;
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(path, &text::read(path)?)
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self> {
+        let (source, mut document) = Source::parse(path.display().to_string(), text)?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = document.shift_remove("name").unwrap_or(json!(name));
+        let (sections, entries) = (HashSet::new(), Vec::new());
+        let mut file = Self { name: String::new(), sections, entries, source };
+        let name = plain::<Name>("name").clean(name).map_err(|error| file.wrong("", error))?;
+        file.name = name.as_str().unwrap_or_default().to_owned();
+        if document.is_empty() {
+            bail!("{} is empty. To remove all that it made, write `grants = []`", path.display());
+        }
+        for (section, given) in document {
+            let kind = Kind::iter().find(|it| it.section() == section && *it != Kind::Engagements);
+            let kind = kind.ok_or_else(|| file.wrong("", Flaw::UnknownField.at(&section)))?;
+            file.sections.insert(kind);
+            for (place, fields) in file.tables(kind, "", given)? {
+                file.add(kind, place, fields, path)?;
             }
         }
-        Ok(file)
+        file.check_each_is_given_once().and(Ok(file))
     }
-}
 
-/// Refuses two entries for one thing, which would undo each other on every run.
-fn once<'a, T, K: Ord>(
-    source: &Text,
-    entries: &'a [Spanned<T>],
-    key: impl Fn(&'a T) -> K,
-) -> Result<()> {
-    let mut seen = BTreeSet::new();
-    for entry in entries {
-        if !seen.insert(key(entry.get_ref())) {
-            return Err(source.mistake(at(entry), "an earlier entry is about the same thing"));
+    /// Lists the entries of one kind, in the file's order.
+    pub fn entries(&self, kind: Kind) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(move |entry| entry.kind == kind)
+    }
+
+    /// Makes an error about an entry as a whole.
+    pub fn mistake(&self, entry: &Entry, what: impl Display) -> Error {
+        self.source.mistake(&entry.place, what)
+    }
+
+    /// Makes an error about a field of whatever is at `place`.
+    pub fn wrong(&self, place: &str, FieldError { field, detail, .. }: FieldError) -> Error {
+        self.source.mistake(&within(place, &field), format!("`{field}` {detail}"))
+    }
+
+    /// Makes an error about one of an entry's fields. `detail` follows the field's name.
+    pub fn invalid(&self, entry: &Entry, field: &str, detail: impl Into<String>) -> Error {
+        self.wrong(&entry.place, FieldError::invalid(field, detail))
+    }
+
+    /// Takes a section apart into its tables, each with its place.
+    fn tables(&self, kind: Kind, holder: &str, given: Value) -> Result<Vec<(String, JsonObject)>> {
+        let section = kind.section();
+        let place = within(holder, section);
+        let tables = match given {
+            Value::Object(only) if kind.is_single() => Some(vec![(place, only)]),
+            Value::Array(items) if !kind.is_single() => {
+                let placed = |(at, item): (usize, &Value)| {
+                    Some((format!("{place}[{at}]"), item.as_object()?.clone()))
+                };
+                items.iter().enumerate().map(placed).collect()
+            }
+            _ => None,
+        };
+        let header = if kind.is_single() { "one pair" } else { "two pairs" };
+        let detail = format!("must be a heading in {header} of square brackets");
+        tables.ok_or_else(|| self.wrong(holder, FieldError::invalid(section, detail)))
+    }
+
+    /// Adds an entry, and those that are written inside it.
+    fn add(&mut self, kind: Kind, place: String, mut given: JsonObject, path: &Path) -> Result<()> {
+        let mut take = |of: Kind, name: &str| (kind == of).then(|| given.shift_remove(name))?;
+        let engagements = take(Kind::Projects, "engagements");
+        let credentials = take(Kind::Connectors, "credentials");
+        if let Some(spec) = take(Kind::Connectors, "spec_file") {
+            let spec = text::read(&path.with_file_name(spec.as_str().unwrap_or_default()));
+            let unread = |why| FieldError::invalid("spec_file", format!("is unusable: {why:#}"));
+            let spec = spec.map_err(|why| self.wrong(&place, unread(why)))?;
+            given.insert("spec".to_owned(), spec.into());
         }
+        let entry = Entry::read(kind, place.clone(), given).map_err(|it| self.wrong(&place, it))?;
+        let key = entry.key();
+        self.entries.push(entry);
+
+        if let Some(credentials) = credentials {
+            let pairs = [("connector".to_owned(), key), ("credentials".to_owned(), credentials)];
+            return self.add(Kind::Connections, place, JsonObject::from_iter(pairs), path);
+        }
+        let engagements = self.tables(Kind::Engagements, &place, engagements.unwrap_or(json!([])));
+        for (place, mut given) in engagements? {
+            given.insert("project".to_owned(), key.clone());
+            self.add(Kind::Engagements, place, given, path)?;
+        }
+        Ok(())
     }
-    Ok(())
-}
 
-/// A secret, and where its value comes from.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SecretEntry {
-    pub name: SecretName,
-    /// The environment variable that holds its value.
-    pub env: Spanned<String>,
-}
-
-/// An MCP server, defined in full or installed from the catalog.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ConnectorEntry {
-    pub slug: Slug,
-    #[serde(skip_serializing)]
-    pub catalog: Option<Spanned<Slug>>,
-    pub name: Option<Name>,
-    pub transport: Option<Transport>,
-    pub endpoint: Option<Spanned<Endpoint>>,
-    pub auth_kind: Option<AuthKind>,
-    pub auth_header: Option<AuthHeader>,
-    pub auth_prefix: Option<AuthPrefix>,
-    pub headers: Option<BTreeMap<String, String>>,
-    pub default_secret: Option<SecretName>,
-    pub scope: Option<ScopeSettings>,
-    pub git: Option<GitSettings>,
-    pub timeout_seconds: Option<TimeoutSeconds>,
-    pub max_concurrent_calls: Option<ConcurrentCalls>,
-    #[serde(default, skip_serializing)]
-    pub tools: BTreeMap<Spanned<String>, ToolEntry>,
-}
-
-/// What the file decides about one of a connector's tools.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ToolEntry {
-    pub policy: Option<ToolPolicy>,
-    pub unscoped: Option<bool>,
-    pub limits: Option<JsonObject>,
-    pub redact: Option<Vec<Name>>,
-}
-
-/// An org unit.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct NodeEntry {
-    pub name: Name,
-    pub kind: NodeKind,
-    #[serde(skip_serializing)]
-    pub parent: Option<Spanned<Name>>,
-    pub hitl_rules: Option<Vec<HitlRule>>,
-}
-
-/// An agent, with its manifest and the connectors that it uses.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct AgentEntry {
-    pub name: Name,
-    pub status: Option<AgentStatus>,
-    pub hold_seconds: Option<HoldSeconds>,
-    pub calls_per_minute: Option<CallsPerMinute>,
-    #[serde(skip_serializing)]
-    pub node: Option<Spanned<Name>>,
-    #[serde(skip_serializing)]
-    pub supervisor: Option<Spanned<Email>>,
-    #[serde(default, skip_serializing)]
-    pub uses: Vec<Spanned<Slug>>,
-    #[serde(skip_serializing)]
-    pub tools: Option<ManifestTools>,
-    #[serde(skip_serializing)]
-    pub hitl: Option<Hitl>,
-}
-
-/// A grant on an agent, an org unit or, with neither, the tenant.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct GrantEntry {
-    pub agent: Option<Spanned<Name>>,
-    pub node: Option<Spanned<Name>>,
-    pub tool_pattern: Spanned<Pattern>,
-    pub source: Option<Source>,
-    pub effect: Effect,
-}
-
-/// An approval policy on an agent, an org unit or, with neither, the tenant.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PolicyEntry {
-    #[serde(skip_serializing)]
-    pub agent: Option<Spanned<Name>>,
-    #[serde(skip_serializing)]
-    pub node: Option<Spanned<Name>>,
-    pub tool_pattern: Spanned<Pattern>,
-    pub source: Option<Source>,
-    pub risk_tier: Option<RiskTier>,
-    pub min_approvers: Option<Quorum>,
-    pub approver_role: Option<Role>,
-    pub sla_seconds: Option<SlaSeconds>,
-    pub escalate_to_role: Option<Role>,
-}
-
-/// A project, with the agents that it hires.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ProjectEntry {
-    pub name: Name,
-    pub lead: Option<Spanned<Email>>,
-    #[serde(default)]
-    pub engagements: Vec<Spanned<EngagementEntry>>,
-}
-
-/// An agent that a project hires.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct EngagementEntry {
-    pub agent: Spanned<Name>,
-    pub connectors: Vec<Spanned<GivenEntry>>,
-}
-
-/// A connector that an engagement gives its agent, with its scope.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct GivenEntry {
-    pub slug: Slug,
-    pub scope: Option<Vec<Name>>,
+    /// Refuses two entries for one thing, which would undo each other on every run.
+    fn check_each_is_given_once(&self) -> Result<()> {
+        let mut seen = HashSet::new();
+        for entry in &self.entries {
+            let about =
+                if entry.kind.repeats() { entry.with_defaults().into() } else { entry.key() };
+            if !seen.insert((entry.kind, about)) {
+                let what = format!("an earlier entry is also about the {}", entry.label());
+                return Err(self.mistake(entry, what));
+            }
+        }
+        Ok(())
+    }
 }
 
 #[cfg(test)]
@@ -223,14 +140,35 @@ mod tests {
     #[test]
     fn a_mistake_in_a_fuzzed_file_is_given_one_of_its_lines() {
         bawwab_fuzz::bytes(&[include_str!("../../../examples/coding-agent.toml")], |bytes| {
-            let parsed = Text::decode("file".to_owned(), bytes).and_then(|text| File::parse(&text));
-            if let Err(mistake) = parsed {
-                let mistake = mistake.to_string();
-                let (line, _) =
-                    mistake.strip_prefix("file, line ").unwrap().split_once(':').unwrap();
-                let lines = bytes.split(|byte| *byte == b'\n').count();
-                assert!((1..=lines).contains(&line.parse::<usize>().unwrap()), "{mistake}");
+            let text = String::from_utf8_lossy(bytes);
+            let Err(mistake) = File::parse(Path::new("file"), &text) else { return };
+            let mistake = mistake.to_string();
+            match mistake.strip_prefix("file, line ").and_then(|it| it.split_once(':')) {
+                Some((line, _)) => {
+                    let lines = 1..=text.split('\n').count();
+                    assert!(lines.contains(&line.parse().unwrap()), "{mistake}");
+                }
+                None => assert!(mistake.starts_with("file is empty"), "{mistake}"),
             }
         });
+    }
+
+    #[test]
+    fn a_mistake_names_its_line_and_its_field() {
+        for (text, said) in [
+            ("# Nothing yet.\n", "file is empty"),
+            ("\n[[agents]]\nname = ' '", "line 3: `name` is required"),
+            ("\n[[grants]]\neffect = 'deny'", "line 2: `tool_pattern` is required"),
+            ("[grants]\neffect = 'deny'", "line 1: `grants` must be a heading in two pairs"),
+            ("[[agent]]\nname = 'A'", "line 1: `agent` is not a known field"),
+            ("[[agents]]\nname = 'A'\nhitl.default = 'x'", "line 3: `hitl.default` must be"),
+            ("[[connectors]]\nslug = 'a'\nhost = 'b'", "line 3: `host` is not a known field"),
+            ("[[connectors]]\nslug = 'a'\ntools.b.policy = 1", "line 3: `tools.b.policy`"),
+            ("[[webhooks]]\nurl = 'https://a/b'", "line 2: `url` is a credential"),
+            ("[[projects]]\nname = 'A'\n[[projects]]\nname = ' A'", "line 3: an earlier entry"),
+        ] {
+            let mistake = File::parse(Path::new("file"), text).err().unwrap().to_string();
+            assert!(mistake.contains(said), "{mistake}");
+        }
     }
 }

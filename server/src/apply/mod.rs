@@ -1,91 +1,102 @@
-//! `bawwab apply`: brings a running server in line with a file, through REST.
+//! `bawwab apply` brings a running server in line with a file, through REST. `bawwab export` writes
+//! such a file.
 //!
 //! The same pass runs twice. The first only reads: it finds the mistakes, and its changes are the
-//! plan. The second makes them. Nothing that the file leaves out is touched.
+//! plan. The second makes them. What `apply` did before, it learns from the audit log.
 
 mod agents;
-mod client;
 mod connectors;
+mod ensure;
+mod entry;
+mod export;
+mod field;
 mod file;
+mod history;
 mod kinds;
 mod pass;
 mod projects;
+mod removal;
 mod restrictions;
 mod review;
 mod rules;
-mod secrets;
 mod simulate;
+mod source;
+mod tenant;
+mod variables;
+mod writer;
 
-use std::{fs, path::PathBuf};
+use std::{path::PathBuf, process::ExitCode};
 
 use anstream::println;
 use anyhow::{Context, Result};
-use bawwab_model::{Address, TenantId};
 use chrono::{DateTime, Utc};
 use clap::{Args, builder::FalseyValueParser};
 
+pub use self::export::Export;
 use self::{
-    file::{File, Text},
-    pass::{Mode, Pass},
+    file::File,
+    pass::{Mode, Options, Pass},
 };
+use crate::remote::Remote;
+
+/// The exit status of `--check` when the server differs from the file.
+const HAS_CHANGES: u8 = 2;
 
 #[derive(Args)]
 pub struct Apply {
-    /// A TOML file of connectors, secrets, org nodes, agents, grants, policies and projects.
+    /// A TOML file of a tenant's configuration, such as `export` writes.
     file: PathBuf,
 
-    /// Where the server is.
-    #[arg(long, env = "BAWWAB_URL", default_value = "http://127.0.0.1:8080")]
-    url: Address,
-
-    /// An admin's API key. Other users can read a process's arguments, so prefer the variable.
-    #[arg(long, env = "BAWWAB_API_KEY", hide_env_values = true, value_name = "KEY")]
-    api_key: String,
-
-    /// The key's tenant.
-    #[arg(long, env = "BAWWAB_TENANT_ID", value_name = "ID")]
-    tenant_id: TenantId,
+    #[command(flatten)]
+    remote: Remote,
 
     /// Show the plan and what it would have done to past calls, and change nothing.
     #[arg(long, env = "BAWWAB_DRY_RUN", value_parser = FalseyValueParser::new())]
     dry_run: bool,
 
+    /// Show the plan, change nothing, and exit with 2 if the plan has changes.
+    #[arg(long, env = "BAWWAB_CHECK", value_parser = FalseyValueParser::new())]
+    check: bool,
+
     /// The time from which a dry run tries the plan on calls, if not 30 days ago.
     #[arg(long, env = "BAWWAB_SINCE", value_name = "TIME", value_parser = bawwab_model::parse_time)]
     since: Option<DateTime<Utc>>,
 
-    /// Adopt the tools that a server has added or changed, and remove those that it has dropped.
-    #[arg(long, env = "BAWWAB_ADOPT_DRIFT", value_parser = FalseyValueParser::new())]
-    adopt_drift: bool,
-
-    /// Let the file replace people's edits of tools, and their draft manifests and connectors.
-    #[arg(long, env = "BAWWAB_OVERRIDE_EDITS", value_parser = FalseyValueParser::new())]
-    override_edits: bool,
+    #[command(flatten)]
+    options: Options,
 }
 
 impl Apply {
-    pub async fn run(self) -> Result<()> {
-        let path = self.file.display().to_string();
-        let bytes = fs::read(&self.file).with_context(|| format!("cannot read {path}"))?;
-        let source = Text::decode(path, &bytes)?;
-        let file = File::parse(&source)?;
-        let client = client::connect(&self.url, &self.api_key, self.tenant_id)?;
+    pub async fn run(self) -> Result<ExitCode> {
+        let file = File::read(&self.file)?;
+        let (client, session) = self.remote.connect().await?;
+        let pass = async |mode: Mode, names: &[String]| {
+            let caller = (&client, session.user.id, self.remote.key());
+            Pass::begin(&self.options, &file, caller, mode, names).await?.run().await
+        };
 
-        let plan = Pass::begin(&self, &client, &source, Mode::Plan).await?.run(&file).await?;
+        let mut names = vec![file.name.clone()];
+        let mut plan = pass(Mode::Plan, &names).await?;
+        if !plan.former_names.is_empty() {
+            names.append(&mut plan.former_names);
+            plan = pass(Mode::Plan, &names).await?;
+        }
         plan.changes.iter().chain(&plan.notes).for_each(|line| println!("{line}"));
         if plan.changes.is_empty() {
             println!("Nothing to change.");
-        } else if self.dry_run {
-            let requests = plan.requests.into_inner().unwrap_or_default();
-            simulate::show(&client, requests, self.since).await?;
+        } else if self.dry_run || self.check {
+            if self.dry_run {
+                simulate::show(&client, plan.requests, self.since).await?;
+            }
             println!("Dry run: nothing was changed.");
+            return Ok(if self.check { HAS_CHANGES.into() } else { ExitCode::SUCCESS });
         } else {
-            let pass = Pass::begin(&self, &client, &source, Mode::Write).await?;
-            let done = pass.run(&file).await.context("stopped partway, and can be run again")?;
+            let done = pass(Mode::Write, &names).await;
+            let done = done.context("stopped partway, and can be run again")?;
             let news = done.notes.iter().filter(|note| !plan.notes.contains(note));
             news.for_each(|note| println!("{note}"));
             println!("Applied.");
         }
-        Ok(())
+        Ok(ExitCode::SUCCESS)
     }
 }

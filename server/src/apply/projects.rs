@@ -1,89 +1,93 @@
-//! Applies the file's projects, and the agents that they hire.
+//! Applies the engagements of the file's projects.
+
+use std::collections::HashSet;
 
 use anyhow::Result;
-use bawwab_client::{Client, body};
-use bawwab_model::{
-    EngagedConnector, Engagement, EngagementPatch, JsonObject, Name, NewEngagement, ScopeSettings,
-};
+use bawwab_model::{JsonObject, Name, ScopeSettings};
 use bawwab_policy::scope;
-use serde_json::json;
-use toml::Spanned;
+use serde_json::{Value, json};
 
 use super::{
-    file::{EngagementEntry, GivenEntry, ProjectEntry, at},
-    kinds::{AGENTS, CONNECTORS, PROJECTS, USERS, id},
-    pass::{Pass, exists, field, given},
+    entry::Entry,
+    field::{fields_of, get, text, typed},
+    history::{is_applied, scopes},
+    kinds::Kind,
+    pass::Pass,
+    tenant::RowIndex,
 };
 
 impl Pass<'_> {
-    pub async fn projects(&mut self, entries: &[Spanned<ProjectEntry>]) -> Result<()> {
-        for spanned in entries {
-            let (here, ProjectEntry { name, lead, engagements }) = (at(spanned), spanned.get_ref());
-            let key = json!({"name": name});
-            let known = self.find(here, PROJECTS, &key)?;
-            let wanted = given(key, json!({"lead_id": self.id_of(USERS, "email", lead.as_ref())?}));
-            let project = self.ensure(here, PROJECTS, name, known, wanted).await?;
-            self.engagements(name, &project, engagements).await?;
-        }
-        Ok(())
-    }
-
-    async fn engagements(
-        &mut self,
-        name: &Name,
-        project: &JsonObject,
-        entries: &[Spanned<EngagementEntry>],
-    ) -> Result<()> {
-        let hired: Vec<Engagement> = if exists(project) {
-            self.client.list_engagements(id(project)?).all().await?
-        } else {
-            Vec::new()
-        };
-        for spanned in entries {
-            let EngagementEntry { agent, connectors: entries } = spanned.get_ref();
-            let agent_id = self.id_of(AGENTS, "name", Some(agent))?;
-            let known = hired.iter().find(|it| json!(it.agent_id) == agent_id);
-            let mut connectors = known.map(|it| it.connectors.clone()).unwrap_or_default();
-            for entry in entries {
-                self.give(&mut connectors, entry)?;
-            }
-            let label = format!("engagement of {} in {name}", agent.get_ref());
-            match known {
-                Some(known) if known.connectors == connectors => {}
-                Some(known) => {
-                    self.plan(format!("~ {label}: connectors"));
-                    let body = body!(EngagementPatch { connectors });
-                    let update = |client: &Client| {
-                        Ok(client.update_engagement(known.project_id, known.id, body))
-                    };
-                    self.write(at(spanned), update).await?;
+    pub async fn engagements(&mut self) -> Result<()> {
+        let ended = self.ended_by_people().await?;
+        for entry in self.file.entries(Kind::Engagements) {
+            match self.find(entry)? {
+                Some(index) => {
+                    self.listed.insert(index);
+                    self.engage(entry, index).await?;
+                }
+                None if ended.contains(&entry.key()) && !self.options.override_edits => {
+                    let label = entry.label();
+                    self.note(format!("{label} was ended by a person (--override-edits)"));
                 }
                 None => {
-                    self.plan(format!("+ {label}"));
-                    let body = body!(NewEngagement { agent_id, connectors });
-                    self.write(at(spanned), |client| {
-                        Ok(client.create_engagement(id(project)?, body))
-                    })
-                    .await?;
+                    let mut whole = entry.clone();
+                    whole.fields.extend(self.with_given(entry, JsonObject::new())?);
+                    self.ensure(&whole, None).await?;
                 }
             }
         }
         Ok(())
     }
 
-    /// With no `scope`, one that a person has answered stays.
-    fn give(&self, had: &mut Vec<EngagedConnector>, entry: &Spanned<GivenEntry>) -> Result<()> {
-        let (here, GivenEntry { slug, scope: typed }) = (at(entry), entry.get_ref());
-        let connector = self.named(here, CONNECTORS, "slug", slug)?;
-        let settings: Option<ScopeSettings> =
-            serde_json::from_value(field(&connector, "scope").clone())?;
-        let values = scope::clean(settings.as_ref(), typed.as_deref().unwrap_or_default(), "scope")
-            .map_err(|error| self.mistake(here, format!("`scope` {}", error.detail)))?;
-        match had.iter_mut().find(|given| given.slug == *slug) {
-            Some(given) if typed.is_some() => given.scope = values,
-            Some(_) => {}
-            None => had.push(EngagedConnector { slug: slug.clone(), scope: values }),
+    /// Changes an engagement's connectors. One that a person gave stays, and so does a scope that a
+    /// person answered, unless the file gives another.
+    pub async fn engage(&mut self, entry: &Entry, index: RowIndex) -> Result<()> {
+        let row = self.tenant.at(index);
+        let current = scopes(&row.fields, &JsonObject::new());
+        let (mut kept, given) = (current.clone(), scopes(&entry.fields, &JsonObject::new()));
+        kept.extend(self.history.undo(row, &current));
+        kept.retain(|slug, scope| {
+            let is_dropped = self.history.gave(row, slug) || self.options.prune;
+            given.contains_key(slug) || !scope.is_null() && !is_dropped
+        });
+        let mut patch = self.with_given(entry, kept)?;
+        patch.retain(|name, value| get(&row.fields, name) != value);
+        self.update(entry, index, patch).await
+    }
+
+    /// Adds an entry's connectors to scopes by slug, and returns them as the field `connectors`.
+    fn with_given(&self, entry: &Entry, mut scopes: JsonObject) -> Result<JsonObject> {
+        let given: Vec<JsonObject> = typed(&entry.fields, "connectors").unwrap_or_default();
+        for (at, connector) in given.iter().enumerate() {
+            let place = |field: &str| format!("connectors[{at}].{field}");
+            let found = self.referred(Kind::Connectors, get(connector, "slug"));
+            let found = found.map_err(|why| self.file.invalid(entry, &place("slug"), why))?;
+            let kept = scopes.entry(text(connector, "slug")).or_insert(Value::Null);
+            if let Some(values) = typed::<Vec<Name>>(connector, "scope") {
+                let settings = typed::<ScopeSettings>(&found.fields, "scope");
+                let clean = scope::clean(settings.as_ref(), &values, &place("scope"));
+                *kept = json!(clean.map_err(|error| self.file.wrong(&entry.place, error))?);
+            }
         }
-        Ok(())
+        let connectors = scopes.into_iter().map(|(slug, scope)| {
+            json!({"slug": slug, "scope": if scope.is_null() { json!([]) } else { scope }})
+        });
+        Ok(fields_of(json!({"connectors": Vec::from_iter(connectors)})))
+    }
+
+    /// Lists the keys of the engagements that a person was the last to end.
+    async fn ended_by_people(&self) -> Result<HashSet<Value>> {
+        let newest_first = self.client.list_audit_log().param("action", "engagement.delete");
+        let mut ended = HashSet::new();
+        for entry in newest_first.all().await?.iter().rev() {
+            let fields = self.tenant.fields(Kind::Engagements, &fields_of(&entry.before));
+            let key = Kind::Engagements.key_of(&fields);
+            if is_applied(entry) {
+                ended.remove(&key)
+            } else {
+                ended.insert(key)
+            };
+        }
+        Ok(ended)
     }
 }

@@ -1,14 +1,12 @@
 //! Warns of denies, approval policies and block rules that name no tool, and so restrict nothing.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
-use bawwab_model::{Effect, HitlAction, Pattern};
+use bawwab_model::{Hitl, HitlAction, HitlRule, Pattern};
 use serde_json::json;
 
-use super::{
-    file::{File, at},
-    kinds::{CONNECTORS, id},
-    pass::{Pass, exists},
-};
+use super::{entry::Entry, field::typed, file::File, kinds::Kind, pass::Pass};
 
 /// A connector's git door has these, whatever its server lists.
 const GIT_TOOLS: [&str; 2] = ["git.fetch", "git.push"];
@@ -16,44 +14,51 @@ const GIT_TOOLS: [&str; 2] = ["git.fetch", "git.push"];
 impl Pass<'_> {
     /// Notes each restriction that matches no tool. It is not an error, since a rule may be meant
     /// for a tool that is yet to come.
-    pub async fn note_unknown_tools(&mut self, file: &File) -> Result<()> {
-        for (here, pattern) in restrictions(file) {
+    pub async fn note_idle_restrictions(&mut self) -> Result<()> {
+        let mut tools: HashMap<String, Vec<String>> = HashMap::new();
+        for (entry, field, pattern) in restrictions(self.file) {
             let Pattern::Exact(name) = pattern else { continue };
             let Some((slug, tool)) = name.split_once('.') else { continue };
-            let known = self.known_tools(here, slug).await?;
+            if !tools.contains_key(slug) {
+                tools.insert(slug.to_owned(), self.known_tools(slug).await?);
+            }
+            let known = tools.get(slug).map_or(&[][..], Vec::as_slice);
             let is_known = GIT_TOOLS.contains(&tool) || known.iter().any(|it| it == tool);
             if !known.is_empty() && !is_known {
-                let why = format!("{slug} has no tool `{tool}`, so this rule matches nothing");
-                let note = self.mistake(here, why).to_string();
-                self.note(note);
+                let why = format!("matches nothing, since {slug} has no tool `{tool}`");
+                self.note(self.file.invalid(entry, &field, why).to_string());
             }
         }
         Ok(())
     }
 
     /// Lists a connector's reviewed tools, and those that the last inspection found.
-    async fn known_tools(&self, at: usize, slug: &str) -> Result<Vec<String>> {
-        let connector = self.find(at, CONNECTORS, &json!({"slug": slug}))?;
-        let Some(row) = connector.filter(exists) else { return Ok(Vec::new()) };
-        let (tools, drift) = self.reviewed_and_drifted(id(&row)?).await?;
+    async fn known_tools(&self, slug: &str) -> Result<Vec<String>> {
+        let connector = self.tenant.first(Kind::Connectors, &json!(slug));
+        let Some(Ok(id)) = connector.map(|row| row.id()) else { return Ok(Vec::new()) };
+        let (tools, drift) = self.reviewed_and_drifted(id).await?;
         let reviewed = tools.iter().map(|tool| &tool.definition.name);
         Ok(reviewed.chain(drift.added.iter().map(|tool| &tool.name)).cloned().collect())
     }
 }
 
-/// Lists the restricting patterns, each with its offset in the file. A block rule has its entry's.
-fn restrictions(file: &File) -> Vec<(usize, &Pattern)> {
-    let denies = file.grants.iter().map(|it| it.get_ref()).filter(|it| it.effect == Effect::Deny);
-    let policies = file.approval_policies.iter().map(|it| &it.get_ref().tool_pattern);
-    let patterns = denies.map(|it| &it.tool_pattern).chain(policies);
-    let mut found: Vec<_> = patterns.map(|it| (at(it), it.get_ref())).collect();
-
-    let nodes = file.org_nodes.iter().map(|it| (at(it), it.get_ref().hitl_rules.as_ref()));
-    let agents =
-        file.agents.iter().map(|it| (at(it), it.get_ref().hitl.as_ref().map(|hitl| &hitl.rules)));
-    for (here, rules) in nodes.chain(agents) {
-        let blocks = rules.into_iter().flatten().filter(|rule| rule.action == HitlAction::Block);
-        found.extend(blocks.map(|rule| (here, &rule.tool_pattern)));
+/// Lists the restricting patterns, each with its entry and its field.
+fn restrictions(file: &File) -> Vec<(&Entry, String, Pattern)> {
+    let mut found = Vec::new();
+    let denies = file.entries(Kind::Grants).filter(|entry| entry.get("effect") == "deny");
+    for entry in denies.chain(file.entries(Kind::ApprovalPolicies)) {
+        let pattern = typed(&entry.fields, "tool_pattern");
+        found.extend(pattern.map(|pattern| (entry, "tool_pattern".to_owned(), pattern)));
+    }
+    for entry in
+        [Kind::Settings, Kind::OrgNodes, Kind::Agents].into_iter().flat_map(|it| file.entries(it))
+    {
+        let (field, rules): (_, Vec<HitlRule>) = match typed::<Hitl>(&entry.fields, "hitl") {
+            Some(hitl) => ("hitl.rules", hitl.rules),
+            None => ("hitl_rules", typed(&entry.fields, "hitl_rules").unwrap_or_default()),
+        };
+        let blocks = rules.into_iter().enumerate().filter(|(_, it)| it.action == HitlAction::Block);
+        found.extend(blocks.map(|(at, it)| (entry, format!("{field}[{at}]"), it.tool_pattern)));
     }
     found
 }

@@ -18,6 +18,8 @@ pub enum Error {
         "The `secret_key` was rotated while this instance was out of reach. Give it the new one."
     )]
     KeyReplaced,
+    #[error("A secret that is in the vault was not read from it.")]
+    Unfetched,
     #[error("A repeat with the same `Idempotency-Key` has taken this request's place.")]
     KeyTakenOver,
     #[error("The system's cryptography failed.")]
@@ -55,9 +57,10 @@ impl From<Error> for Problem {
             Error::NotFound(_) => Code::NotFound.because(error.to_string()),
             Error::KeyTakenOver => Code::RequestInProgress.because(error.to_string()),
             Error::KeyReplaced => Code::StoreUnavailable.because(error.to_string()),
-            Error::Undecryptable | Error::Damaged(_) | Error::Cryptography(_) => {
-                Code::Internal.because(error.to_string())
-            }
+            Error::Undecryptable
+            | Error::Unfetched
+            | Error::Damaged(_)
+            | Error::Cryptography(_) => Code::Internal.because(error.to_string()),
             // A change of tokens has no lock to keep the agent or the parent token there.
             Error::Database(error)
                 if error.as_database_error().is_some_and(|it| it.is_foreign_key_violation()) =>

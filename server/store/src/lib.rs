@@ -113,7 +113,7 @@ pub use self::{
         oauth::{ClientProof, OauthAttempt, OauthClient, OauthSealer, OauthSession},
         remote::{PastedDocument, RemoteClaim},
         revocation::Revocation,
-        secret::{Credential, EmbeddedCredentials, StoredSecret, WebhookSecrets},
+        secret::{Credential, EmbeddedCredentials, SecretContent, StoredSecret, WebhookSecrets},
     },
     workflows::{ExecutionSummary, StoredExecution, StoredTrigger, new_signing_secret},
 };

@@ -1,64 +1,41 @@
 //! `bawwab apply`, with the built binary and the example that ships.
 
-use std::fs;
-
-use tempfile::NamedTempFile;
-use tokio::process::Command;
-
 use crate::{
     catalog::{github, on_web, reviewed},
     support::*,
 };
 
-struct Operator {
-    world: World,
-    server: Upstream,
-    key: String,
-    token: &'static str,
-    /// The example, pointed at `server`.
-    example: String,
+/// An admin with the example that ships, and the server that it is pointed at.
+pub struct Operator {
+    pub world: World,
+    pub server: Upstream,
+    pub shell: Shell,
+    pub example: String,
 }
 
 impl Operator {
-    async fn start() -> Self {
+    pub async fn start() -> Self {
         let (world, server) = (World::start().await, github().await);
-        let key = world.admin.post("/v1/api-keys", json!({"name": "CI"})).await.ok().text("key");
+        let mut shell = Shell::of(&world.admin).await;
+        shell.set("GITHUB_TOKEN", "open-sesame");
         let entry = "catalog = \"github\"";
         let example = include_str!("../../../examples/coding-agent.toml");
         assert_eq!(example.matches(entry).count(), 1);
         let example =
             example.replace(entry, &format!("{entry}\nendpoint = \"{}\"", server.endpoint));
-        Self { world, server, key, token: "open-sesame", example }
+        Self { world, server, shell, example }
     }
 
-    async fn apply(&self, text: &str, flags: &[&str]) -> Exit {
-        let file = NamedTempFile::new().unwrap();
-        fs::write(file.path(), text).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_bawwab"));
-        command.env_clear().env("BAWWAB_API_KEY", &self.key).env("GITHUB_TOKEN", self.token);
-        command.arg("apply").arg(file.path()).args(flags);
-        command.arg("--url").arg(&self.world.url).arg("--tenant-id").arg(&self.world.tenant_id);
-        let output = command.kill_on_drop(true).output().await.unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-        assert!(!stdout.contains(self.token) && !stderr.contains(self.token));
-        Exit { code: output.status.code(), stdout, stderr }
+    pub async fn apply(&self, text: &str, flags: &[&str]) -> Exit {
+        self.shell.apply(text, flags).await
     }
 
-    /// Answers with what it printed.
-    async fn changes_nothing(&self, text: &str, flags: &[&str]) -> String {
-        let before = self.last_audited().await;
-        let printed = self.apply(text, flags).await.succeeded();
-        assert_eq!(self.last_audited().await, before, "{printed}");
-        printed
-    }
-
-    async fn last_audited(&self) -> Value {
-        self.world.admin.get("/v1/audit-log?limit=1").await.ok()["data"].take()
+    pub async fn changes_nothing(&self, text: &str, flags: &[&str]) -> String {
+        self.shell.changes_nothing(text, flags).await
     }
 
     /// Applies the example, and answers with its connector's path.
-    async fn applied(&self) -> String {
+    pub async fn applied(&self) -> String {
         self.apply(&self.example, &[]).await.succeeded();
         format!("/v1/mcp-servers/{}", self.world.admin.list("/v1/mcp-servers").await[0].id())
     }
@@ -102,7 +79,7 @@ async fn the_example_puts_an_agent_to_work_and_a_second_run_changes_nothing() {
 async fn a_new_value_rotates_its_secret_and_a_new_header_goes_through_review() {
     let mut operator = Operator::start().await;
     let connector = operator.applied().await;
-    operator.token = "shut-sesame";
+    operator.shell.set("GITHUB_TOKEN", "shut-sesame");
     let text = operator
         .example
         .replace("slug = \"github\"\n", "slug = \"github\"\nheaders.X-Team = \"web\"\n");
@@ -154,31 +131,31 @@ async fn drift_is_adopted_only_when_asked() {
 #[tokio::test]
 async fn a_mistake_is_reported_with_its_line_before_anything_is_written() {
     let operator = Operator::start().await;
-    let before = operator.last_audited().await;
+    let before = operator.shell.last_audited().await;
     for (right, wrong, cause) in [
-        ("effect = \"deny\"", "efect = \"deny\"", "unknown field `efect`"),
-        ("risk_tier = \"high\"", "risk_tier = \"hihg\"", "unknown variant `hihg`"),
-        ("env = \"GITHUB_TOKEN\"", "value = \"open-sesame\"", "unknown field `value`"),
-        ("\"GITHUB_TOKEN\"", "\"UNSET\"", "the environment variable UNSET is not set"),
-        ("catalog = \"github\"", "catalog = \"gitea\"", "the catalog has only"),
-        ("agent = \"Coder\"", "agent = \"Codr\"", "there is no agent \"Codr\""),
-        ("[\"github\"]", "[\"gihtub\"]", "there is no connector \"gihtub\""),
-        ("github.fork_", "github__fork_", "`github__fork_repository` matches no tool"),
-        ("push_files =", "merge_pull_request =", "`policy` cannot be `read`"),
+        ("effect = \"deny\"", "efect = \"deny\"", "`efect` is not a known field"),
+        ("risk_tier = \"high\"", "risk_tier = \"hihg\"", "`risk_tier` must be one of `low`"),
+        ("env = \"GITHUB_TOKEN\"", "value = \"open-sesame\"", "`value` is a credential"),
+        ("\"GITHUB_TOKEN\"", "\"UNSET\"", "`env` needs the environment variable UNSET"),
+        ("catalog = \"github\"", "catalog = \"gitea\"", "`catalog` must be one of"),
+        ("agent = \"Coder\"", "agent = \"Codr\"", "`agent` is wrong: there is no agent \"Codr\""),
+        ("[\"github\"]", "[\"gihtub\"]", "`uses[0]` is wrong: there is no connector \"gihtub\""),
+        ("github.fork_", "github__fork_", "`tool_pattern` matches no tool: write `github.fork_"),
+        ("push_files =", "merge_pull_request =", "`tools.merge_pull_request.policy` cannot be"),
         ("name = \"Website\"", "name = Website", ""),
     ] {
         let line = 1 + operator.example.lines().position(|it| it.contains(right)).unwrap();
         let text = operator.example.replace(right, wrong);
         operator.apply(&text, &[]).await.failed_with(&format!("line {line}: {cause}"));
     }
-    assert_eq!(operator.last_audited().await, before);
+    assert_eq!(operator.shell.last_audited().await, before);
 }
 
 #[tokio::test]
 async fn a_misspelt_tool_keeps_its_connector_out_of_service() {
     let operator = Operator::start().await;
     let text = operator.example.replace("delete_file", "delete_fiel");
-    operator.apply(&text, &[]).await.failed_with("github has no tool `delete_fiel`");
+    operator.apply(&text, &[]).await.failed_with("`tools.delete_fiel` is not a tool of github");
     assert_eq!(operator.world.admin.list("/v1/mcp-servers").await.each("status"), ["draft"]);
     let connector = operator.applied().await;
     assert_eq!(operator.world.admin.get(&connector).await.ok()["status"], "active");
@@ -227,7 +204,10 @@ async fn a_restriction_on_a_tool_that_does_not_exist_is_noted_with_its_line() {
     let plan = operator.changes_nothing(&text, &["--dry-run"]).await;
     for tool in ["fork_repo", "merge"] {
         let line = 1 + text.lines().position(|it| it.contains(tool)).unwrap();
-        assert!(plan.contains(&format!("line {line}: github has no tool `{tool}`")), "{plan}");
+        let note = format!(
+            "line {line}: `tool_pattern` matches nothing, since github has no tool `{tool}`"
+        );
+        assert!(plan.contains(&note), "{plan}");
     }
     assert!(plan.contains("github has no tool `wipe`"), "{plan}");
 }

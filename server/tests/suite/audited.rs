@@ -105,6 +105,7 @@ fn what_an_admin_does(shop: &Upstream, shop_id: &str, fingerprint: &str, agent: 
         ("POST /v1/approvals/{id}/decisions", json!({"decision": "approve"}), "approval.decide"),
         ("POST /v1/approvals/{id}/cancel", nothing(), "approval.cancel"),
 
+        ("POST /v1/mcp-servers/import", json!({"file": json!({"mine": {"url": shop.endpoint}}).to_string()}), "connector.create"),
         ("POST /v1/mcp-servers", server, "connector.create"),
         ("PATCH /v1/mcp-servers/{id}", renamed(), "connector.update"),
         ("POST /v1/mcp-servers/{id}/test", nothing(), "connector.test"),
@@ -394,6 +395,7 @@ async fn setting_up_is_audited_as_the_operator_who_was_given_the_link() {
     };
     let store = Store::open(&location, Purpose::Work, Clock::default()).await.unwrap();
     let options = Options {
+        vault: Default::default(),
         public_url: "http://127.0.0.1".parse().unwrap(),
         hold_seconds: HoldSeconds::NONE,
         sweep_interval: TimeDelta::minutes(15),

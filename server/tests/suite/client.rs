@@ -5,10 +5,7 @@ use bawwab_client::OPERATIONS;
 use crate::support::*;
 
 fn schema_name(content: &Value) -> &str {
-    let schema = &content["content"]["application/json"]["schema"];
-    // A body that may be left out is "this or null".
-    let mut choices = schema["oneOf"].as_array().into_iter().flatten().chain([schema]);
-    let reference = choices.find_map(|it| it["$ref"].as_str());
+    let reference = content["content"]["application/json"]["schema"]["$ref"].as_str();
     reference.and_then(|it| it.rsplit('/').next()).unwrap_or_default()
 }
 

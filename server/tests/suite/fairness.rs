@@ -76,7 +76,9 @@ async fn one_agents_slow_calls_leave_places_for_another() {
 
 #[tokio::test]
 async fn large_calls_that_hang_leave_room_for_another_tenant() {
-    let (world, shop) = (World::start().await, Upstream::shop().await);
+    // With little capacity, a call is large without being slow to parse.
+    let world = World::with_options(|options, _| options.capacity = "64".parse().unwrap()).await;
+    let (shop, large) = (Upstream::shop().await, json!({"ids": vec![10; 31_000]}));
     let mut heavy = Vec::new();
     for slug in ["a", "b", "c", "d"] {
         world.admin.connect(slug, &shop).await;
@@ -87,14 +89,12 @@ async fn large_calls_that_hang_leave_room_for_another_tenant() {
     let agent = neighbour.agent(&["*"]).await;
 
     let gate = shop.gate.write().await;
-    let hanging = heavy
-        .iter()
-        .take(3)
-        .map(async |(agent, tool)| agent.call(tool, json!({"ids": vec![10; 249_000]})).await.ok());
+    let hanging =
+        heavy.iter().take(3).map(async |(agent, tool)| agent.call(tool, large.clone()).await.ok());
     let meanwhile = async {
         eventually("the large calls", async || (shop.called().len() == 3).then_some(())).await;
         let (last, tool) = &heavy[3];
-        last.call(tool, json!({"ids": vec![10; 249_000]})).await.refused("BUSY");
+        last.call(tool, large.clone()).await.refused("BUSY");
         agent.call("shop.get", json!({})).await.ok();
         drop(gate);
     };

@@ -17,21 +17,26 @@ struct Systems {
     connectors: Vec<ConnectorReport>,
     connections: Vec<ConnectionReport>,
     directory: Directory,
+    vault: VaultAccess,
 }
 
 pub async fn page(visit: &Visit) -> Answer {
     let page: Page<Secret> = visit.list_secrets().after(visit.query.get("cursor")).await?;
     let connectors = visit.list_integrations().all().await?;
     let connections = visit.list_connections().all().await?;
-    let systems = Systems { connectors, connections, directory: Directory::load(visit).await? };
+    let (directory, vault) = (Directory::load(visit).await?, visit.read_vault_access().await?);
+    let systems = Systems { connectors, connections, directory, vault };
     let is_whole = page.next_cursor.is_none() && !visit.query.has("cursor");
     show(move || {
         let (spare, used): (Vec<&Secret>, Vec<&Secret>) =
             page.data.iter().partition(|secret| secret.used_by.is_empty());
         let used: Vec<Html> = used.into_iter().map(|it| used_entry(it, &systems)).collect();
-        let spare: Vec<Html> =
-            spare.into_iter().filter(|it| !is_kept_elsewhere(it)).map(spare_entry).collect();
-        let others = card(t!("secret-others"), (add_form(), spare));
+        let spare: Vec<Html> = spare
+            .into_iter()
+            .filter(|it| !is_kept_elsewhere(it))
+            .map(|it| spare_entry(it, &systems.vault))
+            .collect();
+        let others = card(t!("secret-others"), (add_form(&systems.vault), spare));
         let body = (connected(used, is_whole), others, pager(page.next_cursor.as_deref()));
         Tab::Credentials.sheet(body)
     })
@@ -67,15 +72,19 @@ fn used_entry(secret: &Secret, systems: &Systems) -> Html {
     // A connection's own secret is named with that connection's id, which tells nobody anything.
     let own_name = secret.name.parse::<ConnectionId>().is_err().then(|| code(&secret.name));
     let about = own_name.into_iter().chain([places]).chain(history(secret));
-    item((headline(title, worst.map(health), ()), soft(dotted(about)), set_form(secret)))
+    item((
+        headline(title, worst.map(health), ()),
+        soft(dotted(about)),
+        set_form(secret, &systems.vault),
+    ))
 }
 
 /// Only a secret that nothing uses can be deleted.
-fn spare_entry(secret: &Secret) -> Html {
+fn spare_entry(secret: &Secret, vault: &VaultAccess) -> Html {
     let question = paragraph(say!("secret-delete", secret = code(&secret.name)));
     let delete = Form::new(format!("/admin/secrets/{}/delete", escaped(&secret.name)));
     let heading = headline(code(&secret.name), (), delete.confirmed(t!("delete"), question));
-    item((heading, soft(dotted(history(secret))), set_form(secret)))
+    item((heading, soft(dotted(history(secret))), set_form(secret, vault)))
 }
 
 fn history(secret: &Secret) -> Vec<Html> {
@@ -86,27 +95,49 @@ fn history(secret: &Secret) -> Vec<Html> {
     };
     let bound = (!secret.origins.is_empty())
         .then(|| say!("secret-origins", origins = listed(secret.origins.iter().map(code))));
-    [set].into_iter().chain(bound).collect()
+    let kept = secret
+        .vault
+        .as_ref()
+        .map(|it| say!("secret-in-vault", path = code(&it.path), field = code(&it.field)));
+    [set].into_iter().chain(kept).chain(bound).collect()
 }
 
-fn add_form() -> Html {
+fn add_form(vault: &VaultAccess) -> Html {
     let form = Form::new("/admin/secrets");
     let controls = (
         form.field("name").label("secret-name").code(),
-        value_field(&form),
+        value_fields(&form, vault, None),
         button(Weight::Primary, t!("secret-save")),
     );
     adding(&form, t!("secret-add"), None, controls)
 }
 
-fn set_form(secret: &Secret) -> Html {
+fn set_form(secret: &Secret, vault: &VaultAccess) -> Html {
     let form = Form::new(format!("/admin/secrets/{}", escaped(&secret.name)));
     let label = if secret.is_set { t!("secret-rotate") } else { t!("secret-set") };
-    form.folded(label, (value_field(&form), checking_button(Weight::Primary, t!("secret-save"))))
+    let fields = value_fields(&form, vault, secret.vault.as_ref());
+    form.folded(label, (fields, checking_button(Weight::Primary, t!("secret-save"))))
 }
 
-fn value_field(form: &Form) -> Html {
-    form.field("value").label("secret-value").secret("new-password")
+/// A value, or with a vault the place of one.
+fn value_fields(form: &Form, vault: &VaultAccess, kept: Option<&VaultReference>) -> Html {
+    let value = form.field("value").label("secret-value");
+    if vault.paths.is_empty() {
+        return value.secret("new-password");
+    }
+    let allowed = say!("secret-vault-paths", paths = listed(vault.paths.iter().map(code)));
+    let field = |name: &str, value: Option<&Name>| {
+        form.field(name).label(&format!("secret-vault-{name}")).optional().values(value)
+    };
+    let place = (
+        field("path", kept.map(|it| &it.path)).hint(allowed).code(),
+        columns((
+            field("field", kept.map(|it| &it.field)).code(),
+            field("username_field", kept.and_then(|it| it.username_field.as_ref())).code(),
+        )),
+    );
+    (value.optional().secret("new-password"), group(say!("secret-or-vault"), place.into_html()))
+        .into_html()
 }
 
 /// The API sets and rotates alike, and adding must not replace a value by accident.
@@ -119,7 +150,15 @@ async fn add(visit: Visit) -> Answer {
 }
 
 async fn set(visit: Visit, Path(secret): Path<SecretName>) -> Answer {
-    let body = body!(SetSecret { value: visit.typed.get("value") });
+    let typed = &visit.typed;
+    let body = match typed.has("path") && !typed.has("value") {
+        true => {
+            let (path, field) = (typed.get("path"), typed.get("field"));
+            let username_field = typed.given("username_field");
+            body!(SetSecret { vault: body!(VaultReference { path, field, username_field }) })
+        }
+        false => body!(SetSecret { value: typed.get("value") }),
+    };
     visit.set_secret(&secret, body).await?;
     let mut users: Vec<ConnectionReport> = visit.list_connections().all().await?;
     users.retain(|it| it.connection.secret.as_ref() == Some(&secret));

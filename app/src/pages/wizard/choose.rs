@@ -1,6 +1,6 @@
 //! Step 1: a new system, or one that is connected already.
 
-use super::{CHOOSE, TOOLS, VERIFY, sheet};
+use super::{CHOOSE, IMPORT, TOOLS, VERIFY, sheet, stdio};
 use crate::pages::{
     connectors::{catalog, connector_tile},
     prelude::*,
@@ -10,6 +10,7 @@ pub async fn page(visit: Visit) -> Answer {
     visit.needs_admin()?;
     let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
     let entries: Vec<CatalogEntry> = visit.list_catalog().all().await?;
+    let declared: Vec<StdioServer> = visit.list_stdio_servers().all().await?;
     show(move || {
         let known =
             shelf(t!("choose-catalog"), entries.iter().map(catalog::entry_tile).collect_view());
@@ -21,7 +22,10 @@ pub async fn page(visit: Visit) -> Answer {
             };
             tile(to, word(kind.source()), about)
         });
-        let custom = custom.collect_view();
+        let import = tile(IMPORT.to_owned(), t!("import-title"), soft(say!("import-about")));
+        let custom = (custom.collect_view(), import);
+        let local = declared.iter().map(stdio::server_tile).collect_view();
+        let local = (!declared.is_empty()).then(|| shelf(t!("choose-stdio"), local));
         let existing = connectors.iter().map(|connector| {
             let step = if connector.health.health == Health::Connected { TOOLS } else { VERIFY };
             // The answers that Back brought here are about one connector's tools.
@@ -33,7 +37,7 @@ pub async fn page(visit: Visit) -> Answer {
         });
         let existing =
             (!connectors.is_empty()).then(|| shelf(t!("choose-existing"), existing.collect_view()));
-        sheet(CHOOSE, None, (known, shelf(t!("choose-custom"), custom), existing))
+        sheet(CHOOSE, None, (known, shelf(t!("choose-custom"), custom), local, existing))
     })
 }
 

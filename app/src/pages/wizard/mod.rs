@@ -6,6 +6,8 @@ mod choose;
 mod consent;
 mod done;
 mod grant;
+mod import;
+mod stdio;
 mod summary;
 mod tools;
 mod verify;
@@ -13,6 +15,7 @@ mod verify;
 use super::prelude::*;
 
 const CHOOSE: &str = "/tools/connect";
+const IMPORT: &str = "/tools/connect/import";
 const VERIFY: &str = "/tools/connect/verify";
 const TOOLS: &str = "/tools/connect/tools";
 const GRANT: &str = "/tools/connect/grant";
@@ -24,6 +27,7 @@ const STEPS: [(&str, &str); 5] =
 pub fn routes() -> Router {
     Router::new()
         .route(CHOOSE, get(choose::page))
+        .route(IMPORT, get(import::page).post(import::submit))
         .route(VERIFY, get(verify::page).post(verify::connect))
         .route(TOOLS, get(tools::page).post(tools::submit))
         .route(GRANT, get(grant::page).post(grant::submit))

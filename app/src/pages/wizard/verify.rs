@@ -1,6 +1,6 @@
 //! Step 2: one press saves the connector and its credential, and checks them.
 
-use super::{CHOOSE, TOOLS, VERIFY, sheet};
+use super::{CHOOSE, TOOLS, VERIFY, sheet, stdio};
 use crate::pages::{
     connectors::{by_slug, catalog, kind, oauth, openapi, system},
     prelude::*,
@@ -10,6 +10,7 @@ pub async fn page(visit: Visit) -> Answer {
     visit.needs_admin()?;
     let connector = known(&visit, &visit.query).await?;
     let entry = catalog::named(&visit, &visit.query).await?.filter(|_| connector.is_none());
+    let local = stdio::named(&visit, &visit.query).await?.filter(|_| connector.is_none());
     let (mut discovered, mut per_org_unit) = (0, false);
     if let Some(connector) = &connector {
         let connections = connections(&visit, connector).await?;
@@ -28,6 +29,9 @@ pub async fn page(visit: Visit) -> Answer {
         let fields = match (connector, &entry) {
             (Some(connector), _) if per_org_unit => to_connections(connector),
             (_, Some(entry)) => catalog::fields(&form, entry),
+            (None, None) if local.is_some() => {
+                local.iter().map(|it| stdio::fields(&form, it)).collect_view().into_html()
+            }
             _ => (default_button(), fields(&form, asked_kind(&visit.query), connector, &saved))
                 .into_html(),
         };
@@ -123,10 +127,11 @@ pub async fn connect(visit: Visit) -> Answer {
         }
         None => {
             let asked = asked_kind(typed);
-            let new = body!(AnyConnector {
-                slug: typed.given("slug"),
-                ..definition(typed, asked, None)?
-            });
+            let wiring = match stdio::named(&visit, typed).await? {
+                Some(server) => stdio::body(typed, &server)?,
+                None => definition(typed, asked, None)?,
+            };
+            let new = body!(AnyConnector { slug: typed.given("slug"), ..wiring });
             let entry = catalog::named(&visit, typed).await?;
             let made = visit.create_connector(asked, entry.as_ref().map(|it| &it.key), new).await?;
             let id = made.id;

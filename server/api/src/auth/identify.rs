@@ -13,7 +13,7 @@ use bawwab_http::{
     credentials::{agent, presented},
     reply::{Done, Refusal},
 };
-use bawwab_model::{Address, Code, Problem, TenantId};
+use bawwab_model::{Address, COMMENT_HEADER, Code, Flaw, Problem, TenantId};
 use tower_sessions::Session;
 
 use super::session;
@@ -103,7 +103,10 @@ impl FromRequestParts<Api> for Person {
             let why = "This route takes an API key or a console session, not an agent's token.";
             return Err(Code::Unauthenticated.because(why).into());
         };
-        Ok(person)
+        let Some(comment) = parts.headers.get(COMMENT_HEADER) else { return Ok(person) };
+        let comment = str::from_utf8(comment.as_bytes()).or(Err(Flaw::Invalid));
+        let comment = comment.and_then(str::parse).map_err(|flaw| flaw.at(COMMENT_HEADER));
+        Ok(person.commenting(comment.map_err(Problem::from)?))
     }
 }
 

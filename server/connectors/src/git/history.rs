@@ -85,7 +85,7 @@ impl Connectors {
             + &haves
             + &packet("done".to_owned());
 
-        let (login, mask) = login(target, git)?;
+        let (login, mask) = login(&self.vault.fetch_for_git(target).await?, git)?;
         let idle = IdleTimeout { beat: Default::default(), patience: target.timeout };
         let headers = HeaderMap::from_iter([(header::CONTENT_LENGTH, asked.len().into())]);
         let request = GitRequest { headers, body: Some(stream::iter([Ok(asked.into())]).boxed()) };

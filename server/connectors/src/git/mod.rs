@@ -59,7 +59,7 @@ impl Connectors {
         let asked = target.system.git().zip(recorded.git());
         let (git, call) = asked.ok_or_else(|| Failure::declined("it is not a git remote"))?;
         let permit = self.concurrency.take(target, recorded.principal().quota()).await?;
-        let (login, mask) = login(target, git)?;
+        let (login, mask) = login(&self.vault.fetch_for_git(target).await?, git)?;
         let idle = IdleTimeout { beat: Arc::default(), patience: target.timeout };
         let (request, uploaded) = request.followed();
         let request = self.request(git, call, request, &idle).await?.headers(login);

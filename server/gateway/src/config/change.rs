@@ -65,6 +65,7 @@ impl ConfigService {
 
 async fn in_name_of(person: &Person, mut change: Change) -> Result<Change> {
     person.confirm(&mut change).await?;
+    change.request_comment.clone_from(&person.comment);
     if let Some(precondition) = &person.precondition {
         precondition.check(&mut change).await?;
     }

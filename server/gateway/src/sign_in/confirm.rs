@@ -180,7 +180,10 @@ impl SignInService {
             .vault(sign_on.id, session.id, client)
             .credential(session.refresh_token.as_ref());
         let Some((secret, token)) = secret.zip(token) else { return Ok(Answer::Unknown) };
-        let tokens = match self.egress.refresh(client, Some(secret), &token).await {
+        let refreshing = async {
+            self.egress.refresh(client, Some(self.vault.fetch(secret).await?), &token).await
+        };
+        let tokens = match refreshing.await {
             Ok(tokens) => tokens,
             Err(failure) if is_about_the_person(&failure) => return Ok(Answer::Refuses),
             Err(error) => {

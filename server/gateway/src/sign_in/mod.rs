@@ -12,7 +12,7 @@ mod single_sign_on;
 
 use std::sync::Arc;
 
-use bawwab_connectors::Egress;
+use bawwab_connectors::{Egress, Vault};
 use bawwab_model::Address;
 use bawwab_store::Store;
 
@@ -23,6 +23,7 @@ pub struct SignInService {
     pub(crate) runtime: Arc<Runtime>,
     pub(crate) store: Store,
     pub(crate) egress: Egress,
+    pub(crate) vault: Vault,
     pub(crate) config: Arc<ConfigService>,
     pub(crate) outbox: Arc<Outbox>,
     pub(crate) approvals: Arc<Approvals>,

@@ -138,6 +138,9 @@ impl SignInService {
             Code::SignOnFailed
                 .because(format!("An admin must enter the client secret again to go to {origin}."))
         })?;
+        let secret = self.vault.fetch(secret).await.map_err(|failure| {
+            Code::SignOnFailed.because(format!("The client secret cannot be read: {failure}."))
+        })?;
         let egress = &self.egress;
         let tokens = egress.redeem(&client, Some(secret), &code, &proofs.verifier).await;
         let tokens = tokens.map_err(|failure| {

@@ -6,7 +6,7 @@ use bawwab_connectors::{Auth, HttpApi};
 use bawwab_model::{Code, HttpCredential, HttpCredentialId};
 use bawwab_store::{Filter, Reader, StoredSecret};
 
-use super::Upstream;
+use super::{Upstream, failure::explain};
 use crate::result::Result;
 
 impl Upstream {
@@ -24,7 +24,9 @@ impl Upstream {
         } = reader.find::<HttpCredential>(&id).await?.ok_or_else(unusable)?;
         let secret: StoredSecret = reader.one(Filter::by("name", &secret)).await?;
         let credential = self.store.credential(reader.tenant(), &secret, &base_url.origin());
-        let auth = Auth { kind, header, prefix, credential: credential.ok_or_else(unusable)? };
+        let credential = self.connectors.vault.fetch(credential.ok_or_else(unusable)?).await;
+        let auth =
+            Auth { kind, header, prefix, credential: credential.map_err(|it| explain(&it))? };
         Ok(HttpApi { base_url, auth: Some(auth), timeout })
     }
 }

@@ -7,6 +7,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{AgentId, ApiKeyId, AuditId, Comment, ConnectorId, Email, Flaw, Name, UserId, words};
 
+/// The header whose text becomes the comment of the audit entries that a request writes.
+pub const COMMENT_HEADER: &str = "X-Audit-Comment";
+
 /// Who made a change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -73,6 +76,8 @@ pub struct AuditFilter {
     #[param(value_type = Option<String>)]
     pub actor_id: Option<ActorId>,
     pub target: Option<Name>,
+    /// The words that its comment starts with.
+    pub comment: Option<Name>,
     /// A connector, with its connections and the secrets that they use.
     pub connector_id: Option<ConnectorId>,
     #[serde(default, deserialize_with = "crate::values::time::optional")]

@@ -40,6 +40,7 @@ words!(
         ServerError,
         Malformed,
         Settings,
+        Vault,
     }
 );
 

@@ -9,6 +9,7 @@ pub(crate) mod endpoint;
 pub(crate) mod git;
 pub(crate) mod git_name;
 pub(crate) mod http_api;
+pub(crate) mod import;
 pub(crate) mod kind;
 pub(crate) mod oauth;
 pub(crate) mod openapi;

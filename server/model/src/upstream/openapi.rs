@@ -100,3 +100,9 @@ pub struct OpenApiConnectorPatch {
     pub timeout_seconds: Option<TimeoutSeconds>,
     pub max_concurrent_calls: Option<ConcurrentCalls>,
 }
+
+/// An OpenAPI document, as it was pasted.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct PastedSpec {
+    pub spec: String,
+}

@@ -5,7 +5,7 @@ use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Comment, Email, Flaw, SecretName, Slug, trim, values::text};
+use crate::{Comment, Email, Flaw, Name, SecretName, Slug, trim, values::text};
 
 /// A credential, token or key. Surrounding spaces and a leading `Authorization:` or `Bearer` are
 /// dropped.
@@ -62,13 +62,36 @@ pub struct Secret {
     pub used_by: Vec<Slug>,
     /// The only origins to which its value is ever sent.
     pub origins: Vec<String>,
+    /// Where its value is, if that stays in the operator's vault.
+    pub vault: Option<VaultReference>,
 }
 
-/// A request to set or replace a secret's value.
+/// A value in the KV version 2 engine of Vault or OpenBao.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct VaultReference {
+    /// The path with its mount, such as `secret/acme/github`.
+    pub path: Name,
+    /// The key that has the token, the key or the password.
+    pub field: Name,
+    /// For a login, the key that has the user's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub username_field: Option<Name>,
+}
+
+/// What a tenant may read from the operator's vault.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct VaultAccess {
+    /// A secret may refer to these paths, and to any under them. Empty if there is no vault.
+    pub paths: Vec<String>,
+}
+
+/// A request to set or replace a secret's value. It has either `value` or `vault`.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SetSecret {
-    pub value: SecretValue,
+    pub value: Option<SecretValue>,
+    pub vault: Option<VaultReference>,
     /// A note for the audit log.
     pub comment: Option<Comment>,
 }

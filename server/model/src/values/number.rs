@@ -125,6 +125,8 @@ number!(StatementTimeoutMs, 1..=3_600_000, default 30_000);
 number!(SweepSeconds, 1..=86_400, default 900);
 // How long a connected system has to answer one call.
 number!(TimeoutSeconds, 1..=3600, default 60);
+// How long a value from the vault is used before it is read again.
+number!(VaultCacheSeconds, 0..=3600, default 30);
 
 impl HoldSeconds {
     /// No wait: a held call is answered at once.

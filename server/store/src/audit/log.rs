@@ -39,7 +39,7 @@ impl Change {
             at: self.now,
             before,
             after,
-            comment: self.comment.clone(),
+            comment: self.comment.as_ref().or(self.request_comment.as_ref()).cloned(),
             hash: String::new(),
         };
         self.audited.push(Audited { action: entry.action.clone(), target: entry.target.clone() });
@@ -86,6 +86,10 @@ impl Store {
             action => filter.maybe("action", action),
         };
         filter = filter.maybe(ACTOR, asked.actor_id.map(opening_of));
+        if let Some(opening) = asked.comment {
+            let cells = vec![opening.cell(), opening.cell()];
+            filter = filter.such_that("substr(comment, 1, length(?)) = ?", cells);
+        }
         if let Some(user) = only_own {
             filter =
                 filter.such_that(NOT_ABOUT_OTHERS, vec![format!(r#"%"user_id":"{user}"%"#).cell()]);

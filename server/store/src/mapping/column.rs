@@ -107,7 +107,7 @@ stored!(String, |value| value.to_string(), |text| Ok(text.parse()?);
 
 stored!(String, |value| json!(value).to_string(), |text| Ok(serde_json::from_str(&text)?);
     JsonObject, Actor, Budget, EarlierCall, ElicitationModes, ManifestVersion, People, Requester, Roles, Rule, ScimUser,
-    SignedInClient, Simulation, System, ToolDefinition, Trace,
+    SignedInClient, Simulation, System, ToolDefinition, Trace, VaultReference,
 );
 
 impl<T: Serialize + DeserializeOwned> Stored for Vec<T> {

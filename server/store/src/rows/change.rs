@@ -37,6 +37,8 @@ pub struct Change {
     pub now: DateTime<Utc>,
     /// Goes on the audit entries that this change writes.
     pub comment: Option<Comment>,
+    /// Goes on them if `comment` is not set.
+    pub request_comment: Option<Comment>,
 }
 
 impl Store {
@@ -77,6 +79,7 @@ impl Store {
             actor,
             now: self.clock.now(),
             comment: None,
+            request_comment: None,
         }
     }
 }

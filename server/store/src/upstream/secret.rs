@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bawwab_model::{
     Actor, Address, ConnectorId, Email, Flaw, Name, Password, SecretId, SecretName, SecretValue,
-    TenantId, WebhookId, WorkflowId,
+    TenantId, VaultReference, WebhookId, WorkflowId,
 };
 use bawwab_policy::{embedded::Embedded, workflow::credentials::Typed};
 use chrono::{DateTime, Utc};
@@ -29,10 +29,13 @@ pub struct StoredSecret {
     pub set_by: Option<Email>,
     /// Where it may be sent. Empty until a connector takes it.
     pub origins: Vec<String>,
+    /// Set in place of `value`, if that stays in the operator's vault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vault: Option<VaultReference>,
 }
 
 table! {
-    StoredSecret, "secrets", "secret", id: SecretId, name, value, set_at, set_by, origins;
+    StoredSecret, "secrets", "secret", id: SecretId, name, value, set_at, set_by, origins, vault;
     |secret| Part::Secret(secret.name.clone())
 }
 
@@ -40,7 +43,7 @@ impl StoredSecret {
     /// Makes a secret that has no value or origin yet.
     pub fn empty(name: SecretName) -> Self {
         let id = SecretId::generate();
-        Self { id, name, value: None, set_at: None, set_by: None, origins: Vec::new() }
+        Self { id, name, value: None, set_at: None, set_by: None, origins: Vec::new(), vault: None }
     }
 
     /// Returns its value, wherever that may go.
@@ -71,9 +74,20 @@ impl State for WebhookSecrets {}
 pub struct Credential {
     keyring: Arc<Keyring>,
     tenant: TenantId,
-    owner: String,
-    sealed: Sealed,
+    source: Source,
     opened: Arc<OnceLock<SecretString>>,
+}
+
+#[derive(Clone)]
+enum Source {
+    Sealed { owner: String, sealed: Sealed },
+    Vault(VaultReference),
+}
+
+/// What an admin gives for a secret.
+pub enum SecretContent<'a> {
+    Value(&'a SecretValue),
+    InVault(VaultReference),
 }
 
 impl Credential {
@@ -83,7 +97,21 @@ impl Credential {
         owner: String,
         sealed: Sealed,
     ) -> Self {
-        Self { keyring: keyring.clone(), tenant, owner, sealed, opened: Arc::default() }
+        let source = Source::Sealed { owner, sealed };
+        Self { keyring: keyring.clone(), tenant, source, opened: Arc::default() }
+    }
+
+    /// Returns whose it is and where, if its value must be read from the vault.
+    pub fn in_vault(&self) -> Option<(TenantId, &VaultReference)> {
+        match &self.source {
+            Source::Vault(reference) => Some((self.tenant, reference)),
+            Source::Sealed { .. } => None,
+        }
+    }
+
+    /// Returns the credential with the value that the vault gave for it.
+    pub fn fetched(&self, value: SecretValue) -> Self {
+        Self { opened: Arc::new(value.0.into()), ..self.clone() }
     }
 
     /// Decrypts the secret.
@@ -91,7 +119,8 @@ impl Credential {
         if let Some(opened) = self.opened.get() {
             return Ok(opened.clone());
         }
-        let opened = self.keyring.open(self.tenant, &self.owner, &self.sealed)?;
+        let Source::Sealed { owner, sealed } = &self.source else { return Err(Error::Unfetched) };
+        let opened = self.keyring.open(self.tenant, owner, sealed)?;
         Ok(self.opened.get_or_init(|| opened).clone())
     }
 
@@ -118,8 +147,20 @@ impl Credential {
 }
 
 impl PartialEq for Credential {
+    /// A reference that has not been read stands for whatever the vault has, so that a change of
+    /// other settings closes no session.
+    #[expect(clippy::disallowed_methods, reason = "the values are only compared")]
     fn eq(&self, other: &Self) -> bool {
-        self.keyring.is_same(&self.sealed, &other.sealed)
+        match (&self.source, &other.source) {
+            (Source::Sealed { sealed: one, .. }, Source::Sealed { sealed: other, .. }) => {
+                self.keyring.is_same(one, other)
+            }
+            (Source::Vault(one), Source::Vault(another)) => {
+                let values = self.opened.get().zip(other.opened.get());
+                one == another && values.is_none_or(|(a, b)| a.expose_secret() == b.expose_secret())
+            }
+            _ => false,
+        }
     }
 }
 
@@ -132,8 +173,10 @@ impl Store {
         secret: &StoredSecret,
         origin: &str,
     ) -> Option<Credential> {
-        let sealed = secret.value.clone().filter(|_| secret.may_go_to(origin))?;
-        Some(self.sealed_for(tenant, secret.id.to_string(), sealed))
+        let sealed = |sealed| Source::Sealed { owner: secret.id.to_string(), sealed };
+        let source = secret.value.clone().map(sealed).or(secret.vault.clone().map(Source::Vault));
+        let source = source.filter(|_| secret.may_go_to(origin))?;
+        Some(Credential { keyring: self.keyring.clone(), tenant, source, opened: Arc::default() })
     }
 
     /// Returns a webhook's URL and its signing key, in that order.
@@ -148,13 +191,18 @@ impl Store {
 }
 
 impl Change {
-    /// Seals a secret's new value, notes who set it and when, and audits that.
+    /// Seals a secret's new value or keeps where that is, notes who set it and when, and audits that.
     pub async fn set_secret(
         &mut self,
         secret: &mut StoredSecret,
-        value: &SecretValue,
+        content: SecretContent<'_>,
     ) -> Result<()> {
-        secret.value = Some(self.keyring.seal(self.tenant, secret.id, &value.0)?);
+        (secret.value, secret.vault) = match content {
+            SecretContent::Value(it) => {
+                (Some(self.keyring.seal(self.tenant, secret.id, &it.0)?), None)
+            }
+            SecretContent::InVault(reference) => (None, Some(reference)),
+        };
         secret.set_at = Some(self.now);
         secret.set_by = match &self.actor {
             Actor::User { email, .. } => Some(email.clone()),

@@ -23,7 +23,7 @@ pub struct Exit {
 }
 
 impl Exit {
-    async fn of(command: &mut Command) -> Self {
+    pub(super) async fn of(command: &mut Command) -> Self {
         let process = command.stderr(Stdio::piped()).spawn().unwrap();
         let output = timeout(PATIENCE, process.wait_with_output()).await.unwrap().unwrap();
         let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();

@@ -15,6 +15,7 @@ mod own;
 mod provider;
 mod proxy;
 mod refunds;
+mod shell;
 mod site;
 mod speaker;
 mod staffing;
@@ -30,8 +31,8 @@ use tokio::{net::TcpListener, task::JoinHandle};
 
 pub use self::{
     acts::*, binary::*, client::*, flows::*, forge::*, git::*, inbox::*, issuer::*, mail::*,
-    misbehaving::*, operator::*, own::*, provider::*, proxy::*, refunds::*, site::*, speaker::*,
-    staffing::*, tls::*, upstream::*, world::*,
+    misbehaving::*, operator::*, own::*, provider::*, proxy::*, refunds::*, shell::Shell, site::*,
+    speaker::*, staffing::*, tls::*, upstream::*, world::*,
 };
 
 pub const TRACE_ID: &str = "5b8aa5a2d2c872e8321cf37308d69df2";

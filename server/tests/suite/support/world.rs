@@ -114,10 +114,18 @@ impl World {
     }
 
     pub async fn with_mail() -> (Self, MailServer) {
-        let (data, mail) = (Data::migrated().await, MailServer::start().await);
-        let (clock, none) = (Clock::default(), StdioServers::default());
-        let started = mailing_instance(&data, clock, loopback_only(), none, Some(&mail.url)).await;
-        (Self::founded_at(data, started).await, mail)
+        let mail = MailServer::start().await;
+        let world = Self::with_options(|options, egress| {
+            options.mailer =
+                Some(Mailer::new(&mail.url, None, &options.public_url, egress).unwrap());
+        });
+        (world.await, mail)
+    }
+
+    pub async fn with_options(adjust: impl FnOnce(&mut Options, &Egress)) -> Self {
+        let data = Data::migrated().await;
+        let started = adjusted_instance(&data, Clock::default(), loopback_only(), adjust).await;
+        Self::founded_at(data, started).await
     }
 
     async fn founded_at(data: Data, (url, gateway): (String, Gateway)) -> Self {
@@ -189,28 +197,29 @@ pub async fn instance(
     egress: EgressOptions,
     stdio_servers: StdioServers,
 ) -> (String, Gateway) {
-    mailing_instance(data, clock, egress, stdio_servers, None).await
+    adjusted_instance(data, clock, egress, |options, _| options.stdio_servers = stdio_servers).await
 }
 
-async fn mailing_instance(
+async fn adjusted_instance(
     data: &Data,
     clock: Clock,
     egress: EgressOptions,
-    stdio_servers: StdioServers,
-    smtp_url: Option<&str>,
+    adjust: impl FnOnce(&mut Options, &Egress),
 ) -> (String, Gateway) {
     let egress = Egress::new(egress).unwrap();
     let store = data.open_to_serve(clock).await;
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
-    let options = Options {
+    let mut options = Options {
         public_url: url.parse().unwrap(),
         hold_seconds: HoldSeconds::NONE,
         sweep_interval: TimeDelta::minutes(15),
-        stdio_servers,
+        stdio_servers: Default::default(),
         capacity: Default::default(),
-        mailer: smtp_url.map(|it| Mailer::new(it, None, &url.parse().unwrap(), &egress).unwrap()),
+        vault: Default::default(),
+        mailer: None,
     };
+    adjust(&mut options, &egress);
     let gateway = Gateway::new(store, egress, options);
     gateway.upstream.start_listening();
     let token = SecretValue(METRICS_TOKEN.into());

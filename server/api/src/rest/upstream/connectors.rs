@@ -6,6 +6,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(create_mcp_server))
         .routes(routes!(update_mcp_server))
+        .routes(routes!(import_mcp_servers))
         .routes(routes!(list_stdio_servers))
         .routes(routes!(attach))
 }
@@ -29,6 +30,16 @@ async fn create_mcp_server(
         )
         .await,
     )
+}
+
+/// Import the servers of an MCP client's `mcp.json`
+///
+/// Remote servers become drafts, and their tokens become secrets. Local ones come back as a file for
+/// the operator. A server that was imported before is left as it is.
+#[utoipa::path(post, path = "/v1/mcp-servers/import", responses((status = 200, body = Import)))]
+async fn import_mcp_servers(api: Api, admin: Admin, Json(new): Json<NewImport>) -> Reply<Import> {
+    let declared = &api.options.stdio_servers;
+    ok(admin::import_mcp_servers(&api.config, &api.upstream, declared, &admin, new).await)
 }
 
 /// Change an MCP server

@@ -6,6 +6,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(create_openapi_connector))
         .routes(routes!(update_openapi_connector))
+        .routes(routes!(read_openapi_spec))
 }
 
 /// Import an API from its OpenAPI document
@@ -31,4 +32,18 @@ async fn update_openapi_connector(
     Json(patch): Json<OpenApiConnectorPatch>,
 ) -> Tagged<ConnectorReport> {
     tagged(admin::update_openapi_connector(&api.config, &api.upstream, &admin, id, patch).await)
+}
+
+/// Read the document that was pasted for an imported API
+///
+/// This needs the role `admin`, since a document's examples may hold credentials.
+#[utoipa::path(
+    get, path = "/v1/openapi-connectors/{id}/spec", responses((status = 200, body = PastedSpec))
+)]
+async fn read_openapi_spec(
+    api: Api,
+    admin: Admin,
+    Path(id): Path<ConnectorId>,
+) -> Reply<PastedSpec> {
+    ok(admin::get_pasted_spec(&api.config, &admin, id).await)
 }

@@ -22,7 +22,7 @@ impl Resealing {
 }
 
 /// Takes the credentials out of `system`. A placeholder keeps what `before` had in its place,
-/// unless that would go to another origin. Returns `None` if nothing that is sealed changes.
+/// unless that would go to another origin. Returns `None` if nothing was entered or dropped.
 pub(super) async fn take_embedded(
     config: &Arc<ConfigService>,
     change: &mut Change,
@@ -35,6 +35,7 @@ pub(super) async fn take_embedded(
         stored.as_ref().map(|it| config.store.embedded(change.tenant(), it).open_embedded());
     let kept = opened.transpose()?.unwrap_or_default();
     let mut values = embedded::take_out(system);
+    let is_entered = values.values().any(|value| value != PLACEHOLDER);
     for (place, value) in values.iter_mut().filter(|(_, value)| *value == PLACEHOLDER) {
         let stays = before.is_some_and(|it| {
             embedded::origin_of(&it.system, place) == embedded::origin_of(system, place)
@@ -49,7 +50,7 @@ pub(super) async fn take_embedded(
     }
     let mut exposed = stored.map(|it| it.exposed).unwrap_or_default();
     exposed.retain(|place| values.get(place) == kept.get(place));
-    Ok((values != kept).then_some(Resealing { values, exposed }))
+    Ok((is_entered || values != kept).then_some(Resealing { values, exposed }))
 }
 
 /// Seals what connectors still keep in the clear, and marks it to be rotated.

@@ -100,7 +100,10 @@ pub async fn update_mcp_server(
     update_connector(config, upstream, admin, id, edit, None).await
 }
 
-fn clean_mcp(stdio_servers: &StdioServers, mut mcp: McpSystem) -> Result<System, FieldError> {
+pub(super) fn clean_mcp(
+    stdio_servers: &StdioServers,
+    mut mcp: McpSystem,
+) -> Result<System, FieldError> {
     if mcp.auth_kind == AuthKind::Password {
         return Err(FieldError::invalid("auth_kind", "cannot be `password` for an MCP server"));
     }

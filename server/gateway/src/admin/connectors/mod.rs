@@ -5,6 +5,7 @@ pub(crate) mod catalog;
 pub(crate) mod database;
 pub(crate) mod definition;
 pub(crate) mod embedded;
+pub(crate) mod import;
 pub(crate) mod mcp;
 pub(crate) mod mentions;
 pub(crate) mod openapi;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bawwab_connectors::import_openapi;
 use bawwab_model::{
     Address, AuthKind, Connector, ConnectorId, ConnectorReport, FieldError, Flaw, HttpAuthKind,
-    HttpCredential, NewOpenApiConnector, OpenApiConnectorPatch, OpenApiSystem, SecretName, System,
+    HttpCredential, NewOpenApiConnector, OpenApiConnectorPatch, OpenApiSystem, PastedSpec,
+    SecretName, System,
 };
 use bawwab_policy::review::digest;
 use bawwab_store::{Change, Filter, PastedDocument};
@@ -151,6 +152,15 @@ pub async fn update_openapi_connector(
         return get_connector(config, upstream, admin, id).await;
     }
     save_connector(config, upstream, admin, change, &connector, patch.credentials).await
+}
+
+/// Returns the document that was pasted for an OpenAPI connector.
+pub async fn get_pasted_spec(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: ConnectorId,
+) -> Result<PastedSpec> {
+    Ok(PastedSpec { spec: config.read(admin).get::<PastedDocument>(&id).await?.source })
 }
 
 /// Settles how the API is signed in to, and returns the secret of its HTTP credential.

@@ -66,6 +66,7 @@ pub async fn update_http_credential(
     if let Some(mut entered) = patch.credentials {
         let secret = change.one(Filter::by("name", &credential.secret)).await?;
         let stored = config.store.credential(admin.tenant, &secret, &credential.base_url.origin());
+        let stored = stored.filter(|it| it.in_vault().is_none());
         if let Some(stored) = stored.filter(|_| credential.kind == HttpAuthKind::Basic) {
             entered = entered.completed_from(&stored.open()?);
         }

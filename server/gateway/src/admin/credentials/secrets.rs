@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    AuthKind, Code, Connection, ConnectionId, Connector, FieldError, HttpCredential, Page, Paging,
-    Secret, SecretName, SecretValue, SetSecret, SignOn, System,
+    AuthKind, Code, Connection, ConnectionId, Connector, FieldError, Flaw, HttpCredential, Page,
+    Paging, Secret, SecretName, SecretValue, SetSecret, SignOn, System, VaultAccess,
 };
 use bawwab_policy::LastInspection;
-use bawwab_store::{Change, Filter, OauthSession, Reader, StoredSecret};
+use bawwab_store::{Change, Filter, OauthSession, Reader, SecretContent, StoredSecret};
 
 use super::origins::{connection_origins, git_users};
 use crate::{
@@ -45,14 +45,31 @@ pub async fn set_secret(
     upstream: &Arc<Upstream>,
     admin: &Admin,
     name: &SecretName,
-    SetSecret { value, comment }: SetSecret,
+    SetSecret { value, vault, comment }: SetSecret,
 ) -> Result<Secret> {
+    let content = match (&value, vault) {
+        (Some(value), None) => SecretContent::Value(value),
+        (None, Some(reference)) => {
+            let read = upstream.connectors.vault.read_now(admin.tenant, &reference).await;
+            read.map_err(|why| FieldError::invalid("vault.path", format!("is of no use: {why}")))?;
+            SecretContent::InVault(reference)
+        }
+        (None, None) => return Err(Flaw::Required.at("value").into()),
+        (Some(_), Some(_)) => {
+            return Err(FieldError::invalid("vault", "cannot be given with `value`").into());
+        }
+    };
     let mut change = config.change(admin).await?;
     change.comment = comment;
-    let users = enter_secret(&mut change, name, &value).await?;
+    let users = enter_content(&mut change, name, content).await?;
     config.apply(change).await?;
     upstream.inspect_briefly(admin.tenant, users.iter().map(|connection| connection.id)).await;
     get_secret(config, admin, name).await
+}
+
+/// Lists the paths of the operator's vault that the tenant's secrets may refer to.
+pub fn get_vault_access(upstream: &Upstream, person: &Person) -> VaultAccess {
+    VaultAccess { paths: upstream.connectors.vault.paths_of(person.tenant) }
 }
 
 /// Deletes a secret. It refuses while anything uses it.
@@ -76,6 +93,14 @@ pub(crate) async fn enter_secret(
     change: &mut Change,
     name: &SecretName,
     value: &SecretValue,
+) -> Result<Vec<Connection>> {
+    enter_content(change, name, SecretContent::Value(value)).await
+}
+
+async fn enter_content(
+    change: &mut Change,
+    name: &SecretName,
+    content: SecretContent<'_>,
 ) -> Result<Vec<Connection>> {
     let mut secret = named(change, name).await?;
     let users: Vec<Connection> = change.all(Filter::by("secret", name)).await?;
@@ -102,7 +127,7 @@ pub(crate) async fn enter_secret(
         }
     }
     secret.origins = origins;
-    change.set_secret(&mut secret, value).await?;
+    change.set_secret(&mut secret, content).await?;
     Ok(users)
 }
 
@@ -154,10 +179,10 @@ async fn named(change: &mut Change, name: &SecretName) -> Result<StoredSecret> {
 }
 
 fn report(secret: StoredSecret, snapshot: &Snapshot) -> Secret {
-    let StoredSecret { name, set_at, set_by, origins, .. } = secret;
+    let StoredSecret { name, set_at, set_by, origins, vault, .. } = secret;
     let mut used_by: Vec<_> = snapshot.users_of(&name).iter().map(|it| it.slug.clone()).collect();
     used_by.sort();
-    Secret { name, is_set: set_at.is_some(), set_at, set_by, used_by, origins }
+    Secret { name, is_set: set_at.is_some(), set_at, set_by, used_by, origins, vault }
 }
 
 /// Binds the git remote's own secret, if it has one, to that remote's origin.
