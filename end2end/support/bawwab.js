@@ -111,6 +111,16 @@ export async function runBawwab(store, args, timeout = PATIENCE_MS) {
   return (await run(binary(), [...args, ...flagsOf(store)], { env, timeout })).stdout;
 }
 
+/**
+ * Runs a command that works through REST, such as `apply`, and gives what it printed.
+ * @param {{url: string, tenant_id: string, api_key: string}} admin
+ * @param {string[]} args
+ */
+export async function runAsAdmin({ url, tenant_id, api_key }, args) {
+  const itsEnv = { ...env, BAWWAB_URL: url, BAWWAB_TENANT_ID: tenant_id, BAWWAB_API_KEY: api_key };
+  return (await run(binary(), args, { env: itsEnv, timeout: PATIENCE_MS })).stdout;
+}
+
 function binary() {
   const path = process.env.BAWWAB_BIN;
   assert.ok(path, "Set BAWWAB_BIN to the built binary, or run `make test-all`.");
