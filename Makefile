@@ -18,7 +18,7 @@ ON_SQLITE := env -u BAWWAB_TEST_POSTGRES_URL
 
 # Building
 
-.PHONY: run release dist
+.PHONY: run release dist docs
 
 # The demo, with its data in ./demo-data.
 run: wasm-std
@@ -30,6 +30,10 @@ release: wasm-std
 # The archive of a release and its checksum, in ./dist.
 dist: release
 	.ci/pack "$(RELEASE)"
+
+# The pages of the manual that are generated from the code.
+docs: wasm-std
+	BAWWAB_WRITE_DOCS=1 $(CARGO_TEST) --lib the_manual_lists
 
 # Checks that CI runs
 
@@ -138,7 +142,7 @@ need-python:
 
 # These come first, so that nobody waits for a build to learn what is missing.
 need-for-test-all:
-	@.ci/need postgresql pgbouncer mysql-server mariadb-server
+	@.ci/need postgresql pgbouncer mysql-server mariadb-server vault
 	@.ci/need openssl chromium nginx nodejs python3-venv git util-linux curl jq
 
 need-for-bench:

@@ -181,7 +181,7 @@ impl Site {
         let forms = if visit.path == CONSENT_PAGE { "" } else { "form-action 'self'; " };
         let policy = format!(
             "default-src 'self'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
-             object-src 'none'; base-uri 'none'; {forms}frame-ancestors 'none'"
+             img-src 'self' data:; object-src 'none'; base-uri 'none'; {forms}frame-ancestors 'none'"
         );
         let context = move || {
             provide_context(visit.clone());

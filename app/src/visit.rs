@@ -9,6 +9,7 @@ use axum::{
 use bawwab_client::{Client, body};
 use bawwab_model::{
     Address, Code, ConnectorId, Language, Problem, ReviewedTool, Session, SessionPatch, UserId,
+    Warning,
 };
 use chrono::{DateTime, Utc};
 use cookie::Cookie;
@@ -136,6 +137,11 @@ impl Visit {
 
     pub async fn reviewed_tools(&self, id: ConnectorId) -> Result<Vec<ReviewedTool>, Problem> {
         Ok(self.read_integration_tool_policy(id).await?.tools)
+    }
+
+    /// Lists the likely mistakes in an agent, an org unit, a workflow or a webhook.
+    pub async fn warnings(&self, target: impl ToString) -> Result<Vec<Warning>, Problem> {
+        Ok(self.list_warnings().param("target", target).await?.data)
     }
 
     /// Whether the form was sent to be tried on past calls, and not to be saved.

@@ -4,7 +4,7 @@ import { startDemo, startFresh } from "../support/bawwab.js";
 import { openBrowser } from "../support/browser.js";
 import { PASSWORD, acceptInvitation, leaveBy, visit } from "../support/console.js";
 import { fill, mainButton, submit, submitRefused, tryFirst } from "../support/forms.js";
-import { DESK, PHONE, WCAG_22_AA, inspect } from "../support/inspect.js";
+import { inspect } from "../support/inspect.js";
 import { everyPage, thingsOfDemo } from "../support/pages.js";
 import { LANGUAGES } from "../support/words.js";
 
@@ -53,14 +53,11 @@ for (const language of LANGUAGES) {
       assert.equal(await leaveBy(mainButton(await fill(page, `/agents/${id}/settings`))), 404);
     });
 
-    // It is so long that axe gets it only once.
-    await t.test("docs", async () => {
-      await visit(page, "/docs", language);
-      await inspect(page, "docs", [
-        { width: DESK, colorScheme: "light", unfolded: false, rules: WCAG_22_AA },
-        { width: PHONE, colorScheme: "light", unfolded: true },
-      ]);
-    });
+    await check("used-invitation", new URL(inviteUrl).pathname);
+    await check("one-grant", `/tools?tab=grants&id=${grant_id}`);
+    await check("docs", "/docs");
+    await check("docs-search", "/docs?q=webhook");
+    await check("docs-operation", "/docs?operation=create_mcp_server");
   });
 
   test(`so are the pages of an empty tenant (${language})`, async (t) => {
@@ -95,11 +92,12 @@ test("inspecting finds what is wrong with a page", async (t) => {
   await visit(page, "/sign-in", "en");
   await page.locator("main").evaluate((main) => {
     main.insertAdjacentHTML("beforeend", "<details><summary>⟦lost⟧</summary><input></details>");
+    main.querySelector("button")?.style.setProperty("scale", "0.5");
     main.style.minWidth = "400px";
   });
 
   await assert.rejects(
     inspect(page, "spoilt"),
-    /⟦lost⟧ is missing.*scrolls sideways.*label at <input/s,
+    /⟦lost⟧ is missing.*scrolls sideways.*too small to touch.*label at <input/s,
   );
 });

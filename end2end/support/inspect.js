@@ -6,7 +6,7 @@ import axe from "axe-core";
 
 /** @import { Page } from "playwright-core" */
 
-export const WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+const WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
 // The dark scheme changes nothing but colours.
 const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
 
@@ -39,6 +39,8 @@ export async function inspect(page, name, views = VIEWS) {
   const language = await page.locator("html").getAttribute("lang");
   const faults = await missingMessages(page);
   for (const { width, colorScheme, unfolded, rules } of views) {
+    // Colours are the same in both languages.
+    if (colorScheme === "dark" && language !== "en") continue;
     const view = `${name}-${language}-${width}-${colorScheme}${unfolded ? "-unfolded" : ""}`;
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme });
@@ -49,6 +51,7 @@ export async function inspect(page, name, views = VIEWS) {
       await page.screenshot({ path: join(folder, `${view}.png`), fullPage: true, timeout: 0 });
     const found = [
       ...(await sidewaysScroll(page)),
+      ...(width === PHONE ? await smallTargets(page) : []),
       ...(rules ? await violations(page, rules) : []),
     ];
     faults.push(...found.map((fault) => `${view}: ${fault}`));
@@ -99,4 +102,16 @@ function sidewaysScroll(page) {
       return excess > 0 ? [`${what} sideways by ${excess} px`] : [];
     });
   });
+}
+
+/**
+ * Finds the controls that are too low for a finger. A link in a sentence is not one.
+ * @param {Page} page
+ */
+function smallTargets(page) {
+  return page.evaluate(() =>
+    [...document.querySelectorAll("button, .button, select, summary, .option, nav a")]
+      .filter((it) => it.checkVisibility() && it.getBoundingClientRect().height < 43.5)
+      .map((it) => `${it.outerHTML.slice(0, 80)} is too small to touch`),
+  );
 }

@@ -17,7 +17,7 @@ import { createWorkflow } from "./workflows.js";
  * @param {string} things.run
  * @param {string} things.call
  * @param {string} things.webhook
- * @param {{workflow: string, credential: string}} things.flow
+ * @param {{workflow: string, credential: string, node: string}} things.flow
  * @param {{project_id: string, agent_id: string, id: string}} things.question A pending one.
  * @returns {Record<string, string>}
  */
@@ -42,6 +42,7 @@ export function everyPage(things) {
     ...tabs("connector", `/tools/${connector}`, ["scope", "settings", "history"]),
     limits: `/tools/${connector}/limits?tool=${toolName}`,
     "wizard-choose": "/tools/connect",
+    "wizard-import": "/tools/connect/import",
     "wizard-connect": "/tools/connect/verify",
     "wizard-database": "/tools/connect/verify?kind=database",
     "wizard-remote-agent": "/tools/connect/verify?kind=a2a",
@@ -73,6 +74,7 @@ export function everyPage(things) {
     workflow: `/workflows/${flow.workflow}`,
     "request-node": `/workflows/${flow.workflow}/nodes?uses=${flow.credential}`,
     "tool-node": `/workflows/${flow.workflow}/nodes?uses=${connector}.${toolName}`,
+    "edited-node": `/workflows/${flow.workflow}/nodes?node=${flow.node}`,
     audit: "/audit",
     ...tabs("admin", "/admin", ["credentials", "users", "sign-on", "clients"]),
     ...tabs("admin", "/admin", ["keys", "webhooks", "streams", "settings"]),

@@ -28,7 +28,7 @@ export async function sendEvent({ url, signing_secret }, event) {
  * @param {import("./admin.js").Admin} admin
  * @param {string} agent_id
  * @param {string} name
- * @returns {Promise<{workflow: string, credential: string}>}
+ * @returns {Promise<{workflow: string, credential: string, node: string}>}
  */
 export async function createWorkflow(t, admin, agent_id, name) {
   const base_url = await listen(t, async (_, outgoing) => outgoing.end("{}"));
@@ -44,7 +44,7 @@ export async function createWorkflow(t, admin, agent_id, name) {
   const { id } = await admin.post("/v1/workflows", { name, agent_id, nodes });
   await sendEvent(await admin.post("/v1/triggers", { name, workflow_id: id }), { id: 7 });
   await executionWhen(admin, id, "succeeded");
-  return { workflow: id, credential: credential.id };
+  return { workflow: id, credential: credential.id, node: "order" };
 }
 
 /**

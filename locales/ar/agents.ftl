@@ -46,6 +46,9 @@ agent-why = السبب
 agent-tool-runs = تُنفَّذ مباشرةً
 agent-tool-waits = تتطلب موافقة
 agent-tool-withheld = غير متاحة
+agent-only-in-projects = داخل مشروع يمنحه هذا النظام فقط
+agent-tool-paused = الوكيل متوقف مؤقتًا، فتُرفض كل استدعاءاته.
+agent-tool-stopped = موقوف
 agent-tool-free = لا قاعدة تعلّقها أو تحظرها.
 agent-try = تجربة
 

@@ -108,6 +108,9 @@ no-users = لا يملك أي وكيل منشور شيئًا من أدواته.
 give-tools = امنح أدواته للوكلاء
 done-status = تغيّرت حالته.
 done-check = نجح الفحص.
+done-check-disabled = نجح الفحص. يبقى الموصّل معطّلًا حتى تفعّله.
+done-but-check-failed = فشل الفحص.
+done-but-not-checked = تعذّر فحصه. يحتاج إلى اتصال مفعّل له بيانات اعتماد.
 done-but-failing = تم الحفظ، لكن الاتصال لا يعمل.
 
 field-endpoint = العنوان

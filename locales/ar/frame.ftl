@@ -35,7 +35,10 @@ hidden-characters = { $count ->
 }
 
 docs = مرجع الواجهة البرمجية
-docs-note = أرسل مفتاح API في `Authorization: Bearer` ومعرّف مؤسسته في `X-Tenant-Id`. المرجع بالإنجليزية.
+docs-note = كل مسارات واجهة REST. تبيّن صفحة كل مسار بيانات الاعتماد التي يقبلها.
+docs-search = ابحث في المسارات والمخططات والحقول
+docs-find = بحث
+docs-contents = المحتويات
 docs-download = مستند OpenAPI
 
 ## Times

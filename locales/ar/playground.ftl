@@ -32,7 +32,11 @@ playground-passed = ناجح
 playground-refused = مرفوض
 playground-result = النتيجة
 playground-tool-error = ردّت الأداة بخطأ
-playground-nothing-ran = هذا ما سيحدث بعد نشر المسودة. لم يُنفَّذ شيء ولم يُعلَّق ولم يُسجَّل.
+playground-nothing-ran = كان هذا فحصًا فقط. لم يُنفَّذ شيء ولم يُعلَّق ولم يُسجَّل.
+playground-outcome = النتيجة النهائية
+playground-would-run = كان الاستدعاء سيُنفَّذ.
+playground-approving = يفحص هذا الاستدعاء كما سيكون بعد النشر، الذي يعتمد الموصّل أيضًا. لا يُنفَّذ شيء.
+result-image = صورة أعادها النظام
 playground-see-held = فتح الاستدعاء المعلّق
 playground-see-run = عرض التشغيل
 

@@ -23,6 +23,10 @@ drift-new = جديدة
 drift-dropped = أُزيلت
 drift-was = كانت: { $policy }
 drift-suggested = المقترح: { $policy }
+drift-given-to = إن سمحت بها حصل عليها هؤلاء الوكلاء فورًا: { $agents }.
+drift-given-to-nobody = لا يحصل عليها أي وكيل حتى تمنحها أيضًا.
+drift-namesake = يوجد منح بهذا الاسم، ربما من أداة سابقة، وسيعطي هذه الأداة الجديدة أيضًا.
+policy-restricted = ما زالت قاعدة تعلّق استدعاءاتها أو تحظرها لدى: { $agents }
 drift-had-it = { $count ->
     [zero] لم تكن لدى أي وكيل
     [one] كانت لدى وكيل واحد

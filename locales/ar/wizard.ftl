@@ -107,6 +107,7 @@ stands-paused = الوكيل موقوف مؤقتًا، فلا يستطيع اس�
 stands-submitted-by-another = قدّم شخص آخر الموصّل للمراجعة. اطّلع عليه ووافق عليه من صفحته.
 stands-other-changes = في مسودته تغييرات أخرى غير هذه الأدوات.
 wizard-publish = نشر
+wizard-disabled = هذا الموصّل معطّل. فعّله لتتابع، فتعود أدواته إلى الوكلاء الذين كانت لديهم.
 done-published = تم النشر.
 test-in-playground = جرّب في ساحة التجربة
 view-systems = عرض الأنظمة المتصلة

@@ -46,6 +46,9 @@ agent-why = Why
 agent-tool-runs = Runs freely
 agent-tool-waits = Waits for approval
 agent-tool-withheld = Withheld
+agent-only-in-projects = Only inside a project that gives it this system
+agent-tool-paused = The agent is paused, so all its calls are refused.
+agent-tool-stopped = Stopped
 agent-tool-free = No rule holds or blocks it.
 agent-try = Try it
 

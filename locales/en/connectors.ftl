@@ -95,6 +95,9 @@ no-users = No published agent has any of its tools.
 give-tools = Give its tools to agents
 done-status = Its status has changed.
 done-check = The check passed.
+done-check-disabled = The check passed. The connector stays disabled until you enable it.
+done-but-check-failed = The check failed.
+done-but-not-checked = It could not be checked. It needs a connection that is switched on and has a credential.
 done-but-failing = It was saved, but the connection does not work.
 
 field-endpoint = Address

@@ -27,7 +27,10 @@ hidden-characters = { $count ->
 }
 
 docs = API reference
-docs-note = Send an API key as `Authorization: Bearer`, and its tenant's id as `X-Tenant-Id`.
+docs-note = Every route of the REST API. Each one's page says which credential it takes.
+docs-search = Search the routes, schemas and fields
+docs-find = Search
+docs-contents = Contents
 docs-download = OpenAPI document
 
 ## Times

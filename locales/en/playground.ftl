@@ -32,7 +32,11 @@ playground-passed = Passed
 playground-refused = Refused
 playground-result = Result
 playground-tool-error = The tool answered with an error
-playground-nothing-ran = This is what would happen once the draft is published. Nothing was run, held or recorded.
+playground-nothing-ran = This was only a check. Nothing was run, held or recorded.
+playground-outcome = Outcome
+playground-would-run = The call would run.
+playground-approving = This checks the call as it would be once you publish, which also approves the connector. Nothing is run.
+result-image = An image that the system returned
 playground-see-held = Open the held call
 playground-see-run = See the run
 

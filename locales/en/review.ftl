@@ -23,6 +23,10 @@ drift-new = New
 drift-dropped = Dropped
 drift-was = was: { $policy }
 drift-suggested = suggested: { $policy }
+drift-given-to = If you allow it, these agents get it at once: { $agents }.
+drift-given-to-nobody = No agent gets it until you also grant it.
+drift-namesake = A grant already has this name, perhaps from an earlier tool. It would give this new tool too.
+policy-restricted = A rule still holds or blocks its calls for: { $agents }
 drift-had-it = { $count ->
     [0] No agent had it
     [one] 1 agent had it

@@ -16,5 +16,6 @@ field-your-name = Your name
 lost-password-link = Lost your password?
 lost-password-note = We will email you a link at which to choose a new one.
 lost-password-send = Send the link
+link-used = This link no longer works
 done-password-link = If that address has a password here, a link is on its way to it. The link works for an hour.
 done-but-signed-out = You had been signed out, so nothing was saved or decided. Sign in, and then try again.

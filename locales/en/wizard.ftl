@@ -95,6 +95,7 @@ stands-paused = The agent is paused, so it can call nothing.
 stands-submitted-by-another = Someone else submitted the connector for review. Read and approve it on its own page.
 stands-other-changes = Its draft has other changes besides these tools.
 wizard-publish = Publish
+wizard-disabled = This connector is disabled. Enable it to go on. The agents that had its tools then get them back.
 done-published = Published.
 test-in-playground = Test in Playground
 view-systems = View connected systems

@@ -110,3 +110,49 @@ fn without_empty_variables(command: clap::Command) -> clap::Command {
         if is_empty { arg.env(None::<&'static str>) } else { arg }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sections(command: &clap::Command, name: &str) -> String {
+        if command.has_subcommands() {
+            let all = command.get_subcommands();
+            return all.map(|it| sections(it, &format!("{name} {}", it.get_name()))).collect();
+        }
+        let about = command.get_about().unwrap();
+        format!("\n## {name}\n\n{about}.\n\n{}", table(command))
+    }
+
+    fn table(command: &clap::Command) -> String {
+        let rows = command.get_arguments().map(|argument| {
+            let code = |text: &std::ffi::OsStr| format!("`{}`", text.display());
+            let value = argument.get_value_names().into_iter().flatten().map(|it| it.as_str());
+            let value = value.filter(|_| argument.get_action().takes_values());
+            let flag = argument.get_long().map(|long| format!("--{long}"));
+            let written = Vec::from_iter(flag.as_deref().into_iter().chain(value)).join(" ");
+            let variable = argument.get_env().map(code).unwrap_or_default();
+            let default =
+                String::from_iter(argument.get_default_values().iter().map(|it| code(it)));
+            let help = argument.get_help().unwrap().to_string();
+            let (written, help) = (written.replace('|', "\\|"), help.trim_end_matches('.'));
+            format!("| `{written}` | {variable} | {default} | {help}. |\n")
+        });
+        format!(
+            "| Argument | Variable | Default | Meaning |\n|---|---|---|---|\n{}",
+            String::from_iter(rows)
+        )
+    }
+
+    #[test]
+    fn the_manual_lists_every_command_and_flag() {
+        let cli = Cli::command();
+        let page = format!(
+            "# Commands\n\nThis page is generated from the program by `make docs`. A flag wins over its \
+             variable. Every command\ntakes these:\n\n{}{}",
+            table(&cli),
+            sections(&cli, "bawwab"),
+        );
+        crate::text::assert_generated("commands.md", &page);
+    }
+}

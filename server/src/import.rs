@@ -3,9 +3,10 @@
 use std::{fs, io::Write, path::PathBuf};
 
 use anstream::println;
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use bawwab_client::{Error, body};
 use bawwab_model::{ImportOutcome, ImportedServer, NewImport};
+use bawwab_policy::mcp_json;
 use clap::Args;
 
 use crate::{remote::Remote, text};
@@ -25,7 +26,8 @@ pub struct Import {
 
 impl Import {
     pub async fn run(self) -> Result<()> {
-        let file = text::read(&self.file)?;
+        let file = mcp_json::essentials(&text::read(&self.file)?);
+        let file = file.map_err(|why| anyhow!("{} {why}", self.file.display()))?;
         let (client, _) = self.remote.connect().await?;
         let import = client.import_mcp_servers(body!(NewImport { file })).await;
         if let Err(Error::Refused(problem)) = &import

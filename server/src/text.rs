@@ -23,3 +23,14 @@ pub fn append_privately(path: &Path) -> Result<File> {
     let opened = File::options().create(true).append(true).mode(0o600).open(path);
     opened.with_context(|| format!("cannot write {}", path.display()))
 }
+
+/// Checks that a page of the manual is as the code generates it. With `BAWWAB_WRITE_DOCS` set, it
+/// writes the page first.
+#[cfg(test)]
+pub fn assert_generated(page: &str, generated: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/reference").join(page);
+    if std::env::var_os("BAWWAB_WRITE_DOCS").is_some() {
+        assert!(fs::write(&path, generated).is_ok());
+    }
+    assert!(read(&path).is_ok_and(|text| text == generated), "run `make docs` to renew {page}");
+}

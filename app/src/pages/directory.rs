@@ -78,7 +78,16 @@ impl Directory {
     }
 
     pub fn agent_choices(&self) -> Vec<Choice> {
-        self.agents.iter().map(|agent| (agent.id.to_string(), plain(&agent.name))).collect()
+        let namesakes = self.agents.chunk_by(|one, next| one.name == next.name);
+        let choices = namesakes.flat_map(|all| {
+            all.iter().map(move |agent| {
+                let place = agent.node_id.filter(|_| all.len() > 1).map(|id| self.path_of(id));
+                let paused = (agent.status == AgentStatus::Paused).then(|| word(agent.status));
+                let parts = [plain(&agent.name)].into_iter().chain(place).chain(paused);
+                (agent.id.to_string(), Vec::from_iter(parts).join(" · "))
+            })
+        });
+        told_apart(choices.collect())
     }
 
     /// The org units, and then the agents.
@@ -89,11 +98,14 @@ impl Directory {
     }
 
     pub fn org_unit_choices(&self) -> Vec<Choice> {
-        let path = |id| self.lineage(id).into_iter().map(plain).collect::<Vec<_>>().join(" › ");
         let mut all: Vec<Choice> =
-            self.nodes.iter().map(|it| (it.id.to_string(), path(it.id))).collect();
+            self.nodes.iter().map(|it| (it.id.to_string(), self.path_of(it.id))).collect();
         all.sort_by(|(_, one), (_, other)| one.cmp(other));
         all
+    }
+
+    fn path_of(&self, id: NodeId) -> String {
+        self.lineage(id).into_iter().map(plain).collect::<Vec<_>>().join(" › ")
     }
 
     fn lineage(&self, id: NodeId) -> Vec<&str> {

@@ -64,7 +64,8 @@ fn needs_of(connector: &ConnectorReport) -> Vec<Html> {
         connectors::held(connector).map(|held| need(path.clone(), say("needs-review"), held));
     let in_review = (connector.status == ConnectorStatus::Review)
         .then(|| need(path.clone(), say("needs-activation"), state(connector.status)));
-    let down = connectors::is_failing(&connector.health).then(|| {
+    let is_in_use = connector.health.health != Health::Disabled;
+    let down = (is_in_use && connectors::is_failing(&connector.health)).then(|| {
         need(format!("{path}?tab=connections"), say("needs-repair"), health(&connector.health))
     });
     let exposed = (!connector.credentials_to_rotate.is_empty()).then(|| {

@@ -56,8 +56,21 @@ async fn sign_out(visit: Visit) -> Answer {
     go("/sign-in")
 }
 
-/// Opening it uses nothing up, since chat apps open links to make previews.
-async fn invitation_page() -> Answer {
+/// Ends in a page that says so if the link no longer works. Opening a link uses nothing up, since
+/// chat apps open links to make previews.
+async fn check_link(visit: &Visit, token: String) -> Result<(), Reply> {
+    let checked = visit.without_origin().check_link(body!(OpenedLink { token })).await;
+    match checked.map_err(Problem::from) {
+        Err(problem) if matches!(problem.code, Code::LinkInvalid | Code::InvalidInput) => {
+            let sign_in = || primary_link("/sign-in", t!("sign-in"));
+            Err(show(move || sheet(t!("link-used"), word(Code::LinkInvalid), sign_in()))?)
+        }
+        other => Ok(other?),
+    }
+}
+
+async fn invitation_page(opened: Visit, Path(token): Path<String>) -> Answer {
+    check_link(&opened, token).await?;
     show(|| {
         let form = Form::new(&visit().path);
         let controls = (new_password(&form), button(Weight::Primary, t!("invitation-accept")));
@@ -70,7 +83,8 @@ async fn accept_invitation(visit: Visit, Path(token): Path<String>) -> Answer {
     go(landing(&visit.accept_invitation(body).await?, ""))
 }
 
-async fn setup_page() -> Answer {
+async fn setup_page(opened: Visit, Path(token): Path<String>) -> Answer {
+    check_link(&opened, token).await?;
     show(|| {
         let form = Form::new(&visit().path);
         let controls = (

@@ -61,6 +61,7 @@ words! {
     OnTimeout => "on-timeout-",
     RecordedOutcome => "call-outcome-",
     ReviewFlag => "flag-",
+    WarningCode => "mistake-",
     WarningKind => "warning-",
     RiskTier => "risk-",
     Ruling => "ruling-",

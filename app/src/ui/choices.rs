@@ -1,5 +1,7 @@
 //! Controls that offer what to choose from, so that nobody copies an id.
 
+use std::collections::HashMap;
+
 use bawwab_model::User;
 
 use super::{Field, about, plain};
@@ -7,6 +9,9 @@ use crate::{
     html::*,
     translate::{Word, word},
 };
+
+/// A longer value is an id, whose last characters are random.
+const LONGEST_SHOWN_WHOLE: usize = 32;
 
 /// What is sent, and what is shown.
 pub type Choice = (String, String);
@@ -17,8 +22,23 @@ pub fn choices<W: Word + ToString>(words: impl IntoIterator<Item = W>) -> Vec<Ch
 }
 
 pub fn user_choices(users: &[User]) -> Vec<Choice> {
-    let label = |user: &User| plain(&format!("{} · {}", user.name, user.email));
+    let label = |user: &User| {
+        let status = (!user.is_active()).then(|| format!(" · {}", word(user.status)));
+        plain(&format!("{} · {}", user.name, user.email)) + &status.unwrap_or_default()
+    };
     users.iter().map(|user| (user.id.to_string(), label(user))).collect()
+}
+
+/// Adds the end of its id to each choice whose label another has too.
+pub fn told_apart(mut choices: Vec<Choice>) -> Vec<Choice> {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    choices.iter().for_each(|(_, label)| *counts.entry(label.clone()).or_default() += 1);
+    for (value, label) in choices.iter_mut().filter(|(_, label)| counts.get(label) > Some(&1)) {
+        let is_id = value.len() > LONGEST_SHOWN_WHOLE;
+        let end = value.get(value.len().saturating_sub(6)..).filter(|_| is_id).unwrap_or(value);
+        *label = format!("{label} · {}", plain(end));
+    }
+    choices
 }
 
 /// The choice that sends nothing, such as "Any agent", and then the others.
@@ -30,7 +50,7 @@ impl Field<'_> {
     /// An option has no markup, so anyone else's text goes through `plain` first.
     pub fn select(self, choices: Vec<Choice>) -> Html {
         let current = self.current();
-        let options = choices.into_iter().map(|(value, label)| {
+        let options = told_apart(choices).into_iter().map(|(value, label)| {
             let selected = current.contains(&value);
             view! { <option value=value selected=selected>{label}</option> }
         });

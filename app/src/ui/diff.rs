@@ -36,13 +36,16 @@ pub fn field_diff(before: &Value, after: &Value) -> Option<Html> {
     (!rows.is_empty()).then(|| view! { <dl class="fields diff">{rows}</dl> }.into_html())
 }
 
-/// Screen readers do not announce `del` and `ins`, so each has a word.
+/// Screen readers do not announce `del` and `ins`, so each has a word. With a direction of its own,
+/// that word does not decide the direction of the text around it.
 pub fn removed(content: Html) -> Html {
-    view! { <del><span class="unseen">{t!("diff-removed")}" "</span>{content}</del> }.into_html()
+    view! { <del><span class="unseen" dir="auto">{t!("diff-removed")}" "</span>{content}</del> }
+        .into_html()
 }
 
 pub fn added(content: Html) -> Html {
-    view! { <ins><span class="unseen">{t!("diff-added")}" "</span>{content}</ins> }.into_html()
+    view! { <ins><span class="unseen" dir="auto">{t!("diff-added")}" "</span>{content}</ins> }
+        .into_html()
 }
 
 fn differences<'a>(before: &'a Value, after: &'a Value) -> Vec<(String, [Option<&'a Value>; 2])> {

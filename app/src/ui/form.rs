@@ -74,6 +74,11 @@ impl Form {
         Self { typed: self.typed.or(typed), ..self }
     }
 
+    /// Fills it with these, unless it has come back with what was typed.
+    pub fn filled(self, fields: Params) -> Self {
+        Self { typed: self.typed.or(Some(fields)), ..self }
+    }
+
     /// What was sent, if it is filled with that.
     pub fn typed(&self) -> Option<&Params> {
         self.typed.as_ref()

@@ -211,7 +211,7 @@ fn sections(session: &Session, path: &str) -> Html {
 
 fn account(session: &Session) -> Html {
     view! {
-        <a class="wide" href="/docs">{t!("docs")}</a>
+        <a href="/docs">{t!("docs")}</a>
         {Form::new("/sign-out").wrap(view! { <button>{t!("sign-out")}</button> })}
         <p class="soft wide">{name(&session.user.email)}<br/>{name(&session.tenant_name)}</p>
     }

@@ -3,7 +3,7 @@
 use bawwab_model::{QUERY_EXECUTE, QUERY_SELECT};
 use serde_json::Value;
 
-use super::{code, disclosure, is_hidden, listing, marked, passage, warning};
+use super::{code, disclosure, is_hidden, listing, marked, warning};
 use crate::{html::*, translate::t};
 
 const LONGEST_INLINE: usize = 200;
@@ -32,25 +32,6 @@ fn field_rows(object: &Value, unquoted: Option<&str>) -> Html {
     let count = fields.iter().filter(|(key, it)| key.contains(is_hidden) || hides(it)).count();
     let warning = (count > 0).then(|| warning(t!("hidden-characters", count = count)));
     view! { <dl class="fields">{rows.collect_view()}</dl>{warning} }.into_html()
-}
-
-/// What a system answered: its structured content if it has any, else its text.
-pub fn tool_result(result: &Value) -> Html {
-    let blocks = result.get("content").and_then(Value::as_array);
-    match (result.get("structuredContent"), blocks) {
-        (Some(structured), _) if structured.as_object().is_none_or(|it| !it.is_empty()) => {
-            fields(structured)
-        }
-        (_, Some(blocks)) => {
-            let shown =
-                blocks.iter().map(|block| match block.get("text").and_then(Value::as_str) {
-                    Some(text) => passage(text),
-                    None => listing(&pretty(block)),
-                });
-            boxed(shown.collect_view().into_html())
-        }
-        _ => boxed(listing(&pretty(result))),
-    }
 }
 
 /// A whole document, such as a schema, behind a disclosure.
@@ -83,7 +64,7 @@ fn value(value: &Value) -> Html {
 }
 
 /// A value that was too large for the record is already the start of its own JSON text.
-fn pretty(value: &Value) -> String {
+pub(super) fn pretty(value: &Value) -> String {
     value.as_str().map_or_else(|| format!("{value:#}"), str::to_owned)
 }
 

@@ -17,13 +17,15 @@ mod icon;
 mod json;
 mod layout;
 mod problem;
+mod result;
 mod rule;
 mod simulation;
 mod text;
 mod time;
+mod warnings;
 
 pub use self::{
     access::*, badge::*, buttons::*, chart::*, choices::*, client_setup::*, condition::*,
     definition::*, diff::*, entries::*, field::*, form::*, frame::*, icon::*, json::*, layout::*,
-    problem::*, rule::*, simulation::*, text::*, time::*,
+    problem::*, result::*, rule::*, simulation::*, text::*, time::*, warnings::*,
 };

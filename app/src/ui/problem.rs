@@ -5,7 +5,7 @@ use bawwab_model::{Code, FieldError, Flaw, Language, Problem};
 use super::{Fields, Icon, Sheet, button_link, code, empty, icon, link, paragraph, passage};
 use crate::{
     html::*,
-    translate::{t, word},
+    translate::{find, t, word},
     visit::visit,
 };
 
@@ -22,7 +22,7 @@ pub fn summary(problem: &Problem, fields: &Fields) -> Html {
     let errors = problem.errors.iter().map(|error| {
         let field = match fields.named_by(error) {
             Some((id, label)) => view! { <a href=format!("#{id}")>{label}</a> }.into_html(),
-            None => code(&error.field),
+            None => label_of(&error.field).map_or_else(|| code(&error.field), |it| it.into_html()),
         };
         view! { <li>{field}": "{flaw(error)}</li> }
     });
@@ -44,9 +44,29 @@ pub fn summary(problem: &Problem, fields: &Fields) -> Html {
 /// The API's own words are more exact than a flaw's, and are English.
 pub fn flaw(error: &FieldError) -> Html {
     match visit().language {
-        Language::En if is_vague(error) => super::prose(&format!("This {}.", error.detail)),
+        Language::En if is_vague(error) => {
+            super::prose(&format!("This {}.", with_labels(&error.detail)))
+        }
         _ => word(error.code).into_html(),
     }
+}
+
+/// Returns what forms call the field at the end of an API's path, if they have one.
+fn label_of(path: &str) -> Option<String> {
+    let names = path.rsplit('.').filter_map(|part| part.split('[').next());
+    names.into_iter().find_map(|name| find(&format!("field-{name}")))
+}
+
+/// Replaces the API's names for fields with their labels. Only a name with an underscore is sure to
+/// be one, and not a value.
+fn with_labels(detail: &str) -> String {
+    let parts =
+        detail.split('`').enumerate().map(|(at, part)| match find(&format!("field-{part}")) {
+            _ if at % 2 == 0 => part.to_owned(),
+            Some(label) if part.contains('_') => format!("“{label}”"),
+            _ => format!("`{part}`"),
+        });
+    parts.collect()
 }
 
 /// Words of the API or of a system, which no translation reaches.

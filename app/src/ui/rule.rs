@@ -1,6 +1,8 @@
 //! The rule behind a decision, as a sentence.
 
-use bawwab_model::{Actor, Code, Level, Quorum, Requirement, Role, Rule};
+use std::fmt::Display;
+
+use bawwab_model::{Actor, AgentId, Code, Level, Quorum, Requirement, Role, Rule};
 
 use super::{code, conditions, joined, link, name, paragraph};
 use crate::{
@@ -59,10 +61,47 @@ pub fn rule(rule: &Rule) -> Html {
     }
 }
 
+/// A rule that refuses a tool or a call. A grant that does so is a deny.
+pub fn refusing_rule(refusing: &Rule) -> Html {
+    match refusing {
+        Rule::Grant { level, tool_pattern, .. } => {
+            say!("rule-deny", pattern = code(tool_pattern), level = word(*level))
+        }
+        other => rule(other),
+    }
+}
+
+/// A rule as a sentence, with a link to where it is changed. `agent` is whom it applied to.
+pub fn linked_rule(applied: &Rule, refuses: bool, agent: AgentId) -> Html {
+    let sentence = match applied {
+        _ if refuses => refusing_rule(applied),
+        Rule::Grant { level, tool_pattern, .. } => {
+            say!("rule-allow", pattern = code(tool_pattern), level = word(*level))
+        }
+        other => rule(other),
+    };
+    let place = match applied {
+        Rule::Grant { id, .. } => Some(rule_address("grants", id)),
+        Rule::ApprovalPolicy { id, .. } => Some(rule_address("policies", id)),
+        Rule::HitlRule { node_id: Some(id), .. } => Some(format!("/agents/nodes/{id}")),
+        Rule::HitlRule { level: Level::Tenant, .. } => Some("/admin?tab=settings".to_owned()),
+        Rule::HitlRule { .. } | Rule::HitlDefault | Rule::Manifest => {
+            Some(format!("/agents/{agent}?tab=manifest"))
+        }
+        _ => None,
+    };
+    (sentence, place.map(|to| (" ", link(to, t!("rule-open"))))).into_html()
+}
+
+/// The page of one grant or approval policy.
+pub fn rule_address(tab: &str, id: impl Display) -> String {
+    format!("/tools?tab={tab}&id={id}")
+}
+
 /// Why a call had no result, and by which rule.
 pub fn cause(problem: Option<Code>, refused_by: Option<&Rule>) -> Option<Html> {
     let code = problem.map(|it| word(it).into_html());
-    let sentences: Vec<Html> = code.into_iter().chain(refused_by.map(rule)).collect();
+    let sentences: Vec<Html> = code.into_iter().chain(refused_by.map(refusing_rule)).collect();
     (!sentences.is_empty()).then(|| paragraph(joined(sentences, " ".to_owned())))
 }
 

@@ -15,7 +15,24 @@ pub fn routes() -> Router<Api> {
     Router::new().route("/hooks/{id}", post(receive))
 }
 
-async fn receive(
+/// Post an event to a trigger
+///
+/// The body is any JSON, signed with the trigger's secret. A `standard` trigger takes the three
+/// `webhook-` headers of Standard Webhooks, and a `github` one takes `X-Hub-Signature-256`.
+#[utoipa::path(
+    post, path = "/hooks/{id}", operation_id = "post_event", request_body = Object, security(()),
+    params(
+        ("webhook-id" = Option<String>, Header, description = "The event's id. A repeat starts nothing."),
+        ("webhook-timestamp" = Option<String>, Header, description = "When it was sent, in Unix seconds."),
+        ("webhook-signature" = Option<String>, Header, description = "`v1,` and the signature in base64."),
+        ("X-Hub-Signature-256" = Option<String>, Header, description = "`sha256=` and the signature in hex."),
+    ),
+    responses(
+        (status = 202, body = Receipt, description = "An execution has started"),
+        (status = 200, body = Receipt, description = "It was a ping or a repeat"),
+    )
+)]
+pub async fn receive(
     api: Api,
     Path(id): Path<TriggerId>,
     request: Request,

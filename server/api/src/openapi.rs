@@ -22,8 +22,9 @@ use crate::{
 #[openapi(
     info(
         title = "Bawwab",
-        description = "Reading needs the role `member`. Changing, testing and `effective-config` need `admin`, unless a route says otherwise."
+        description = "Reading needs the role `member`. Changing, testing and `effective-config` need `admin`, unless a route says otherwise. A change may have the header `X-Audit-Comment`, whose text goes on its audit entries. `/mcp`, `/git`, `/oauth` and `/scim` follow their own standards, and are described in the manual."
     ),
+    paths(crate::hooks::receive),
     components(schemas(Problem))
 )]
 struct Frame;
@@ -42,7 +43,7 @@ pub fn complete(routes: OpenApi) -> OpenApi {
     document.security = Some(vec![with_key, SecurityRequirement::new("session", none)]);
 
     for (path, item) in &mut document.paths.paths {
-        if let Some(post) = &mut item.post {
+        if let Some(post) = item.post.as_mut().filter(|_| path.starts_with("/v1/")) {
             let text = text().min_length(Some(1)).max_length(Some(idempotency::LONGEST_KEY));
             let key = parameter(idempotency::HEADER, ParameterIn::Header, Required::False, text);
             post.parameters.get_or_insert_default().push(key.into());
@@ -69,7 +70,10 @@ fn has_version(path: &str) -> bool {
 }
 
 fn fill_in(operation: &mut Operation, path: &str) {
-    operation.tags = path.split('/').nth(2).map(|collection| vec![collection.to_owned()]);
+    operation.tags = path
+        .split('/')
+        .find(|part| !matches!(*part, "" | "v1"))
+        .map(|collection| vec![collection.to_owned()]);
     let parameters = operation.parameters.get_or_insert_default();
     for name in path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')) {
         // utoipa leaves out a path's parameter beside an extractor that it does not know.

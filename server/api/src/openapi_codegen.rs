@@ -121,7 +121,7 @@ fn adapt_fields(schema: &mut Value) {
 
 fn add(schemas: &mut Schemas, new: Schemas) {
     for (name, schema) in new {
-        debug_assert!(!schemas.contains_key(&name), "a type and a variant are both named {name}");
+        assert!(!schemas.contains_key(&name), "a type and a variant are both named {name}");
         schemas.insert(name, schema);
     }
 }

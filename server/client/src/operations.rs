@@ -98,6 +98,7 @@ operations! {
     update_session() PATCH "/v1/session" [SessionPatch] -> Session;
     sign_out() DELETE "/v1/session" -> ();
     accept_invitation() POST "/v1/invitations/accept" [AcceptInvitation] -> Session;
+    check_link() POST "/v1/invitations/check" [OpenedLink] -> ();
     read_password_reset_offer() GET "/v1/password-reset" -> PasswordResetOffer;
     send_password_link() POST "/v1/password-reset" [LostPassword] -> ();
     set_up() POST "/v1/setup" [Setup] -> Session;
@@ -161,6 +162,10 @@ operations! {
     update_approval_policy(id: ApprovalPolicyId)
         PATCH "/v1/approval-policies/{id}" [ApprovalPolicyPatch] -> ApprovalPolicyReport;
     delete_approval_policy(id: ApprovalPolicyId) DELETE "/v1/approval-policies/{id}" -> ();
+    read_grant(id: GrantId) GET "/v1/tool-grants/{id}" -> GrantReport;
+    read_approval_policy(id: ApprovalPolicyId)
+        GET "/v1/approval-policies/{id}" -> ApprovalPolicyReport;
+    list_warnings() GET "/v1/warnings" -> Page<Warning>;
     list_stops() GET "/v1/stops" -> Page<StopReport>;
     create_stop() POST "/v1/stops" [NewStop] -> StopReport;
     lift_stop(id: StopId) DELETE "/v1/stops/{id}" -> ();
@@ -192,6 +197,10 @@ operations! {
     update_webhook(id: WebhookId) PATCH "/v1/webhooks/{id}" [WebhookPatch] -> Webhook;
     delete_webhook(id: WebhookId) DELETE "/v1/webhooks/{id}" -> ();
     list_deliveries(id: WebhookId) GET "/v1/webhooks/{id}/deliveries" -> Page<Delivery>;
+    test_webhook(id: WebhookId) POST "/v1/webhooks/{id}/test" -> Delivery;
+    retry_delivery(id: WebhookId, delivery_id: DeliveryId)
+        POST "/v1/webhooks/{id}/deliveries/{delivery_id}/retry" -> Delivery;
+    renew_signing_secret(id: WebhookId) POST "/v1/webhooks/{id}/signing-secret" -> IssuedWebhook;
 
     // Connectors and their credentials
     list_integrations() GET "/v1/integrations" -> Page<ConnectorReport>;

@@ -30,10 +30,17 @@ pub enum Event {
     #[serde(rename = "health.changed")]
     #[strum(serialize = "health.changed")]
     HealthChanged,
+    /// An admin asked for a test. It is sent whatever a webhook's `events` are.
+    #[serde(rename = "webhook.test")]
+    #[strum(serialize = "webhook.test")]
+    WebhookTest,
 }
 
-fn every_event() -> Vec<Event> {
-    Event::iter().collect()
+impl Event {
+    /// Lists the events that a webhook chooses from.
+    pub fn choices() -> Vec<Self> {
+        Self::iter().filter(|event| *event != Self::WebhookTest).collect()
+    }
 }
 
 words!(
@@ -74,7 +81,7 @@ pub struct NewWebhook {
     pub name: Option<Name>,
     pub url: SecretValue,
     /// The events to send: all of them if left out.
-    #[serde(default = "every_event")]
+    #[serde(default = "Event::choices")]
     pub events: Vec<Event>,
     /// Narrows the events of held calls to those that one of these roles may decide.
     #[serde(default)]

@@ -114,6 +114,8 @@ fn drifted(
         suggested_policy: live.map(|live| catalog::suggested_policy(system, live)),
         advice: live.and_then(|live| catalog::advice(system, live)),
         warnings: Vec::new(),
+        given_to: Vec::new(),
+        is_granted_by_name: false,
         error: live.and_then(review::defect),
     }
 }

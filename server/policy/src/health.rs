@@ -35,10 +35,10 @@ impl ConnectorState {
     pub fn health_of(&self, state: &ConnectionState, stale: StaleBefore) -> HealthReport {
         let inspection = state.last_inspection.as_ref();
         let last_checked_at = inspection.map(|inspection| inspection.checked_at);
-        if !state.connection.enabled || self.connector.status == ConnectorStatus::Disabled {
+        if !state.connection.enabled {
             return HealthReport { last_checked_at, ..unchecked(Health::Disabled) };
         }
-        match inspection {
+        let report = match inspection {
             _ if !self.has_credential(state) => unchecked(Health::NeedsCredentials),
             None => unchecked(Health::NeverChecked),
             Some(it) if it.health() == Health::NeverChecked => unchecked(Health::NeverChecked),
@@ -49,6 +49,13 @@ impl ConnectorState {
                 last_error: inspection.error.clone(),
                 last_error_code: inspection.fault,
             },
+        };
+        // It can still be checked, so that nobody enables it to learn that it is broken.
+        match self.connector.status {
+            ConnectorStatus::Disabled => {
+                HealthReport { health: Health::Disabled, stale: false, ..report }
+            }
+            _ => report,
         }
     }
 
@@ -57,7 +64,8 @@ impl ConnectorState {
     pub fn health(&self, stale: StaleBefore) -> HealthReport {
         let reports = self.connections.iter().map(|state| self.health_of(state, stale));
         let any_stale = reports.clone().any(|report| report.stale);
-        match reports.min_by_key(|report| (report.health, Reverse(report.stale))) {
+        match reports.min_by_key(|it| (it.health, it.last_error_code.is_none(), Reverse(it.stale)))
+        {
             Some(report) => HealthReport { stale: any_stale, ..report },
             None if self.connector.status == ConnectorStatus::Disabled => {
                 unchecked(Health::Disabled)

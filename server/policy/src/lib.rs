@@ -25,6 +25,7 @@ pub mod limits;
 mod lost;
 mod mask;
 pub mod mcp_json;
+pub mod mistakes;
 mod offer;
 mod pattern;
 mod recognise;

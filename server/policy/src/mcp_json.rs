@@ -6,11 +6,18 @@ use bawwab_model::{Address, AuthKind, JsonObject, SecretValue, Slug, is_reserved
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use crate::recognise::is_credential;
+use crate::recognise::{is_credential, secrets_in};
 
 const MOST_SERVERS: usize = 100;
+const SHORTEST_TOKEN: usize = 8;
 /// Where clients keep their servers. VS Code's settings have the last two.
 const PLACES: [&str; 4] = ["/mcpServers", "/servers", "/mcp/servers", "/mcp.servers"];
+
+/// Claude Code also keeps servers under each project, beside the names of those that are off.
+const PROJECTS: &str = "projects";
+const DISABLED: &str = "disabledMcpServers";
+/// Settings that Bawwab has no use for, or asks for when an admin signs in.
+const LEFT_OUT: [&str; 5] = ["envFile", "cwd", "headersHelper", "oauth", "auth"];
 
 /// A client's variable, such as `${input:token}`, `${env:HOME}` or `${PORT:-80}`.
 #[expect(clippy::expect_used, reason = "the pattern is fixed, and tested")]
@@ -58,38 +65,65 @@ pub struct Local {
     pub credential_env: Option<String>,
 }
 
+/// Returns only those parts of a file that are about servers. Claude Code's has its history too.
+pub fn essentials(text: &str) -> Result<String, String> {
+    fn keep(holder: &mut Value) {
+        let Some(fields) = holder.as_object_mut() else { return };
+        let is_needed =
+            |name: &str| PLACES.iter().any(|place| place.split('/').nth(1) == Some(name));
+        fields.retain(|name, it| {
+            is_needed(name) || [PROJECTS, DISABLED].contains(&&**name) || is_server(it)
+        });
+        let projects = fields.get_mut(PROJECTS).and_then(Value::as_object_mut);
+        projects.into_iter().flat_map(JsonObject::values_mut).for_each(keep);
+    }
+    let mut file = parse(text)?;
+    keep(&mut file);
+    Ok(file.to_string())
+}
+
+/// A server's instructions often show it in a Markdown fence, or only what goes inside the braces.
+fn parse(text: &str) -> Result<Value, String> {
+    let lines = text.trim_start_matches('\u{feff}').lines();
+    let lines = lines.map(|line| if trim(line).starts_with("```") { "" } else { line });
+    let text = Vec::from_iter(lines).join("\n");
+    let parse = |text: &str| jsonc_parser::parse_to_serde_value::<Value>(text, &Default::default());
+    parse(&text).or_else(|error| parse(&format!("{{{text}\n}}")).or(Err(error))).map_err(|error| {
+        format!("is not JSON at line {}, column {}", error.line_display(), error.column_display())
+    })
+}
+
+fn is_server(entry: &Value) -> bool {
+    ["url", "command"].iter().any(|name| entry.get(name).is_some())
+}
+
 /// Lists a file's servers. An error is worded to follow the file's name, and quotes none of it.
 pub fn read(text: &str) -> Result<Vec<Server>, String> {
-    let text = text.trim_start_matches('\u{feff}');
-    let parse = |text: &str| jsonc_parser::parse_to_serde_value::<Value>(text, &Default::default());
-    // A server's instructions often show only what goes inside the braces.
-    let file = parse(text).or_else(|error| parse(&format!("{{{text}\n}}")).or(Err(error)));
-    let file = file.map_err(|error| {
-        format!("is not JSON at line {}, column {}", error.line_display(), error.column_display())
-    })?;
-    // Claude Code also keeps servers under each project.
-    let projects = file.get("projects").and_then(Value::as_object).into_iter().flatten();
-    let holders = [&file].into_iter().chain(projects.map(|(_, project)| project));
-    let lists = holders.flat_map(|it| PLACES.iter().filter_map(|place| it.pointer(place)));
-    let mut entries: Vec<_> = lists.filter_map(Value::as_object).flatten().collect();
+    let file = parse(text)?;
+    let projects = file.get(PROJECTS).and_then(Value::as_object).into_iter().flatten();
+    let mut entries = Vec::new();
+    for holder in [&file].into_iter().chain(projects.map(|(_, project)| project)) {
+        let disabled = list(holder.get(DISABLED));
+        let servers =
+            PLACES.iter().filter_map(|place| holder.pointer(place)?.as_object()).flatten();
+        entries.extend(servers.map(|(name, entry)| (name, entry, disabled.contains(name))));
+    }
     if entries.is_empty() {
-        let is_server = |it: &Value| ["url", "command"].iter().any(|name| it.get(name).is_some());
-        entries = file.as_object().into_iter().flatten().filter(|(_, it)| is_server(it)).collect();
+        let bare = file.as_object().into_iter().flatten().filter(|(_, entry)| is_server(entry));
+        entries.extend(bare.map(|(name, entry)| (name, entry, false)));
     }
     match entries.len() {
         0 => Err("has no server under `mcpServers` or `servers`".to_owned()),
-        1..=MOST_SERVERS => {
-            Ok(entries.into_iter().map(|(name, it)| Server::read(name, it)).collect())
-        }
+        1..=MOST_SERVERS => Ok(entries.into_iter().map(Server::read).collect()),
         _ => Err(format!("has more than {MOST_SERVERS} servers")),
     }
 }
 
 impl Server {
-    fn read(name: &str, entry: &Value) -> Self {
+    fn read((name, entry, is_disabled): (&String, &Value, bool)) -> Self {
         let (name, way) = (format!("{:.200}", trim(name)), Err(String::new()));
         let mut server = Self { name, way, token: None, notes: Vec::new() };
-        server.way = server.way_in(&entry.as_object().cloned().unwrap_or_default());
+        server.way = server.way_in(&entry.as_object().cloned().unwrap_or_default(), is_disabled);
         server
     }
 
@@ -102,22 +136,23 @@ impl Server {
         slug.parse().ok().or_else(|| format!("{slug}-mcp").parse().ok())
     }
 
-    fn way_in(&mut self, entry: &JsonObject) -> Result<Way, String> {
+    fn way_in(&mut self, entry: &JsonObject, is_disabled: bool) -> Result<Way, String> {
         let text = |name: &str| entry.get(name).and_then(Value::as_str).map(trim);
         let is = |name: &str, truth: bool| entry.get(name) == Some(&Value::Bool(truth));
-        let (args, env) = (list(entry.get("args")), pairs(entry.get("env")));
-        if is("disabled", true) || is("enabled", false) {
+        let (words, env) =
+            (command_line(text("command"), list(entry.get("args"))), pairs(entry.get("env")));
+        let unused = LEFT_OUT.into_iter().filter(|name| entry.contains_key(*name));
+        self.notes.extend(unused.map(|name| format!("its `{name}` is left out")));
+        if is_disabled || is("disabled", true) || is("enabled", false) {
             Err("it is switched off in the file".to_owned())
         } else if let Some(url) = text("url").or(text("serverUrl")).or(text("httpUrl")) {
             let signs_in = entry.contains_key("oauth") || entry.contains_key("auth");
             self.remote(url, pairs(entry.get("headers")), &BTreeMap::new(), signs_in)
-        } else if let Some((url, headers)) = behind_bridge(&args) {
+        } else if let Some((url, headers)) = behind_bridge(&words) {
             // The bridge's usual purpose is to sign in.
             let signs_in = headers.is_empty();
             self.remote(url, headers, &env, signs_in)
-        } else if let Some(command) = text("command").filter(|it| !it.is_empty()) {
-            let unused = ["envFile", "cwd"].into_iter().filter(|name| entry.contains_key(*name));
-            self.notes.extend(unused.map(|name| format!("its `{name}` is left out")));
+        } else if let Some((command, args)) = words.split_first() {
             Ok(Way::Local(self.local(command, args, env)))
         } else {
             Err("it has neither a `url` nor a `command`".to_owned())
@@ -147,7 +182,7 @@ impl Server {
         let is_authorization = |name: &String| name.eq_ignore_ascii_case("authorization");
         let first = headers.keys().find(|name| is_authorization(name)).cloned();
         if let Some((name, value)) = take_token(&mut headers, first) {
-            let (prefix, token) = value.split_once(' ').unwrap_or(("", &value));
+            let (prefix, token) = scheme_and_token(&value);
             let (kind, usual_header, usual_prefix) = match is_authorization(&name) {
                 true => (AuthKind::Bearer, "authorization", "bearer"),
                 false => (AuthKind::ApiKey, "x-api-key", ""),
@@ -155,10 +190,10 @@ impl Server {
             let unusual =
                 |it: &str, usual| (!it.eq_ignore_ascii_case(usual)).then(|| it.to_owned());
             (remote.auth_kind, remote.auth_header) = (kind, unusual(&name, usual_header));
-            // A variable alone stands for a token, which nearly always follows `Bearer`.
-            let is_bare_variable = prefix.is_empty() && VARIABLE.is_match(token);
-            remote.auth_prefix = unusual(prefix, usual_prefix).filter(|_| !is_bare_variable);
             self.keep_token(token);
+            // A variable alone stands for a token, which nearly always follows `Bearer`.
+            let is_unknown = prefix.is_empty() && self.token.is_none();
+            remote.auth_prefix = unusual(prefix, usual_prefix).filter(|_| !is_unknown);
         }
         for (name, value) in headers {
             if VARIABLE.is_match(&value) || is_reserved_header(&name.to_lowercase()) {
@@ -170,7 +205,7 @@ impl Server {
         Ok(Way::Remote(remote))
     }
 
-    fn local(&mut self, command: &str, args: Vec<String>, env: BTreeMap<String, String>) -> Local {
+    fn local(&mut self, command: &str, args: &[String], env: BTreeMap<String, String>) -> Local {
         let none = BTreeMap::new();
         let mut env = env.into_iter().map(|(name, it)| (name, filled(&it, &none))).collect();
         let credential_env = take_token(&mut env, None).map(|(name, token)| {
@@ -187,11 +222,16 @@ impl Server {
         let others =
             others.map(|(name, _)| format!("its `{name:.64}` stays in the operator's file"));
         self.notes.extend(others);
+        if local.args.iter().any(|arg| has_credential(arg)) {
+            self.notes.push("a credential in its `args` stays in the operator's file".to_owned());
+        }
         local
     }
 
     fn keep_token(&mut self, token: &str) {
-        let is_placeholder = VARIABLE.is_match(token) || token.starts_with('<');
+        let is_placeholder = VARIABLE.is_match(token)
+            || token.starts_with('<')
+            || token.to_lowercase().starts_with("your");
         self.token = SecretValue::try_from(token.to_owned()).ok().filter(|_| !is_placeholder);
     }
 }
@@ -201,12 +241,47 @@ fn take_token(
     values: &mut BTreeMap<String, String>,
     first: Option<String>,
 ) -> Option<(String, String)> {
-    // A variable is judged by its place, as if it had a value that could be a key.
-    let is_token = |(name, value): &(&String, &String)| {
-        is_credential(name, &VARIABLE.replace_all(value, "0123456789"))
-    };
-    let name = first.or_else(|| values.iter().find(is_token).map(|(name, _)| name.clone()))?;
+    let tokens = values.iter().filter(|(name, value)| {
+        // A variable is judged by its place, as if it had a value that could be a key.
+        let value = VARIABLE.replace_all(value, "0123456789");
+        value.len() >= SHORTEST_TOKEN && is_credential(name, &value)
+    });
+    // A key's id is no secret, though it looks like one.
+    let likeliest =
+        tokens.map(|(name, _)| name).min_by_key(|name| name.to_lowercase().ends_with("id"));
+    let name = first.or(likeliest.cloned())?;
     values.remove_entry(&name)
+}
+
+/// Splits a header's value, such as `Bearer <token>`. The scheme is empty if it has none.
+fn scheme_and_token(value: &str) -> (&str, &str) {
+    let parts = value.split_once(char::is_whitespace);
+    let is_scheme = |word: &str| word.chars().all(|it| it.is_ascii_alphanumeric() || it == '-');
+    parts
+        .filter(|(word, _)| is_scheme(word) && !word.eq_ignore_ascii_case("your"))
+        .map_or(("", value), |(word, rest)| (word, trim(rest)))
+}
+
+/// Whether an argument has a key, such as `--api-key=…`, or is an address with a password.
+fn has_credential(argument: &str) -> bool {
+    let (flag, value) = argument.split_once('=').unwrap_or(("", argument));
+    let login =
+        value.split_once("://").and_then(|(_, rest)| rest.split('/').next()?.rsplit_once('@'));
+    login.is_some_and(|(login, _)| login.contains(':'))
+        || !secrets_in(value).is_empty()
+        || is_credential(flag.trim_start_matches('-'), value) && !flag.is_empty()
+}
+
+/// Cursor also takes a whole line as its `command`. A path may have spaces of its own.
+fn command_line(command: Option<&str>, args: Vec<String>) -> Vec<String> {
+    let is_line =
+        |it: &str| args.is_empty() && !it.split(' ').next().unwrap_or(it).contains(['/', '\\']);
+    let words: Vec<&str> = match command.filter(|it| !it.is_empty()) {
+        Some(line) if is_line(line) => line.split_whitespace().collect(),
+        Some(program) => vec![program],
+        None => return Vec::new(),
+    };
+    words.into_iter().map(str::to_owned).chain(args).collect()
 }
 
 /// Replaces each variable that `env` has, or that has a default. Bawwab's own environment is never
@@ -281,6 +356,8 @@ mod tests {
             format!("{{\"editor.tabSize\": 2, \"mcp\": {{\"servers\": {{{SHOP}}}}}}}"),
             format!("{{\"projects\": {{\"/src\": {{\"mcpServers\": {{{SHOP}}}}}}}}}"),
             format!("\"mcpServers\": {{{SHOP}}} // pasted"),
+            format!("```json\n{{{}}}\n```", SHOP.replace("Bearer ", "Bearer\u{a0}")),
+            essentials(&format!("{{\"history\": [1], \"servers\": {{{SHOP}}}}}")).unwrap(),
             bridged.to_owned(),
         ] {
             assert_eq!(only(&text), only(SHOP), "{text}");
@@ -310,6 +387,21 @@ mod tests {
             r#"{"command":"x","args":["80"],"env":{"N":"1"},"credential_env":"A_TOKEN"}"#;
         assert_eq!(serde_json::to_string(&local).unwrap(), declared);
         assert_eq!(token.unwrap(), "k-12345678");
+    }
+
+    #[test]
+    fn a_stand_in_a_setting_or_a_keys_id_is_not_taken_for_the_token() {
+        for value in ["<your api key>", "Bearer YOUR_ACCESS_TOKEN"] {
+            let (_, _, prefix, token) = sent_as(&format!(r#""Authorization": "{value}""#));
+            assert_eq!((prefix, token), (None, None), "{value}");
+        }
+        let env = r#"{"AUTH_MODE": "oauth", "AWS_ACCESS_KEY_ID": "id-12345678", "AWS_SECRET_ACCESS_KEY": "k-12345678"}"#;
+        let (way, token) = only(&format!(r#""a": {{"command": "npx -y x", "env": {env}}}"#));
+        assert!(matches!(way, Way::Local(it) if it.args == ["-y", "x"]));
+        assert_eq!(token.unwrap(), "k-12345678");
+        let arguments =
+            ["--api-key=k-12345678", "postgresql://app:pw@db/x", "--port=80", "/srv/a@b"];
+        assert_eq!(arguments.map(has_credential), [true, true, false, false]);
     }
 
     #[test]

@@ -1,10 +1,15 @@
 //! The grants that let an agent use a whole connector.
 
+use std::collections::HashMap;
+
 use bawwab_model::{
-    AgentId, Connector, ConnectorId, Effect, Grant, Level, Manifest, NewGrant, Pattern,
+    Agent, AgentId, Connector, ConnectorId, Drift, Effect, Grant, Level, Manifest, NamedAgent,
+    NewGrant, Pattern, ToolPolicy,
 };
 
 use crate::{Config, config::AgentRules, pattern::specificity};
+
+const MOST_RECEIVERS: usize = 100;
 
 /// The grants that would give an agent a whole connector, and the denies that bear on it.
 #[derive(Debug, PartialEq)]
@@ -24,6 +29,39 @@ pub fn tools(config: &Config, agent: AgentId, connector: ConnectorId) -> Vec<Str
         agent_rules.allowing_grant(listing.named()).is_ok() && listing.reviewed().is_some()
     });
     used.map(|listing| listing.name.clone()).collect()
+}
+
+/// Names those of the agent's [`tools`] that are reviewed as `read`, and that a rule holds or blocks.
+pub fn restricted(config: &Config, agent: AgentId, connector: ConnectorId) -> Vec<String> {
+    let Some(agent_rules) = config.published_rules(agent) else { return Vec::new() };
+    let agent_rules = agent_rules.for_anyone(None);
+    let restricted = config.listings_of(connector).filter(|listing| {
+        listing.reviewed().is_some_and(|it| it.tool.policy == ToolPolicy::Read)
+            && agent_rules.allowing_grant(listing.named()).is_ok()
+            && !agent_rules.gate(listing.named(), ToolPolicy::Read).is_ok_and(|it| it.is_empty())
+    });
+    restricted.map(|listing| listing.name.clone()).collect()
+}
+
+/// Notes on each added or changed tool which agents would get it as soon as it is adopted.
+pub fn note_receivers(config: &Config, connector: ConnectorId, drift: &mut Drift) {
+    let listings: HashMap<&str, _> =
+        config.listings_of(connector).map(|it| (&*it.name, it)).collect();
+    let mut agents: Vec<&Agent> = config.agents().collect();
+    agents.sort_unstable_by_key(|agent| (&*agent.name, agent.id));
+    for agent in agents {
+        let Some(agent_rules) = config.published_rules(agent.id) else { continue };
+        let agent_rules = agent_rules.for_anyone(None);
+        for tool in drift.added.iter_mut().chain(&mut drift.changed) {
+            let listing =
+                listings.get(&*tool.name).filter(|_| tool.given_to.len() < MOST_RECEIVERS);
+            if let Some(grant) = listing.and_then(|it| agent_rules.allowing_grant(it.named()).ok())
+            {
+                tool.given_to.push(NamedAgent { id: agent.id, name: agent.name.clone() });
+                tool.is_granted_by_name |= matches!(grant.tool_pattern, Pattern::Exact(_));
+            }
+        }
+    }
 }
 
 /// Plans the allow for a whole connector, which yields to denies unless it is to override them.

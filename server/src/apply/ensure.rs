@@ -62,7 +62,10 @@ impl Pass<'_> {
             let can_undo = field.sent != Sent::OnlyAtCreation && !field.is_key;
             let undone = undo.get(field.name).filter(|_| can_undo && field.form != Form::Sealed);
             let Some(wanted) = entry.fields.get(field.name).or(undone) else { continue };
-            if self.has_already(entry, &row, field, wanted)? {
+            // Somebody who is not active has no roles.
+            let is_moot =
+                field.name == "roles" && matches!(entry.text("status"), "suspended" | "lapsed");
+            if is_moot || self.has_already(entry, &row, field, wanted)? {
                 continue;
             } else if field.sent == Sent::OnlyAtCreation {
                 let why = format!("cannot change, since the {} exists", row.label());
@@ -82,7 +85,7 @@ impl Pass<'_> {
     ) -> Result<bool> {
         let shown = get(&row.fields, field.name);
         if !field.takes_variables() {
-            return Ok(wanted == shown);
+            return Ok((field.compared)(wanted) == (field.compared)(shown));
         } else if !is_shown_as(wanted, shown) {
             return Ok(false);
         }
@@ -118,7 +121,7 @@ impl Pass<'_> {
         // Sign-on is replaced whole.
         let mut sent =
             if row.kind == Kind::SignOn { row.fields.clone() } else { JsonObject::new() };
-        sent.retain(|_, value| value != PLACEHOLDER);
+        sent.retain(|_, value| value != PLACEHOLDER && !value.is_null());
         sent.extend(patch.clone());
         let body = self.body(entry, &row.fields, &sent)?;
         let request = body.and_then(|body| {

@@ -109,6 +109,12 @@ fn clean_parts(kind: Kind, fields: &mut JsonObject) -> Result<(), FieldError> {
         Kind::Grants if !fields.contains_key("effect") => return Err(Flaw::Required.at("effect")),
         // A grant that the file spells out is written directly, as one made over REST is.
         Kind::Grants => drop(fields.entry("yields_to_denies").or_insert(json!(false))),
+        Kind::HttpCredentials | Kind::SignOn if fields.contains_key("vault") => {
+            let mut values = ["credentials", "client_secret"].into_iter();
+            if let Some(value) = values.find(|name| fields.contains_key(*name)) {
+                return Err(FieldError::invalid(value, "cannot be given with `vault`"));
+            }
+        }
         Kind::Secrets => match (fields.get("value").and_then(Value::as_str), fields.get("vault")) {
             (Some(value), None) => {
                 SecretValue::try_from(value.to_owned()).map_err(|flaw| flaw.at("env"))?;

@@ -96,6 +96,13 @@ impl<'a> Exporter<'a> {
             Kind::Connections if row.is_implied(self.tenant) => stated(row)
                 .iter()
                 .any(|(field, _)| !["connector", "automatic"].contains(&field.name)),
+            // The server keeps only the allow that does not yield, of two that are otherwise alike.
+            Kind::Grants if get(&row.fields, "yields_to_denies") == true => {
+                let mut firm = row.fields.clone();
+                firm.insert("yields_to_denies".to_owned(), json!(false));
+                let alike = self.tenant.find(Kind::Grants, &Kind::Grants.key_of(&firm));
+                alike.iter().all(|index| self.tenant.at(*index).fields != firm)
+            }
             Kind::Settings => !stated(row).is_empty(),
             _ => true,
         }
@@ -120,7 +127,8 @@ impl<'a> Exporter<'a> {
             }
             Kind::Projects => {
                 let mut engagements = self.rows(Kind::Engagements)?;
-                engagements.retain(|it| get(&it.fields, "project") == get(&row.fields, "name"));
+                engagements
+                    .retain(|it| *get(&it.fields, "project") == row.kind.key_of(&row.fields));
                 for engagement in engagements {
                     let mut fields = self.fields(engagement);
                     fields.shift_remove("project");

@@ -1,6 +1,7 @@
 //! One field of an entry: its type, its default, and what REST calls it.
 
 use bawwab_model::{ConnectorKind, FieldError, JsonObject, field_error};
+use icu_normalizer::ComposingNormalizerBorrowed;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -14,6 +15,8 @@ pub struct Field {
     pub form: Form,
     /// Checks a typed value, and writes it as the server would. The second argument is its name.
     clean: fn(Value, &str) -> Result<Value, FieldError>,
+    /// Evens out the ways of writing one value that `clean` cannot, for comparing it.
+    pub compared: fn(&Value) -> Value,
     /// What the field is if a new entry leaves it out. `None` if the server works that out.
     pub default: Option<fn() -> Value>,
     /// An entry finds what exists by its key fields.
@@ -57,6 +60,7 @@ pub const fn plain<T: DeserializeOwned + Serialize>(name: &'static str) -> Field
         rest_name: name,
         form: Form::Plain,
         clean: clean_as::<T>,
+        compared: Value::clone,
         default: None,
         is_key: false,
         is_required: false,
@@ -89,7 +93,11 @@ pub const fn reference(name: &'static str, rest_name: &'static str, kind: Kind) 
 
 impl Field {
     pub const fn key(self) -> Self {
-        Self { is_key: true, ..self }
+        Self { is_key: true, compared: as_read, ..self }
+    }
+
+    pub const fn compared(self, compared: fn(&Value) -> Value) -> Self {
+        Self { compared, ..self }
     }
 
     pub const fn required(self) -> Self {
@@ -211,6 +219,14 @@ fn clean_as<T: DeserializeOwned + Serialize>(
     let read: std::collections::BTreeMap<String, T> =
         serde_path_to_error::deserialize(json).map_err(|error| field_error(&error))?;
     Ok(json!(read.into_values().next()))
+}
+
+/// Editors differ in how they save an accent or a space, and names that read alike are one name.
+fn as_read(value: &Value) -> Value {
+    let composed = |text| ComposingNormalizerBorrowed::new_nfc().normalize(text);
+    value
+        .as_str()
+        .map_or_else(|| value.clone(), |it| composed(it).replace(char::is_whitespace, " ").into())
 }
 
 /// Returns a field's value, or `null` if it is not there.

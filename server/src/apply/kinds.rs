@@ -52,6 +52,8 @@ const ENABLED: Field = plain::<bool>("enabled").or(|| json!(true));
 const PATTERN: Field = required::<Pattern>("tool_pattern").key();
 const SOURCE: Field = optional::<Source>("source").key();
 const ROLE: Field = optional::<Role>("role").key();
+/// Stands in place of the value of something that has a secret of its own.
+const VAULT: Field = plain::<VaultReference>("vault").sent(Sent::Apart);
 const OVER_HTTP: &[ConnectorKind] = &[Mcp, A2a, Openapi];
 
 const USERS: &[Field] = &[
@@ -81,6 +83,7 @@ const HTTP_CREDENTIALS: &[Field] = &[
     optional::<AuthHeader>("auth_header").fixed(),
     optional::<AuthPrefix>("auth_prefix").fixed(),
     sealed("credentials").required(),
+    VAULT,
 ];
 
 const CONNECTORS: &[Field] = &[
@@ -179,7 +182,7 @@ const APPROVAL_POLICIES: &[Field] = &[
     PATTERN,
     SOURCE,
     ROLE,
-    defaulted::<Vec<Condition>>("when").key(),
+    defaulted::<Vec<Condition>>("when").key().compared(untyped_conditions),
     defaulted::<bool>("confirm_by_requester").key(),
     defaulted::<RiskTier>("risk_tier"),
     defaulted::<Quorum>("min_approvers"),
@@ -228,7 +231,7 @@ const TRIGGERS: &[Field] = &[
 const WEBHOOKS: &[Field] = &[
     optional::<Name>("name").key(),
     sealed("url").required(),
-    plain::<Vec<Event>>("events").or(|| json!(Vec::from_iter(Event::iter()))),
+    plain::<Vec<Event>>("events").or(|| json!(Event::choices())),
     defaulted::<Vec<Role>>("roles"),
     defaulted::<bool>("include_arguments"),
     defaulted::<WebhookFormat>("format"),
@@ -249,12 +252,34 @@ const SIGN_ON: &[Field] = &[
     required::<BaseUrl>("issuer"),
     required::<Name>("client_id"),
     sealed("client_secret").required(),
-    plain::<Vec<Name>>("scopes"),
+    VAULT,
+    plain::<Vec<Name>>("scopes").compared(without_openid),
     plain::<Name>("groups_claim").or(|| json!(bawwab_model::SignOn::GROUPS_CLAIM)),
     defaulted::<Vec<GroupRoles>>("group_roles"),
     defaulted::<Vec<HostName>>("domains"),
     plain::<bool>("passwords").or(|| json!(true)),
 ];
+
+/// The server rewrites a condition's path, and gives its value the type of its argument.
+fn untyped_conditions(when: &Value) -> Value {
+    let untyped = |value: &Value| {
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        decimal(&text).map_or(text, |number| number.to_string())
+    };
+    let conditions = serde_json::from_value::<Vec<Condition>>(when.clone()).unwrap_or_default();
+    let conditions = conditions.into_iter().map(|Condition { argument, op, value }| {
+        let keys = path_keys(&argument).into_iter();
+        let keys = keys.map(|key| if key.parse::<usize>().is_ok() { "*".to_owned() } else { key });
+        let values = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+        json!([Vec::from_iter(keys), op, Vec::from_iter(values.iter().map(untyped))])
+    });
+    conditions.collect()
+}
+
+/// The server always asks for `openid`.
+fn without_openid(scopes: &Value) -> Value {
+    scopes.as_array().into_iter().flatten().filter(|scope| *scope != "openid").cloned().collect()
+}
 
 impl Kind {
     /// Returns its noun in the audit log, its route, and its fields.
@@ -332,13 +357,14 @@ impl Kind {
     pub fn key_of(self, fields: &JsonObject) -> Value {
         let keys: Vec<&Field> = self.fields(fields).filter(|field| field.is_key).collect();
         if let [only] = keys.as_slice() {
-            return get(fields, only.name).clone();
+            return (only.compared)(get(fields, only.name));
         }
         // A connector has one automatic connection, whatever its label and its org unit are.
         let most = if get(fields, "automatic") == true { 2 } else { keys.len() };
         let given = keys.iter().take(most).filter_map(|field| {
             let value = fields.get(field.name)?;
-            (field.default_value().as_ref() != Some(value)).then(|| (field.name, value.clone()))
+            (field.default_value().as_ref() != Some(value))
+                .then(|| (field.name, (field.compared)(value)))
         });
         given.collect()
     }
@@ -348,7 +374,8 @@ impl Kind {
         let keys: Vec<&Field> = self.fields(&JsonObject::new()).filter(|it| it.is_key).collect();
         match (keys.as_slice(), typed) {
             ([only], typed) => {
-                only.clean(typed).map_err(|error| FieldError { field: name.to_owned(), ..error })
+                let key = only.clean(typed).map(|key| (only.compared)(&key));
+                key.map_err(|error| FieldError { field: name.to_owned(), ..error })
             }
             (_, Value::Object(key)) => Ok(self.key_of(&key)),
             // The id of something that was deleted, which an export keeps.
@@ -375,5 +402,53 @@ impl Kind {
             _ => self.key_of(fields).as_str().unwrap_or("with no name").to_owned(),
         };
         format!("{} {label}", self.noun()).trim_end().to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(field: &Field) -> String {
+        let default = field.default_value().filter(|it| !it.is_null());
+        let kinds = Vec::from_iter(field.only.iter().map(|kind| format!("`{kind}`"))).join(", ");
+        let notes = [
+            field.is_key.then(|| "It finds what exists.".to_owned()),
+            field.is_required.then(|| "It is required.".to_owned()),
+            (!kinds.is_empty()).then(|| format!("It is for the kind {kinds}.")),
+            (field.sent == Sent::OnlyAtCreation).then(|| "It cannot change later.".to_owned()),
+            match field.form {
+                Form::Reference(kind) => Some(format!("It names one of the `{}`.", kind.section())),
+                Form::Sealed => Some("It must come from a variable.".to_owned()),
+                _ => field.takes_variables().then(|| "It may have variables.".to_owned()),
+            },
+        ];
+        let default = default.map(|it| format!("`{it}`")).unwrap_or_default();
+        let notes = Vec::from_iter(notes.into_iter().flatten()).join(" ");
+        format!("| `{}` | {default} | {notes} |\n", field.name)
+    }
+
+    #[test]
+    fn the_manual_lists_every_field() {
+        let section = |heading: String, fields: &[Field]| {
+            let rows = String::from_iter(fields.iter().map(row));
+            format!("\n## `{heading}`\n\n| Field | Default | Notes |\n|---|---|---|\n{rows}")
+        };
+        let sections = Kind::iter().map(|kind| match kind {
+            Kind::Connectors => {
+                section("[[connectors]]".into(), CONNECTORS)
+                    + &section("[connectors.tools.NAME]".into(), TOOL)
+            }
+            Kind::Engagements => section("[[projects.engagements]]".into(), &ENGAGEMENTS[1..]),
+            _ if kind.is_single() => section(format!("[{}]", kind.section()), kind.row().2),
+            _ => section(format!("[[{}]]", kind.section()), kind.row().2),
+        });
+        let opening = "# The fields of a file for apply\n\nThis page is generated from the program by \
+            `make docs`. [Apply](apply.md) explains the file. Each field\nmeans what it does over REST, \
+            and `/docs` on your server describes it.\n";
+        crate::text::assert_generated(
+            "apply-fields.md",
+            &(opening.to_owned() + &String::from_iter(sections)),
+        );
     }
 }

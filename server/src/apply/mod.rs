@@ -23,6 +23,7 @@ mod simulate;
 mod source;
 mod tenant;
 mod variables;
+mod vault;
 mod writer;
 
 use std::{path::PathBuf, process::ExitCode};

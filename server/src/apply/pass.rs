@@ -3,8 +3,8 @@
 use std::{collections::HashSet, path::PathBuf};
 
 use anyhow::{Error, Result};
-use bawwab_client::{Client, Request};
-use bawwab_model::{FieldError, JsonObject, ProposedChange, UserId};
+use bawwab_client::{Client, Error::Refused, Request};
+use bawwab_model::{Code, FieldError, JsonObject, ProposedChange, UserId};
 use clap::{Args, builder::FalseyValueParser};
 use serde_json::Value;
 
@@ -101,9 +101,10 @@ impl<'a> Pass<'a> {
 
     /// Applies each part of the file. What restricts an agent comes before what it is given.
     pub async fn run(mut self) -> Result<Report> {
+        self.check_vault_paths().await?;
         self.ensure_all(Kind::Users).await?;
         self.org_units().await?;
-        self.ensure_all(Kind::HttpCredentials).await?;
+        self.ensure_with_secrets(Kind::HttpCredentials).await?;
         self.connectors().await?;
         for kind in [Kind::Agents, Kind::OauthClients, Kind::Settings] {
             self.ensure_all(kind).await?;
@@ -112,9 +113,10 @@ impl<'a> Pass<'a> {
         self.manifests().await?;
         self.ensure_all(Kind::Projects).await?;
         self.engagements().await?;
-        for kind in [Kind::Workflows, Kind::Triggers, Kind::Webhooks, Kind::Streams, Kind::SignOn] {
+        for kind in [Kind::Workflows, Kind::Triggers, Kind::Webhooks, Kind::Streams] {
             self.ensure_all(kind).await?;
         }
+        self.ensure_with_secrets(Kind::SignOn).await?;
         self.note_idle_restrictions().await?;
         self.remove_the_rest().await?;
         Ok(self.report)
@@ -153,6 +155,10 @@ impl<'a> Pass<'a> {
         }
         match request?.comment(history::comment(&self.file.name, fingerprints)).await {
             Ok(answer) => Ok(Some(fields_of(answer))),
+            // What was to be removed has gone with a copy of it.
+            Err(Refused(problem)) if problem.code == Code::NotFound && entry.place.is_empty() => {
+                Ok(None)
+            }
             Err(error) => Err(self.refused(entry, error)),
         }
     }
@@ -162,7 +168,7 @@ impl<'a> Pass<'a> {
         if entry.place.is_empty() {
             return Error::from(error).context(entry.label());
         }
-        let bawwab_client::Error::Refused(problem) = &error else { return error.into() };
+        let Refused(problem) = &error else { return error.into() };
         let Some(first) = problem.errors.first().cloned() else {
             return self.file.mistake(entry, format!("{}: {}", entry.label(), problem.detail));
         };

@@ -78,7 +78,6 @@ impl Pass<'_> {
                 (Kind::Agents, Kind::Grants | Kind::ApprovalPolicies | Kind::Engagements)
                     | (Kind::Projects, Kind::Engagements)
                     | (Kind::Connectors, Kind::Connections)
-                    | (Kind::Workflows, Kind::Triggers)
             )
     }
 

@@ -155,6 +155,9 @@ impl Tenant {
     fn derived(&self, kind: Kind, report: &JsonObject) -> JsonObject {
         let hidden = |is_set: bool| is_set.then_some(PLACEHOLDER);
         let has = |name: &str| !get(report, name).is_null();
+        let name = get(report, "secret");
+        let secret = self.first(Kind::Secrets, name);
+        let vault = secret.map_or(&Value::Null, |it| get(&it.report, "vault"));
         fields_of(match kind {
             Kind::Connectors => json!(connector_fields(report)),
             Kind::Agents => {
@@ -164,10 +167,9 @@ impl Tenant {
                 )
             }
             Kind::Connections => {
-                let name = get(report, "secret");
-                let secret = self.first(Kind::Secrets, name);
                 let is_set = secret.is_some_and(|it| get(&it.report, "is_set") == true);
-                let is_own = name == get(report, "id");
+                // One that is in the vault needs an entry of its own, which says where.
+                let is_own = name == get(report, "id") && vault.is_null();
                 // An automatic connection's secret is its connector's `default_secret`.
                 let is_named = !is_own && get(report, "automatic") != true;
                 json!({
@@ -177,12 +179,15 @@ impl Tenant {
                 })
             }
             Kind::Secrets => json!({"value": hidden(has("set_at") && !has("vault"))}),
-            Kind::HttpCredentials => json!({"credentials": PLACEHOLDER}),
+            Kind::HttpCredentials => {
+                json!({"credentials": hidden(vault.is_null()), "vault": vault})
+            }
             Kind::Triggers => json!({"signing_secret": PLACEHOLDER}),
             Kind::Webhooks => json!({"url": PLACEHOLDER}),
             Kind::Streams => json!({"url": PLACEHOLDER, "auth_value": hidden(has("auth_header"))}),
             Kind::SignOn => {
-                json!({"client_secret": PLACEHOLDER, "issuer": typed::<BaseUrl>(report, "issuer")})
+                let issuer = typed::<BaseUrl>(report, "issuer");
+                json!({"client_secret": hidden(vault.is_null()), "vault": vault, "issuer": issuer})
             }
             _ => json!({}),
         })

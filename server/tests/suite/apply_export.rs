@@ -18,6 +18,7 @@ auditor_role = "audit"
 issuer = "{issuer}"
 client_id = "bawwab"
 client_secret = "${{ONE}}"
+scopes = ["email"]
 group_roles = [{{ group = "Finance", roles = ["finance"] }}]
 
 [[users]]
@@ -120,8 +121,12 @@ approver_role = "finance"
 tool_pattern = "shop.refund"
 min_approvers = 2
 
+[[approval_policies]]
+tool_pattern = "shop.get"
+when = [{{ argument = "total", op = ">", value = "100" }}]
+
 [[projects]]
-name = "Audit"
+name = "Équipe"
 lead = "huda@example.com"
 engagements = [{{ agent = "Billing", connectors = [{{ slug = "shop" }}] }}]
 
@@ -165,6 +170,7 @@ fn supply(shell: &mut Shell, exported: &str, hook: &str) {
 #[tokio::test]
 async fn an_export_changes_nothing_where_it_came_from_and_makes_the_same_tenant_elsewhere() {
     let (world, shop) = (World::start().await, Upstream::shop().await);
+    shop.state().tools[0]["inputSchema"]["properties"] = json!({"total": {"type": "number"}});
     let (ledger, issuer) = (Ledger::start().await, Issuer::start().await);
     let (file, hook) =
         (everything(&shop, &ledger, &issuer), format!("{}/secret-path", ledger.base_url));
@@ -183,7 +189,7 @@ async fn an_export_changes_nothing_where_it_came_from_and_makes_the_same_tenant_
     shell.set("TWO", "third-secret-0123");
     let plan = shell.apply(&file, &[]).await.succeeded();
     assert_eq!(plan.lines().filter(|line| line.starts_with('~')).count(), 4, "{plan}");
-    shell.changes_nothing(&file, &["--check"]).await;
+    shell.changes_nothing(&file.replace('É', "E\u{301}"), &["--check"]).await;
 
     let exported = shell.run(&["export"]).await.succeeded();
     shell.changes_nothing(&exported, &["--check", "--prune"]).await;

@@ -302,7 +302,10 @@ async fn an_org_unit_gives_the_tools_to_the_agents_under_it_who_are_then_listed(
     assert!(outsider.tools().await.is_empty());
 
     let page = admin.get(&format!("{connector}/agents?limit=1")).await.ok();
-    assert_eq!(page["data"], json!([{"agent_id": first.id, "name": "Clerk", "tools": ["get"]}]));
+    assert_eq!(
+        page["data"],
+        json!([{"agent_id": first.id, "name": "Clerk", "tools": ["get"], "restricted": []}])
+    );
     let next = format!("{connector}/agents?cursor={}", page.text("next_cursor"));
     assert_eq!(admin.list(&next).await.each("agent_id"), [second.id.as_str()]);
 }

@@ -10,7 +10,7 @@ use chrono::TimeDelta;
 
 use crate::support::*;
 
-const EXCEPTIONS: [&str; 9] = [
+const EXCEPTIONS: [&str; 11] = [
     // A simulation changes nothing.
     "POST /v1/simulations",
     "DELETE /v1/simulations/{id}",
@@ -24,6 +24,9 @@ const EXCEPTIONS: [&str; 9] = [
     "POST /v1/setup",
     // It stores nothing, and whoever asks is still a stranger.
     "POST /v1/sign-on/begin",
+    "POST /v1/invitations/check",
+    // An event is on the record, as its execution's run.
+    "POST /hooks/{id}",
     // These only begin a sign-in elsewhere, and its callback is audited.
     "POST /v1/me/identity",
     "POST /v1/me/accounts/{slug}/oauth",
@@ -58,7 +61,11 @@ impl Tour {
             let reply = who.send(method, &self.path(template), body.to_string()).await;
             assert!(reply.status < 300, "{operation}: {}", reply.body);
             if let Some(id) = reply.json()["id"].as_str() {
-                self.ids.insert(template.to_owned(), id.to_owned());
+                // A test makes a delivery.
+                self.ids.insert(
+                    template.replace("webhooks/{id}/test", "webhooks/{id}/deliveries"),
+                    id.to_owned(),
+                );
             }
 
             let mut written = self.newest_rows().await;
@@ -179,6 +186,9 @@ fn what_an_admin_does(shop: &Upstream, shop_id: &str, fingerprint: &str, agent: 
 
         ("POST /v1/webhooks", json!({"url": shop.endpoint}), "webhook.create"),
         ("PATCH /v1/webhooks/{id}", renamed(), "webhook.update"),
+        ("POST /v1/webhooks/{id}/signing-secret", nothing(), "webhook.rotate"),
+        ("POST /v1/webhooks/{id}/test", nothing(), "webhook.test"),
+        ("POST /v1/webhooks/{id}/deliveries/{delivery_id}/retry", nothing(), "webhook.retry"),
         ("DELETE /v1/webhooks/{id}", nothing(), "webhook.delete"),
         ("POST /v1/streams", json!({"url": shop.endpoint}), "stream.create"),
         ("PATCH /v1/streams/{id}", renamed(), "stream.update"),

@@ -16,8 +16,10 @@ enum For {
 fn audience(method: &str, template: &str) -> For {
     match (method, template) {
         ("POST", "/v1/session" | "/v1/setup" | "/v1/invitations/accept") => For::Anyone,
-        ("POST", "/v1/restore/review" | "/v1/restore/resume") => For::Anyone,
-        (_, "/v1/password-reset") => For::Anyone,
+        ("POST", "/v1/invitations/check" | "/v1/restore/review" | "/v1/restore/resume") => {
+            For::Anyone
+        }
+        (_, "/v1/password-reset" | "/hooks/{id}") => For::Anyone,
         (_, "/v1/sign-on/offer" | "/v1/sign-on/begin" | "/v1/sign-on/callback") => For::Anyone,
         (_, "/v1/tools" | "/v1/primitives" | "/v1/tool-calls" | "/v1/tool-calls/{id}") => {
             For::Agents
@@ -118,7 +120,7 @@ async fn with_real_ids(admin: &Client, template: &str, ids: &mut Vec<String>) ->
     let mut path = String::new();
     for segment in template.split('/').skip(1) {
         let field = match segment {
-            "{id}" | "{token_id}" | "{engagement_id}" => "id",
+            "{id}" | "{token_id}" | "{engagement_id}" | "{delivery_id}" => "id",
             "{name}" => "name",
             // The catalog is the same for every tenant, so its keys are not among the ids.
             "{key}" => {

@@ -111,6 +111,7 @@ async fn the_openapi_document_is_complete_enough_to_generate_a_client() {
 
             let is_bare = ["/test", "/invite", "/reveal", "/join", "{slug}/oauth", "/me/identity"]
                 .iter()
+                .chain(&["/retry", "/signing-secret"])
                 .any(|verb| path.ends_with(*verb));
             let takes_body = matches!(method.as_str(), "post" | "put" | "patch") && !is_bare;
             assert_eq!(has_schema(&operation["requestBody"]), takes_body, "{method} {path}");

@@ -253,3 +253,30 @@ async fn a_webhooks_url_and_signing_secret_cannot_be_read_back() {
         assert!(!shown.contains(SECRET_PATH) && !shown.contains(&secret), "{shown}");
     }
 }
+
+#[tokio::test]
+async fn an_admin_tests_a_webhook_sees_it_fail_and_retries_with_a_new_secret() {
+    let world = World::start().await;
+    let (admin, huda) = (&world.admin, world.person("huda@example.com", &["admin"]).await);
+    let Receiver { inbox, path, created } =
+        Receiver::subscribe(&world, json!({"events": []})).await;
+    let badge = async |tone: &str| {
+        huda.get("/admin?tab=webhooks").await.body.contains(&format!("badge {tone}"))
+    };
+    assert!(!badge("ok").await);
+
+    inbox.answer_with(500);
+    let failed = admin.post(&format!("{path}/test"), json!({})).await.ok();
+    assert_eq!([failed.text("event"), failed.text("status")], ["webhook.test", "failed"]);
+    assert_eq!(inbox.take_verified(&created.text("signing_secret")).len(), 1);
+    assert!(badge("bad").await && !badge("ok").await);
+
+    inbox.answer_with(200);
+    let renewed = admin.post(&format!("{path}/signing-secret"), json!({})).await.ok();
+    assert_ne!(renewed["signing_secret"], created["signing_secret"]);
+    let retry = format!("{path}/deliveries/{}/retry", failed.id());
+    assert_eq!(admin.post(&retry, json!({})).await.ok()["status"], "delivered");
+    assert_eq!(inbox.take_verified(&renewed.text("signing_secret")).len(), 1);
+    assert!(badge("ok").await);
+    admin.post(&retry, json!({})).await.refused("WRONG_STATUS");
+}

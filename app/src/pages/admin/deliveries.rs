@@ -4,7 +4,9 @@ use super::{Tab, webhooks};
 use crate::pages::prelude::*;
 
 pub fn routes() -> Router {
-    Router::new().route("/admin/webhooks/{id}/deliveries", get(page))
+    Router::new()
+        .route("/admin/webhooks/{id}/deliveries", get(page))
+        .route("/admin/webhooks/{id}/deliveries/{delivery}/retry", post(retry))
 }
 
 async fn page(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
@@ -13,7 +15,13 @@ async fn page(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
     let page: Page<Delivery> = visit.list_deliveries(id).after(visit.query.get("cursor")).await?;
     let here = visit.address();
     show(move || {
-        let headings = [t!("webhook-event"), t!("status"), t!("webhook-attempts"), t!("created")];
+        let headings = [
+            t!("webhook-event"),
+            t!("status"),
+            t!("webhook-attempts"),
+            t!("created"),
+            t!("actions"),
+        ];
         let list = match page.data.is_empty() {
             true => empty(t!("webhook-no-deliveries"), button_link(here.clone(), t!("refresh"))),
             false => table(headings, page.data.iter().map(cells)),
@@ -25,12 +33,22 @@ async fn page(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
     })
 }
 
-fn cells(delivery: &Delivery) -> [Html; 4] {
+fn cells(delivery: &Delivery) -> [Html; 5] {
     let event = disclosure(word(delivery.event), fields(&delivery.body));
     let next =
         delivery.next_attempt_at.map(|at| soft(say!("webhook-next-attempt", when = ahead(at))));
     let status = (state(delivery.status), next, delivery.last_error.as_deref().map(technical));
-    [event, status.into_html(), delivery.attempts.to_string().into_html(), ago(delivery.created_at)]
+    let retry = (delivery.status != DeliveryStatus::Delivered).then(|| {
+        let action =
+            format!("/admin/webhooks/{}/deliveries/{}/retry", delivery.webhook_id, delivery.id);
+        Form::new(action).wrap(checking_button(Weight::Plain, t!("webhook-retry")))
+    });
+    let attempts = delivery.attempts.to_string().into_html();
+    [event, status.into_html(), attempts, ago(delivery.created_at), row(end(retry))]
+}
+
+async fn retry(visit: Visit, Path((webhook, id)): Path<(WebhookId, DeliveryId)>) -> Answer {
+    webhooks::attempted(&visit.retry_delivery(webhook, id).await?)
 }
 
 impl State for DeliveryStatus {

@@ -9,10 +9,15 @@ pub fn routes() -> Router {
 
 pub async fn page(visit: &Visit) -> Answer {
     let settings: Settings = visit.read_settings().await?;
+    let warnings = visit.list_warnings().await?.data;
     show(move || {
         let id = (soft(say!("settings-tenant-id-note")), copyable(&settings.tenant_id.to_string()));
         let id = card(t!("settings-tenant-id"), pad(id));
-        Tab::Settings.sheet((card(Tab::Settings.title(), pad(form(&settings))), id))
+        Tab::Settings.sheet((
+            likely_mistakes(&warnings),
+            card(Tab::Settings.title(), pad(form(&settings))),
+            id,
+        ))
     })
 }
 

@@ -1,5 +1,7 @@
 //! Users: inviting them, their roles, and letting them go.
 
+use std::collections::HashSet;
+
 use super::{Tab, roles};
 use crate::pages::prelude::*;
 
@@ -17,8 +19,12 @@ pub async fn page(visit: &Visit) -> Answer {
     let page: Page<User> = visit.list_users().after(visit.query.get("cursor")).await?;
     let keys: Vec<ApiKey> = visit.list_api_keys().all().await?;
     let directory = Directory::load(visit).await?;
+    let invited = visit.list_users().param("invited", true).all().await?;
+    let invited: HashSet<UserId> = invited.iter().map(|user| user.id).collect();
     show(move || {
-        let entries: Vec<Html> = page.data.iter().map(|it| entry(it, &keys, &directory)).collect();
+        let entries =
+            page.data.iter().map(|it| entry(it, invited.contains(&it.id), &keys, &directory));
+        let entries: Vec<Html> = entries.collect();
         let list = card(Tab::Users.title(), (invite_form(), entries));
         Tab::Users.sheet((invitation(), list, pager(page.next_cursor.as_deref())))
     })
@@ -33,7 +39,7 @@ fn invitation() -> Option<Html> {
     Some(shown_once(title, (paragraph(t!("user-invited-note")), copyable(&invite_url))))
 }
 
-fn entry(user: &User, keys: &[ApiKey], directory: &Directory) -> Html {
+fn entry(user: &User, is_invited: bool, keys: &[ApiKey], directory: &Directory) -> Html {
     let is_me = visit().user_id() == Some(user.id);
     let supervised = directory.agents.iter().filter(|agent| agent.supervisor_id == user.id);
     let supervised: Vec<Html> = supervised.map(|agent| directory.agent(agent.id)).collect();
@@ -44,7 +50,12 @@ fn entry(user: &User, keys: &[ApiKey], directory: &Directory) -> Html {
         Form::new(format!("/admin/users/{}/{action}", user.id)).wrap(button(Weight::Plain, label))
     };
     let (badges, let_in) = match user.is_active() {
-        true => (roles::badges(&user.roles), press("invite", t!("user-invite-again"))),
+        true => {
+            let mut badges = roles::badges(&user.roles);
+            badges
+                .extend(is_invited.then(|| badge(Tone::Wait, Icon::Clock, t!("user-not-in-yet"))));
+            (badges, press("invite", t!("user-invite-again")))
+        }
         false => {
             let status = badge(Tone::Plain, Icon::Off, word(user.status));
             (vec![status], press("restore", t!("user-restore")))

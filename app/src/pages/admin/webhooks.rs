@@ -8,13 +8,32 @@ pub fn routes() -> Router {
         .route("/admin/webhooks", post(add))
         .route("/admin/webhooks/{id}", post(update))
         .route("/admin/webhooks/{id}/delete", post(delete))
+        .route("/admin/webhooks/{id}/test", post(test))
+        .route("/admin/webhooks/{id}/signing-secret", post(renew))
+}
+
+/// A webhook, and what is known of whether it works.
+struct Watched {
+    webhook: Webhook,
+    /// The newest delivery that has had an answer.
+    last: Option<Delivery>,
+    warnings: Vec<Warning>,
 }
 
 pub async fn page(visit: &Visit) -> Answer {
     let page: Page<Webhook> = visit.list_webhooks().after(visit.query.get("cursor")).await?;
+    let mut watched = Vec::new();
+    for webhook in page.data {
+        let mut newest = visit.list_deliveries(webhook.id).await?.data.into_iter();
+        let last =
+            newest.find(|it| it.status == DeliveryStatus::Delivered || it.last_error.is_some());
+        let warnings =
+            if webhook.roles.is_empty() { Vec::new() } else { visit.warnings(webhook.id).await? };
+        watched.push(Watched { webhook, last, warnings });
+    }
     show(move || {
-        let entries: Vec<Html> = page.data.iter().map(entry).collect();
-        let list = card(Tab::Webhooks.title(), (add_form(page.data.is_empty()), entries));
+        let entries: Vec<Html> = watched.iter().map(entry).collect();
+        let list = card(Tab::Webhooks.title(), (add_form(watched.is_empty()), entries));
         Tab::Webhooks.sheet((signing_secret(), list, pager(page.next_cursor.as_deref())))
     })
 }
@@ -29,14 +48,24 @@ fn signing_secret() -> Option<Html> {
     Some(shown_once(say!("webhook-added", webhook = name(title(&webhook))), content))
 }
 
-fn entry(webhook: &Webhook) -> Html {
+fn entry(Watched { webhook, last, warnings }: &Watched) -> Html {
     let path = format!("/admin/webhooks/{}", webhook.id);
-    let switch = match webhook.enabled {
-        true => badge(Tone::Ok, Icon::Check, t!("webhook-on")),
-        false => badge(Tone::Plain, Icon::Off, t!("webhook-off")),
+    let failure = last.as_ref().and_then(|it| it.last_error.as_deref()).filter(|_| webhook.enabled);
+    let switch = match last {
+        _ if !webhook.enabled => badge(Tone::Plain, Icon::Off, t!("webhook-off")),
+        _ if failure.is_some() => badge(Tone::Bad, Icon::Alert, t!("webhook-failing")),
+        Some(it) => {
+            badge(Tone::Ok, Icon::Check, say!("webhook-delivered", when = ago(it.created_at)))
+        }
+        None => badge(Tone::Plain, Icon::Ring, t!("webhook-untried")),
     };
+    let test =
+        Form::new(format!("{path}/test")).wrap(checking_button(Weight::Plain, t!("webhook-test")));
+    let renewal = paragraph(say!("webhook-renew-question", webhook = name(title(webhook))));
     let question = paragraph(say!("webhook-delete", webhook = name(title(webhook))));
     let buttons = (
+        webhook.enabled.then_some(test),
+        Form::new(format!("{path}/signing-secret")).confirmed_calmly(t!("webhook-renew"), renewal),
         button_link(format!("{path}/deliveries"), t!("webhook-deliveries")),
         Form::new(format!("{path}/delete")).confirmed(t!("delete"), question),
     );
@@ -51,7 +80,13 @@ fn entry(webhook: &Webhook) -> Html {
         .chain(roles)
         .chain(arguments);
     let heading = headline(name(title(webhook)), switch, buttons);
-    item((heading, soft(dotted(about)), edit_form(webhook)))
+    item((
+        heading,
+        failure.map(passage),
+        likely_mistakes(warnings),
+        soft(dotted(about)),
+        edit_form(webhook),
+    ))
 }
 
 fn add_form(is_first: bool) -> Html {
@@ -70,7 +105,7 @@ fn controls(form: &Form, webhook: Option<&Webhook>) -> Html {
         Some(_) => form.field("url").label("webhook-new-url").optional(),
         None => form.field("url").label("webhook-url"),
     };
-    let events = Event::iter().filter(|event| webhook.is_none_or(|it| it.events.contains(event)));
+    let events = webhook.map_or_else(Event::choices, |it| it.events.clone());
     let events = form.field("events").label("webhook-events").values(events);
     let format = webhook.map(|it| it.format).unwrap_or_default();
     let format = form.field("format").label("webhook-format").value(format);
@@ -81,7 +116,7 @@ fn controls(form: &Form, webhook: Option<&Webhook>) -> Html {
         form.field("name").optional().values(webhook.and_then(|it| it.name.as_ref())).text(),
         url.secret("new-password"),
         format.radios(choices(WebhookFormat::iter())),
-        events.checks(choices(Event::iter())),
+        events.checks(choices(Event::choices())),
         form.field("roles").label("webhook-roles").optional().value(roles.join(", ")).code(),
         form.field("include_arguments").value(has_arguments).check(),
         form.field("enabled").label("webhook-enabled").value(is_on).check(),
@@ -118,4 +153,19 @@ async fn update(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
 async fn delete(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
     visit.delete_webhook(id).await?;
     done("done-deleted")
+}
+
+async fn test(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
+    attempted(&visit.test_webhook(id).await?)
+}
+
+pub fn attempted(delivery: &Delivery) -> Answer {
+    match delivery.status {
+        DeliveryStatus::Delivered => done("done-delivered"),
+        DeliveryStatus::Pending | DeliveryStatus::Failed => done("done-but-undelivered"),
+    }
+}
+
+async fn renew(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
+    show_once(visit.renew_signing_secret(id).await?)
 }

@@ -7,7 +7,7 @@ pub async fn page(visit: Visit, Path(id): Path<NodeId>) -> Answer {
     let node: OrgNode = visit.read_org_node(id).await?;
     let directory = Directory::load(&visit).await?;
     let dependents = Dependents::of_org_unit(&visit, &directory, id).await?;
-    let is_admin = visit.is_admin();
+    let (warnings, is_admin) = (visit.warnings(id).await?, visit.is_admin());
     show(move || {
         let content = outline(&directory, Some(id)).unwrap_or_else(|| empty(t!("org-empty"), ()));
         let sheet = Sheet::new(&node.name)
@@ -18,7 +18,7 @@ pub async fn page(visit: Visit, Path(id): Path<NodeId>) -> Answer {
             true => {
                 let forms =
                     (rules_form(&node), settings(&node, &directory), removal(&node, &dependents));
-                sheet.actions(additions(&node)).body((content, forms))
+                sheet.actions(additions(&node)).body((likely_mistakes(&warnings), content, forms))
             }
             false => sheet.body((content, rules_list(&node))),
         }

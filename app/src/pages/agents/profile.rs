@@ -20,6 +20,7 @@ pub struct Profile {
     pub people: Vec<User>,
     /// The one that the URL asks for, if the agent has both.
     pub version: ManifestChoice,
+    warnings: Vec<Warning>,
 }
 
 impl Profile {
@@ -31,7 +32,8 @@ impl Profile {
             (Some(_), Some(_)) => visit.query.parsed("version").unwrap_or_default(),
         };
         let people = people::admitted(visit, &agent).await?;
-        Ok(Self { agent, people, directory: Directory::load(visit).await?, version })
+        let (directory, warnings) = (Directory::load(visit).await?, visit.warnings(id).await?);
+        Ok(Self { agent, people, directory, version, warnings })
     }
 
     /// Only an admin may ask.
@@ -74,7 +76,7 @@ impl Profile {
                 calls_link("agent_id", agent.id),
                 button_link(format!("/runs?agent_id={}", agent.id), t!("agent-see-runs")),
             ))
-            .body((tabs(links), self.reminder(open), body))
+            .body((tabs(links), self.reminder(open), likely_mistakes(&self.warnings), body))
     }
 
     /// Publishing is offered only beside the draft's changes, so this leads there.

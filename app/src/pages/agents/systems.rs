@@ -4,7 +4,7 @@ use super::{
     profile::{Profile, Tab},
     reach, uses,
 };
-use crate::pages::prelude::*;
+use crate::pages::{prelude::*, projects};
 
 struct Systems {
     used: Vec<ConnectorReport>,
@@ -17,14 +17,17 @@ struct Systems {
 pub async fn page(visit: &Visit, profile: Profile) -> Answer {
     let systems = Systems::load(visit, &profile).await?;
     let denies = uses::inherited_denies(visit, &profile).await?;
+    let hirers = projects::hiring(visit, profile.agent.id).await?;
+    let stops: Vec<Stop> = visit.list_stops().all().await?.into_iter().map(|it| it.stop).collect();
     show(move || {
+        let context = reach::Context { hirers: &hirers, stops: &stops, connectors: &systems.used };
         let config = systems.config.as_ref();
         let adding = config.map(|_| pad(uses::form(&profile, &systems.unused, &denies)));
         let body = (
             uses::outcome(&profile),
             other_version(&profile),
             card(t!("agent-tab-systems"), (systems.list(), adding)),
-            config.and_then(|config| reach::tools(&profile, config)),
+            config.and_then(|config| reach::tools(&profile, config, &context)),
         );
         profile.sheet(Tab::Systems, body.into_html())
     })
@@ -56,7 +59,13 @@ impl Systems {
             offered.filter(|it| belongs(&it.name, &connector.slug)).collect();
         let report = self.health_for(&given).unwrap_or(&connector.health);
         let title = link(format!("/tools/{}", connector.slug), name(&connector.name));
-        let count = self.config.is_some().then(|| say!("tool-count", count = given.len()));
+        let withheld = self.config.iter().flat_map(|config| &config.withheld);
+        let elsewhere =
+            withheld.filter(|it| needs_project(it) && belongs(&it.name, &connector.slug));
+        let count = self.config.is_some().then(|| match (given.len(), elsewhere.count()) {
+            (0, 1..) => say!("agent-only-in-projects"),
+            (count, _) => say!("tool-count", count = count),
+        });
         let about = soft(dotted([code(&connector.slug)].into_iter().chain(count)));
         let badges = end((health(report), state(connector.status)));
         item((row((title, badges)), about, health_reason(report)))
@@ -73,7 +82,14 @@ impl Systems {
 /// A tool that a later check withholds is still listed and granted.
 fn is_granted(config: &EffectiveConfig, slug: &Slug) -> bool {
     config.tools.iter().any(|tool| belongs(&tool.name, slug))
-        || config.withheld.iter().any(|it| it.code != Code::NotGranted && belongs(&it.name, slug))
+        || config
+            .withheld
+            .iter()
+            .any(|it| (it.code != Code::NotGranted || needs_project(it)) && belongs(&it.name, slug))
+}
+
+fn needs_project(tool: &WithheldTool) -> bool {
+    matches!(tool.rule, Rule::ProjectNeeded | Rule::Engagement)
 }
 
 fn is_listed(profile: &Profile, slug: &str) -> bool {

@@ -87,7 +87,7 @@ impl Detail {
                 let form = Form::new(format!("/connectors/{}/policy", connector.id));
                 let changes = drift::panel(&form, &self.drift, &self.tools, &self.users);
                 let reviewed = (changes.is_none() || !self.tools.is_empty())
-                    .then(|| policy::card(&form, connector, &self.tools));
+                    .then(|| policy::card(&form, connector, &self.tools, &self.users));
                 let cards = view! { <div class="stack">{changes}{reviewed}</div> };
                 if visit.is_admin() { form.wrap(cards) } else { cards.into_html() }
             }

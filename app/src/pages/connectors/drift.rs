@@ -64,10 +64,22 @@ fn entry(
     pad((
         row((mark, code(&tool.name), note.map(soft), end(choice))),
         defect,
+        is_adoptable.then(|| receivers(tool)),
         warnings(&tool.warnings),
         advice,
         content,
     ))
+}
+
+/// Who gets the tool as soon as it is adopted.
+fn receivers(tool: &DriftedTool) -> Html {
+    if tool.given_to.is_empty() {
+        return soft(t!("drift-given-to-nobody"));
+    }
+    let agents = tool.given_to.iter().map(|it| link(format!("/agents/{}", it.id), name(&it.name)));
+    let is_namesake = tool.is_granted_by_name && tool.reviewed.is_none();
+    let who = soft(say!("drift-given-to", agents = listed(agents)));
+    (is_namesake.then(|| warning(t!("drift-namesake"))), who).into_html()
 }
 
 /// What in a definition may mislead a model, with the text in question.

@@ -87,6 +87,7 @@ pub fn held(connector: &ConnectorReport) -> Option<Html> {
 
 pub fn is_failing(report: &HealthReport) -> bool {
     matches!(report.health, Health::NeedsCredentials | Health::NeedsReauth | Health::Broken)
+        || report.last_error_code.is_some()
 }
 
 pub fn is_own_submission(visit: &Visit, connector: &ConnectorReport) -> bool {
@@ -113,6 +114,9 @@ fn checked(report: &HealthReport) -> Answer {
     match report.health {
         Health::Connected => done("done-check"),
         Health::NeverChecked => done("done-document-read"),
+        Health::Disabled if report.last_error_code.is_some() => done("done-but-check-failed"),
+        Health::Disabled if report.last_checked_at.is_some() => done("done-check-disabled"),
+        Health::Disabled => done("done-but-not-checked"),
         _ => Ok(Reply::Redirect(None, None)),
     }
 }

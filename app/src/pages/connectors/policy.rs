@@ -7,12 +7,18 @@ use crate::pages::prelude::*;
 /// Beside the three policies, what a reviewer may choose for a held tool.
 pub const KEEP: &str = "keep";
 pub const REMOVE: &str = "remove";
+const MOST_NAMED: usize = 5;
 
 pub fn routes() -> Router {
     Router::new().route("/connectors/{id}/policy", post(save))
 }
 
-pub fn card(form: &Form, connector: &ConnectorReport, tools: &[ReviewedTool]) -> Html {
+pub fn card(
+    form: &Form,
+    connector: &ConnectorReport,
+    tools: &[ReviewedTool],
+    users: &[AgentUse],
+) -> Html {
     if tools.is_empty() {
         let next = button_link(
             format!("/tools/{}?tab=connections", connector.slug),
@@ -21,7 +27,15 @@ pub fn card(form: &Form, connector: &ConnectorReport, tools: &[ReviewedTool]) ->
         return empty(t!("no-tools"), next);
     }
 
-    let rows = tools.iter().map(|tool| entry(form, connector, tool)).collect_view();
+    let mut restricted: HashMap<&str, Vec<&AgentUse>> = HashMap::new();
+    for user in users {
+        user.restricted.iter().for_each(|tool| restricted.entry(tool).or_default().push(user));
+    }
+    let rows = tools.iter().map(|tool| {
+        let waiting = restricted.get(&*tool.definition.name);
+        entry(form, connector, tool, waiting.map(|it| still_restricted(connector, tool, it)))
+    });
+    let rows = rows.collect_view();
     let content = match visit().is_admin() {
         true => list((rows, footer())),
         false => rows.into_html(),
@@ -43,7 +57,21 @@ pub fn policies() -> Vec<Choice> {
     ToolPolicy::iter().map(|policy| (policy.to_string(), t!(format!("choose-{policy}")))).collect()
 }
 
-fn entry(form: &Form, connector: &ConnectorReport, tool: &ReviewedTool) -> Html {
+/// "Allow" is only the tool's own policy. Each link leads to the rule that has the last word.
+fn still_restricted(connector: &ConnectorReport, tool: &ReviewedTool, users: &[&AgentUse]) -> Html {
+    let why = Params::default().and("tool", format!("{}.{}", connector.slug, tool.definition.name));
+    let agents = users.iter().take(MOST_NAMED);
+    let agents = agents.map(|it| link(why.at(&format!("/agents/{}", it.agent_id)), name(&it.name)));
+    let more = (users.len() > MOST_NAMED).then(|| "…".into_html());
+    notice(Tone::Wait, paragraph(say!("policy-restricted", agents = listed(agents.chain(more)))))
+}
+
+fn entry(
+    form: &Form,
+    connector: &ConnectorReport,
+    tool: &ReviewedTool,
+    restricted: Option<Html>,
+) -> Html {
     let ReviewedTool { definition, fingerprint, policy, limits, redact, held, .. } = tool;
     let may_change = visit().is_admin() && held.is_none();
     let choice = match held {
@@ -69,6 +97,7 @@ fn entry(form: &Form, connector: &ConnectorReport, tool: &ReviewedTool) -> Html 
     item((
         row((code(&definition.name), nature(definition), end(choice))),
         super::limits::missing(tool),
+        restricted,
         crate::ui::definition(definition),
         super::catalog::reasons(tool.advice.as_ref()),
         soft(dotted(notes.into_iter().flatten())),

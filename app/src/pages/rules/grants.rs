@@ -11,7 +11,8 @@ pub fn routes() -> Router {
 }
 
 pub async fn tab(visit: Visit) -> Answer {
-    let rules: Rules<GrantReport> = Rules::load(&visit, visit.list_grants()).await?;
+    let only = visit.query.parsed("id").map(|id| visit.read_grant(id));
+    let rules: Rules<GrantReport> = Rules::load(&visit, visit.list_grants(), only).await?;
     let reports: Vec<ConnectionReport> = visit.list_connections().all().await?;
     show(move || {
         let pins = pins(&rules.connectors, &reports);
@@ -33,7 +34,7 @@ fn pins(connectors: &[ConnectorReport], reports: &[ConnectionReport]) -> Vec<Cho
 }
 
 fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> Html {
-    let GrantReport { grant, escaped_by, last_used_at } = report;
+    let GrantReport { grant, escaped_by, last_used_at, warnings } = report;
     let subject = || directory.subject(grant.agent_id, grant.node_id);
     let pin = grant.connection_id.map(|id| {
         match pins.iter().find(|(known, _)| *known == id.to_string()) {
@@ -74,7 +75,13 @@ fn entry(report: &GrantReport, directory: &Directory, pins: &[Choice]) -> Html {
         form.folded(t!("edit"), (fields(&form, Some(grant), pins), save_or_try(t!("save"))))
     });
     let heading = row((state(grant.effect), code(&grant.tool_pattern), delete));
-    item((heading, soft(dotted(facts.into_iter().flatten())), escaping, edit))
+    item((
+        heading,
+        soft(dotted(facts.into_iter().flatten())),
+        escaping,
+        likely_mistakes(warnings),
+        edit,
+    ))
 }
 
 fn fields(form: &Form, known: Option<&Grant>, pins: &[Choice]) -> Html {
@@ -129,7 +136,11 @@ async fn update(visit: Visit, Path(id): Path<GrantId>) -> Answer {
 }
 
 fn saved(report: &GrantReport) -> Answer {
-    done(if report.escaped_by.is_empty() { "done-saved" } else { "done-but-escaped" })
+    match (report.escaped_by.is_empty(), report.warnings.is_empty()) {
+        (false, _) => done("done-but-escaped"),
+        (true, false) => done_at(rule_address("grants", report.grant.id), "done-but-idle"),
+        (true, true) => done("done-saved"),
+    }
 }
 
 async fn delete(visit: Visit, Path(id): Path<GrantId>) -> Answer {

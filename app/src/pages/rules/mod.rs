@@ -29,7 +29,12 @@ struct Rules<T> {
 }
 
 impl<T: DeserializeOwned + 'static> Rules<T> {
-    async fn load(visit: &Visit, list: Request<Page<T>>) -> Result<Self, Problem> {
+    /// With `only`, it shows that one rule, unless it has been deleted.
+    async fn load(
+        visit: &Visit,
+        list: Request<Page<T>>,
+        only: Option<Request<T>>,
+    ) -> Result<Self, Problem> {
         let mut query = visit.query.only(&["cursor"]);
         if let Some((field, id)) = subject(&visit.query) {
             query = query.and(field, id);
@@ -45,7 +50,16 @@ impl<T: DeserializeOwned + 'static> Rules<T> {
                 tools.extend((policy != ToolPolicy::Block).then_some((full_name, definition)));
             }
         }
-        let (page, directory) = (list.params(query).await?, Directory::load(visit).await?);
+        let page = match only {
+            Some(only) => match only.await.map_err(Problem::from) {
+                Err(gone) if gone.code == Code::NotFound => {
+                    Page { data: Vec::new(), next_cursor: None }
+                }
+                rule => Page { data: vec![rule?], next_cursor: None },
+            },
+            None => list.params(query).await?,
+        };
+        let directory = Directory::load(visit).await?;
         Ok(Self { page, directory, connectors, patterns, tools })
     }
 
@@ -56,7 +70,10 @@ impl<T: DeserializeOwned + 'static> Rules<T> {
             form.field("subject").select(or_none(t!("anyone"), self.directory.subject_choices()));
         let filter =
             form.wrap((hidden("tab", tab), inline((subject, button(Weight::Plain, t!("filter"))))));
+        let is_one = visit().query.has("id");
+        let filter = if is_one { chosen(t!("one-rule"), "id") } else { filter };
         let entries = match self.page.data.is_empty() {
+            true if is_one => empty(t!("rule-gone"), ()),
             true if visit().query.has("subject") => empty(
                 t!("no-rules-on-it"),
                 button_link(format!("/tools?tab={tab}"), t!("clear-filters")),

@@ -13,7 +13,8 @@ pub fn routes() -> Router {
 }
 
 pub async fn tab(visit: Visit) -> Answer {
-    let rules: Policies = Rules::load(&visit, visit.list_approval_policies()).await?;
+    let only = visit.query.parsed("id").map(|id| visit.read_approval_policy(id));
+    let rules: Policies = Rules::load(&visit, visit.list_approval_policies(), only).await?;
     show(move || {
         let form = Form::new("/policies").keeping();
         let controls =
@@ -61,14 +62,11 @@ fn entry(report: &ApprovalPolicyReport, rules: &Policies) -> Html {
         true => say!("needs-requester"),
         false => quorum(policy.min_approvers, policy.approver_role.as_ref()),
     };
-    let warns_of = |field: &str| report.warnings.iter().any(|it| it.field == field);
     item((
         row((state(policy.risk_tier), code(&policy.tool_pattern), delete)),
         paragraph((when, needs, " ", deadline)),
         soft(dotted(facts.into_iter().flatten())),
-        warns_of("tool_pattern").then(|| warning(t!("policy-no-tool"))),
-        warns_of("approver_role").then(|| warning(t!("too-few-approvers"))),
-        warns_of("escalate_to_role").then(|| warning(t!("too-few-to-escalate-to"))),
+        likely_mistakes(&report.warnings),
         edit,
     ))
 }
@@ -132,19 +130,26 @@ async fn create(visit: Visit) -> Answer {
         return show_once_keeping((), &visit.typed);
     }
     let body = with_subject(body(&visit.typed)?.for_new(), &visit.typed)?;
-    send_or_try(&visit, visit.create_approval_policy(body), "done-saved").await
+    save(&visit, visit.create_approval_policy(body)).await
 }
 
 async fn update(visit: Visit, Path(id): Path<ApprovalPolicyId>) -> Answer {
     if conditions::wants_another(&visit.typed) {
         return show_once_keeping((), &visit.typed);
     }
-    send_or_try(
-        &visit,
-        visit.update_approval_policy(id, body(&visit.typed)?.for_patch()).if_match(visit.seen()),
-        "done-saved",
-    )
-    .await
+    let request = visit.update_approval_policy(id, body(&visit.typed)?.for_patch());
+    save(&visit, request.if_match(visit.seen())).await
+}
+
+async fn save(visit: &Visit, request: Request<ApprovalPolicyReport>) -> Answer {
+    if visit.is_trying() {
+        return try_in_form(visit, vec![request.proposed()]).await;
+    }
+    let ApprovalPolicyReport { policy, warnings } = request.await?;
+    match warnings.iter().all(|it| it.code == WarningCode::TooFewApprovers) {
+        true => done("done-saved"),
+        false => done_at(rule_address("policies", policy.id), "done-but-idle"),
+    }
 }
 
 async fn delete(visit: Visit, Path(id): Path<ApprovalPolicyId>) -> Answer {

@@ -71,12 +71,11 @@ fn entry(
     let tool = tool.map(|tool| format!("{}.{tool}", connector.slug)).unwrap_or_default();
     let choice =
         if agent.draft.is_some() { ManifestChoice::Draft } else { ManifestChoice::Published };
-    let trial = visit()
-        .query
-        .only(&["project_id"])
-        .and("tool", tool)
-        .and("version", choice)
-        .at(&format!("{path}/playground"));
+    let mut trial = visit().query.only(&["project_id"]).and("tool", tool).and("version", choice);
+    if in_review {
+        trial = trial.and("approving", &connector.slug);
+    }
+    let trial = trial.at(&format!("{path}/playground"));
     pad((
         row((strong(name(&agent.name)), standing, end(publish))),
         obstacle.map(|it| notice(Tone::Wait, it)),

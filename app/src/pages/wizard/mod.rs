@@ -54,8 +54,19 @@ fn sheet(
     let steps =
         view! { <ol class="steps" aria-label=t!("wizard-steps")>{steps.collect_view()}</ol> };
     let subject = connector.map(|it| dotted([name(&it.name), code(it.system.place())]));
-    Sheet::new(t!("connect-a-system"))
-        .back("/tools", t!("integrations"))
-        .note(subject)
-        .body((steps, content))
+    Sheet::new(t!("connect-a-system")).back("/tools", t!("integrations")).note(subject).body((
+        steps,
+        connector.and_then(way_back_into_service),
+        content,
+    ))
+}
+
+/// Nothing can be given from a disabled connector, so each step offers to enable it.
+fn way_back_into_service(connector: &ConnectorReport) -> Option<Html> {
+    let action = LifecycleAction::Enable;
+    (connector.status == ConnectorStatus::Disabled).then(|| {
+        let form = Form::new(format!("/connectors/{}/lifecycle/{action}", connector.id));
+        let enable = form.wrap(button(Weight::Primary, word(action)));
+        notice(Tone::Wait, row((paragraph(t!("wizard-disabled")), end(enable))))
+    })
 }

@@ -16,7 +16,7 @@ pub async fn named(visit: &Visit, answers: &Params) -> Result<Option<StdioServer
 }
 
 pub fn fields(form: &Form, server: &StdioServer) -> Html {
-    let name = form.field("name").label("connector-name").optional().value(&server.name).text();
+    let name = form.field("name").value(&server.name).text();
     let fields = (
         hidden("stdio", &server.name),
         soft(say!("stdio-chosen", server = code(&server.name))),

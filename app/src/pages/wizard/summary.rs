@@ -77,8 +77,10 @@ pub fn waiting(agent: &AttachedAgent) -> Option<Html> {
 }
 
 pub fn withheld(agent: &AttachedAgent) -> Option<Html> {
-    let tools =
-        agent.withheld_tools.iter().map(|tool| dotted([code(&tool.name), rule(&tool.rule)]));
+    let tools = agent
+        .withheld_tools
+        .iter()
+        .map(|tool| dotted([code(&tool.name), refusing_rule(&tool.rule)]));
     (!agent.withheld_tools.is_empty())
         .then(|| notice(Tone::Bad, (paragraph(t!("these-are-withheld")), bullets(tools))))
 }

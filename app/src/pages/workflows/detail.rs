@@ -17,7 +17,7 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
     let credentials: Vec<HttpCredential> = visit.list_http_credentials().all().await?;
     let projects: Vec<Project> = visit.list_projects().all().await?;
     let directory = Directory::load(&visit).await?;
-    let is_admin = visit.is_admin();
+    let (warnings, is_admin) = (visit.warnings(id).await?, visit.is_admin());
     show(move || {
         let triggers = Params::default().and("tab", Tab::Triggers).and("workflow_id", id);
         Sheet::new(&workflow.name)
@@ -26,6 +26,7 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
             .actions(is_admin.then(|| button_link(triggers.at("/workflows"), t!("trigger-new"))))
             .body((
                 to_rotate(&workflow),
+                likely_mistakes(&warnings),
                 nodes::in_order(&workflow, &credentials),
                 executions::latest(&history),
                 is_admin.then(|| settings(&workflow, &directory, &projects)),
@@ -52,7 +53,7 @@ fn settings(workflow: &Workflow, directory: &Directory, projects: &[Project]) ->
 
 async fn update(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
     visit.update_workflow(id, body(&visit.typed).for_patch()).if_match(visit.seen()).await?;
-    done("done-saved")
+    nodes::saved(&visit, id).await
 }
 
 async fn delete(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {

@@ -1,5 +1,7 @@
 //! What became of each event.
 
+use std::collections::HashMap;
+
 use crate::pages::prelude::*;
 
 pub fn latest(page: &Page<Execution>) -> Html {
@@ -9,6 +11,24 @@ pub fn latest(page: &Page<Execution>) -> Html {
         false => table(headings, page.data.iter().map(cells)),
     };
     (card(t!("executions"), content), pager(page.next_cursor.as_deref())).into_html()
+}
+
+/// Finds the newest execution of each workflow that has ended, if there is one lately.
+pub async fn last_outcomes(
+    visit: &Visit,
+    workflows: &[Workflow],
+) -> Result<HashMap<WorkflowId, Execution>, Problem> {
+    let mut outcomes = HashMap::new();
+    for Workflow { id, .. } in workflows {
+        let mut newest = visit.list_executions(*id).await?.data.into_iter();
+        outcomes.extend(newest.find(|it| it.finished_at.is_some()).map(|it| (*id, it)));
+    }
+    Ok(outcomes)
+}
+
+pub fn last_outcome(execution: &Execution) -> Html {
+    let (tone, picture) = execution.status.look();
+    badge(tone, picture, t!("execution-last", status = word(execution.status)))
 }
 
 fn cells(execution: &Execution) -> [Html; 4] {

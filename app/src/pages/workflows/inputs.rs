@@ -15,7 +15,7 @@ const REFERENCES: &str = "references";
 pub type Rows = (&'static str, usize);
 pub const QUERY: Rows = ("query", 4);
 pub const BODY: Rows = ("body", 8);
-const ARGUMENTS: Rows = ("argument", 8);
+pub const ARGUMENTS: Rows = ("argument", 8);
 
 /// What a reference can start with, after these nodes.
 pub fn references(earlier: &[WorkflowNode]) -> Html {
@@ -57,22 +57,41 @@ fn choice_of(form: &Form, argument: &Argument) -> Html {
     }
 }
 
-fn reference_field(argument: &Argument) -> String {
+pub fn reference_field(argument: &Argument) -> String {
     format!("ref:{}", argument.field)
 }
 
-pub fn tool_arguments(whole: &Argument, typed: &Params) -> Result<JsonObject, Problem> {
+/// Returns the field that has the reference for the argument under these keys.
+pub fn argument_field(keys: &[&str], typed: &Params) -> String {
+    let field = format!("ref:/arguments/{}", keys.join("/"));
+    if typed.has(&field) { field } else { row_field(ARGUMENTS.0, &keys.join("."), typed) }
+}
+
+/// Returns the field that has the value in the row with this key.
+pub fn row_field(prefix: &str, key: &str, typed: &Params) -> String {
+    let rows =
+        typed.0.iter().filter(|(name, value)| name.starts_with(prefix) && trim(value) == key);
+    let row = rows.filter_map(|(name, _)| name.strip_suffix("-key")).next();
+    format!("{}-value", row.unwrap_or(prefix))
+}
+
+/// With `is_whole`, a required argument must be in the form.
+pub fn tool_arguments(
+    whole: &Argument,
+    typed: &Params,
+    is_whole: bool,
+) -> Result<JsonObject, Problem> {
     let Shape::Group(members) = &whole.shape else { return Ok(read_rows(ARGUMENTS, typed)?) };
     let mut inputs = JsonObject::new();
     for member in members {
-        inputs.extend(read(member, typed)?.map(|input| (member.key.clone(), input)));
+        inputs.extend(read(member, typed, is_whole)?.map(|input| (member.key.clone(), input)));
     }
     Ok(inputs)
 }
 
-fn read(argument: &Argument, typed: &Params) -> Result<Option<Value>, Problem> {
+fn read(argument: &Argument, typed: &Params, is_whole: bool) -> Result<Option<Value>, Problem> {
     if let Shape::Group(_) = argument.shape {
-        let members = tool_arguments(argument, typed)?;
+        let members = tool_arguments(argument, typed, is_whole)?;
         return Ok((argument.required || !members.is_empty()).then(|| json!({"object": members})));
     }
     let field = reference_field(argument);
@@ -80,7 +99,7 @@ fn read(argument: &Argument, typed: &Params) -> Result<Option<Value>, Problem> {
         (true, Some(_)) => Err(FieldError::invalid(field, "cannot be given beside a value").into()),
         (true, None) => Ok(Some(json!({"value": arguments(argument, typed)?}))),
         (false, Some(reference)) => Ok(Some(json!({"ref": reference}))),
-        (false, None) if argument.required => Err(Flaw::Required.at(field).into()),
+        (false, None) if argument.required && is_whole => Err(Flaw::Required.at(field).into()),
         (false, None) => Ok(None),
     }
 }
@@ -103,9 +122,8 @@ pub fn rows(form: &Form, (prefix, count): Rows, title: String) -> Html {
         ))
     };
     let all = (0..count).map(one).collect_view().into_html();
-    let is_refused = visit().outcome.is_some();
     let content = group(title.clone().into_html(), all);
-    if is_refused { content } else { disclosure(title, content) }
+    if form.typed().is_some() { content } else { disclosure(title, content) }
 }
 
 pub fn read_rows((prefix, count): Rows, typed: &Params) -> Result<JsonObject, FieldError> {

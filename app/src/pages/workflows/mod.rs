@@ -4,8 +4,9 @@ mod credentials;
 mod detail;
 mod executions;
 mod inputs;
-mod new_node;
+mod node_form;
 mod nodes;
+mod refill;
 mod triggers;
 
 use super::prelude::*;
@@ -16,7 +17,7 @@ pub fn routes() -> Router {
         .route("/workflows/new", post(add))
         .merge(credentials::routes())
         .merge(detail::routes())
-        .merge(new_node::routes())
+        .merge(node_form::routes())
         .merge(nodes::routes())
         .merge(triggers::routes())
 }
@@ -62,18 +63,27 @@ async fn overview(visit: &Visit) -> Answer {
     let triggers: Vec<Trigger> = visit.list_triggers().all().await?;
     let projects: Vec<Project> = visit.list_projects().all().await?;
     let directory = Directory::load(visit).await?;
+    let outcomes = executions::last_outcomes(visit, &workflows).await?;
     show(move || {
-        let entries: Vec<Html> =
-            workflows.iter().map(|workflow| entry(workflow, &triggers, &directory)).collect();
+        let entries =
+            workflows.iter().map(|it| entry(it, outcomes.get(&it.id), &triggers, &directory));
+        let entries: Vec<Html> = entries.collect();
         let why_empty = workflows.is_empty().then(|| t!("workflow-none"));
         Tab::Workflows
             .sheet(card(t!("workflows"), (add_form(why_empty, &directory, &projects), entries)))
     })
 }
 
-fn entry(workflow: &Workflow, triggers: &[Trigger], directory: &Directory) -> Html {
+fn entry(
+    workflow: &Workflow,
+    last: Option<&Execution>,
+    triggers: &[Trigger],
+    directory: &Directory,
+) -> Html {
     let own = triggers.iter().filter(|trigger| trigger.workflow_id == workflow.id);
-    let health = own.map(|trigger| trigger.health).min().map(state);
+    // An event that arrives is no success until its execution has ended well.
+    let idle = own.map(|trigger| trigger.health).max().filter(|it| *it != Health::Connected);
+    let health = (idle.map(state), last.map(executions::last_outcome));
     let agent = say!("workflow-runs-as", agent = directory.agent(workflow.agent_id));
     let nodes = workflow.nodes.iter().map(|node| code(&node.name));
     item((headline(link_to(workflow), health, ()), soft(dotted([agent].into_iter().chain(nodes)))))

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use crate::pages::prelude::*;
 
 pub fn routes() -> Router {
-    Router::new().route("/workflows/{id}/nodes/{name}/delete", post(delete))
+    Router::new()
+        .route("/workflows/{id}/nodes/{name}/delete", post(delete))
+        .route("/workflows/{id}/nodes/{name}/earlier", post(move_earlier))
 }
 
 pub fn in_order(workflow: &Workflow, credentials: &[HttpCredential]) -> Html {
-    let entries: Vec<Html> =
-        workflow.nodes.iter().map(|node| entry(workflow.id, node, credentials)).collect();
+    let entries = workflow.nodes.iter().map(|node| entry(workflow, node, credentials));
+    let entries: Vec<Html> = entries.collect();
     let adding = format!("/workflows/{}/nodes", workflow.id);
     let add = visit().is_admin().then(|| primary_link(adding, t!("flow-new")));
     let footer = match entries.is_empty() {
@@ -20,12 +22,20 @@ pub fn in_order(workflow: &Workflow, credentials: &[HttpCredential]) -> Html {
     card(t!("flow-nodes"), (entries, footer))
 }
 
-fn entry(workflow: WorkflowId, node: &WorkflowNode, credentials: &[HttpCredential]) -> Html {
-    let delete = visit().is_admin().then(|| {
-        let question = paragraph(say!("flow-delete", node = code(&node.name)));
-        let action = format!("/workflows/{workflow}/nodes/{}/delete", node.name);
-        Form::new(action).confirmed(t!("delete"), question)
+fn buttons(workflow: &Workflow, node: &WorkflowNode) -> Html {
+    let nodes = format!("/workflows/{}/nodes", workflow.id);
+    let earlier = (workflow.nodes.first() != Some(node)).then(|| {
+        let form = Form::editing(format!("{nodes}/{}/earlier", node.name), workflow.version);
+        form.wrap(button(Weight::Plain, t!("flow-earlier")))
     });
+    let question = paragraph(say!("flow-delete", node = code(&node.name)));
+    let delete =
+        Form::new(format!("{nodes}/{}/delete", node.name)).confirmed(t!("delete"), question);
+    (earlier, button_link(format!("{nodes}?node={}", node.name), t!("edit")), delete).into_html()
+}
+
+fn entry(workflow: &Workflow, node: &WorkflowNode, credentials: &[HttpCredential]) -> Html {
+    let buttons = visit().is_admin().then(|| buttons(workflow, node));
     let (does, inputs) = match &node.action {
         NodeAction::Tool(tool) => {
             (say!("flow-calls", tool = code(&tool.name)), each(&tool.arguments))
@@ -41,7 +51,7 @@ fn entry(workflow: WorkflowId, node: &WorkflowNode, credentials: &[HttpCredentia
             (say!("flow-sends", request = request, api = api), inputs)
         }
     };
-    item((headline(code(&node.name), (), delete), soft(does), inputs))
+    item((headline(code(&node.name), (), buttons), soft(does), inputs))
 }
 
 fn each(inputs: &BTreeMap<String, NodeInput>) -> Html {
@@ -62,7 +72,29 @@ fn shown(input: &NodeInput) -> Html {
 async fn delete(visit: Visit, Path((id, gone)): Path<(WorkflowId, String)>) -> Answer {
     let mut workflow: Workflow = visit.read_workflow(id).await?;
     workflow.nodes.retain(|node| *node.name != *gone);
+    rearrange(&visit, &workflow, workflow.version).await.and(done("done-deleted"))
+}
+
+async fn move_earlier(visit: Visit, Path((id, name)): Path<(WorkflowId, String)>) -> Answer {
+    let mut workflow: Workflow = visit.read_workflow(id).await?;
+    let at = workflow.nodes.iter().position(|node| *node.name == *name).ok_or_else(outdated)?;
+    workflow.nodes.swap(at.saturating_sub(1), at);
+    rearrange(&visit, &workflow, visit.seen().unwrap_or(workflow.version)).await?;
+    done("done-saved")
+}
+
+async fn rearrange(visit: &Visit, workflow: &Workflow, version: u32) -> Result<(), Reply> {
     let patch = body!(WorkflowPatch { nodes: workflow.nodes });
-    visit.update_workflow(id, patch).if_match(workflow.version).await?;
-    done("done-deleted")
+    match visit.update_workflow(workflow.id, patch).if_match(version).await.map_err(Problem::from) {
+        Err(problem) if problem.errors.iter().any(|it| it.code == Flaw::NotAReference) => {
+            Err(done("done-but-node-needed")?)
+        }
+        other => Ok(other.map(drop)?),
+    }
+}
+
+/// Goes to a workflow's page, which says if something in it looks wrong.
+pub async fn saved(visit: &Visit, id: WorkflowId) -> Answer {
+    let is_sound = visit.warnings(id).await?.is_empty();
+    done_at(format!("/workflows/{id}"), if is_sound { "done-saved" } else { "done-but-unsound" })
 }

@@ -1,6 +1,6 @@
 //! Triggers: where events arrive, and whether any has.
 
-use super::{Tab, link_to};
+use super::{Tab, executions, link_to};
 use crate::pages::prelude::*;
 
 pub fn routes() -> Router {
@@ -13,8 +13,11 @@ pub fn routes() -> Router {
 pub async fn page(visit: &Visit) -> Answer {
     let triggers: Vec<Trigger> = visit.list_triggers().all().await?;
     let workflows: Vec<Workflow> = visit.list_workflows().all().await?;
+    let outcomes = executions::last_outcomes(visit, &workflows).await?;
     show(move || {
-        let entries: Vec<Html> = triggers.iter().map(|it| entry(it, &workflows)).collect();
+        let entries =
+            triggers.iter().map(|it| entry(it, outcomes.get(&it.workflow_id), &workflows));
+        let entries: Vec<Html> = entries.collect();
         let all = card(t!("triggers"), (add_form(triggers.is_empty(), &workflows), entries));
         Tab::Triggers.sheet((signing_secret(), all))
     })
@@ -27,7 +30,7 @@ fn signing_secret() -> Option<Html> {
     Some(shown_once(say!("trigger-added", trigger = name(&trigger.name)), content))
 }
 
-fn entry(trigger: &Trigger, workflows: &[Workflow]) -> Html {
+fn entry(trigger: &Trigger, last: Option<&Execution>, workflows: &[Workflow]) -> Html {
     let is_admin = visit().is_admin();
     let delete = is_admin.then(|| {
         let question = paragraph(say!("trigger-delete", trigger = name(&trigger.name)));
@@ -41,7 +44,11 @@ fn entry(trigger: &Trigger, workflows: &[Workflow]) -> Html {
         trigger.last_event_at.map(|at| say!("trigger-last-event", ago = ago(at))),
     ];
     item((
-        headline(name(&trigger.name), state(trigger.health), delete),
+        headline(
+            name(&trigger.name),
+            (state(trigger.health), last.map(executions::last_outcome)),
+            delete,
+        ),
         soft(dotted(about.into_iter().flatten())),
         copyable(&trigger.url),
         is_admin.then(|| edit_form(trigger)),

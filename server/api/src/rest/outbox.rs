@@ -7,6 +7,9 @@ pub fn routes() -> Routes {
         .routes(routes!(list_webhooks, create_webhook))
         .routes(routes!(read_webhook, update_webhook, delete_webhook))
         .routes(routes!(list_deliveries))
+        .routes(routes!(test_webhook))
+        .routes(routes!(retry_delivery))
+        .routes(routes!(renew_signing_secret))
 }
 
 /// List webhooks
@@ -62,4 +65,39 @@ async fn list_deliveries(
     List(paging, _): List,
 ) -> Reply<Page<Delivery>> {
     ok(admin::list_deliveries(&api.config, &me, id, &paging).await)
+}
+
+/// Send a webhook a test
+///
+/// The answer says whether it arrived. A test that fails is not tried again.
+#[utoipa::path(post, path = "/v1/webhooks/{id}/test", responses((status = 200, body = Delivery)))]
+async fn test_webhook(api: Api, admin: Admin, Path(id): Path<WebhookId>) -> Reply<Delivery> {
+    ok(admin::test_webhook(&api.config, &api.outbox, &admin, id).await)
+}
+
+/// Try a delivery again now
+#[utoipa::path(
+    post, path = "/v1/webhooks/{id}/deliveries/{delivery_id}/retry",
+    responses((status = 200, body = Delivery))
+)]
+async fn retry_delivery(
+    api: Api,
+    admin: Admin,
+    Path((id, delivery_id)): Path<(WebhookId, DeliveryId)>,
+) -> Reply<Delivery> {
+    ok(admin::retry_delivery(&api.config, &api.outbox, &admin, (id, delivery_id)).await)
+}
+
+/// Replace a webhook's signing secret
+///
+/// The old one signs nothing more.
+#[utoipa::path(
+    post, path = "/v1/webhooks/{id}/signing-secret", responses((status = 200, body = IssuedWebhook))
+)]
+async fn renew_signing_secret(
+    api: Api,
+    admin: Admin,
+    Path(id): Path<WebhookId>,
+) -> Reply<IssuedWebhook> {
+    ok(admin::renew_signing_secret(&api.config, &admin, id).await)
 }

@@ -12,6 +12,7 @@ pub(crate) mod people;
 pub(crate) mod projects;
 pub(crate) mod rules;
 mod streams;
+mod warnings;
 mod webhooks;
 pub(crate) mod workflows;
 
@@ -73,7 +74,11 @@ pub use self::{
         stops::{create_stop, get_stop, lift_stop, list_stops},
     },
     streams::{create_stream, delete_stream, get_stream, list_streams, update_stream},
-    webhooks::{create_webhook, delete_webhook, list_deliveries, update_webhook},
+    warnings::list_warnings,
+    webhooks::{
+        create_webhook, delete_webhook, list_deliveries, renew_signing_secret, retry_delivery,
+        test_webhook, update_webhook,
+    },
     workflows::{
         definition::{create_workflow, delete_workflow, list_executions, update_workflow},
         triggers::{create_trigger, delete_trigger, get_trigger, list_triggers, update_trigger},

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    Delivery, IssuedWebhook, NewWebhook, Page, Paging, SecretValue, Webhook, WebhookId,
-    WebhookPatch,
+    Code, Delivery, DeliveryId, DeliveryStatus, IssuedWebhook, NewWebhook, Page, Paging,
+    SecretValue, Webhook, WebhookId, WebhookPatch,
 };
 use bawwab_store::{Credential, Filter};
+use serde_json::json;
 
 use super::edit::set;
 use crate::{
     config::ConfigService,
     identity::{Admin, Person},
+    outbox::{Outbox, notice::Notice},
     result::Result,
 };
 
@@ -62,6 +64,53 @@ pub async fn update_webhook(
     change.update(&mut webhook).await?;
     change.commit().await?;
     Ok(webhook)
+}
+
+/// Gives a webhook a new signing secret, which signs every attempt from now on.
+pub async fn renew_signing_secret(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: WebhookId,
+) -> Result<IssuedWebhook> {
+    let mut change = config.change(admin).await?;
+    let mut webhook: Webhook = change.get(&id).await?;
+    let signing_secret = change.renew_webhook_key(id).await?;
+    change.update_as("webhook.rotate", &mut webhook).await?;
+    change.commit().await?;
+    Ok(IssuedWebhook { webhook, signing_secret })
+}
+
+/// Sends a webhook a test event once, and returns how that went.
+pub async fn test_webhook(
+    config: &Arc<ConfigService>,
+    outbox: &Outbox,
+    admin: &Admin,
+    id: WebhookId,
+) -> Result<Delivery> {
+    let mut change = config.change(admin).await?;
+    let delivery = outbox.delivery_of(&Notice::test(), &change.get(&id).await?, change.now);
+    change.audit("webhook.test", &id, None, None).await?;
+    let sent = delivery.id;
+    outbox.attempt(change, delivery).await?;
+    Ok(config.read(admin).get(&sent).await?)
+}
+
+/// Attempts a delivery that has not arrived yet, even one that was given up, and returns how that
+/// went.
+pub async fn retry_delivery(
+    config: &Arc<ConfigService>,
+    outbox: &Outbox,
+    admin: &Admin,
+    (webhook, id): (WebhookId, DeliveryId),
+) -> Result<Delivery> {
+    let mut change = config.change(admin).await?;
+    let delivery: Delivery = change.one(Filter::by("id", &id).and("webhook_id", &webhook)).await?;
+    if delivery.status == DeliveryStatus::Delivered {
+        return Err(Code::WrongStatus.because("This delivery has arrived already."));
+    }
+    change.audit("webhook.retry", &webhook, None, Some(json!({"delivery_id": id}))).await?;
+    outbox.attempt(change, delivery).await?;
+    Ok(config.read(admin).get(&id).await?)
 }
 
 /// Deletes a webhook.

@@ -4,18 +4,15 @@ use std::sync::Arc;
 
 use bawwab_connectors::CallContext;
 use bawwab_model::{
-    Agent, AgentId, AgentStatus, Code, HoldSeconds, ManifestChoice, Principal, Project, Requester,
-    Run, SecretValue, ToolCall, Trial, TrialCall,
+    Agent, AgentId, AgentStatus, Code, ConnectorStatus, HoldSeconds, ManifestChoice, Principal,
+    Project, Requester, Run, SecretValue, Slug, ToolCall, Trial, TrialCall,
 };
-use bawwab_policy::{Authorized, Findings, Request, check_behind};
+use bawwab_policy::{Authorized, Config, ConnectorState, Findings, Request, check_behind};
 use serde_json::json;
 
 use super::Door;
 use crate::{
-    config::{
-        references::{check_chosen_person, referred},
-        snapshot::Snapshot,
-    },
+    config::references::{check_chosen_person, referred},
     identity::{Caller, Identity, Person},
     result::Result,
 };
@@ -40,12 +37,14 @@ impl Door {
             user_id,
         };
         let snapshot = self.config.latest_snapshot(person.tenant).await?;
-        if asked.version == ManifestChoice::Draft
+        if let Some(slug) = &asked.approving {
+            return Ok(dry_run(&with_approved(&snapshot.config, slug), principal, asked));
+        } else if asked.version == ManifestChoice::Draft
             || agent.status == AgentStatus::Paused
             || user_id.is_some() && !person.is(user_id)
             || snapshot.config.check_person(principal).is_err()
         {
-            return Ok(dry_run(&snapshot, principal, asked));
+            return Ok(dry_run(&snapshot.config, principal, asked));
         }
 
         let (caller, run) = self.open_trial_run(person, principal).await?;
@@ -109,16 +108,15 @@ impl Door {
 }
 
 /// Runs the checks, and sends, holds, records and counts nothing.
-fn dry_run(snapshot: &Snapshot, principal: Principal, asked: TrialCall) -> Trial {
+fn dry_run(config: &Config, principal: Principal, asked: TrialCall) -> Trial {
     let TrialCall { tool, arguments, version, .. } = asked;
     let call = ToolCall::new(tool, arguments);
     let wrapper = Request { principal, tool: &call.tool, manifest: version };
-    let ToolCall { tool, arguments, .. } =
-        snapshot.config.unwrapped(wrapper, &call).unwrap_or(call);
-    let mut arguments = snapshot.config.real_arguments(&tool, &arguments).unwrap_or(arguments);
+    let ToolCall { tool, arguments, .. } = config.unwrapped(wrapper, &call).unwrap_or(call);
+    let mut arguments = config.real_arguments(&tool, &arguments).unwrap_or(arguments);
     let request = Request { principal, tool: &tool, manifest: version };
     let mut findings = Findings::default();
-    let problem = match snapshot.config.authorize(request, Some(&mut findings)) {
+    let problem = match config.authorize(request, Some(&mut findings)) {
         Ok(Authorized::Builtin(tool)) => tool.argument(&arguments).err(),
         Ok(Authorized::Tool(tool)) => {
             tool.take_controls(&mut arguments);
@@ -127,4 +125,16 @@ fn dry_run(snapshot: &Snapshot, principal: Principal, asked: TrialCall) -> Trial
         Err(refusal) => Some(refusal),
     };
     Trial { verdicts: findings.verdicts(problem.as_ref()), result: None, problem, run_id: None }
+}
+
+/// Returns the configuration as it would be with a connector's review approved.
+fn with_approved(config: &Config, slug: &Slug) -> Config {
+    let mut approved = config.clone();
+    let in_review = config.connectors().filter(|it| it.connector.status == ConnectorStatus::Review);
+    for state in in_review.filter(|it| it.connector.slug == *slug) {
+        let mut state = ConnectorState::clone(state);
+        state.connector.status = ConnectorStatus::Active;
+        approved.put_connector(state);
+    }
+    approved
 }

@@ -2,7 +2,7 @@
 
 use bawwab_model::{Delivery, DeliveryId, DeliveryStatus, Webhook, WebhookFormat};
 use bawwab_store::{Announcement, Change, Filter};
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{GATHERING, Outbox, format, notice::Notice};
 use crate::result::Result;
@@ -21,24 +21,34 @@ impl Outbox {
         }
         let webhooks: Vec<Webhook> = change.all(Filter::by("enabled", &true)).await?;
         for webhook in webhooks.iter().filter(|webhook| notice.is_for(webhook)) {
-            let mut delivery = Delivery {
-                id: DeliveryId::generate(),
-                webhook_id: webhook.id,
-                event: notice.event,
-                approval_ids: notice.approval.into_iter().collect(),
-                body: format::body(&notice, webhook.format, &self.public_url, change.now),
-                status: DeliveryStatus::Pending,
-                attempts: 0,
-                last_error: None,
-                next_attempt_at: Some(change.now),
-                created_at: change.now,
-            };
+            let mut delivery = self.delivery_of(&notice, webhook, change.now);
             if webhook.format != WebhookFormat::Standard && notice.approval.is_some() {
                 delivery = self.gather(change, webhook, delivery).await?;
             }
             change.put(&delivery).await?;
         }
         Ok(())
+    }
+
+    /// Makes the delivery of a notice to one webhook, due at once.
+    pub(crate) fn delivery_of(
+        &self,
+        notice: &Notice,
+        webhook: &Webhook,
+        now: DateTime<Utc>,
+    ) -> Delivery {
+        Delivery {
+            id: DeliveryId::generate(),
+            webhook_id: webhook.id,
+            event: notice.event,
+            approval_ids: notice.approval.into_iter().collect(),
+            body: format::body(notice, webhook.format, &self.public_url, now),
+            status: DeliveryStatus::Pending,
+            attempts: 0,
+            last_error: None,
+            next_attempt_at: Some(now),
+            created_at: now,
+        }
     }
 
     /// Makes a burst of held calls one message in a chat. A delivery joins the last one if that has

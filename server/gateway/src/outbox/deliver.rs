@@ -1,7 +1,7 @@
 //! Sending deliveries to webhooks.
 
-use bawwab_model::{Actor, Delivery, DeliveryId, DeliveryStatus, TenantId, Webhook};
-use bawwab_store::Filter;
+use bawwab_model::{Actor, Delivery, DeliveryId, DeliveryStatus, Event, TenantId, Webhook};
+use bawwab_store::{Change, Filter};
 use chrono::TimeDelta;
 use futures::future::join_all;
 
@@ -18,14 +18,22 @@ impl Outbox {
             Filter::all().at_most("next_attempt_at", &self.store.now()).limit(STARTED_AT_ONCE);
         let found = self.store.locate::<Delivery>(due).await?;
         let attempts: Vec<_> =
-            found.into_iter().map(|(tenant, it)| self.attempt(tenant, it.id)).collect();
+            found.into_iter().map(|(tenant, it)| self.attempt_if_due(tenant, it.id)).collect();
         join_all(attempts).await.into_iter().collect()
     }
 
-    async fn attempt(&self, tenant: TenantId, id: DeliveryId) -> Result<()> {
+    async fn attempt_if_due(&self, tenant: TenantId, id: DeliveryId) -> Result<()> {
         let mut change = self.store.change(tenant, Actor::System).await?;
         let still_due = Filter::by("id", &id).at_most("next_attempt_at", &change.now);
-        let Some(mut delivery) = change.first::<Delivery>(still_due).await? else { return Ok(()) };
+        match change.first::<Delivery>(still_due).await? {
+            Some(delivery) => self.attempt(change, delivery).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Commits `change` with a claim on the delivery, sends that, and stores how it went.
+    pub(crate) async fn attempt(&self, mut change: Change, mut delivery: Delivery) -> Result<()> {
+        let (tenant, id) = (change.tenant(), delivery.id);
         if change.awaits_review().await? {
             // It may be for a webhook that was removed after the backup.
             delivery.next_attempt_at = Some(change.now + LEASE);
@@ -34,7 +42,7 @@ impl Outbox {
         }
         let webhook: Webhook = change.get(&delivery.webhook_id).await?;
         let credentials = self.store.webhook_credentials(tenant, change.get(&webhook.id).await?);
-        delivery.attempts += 1;
+        (delivery.status, delivery.attempts) = (DeliveryStatus::Pending, delivery.attempts + 1);
         delivery.next_attempt_at = Some(change.now + LEASE);
         change.put(&delivery).await?;
         // Arguments are never stored in a delivery, which every member can read.
@@ -58,7 +66,7 @@ impl Outbox {
         };
 
         let mut change = self.store.change(tenant, Actor::System).await?;
-        let wait = wait_after(delivery.attempts);
+        let wait = wait_after(delivery.attempts).filter(|_| delivery.event != Event::WebhookTest);
         (delivery.status, delivery.next_attempt_at) = match (&delivery.last_error, wait) {
             (None, _) => (DeliveryStatus::Delivered, None),
             (Some(_), Some(wait)) => (DeliveryStatus::Pending, Some(change.now + wait)),

@@ -80,6 +80,12 @@ impl Notice {
         Self::of_connector(Event::HealthChanged, connector, &what, data)
     }
 
+    /// Says that an admin is testing a webhook.
+    pub fn test() -> Self {
+        let sentence = "This is a test from Bawwab. The webhook works.".to_owned();
+        Self::new(Event::WebhookTest, sentence, "/admin?tab=webhooks".to_owned(), json!({}))
+    }
+
     /// Says that a burst of held calls has had this event.
     pub(super) fn several(event: Event, count: usize) -> Self {
         let (what, path) = match event {

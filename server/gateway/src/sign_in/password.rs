@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use bawwab_model::{AcceptInvitation, Actor, Code, FieldError, Flaw, Problem, SignIn, User};
+use bawwab_model::{
+    AcceptInvitation, Actor, Code, FieldError, Flaw, OpenedLink, Problem, SignIn, User,
+};
 use bawwab_store::{
     Bearer, Filter, Login, PasswordHash, PasswordReset, ProviderAccount, ProviderSession, Reader,
 };
@@ -131,6 +133,15 @@ impl SignInService {
         change.set_password(user.id, password).await?;
         change.commit().await?;
         Ok(SignedIn { person: Person::of(bearer.tenant, user), browser })
+    }
+
+    /// Refuses a link that would not work, and uses nothing up.
+    pub async fn check_link(&self, OpenedLink { token }: OpenedLink) -> Result<()> {
+        if self.store.is_setup_token(&token).await? {
+            return Ok(());
+        }
+        let bearer = Bearer::parse(&token).ok_or_else(invitation_invalid)?;
+        self.invitee(&mut self.store.read(bearer.tenant), &bearer).await.map(drop)
     }
 
     /// Finds whose link this is, and says whether it is an invitation or is for a lost password.

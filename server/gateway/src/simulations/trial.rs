@@ -1,7 +1,7 @@
 //! Making changes in a transaction that is never committed, by the code that would really make them.
 
 use bawwab_model::{
-    AgentId, ApprovalPolicy, Code, Connector, FieldError, Grant, ProposedChange, RuleChange,
+    AgentId, ApprovalPolicy, Code, Connector, FieldError, ProposedChange, RuleChange,
     StandingStatus,
 };
 use bawwab_store::Change;
@@ -13,7 +13,7 @@ use crate::{
         connectors::review::add_review,
         rules::{
             approval_policies::{add_policy, patch_policy},
-            grants::{add_grant, patch_grant, split_grant},
+            grants::{add_grant, patch_grant, remove_grant, split_grant},
         },
     },
     config::snapshot::no_such_connector,
@@ -98,7 +98,7 @@ impl Simulations {
                 patch_grant(config, change, id, patch).await.map(drop)
             }
             RuleChange::NarrowGrant(id, to) => split_grant(config, change, id, to).await.map(drop),
-            RuleChange::DeleteGrant(id) => Ok(change.delete_by_id::<Grant>(&id).await?),
+            RuleChange::DeleteGrant(id) => remove_grant(change, id).await,
             RuleChange::CreatePolicy(new) => add_policy(config, change, new).await.map(drop),
             RuleChange::UpdatePolicy(id, patch) => patch_policy(config, change, id, patch).await,
             RuleChange::DeletePolicy(id) => Ok(change.delete_by_id::<ApprovalPolicy>(&id).await?),

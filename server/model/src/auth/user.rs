@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     ApiKeyId, Email, Name, NewPassword, Password, Role, SecretValue, TenantId, UserId, words,
@@ -124,6 +124,24 @@ pub struct AcceptInvitation {
     /// The token from the `invite_url`, or from the link that was sent for a lost password.
     pub token: SecretValue,
     pub password: NewPassword,
+}
+
+/// Which users to list.
+#[derive(Debug, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct UserFilter {
+    /// Lists only those who were invited, and have neither chosen a password nor signed on.
+    #[serde(default)]
+    pub invited: bool,
+}
+
+/// A link that someone has opened.
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OpenedLink {
+    /// The token of an invitation, of the link for a lost password, or of the set-up link.
+    pub token: SecretValue,
 }
 
 /// A key that lets a program act as a user, without its secret value.

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{
     AgentId, ApprovalPolicyId, Condition, NodeId, Pattern, Quorum, RiskTier, Role, SlaSeconds,
-    Source, present, words,
+    Source, Warning, present,
 };
 
 /// An admin's rule that calls to some tools wait for approval, and who must give it. With neither
@@ -42,21 +42,6 @@ pub struct ApprovalPolicyReport {
     #[serde(flatten)]
     pub policy: ApprovalPolicy,
     pub warnings: Vec<Warning>,
-}
-
-words!(
-    /// The kind of a warning. `too_few_approvers` means that too few users have a role that is
-    /// needed, and `no_tool` that `tool_pattern` matches no tool yet.
-    WarningCode { TooFewApprovers, NoTool }
-);
-
-/// A likely mistake in an approval policy, which does not keep it from being saved.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct Warning {
-    pub code: WarningCode,
-    /// The field of the policy that the warning is about.
-    pub field: String,
-    pub detail: String,
 }
 
 /// A request to create an approval policy on an agent, an org unit or the whole tenant.

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    Agent, AgentId, ConnectionId, GrantId, Name, NodeId, Pattern, Role, Slug, present, words,
+    Agent, AgentId, ConnectionId, GrantId, Name, NodeId, Pattern, Role, Slug, Warning, present,
+    words,
 };
 
 words!(
@@ -51,6 +52,7 @@ pub struct GrantReport {
     pub escaped_by: Vec<NamedAgent>,
     /// When it last decided a call, a few seconds behind at most.
     pub last_used_at: Option<DateTime<Utc>>,
+    pub warnings: Vec<Warning>,
 }
 
 /// An agent's id and name.
@@ -173,4 +175,6 @@ pub struct AgentUse {
     /// The tools that its published manifest lists and a grant allows, without the connector's
     /// slug.
     pub tools: Vec<String>,
+    /// Those of them that are reviewed as `read`, and that a rule holds or blocks all the same.
+    pub restricted: Vec<String>,
 }

@@ -11,3 +11,4 @@ pub(crate) mod project;
 pub(crate) mod rule;
 pub(crate) mod scope;
 pub(crate) mod stop;
+pub(crate) mod warning;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    JsonObject, ManifestChoice, Problem, ProjectId, Rule, RunId, ToolResult, UserId, words,
+    JsonObject, ManifestChoice, Problem, ProjectId, Rule, RunId, Slug, ToolResult, UserId, words,
 };
 
 /// A call to make as an agent in the Playground.
@@ -26,6 +26,9 @@ pub struct TrialCall {
     /// The manifest to check the call against. With `draft`, nothing is run, recorded or counted.
     #[serde(default)]
     pub version: ManifestChoice,
+    /// A connector in review to take as approved, as it will be when the wizard publishes. With it,
+    /// there are only verdicts.
+    pub approving: Option<Slug>,
 }
 
 words!(

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    Advice, Comment, ConnectorId, HealthReport, JsonObject, Name, Primitive, ReviewFlag, ToolId,
-    present, words,
+    Advice, Comment, ConnectorId, HealthReport, JsonObject, Name, NamedAgent, Primitive,
+    ReviewFlag, ToolId, present, words,
 };
 
 words!(
@@ -294,6 +294,12 @@ pub struct DriftedTool {
     /// What in the live definition may mislead a model. With any, the suggested policy is `block`.
     #[serde(default)]
     pub warnings: Vec<ToolWarning>,
+    /// The first 100 agents whose manifests and grants would give it to them, once it is adopted.
+    #[serde(default)]
+    pub given_to: Vec<NamedAgent>,
+    /// Whether a grant has its exact name. For a new tool, that grant was written for an earlier one.
+    #[serde(default)]
+    pub is_granted_by_name: bool,
     /// Why the live definition cannot be adopted, if it cannot.
     pub error: Option<String>,
 }

@@ -66,7 +66,7 @@ pub struct IssuedTrigger {
 }
 
 /// The response to an event that a trigger has accepted.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Receipt {
     /// The event's execution. `null` for GitHub's ping.
     pub execution_id: Option<ExecutionId>,

@@ -65,6 +65,15 @@ pub struct Login {
 table! { Login, "logins", "user", id: UserId, password_hash, invitation_hash, invited_at, invited_by }
 impl State for Login {}
 
+impl Filter {
+    /// Selects the users who were invited, and have neither chosen a password nor signed on.
+    pub fn only_invited() -> Self {
+        let condition = "id IN (SELECT id FROM logins WHERE password_hash IS NULL)
+            AND id NOT IN (SELECT id FROM provider_accounts)";
+        Self::all().such_that(condition, Vec::new())
+    }
+}
+
 /// A signed-in browser's session.
 #[derive(Debug, Clone)]
 pub struct StoredSession {

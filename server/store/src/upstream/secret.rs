@@ -241,6 +241,13 @@ impl Change {
         Ok((self.keyring.seal(self.tenant, owner, &key.as_str().into())?, format!("whsec_{key}")))
     }
 
+    /// Replaces a webhook's signing secret, and returns the new one.
+    pub async fn renew_webhook_key(&mut self, id: WebhookId) -> Result<String> {
+        let (signing_key, secret) = self.new_signing_key(id)?;
+        let secrets = WebhookSecrets { signing_key, ..self.get(&id).await? };
+        self.put(&secrets).await.and(Ok(secret))
+    }
+
     /// Replaces a webhook's URL, and keeps its signing secret.
     pub async fn set_webhook_url(&mut self, id: WebhookId, url: &SecretValue) -> Result<()> {
         let url = self.keyring.seal(self.tenant, id, &url.0)?;

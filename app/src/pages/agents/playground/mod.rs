@@ -44,6 +44,7 @@ pub async fn call(visit: Visit, Path(id): Path<AgentId>) -> Answer {
         project_id: sent.given("project_id"),
         user_id: sent.given("user_id"),
         version: sent.get("version"),
+        approving: sent.given("approving"),
     });
     show_once_keeping(visit.try_call(id, body).await?, sent)
 }
@@ -90,10 +91,13 @@ fn builtin(tool: Builtin) -> ToolDefinition {
 fn picker(profile: &Profile, config: &EffectiveConfig, hirers: &[Project]) -> Html {
     let form = Form::filter();
     let given = config.tools.iter().map(|it| (it.name.clone(), plain(&it.name)));
-    let withheld = config
-        .withheld
-        .iter()
-        .map(|it| (it.name.clone(), t!("playground-withheld", tool = plain(&it.name))));
+    let withheld = config.withheld.iter().map(|it| match it.rule {
+        // It is as good as given in a project, or once the connector is approved.
+        Rule::ProjectNeeded | Rule::ConnectorStatus { status: ConnectorStatus::Review } => {
+            (it.name.clone(), plain(&it.name))
+        }
+        _ => (it.name.clone(), t!("playground-withheld", tool = plain(&it.name))),
+    });
     let tools = given.chain(withheld).filter(|(name, _)| !GitService::is_named(name));
     let tool = form.field("tool").label("playground-tool").select(tools.collect());
     let version = profile.has_both_versions().then(|| {
@@ -104,7 +108,9 @@ fn picker(profile: &Profile, config: &EffectiveConfig, hirers: &[Project]) -> Ht
         form.field("version").label("playground-version").select(versions)
     });
     let choose = button(Weight::Plain, t!("playground-choose"));
+    let approving = carry(&visit().query.only(&["approving"]));
     bare_card(pad(form.wrap(inline((
+        approving,
         projects::picker(&form, hirers),
         people::picker(&form, &profile.people, t!("person-you")),
         tool,
@@ -119,16 +125,18 @@ fn bench(profile: &Profile, tool: &ToolDefinition, redact: &[Name]) -> Html {
     let form = Form::new(&action).keeping();
     let is_for_another =
         visit().query.has("user_id") && visit().query.parsed("user_id") != visit().user_id();
+    let is_approving = visit().query.has("approving");
     let (note, label) = match profile.version {
         _ if is_for_another => (t!("playground-for-another"), t!("playground-check")),
+        _ if is_approving => (t!("playground-approving"), t!("playground-check")),
         ManifestChoice::Published => (t!("playground-real"), t!("playground-call")),
         ManifestChoice::Draft => (t!("playground-dry"), t!("playground-check")),
     };
-    let is_real = profile.version == ManifestChoice::Published && !is_for_another;
+    let is_real = profile.version == ManifestChoice::Published && !is_for_another && !is_approving;
     let inputs = (
         hidden("tool", &tool.name),
         hidden("version", profile.version),
-        carry(&visit().query.only(&["project_id", "user_id"])),
+        carry(&visit().query.only(&["project_id", "user_id", "approving"])),
         controls::all(&form, &Argument::whole(&tool.input_schema).redacting(redact)),
         is_real.then(|| form.field("reason").label("playground-reason").optional().text()),
         soft(note),
@@ -138,6 +146,6 @@ fn bench(profile: &Profile, tool: &ToolDefinition, redact: &[Name]) -> Html {
     let answer: Option<Trial> =
         visit().shown(&action).and_then(|it| serde_json::from_value(it.clone()).ok());
     let cards =
-        (card(code(&tool.name), content), answer.map(|it| trial::report(&it, profile.version)));
+        (card(code(&tool.name), content), answer.map(|it| trial::report(&it, profile.agent.id)));
     view! { <div class="playground">{cards}</div> }.into_html()
 }

@@ -1,30 +1,38 @@
-//! What the door made of a call: each check's verdict, and then the answer.
+//! What the door made of a call: the outcome, and then each check's verdict.
 
 use crate::pages::prelude::*;
 
-pub fn report(trial: &Trial, version: ManifestChoice) -> Html {
-    let verdicts: Vec<Html> = trial.verdicts.iter().map(verdict).collect();
+pub fn report(trial: &Trial, agent: AgentId) -> Html {
+    let is_telling = |it: &&CheckVerdict| !it.passed || is_hold(it);
+    let telling = trial.verdicts.iter().filter(is_telling).map(|it| verdict(it, agent));
+    let would_run =
+        trial.run_id.is_none() && trial.problem.is_none() && !trial.verdicts.iter().any(is_hold);
     let run =
         trial.run_id.map(|id| row(button_link(format!("/runs/{id}"), t!("playground-see-run"))));
     let answer = (
+        would_run.then(|| notice(Tone::Ok, t!("playground-would-run"))),
         trial.problem.as_ref().map(refusal),
         trial.result.as_ref().map(result),
-        (version == ManifestChoice::Draft).then(|| soft(t!("playground-nothing-ran"))),
+        trial.run_id.is_none().then(|| soft(t!("playground-nothing-ran"))),
         run,
     );
-    card(t!("playground-verdicts"), (verdicts, pad(answer)))
+    let all = trial.verdicts.iter().map(|it| verdict(it, agent)).collect_view();
+    let checks = pad(disclosure(t!("playground-verdicts"), list(all)));
+    card(t!("playground-outcome"), (telling.collect_view(), pad(answer), checks))
 }
 
-fn verdict(verdict: &CheckVerdict) -> Html {
+fn is_hold(verdict: &CheckVerdict) -> bool {
+    verdict.check == DoorCheck::Approval && !verdict.rules.is_empty()
+}
+
+fn verdict(verdict: &CheckVerdict, agent: AgentId) -> Html {
     let CheckVerdict { check, passed, rules } = verdict;
-    let mark = match (*check, *passed) {
-        (DoorCheck::Approval, _) if !rules.is_empty() => {
-            badge(Tone::Wait, Icon::Clock, t!("agent-tool-waits"))
-        }
-        (_, true) => badge(Tone::Ok, Icon::Check, t!("playground-passed")),
-        (_, false) => badge(Tone::Bad, Icon::Cross, t!("playground-refused")),
+    let mark = match passed {
+        _ if is_hold(verdict) => badge(Tone::Wait, Icon::Clock, t!("agent-tool-waits")),
+        true => badge(Tone::Ok, Icon::Check, t!("playground-passed")),
+        false => badge(Tone::Bad, Icon::Cross, t!("playground-refused")),
     };
-    let reasons: Vec<Html> = rules.iter().map(|it| soft(rule(it))).collect();
+    let reasons: Vec<Html> = rules.iter().map(|it| soft(linked_rule(it, !passed, agent))).collect();
     item((row((paragraph(word(*check)), end(mark))), reasons))
 }
 
@@ -36,7 +44,14 @@ fn refusal(problem: &Problem) -> Html {
     // These quote the server's schema, so they are not our own words.
     let errors = problem.errors.iter().map(|it| dotted([code(&it.field), name(&it.detail)]));
     let errors = (!problem.errors.is_empty()).then(|| bullets(errors));
-    notice(tone, (paragraph(word(problem.code)), errors, technical(&problem.detail), held))
+    // Only the system's own words say why it failed.
+    let detail = match problem.code {
+        Code::UpstreamError | Code::UpstreamTimeout | Code::OutcomeUnknown => {
+            passage(&problem.detail)
+        }
+        _ => technical(&problem.detail),
+    };
+    notice(tone, (paragraph(word(problem.code)), errors, detail, held))
 }
 
 fn result(result: &ToolResult) -> Html {

@@ -16,6 +16,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(read_session, sign_in, update_session, sign_out))
         .routes(routes!(accept_invitation))
+        .routes(routes!(check_link))
         .routes(routes!(read_password_reset_offer, send_password_link))
         .routes(routes!(set_up))
 }
@@ -67,6 +68,12 @@ async fn accept_invitation(
     Json(accepted): Json<AcceptInvitation>,
 ) -> Started {
     start(&api, &cookie, api.sign_in.accept_invitation(accepted).await?).await
+}
+
+/// See whether an invitation, a link for a lost password or the set-up link still works
+#[utoipa::path(post, path = "/v1/invitations/check", responses((status = 204)), security(()))]
+async fn check_link(api: Api, Json(opened): Json<OpenedLink>) -> Deleted {
+    deleted(api.sign_in.check_link(opened).await)
 }
 
 /// See whether a lost password can be replaced by email

@@ -12,10 +12,15 @@ pub fn routes() -> Routes {
 
 /// List users
 #[utoipa::path(
-    get, path = "/v1/users", params(Paging), responses((status = 200, body = Page<User>))
+    get, path = "/v1/users", params(Paging, UserFilter), responses((status = 200, body = Page<User>))
 )]
-async fn list_users(api: Api, me: Person, List(paging, _): List) -> Reply<Page<User>> {
-    ok(api.config.read(&me).page(Filter::all(), &paging).await)
+async fn list_users(
+    api: Api,
+    me: Person,
+    List(paging, which): List<UserFilter>,
+) -> Reply<Page<User>> {
+    let filter = if which.invited { Filter::only_invited() } else { Filter::all() };
+    ok(api.config.read(&me).page(filter, &paging).await)
 }
 
 /// Create a user

@@ -4,6 +4,7 @@ use crate::rest::prelude::*;
 
 pub fn routes() -> Routes {
     Routes::default()
+        .routes(routes!(list_warnings))
         .routes(routes!(list_grants, create_grant))
         .routes(routes!(read_grant, update_grant, delete_grant))
         .routes(routes!(narrow_grant))
@@ -127,4 +128,18 @@ async fn delete_approval_policy(
     Path(id): Path<ApprovalPolicyId>,
 ) -> Deleted {
     deleted(admin::delete_approval_policy(&api.config, &admin, id).await)
+}
+
+/// List the likely mistakes in the settings, or in an agent, an org unit, a workflow or a webhook
+///
+/// A grant and an approval policy have theirs in their own `warnings`.
+#[utoipa::path(
+    get, path = "/v1/warnings", params(WarningQuery), responses((status = 200, body = Page<Warning>))
+)]
+async fn list_warnings(
+    api: Api,
+    me: Person,
+    Query(of): Query<WarningQuery>,
+) -> Reply<Page<Warning>> {
+    ok(admin::list_warnings(&api.config, &me, of).await)
 }

@@ -11,7 +11,7 @@ use bawwab_store::{Change, Filter};
 
 use super::definition::no_such_agent;
 use crate::{
-    admin::rules::grants::write_allow, config::ConfigService, identity::Admin, result::Result,
+    admin::rules::grants::store_once, config::ConfigService, identity::Admin, result::Result,
 };
 
 /// Replaces an agent's draft manifest. Calls follow the published one until the draft is published.
@@ -99,7 +99,7 @@ pub(crate) async fn add_use(
     let denies_overridden = asked.override_denies || inherited_denies.iter().any(is_escaped);
     let mut grants = Vec::new();
     for allow in planned {
-        grants.push(write_allow(change, allow).await?);
+        grants.push(store_once(change, allow.made_at(change.now)).await?);
     }
     let latest = agent.manifest(ManifestChoice::Draft);
     let mut manifest = latest.map(|version| version.manifest.clone()).unwrap_or_default();

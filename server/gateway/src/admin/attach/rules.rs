@@ -7,7 +7,7 @@ use bawwab_policy::{
 };
 use bawwab_store::{Change, Filter};
 
-use crate::{admin::rules::grants::write_allow, result::Result};
+use crate::{admin::rules::grants::store_once, result::Result};
 
 /// Allows the tools for each subject. Returns the allows that it made, and the denies in their way.
 pub(super) async fn grant(
@@ -26,7 +26,7 @@ pub(super) async fn grant(
                 continue;
             };
             if beats.is_none() || override_denies {
-                made.push(write_allow(change, grant).await?);
+                made.push(store_once(change, grant.made_at(change.now)).await?);
             }
             denies.extend(beats);
         }

@@ -96,7 +96,10 @@ pub async fn agents_using(
     let agents: Vec<Agent> = reader.all(Filter::all()).await?;
     let users = agents.into_iter().filter(|agent| past < Some(agent.id)).filter_map(|agent| {
         let tools = uses::tools(&snapshot.config, agent.id, id);
-        (!tools.is_empty()).then_some(AgentUse { agent_id: agent.id, name: agent.name, tools })
+        (!tools.is_empty()).then(|| {
+            let restricted = uses::restricted(&snapshot.config, agent.id, id);
+            AgentUse { agent_id: agent.id, name: agent.name, tools, restricted }
+        })
     });
     let users: Vec<AgentUse> = users.take(paging.limit.get() as usize + 1).collect();
     Ok(Page::cut(users, paging, |user| user.agent_id.to_string()))

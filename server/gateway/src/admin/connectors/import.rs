@@ -94,7 +94,9 @@ async fn leave_to_operator(
     if let Some(token) = &server.token {
         let mut change = config.change(admin).await?;
         let (name, is_set) = secret_for(&mut change, slug).await?;
-        if !is_set {
+        if is_set {
+            report.notes.push(format!("the secret `{name}` keeps the value that it had"));
+        } else {
             enter_secret(&mut change, &name, token).await?;
             config.apply(change).await?;
         }
@@ -153,6 +155,11 @@ async fn draft(
         enter_secret(&mut change, name, token).await?;
     }
     config.apply(change).await?;
+    if server.token.is_some() && unset.is_none() {
+        let why =
+            if secret.is_some() { "its secret has a value" } else { "its declaration takes none" };
+        report.notes.push(format!("its token is left out, since {why}"));
+    }
     report.needs_token = unset.is_some() && server.token.is_none();
     (report.outcome, report.slug) = (ImportOutcome::Drafted, Some(slug));
     report.secret = definition.default_secret;

@@ -7,7 +7,7 @@ use bawwab_model::{
     Code, Connector, ConnectorId, ConnectorReport, Discovery, Drift, FieldError, Lifecycle,
     LifecycleAction, Review, ReviewedTool, ReviewedTools,
 };
-use bawwab_policy::{LastInspection, catalog, review};
+use bawwab_policy::{LastInspection, catalog, review, uses};
 use bawwab_store::Change;
 
 use super::{adopt::write_review, definition::connector_report};
@@ -69,7 +69,9 @@ pub async fn get_drift(
     id: ConnectorId,
 ) -> Result<Drift> {
     let snapshot = config.latest_snapshot(person.tenant).await?;
-    Ok(snapshot.config.screen(snapshot.connector(id)?).drift())
+    let mut drift = snapshot.config.screen(snapshot.connector(id)?).drift();
+    uses::note_receivers(&snapshot.config, id, &mut drift);
+    Ok(drift)
 }
 
 /// Saves a review of a connector's tools, if they are still as the reviewer saw them. If the server

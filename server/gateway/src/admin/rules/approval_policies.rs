@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bawwab_model::{
     ApprovalPolicy, ApprovalPolicyId, ApprovalPolicyPatch, ApprovalPolicyReport, FieldError,
-    NewApprovalPolicy, Page, Paging, Source, SubjectFilter, User, Warning, WarningCode,
+    NewApprovalPolicy, Page, Paging, Role, Source, SubjectFilter, User, WarningCode,
 };
-use bawwab_policy::{Config, approval::qualifies};
+use bawwab_policy::{Config, approval::qualifies, mistakes::Mistakes};
 use bawwab_store::{Change, Filter};
 
 use super::grants::check_subject;
@@ -164,18 +164,14 @@ fn check_can_work(policy: &ApprovalPolicy) -> Result<(), FieldError> {
 fn report(config: &Config, policy: ApprovalPolicy, users: &[User]) -> ApprovalPolicyReport {
     let asked = policy.min_approvers.get() as usize;
     let is_first = |user: &User| qualifies(&user.roles, policy.approver_role.as_ref());
-    let too_few = |field: &str, detail: String| Warning {
-        code: WarningCode::TooFewApprovers,
-        field: field.to_owned(),
-        detail,
-    };
-    let mut warnings = Vec::new();
+    let mut mistakes = Mistakes::new(config, users);
     let able = users.iter().filter(|user| is_first(user)).count();
     if able < asked {
         let detail = format!(
             "It asks for {asked} different people, and the role has {able}. Its calls cannot be approved yet."
         );
-        warnings.push(too_few("approver_role", detail));
+        let role = policy.approver_role.as_deref().unwrap_or(Role::APPROVER);
+        mistakes.add(WarningCode::TooFewApprovers, "approver_role", role, detail);
     }
     if let Some(role) = &policy.escalate_to_role {
         let holders = users.iter().filter(|user| user.roles.has(role)).count();
@@ -184,15 +180,10 @@ fn report(config: &Config, policy: ApprovalPolicy, users: &[User]) -> ApprovalPo
             let detail = format!(
                 "It escalates to `{role}`, and that role has {holders}. Escalating cannot get its calls approved yet."
             );
-            warnings.push(too_few("escalate_to_role", detail));
+            mistakes.add(WarningCode::TooFewApprovers, "escalate_to_role", role, detail);
         }
     }
-    if !config.matches_a_tool(&policy.tool_pattern) {
-        warnings.push(Warning {
-            code: WarningCode::NoTool,
-            field: "tool_pattern".to_owned(),
-            detail: "It matches no tool, so it holds no call yet.".to_owned(),
-        });
-    }
-    ApprovalPolicyReport { policy, warnings }
+    mistakes.pattern("tool_pattern", &policy.tool_pattern);
+    mistakes.roles("role", &policy.role);
+    ApprovalPolicyReport { policy, warnings: mistakes.found }
 }

@@ -1,17 +1,14 @@
 //! Grants: the rules that allow or deny tools.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashSet, sync::Arc};
 
 use bawwab_model::{
     Agent, AgentId, Code, Connection, Connector, Effect, FieldError, Grant, GrantId, GrantPatch,
     GrantReport, NamedAgent, Narrowing, NewGrant, NodeId, OrgNode, Page, Paging, Pattern,
-    SubjectFilter,
+    SubjectFilter, User,
 };
-use bawwab_policy::Config;
-use bawwab_store::{Change, Filter, Reader, ToolUses};
+use bawwab_policy::{Config, mistakes::Mistakes};
+use bawwab_store::{Change, Filter, Reader};
 
 use crate::{
     admin::edit::set,
@@ -32,9 +29,7 @@ pub async fn list_grants(
 ) -> Result<Page<GrantReport>> {
     let filter = Filter::all().maybe("agent_id", on.agent_id).maybe("node_id", on.node_id);
     let page: Page<Grant> = config.read(person).page(filter, paging).await?;
-    let snapshot = config.latest_snapshot(person.tenant).await?;
-    let uses = last_uses(config, person, page.data.iter().map(|grant| grant.id).collect()).await?;
-    Ok(page.map(|grant| report(grant, &snapshot.config, &uses)))
+    Ok(Page { data: reports(config, person, page.data).await?, next_cursor: page.next_cursor })
 }
 
 /// Returns a grant. For a deny, it also names the agents that escape it.
@@ -43,12 +38,10 @@ pub async fn get_grant(
     person: &Person,
     id: GrantId,
 ) -> Result<GrantReport> {
-    let grant = config.read(person).get(&id).await?;
-    let uses = last_uses(config, person, vec![id]).await?;
-    Ok(report(grant, &config.latest_snapshot(person.tenant).await?.config, &uses))
+    report(config, person, config.read(person).get(&id).await?).await
 }
 
-/// Creates an allow or a deny on an agent, an org unit or the tenant.
+/// Creates an allow or a deny on an agent, an org unit or the tenant, unless it is there already.
 pub async fn create_grant(
     config: &Arc<ConfigService>,
     admin: &Admin,
@@ -56,7 +49,8 @@ pub async fn create_grant(
 ) -> Result<GrantReport> {
     let mut change = config.change(admin).await?;
     let grant = add_grant(config, &mut change, new).await?;
-    Ok(report(grant, &config.apply(change).await?.config, &HashMap::new()))
+    config.apply(change).await?;
+    report(config, admin, grant).await
 }
 
 /// Changes a grant. Making it a deny drops the settings that only an allow has.
@@ -66,10 +60,10 @@ pub async fn update_grant(
     id: GrantId,
     patch: GrantPatch,
 ) -> Result<GrantReport> {
-    let uses = last_uses(config, admin, vec![id]).await?;
     let mut change = config.change(admin).await?;
     let grant = patch_grant(config, &mut change, id, patch).await?;
-    Ok(report(grant, &config.apply(change).await?.config, &uses))
+    config.apply(change).await?;
+    report(config, admin, grant).await
 }
 
 /// Replaces an allow with one for each of some of its tools, in one change.
@@ -81,16 +75,22 @@ pub async fn narrow_grant(
 ) -> Result<Page<GrantReport>> {
     let mut change = config.change(admin).await?;
     let grants = split_grant(config, &mut change, id, narrowing).await?;
-    let snapshot = config.apply(change).await?;
-    let data = grants.into_iter().map(|it| report(it, &snapshot.config, &HashMap::new())).collect();
-    Ok(Page { data, next_cursor: None })
+    config.apply(change).await?;
+    Ok(Page { data: reports(config, admin, grants).await?, next_cursor: None })
 }
 
-/// Deletes a grant, with effect from the next call.
+/// Deletes a grant and any copies of it, with effect from the next call.
 pub async fn delete_grant(config: &Arc<ConfigService>, admin: &Admin, id: GrantId) -> Result<()> {
     let mut change = config.change(admin).await?;
-    change.delete_by_id::<Grant>(&id).await?;
+    remove_grant(&mut change, id).await?;
     config.apply(change).await.map(drop)
+}
+
+/// Deletes a grant as part of a change. A store may have copies of it, which would keep its effect.
+pub(crate) async fn remove_grant(change: &mut Change, id: GrantId) -> Result<()> {
+    let grant: Grant = change.get(&id).await?;
+    let copies = twins_of(&grant).and("yields_to_denies", &grant.yields_to_denies);
+    Ok(change.delete_all::<Grant>(copies).await?)
 }
 
 /// Checks a new grant, and adds it to a change.
@@ -103,8 +103,7 @@ pub(crate) async fn add_grant(
     config.snapshot_in(change).await?.config.check_pattern(&grant.tool_pattern, "tool_pattern")?;
     check_subject(change, grant.agent_id, grant.node_id).await?;
     check_pin(change, &grant).await?;
-    change.create(&grant).await?;
-    Ok(grant)
+    store_once(change, grant).await
 }
 
 /// Checks a grant's patch, and adds it to a change.
@@ -129,6 +128,10 @@ pub(crate) async fn patch_grant(
     set(&mut grant.yields_to_denies, patch.yields_to_denies);
     grant.yields_to_denies &= grant.effect == Effect::Allow;
     check_pin(change, &grant).await?;
+    let twin = change.first::<Grant>(twins_of(&grant).not("id", &id)).await?;
+    if let Some(twin) = twin.filter(|twin| twin.yields_to_denies == grant.yields_to_denies) {
+        return Err(Code::AlreadyExists.because(format!("The grant {} says the same.", twin.id)));
+    }
     change.update(&mut grant).await?;
     Ok(grant)
 }
@@ -149,7 +152,7 @@ pub(crate) async fn split_grant(
     }
     let (matched, mut grants) = (snapshot.config.tools_matching(&wide), Vec::<Grant>::new());
     let contested = contested_tools(change, &snapshot.config, &wide).await?;
-    change.delete_by_id::<Grant>(&id).await?;
+    remove_grant(change, id).await?;
     for (place, tool_pattern) in tools.into_iter().enumerate() {
         let invalid = |why| Err(FieldError::invalid(format!("tools[{place}]"), why).into());
         let name = tool_pattern.to_string();
@@ -164,8 +167,7 @@ pub(crate) async fn split_grant(
         } else if grants.iter().all(|it| it.tool_pattern != tool_pattern) {
             let (id, created_at) = (GrantId::generate(), change.now);
             let grant = Grant { id, tool_pattern, created_at, version: 1, ..wide.clone() };
-            change.create(&grant).await?;
-            grants.push(grant);
+            grants.push(store_once(change, grant).await?);
         }
     }
     Ok(grants)
@@ -186,34 +188,55 @@ pub(crate) async fn contested_tools<'a>(
     Ok(beside.iter().flat_map(|it| config.tools_matching(it)).collect())
 }
 
-/// Writes an allow for an admin. One that overrides denies replaces its twin that yields to them.
-pub(crate) async fn write_allow(change: &mut Change, new: NewGrant) -> Result<Grant> {
-    let twin = Filter::by("agent_id", &new.agent_id)
-        .and("node_id", &new.node_id)
-        .and("tool_pattern", &new.tool_pattern)
-        .and("source", &new.source)
-        .and("role", &new.role)
-        .and("connection_id", &new.connection_id)
-        .and("yields_to_denies", &true);
-    change.delete_all::<Grant>(twin).await?;
-    let grant = new.made_at(change.now);
+/// Stores a grant, or returns the one that already does its work. An allow that overrides denies
+/// replaces its twin that yields to them.
+pub(crate) async fn store_once(change: &mut Change, grant: Grant) -> Result<Grant> {
+    let twins: Vec<Grant> = change.all(twins_of(&grant)).await?;
+    if let Some(same) = twins.iter().find(|it| grant.yields_to_denies || !it.yields_to_denies) {
+        return Ok(same.clone());
+    }
+    change.delete_all::<Grant>(twins_of(&grant)).await?;
     change.create(&grant).await?;
     Ok(grant)
 }
 
-async fn last_uses(
-    config: &ConfigService,
-    person: &Person,
-    ids: Vec<GrantId>,
-) -> Result<HashMap<GrantId, ToolUses>> {
-    Ok(config.read(person).last_uses(&ids).await?)
+/// Selects the grants that differ from this one at most in whether they yield.
+fn twins_of(grant: &Grant) -> Filter {
+    Filter::by("agent_id", &grant.agent_id)
+        .and("node_id", &grant.node_id)
+        .and("tool_pattern", &grant.tool_pattern)
+        .and("effect", &grant.effect)
+        .and("source", &grant.source)
+        .and("role", &grant.role)
+        .and("connection_id", &grant.connection_id)
 }
 
-fn report(grant: Grant, config: &Config, uses: &HashMap<GrantId, ToolUses>) -> GrantReport {
-    let escaping = config.escaping(&grant, MOST_ESCAPING).into_iter();
-    let escaped_by = escaping.map(|it| NamedAgent { id: it.id, name: it.name.clone() }).collect();
-    let last_used_at = uses.get(&grant.id).and_then(|tools| tools.values().max()).copied();
-    GrantReport { grant, escaped_by, last_used_at }
+async fn report(config: &Arc<ConfigService>, person: &Person, grant: Grant) -> Result<GrantReport> {
+    let report = reports(config, person, vec![grant]).await?.pop();
+    report.ok_or_else(|| Code::Internal.because("The grant has no report."))
+}
+
+async fn reports(
+    config: &Arc<ConfigService>,
+    person: &Person,
+    grants: Vec<Grant>,
+) -> Result<Vec<GrantReport>> {
+    let (snapshot, mut reader) =
+        (config.latest_snapshot(person.tenant).await?, config.read(person));
+    let uses = reader.last_uses(&Vec::from_iter(grants.iter().map(|grant| grant.id))).await?;
+    let names_a_role = grants.iter().any(|grant| grant.role.is_some());
+    let users: Vec<User> = if names_a_role { reader.all(Filter::all()).await? } else { Vec::new() };
+    let reports = grants.into_iter().map(|grant| {
+        let escaping = snapshot.config.escaping(&grant, MOST_ESCAPING).into_iter();
+        let escaped_by =
+            escaping.map(|it| NamedAgent { id: it.id, name: it.name.clone() }).collect();
+        let last_used_at = uses.get(&grant.id).and_then(|tools| tools.values().max()).copied();
+        let mut mistakes = Mistakes::new(&snapshot.config, &users);
+        mistakes.pattern("tool_pattern", &grant.tool_pattern);
+        mistakes.roles("role", &grant.role);
+        GrantReport { grant, escaped_by, last_used_at, warnings: mistakes.found }
+    });
+    Ok(reports.collect())
 }
 
 /// Validates what a rule is on: an agent, an org unit or, with neither, the tenant.
