@@ -28,6 +28,7 @@ import { createWorkflow } from "../support/workflows.js";
 // The pages whose content has nobody else's text.
 const UNTOUCHED = [
   "tools-catalog",
+  "wizard-import",
   "wizard-connect",
   "wizard-database",
   "wizard-remote-agent",

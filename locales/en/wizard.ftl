@@ -28,7 +28,7 @@ choose-existing = Already in Bawwab
 custom-mcp = Any server that speaks MCP over HTTP. You need its address, and perhaps a token.
 
 connector-name = Name
-    .hint = Its host if left empty.
+    .hint = Its short name or its host if left empty.
 field-slug = Short name
     .hint = It starts each tool's name, as in `shop.refund`, and never changes.
 change-details = Change the details

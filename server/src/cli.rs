@@ -80,7 +80,12 @@ impl Cli {
     /// Parses the command line. It exits with the usage if the arguments or the environment are
     /// wrong.
     pub fn read() -> Self {
-        let matches = without_empty_variables(Self::command()).get_matches();
+        let matches = without_empty_variables(Self::command()).try_get_matches();
+        // Not clap's 2, by which `apply --check` says that there are changes.
+        let matches = matches.unwrap_or_else(|error| {
+            let has_failed = error.print().is_err() || error.use_stderr();
+            std::process::exit(has_failed.into())
+        });
         Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
 

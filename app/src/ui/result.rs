@@ -27,7 +27,10 @@ pub fn tool_result(result: &Value) -> Html {
 
 fn block(block: &Value) -> Html {
     match block.get("text").and_then(Value::as_str) {
-        Some(text) => passage(text),
+        Some(text) => {
+            let rows = serde_json::from_str(text).ok().and_then(|json| records(&json));
+            rows.unwrap_or_else(|| passage(text))
+        }
         None => image(block).unwrap_or_else(|| listing(&pretty(block))),
     }
 }

@@ -54,6 +54,21 @@ pub fn hide_in(connector: &mut Value) {
     }
 }
 
+/// Returns an address as it is stored.
+pub fn hidden_address(mut address: Address) -> Address {
+    edit_address("", &mut address, &mut |_, value, is_credential| {
+        if is_credential {
+            PLACEHOLDER.clone_into(value);
+        }
+    });
+    address
+}
+
+/// Returns a header's value as it is stored.
+pub fn hidden_header<'a>(name: &str, value: &'a str) -> &'a str {
+    if is_credential(name, value) { PLACEHOLDER } else { value }
+}
+
 /// Is given each place's name, its value, and whether that is a credential.
 type Edit<'a> = dyn FnMut(String, &mut String, bool) + 'a;
 

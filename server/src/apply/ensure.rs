@@ -13,7 +13,7 @@ use sha2::Sha256;
 
 use super::{
     entry::Entry,
-    field::{Field, Form, Sent, fields_of, get, names, text, typed},
+    field::{Field, Form, Sent, changed, fields_of, get, text, typed},
     history::Fingerprints,
     kinds::Kind,
     pass::{Mode, Pass},
@@ -62,16 +62,19 @@ impl Pass<'_> {
             let can_undo = field.sent != Sent::OnlyAtCreation && !field.is_key;
             let undone = undo.get(field.name).filter(|_| can_undo && field.form != Form::Sealed);
             let Some(wanted) = entry.fields.get(field.name).or(undone) else { continue };
-            // Somebody who is not active has no roles.
-            let is_moot =
-                field.name == "roles" && matches!(entry.text("status"), "suspended" | "lapsed");
-            if is_moot || self.has_already(entry, &row, field, wanted)? {
+            if self.has_already(entry, &row, field, wanted)? {
                 continue;
             } else if field.sent == Sent::OnlyAtCreation {
                 let why = format!("cannot change, since the {} exists", row.label());
                 return Err(self.file.invalid(entry, field.name, why));
             }
             patch.insert(field.name.to_owned(), wanted.clone());
+        }
+        // Somebody who is not active can have no roles.
+        let status = patch.get("status").unwrap_or(get(&row.fields, "status"));
+        let is_inactive = entry.kind == Kind::Users && status != "active";
+        if is_inactive && patch.shift_remove("roles").is_some() && entry.get("status").is_null() {
+            self.note(format!("{} is not active, and so has no roles", row.label()));
         }
         Ok(patch)
     }
@@ -116,7 +119,11 @@ impl Pass<'_> {
         let is_first_value = row.kind == Kind::Secrets && get(&row.report, "is_set") != true;
         self.plan(match is_first_value {
             true => format!("+ {}", row.label()),
-            false => format!("~ {}: {}", row.label(), names(&patch)),
+            false => format!(
+                "~ {}: {}",
+                row.label(),
+                changed(&row.fields, &patch, row.kind.fields(&row.fields))
+            ),
         });
         // Sign-on is replaced whole.
         let mut sent =

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{
     field::{Field, Form, get, text, typed},
+    hidden::check_is_hidden,
     kinds::{ENGAGED, Kind, TOOL},
     variables,
 };
@@ -34,7 +35,9 @@ impl Entry {
             if field.form == Form::Sealed {
                 check_has_no_credential(value, field.name)?;
             }
+            let used = variables::used(value);
             unset.extend(variables::expand(value).into_iter().map(|name| (field.name, name)));
+            check_is_hidden(field, value, &used)?;
         }
         let mut fields = clean_all(&known, given, |field| field.is_key)?;
         clean_parts(kind, &mut fields)?;

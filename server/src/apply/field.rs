@@ -27,6 +27,8 @@ pub struct Field {
     pub only: &'static [ConnectorKind],
 }
 
+const LONGEST_IN_PLAN: usize = 80;
+
 /// How a field's value in the file differs from its value over REST.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -252,7 +254,17 @@ pub fn fields_of(value: impl Serialize) -> JsonObject {
     }
 }
 
-/// Lists the fields' names, for the plan.
-pub fn names(fields: &JsonObject) -> String {
-    fields.keys().cloned().collect::<Vec<_>>().join(", ")
+/// Lists a patch's fields for the plan, each with both values if they are short and not secret.
+pub fn changed<'a>(
+    before: &JsonObject,
+    patch: &JsonObject,
+    fields: impl Iterator<Item = &'a Field>,
+) -> String {
+    let open: Vec<&str> = fields.filter(|it| !it.takes_variables()).map(|it| it.name).collect();
+    let each = patch.iter().map(|(name, after)| {
+        let values = format!("{} → {after}", get(before, name));
+        let is_shown = open.contains(&name.as_str()) && values.len() <= LONGEST_IN_PLAN;
+        if is_shown { format!("{name} {values}") } else { name.clone() }
+    });
+    Vec::from_iter(each).join(", ")
 }

@@ -1,7 +1,7 @@
 //! What `apply` did before. Each change that it makes has a comment that names the file, so the
 //! audit log is its memory, and no crash can part the two.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use bawwab_client::Client;
@@ -46,17 +46,29 @@ impl Edits {
     fn note(&mut self, before: &JsonObject, after: &JsonObject) {
         for (name, was) in before {
             let Some(now) = after.get(name).filter(|now| *now != was) else { continue };
-            // Several changes in a row count as one, unless a person came between.
-            let first = self.0.remove(name).filter(|(_, last)| last == was).map(|(first, _)| first);
+            // Several changes in a row count as one.
+            let first = self.0.get(name).and_then(|edit| without(name, edit, was));
             self.0.insert(name.clone(), (first.unwrap_or_else(|| was.clone()), now.clone()));
         }
     }
 
-    /// Returns the earlier value of each field that is still as the file left it.
+    /// Returns what each field would be without the file's changes, where that can be told.
     fn undo(&self, current: &JsonObject) -> JsonObject {
-        let kept = self.0.iter().filter(|(name, (_, given))| get(current, name) == given);
-        kept.map(|(name, (first, _))| (name.clone(), first.clone())).collect()
+        let undone = self.0.iter().filter_map(|(name, edit)| {
+            Some((name.clone(), without(name, edit, get(current, name))?))
+        });
+        undone.collect()
     }
+}
+
+/// Takes an edit back out of a field's value. After a person's change, only roles can be told apart.
+fn without(field: &str, (first, given): &(Value, Value), current: &Value) -> Option<Value> {
+    if current == given {
+        return Some(first.clone());
+    }
+    let (first, given) = (first.as_array().filter(|_| field == "roles")?, given.as_array()?);
+    let kept = current.as_array()?.iter().filter(|it| first.contains(it) || !given.contains(it));
+    Some(kept.cloned().collect())
 }
 
 /// Writes the comment for a change from the file called `name`.
@@ -78,13 +90,13 @@ pub fn is_applied(entry: &AuditEntry) -> bool {
 }
 
 impl History {
-    /// Reads the audit log. `names` are the file's name, and any that it had before.
-    pub async fn load(client: &Client, tenant: &Tenant, names: &[String]) -> Result<Self> {
+    /// Reads the audit log, for the file of this name.
+    pub async fn load(client: &Client, tenant: &Tenant, file: &str) -> Result<Self> {
         let newest_first = client.list_audit_log().param("comment", SIGNATURE).all().await?;
         let mut history = Self::default();
         for entry in newest_first.iter().rev() {
             let Some((name, fingerprints)) = read_comment(entry) else { continue };
-            let is_own = names.contains(&name);
+            let is_own = name == file;
             match Kind::of_action(&entry.action) {
                 Some(kind) => history.note(tenant, kind, entry, (name, is_own), fingerprints),
                 None if entry.action == "tool_policy.review" && is_own => {
@@ -248,14 +260,4 @@ pub fn tools_in(side: Option<&Value>) -> impl Iterator<Item = (&str, JsonObject)
 pub fn tool_fields(tool: &JsonObject) -> JsonObject {
     let value = |it: &Field| tool.get(it.name).cloned().or_else(|| it.default_value());
     TOOL.iter().filter_map(|field| Some((field.name.to_owned(), value(field)?))).collect()
-}
-
-/// Finds the files that this one is a renamed copy of: those of which it has more than half of what
-/// they made.
-pub fn former_names<'a>(made: impl Iterator<Item = (&'a String, bool)>) -> HashSet<&'a String> {
-    let mut balance: HashMap<&String, i64> = HashMap::new();
-    for (name, is_in_file) in made {
-        *balance.entry(name).or_default() += if is_in_file { 1 } else { -1 };
-    }
-    balance.into_iter().filter(|(_, balance)| *balance > 0).map(|(name, _)| name).collect()
 }

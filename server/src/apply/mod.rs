@@ -11,12 +11,12 @@ mod entry;
 mod export;
 mod field;
 mod file;
+mod hidden;
 mod history;
 mod kinds;
 mod pass;
 mod projects;
 mod removal;
-mod restrictions;
 mod review;
 mod rules;
 mod simulate;
@@ -24,6 +24,7 @@ mod source;
 mod tenant;
 mod variables;
 mod vault;
+mod warnings;
 mod writer;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -71,17 +72,12 @@ impl Apply {
     pub async fn run(self) -> Result<ExitCode> {
         let file = File::read(&self.file)?;
         let (client, session) = self.remote.connect().await?;
-        let pass = async |mode: Mode, names: &[String]| {
+        let pass = async |mode: Mode| {
             let caller = (&client, session.user.id, self.remote.key());
-            Pass::begin(&self.options, &file, caller, mode, names).await?.run().await
+            Pass::begin(&self.options, &file, caller, mode).await?.run().await
         };
 
-        let mut names = vec![file.name.clone()];
-        let mut plan = pass(Mode::Plan, &names).await?;
-        if !plan.former_names.is_empty() {
-            names.append(&mut plan.former_names);
-            plan = pass(Mode::Plan, &names).await?;
-        }
+        let plan = pass(Mode::Plan).await?;
         plan.changes.iter().chain(&plan.notes).for_each(|line| println!("{line}"));
         if plan.changes.is_empty() {
             println!("Nothing to change.");
@@ -92,7 +88,7 @@ impl Apply {
             println!("Dry run: nothing was changed.");
             return Ok(if self.check { HAS_CHANGES.into() } else { ExitCode::SUCCESS });
         } else {
-            let done = pass(Mode::Write, &names).await;
+            let done = pass(Mode::Write).await;
             let done = done.context("stopped partway, and can be run again")?;
             let news = done.notes.iter().filter(|note| !plan.notes.contains(note));
             news.for_each(|note| println!("{note}"));

@@ -52,8 +52,6 @@ pub struct Report {
     pub notes: Vec<String>,
     /// The requests that a plan would send. One about a row that is only planned is `None`.
     pub requests: Vec<Option<ProposedChange>>,
-    /// The names that the file turned out to have had.
-    pub former_names: Vec<String>,
 }
 
 /// Compares the file with the server once, and plans or makes the changes.
@@ -64,8 +62,6 @@ pub struct Pass<'a> {
     pub me: UserId,
     pub api_key: &'a str,
     pub mode: Mode,
-    /// The file's name, and any that it had before.
-    pub names: &'a [String],
     pub tenant: Tenant,
     pub history: History,
     /// The rows that the file has an entry for.
@@ -79,24 +75,11 @@ impl<'a> Pass<'a> {
         file: &'a File,
         (client, me, api_key): (&'a Client, UserId, &'a str),
         mode: Mode,
-        names: &'a [String],
     ) -> Result<Self> {
         let tenant = Tenant::load(client).await?;
-        let history = History::load(client, &tenant, names).await?;
+        let history = History::load(client, &tenant, &file.name).await?;
         let (listed, report) = Default::default();
-        Ok(Self {
-            options,
-            file,
-            client,
-            me,
-            api_key,
-            mode,
-            names,
-            tenant,
-            history,
-            listed,
-            report,
-        })
+        Ok(Self { options, file, client, me, api_key, mode, tenant, history, listed, report })
     }
 
     /// Applies each part of the file. What restricts an agent comes before what it is given.
@@ -119,6 +102,8 @@ impl<'a> Pass<'a> {
         self.ensure_with_secrets(Kind::SignOn).await?;
         self.note_idle_restrictions().await?;
         self.remove_the_rest().await?;
+        self.note_unheld_roles();
+        self.note_unsound_workflows().await?;
         Ok(self.report)
     }
 

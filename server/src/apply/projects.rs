@@ -1,6 +1,6 @@
 //! Applies the engagements of the file's projects.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use bawwab_model::{JsonObject, Name, ScopeSettings};
@@ -75,18 +75,33 @@ impl Pass<'_> {
         Ok(fields_of(json!({"connectors": Vec::from_iter(connectors)})))
     }
 
-    /// Lists the keys of the engagements that a person was the last to end.
+    /// Lists the keys of the engagements that a person was the last to end, under every name that
+    /// their projects and agents have had.
     async fn ended_by_people(&self) -> Result<HashSet<Value>> {
-        let newest_first = self.client.list_audit_log().param("action", "engagement.delete");
+        let ends = self.client.list_audit_log().param("action", "engagement.delete").all().await?;
+        let mut names: HashMap<String, HashSet<Value>> = HashMap::new();
+        for noun in ["project", "agent"].into_iter().filter(|_| !ends.is_empty()) {
+            for entry in self.client.list_audit_log().param("action", noun).all().await? {
+                let sides = entry.before.iter().chain(&entry.after);
+                let known = names.entry(entry.target.clone()).or_default();
+                known.extend(sides.filter_map(|side| side.get("name")).cloned());
+            }
+        }
         let mut ended = HashSet::new();
-        for entry in newest_first.all().await?.iter().rev() {
-            let fields = self.tenant.fields(Kind::Engagements, &fields_of(&entry.before));
-            let key = Kind::Engagements.key_of(&fields);
-            if is_applied(entry) {
-                ended.remove(&key)
-            } else {
-                ended.insert(key)
-            };
+        for entry in ends.iter().rev() {
+            let before = fields_of(&entry.before);
+            let names_of = |field: &str| names.get(text(&before, field)).into_iter().flatten();
+            for project in names_of("project_id") {
+                for agent in names_of("agent_id") {
+                    let fields = fields_of(json!({"project": project, "agent": agent}));
+                    let key = Kind::Engagements.key_of(&fields);
+                    if is_applied(entry) {
+                        ended.remove(&key)
+                    } else {
+                        ended.insert(key)
+                    };
+                }
+            }
         }
         Ok(ended)
     }

@@ -2,19 +2,18 @@
 
 use std::{
     cmp::Reverse,
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
 };
 
 use anyhow::Result;
 use axum::http::Method;
-use bawwab_model::{JsonObject, NodeKind};
+use bawwab_model::{JsonObject, NodeKind, Role};
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
 use super::{
     entry::Entry,
-    field::{get, typed},
-    history::former_names,
+    field::{fields_of, get, typed},
     kinds::Kind,
     pass::Pass,
     tenant::{Row, RowIndex},
@@ -23,8 +22,8 @@ use super::{
 impl Pass<'_> {
     /// Removes what the file made and has no more, and with `--prune` what people made.
     pub async fn remove_the_rest(&mut self) -> Result<()> {
-        self.find_former_names();
-        let mut doomed = self.doomed();
+        let mut doomed = self.doomed(self.options.prune);
+        let mut others = &self.doomed(true) - &doomed;
         // What stays keeps what it refers to. Such rows come later, so they are met first here.
         let mut users: HashMap<RowIndex, String> = HashMap::new();
         for kind in Kind::iter().rev() {
@@ -34,6 +33,7 @@ impl Pass<'_> {
                     if self.history.maker_of(self.tenant.at(index)).is_some() {
                         self.note(format!("{label} stays, since the {user} needs it"));
                     }
+                    self.take_roles(index).await?;
                 } else if doomed.contains(&index) {
                     self.remove(index).await?;
                     continue;
@@ -41,6 +41,9 @@ impl Pass<'_> {
                 let is_listed = self.listed.contains(&index);
                 let references = self.references(self.tenant.at(index));
                 if !is_listed && references.iter().any(|it| self.takes_along(*it, kind, &doomed)) {
+                    if others.remove(&index) {
+                        self.plan(format!("- {label}, which this file did not make"));
+                    }
                     continue;
                 } else if !is_listed {
                     self.undo_changes(index).await?;
@@ -49,23 +52,21 @@ impl Pass<'_> {
                 users.extend(references.into_iter().map(|used| (used, label.clone())));
             }
         }
+        self.note_others(&others);
         Ok(())
     }
 
-    fn doomed(&self) -> HashSet<RowIndex> {
+    fn doomed(&self, prune: bool) -> HashSet<RowIndex> {
         let rows = Kind::iter().flat_map(|kind| self.tenant.all(kind));
         let unlisted = rows.filter(|(index, _)| !self.listed.contains(index));
         let doomed = unlisted.filter(|(_, row)| {
-            let is_ours = self.history.maker_of(row).is_some_and(|it| self.names.contains(it));
             // A file that says nothing of people must not lock them all out.
             let can_prune = match row.kind {
                 Kind::Users => self.file.sections.contains(&Kind::Users),
                 kind => !kind.is_single(),
             };
             let is_caller = json!(row.id) == json!(self.me);
-            (is_ours || self.options.prune && can_prune)
-                && !is_caller
-                && !row.is_implied(&self.tenant)
+            (self.is_ours(row) || prune && can_prune) && !is_caller && !row.is_implied(&self.tenant)
         });
         doomed.map(|(index, _)| index).collect()
     }
@@ -107,8 +108,7 @@ impl Pass<'_> {
 
     async fn remove(&mut self, index: RowIndex) -> Result<()> {
         let row = self.tenant.at(index).clone();
-        let is_ours = self.history.maker_of(&row).is_some_and(|it| self.names.contains(it));
-        let whose = if is_ours { "" } else { ", which this file did not make" };
+        let whose = if self.is_ours(&row) { "" } else { ", which this file did not make" };
         self.plan(format!("- {}{whose}", row.label()));
         let request = row.route().map(|route| self.client.any(Method::DELETE, route, None));
         self.write(&bare_entry(&row), request).await.map(drop)
@@ -136,14 +136,31 @@ impl Pass<'_> {
         }
     }
 
-    fn find_former_names(&mut self) {
-        let rows = Kind::iter().flat_map(|kind| self.tenant.all(kind));
-        let made =
-            rows.filter(|(_, row)| !row.is_implied(&self.tenant)).filter_map(|(index, row)| {
-                Some((self.history.maker_of(row)?, self.listed.contains(&index)))
-            });
-        let former = former_names(made).into_iter().filter(|name| !self.names.contains(name));
-        self.report.former_names = former.cloned().collect();
+    /// A user who stays only because something names them keeps no rights.
+    async fn take_roles(&mut self, index: RowIndex) -> Result<()> {
+        let row = self.tenant.at(index);
+        let roles = get(&row.fields, "roles").as_array().filter(|_| row.kind == Kind::Users);
+        if roles.into_iter().flatten().all(|role| role == Role::MEMBER) {
+            return Ok(());
+        }
+        self.update(&bare_entry(row), index, fields_of(json!({"roles": []}))).await
+    }
+
+    fn is_ours(&self, row: &Row) -> bool {
+        self.history.maker_of(row) == Some(&self.file.name)
+    }
+
+    /// Says that rules stay, since somebody who has just deleted one's entry expects it to go.
+    fn note_others(&mut self, others: &HashSet<RowIndex>) {
+        let rules = others.iter().map(|index| self.tenant.at(*index));
+        let rules = rules.filter(|row| matches!(row.kind, Kind::Grants | Kind::ApprovalPolicies));
+        let makers = rules.map(|row| self.history.maker_of(row).map_or("people", String::as_str));
+        let makers = Vec::from_iter(BTreeSet::from_iter(makers)).join(" and ");
+        if !makers.is_empty() {
+            self.note(format!(
+                "rules that the file lacks stay, since {makers} made them (--prune)"
+            ));
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::{
     entry::Entry,
-    field::{fields_of, get, names, text, typed},
+    field::{changed, fields_of, get, text, typed},
     history::{is_applied, tool_fields, tools_in},
     kinds::{Kind, TOOL},
     pass::{Mode, Pass},
@@ -113,7 +113,10 @@ impl Pass<'_> {
             } else if !changes.is_empty() && edited.contains(name) {
                 self.note(format!("{slug}.{name} stays as a person edited it (--override-edits)"));
             } else if !changes.is_empty() {
-                self.plan(format!("~ tool {slug}.{name}: {}", names(&changes)));
+                self.plan(format!(
+                    "~ tool {slug}.{name}: {}",
+                    changed(&current, &changes, TOOL.iter())
+                ));
                 let mut review = as_it_is(name, &tool.fingerprint, tool.policy);
                 review.extend(changes);
                 reviews.push(review);

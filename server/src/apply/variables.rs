@@ -12,17 +12,30 @@ pub fn expand(value: &mut Value) -> Vec<String> {
     let mut unset = Vec::new();
     edit_texts(value, &mut |text| {
         *text = replace(text, &mut |name| {
-            let found = env::var(name).ok().filter(|value| !trim(value).is_empty());
-            found.map_or_else(
-                || {
-                    unset.push(name.to_owned());
-                    PLACEHOLDER.to_owned()
-                },
-                |value| value.trim_end_matches(['\r', '\n']).to_owned(),
-            )
+            read(name).unwrap_or_else(|| {
+                unset.push(name.to_owned());
+                PLACEHOLDER.to_owned()
+            })
         });
     });
     unset
+}
+
+/// Lists the variables that a value's texts use and that are set, each with its value.
+pub fn used(value: &Value) -> Vec<(String, String)> {
+    let mut found = Vec::new();
+    edit_texts(&mut value.clone(), &mut |text| {
+        replace(text, &mut |name| {
+            found.extend(read(name).map(|value| (name.to_owned(), value)));
+            String::new()
+        });
+    });
+    found
+}
+
+fn read(name: &str) -> Option<String> {
+    let value = env::var(name).ok().filter(|value| !trim(value).is_empty())?;
+    Some(value.trim_end_matches(['\r', '\n']).to_owned())
 }
 
 /// Does the reverse of [`expand`]: each placeholder becomes a variable that `name` gives.

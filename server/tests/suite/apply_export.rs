@@ -245,3 +245,21 @@ async fn two_things_of_one_name_stop_an_export() {
     exit.failed_with("the agent Assistant exists twice");
     assert_eq!(exit.stdout, "");
 }
+
+#[tokio::test]
+async fn a_variable_is_refused_where_its_value_would_be_stored_in_clear() {
+    let (world, shop) = (World::start().await, Upstream::shop().await);
+    let mut shell = Shell::of(&world.admin).await;
+    shell.set("SHOP", &shop.endpoint);
+    shell.set("PASS", "Summer2027pass");
+    let file = |rest: &str| {
+        format!(
+            "[[connectors]]\nslug = \"shop\"\nauth_kind = \"none\"\nendpoint = \"${{SHOP}}{rest}"
+        )
+    };
+    for rest in ["?k=${PASS}\"", "/${PASS}\"", "\"\nheaders = { X-Shop = \"${PASS}\" }"] {
+        shell.apply(&file(rest), &[]).await.failed_with("would store the value of PASS in clear");
+    }
+    shell.apply(&file("?token=${PASS}\""), &[]).await.succeeded();
+    assert!(!shell.run(&["export"]).await.succeeded().contains("Summer"));
+}

@@ -61,7 +61,7 @@ async fn what_people_made_stays_until_it_is_pruned_and_an_emptied_file_removes_i
 }
 
 #[tokio::test]
-async fn a_second_file_leaves_the_first_ones_work_and_a_renamed_file_keeps_its_own() {
+async fn a_second_file_leaves_the_first_ones_work_and_a_renamed_file_says_its_name() {
     let operator = Operator::start().await;
     let (admin, shell) = (&operator.world.admin, &operator.shell);
     operator.apply(&format!("{}{ALLOW}", operator.example), &[]).await.succeeded();
@@ -69,7 +69,12 @@ async fn a_second_file_leaves_the_first_ones_work_and_a_renamed_file_keeps_its_o
     shell.run_on("apply", "other.toml", &other, &[]).await.succeeded();
     assert_eq!(patterns(admin).await.len(), 4);
 
-    shell.run_on("apply", "renamed.toml", &operator.example, &[]).await.succeeded();
+    let alike = shell.run_on("apply", "alike.toml", &operator.example, &[]).await.succeeded();
+    assert!(alike.contains("since bawwab.toml and other.toml made them (--prune)"), "{alike}");
+    assert_eq!(patterns(admin).await.len(), 4);
+
+    let renamed = format!("name = \"bawwab.toml\"\n{}", operator.example);
+    shell.run_on("apply", "renamed.toml", &renamed, &[]).await.succeeded();
     assert_eq!(patterns(admin).await, ["github.fork_repository", "github.*", "crm.get"]);
 }
 
@@ -89,4 +94,66 @@ async fn an_engagement_that_a_person_ended_is_not_revived_and_one_that_the_file_
     assert!(printed.contains("engagement of Coder in Website was ended by a person"), "{printed}");
     operator.apply(example, &["--override-edits"]).await.succeeded();
     assert_eq!(admin.list(&all).await.each("id").len(), 1);
+}
+
+#[tokio::test]
+async fn an_ended_engagement_is_not_revived_when_its_project_is_renamed_or_deleted() {
+    let operator = Operator::start().await;
+    let (admin, example) = (&operator.world.admin, &operator.example);
+    operator.applied().await;
+    let project = format!("/v1/projects/{}", admin.list("/v1/projects").await[0].id());
+    admin.patch(&project, json!({"name": "Old website"})).await.ok();
+    admin.delete(&project).await.ok();
+
+    let printed = operator.apply(example, &[]).await.succeeded();
+    assert!(printed.contains("engagement of Coder in Website was ended by a person"), "{printed}");
+    let all = format!("/v1/projects/{}/engagements", admin.list("/v1/projects").await[0].id());
+    assert_eq!(admin.list(&all).await, json!([]));
+}
+
+#[tokio::test]
+async fn a_role_goes_with_its_entry_whatever_people_have_done_to_the_user() {
+    let world = World::start().await;
+    let (admin, shell) = (&world.admin, Shell::of(&world.admin).await);
+    world.person("huda@example.com", &["finance"]).await;
+    let user = async |email: &str| {
+        let users = admin.list("/v1/users").await;
+        users.as_array().unwrap().iter().find(|it| it["email"] == email).unwrap().clone()
+    };
+    let change = async |email: &str, patch: Value| {
+        admin.patch(&format!("/v1/users/{}", user(email).await.id()), patch).await.ok()
+    };
+    let file = r#"
+        users = [
+            { email = "huda@example.com", roles = ["admin", "finance"] },
+            { email = "omar@example.com", roles = ["admin"] },
+            { email = "sara@example.com", roles = ["admin"] },
+        ]
+        grants = [{ tool_pattern = "shop.get", effect = "deny", role = "finanse" }]
+    "#;
+    let plan = shell.apply(file, &[]).await.succeeded();
+    assert!(plan.contains(r#"roles ["finance"] → ["admin","finance"]"#), "{plan}");
+    assert!(plan.contains("is `finanse`, which nobody has"), "{plan}");
+    change("sara@example.com", json!({"status": "suspended"})).await;
+    assert!(shell.changes_nothing(file, &[]).await.contains("is not active, and so has no roles"));
+
+    change("huda@example.com", json!({"roles": ["admin", "finance", "legal"]})).await;
+    let supervised = json!({"name": "Clerk", "supervisor_id": user("omar@example.com").await.id()});
+    admin.post("/v1/agents", supervised).await.ok();
+    shell.apply("users = []", &[]).await.succeeded();
+    assert_eq!(user("huda@example.com").await["roles"], json!(["finance", "legal"]));
+    assert_eq!(user("omar@example.com").await["roles"], json!([]));
+    shell.changes_nothing("users = []", &["--check"]).await;
+}
+
+#[tokio::test]
+async fn the_plan_lists_a_persons_rule_that_goes_with_its_agent() {
+    let world = World::start().await;
+    let (admin, shell) = (&world.admin, Shell::of(&world.admin).await);
+    shell.apply(r#"agents = [{ name = "Clerk" }]"#, &[]).await.succeeded();
+    let agent = admin.list("/v1/agents").await[0].id();
+    admin.grant(json!({"agent_id": agent, "tool_pattern": "shop.get", "effect": "deny"})).await;
+    let plan = shell.apply("agents = []", &["--check"]).await.stdout;
+    assert!(plan.starts_with("- grant deny shop.get"), "{plan}");
+    assert_eq!(shell.apply("agents = []", &["--chek"]).await.code, Some(1));
 }

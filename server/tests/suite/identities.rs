@@ -27,6 +27,7 @@ fn audience(method: &str, template: &str) -> For {
         _ if is_personal(template) => For::Sessions,
         ("POST", "/v1/runs") => For::AdminsAndAgents,
         ("GET", "/v1/agents/{id}/effective-config" | "/v1/suggestions") => For::Admins,
+        ("GET", "/v1/openapi-connectors/{id}/spec") => For::Admins,
         ("GET", _) | (_, "/v1/session" | "/v1/simulations/{id}") => For::Members,
         _ => For::Admins,
     }
@@ -79,6 +80,8 @@ impl Operation {
     }
 }
 
+const SPEC_TEXT: &str = "openapi: 3.1.0\npaths: {/entries: {get: {operationId: list}}}";
+
 /// Gives the tenant one of everything that a path can name.
 pub async fn furnish(admin: &Client, agent: &Agent, shop: &Upstream) {
     for (path, new) in [
@@ -87,7 +90,7 @@ pub async fn furnish(admin: &Client, agent: &Agent, shop: &Upstream) {
         ("/v1/connectors", unconnected_database("ledger")),
         (
             "/v1/openapi-connectors",
-            json!({"base_url": shop.endpoint, "spec_url": shop.endpoint, "auth_kind": "bearer"}),
+            json!({"base_url": shop.endpoint, "spec": SPEC_TEXT, "auth_kind": "bearer"}),
         ),
         ("/v1/a2a/remote-agents", json!({"card_url": shop.endpoint, "auth_kind": "bearer"})),
         ("/v1/webhooks", json!({"url": shop.endpoint})),

@@ -15,13 +15,7 @@ async fn page(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
     let page: Page<Delivery> = visit.list_deliveries(id).after(visit.query.get("cursor")).await?;
     let here = visit.address();
     show(move || {
-        let headings = [
-            t!("webhook-event"),
-            t!("status"),
-            t!("webhook-attempts"),
-            t!("created"),
-            t!("actions"),
-        ];
+        let headings = [t!("webhook-event"), t!("status"), t!("webhook-attempts"), t!("created")];
         let list = match page.data.is_empty() {
             true => empty(t!("webhook-no-deliveries"), button_link(here.clone(), t!("refresh"))),
             false => table(headings, page.data.iter().map(cells)),
@@ -33,7 +27,7 @@ async fn page(visit: Visit, Path(id): Path<WebhookId>) -> Answer {
     })
 }
 
-fn cells(delivery: &Delivery) -> [Html; 5] {
+fn cells(delivery: &Delivery) -> [Html; 4] {
     let event = disclosure(word(delivery.event), fields(&delivery.body));
     let next =
         delivery.next_attempt_at.map(|at| soft(say!("webhook-next-attempt", when = ahead(at))));
@@ -44,7 +38,7 @@ fn cells(delivery: &Delivery) -> [Html; 5] {
         Form::new(action).wrap(checking_button(Weight::Plain, t!("webhook-retry")))
     });
     let attempts = delivery.attempts.to_string().into_html();
-    [event, status.into_html(), attempts, ago(delivery.created_at), row(end(retry))]
+    [event, (status, retry).into_html(), attempts, ago(delivery.created_at)]
 }
 
 async fn retry(visit: Visit, Path((webhook, id)): Path<(WebhookId, DeliveryId)>) -> Answer {

@@ -57,7 +57,9 @@ fn matches(document: &Value, query: &Params) -> Option<Html> {
         operation::all(document).filter(|it| it.has_words(&words)).map(|it| it.entry());
     let schemas = entries(document, "/components/schemas").filter(|(name, schema)| {
         let has = |word: &&str| {
-            name.to_lowercase().contains(word) || at(schema, "/properties").get(word).is_some()
+            name.to_lowercase().contains(word)
+                || at(schema, "/properties").get(word).is_some()
+                || at(schema, "/enum").to_string().to_lowercase().contains(&format!("\"{word}\""))
         };
         words.iter().all(has)
     });

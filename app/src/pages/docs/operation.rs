@@ -31,7 +31,11 @@ impl<'a> Operation<'a> {
     /// Whether each of these words, in lower case, is somewhere in its name or description.
     pub fn has_words(self, words: &[&str]) -> bool {
         let said = ["/summary", "/description"].map(|pointer| text(self.about, pointer)).join(" ");
-        let whole = format!("{} {} {} {said}", self.method, self.path, self.id()).to_lowercase();
+        let parameters = self.about.get("parameters").and_then(Value::as_array);
+        let names =
+            Vec::from_iter(parameters.into_iter().flatten().map(|it| text(it, "/name"))).join(" ");
+        let whole =
+            format!("{} {} {} {said} {names}", self.method, self.path, self.id()).to_lowercase();
         words.iter().all(|word| whole.contains(word))
     }
 

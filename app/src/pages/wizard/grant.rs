@@ -1,5 +1,7 @@
 //! Step 4: who gets the tools, and which of them wait for a person.
 
+use std::collections::HashSet;
+
 use super::{
     DONE, GRANT, TOOLS,
     candidate::{self, Candidate},
@@ -62,7 +64,9 @@ fn previewed(id: &'static str, content: impl IntoView + 'static) -> Html {
 fn recipients(form: &Form, answers: &Params, directory: &Directory) -> Html {
     let field = |name| form.field(name).label(&format!("wizard-{name}")).values(answers.all(name));
     let active = directory.agents.iter().filter(|agent| agent.status == AgentStatus::Active);
-    let active: Vec<_> = active.map(|agent| (agent.id.to_string(), name(&agent.name))).collect();
+    let ids: HashSet<String> = active.map(|agent| agent.id.to_string()).collect();
+    let mut active = directory.agent_choices();
+    active.retain(|(id, _)| ids.contains(id));
     let nodes = or_none(t!("no-node"), directory.org_unit_choices());
     columns((
         (!active.is_empty()).then(|| field("agent_ids").checks(active)),

@@ -158,7 +158,9 @@ fn definition(
     of: ConnectorKind,
     stored: Option<&System>,
 ) -> Result<Body<AnyConnector>, FieldError> {
-    Ok(body!(AnyConnector { name: typed.given("name"), ..kind::of(of).body(typed, stored, true)? }))
+    // A short name says more than the host does, which the server would take. The catalog has its own.
+    let name = typed.given("name").or(typed.given("slug").filter(|_| !typed.has("catalog")));
+    Ok(body!(AnyConnector { name, ..kind::of(of).body(typed, stored, true)? }))
 }
 
 /// A credential goes to the tenant-wide connection, and entering it checks it.

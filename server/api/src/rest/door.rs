@@ -77,7 +77,7 @@ fn page_of(
     post, path = "/v1/tool-calls", request_body = ToolCall, security(("agent_token" = [])),
     responses(
         (status = 200, body = ToolResult, description = "The system's result"),
-        (status = 202, body = PendingCall, description = "The call waits for a person"),
+        (status = 202, body = PendingCall, description = "The call waits for a person. Collect it at `GET /v1/tool-calls/{id}`"),
     )
 )]
 async fn call_tool(api: Api, caller: Caller, request: Request) -> Done<Response> {
@@ -97,6 +97,8 @@ async fn call_tool(api: Api, caller: Caller, request: Request) -> Done<Response>
 }
 
 /// Collect a held call's outcome
+///
+/// A call that a person rejected gives 403 with the code `APPROVAL_REJECTED`.
 #[utoipa::path(
     get, path = "/v1/tool-calls/{id}", params(Wait), security(("agent_token" = [])),
     responses(

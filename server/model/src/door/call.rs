@@ -145,7 +145,7 @@ pub struct PendingCall {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct Wait {
-    /// Keeps the request open up to this long for an outcome.
+    /// Keeps the request open up to this long for an outcome: 0 if left out, and 600 at most.
     #[param(value_type = Option<u32>, maximum = 600)]
     pub wait_seconds: Option<HoldSeconds>,
 }

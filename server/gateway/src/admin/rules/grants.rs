@@ -128,8 +128,7 @@ pub(crate) async fn patch_grant(
     set(&mut grant.yields_to_denies, patch.yields_to_denies);
     grant.yields_to_denies &= grant.effect == Effect::Allow;
     check_pin(change, &grant).await?;
-    let twin = change.first::<Grant>(twins_of(&grant).not("id", &id)).await?;
-    if let Some(twin) = twin.filter(|twin| twin.yields_to_denies == grant.yields_to_denies) {
+    if let Some(twin) = change.first::<Grant>(twins_of(&grant).not("id", &id)).await? {
         return Err(Code::AlreadyExists.because(format!("The grant {} says the same.", twin.id)));
     }
     change.update(&mut grant).await?;

@@ -1,12 +1,18 @@
-//! Warns of denies, approval policies and block rules that name no tool, and so restrict nothing.
+//! Warns of likely mistakes in a file, such as a deny that names no tool and so restricts nothing.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
-use bawwab_model::{Hitl, HitlAction, HitlRule, Pattern};
+use bawwab_model::{Hitl, HitlAction, HitlRule, Pattern, Role, Roles};
 use serde_json::json;
 
-use super::{entry::Entry, field::typed, file::File, kinds::Kind, pass::Pass};
+use super::{
+    entry::Entry,
+    field::typed,
+    file::File,
+    kinds::Kind,
+    pass::{Mode, Pass},
+};
 
 /// A connector's git door has these, whatever its server lists.
 const GIT_TOOLS: [&str; 2] = ["git.fetch", "git.push"];
@@ -27,6 +33,36 @@ impl Pass<'_> {
             if !known.is_empty() && !is_known {
                 let why = format!("matches nothing, since {slug} has no tool `{tool}`");
                 self.note(self.file.invalid(entry, &field, why).to_string());
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes each role of a rule that nobody has.
+    pub fn note_unheld_roles(&mut self) {
+        let users = self.tenant.all(Kind::Users);
+        let held: Vec<Roles> = users.filter_map(|(_, it)| typed(&it.fields, "roles")).collect();
+        let file = self.file;
+        for entry in file.entries(Kind::Grants).chain(file.entries(Kind::ApprovalPolicies)) {
+            for field in entry.fields.keys().filter(|name| name.ends_with("role")) {
+                let role = typed::<Role>(&entry.fields, field);
+                if let Some(role) = role.filter(|role| !held.iter().any(|it| it.has(role))) {
+                    let why = format!("is `{role}`, which nobody has");
+                    self.note(file.invalid(entry, field, why).to_string());
+                }
+            }
+        }
+    }
+
+    /// Notes what the server finds wrong with the file's workflows, once it has them as they are.
+    pub async fn note_unsound_workflows(&mut self) -> Result<()> {
+        let is_current = self.mode == Mode::Write || self.report.changes.is_empty();
+        for entry in self.file.entries(Kind::Workflows).filter(|_| is_current) {
+            let Some(id) = self.find(entry)?.and_then(|it| self.tenant.at(it).id.clone()) else {
+                continue;
+            };
+            for warning in self.client.list_warnings().param("target", id).await?.data {
+                self.note(format!("{}: {}", entry.label(), warning.detail));
             }
         }
         Ok(())
