@@ -96,7 +96,7 @@ async function furnish(t, url, admin, { agent: asAgent, person }) {
   await admin.post("/v1/openapi-connectors", {
     slug: "api",
     base_url: endpoint,
-    spec_url: endpoint,
+    spec: "openapi: 3.1.0\npaths: {/entries: {get: {operationId: list}}}",
   });
 
   await connectServer(admin, { slug: "own", ...shop, account: "personal" });

@@ -20,7 +20,8 @@ pub fn routes() -> Router<Api> {
 /// The body is any JSON, signed with the trigger's secret. A `standard` trigger takes the three
 /// `webhook-` headers of Standard Webhooks, and a `github` one takes `X-Hub-Signature-256`.
 #[utoipa::path(
-    post, path = "/hooks/{id}", operation_id = "post_event", request_body = Object, security(()),
+    post, path = "/hooks/{id}", operation_id = "post_event", security(()),
+    request_body = serde_json::Value,
     params(
         ("webhook-id" = Option<String>, Header, description = "The event's id. A repeat starts nothing."),
         ("webhook-timestamp" = Option<String>, Header, description = "When it was sent, in Unix seconds."),

@@ -250,11 +250,11 @@ async fn two_things_of_one_name_stop_an_export() {
 async fn a_variable_is_refused_where_its_value_would_be_stored_in_clear() {
     let (world, shop) = (World::start().await, Upstream::shop().await);
     let mut shell = Shell::of(&world.admin).await;
-    shell.set("SHOP", &shop.endpoint);
+    let address = &shop.endpoint;
     shell.set("PASS", "Summer2027pass");
     let file = |rest: &str| {
         format!(
-            "[[connectors]]\nslug = \"shop\"\nauth_kind = \"none\"\nendpoint = \"${{SHOP}}{rest}"
+            "[[connectors]]\nslug = \"shop\"\nauth_kind = \"none\"\nendpoint = \"{address}{rest}"
         )
     };
     for rest in ["?k=${PASS}\"", "/${PASS}\"", "\"\nheaders = { X-Shop = \"${PASS}\" }"] {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bawwab_connectors::import_openapi;
 use bawwab_model::{
-    Address, AuthKind, Connector, ConnectorId, ConnectorReport, FieldError, Flaw, HttpAuthKind,
-    HttpCredential, NewOpenApiConnector, OpenApiConnectorPatch, OpenApiSystem, PastedSpec,
-    SecretName, System,
+    Address, AuthKind, Code, Connector, ConnectorId, ConnectorReport, FieldError, Flaw,
+    HttpAuthKind, HttpCredential, NewOpenApiConnector, OpenApiConnectorPatch, OpenApiSystem,
+    PastedSpec, SecretName, System,
 };
 use bawwab_policy::review::digest;
 use bawwab_store::{Change, Filter, PastedDocument};
@@ -160,7 +160,9 @@ pub async fn get_pasted_spec(
     admin: &Admin,
     id: ConnectorId,
 ) -> Result<PastedSpec> {
-    Ok(PastedSpec { spec: config.read(admin).get::<PastedDocument>(&id).await?.source })
+    let pasted = config.read(admin).find::<PastedDocument>(&id).await?;
+    let missing = || Code::NotFound.because("No connector of this id has a pasted document.");
+    Ok(PastedSpec { spec: pasted.ok_or_else(missing)?.source })
 }
 
 /// Settles how the API is signed in to, and returns the secret of its HTTP credential.
