@@ -1,128 +1,141 @@
-// Calls through Bawwab beside calls made directly and through other gateways, one at a time.
-// A missed target is reported. A call that is missing from the record fails the run.
+// Calls through Bawwab beside calls through nginx, which only passes them on. The contenders take
+// turns in each round. A call that is missing from the record fails the run.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { startBawwab } from "../support/bawwab.js";
-import { memory } from "../support/memory.js";
-import { newStore, postgresUrl, psql } from "../support/store.js";
-import { connectEcho, startEcho, startPassThrough } from "./support/echo.js";
-import { CALLERS, SECONDS, firstCall, load } from "./support/load.js";
-import { startContextForge, startFastMcp } from "./support/peers.js";
-import { assertRecorded } from "./support/record.js";
-import { atLeast, atMost, format, printTable, verdict } from "./support/table.js";
+import { setting } from "../support/setting.js";
+import { postgresUrl, psql } from "../support/store.js";
+import { startAgentgateway } from "./support/agentgateway.js";
+import { startForAgent, startForPerson } from "./support/contenders.js";
+import { startEcho, startPassThrough } from "./support/echo.js";
+import { CALLERS } from "./support/load.js";
+import { takeTurn } from "./support/measure.js";
+import { format, printTable } from "./support/table.js";
+import { atLeast, atMost, judge } from "./support/targets.js";
+import { median } from "./support/timing.js";
 
-/** @import { TestContext } from "node:test" */
-/** @import { Database } from "../support/store.js" */
 /** @import { Target } from "./support/load.js" */
-/** @import { Goal } from "./support/table.js" */
+/** @import { Entry, Figures } from "./support/measure.js" */
+/** @import { Goal } from "./support/targets.js" */
+/** @typedef {Record<string, Figures>} Round By the contender's name. */
 
-/**
- * @typedef {object} Figures
- * @property {number} [reads] Per second, as are `writes`.
- * @property {number} [writes]
- * @property {number} [medianMs]
- * @property {number} [peakMb]
- * @property {number} [wrong]
- */
+const ROUNDS = setting("BENCH_ROUNDS", 5);
+// Shorter than elsewhere, since each round has a dozen loads.
+const SECONDS = setting("BENCH_SECONDS", 3);
+const LARGE_KB = 100;
 
-const WARM_UP_SECONDS = 1;
+const [NGINX, SQLITE, POSTGRES] = ["nginx", "Bawwab on SQLite", "Bawwab on PostgreSQL"];
+const [PERSON, PEER] = ["Bawwab, a person under a policy", "agentgateway"];
+/** @param {string} name */
+const large = (name) => `${name}, ${LARGE_KB} KB`;
 
 test("calls to an MCP server that answers at once", async (t) => {
   const fsync = await psql(postgresUrl(), "SHOW fsync");
   assert.equal(fsync, "on", "Run this under `.ci/with-postgres --fsync`, as `make bench` does.");
-  const echo = await startEcho(t);
+  const entries = listEntries(await startEcho(t), await startEcho(t, LARGE_KB));
 
-  /** @type {(name: string, measure: (t: TestContext) => Promise<Figures>) => Promise<Figures>} */
-  const enter = async (name, measure) => {
-    let figures = {};
-    await t.test(name, async (t) => void (figures = await measure(t)));
-    return figures;
-  };
-
-  // Each is stopped before the next starts, so that no backlog takes another's time.
-  report({
-    direct: await enter("direct", () => measure(echo)),
-    nginx: await enter("nginx", async (t) => measure(await startPassThrough(t, echo))),
-    sqlite: await enter("sqlite", (t) => measureBawwab(t, echo, "SQLite")),
-    postgres: await enter("postgres", (t) => measureBawwab(t, echo, "PostgreSQL")),
-    fastmcp: await enter("fastmcp", async (t) => measure(await startFastMcp(t, echo))),
-    forge: await enter("contextforge", async (t) => measure(await startContextForge(t, echo))),
-  });
+  /** @type {Round[]} */
+  const rounds = Array.from({ length: ROUNDS }, () => ({}));
+  for (const round of rounds) {
+    for (const entry of entries) round[entry.name] = await takeTurn(t, entry, SECONDS);
+  }
+  printFigures(rounds);
+  printTargets(rounds);
 });
 
 /**
- * @param {TestContext} t
- * @param {Target} echo
- * @param {Database} database
+ * Those that are compared run close together, since a machine's speed drifts.
+ * @type {(echo: Target, largeEcho: Target) => Entry[]}
  */
-async function measureBawwab(t, echo, database) {
-  // The tests' quieter level would spare each call its span.
-  const asShipped = { BAWWAB_LOG_LEVEL: "info" };
-  const bawwab = await startBawwab(t, [], asShipped, { store: await newStore(t, database) });
-  const { keys, ...figures } = await measure(await connectEcho(bawwab, echo), "echo__write");
-  await assertRecorded(bawwab.admin, keys);
-  t.diagnostic(`Each of ${keys.length} answered calls has its steps.`);
-  return figures;
-}
-
-/**
- * @param {Target} target
- * @param {string} [writingTool]
- */
-async function measure(target, writingTool) {
-  await firstCall(target);
-  const warmUp = await load(target, 1, WARM_UP_SECONDS);
-  const alone = await load(target, 1);
-  const reads = await load(target, CALLERS);
-  const writes = writingTool ? await load({ ...target, tool: writingTool }, CALLERS) : undefined;
-  const loads = [warmUp, alone, reads, ...(writes ? [writes] : [])];
-  return {
-    medianMs: alone.medianMs,
-    reads: reads.perSecond,
-    writes: writes?.perSecond,
-    peakMb: target.pid && (await memory(target.pid, "VmHWM")),
-    wrong: loads.reduce((sum, { wrong }) => sum + wrong, 0),
-    keys: loads.flatMap(({ keys }) => keys),
-  };
-}
-
-/** @param {Record<string, Figures>} figures */
-function report({ direct, nginx, fastmcp, forge, sqlite, postgres }) {
-  /** @param {keyof Figures} name */
-  const all = (name) => [direct, nginx, fastmcp, forge, sqlite].map((it) => it[name]);
-  /** @param {number | undefined} value */
-  const onlyBawwab = (value) => [undefined, undefined, undefined, undefined, value];
-  const [reads, writes] = ["Reads", "Writes"].map((kind) => `${kind}/s, ${CALLERS} callers`);
-  const ofReads = "SQLite reads";
-
-  const contenders = ["Direct", "nginx", "fastmcp", "ContextForge", "Bawwab"];
-  const rows = [
-    row(reads, all("reads"), atLeast(0.3, "nginx"), nginx.reads),
-    row("Median ms, 1 caller", all("medianMs"), atMost(3, "nginx"), nginx.medianMs),
-    row(writes, onlyBawwab(sqlite.writes), atLeast(0.6, ofReads), sqlite.reads),
-    row("Reads/s, PostgreSQL", onlyBawwab(postgres.reads), atLeast(0.5, ofReads), sqlite.reads),
-    row(
-      "Writes/s, PostgreSQL",
-      onlyBawwab(postgres.writes),
-      atLeast(0.6, "its reads"),
-      postgres.reads,
-    ),
-    row("Peak MB", all("peakMb"), atMost(100)),
-    row("Peak MB, PostgreSQL", onlyBawwab(postgres.peakMb), atMost(100)),
-    row("Wrong answers", all("wrong"), atMost(0)),
-    row("Wrong, PostgreSQL", onlyBawwab(postgres.wrong), atMost(0)),
+function listEntries(echo, largeEcho) {
+  const binary = process.env.BENCH_AGENTGATEWAY;
+  /** @type {(name: string, server: Target, loads: Entry["loads"]) => Entry[]} */
+  const peer = (name, server, loads) =>
+    binary ? [{ name, loads, start: (t) => startAgentgateway(t, binary, server) }] : [];
+  /** @type {Entry["loads"][]} */
+  const [reads, both, all] = [["reads"], ["reads", "alone"], ["reads", "alone", "writes"]];
+  return [
+    { name: "Direct", loads: both, start: () => echo },
+    {
+      name: POSTGRES,
+      loads: ["reads", "writes"],
+      start: (t) => startForAgent(t, echo, "PostgreSQL"),
+    },
+    { name: NGINX, loads: both, start: (t) => startPassThrough(t, echo) },
+    { name: PERSON, loads: reads, start: (t) => startForPerson(t, echo) },
+    { name: SQLITE, loads: all, start: (t) => startForAgent(t, echo, "SQLite") },
+    ...peer(PEER, echo, both),
+    ...peer(large(PEER), largeEcho, reads),
+    { name: large(NGINX), loads: reads, start: (t) => startPassThrough(t, largeEcho) },
+    { name: large(SQLITE), loads: reads, start: (t) => startForAgent(t, largeEcho, "SQLite") },
   ];
-  printTable([`${SECONDS} s each`, ...contenders, "Target", "Met"], rows);
 }
 
-/**
- * @param {string} name
- * @param {(number | undefined)[]} values The last is Bawwab's.
- * @param {Goal} goal
- * @param {number} [base] The figure that the goal is a multiple of.
- */
-function row(name, values, goal, base) {
-  const cells = values.map((it) => (it && base ? `${format(it)} (${format(it / base)}×)` : it));
-  return [name, ...cells, ...verdict(goal, values.at(-1), base)];
+/** @param {Round[]} rounds */
+function printFigures(rounds) {
+  const rows = Object.keys(rounds[0]).map((name) => [
+    name,
+    medianOfAll(figures(rounds, name, "reads")),
+    medianOfAll(ratios(rounds, name, "reads", name.endsWith(large("")) ? large(NGINX) : NGINX)),
+    medianOfAll(figures(rounds, name, "catchUpSeconds")),
+    medianOfAll(figures(rounds, name, "writes")),
+    medianOfAll(figures(rounds, name, "medianMs")),
+    medianOfAll(ratios(rounds, name, "medianMs", NGINX)),
+    medianOfAll(figures(rounds, name, "peakMb")),
+    wrongAnswers(rounds, name),
+  ]);
+  const rates = [`Reads/s, ${CALLERS} callers`, "Of nginx", "Catching up, s", "Writes/s"];
+  const latency = ["Median ms, one caller", "Of nginx"];
+  printTable(
+    [`Median of ${ROUNDS}, ${SECONDS} s each`, ...rates, ...latency, "Peak MB", "Wrong"],
+    rows,
+  );
 }
+
+/** @param {Round[]} rounds */
+function printTargets(rounds) {
+  /** @type {(name: string, base: string) => number[]} */
+  const rates = (name, base) => ratios(rounds, name, "reads", base);
+  const latencies = ratios(rounds, SQLITE, "medianMs", NGINX);
+  /** @type {[string, number[], Goal][]} */
+  const targets = [
+    ["Reads/s on SQLite", rates(SQLITE, NGINX), atLeast(0.4, "nginx")],
+    ["Reads/s on PostgreSQL", rates(POSTGRES, NGINX), atLeast(0.3, "nginx")],
+    ["Median latency, one caller", latencies, atMost(2.5, "nginx")],
+    ["Peak MB on SQLite", figures(rounds, SQLITE, "peakMb"), atMost(60)],
+    ["Peak MB on PostgreSQL", figures(rounds, POSTGRES, "peakMb"), atMost(60)],
+    [`Reads/s of ${LARGE_KB} KB`, rates(large(SQLITE), large(NGINX)), atLeast(0.17, "nginx")],
+    ["A person's reads/s under a policy", rates(PERSON, SQLITE), atLeast(0.9, "the plain rate")],
+    ["Bytes stored for each small call", figures(rounds, SQLITE, "bytes"), atMost(900)],
+  ];
+  const rows = targets.map(([name, values, goal]) => {
+    const figure = medianOfAll(values);
+    return [name, values.map(format).join("  "), figure, ...judge(name, goal, figure)];
+  });
+  // nginx's count too, since they would lower the rate that Bawwab is compared with.
+  const judged = Object.keys(rounds[0]).filter((name) => !name.startsWith(PEER));
+  const wrong = sum(judged.map((name) => wrongAnswers(rounds, name)));
+  rows.push(["Wrong answers, in all", "", wrong, ...judge("Wrong answers", atMost(0), wrong)]);
+  printTable(["Measurement", "Each round", "Median", "Target", "Met"], rows);
+}
+
+/** @param {number[]} values Their median is given only if every round measured one. */
+const medianOfAll = (values) => (values.some(Number.isNaN) ? undefined : median(values));
+
+/** @type {(rounds: Round[], name: string, figure: keyof Figures) => number[]} */
+const figures = (rounds, name, figure) => rounds.map((round) => round[name][figure] ?? NaN);
+
+/**
+ * Each is of two figures from the same round.
+ * @type {(rounds: Round[], name: string, figure: keyof Figures, base: string) => number[]}
+ */
+function ratios(rounds, name, figure, base) {
+  const bases = figures(rounds, base, figure);
+  return figures(rounds, name, figure).map((value, at) => value / bases[at]);
+}
+
+/** @type {(rounds: Round[], name: string) => number} */
+const wrongAnswers = (rounds, name) => sum(figures(rounds, name, "wrong"));
+
+/** @param {number[]} values */
+const sum = (values) => values.reduce((total, value) => total + value, 0);

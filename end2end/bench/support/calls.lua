@@ -1,5 +1,6 @@
 -- For wrk, with one thread: calls a tool with a new key each time, and times the correct answers.
--- The arguments are the tool's name and a prefix for the keys. The last line printed is JSON.
+-- The arguments are the tool's name, a prefix for the keys, and the fewest bytes that an answer has.
+-- The last line printed is JSON.
 
 local ffi = require("ffi")
 ffi.cdef([[
@@ -16,7 +17,8 @@ end
 
 local CALL = '{"jsonrpc":"2.0","id":%d,"method":"tools/call",'
   .. '"params":{"name":"%s","arguments":{"key":"%s%d"}}}'
-local tool, prefix, worker
+local QUOTED_BYTES = 1000
+local tool, prefix, least_bytes, worker
 local calls, sent_at = 0, {}
 
 -- Global, so that `done` can ask the thread for them.
@@ -27,7 +29,7 @@ function setup(thread)
 end
 
 function init(args)
-  tool, prefix = args[1], args[2]
+  tool, prefix, least_bytes = args[1], args[2], tonumber(args[3])
 end
 
 function request()
@@ -37,20 +39,27 @@ function request()
   return text
 end
 
--- A correct answer has the id of an open call, echoes that call's key, and is no error.
+-- A pattern alone would search a large answer so slowly that wrk would set the rate.
+local function value_of(body, name, pattern)
+  local _, last = body:find(name, 1, true)
+  return last and body:match(pattern, last + 1)
+end
+
+-- A correct answer has the id of an open call, echoes that call's key, is whole, and is no error.
 function response(status, _, body)
   local now = microseconds()
-  local number = tonumber(body:match('"id":%s*(%d+)'))
+  local number = tonumber(value_of(body, '"id":', "^%s*(%d+)"))
   local is_correct = status == 200
     and sent_at[number]
     and body:find('"echo:' .. prefix .. number .. '"', 1, true)
-    and not body:find('"isError":%s*true')
+    and #body >= least_bytes
+    and not value_of(body, '"isError":', "^%s*true")
   if is_correct then
     numbers[#numbers + 1] = number
     latencies[#latencies + 1] = math.floor(now - sent_at[number] + 0.5)
     sent_at[number] = nil
   else
-    wrong, example = wrong + 1, status .. " " .. body
+    wrong, example = wrong + 1, status .. " " .. body:sub(1, QUOTED_BYTES)
   end
 end
 

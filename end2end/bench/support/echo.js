@@ -21,9 +21,14 @@ const TOOLS = [
   { name: "write", description: "Echoes a key, and does not claim to be read-only.", inputSchema },
 ];
 
-/** The answer to each method. nginx fills in the words that start with `$`. */
-const RESULTS = {
-  "tools/call": { content: [{ type: "text", text: "echo:$key" }] },
+const KILOBYTE = "The order was packed, weighed and sent. ".repeat(25);
+
+/**
+ * The answer to each method. nginx fills in the words that start with `$`.
+ * @param {string[]} texts Of a call's result.
+ */
+const resultsWith = (texts) => ({
+  "tools/call": { content: texts.map((text) => ({ type: "text", text })) },
   "tools/list": { tools: TOOLS },
   initialize: {
     protocolVersion: "2025-06-18",
@@ -31,20 +36,24 @@ const RESULTS = {
     serverInfo: { name: "echo", version: "1" },
   },
   ping: {},
-};
+});
 
 /**
  * @param {TestContext} t
+ * @param {number} kilobytes Of text that follows the echo in each result.
  * @returns {Promise<Target>}
  */
-export async function startEcho(t) {
-  const outcomes = Object.entries(RESULTS).map(
+export async function startEcho(t, kilobytes = 0) {
+  // nginx refuses a value of over 4 KB in its configuration, so a variable is repeated.
+  const padding = kilobytes > 0 ? ["$kilobyte".repeat(kilobytes)] : [];
+  const outcomes = Object.entries(resultsWith(["echo:$key", ...padding])).map(
     ([method, result]) => `${method} '"result":${JSON.stringify(result)}';`,
   );
   const maps = String.raw`
     map $request_body $id { '~"id":\s*(\d+|"[^"]*")' $1; }
     map $request_body $method { '~"method":\s*"([^"]*)"' $1; }
     map $request_body $key { '~"key":\s*"([^"]*)"' $1; }
+    map "" $kilobyte { default "${KILOBYTE}"; }
     map $method $outcome {
       ${outcomes.join("\n")}
       default '"error":{"code":-32601,"message":"Method not found"}';
@@ -68,7 +77,8 @@ export async function startEcho(t) {
     }
     location / { return 404; }`;
   const origin = await startNginx(t, 1, maps, locations);
-  return { endpoint: `${origin}/mcp`, token: TOKEN, tool: "read" };
+  const leastBytes = kilobytes * KILOBYTE.length;
+  return { endpoint: `${origin}/mcp`, token: TOKEN, tool: "read", leastBytes };
 }
 
 /**
@@ -81,11 +91,11 @@ export async function connectEcho({ url, admin, pid }, echo) {
   // Neither tool waits for a person. Only `read` has the hint that spares it a sync on SQLite.
   await connectServer(admin, { slug: "echo", ...echo, otherwise: "read" });
   const { token } = await createAgent(admin, { grants: ["echo.*"] });
-  return { endpoint: `${url}/mcp`, token, tool: "echo__read", pid };
+  return { ...echo, endpoint: `${url}/mcp`, token, tool: "echo__read", pid };
 }
 
 /**
- * It has a worker for each core, as Bawwab has a thread.
+ * It has a worker for each core, as Bawwab has a thread. It never spools an answer to disk.
  * @param {TestContext} t
  * @param {Target} echo
  * @returns {Promise<Target>}
@@ -98,6 +108,7 @@ export async function startPassThrough(t, echo) {
       proxy_pass http://echo;
       proxy_http_version 1.1;
       proxy_set_header Connection "";
+      proxy_max_temp_file_size 0;
     }`;
   return { ...echo, endpoint: `${await startNginx(t, "auto", upstream, location)}/mcp` };
 }
