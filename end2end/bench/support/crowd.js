@@ -1,8 +1,8 @@
-// What makes a tenant large: connectors that are added through REST, and rows that are written
-// straight into a stopped server's SQLite file.
+// What makes a tenant large: connectors and agents that are added through REST, and rows that are
+// written straight into a stopped server's SQLite file.
 
 import { join } from "node:path";
-import { connectServer } from "../../support/admin.js";
+import { connectServer, createAgent } from "../../support/admin.js";
 import { startMock } from "../../support/mock.js";
 import { setting } from "../../support/setting.js";
 
@@ -29,11 +29,34 @@ const fullName = (connector, tool) => `system-${connector}.tool_${tool}`;
  * @param {TestContext} t
  * @param {Admin} admin
  */
-export async function addConnectors(t, admin) {
-  for (let connector = 0; connector < CONNECTORS; connector++) {
+export async function addConnectors(t, admin, connectors = CONNECTORS) {
+  for (let connector = 0; connector < connectors; connector++) {
     const tools = Array.from({ length: TOOLS_EACH }, (_, at) => tool(connector, at));
     const endpoint = await startMock(t, { tools });
     await connectServer(admin, { slug: `system-${connector}`, endpoint });
+  }
+}
+
+/**
+ * Published agents with a token each, in departments of 100. Each is granted one whole connector
+ * and one tool of another.
+ * @param {Admin} admin
+ * @param {number} agents
+ * @param {number} connectors How many were added.
+ */
+export async function addAgents(admin, agents, connectors) {
+  let node_id = "";
+  for (let at = 0; at < agents; at++) {
+    if (at % 100 === 0) {
+      const department = { name: `Department ${at / 100}`, kind: "department" };
+      node_id = (await admin.post("/v1/org-nodes", department)).id;
+    }
+    const grants = [
+      `system-${at % connectors}.*`,
+      fullName((at + 1) % connectors, at % TOOLS_EACH),
+    ];
+    const { id } = await createAgent(admin, { grants });
+    await admin.patch(`/v1/agents/${id}`, { name: `Agent ${at}`, node_id });
   }
 }
 

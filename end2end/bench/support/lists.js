@@ -25,7 +25,10 @@ export async function everyList(admin, { agent, run }) {
     grant_id: { some: grant.id, none: `grt_${NOBODY}` },
     stop_id: { none: `sto_${NOBODY}` },
     connector: { shop: "shop" },
-    tool: { busy: call.tool, none: "shop.nothing" },
+    tool: { busy: call.tool, none: await uncalledTool(admin) },
+    risk_tier: { medium: "medium", critical: "critical" },
+    active: { true: "true" },
+    invited: { true: "true" },
     outcome: { succeeded: "succeeded", held: "held", unknown: "unknown" },
     q: { busy: "ORD-20419", none: "nowhere" },
     kind: { wide_grant: "wide_grant", repeated_refusal: "repeated_refusal" },
@@ -73,4 +76,17 @@ export async function everyList(admin, { agent, run }) {
     }
   }
   return { lists, untimed };
+}
+
+/**
+ * A search for a tool that does not exist would be refused.
+ * @param {Admin} admin
+ */
+async function uncalledTool(admin) {
+  const [shop] = await admin.list("/v1/mcp-servers?slug=shop");
+  for (const { name } of (await admin.get(`/v1/mcp-servers/${shop.id}/tool-policy`)).tools) {
+    const tool = `shop.${name}`;
+    if ((await admin.get(`/v1/calls?tool=${tool}&limit=1`)).data.length === 0) return tool;
+  }
+  throw new Error("The demo has called every tool of its shop.");
 }
