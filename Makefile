@@ -103,24 +103,28 @@ test-install: wasm-std
 	@.ci/need git nodejs
 	$(NPM_RUN) test:install
 
-# Measurements of a release build, or of BAWWAB_BIN, one at a time. Linux only.
+# Measurements of a release build, or of BAWWAB_BIN, one at a time. Linux only. It ends with a table
+# of the targets, and fails if one is missed.
 #   BENCHES             which files of end2end/bench to run, such as "calls soak"
 #   BENCH_CALLERS       how many call at once
 #   BENCH_SECONDS       the length of each measurement of calls
+#   BENCH_ROUNDS        how many rounds "calls" takes the median of
+#   BENCH_AGENTGATEWAY  the binary of agentgateway 1.1.0, which "calls" then measures too
 #   BENCH_SOAK_SECONDS  the length of the soak
 #   BENCH_PERCENT       the size of the large configuration
 #   BENCH_PEOPLE        how many people have accounts
 #   BENCH_STEPS         the size of the large record
 #   BENCH_CALLS         the size of the record that "questions" asks about
-#   BENCH_DATABASE      SQLite or PostgreSQL, to run "questions" on that alone
+#   BENCH_DATABASE      SQLite or PostgreSQL, to run "questions" and "proportion" on that alone
+#   BENCH_REQUESTS      a regular expression for the requests that "proportion" times
 #   BENCH_VERIFY        if set, "questions" also times `audit verify`
 #   BENCH_WAITERS       how many agents wait for held calls
 BENCHES ?= $(basename $(notdir $(wildcard end2end/bench/*.js)))
 BENCH_FILES := $(BENCHES:%=end2end/bench/%.js)
-BENCH_PEERS := $(if $(filter calls,$(BENCHES)),$(PEERS))
+BENCH_PEERS := $(if $(filter peers,$(BENCHES)),$(PEERS))
 bench: $(BENCH_FILES) need-for-bench $(PACKAGES) $(BENCH_PEERS) $(if $(BAWWAB_BIN),,release)
 	BAWWAB_BIN="$(or $(BAWWAB_BIN),$(RELEASE))" .ci/with-postgres --fsync \
-		node --test --test-concurrency=1 --test-reporter=spec $(BENCH_FILES)
+		node end2end/bench/support/run.js $(BENCH_FILES)
 
 # What those need
 

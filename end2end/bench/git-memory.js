@@ -7,12 +7,13 @@ import { connectForge } from "../support/forge.js";
 import { MB, memory } from "../support/memory.js";
 import { newStore } from "../support/store.js";
 import { printTable } from "./support/table.js";
+import { atMost, judge } from "./support/targets.js";
 
 const FILES = 50;
 const FILE_MB = 10;
 const MOST_RISE_MB = 30;
 
-test(`pushing and cloning ${FILES * FILE_MB} MB takes under ${MOST_RISE_MB} MB`, async (t) => {
+test(`pushing and cloning ${FILES * FILE_MB} MB`, async (t) => {
   const { url, admin, pid } = await startBawwab(t, [], {}, { store: await newStore(t, "SQLite") });
   const { git, remoteAt } = await connectForge(t, admin, { files: FILES, bytes: FILE_MB * MB });
   const remote = remoteAt(url);
@@ -25,11 +26,10 @@ test(`pushing and cloning ${FILES * FILE_MB} MB takes under ${MOST_RISE_MB} MB`,
 
   assert.equal(await git("-C copy rev-parse agent/x"), await git("-C work rev-parse agent/x"));
   printTable(
-    ["Resident memory", "MB"],
+    ["Resident memory", "MB", "Target", "Met"],
     [
       ["Before", before],
-      ["Rise of its peak", rise],
+      ["Rise of its peak", rise, ...judge("Rise of peak MB", atMost(MOST_RISE_MB), rise)],
     ],
   );
-  assert.ok(rise < MOST_RISE_MB, `It rose by ${rise.toFixed(1)} MB.`);
 });

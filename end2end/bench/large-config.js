@@ -1,5 +1,5 @@
 // A tenant with very many agents, grants and tools, beside one with one of each, on SQLite.
-// A missed target is reported. A wrong answer fails the run.
+// A wrong answer fails the run.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -11,12 +11,14 @@ import { sql } from "../support/store.js";
 import * as crowd from "./support/crowd.js";
 import { startEcho } from "./support/echo.js";
 import { CALLERS, firstCall, load } from "./support/load.js";
-import { atLeast, atMost, printTable, verdict } from "./support/table.js";
+import { printTable } from "./support/table.js";
+import { atLeast, atMost, judge } from "./support/targets.js";
 import { medians, timed } from "./support/timing.js";
 
 /** @import { TestContext } from "node:test" */
 /** @import { Target } from "./support/load.js" */
-/** @import { Cell, Goal } from "./support/table.js" */
+/** @import { Cell } from "./support/table.js" */
+/** @import { Goal } from "./support/targets.js" */
 /** @typedef {Awaited<ReturnType<typeof prepare>>} Tenant */
 
 const ROUNDS = 3;
@@ -37,7 +39,7 @@ test("a large configuration beside a small one", async (t) => {
    */
   const compare = async (name, turns, measure, goal) => {
     const [few, many] = await medians(both, turns, measure);
-    rows.push([name, few, many, many / few, ...(goal ? verdict(goal, many, few) : [])]);
+    rows.push([name, few, many, many / few, ...(goal ? judge(name, goal, many, few) : [])]);
   };
 
   await compare("Ready, ms", 1, (it) => it.readyMs, atMost(5000));

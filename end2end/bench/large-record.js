@@ -1,5 +1,4 @@
 // Every page and list with a large record beside one of a tenth its size, and calls during a purge.
-// A missed target is reported.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -13,7 +12,8 @@ import { connectEcho, startEcho } from "./support/echo.js";
 import { everyList } from "./support/lists.js";
 import { CALLERS, firstCall, load } from "./support/load.js";
 import { STEPS_PER_PENDING, multiply } from "./support/multiply.js";
-import { atMost, format, printTable, verdict } from "./support/table.js";
+import { format, printTable } from "./support/table.js";
+import { atMost, judge } from "./support/targets.js";
 import { medians, timed } from "./support/timing.js";
 
 /** @import { TestContext } from "node:test" */
@@ -52,7 +52,11 @@ async function timePages(t, database) {
   const sizes = [STEPS / 10, STEPS].map((steps) => `ms, ${format(steps)} steps`);
   printTable([`${database}, median of ${TIMINGS}`, ...sizes, "Ratio"], rows);
   const [[name, , , ratio]] = rows.toSorted((one, other) => other[3] - one[3]);
-  const worst = [name, ratio, ...verdict(atMost(MOST_RATIO), ratio)];
+  const worst = [
+    name,
+    ratio,
+    ...judge(`${database}, times slower at worst: ${name}`, atMost(MOST_RATIO), ratio),
+  ];
   printTable([`The worst of ${rows.length}`, "Ratio", "Target", "Met"], [worst]);
 }
 

@@ -2,17 +2,16 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { connectServer, createAgentForPeople } from "../support/admin.js";
 import { foundTenant, serve } from "../support/bawwab.js";
-import { acceptWithoutBrowser } from "../support/console.js";
 import { MB, memory } from "../support/memory.js";
-import { demand } from "../support/rest.js";
 import { setting } from "../support/setting.js";
 import { newStore, sql } from "../support/store.js";
 import { connectEcho, startEcho } from "./support/echo.js";
 import { CALLERS, firstCall, load } from "./support/load.js";
 import { copy, id } from "./support/multiply.js";
-import { atLeast, atMost, printTable, verdict } from "./support/table.js";
+import { EMAIL, connectPerson } from "./support/person.js";
+import { printTable } from "./support/table.js";
+import { atLeast, atMost, judge } from "./support/targets.js";
 import { median } from "./support/timing.js";
 
 /** @import { Store } from "../support/store.js" */
@@ -53,8 +52,16 @@ test("people with three accounts each", async (t) => {
     [`${PEOPLE} people`, "Figure", "Target", "Met"],
     [
       ["A service agent's reads/s", service],
-      ["A person's reads/s", person, ...verdict(atLeast(0.9, "that"), person, service)],
-      ["Bytes for each idle person", bytes, ...verdict(atMost(2000), bytes)],
+      [
+        "A person's reads/s",
+        person,
+        ...judge("A person's reads/s", atLeast(0.9, "a service agent's"), person, service),
+      ],
+      [
+        "Bytes for each idle person",
+        bytes,
+        ...judge("Bytes for each idle person", atMost(2000), bytes),
+      ],
     ],
   );
 });
@@ -69,17 +76,9 @@ async function setUp(t, store) {
   const [echo, { url, stop }] = [await startEcho(t), await serve(t, [], {}, { store })];
   const admin = (await foundTenant(store, "Acme", url)).adminAt(url);
   const service = await connectEcho({ url, admin }, echo);
-  const agent_id = await createAgentForPeople(admin, "mail.*");
-  const { invite_url } = await admin.post("/v1/users", { email: "layla@example.com", roles: [] });
-  const headers = { cookie: await acceptWithoutBrowser(url, invite_url) };
-  for (const slug of SLUGS) {
-    await connectServer(admin, { ...echo, slug, otherwise: "read", account: "personal" });
-    const account = { credentials: { token: echo.token } };
-    await demand(`${url}/v1/me/accounts/${slug}`, headers, account, { method: "PUT" });
-  }
-  const { body } = await demand(`${url}/v1/me/tokens`, headers, { agent_id });
+  const person = await connectPerson({ url, admin }, echo, SLUGS);
   await stop("SIGTERM");
-  return [service, { ...service, token: body.token, tool: "mail__read" }];
+  return [service, person];
 }
 
 /**
@@ -88,7 +87,7 @@ async function setUp(t, store) {
  */
 function copyPerson(store) {
   const user_id = id("usr", "n");
-  const person = "(SELECT * FROM users WHERE email = 'layla@example.com')";
+  const person = `(SELECT * FROM users WHERE email = '${EMAIL}')`;
   const token = "(SELECT * FROM tokens WHERE user_id IS NOT NULL)";
   const account = `tenant_id, connector_id, destination, status, credential, issued_at,
     missing_scopes, created_at`;

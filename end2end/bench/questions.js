@@ -1,5 +1,5 @@
 // Searching, exporting and simulating a large record, beside one of a tenth its size.
-// A missed target is reported. A wrong answer fails the run.
+// A wrong answer fails the run.
 
 import assert from "node:assert/strict";
 import { createWriteStream } from "node:fs";
@@ -13,34 +13,32 @@ import { run } from "../support/process.js";
 import { setting } from "../support/setting.js";
 import { newStore, sql } from "../support/store.js";
 import { measureCommand } from "./support/command.js";
+import { DATABASES } from "./support/databases.js";
 import { connectEcho, startEcho } from "./support/echo.js";
 import { CALLS_PER_RUN, DAY, RARE_VALUE, historyOf } from "./support/history.js";
 import { CALLERS, firstCall, load } from "./support/load.js";
 import { recordHistory } from "./support/past.js";
 import { assertFinds, firstPages, rareSearch } from "./support/searches.js";
 import { assertSimulates, trialsOf } from "./support/simulations.js";
-import { atLeast, atMost, format, printTable, verdict } from "./support/table.js";
+import { format, printTable } from "./support/table.js";
+import { atLeast, atMost, judge } from "./support/targets.js";
 import { medians, timed } from "./support/timing.js";
 
 /** @import { TestContext } from "node:test" */
 /** @import { Database } from "../support/store.js" */
 /** @import { Past } from "./support/past.js" */
-/** @import { Goal } from "./support/table.js" */
+/** @import { Goal } from "./support/targets.js" */
 /** @typedef {Awaited<ReturnType<typeof start>>} Server */
 
 const CALLS = setting("BENCH_CALLS", 5_000_000);
 const SIZES = [CALLS / 10, CALLS];
-/** @type {Database[]} */
-const DATABASES = ["SQLite", "PostgreSQL"];
-const CHOSEN = DATABASES.filter((it) => it === (process.env.BENCH_DATABASE || it));
 const [WARM_UPS, TIMINGS, GREPS] = [5, 15, 3];
 const [PAGE_GOAL, MEMORY_GOAL] = [atMost(2), atMost(1.5)];
 const [SEARCH_GOAL, SIMULATION_GOAL] = [atLeast(20), atLeast(10)];
 
 assert.equal(CALLS % (10 * CALLS_PER_RUN), 0, "BENCH_CALLS must be a multiple of 200.");
-assert.ok(CHOSEN.length > 0, `BENCH_DATABASE must be ${DATABASES.join(" or ")}.`);
 
-for (const database of CHOSEN) {
+for (const database of DATABASES) {
   test(`questions to a large record on ${database}`, async (t) => {
     // Before there is a large record whose upkeep could slow the door.
     let door = NaN;
@@ -97,7 +95,8 @@ async function timePages(t, pasts) {
     const ask = (at) => timed(() => assertFinds(servers[at].admin, pages[at][name]));
     await medians([0, 1], WARM_UPS, ask);
     const found = pages.map((it) => it[name].ids.length).join(", ");
-    rows.push([name, found, ...compare(await medians([0, 1], TIMINGS, ask), PAGE_GOAL)]);
+    const times = await medians([0, 1], TIMINGS, ask);
+    rows.push([name, found, ...compare(`Times slower: ${name}`, servers, times, PAGE_GOAL)]);
   }
   printTable([`First page, median of ${TIMINGS}`, "Found", ...headings("ms")], rows);
   await printPeaks("Searching", servers);
@@ -129,7 +128,12 @@ async function timeRareValue(t, pasts) {
   const [searchMs] = await medians([() => assertFinds(servers[1].admin, search)], TIMINGS, timed);
   printTable(
     ["A rare value", "ms, search", "ms, grep -F", "Ratio", "Target", "Met"],
-    [[`${format(CALLS)} calls`, ...compare([searchMs, grepMs], SEARCH_GOAL)]],
+    [
+      [
+        `${format(CALLS)} calls`,
+        ...compare("Times faster than grep", servers, [searchMs, grepMs], SEARCH_GOAL),
+      ],
+    ],
   );
 }
 
@@ -149,7 +153,17 @@ async function timeSimulations(t, pasts, door) {
     const ms = await timed(() => assertSimulates(servers[1].admin, large[name]));
     printTable(
       ["Simulation", "Calls/s, the door", "Calls/s, simulated", "Ratio", "Target", "Met"],
-      [[name, ...compare([door, (CALLS / ms) * 1000], SIMULATION_GOAL)]],
+      [
+        [
+          name,
+          ...compare(
+            `Times the door's rate: ${name}`,
+            servers,
+            [door, (CALLS / ms) * 1000],
+            SIMULATION_GOAL,
+          ),
+        ],
+      ],
     );
   }
   await printPeaks("Simulating", servers);
@@ -171,18 +185,21 @@ async function timeVerify(pasts) {
  */
 async function start(t, { store, adminAt }) {
   const { url, pid } = await serve(t, [], {}, { store });
-  return { url, pid, admin: adminAt(url) };
+  return { url, pid, admin: adminAt(url), database: store.database ? "PostgreSQL" : "SQLite" };
 }
 
 /** @type {(work: string, servers: Server[]) => Promise<void>} */
 async function printPeaks(work, servers) {
   const peaks = await Promise.all(servers.map(({ pid }) => memory(pid, "VmHWM")));
-  printTable(["Peak memory", ...headings("MB")], [[work, ...compare(peaks, MEMORY_GOAL)]]);
+  printTable(
+    ["Peak memory", ...headings("MB")],
+    [[work, ...compare(`Times the memory: ${work}`, servers, peaks, MEMORY_GOAL)]],
+  );
 }
 
-/** @type {(figures: number[], goal: Goal) => (string | number)[]} */
-function compare([base, figure], goal) {
-  return [base, figure, figure / base, ...verdict(goal, figure / base)];
+/** @type {(name: string, servers: Server[], figures: number[], goal: Goal) => (string | number)[]} */
+function compare(name, [{ database }], [base, figure], goal) {
+  return [base, figure, figure / base, ...judge(`${database}. ${name}`, goal, figure / base)];
 }
 
 /** @param {string} unit */

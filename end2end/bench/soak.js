@@ -1,4 +1,4 @@
-// Whether memory stays flat while reads go on for minutes, on SQLite. A missed target is reported.
+// Whether memory stays flat while reads go on for minutes, on SQLite.
 // A wrong answer fails the run, and so does a record with too few or too many calls.
 
 import assert from "node:assert/strict";
@@ -9,7 +9,8 @@ import { setting } from "../support/setting.js";
 import { newStore, sql } from "../support/store.js";
 import { connectEcho, startEcho } from "./support/echo.js";
 import { CALLERS, load } from "./support/load.js";
-import { atMost, printTable, verdict } from "./support/table.js";
+import { printTable } from "./support/table.js";
+import { atMost, judge } from "./support/targets.js";
 
 const SECONDS = setting("BENCH_SOAK_SECONDS", 600);
 // wrk and Node keep something for each call of a load, so no load is longer than this.
@@ -43,8 +44,12 @@ test(`${CALLERS} callers of reads for ${SECONDS} s`, async (t) => {
   printTable(
     [`${SECONDS} s`, "MB", "Target", "Met"],
     [
-      ["Peak", peak, ...verdict(atMost(MOST_MB), peak)],
-      ["Last minute", last, ...verdict(atMost(MOST_GROWTH, "the first"), last, first)],
+      ["Peak", peak, ...judge("Peak MB", atMost(MOST_MB), peak)],
+      [
+        "Last minute",
+        last,
+        ...judge("MB in the last minute", atMost(MOST_GROWTH, "the first"), last, first),
+      ],
     ],
   );
 

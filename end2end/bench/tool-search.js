@@ -1,6 +1,5 @@
 // How often `tools.search` finds the right tool among the operations of seven vendors' APIs.
 
-import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -9,6 +8,7 @@ import { newFolder } from "../support/folder.js";
 import { listen } from "../support/http.js";
 import { run } from "../support/process.js";
 import { bearer, demand } from "../support/rest.js";
+import { atLeast, atMost, judge } from "./support/targets.js";
 import REQUESTS from "./support/tool-requests.json" with { type: "json" };
 
 /** @import { Admin } from "../support/admin.js" */
@@ -24,7 +24,7 @@ const DOCUMENTS = {
   notion: ["@notionhq/notion-mcp-server@2.5.2", "scripts/notion-openapi.json"],
 };
 
-test("the right tool is among the first five of a thousand", async (t) => {
+test("finding the right tool among a thousand", async (t) => {
   const { url, admin } = await startBawwab(t);
   let count = 0;
   for (const [slug, [release, path]] of Object.entries(DOCUMENTS)) {
@@ -56,7 +56,8 @@ test("the right tool is among the first five of a thousand", async (t) => {
     }
     t.diagnostic(`${set}, of ${requests.length}: ${first} first, ${inFive} in the first five`);
     t.diagnostic(`${set}: answers of at most ${largest} bytes`);
-    await t.test(set, () => assert.ok(inFive >= 0.9 * requests.length && largest < 8000));
+    judge(`In the first five, ${set}`, atLeast(0.9, "the requests"), inFive, requests.length);
+    judge(`Bytes of the largest answer, ${set}`, atMost(8000), largest);
   }
 });
 

@@ -14,9 +14,11 @@ import { ask, bearer } from "../support/rest.js";
 import { setting } from "../support/setting.js";
 import { newStore, postgresUrl, psql } from "../support/store.js";
 import { startEcho } from "./support/echo.js";
-import { atMost, printTable, verdict } from "./support/table.js";
+import { printTable } from "./support/table.js";
+import { atMost, judge } from "./support/targets.js";
 
-/** @import { Cell, Goal } from "./support/table.js" */
+/** @import { Cell } from "./support/table.js" */
+/** @import { Goal } from "./support/targets.js" */
 
 const WAITERS = setting("BENCH_WAITERS", 2000);
 const CONNECTIONS_OF_A_NODE = 27;
@@ -62,7 +64,7 @@ test(`${WAITERS} agents waiting for held calls`, async (t) => {
   /** @type {(name: string, figure: keyof typeof idle, goal?: Goal) => Cell[]} */
   const row = (name, figure, goal) => {
     const [before, after] = [idle[figure], waiting[figure]];
-    return [name, before, after, ...(goal ? verdict(goal, after, before) : [])];
+    return [name, before, after, ...(goal ? judge(name, goal, after, before) : [])];
   };
   printTable(
     ["", "None waiting", `${WAITERS} waiting`, "Target", "Met"],
