@@ -5,7 +5,14 @@ import { connectServer, createAgent } from "../../support/admin.js";
 import { startRelay } from "../../support/relay.js";
 import { startShop } from "../../support/shop.js";
 
-export const TOOLS = { read: "lookup", write: "restock", held: "refund", blocked: "erase" };
+export const TOOLS = {
+  read: "lookup",
+  write: "restock",
+  held: "refund",
+  blocked: "erase",
+  covered: "pay",
+  keyed: "ship",
+};
 
 /** @param {string} order */
 export const receipt = (order) => `Did ${order}.`;
@@ -13,20 +20,23 @@ export const receipt = (order) => `Did ${order}.`;
 /**
  * @param {import("node:test").TestContext} t
  * @param {import("./server.js").Server} server
- * @param {(tool: string, order: string) => Promise<unknown>} work What keeps the shop busy.
+ * @param {(tool: string, order: string, args: any) => Promise<unknown>} work What keeps the shop busy.
  */
 export async function openBusiness(t, server, work) {
   const shop = await startShop(t);
   // It waits for nobody, but does not claim to be read-only.
   shop.tools.restock = { inputSchema: shop.tools.lookup.inputSchema };
-  shop.answer = async (tool, { order }) => {
-    await work(tool, order);
-    return { content: [{ type: "text", text: receipt(order) }] };
+  shop.tools.ship = shop.tools.restock;
+  shop.tools.pay = shop.tools.refund;
+  shop.answer = async (tool, args) => {
+    await work(tool, args.order, args);
+    return { content: [{ type: "text", text: receipt(args.order) }] };
   };
   const relay = await startRelay(t, shop.endpoint);
   const { token } = shop;
-  const policies = { lookup: "read", restock: "read", refund: "approve", erase: "block" };
-  await connectServer(server.admin(), { slug: "shop", endpoint: relay.url, token, policies });
+  const policies = { refund: "approve", pay: "approve", erase: "block" };
+  const connector = { slug: "shop", endpoint: relay.url, token, policies, otherwise: "read" };
+  await connectServer(server.admin(), connector);
   const agent = await createAgent(server.admin(), { grants: ["shop.*"], hold_seconds: 1 });
   return { shop, relay, agent };
 }

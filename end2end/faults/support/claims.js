@@ -8,8 +8,9 @@ import { TOOLS, receipt } from "./business.js";
 /**
  * @typedef {object} Evidence
  * @property {Memory} memory
- * @property {{tool: string, order: string, hadConsent: boolean}[]} ran The shop's own notes.
+ * @property {{tool: string, order: string, args: any, hadConsent: boolean}[]} ran The shop's own notes.
  * @property {any[]} steps
+ * @property {any[]} calls
  * @property {any[]} approvals
  * @property {any[]} grants
  * @property {any[]} audit
@@ -19,11 +20,13 @@ const NOT_SENT = ["UNAVAILABLE", "UPSTREAM_ERROR", "TOOL_BLOCKED"];
 const ENDED = ["succeeded", "failed", "outcome_unknown", "rejected"];
 
 /** @param {Evidence} evidence */
-export function judge({ memory, ran, steps, approvals, grants, audit }) {
+export function judge({ memory, ran, steps, calls, approvals, grants, audit }) {
   const runsOf = Map.groupBy(ran, ({ order }) => order);
   const approvalById = new Map(approvals.map((approval) => [approval.id, approval]));
   const approved = approvals.filter(({ decisions }) => decisions[0]?.decision === "approve");
-  const approvedOrders = new Set(approved.map((approval) => approval.arguments.order));
+  const approvedOf = Map.groupBy(approved, (approval) => approval.arguments.order);
+  const listed = new Set(calls.map((call) => `${call.outcome} ${call.arguments?.order}`));
+  const ended = new Set(steps.filter(({ type }) => type === "tool.result").map((it) => it.call_id));
   const grantIds = new Set(grants.map(({ id }) => id));
   const audited = new Set(audit.map(({ action, target }) => `${action} ${target}`));
   const recorded = new Set(
@@ -50,8 +53,19 @@ export function judge({ memory, ran, steps, approvals, grants, audit }) {
     "no call ran without its record": ran.filter(
       ({ order }) => !recorded.has(`tool.called ${order}`),
     ),
+    "every call that ran is listed as done or unknown": ran.filter(
+      ({ order }) => !listed.has(`succeeded ${order}`) && !listed.has(`unknown ${order}`),
+    ),
+    "every call to the shop that is listed as done ran": calls.filter(
+      ({ tool, outcome, arguments: args }) =>
+        tool.startsWith("shop.") && outcome === "succeeded" && !runsOf.has(args.order),
+    ),
+    "no call is left running": [
+      ...calls.filter(({ outcome }) => outcome === "running"),
+      ...steps.filter(({ type, call_id }) => type === "tool.called" && !ended.has(call_id)),
+    ],
     "no held call ran without its approval": ran.filter(
-      (it) => it.tool === TOOLS.held && !(it.hadConsent && approvedOrders.has(it.order)),
+      (it) => it.tool === TOOLS.held && !(it.hadConsent && approvedOf.has(it.order)),
     ),
     "no blocked call ran": ran.filter(({ tool }) => tool === TOOLS.blocked),
     "no call ran that was answered as not sent": memory.calls.filter(
@@ -78,7 +92,7 @@ export function judge({ memory, ran, steps, approvals, grants, audit }) {
     ),
     "every decision has its step and its audit entry": approvals.filter(
       ({ id, decisions }) =>
-        decisions.length > 0 &&
+        decisions.some((/** @type {any} */ it) => !it.standing_approval_id) &&
         !(recorded.has(`approval.decided ${id}`) && audited.has(`approval.decide ${id}`)),
     ),
     "every approved call has ended, and says truly how": approved.filter(
@@ -91,7 +105,7 @@ export function judge({ memory, ran, steps, approvals, grants, audit }) {
 
   /** @type {(order: string, id: string) => boolean} */
   function wasAskedAgain(order, id) {
-    return approved.some((later) => later.arguments.order === order && later.id > id);
+    return (approvedOf.get(order) ?? []).some((later) => later.id > id);
   }
   return breaches;
 }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { TOOLS } from "./business.js";
-import { callTool, send } from "./requests.js";
+import { askAsAdmin, callTool } from "./requests.js";
 
 /** @import { Dice } from "./dice.js" */
 /** @import { Answer } from "./requests.js" */
@@ -20,7 +20,12 @@ export const newMemory = () => ({
   decisions: /** @type {Map<string, string>} */ (new Map()),
   /** The grants that were acknowledged as made, and what is known of each since. */
   grants: /** @type {Map<string, "made" | "perhaps deleted" | "deleted">} */ (new Map()),
+  /** The grants that the admin has yet to delete, oldest first. */
+  keptGrants: /** @type {string[]} */ ([]),
 });
+
+/** Every change loads all the grants, so more would slow a long run down as it goes. */
+const MOST_KEPT_GRANTS = 50;
 
 let orders = 0;
 
@@ -43,20 +48,21 @@ export async function actAsAgent(server, memory, dice, token, kind) {
 }
 
 /**
- * Decides the calls that wait, and rejects one whose card shows an earlier one that may have run. Now
- * and then it sends a decision twice at once.
+ * Decides the calls that wait, and rejects one whose card shows an earlier one that may have run, or
+ * that is past its budget. Now and then it sends a decision twice at once.
  * @param {Server} server
  * @param {Memory} memory
  * @param {Dice} dice
  */
 export async function actAsApprover(server, memory, dice) {
-  const pending = await ask(server, [200], "GET", "/v1/approvals?status=pending");
-  for (const { id, arguments: args, earlier } of pending?.body.data ?? []) {
+  const pending = await askAsAdmin(server, [200], "GET", "/v1/approvals?status=pending");
+  for (const { id, tool, arguments: args, earlier } of pending?.body.data ?? []) {
     const isRepeat = ["succeeded", "outcome_unknown"].includes(earlier?.status);
-    const decision = dice.oneIn(4) || isRepeat ? "reject" : "approve";
+    const isPastBudget = tool === `shop.${TOOLS.covered}`;
+    const decision = dice.oneIn(4) || isRepeat || isPastBudget ? "reject" : "approve";
     if (decision === "approve") memory.consented.add(args.order);
     const decide = () =>
-      ask(server, [201, 409], "POST", `/v1/approvals/${id}/decisions`, { decision });
+      askAsAdmin(server, [201, 409], "POST", `/v1/approvals/${id}/decisions`, { decision });
     const replies = await Promise.all(dice.oneIn(4) ? [decide(), decide()] : [decide()]);
     for (const reply of replies) {
       if (!reply || reply.status === 409) continue;
@@ -67,32 +73,19 @@ export async function actAsApprover(server, memory, dice) {
 }
 
 /**
- * Makes a grant, and usually deletes it again.
+ * Makes a grant, and usually deletes it again. Otherwise it may delete an old one.
  * @param {Server} server
  * @param {Memory} memory
  * @param {Dice} dice
  */
 export async function actAsAdmin(server, memory, dice) {
   const grant = { tool_pattern: `depot.shelf-${++orders}`, effect: "deny" };
-  const id = (await ask(server, [201], "POST", "/v1/tool-grants", grant))?.body.id;
+  const id = (await askAsAdmin(server, [201], "POST", "/v1/tool-grants", grant))?.body.id;
   if (!id) return;
   memory.grants.set(id, "made");
-  if (dice.oneIn(4)) return;
-  const deleted = await ask(server, [204], "DELETE", `/v1/tool-grants/${id}`);
-  memory.grants.set(id, deleted ? "deleted" : "perhaps deleted");
-}
-
-/**
- * A request with the admin's key. Gives nothing if Bawwab was dead or unavailable.
- * @param {Server} server
- * @param {number[]} expected
- * @param {string} method
- * @param {string} path
- * @param {object} [body]
- */
-async function ask(server, expected, method, path, body) {
-  const reply = await send(server, server.admin().headers, method, path, body);
-  if (!reply || reply.status === 503) return undefined;
-  assert.ok(expected.includes(reply.status), `${method} ${path}: ${JSON.stringify(reply)}`);
-  return reply;
+  const keepsIt = dice.oneIn(4);
+  if (keepsIt && memory.keptGrants.push(id) <= MOST_KEPT_GRANTS) return;
+  const doomed = keepsIt ? memory.keptGrants.shift() : id;
+  const deleted = await askAsAdmin(server, [204], "DELETE", `/v1/tool-grants/${doomed}`);
+  memory.grants.set(doomed, deleted ? "deleted" : "perhaps deleted");
 }

@@ -18,15 +18,17 @@ import { ask, bearer } from "../../support/rest.js";
  * @param {Record<string, string>} headers
  * @param {string} method
  * @param {string} path
- * @param {object} [body]
+ * @param {object} [body] Sent as JSON, unless it is a form.
  * @returns {Promise<{status: number, body: any} | undefined>}
  */
 export async function send(server, headers, method, path, body) {
   const url = server.url() ?? (await until("Bawwab to start again", server.url));
   const accept = "application/json, text/event-stream";
+  const form = body instanceof URLSearchParams ? body : undefined;
   try {
     // It may be kept waiting for as long as a fault lasts.
-    const reply = await ask(url + path, { ...headers, accept }, body, { method, signal: null });
+    const init = { method, signal: null, ...(form && { body: form }) };
+    const reply = await ask(url + path, { ...headers, accept }, form ? undefined : body, init);
     // As a client should, and so that refusals do not crowd out the rest.
     if (reply.status === 503) await sleep(50);
     return reply;
@@ -36,12 +38,37 @@ export async function send(server, headers, method, path, body) {
 }
 
 /**
+ * Gives nothing if Bawwab was dead or unavailable. Any other status that is not expected fails.
  * @param {Server} server
- * @param {{token: string, over: "mcp" | "rest", tool: string, order: string}} call
+ * @param {Record<string, string>} headers
+ * @param {number[]} expected
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ */
+export async function askAs(server, headers, expected, method, path, body) {
+  const reply = await send(server, headers, method, path, body);
+  if (!reply || reply.status === 503) return undefined;
+  assert.ok(expected.includes(reply.status), `${method} ${path}: ${JSON.stringify(reply)}`);
+  return reply;
+}
+
+/** @type {(server: Server, expected: number[], method: string, path: string, body?: object) => ReturnType<typeof askAs>} */
+export const askAsAdmin = (server, ...request) => askAs(server, server.admin().headers, ...request);
+
+/**
+ * @param {Server} server
+ * @param {object} call
+ * @param {string} call.token
+ * @param {"mcp" | "rest"} call.over
+ * @param {string} [call.slug]
+ * @param {string} call.tool
+ * @param {string} call.order
+ * @param {object} [call.more] Its other arguments.
  * @returns {Promise<Answer>}
  */
-export async function callTool(server, { token, over, tool, order }) {
-  const [name, args] = [`shop__${tool}`, { order }];
+export async function callTool(server, { token, over, slug = "shop", tool, order, more }) {
+  const [name, args] = [`${slug}__${tool}`, { order, ...more }];
   const params = { name, arguments: args };
   const [path, request] =
     over === "mcp"

@@ -8,6 +8,8 @@ import { run } from "../../support/process.js";
 
 // With this signal ignored, a write past the file size limit fails as it would on a full disk.
 const SHELL = ["sh", "-c", 'trap "" XFSZ; exec "$@"', "sh"];
+/** It reads the whole record, which a long run makes large. */
+const LONGEST_VERIFY_MS = 600_000;
 
 /**
  * @param {import("node:test").TestContext} t
@@ -41,6 +43,7 @@ export async function startServer(t, database) {
       await limitFiles("0");
       return async () => void (isUp && (await limitFiles("unlimited")));
     },
-    verifyAuditLog: () => runBawwab(store, ["audit", "verify"]),
+    /** @param {string[]} flags */
+    verifyRecord: (flags) => runBawwab(store, ["audit", "verify", ...flags], LONGEST_VERIFY_MS),
   };
 }
