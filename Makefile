@@ -93,7 +93,7 @@ fuzz: wasm-std
 	PROPTEST_CASES=$(PROPTEST_CASES) $(CARGO_TEST) --lib --no-fail-fast -- fuzz git::properties
 
 # The fault test at length, on a release build. FAULT_SEED repeats a run's choices.
-FAULT_KILLS ?= 200
+FAULT_KILLS ?= 1000
 test-faults: release $(PACKAGES)
 	@.ci/need nodejs postgresql util-linux
 	BAWWAB_BIN="$(RELEASE)" FAULT_KILLS=$(FAULT_KILLS) $(NPM_RUN) test:faults
