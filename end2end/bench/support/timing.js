@@ -1,7 +1,10 @@
 // Timing, and comparing fairly.
 
 /** @param {number[]} samples */
-export const median = (samples) => Float64Array.from(samples).sort()[samples.length >> 1];
+export function median(samples) {
+  const [sorted, middle] = [Float64Array.from(samples).sort(), (samples.length - 1) / 2];
+  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
+}
 
 /**
  * In milliseconds.
