@@ -74,11 +74,11 @@ fn write_field(line: &mut Writer<'_>, field: &Field, value: &dyn Debug) -> std::
     let shown = format!("{value:?}");
     // A `&str` comes in quotes already.
     let text = shown.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(&shown);
-    let is_word = text.chars().all(|c| c.is_ascii_graphic() && !matches!(c, '"' | '='));
+    let is_word = text.bytes().all(|it| it.is_ascii_graphic() && !matches!(it, b'"' | b'='));
     match field.name() {
         "message" if text.contains(char::is_control) => write!(line, "{text:?}"),
         "message" => line.write_str(text),
-        name if is_word => write!(line, "{name}={text}"),
+        name if is_word => [name, "=", text].into_iter().try_for_each(|it| line.write_str(it)),
         name => write!(line, "{name}={text:?}"),
     }
 }

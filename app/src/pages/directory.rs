@@ -2,9 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use bawwab_client::Request;
+use serde::de::DeserializeOwned;
+
 use super::prelude::*;
 
+/// Past so many agents, listing them all is quicker than reading each.
+const MOST_READ_SINGLY: usize = 50;
+
 pub struct Directory {
+    /// In the order of their names.
     pub agents: Vec<Agent>,
     pub nodes: Vec<OrgNode>,
     pub projects: Vec<Project>,
@@ -12,11 +19,44 @@ pub struct Directory {
 }
 
 impl Directory {
+    /// With every agent, for a page that offers a choice of them.
     pub async fn load(visit: &Visit) -> Result<Self, Problem> {
-        let mut agents: Vec<Agent> = visit.list_agents().all().await?;
-        agents.sort_by_key(|agent| agent.name.to_lowercase());
-        let nodes = visit.list_org_nodes().all().await?;
-        Ok(Self { agents, nodes, people: Vec::new(), projects: visit.list_projects().all().await? })
+        Ok(Self::without_agents(visit).await?.with(visit.list_agents().all().await?))
+    }
+
+    pub async fn without_agents(visit: &Visit) -> Result<Self, Problem> {
+        let (nodes, projects) = (visit.list_org_nodes().all(), visit.list_projects().all());
+        let (nodes, projects) = (nodes.await?, projects.await?);
+        Ok(Self { agents: Vec::new(), nodes, people: Vec::new(), projects })
+    }
+
+    /// With the agents that a page names.
+    pub async fn naming(visit: &Visit, ids: BTreeSet<AgentId>) -> Result<Self, Problem> {
+        if ids.len() > MOST_READ_SINGLY {
+            return Self::load(visit).await;
+        }
+        let mut agents = Vec::new();
+        for id in ids {
+            agents.extend(unless_deleted(visit.read_agent(id)).await?);
+        }
+        Ok(Self::without_agents(visit).await?.with(agents))
+    }
+
+    /// With the agents that are in an org unit or under it.
+    pub async fn under(visit: &Visit, top: NodeId) -> Result<Self, Problem> {
+        let (directory, mut agents) = (Self::without_agents(visit).await?, Vec::new());
+        let mut waiting = vec![top];
+        while let Some(id) = waiting.pop() {
+            agents.extend(visit.list_agents().param("node_id", id).all().await?);
+            let children = directory.nodes.iter().filter(|node| node.parent_id == Some(id));
+            waiting.extend(children.map(|node| node.id));
+        }
+        Ok(directory.with(agents))
+    }
+
+    fn with(self, mut agents: Vec<Agent>) -> Self {
+        agents.sort_by_cached_key(|agent| agent.name.to_lowercase());
+        Self { agents, ..self }
     }
 
     /// A link to the agent, unless it has been deleted.
@@ -43,10 +83,7 @@ impl Directory {
         ids: impl IntoIterator<Item = UserId>,
     ) -> Result<Self, Problem> {
         for id in BTreeSet::from_iter(ids) {
-            match visit.read_user(id).await.map_err(Problem::from) {
-                Err(problem) if problem.code == Code::NotFound => {}
-                user => self.people.push(user?),
-            }
+            self.people.extend(unless_deleted(visit.read_user(id)).await?);
         }
         Ok(self)
     }
@@ -114,5 +151,14 @@ impl Directory {
         let mut names: Vec<&str> = upwards.map(|node| &*node.name).collect();
         names.reverse();
         names
+    }
+}
+
+async fn unless_deleted<T: DeserializeOwned + 'static>(
+    read: Request<T>,
+) -> Result<Option<T>, Problem> {
+    match read.await.map_err(Problem::from) {
+        Err(problem) if problem.code == Code::NotFound => Ok(None),
+        row => row.map(Some),
     }
 }

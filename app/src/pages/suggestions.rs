@@ -16,8 +16,9 @@ async fn page(visit: Visit) -> Answer {
         Evidence::UnusedToken { token } => token.user_id,
         _ => None,
     });
-    let directory =
-        Directory::load(&visit).await?.with_people(&visit, people.collect::<Vec<_>>()).await?;
+    let people: Vec<UserId> = people.collect();
+    let agents = page.data.iter().filter_map(|it| agent_in(&it.evidence)).collect();
+    let directory = Directory::naming(&visit, agents).await?.with_people(&visit, people).await?;
     show(move || {
         let form = Form::filter();
         let kind = form
@@ -41,6 +42,17 @@ async fn page(visit: Visit) -> Answer {
             (filter, card(title, entries), pager(page.next_cursor.as_deref())),
         )
     })
+}
+
+fn agent_in(evidence: &Evidence) -> Option<AgentId> {
+    match evidence {
+        Evidence::AlwaysApproved { agent_id, .. } | Evidence::RepeatedRefusal { agent_id, .. } => {
+            Some(*agent_id)
+        }
+        Evidence::WideGrant { grant, .. } | Evidence::UnusedGrant { grant, .. } => grant.agent_id,
+        Evidence::UnusedToken { token } => Some(token.agent_id),
+        Evidence::UnusedAccount { .. } => None,
+    }
 }
 
 fn entry(place: usize, suggestion: &Suggestion, directory: &Directory) -> Html {

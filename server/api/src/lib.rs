@@ -15,9 +15,11 @@ use std::{convert::Infallible, ops::Deref};
 
 use axum::{
     Router,
+    body::Bytes,
     extract::FromRequestParts,
-    http::request::Parts,
-    middleware::{from_fn, from_fn_with_state, map_response_with_state},
+    http::{header::CONTENT_TYPE, request::Parts},
+    middleware::{from_fn, from_fn_with_state, map_response, map_response_with_state},
+    response::Response,
     routing::{any, get},
 };
 use bawwab_gateway::{Gateway, LOG_KEYS_PATH};
@@ -58,7 +60,9 @@ impl FromRequestParts<Api> for Api {
 pub fn router(gateway: Gateway) -> Router {
     let api = Api(gateway);
     let (rest, document) = rest::routes().split_for_parts();
-    let document = axum::Json(openapi_codegen::adapt(json!(openapi::complete(document))));
+    // As text, which takes a tenth of the memory and is not copied for each request.
+    let document = openapi_codegen::adapt(json!(openapi::complete(document))).to_string();
+    let document = ([(CONTENT_TYPE, "application/json")], Bytes::from(document));
     let refuse = |code: Code, why: &'static str| async move || Refusal(code.because(why));
     let routes = rest
         .layer(from_fn_with_state(api.clone(), idempotency::once_per_key))
@@ -82,7 +86,7 @@ pub fn router(gateway: Gateway) -> Router {
         .merge(hooks::routes())
         .merge(oauth::routes())
         .merge(scim::routes());
-    never_cached(routes.with_state(api))
+    routes.with_state(api).layer(map_response(async |response: Response| never_cached(response)))
 }
 
 async fn ready(api: Api) -> Done<&'static str> {

@@ -53,7 +53,7 @@ pub use self::{
     openapi::import_openapi,
     signature::{SignedEvent, can_sign},
     stream::is_auth_header,
-    target::Target,
+    target::{KeptMask, Target},
     vault::{Vault, VaultError, VaultOptions, VaultToken},
 };
 
@@ -181,7 +181,7 @@ impl Connectors {
         let calling = self.kind(target).call(target, call, context);
         let answer = self.budget.meter(target, context, calling).await;
         let mask = target.mask()?;
-        let mut result = answer.map_err(|failure| failure.masked(&mask))?;
+        let mut result = answer.map_err(|failure| failure.masked(mask))?;
         mask.result(&mut result);
         Ok(result)
     }

@@ -1,6 +1,10 @@
 //! The target of a call or an inspection, and the masking of its credentials in what comes back.
 
-use std::{borrow::Cow, sync::Arc, time::Duration};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use bawwab_model::{AuthKind, ConcurrentCalls, ConnectionId, ConnectorId, Fault, System, TenantId};
 use bawwab_policy::{Mask, embedded};
@@ -34,6 +38,24 @@ pub struct Target {
     pub git_credential: Option<Credential>,
     /// Set if the credentials are a person's own, in place of the connection's.
     pub account: Option<Arc<StoredAccount>>,
+    pub mask: KeptMask,
+}
+
+/// A target's mask, once a call has needed it. A clone has none, since a target is cloned to be
+/// given other credentials.
+#[derive(Default)]
+pub struct KeptMask(OnceLock<Mask>);
+
+impl Clone for KeptMask {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl PartialEq for KeptMask {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Target {
@@ -74,7 +96,14 @@ impl Target {
         self.timeout.min(LONGEST_INSPECTION)
     }
 
-    pub(crate) fn mask(&self) -> Result<Mask, Failure> {
+    pub(crate) fn mask(&self) -> Result<&Mask, Failure> {
+        match self.mask.0.get() {
+            Some(mask) => Ok(mask),
+            None => self.new_mask().map(|mask| self.mask.0.get_or_init(|| mask)),
+        }
+    }
+
+    fn new_mask(&self) -> Result<Mask, Failure> {
         let mut mask = match (&self.credential, self.system.auth_kind()) {
             (None, _) => Mask::default(),
             (Some(credential), AuthKind::Password) => mask_for_login(credential)?,
@@ -103,7 +132,7 @@ pub(crate) fn masked<T: Serialize + DeserializeOwned>(
     answer: Result<T, Failure>,
 ) -> Result<T, Failure> {
     let mask = target.mask()?;
-    let mut value = json!(answer.map_err(|failure| failure.masked(&mask))?);
+    let mut value = json!(answer.map_err(|failure| failure.masked(mask))?);
     mask.json(&mut value);
     // From text, since `from_value` cannot carry a very long number into an unknown field.
     serde_json::from_str(&value.to_string()).map_err(|_| {

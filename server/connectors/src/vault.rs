@@ -240,3 +240,27 @@ fn value_in(answer: &Value, at: &VaultReference) -> Result<SecretValue, Failure>
 fn failure(detail: impl Into<String>) -> Failure {
     Failure::new(Fault::Vault, detail)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_answer_gives_a_value_only_from_its_field_and_no_failure_quotes_it() {
+        let token = json!({"path": "secret/acme/git", "field": "key"});
+        let login = json!({"path": "secret/acme/git", "field": "key", "username_field": "user"});
+        let references: Vec<VaultReference> =
+            serde_json::from_value(json!([token, login])).unwrap();
+        let sample = json!({"data": {"data": {"user": "app", "key": "hunter22"}}});
+        bawwab_fuzz::documents(&[sample], |answer| {
+            for reference in &references {
+                match value_in(answer, reference) {
+                    Ok(_) => assert!(answer["data"]["data"]["key"].is_string()),
+                    Err(failure) => assert!(!failure.detail.contains("hunter")),
+                }
+            }
+        });
+    }
+}

@@ -1,9 +1,7 @@
 //! What a handler returns, and how that becomes a response.
 
 use axum::{
-    Router,
     http::{HeaderName, HeaderValue, StatusCode, header},
-    middleware::map_response,
     response::{IntoResponse, Response},
 };
 use bawwab_model::{Code, FieldError, Problem};
@@ -96,12 +94,10 @@ impl<T: Serialize> IntoResponse for Json<T> {
 #[derive(Clone)]
 pub struct Repeatable;
 
-/// Tells caches and browsers to keep no answer of these routes, and to guess no type for one.
-pub fn never_cached(routes: Router) -> Router {
-    routes.layer(map_response(async |mut response: Response| {
-        let headers = response.headers_mut();
-        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-        response
-    }))
+/// Tells caches and browsers not to keep a response, and to guess no type for it.
+pub fn never_cached(mut response: Response) -> Response {
+    let headers = response.headers_mut();
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
 }

@@ -50,7 +50,7 @@ use bawwab_model::{
     rpc::{self, ErrorCode, Message, RpcError},
     trim,
 };
-use futures::{StreamExt, future::join_all, stream, stream::BoxStream};
+use futures::{FutureExt, StreamExt, future::join_all, stream, stream::BoxStream};
 use serde_json::Value;
 
 use self::{cancel::UnderWay, revision::Revision};
@@ -68,10 +68,10 @@ type Messages = BoxStream<'static, Message>;
 pub fn router(gateway: Gateway) -> Router {
     let under_way = UnderWay::start(&gateway);
     let serve = any(move |request| {
-        browser::with_cors(request, |request| serve(gateway, under_way, request))
+        browser::with_cors(request, |request| serve(gateway, under_way, request)).map(never_cached)
     });
     let paths = ["/mcp", "/mcp/", "/mcp/{slug}", "/mcp/{slug}/"].into_iter();
-    never_cached(paths.fold(Router::new(), |router, path| router.route(path, serve.clone())))
+    paths.fold(Router::new(), |router, path| router.route(path, serve.clone()))
 }
 
 /// One HTTP request from an agent.
@@ -115,7 +115,7 @@ async fn serve(gateway: Gateway, under_way: Arc<UnderWay>, request: Request) -> 
         Method::GET if wants_events(&inbound.headers) => {
             match Revision::in_header(&inbound.headers) {
                 Ok(revision) if revision.has_handshake() => {
-                    Ok(events(listen::notices(&inbound).await?))
+                    Ok(events(Box::pin(listen::notices(&inbound)).await?))
                 }
                 Ok(_) => Ok(not_allowed()),
                 Err(error) => Err(error),
@@ -143,18 +143,18 @@ async fn post(inbound: Arc<Inbound>, body: &[u8]) -> Result<Response, RpcError> 
         .map_err(|error| not_json(format!("it is not UTF-8 at byte {}", error.valid_up_to())))?;
     let sent = parse_json(trim(text)).map_err(not_json)?;
     if let Value::Array(messages) = sent {
-        return batch(inbound, messages).await;
+        return Box::pin(batch(inbound, messages)).await;
     }
     match Message::read_strictly(sent)? {
         Message::Request(request) => Ok(single(inbound, request).await),
         Message::Notification(notice) => {
             if Revision::in_header(&inbound.headers)?.has_handshake() {
-                cancel::heed(&inbound, &notice).await;
+                Box::pin(cancel::heed(&inbound, &notice)).await;
             }
             Ok(StatusCode::ACCEPTED.into_response())
         }
         Message::Response { id, outcome } => {
-            elicit::take_response(&inbound, &id, outcome).await?;
+            Box::pin(elicit::take_response(&inbound, &id, outcome)).await?;
             Ok(StatusCode::ACCEPTED.into_response())
         }
     }

@@ -26,7 +26,7 @@ pub async fn answer(inbound: Arc<Inbound>, revision: Revision, request: Request)
         "completion/complete" => streamed!(prompts::complete),
         "tasks/result" if revision == Revision::November2025 => streamed!(task::result),
         "subscriptions/listen" if !revision.has_handshake() => {
-            match listen::subscribe(&inbound, &request).await {
+            match Box::pin(listen::subscribe(&inbound, &request)).await {
                 Ok(messages) => return messages,
                 Err(error) => Err(error),
             }

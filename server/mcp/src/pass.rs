@@ -48,11 +48,8 @@ impl Pass<'_> {
         let passed = match elicit::continued(inbound, request)? {
             Some((id, round)) => {
                 let answers = elicit::answers(request);
-                inbound
-                    .gateway
-                    .door
-                    .take_answers(&inbound.caller, &id, Some(round), answers)
-                    .await?;
+                let Inbound { gateway, caller, .. } = &**inbound;
+                Box::pin(gateway.door.take_answers(caller, &id, Some(round), answers)).await?;
                 Box::pin(self.follow(&id)).await?
             }
             None => self.begin(call).await?,
@@ -104,7 +101,7 @@ impl Pass<'_> {
             },
         };
 
-        let task = |id| task::created(inbound, revision, id);
+        let task = |id| Box::pin(task::created(inbound, revision, id));
         Ok(match outcome {
             Ok(CallOutcome::Held(id)) if as_task => Passed::Interim(task(TaskId::of(id)).await?),
             // A client of 2025-11-25 that asked for a task can read only a task or an error.
@@ -117,7 +114,9 @@ impl Pass<'_> {
                     Some(passed) => passed?,
                     // The client reads no answer to a request that it has cancelled.
                     None => Passed::Ended(
-                        gateway.approvals.held_call(caller, id).await.and_then(|it| it.outcome),
+                        Box::pin(gateway.approvals.held_call(caller, id))
+                            .await
+                            .and_then(|it| it.outcome),
                     ),
                 }
             }

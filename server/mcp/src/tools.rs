@@ -26,7 +26,8 @@ pub async fn list(inbound: &Inbound, revision: Revision, request: &Request) -> O
 
 /// Lists the tools, resources and prompts that this endpoint serves to its caller.
 pub async fn offered(inbound: &Inbound) -> Result<Vec<OfferedTool>, Problem> {
-    Ok(served(inbound.gateway.door.tools(&inbound.caller).await?, inbound.connector.as_ref()))
+    let connector = inbound.connector.as_ref();
+    Ok(served(inbound.gateway.door.tools(&inbound.caller, connector).await?, connector))
 }
 
 /// Picks the tools that this endpoint serves. `/mcp/<slug>` serves that connector's tools under

@@ -52,6 +52,7 @@ fn the_names_of_git_read_back() {
 fn ids_and_numbers_read_back() {
     reads_back::<AgentId>(&["agt_0199c82cc0007000800000000000000a"]);
     reads_back::<HoldSeconds>(&["45", "٤٥", "600.0"]);
+    reads_back::<Amount>(&["1250.50", "-1.5e2", "١٬٢٥٠٫٥"]);
 }
 
 #[test]

@@ -116,3 +116,21 @@ fn edit_address(field: &str, address: &mut Address, edit: &mut Edit<'_>) {
     let query = address.query().map(|_| pairs.join("&"));
     address.set_path_and_query(&segments.join("/"), query.as_deref());
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hiding_the_credentials_of_a_fuzzed_address_keeps_its_origin_and_needs_no_repeat() {
+        bawwab_fuzz::texts(
+            &["https://example.com/s/a8Kq2ZxP0vLm93TrYw7B/mcp?api_key=abc123&n=1"],
+            |typed| {
+                let Ok(address) = typed.parse::<Address>() else { return };
+                let hidden = hidden_address(address.clone());
+                assert_eq!(hidden.origin(), address.origin());
+                assert_eq!(hidden_address(hidden.clone()), hidden);
+            },
+        );
+    }
+}

@@ -2,7 +2,9 @@
 
 use std::{cell::LazyCell, cmp::Reverse, sync::Arc};
 
-use bawwab_model::{Agent, Code, ConnectionId, Effect, Grant, Level, Manifest, Pattern, Rule};
+use bawwab_model::{
+    Agent, Code, ConnectionId, ConnectorId, Effect, Grant, Level, Manifest, Pattern, Rule,
+};
 
 use crate::{
     ConnectionState, ConnectorState, Refusal,
@@ -140,6 +142,11 @@ impl<'a> AgentRules<'a> {
             config.listings_named(self.manifest.tools.allow.iter()),
         ];
         named.into_iter().flatten().min_by_key(Vec::len).unwrap_or_else(|| config.listings())
+    }
+
+    /// Like [`Self::candidates`], but with a connector it is all of that one's tools.
+    pub(crate) fn candidates_in(&self, connector: Option<ConnectorId>) -> Vec<&'a Arc<Listing>> {
+        connector.map_or_else(|| self.candidates(), |id| self.config.listings_of(id).collect())
     }
 
     /// The `connection` check: the pinned connection, or else the nearest that is switched on. One

@@ -2,7 +2,8 @@
 
 use bawwab_model::{
     Builtin, Code, Effect, EffectiveConfig, GivenTool, Manifest, ManifestChoice, OfferedTool,
-    Pattern, Primitive, Principal, Rule, Source, ToolDefinition, UsableConnector, WithheldTool,
+    Pattern, Primitive, Principal, Rule, Slug, Source, ToolDefinition, UsableConnector,
+    WithheldTool,
 };
 use strum::IntoEnumIterator;
 
@@ -19,8 +20,17 @@ impl Config {
     /// Lists the connectors' tools that the agent may use: those that pass the checks from `grant`
     /// to `scope`. git's tools are left out.
     pub fn permitted(&self, principal: Principal) -> Vec<Permitted> {
+        self.permitted_in(principal, None)
+    }
+
+    /// Like [`Self::permitted`], but with a slug it looks only at that connector.
+    pub fn permitted_in(&self, principal: Principal, only: Option<&Slug>) -> Vec<Permitted> {
         let Some(agent_rules) = self.serving_rules(principal) else { return Vec::new() };
-        let listed = agent_rules.candidates().into_iter().filter(|listing| !listing.is_git);
+        let listed = match only {
+            Some(slug) => self.listings_under(slug).collect(),
+            None => agent_rules.candidates(),
+        };
+        let listed = listed.into_iter().filter(|listing| !listing.is_git);
         listed.filter_map(|listing| agent_rules.permit(listing).ok()).collect()
     }
 
@@ -55,9 +65,10 @@ impl Config {
         self.serving_rules(principal).ok_or(unpublished)?.permit_builtin(builtin)
     }
 
-    /// Lists every tool, resource and prompt that the agent is told of, builtins included.
-    pub fn offer(&self, principal: Principal) -> Vec<OfferedTool> {
-        let permitted = self.permitted(principal);
+    /// Lists every tool, resource and prompt that the agent is told of, builtins included. With a
+    /// slug, it leaves out the other connectors'.
+    pub fn offer(&self, principal: Principal, only: Option<&Slug>) -> Vec<OfferedTool> {
+        let permitted = self.permitted_in(principal, only);
         let mut tools: Vec<OfferedTool> = permitted.iter().map(Permitted::offer).collect();
         if let Some(pinned) = self.pinned(principal) {
             for (offered, tool) in tools.iter_mut().zip(&permitted) {

@@ -109,11 +109,10 @@ const ISSUERS: [(Range<u32>, &[usize]); 13] = [
 
 /// Whether an argument or a field of a result holds a secret, going by its name.
 pub(crate) fn is_secret_name(name: &str) -> bool {
-    let letters =
-        || name.bytes().filter(u8::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase());
-    let ends_in = |ending: &&str| letters().rev().take(ending.len()).eq(ending.bytes().rev());
-    SECRET_ENDINGS.iter().any(ends_in)
-        || SECRET_NAMES.iter().any(|whole| letters().eq(whole.bytes()))
+    let letters = name.bytes().filter(u8::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase());
+    let letters: Vec<u8> = letters.collect();
+    SECRET_ENDINGS.iter().any(|ending| letters.ends_with(ending.as_bytes()))
+        || SECRET_NAMES.iter().any(|whole| letters == whole.as_bytes())
 }
 
 /// Whether a header or a parameter of an address holds a credential, by its name or its shape.
@@ -307,5 +306,14 @@ mod tests {
         assert!(is_credential("subscriptionKey", "0f3a77c1") && is_credential("X-AuthKey", "x"));
         assert!(!is_credential("X-Project-Key", "PLATFORM") && !is_credential("code", "SAVE10"));
         assert!(!is_credential("X-MCP-Toolsets", "repos") && !is_credential("keywords", "a"));
+    }
+
+    #[test]
+    fn each_secret_in_a_fuzzed_text_is_a_span_of_whole_characters() {
+        let samples =
+            ["بطاقة 4242 4242 4242 4242 12", "postgres://app:hunter22@db/?api_key=abc123"];
+        bawwab_fuzz::texts(&samples, |text| {
+            assert!(secrets_in(text).into_iter().all(|(span, _)| text.get(span).is_some()));
+        });
     }
 }

@@ -94,10 +94,10 @@ impl Redactor {
         for text in texts {
             if text.as_str().is_some_and(|text| has_too_many_values(text.as_bytes())) {
                 *text = HIDDEN.into();
-            } else if let Some(Ok(original)) = text.as_str().map(serde_json::from_str::<Value>) {
-                let mut redacted = original.clone();
+            } else if let Some(mut redacted) = parsed(text) {
                 self.content(&mut redacted);
-                if redacted != original {
+                // Most have nothing to hide, so the original is not kept to compare with.
+                if is_redacted(&redacted) && parsed(text).as_ref() != Some(&redacted) {
                     *text = redacted.to_string().into();
                 }
             }
@@ -137,6 +137,10 @@ pub fn is_redacted(value: &Value) -> bool {
     }
 }
 
+fn parsed(text: &Value) -> Option<Value> {
+    serde_json::from_str(text.as_str()?).ok()
+}
+
 /// Most schemas mark nothing as sensitive, and need not be copied or followed.
 fn if_marked(schema: Option<&JsonObject>) -> Value {
     fn in_object(fields: &JsonObject) -> bool {
@@ -155,7 +159,9 @@ fn readable(value: Value) -> Value {
 }
 
 fn redact(value: &mut Value, schema: &Value, paths: &[Vec<String>], removed: &mut Mask) {
-    by_schema(value, vec![schema], schema, removed);
+    if !schema.is_null() {
+        by_schema(value, vec![schema], schema, removed);
+    }
     paths.iter().for_each(|path| by_path(value, path, removed));
 }
 

@@ -113,4 +113,16 @@ mod tests {
         }
         assert_eq!(choose(&registered, None), None);
     }
+
+    #[test]
+    fn a_fuzzed_uri_is_chosen_only_if_it_leads_where_one_was_registered() {
+        let registered = ["http://localhost/cb", "https://editor.example/cb"].map(str::to_owned);
+        bawwab_fuzz::texts(&["http://localhost:50123/cb", "https://editor.example/cb"], |asked| {
+            let Some(mut chosen) = choose(&registered, Some(asked)) else { return };
+            if chosen.scheme() == "http" {
+                chosen.set_port(None).unwrap();
+            }
+            assert!(registered.contains(&chosen.to_string()), "{chosen}");
+        });
+    }
 }

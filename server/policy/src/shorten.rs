@@ -1,6 +1,5 @@
 //! Fitting a call's arguments or result into the record.
 
-use bawwab_model::json_length;
 use serde_json::Value;
 
 /// The size that a value is cut to, in bytes of JSON.
@@ -24,9 +23,9 @@ pub enum CallPart {
 impl CallPart {
     /// Cuts the longest values until the whole fits the record, and returns whether it cut any.
     pub fn shorten(self, value: &mut Value) -> bool {
-        let length = json_length(value);
+        let length = length_of(value);
         let was_cut = self.fit(value, length, LARGEST);
-        if self == Self::Result && length > LARGEST_RESULT && json_length(value) > LARGEST_RESULT {
+        if self == Self::Result && length > LARGEST_RESULT && length_of(value) > LARGEST_RESULT {
             *value = start_of(&value.to_string(), LARGEST).into();
             return true;
         }
@@ -35,13 +34,13 @@ impl CallPart {
 
     /// Returns how many bytes the record would keep of a value.
     pub fn kept_length(self, value: &Value) -> usize {
-        let length = json_length(value);
+        let length = length_of(value);
         if length <= LARGEST {
             return length;
         }
         let mut kept = value.clone();
         self.shorten(&mut kept);
-        json_length(&kept)
+        length_of(&kept)
     }
 
     /// Returns the size below which no value is cut, however many lie beside it.
@@ -76,7 +75,7 @@ impl CallPart {
     fn fit_list(self, items: &mut Vec<Value>, budget: usize) -> bool {
         let budget = budget - ELLIPSIS_SIZE;
         let (mut kept, mut length, mut needed) = (0, "[]".len(), "[]".len());
-        for item in items.iter().map(json_length) {
+        for item in items.iter().map(length_of) {
             needed += item.min(self.least()) + 1;
             if needed > budget && kept > 0 {
                 break;
@@ -95,7 +94,7 @@ impl CallPart {
     /// Divides a budget among the values of a list or an object that is `length` long. The short
     /// ones stay whole, and the others get equal parts.
     fn share(self, values: Vec<&mut Value>, length: usize, budget: usize) -> bool {
-        let lengths: Vec<usize> = values.iter().map(json_length).collect();
+        let lengths: Vec<usize> = values.iter().map(|it| length_of(it)).collect();
         let budget = budget.saturating_sub(length - lengths.iter().sum::<usize>());
         let mut rising = lengths.clone();
         rising.sort_unstable();
@@ -115,20 +114,53 @@ impl CallPart {
 
 /// Returns as much of a text as fits the budget once it is escaped, and an ellipsis.
 fn start_of(text: &str, budget: usize) -> String {
-    let mut size = ELLIPSIS_SIZE;
-    let fits = |character: &char| {
-        size += match character {
-            '"' | '\\' | '\n' | '\r' | '\t' => 2,
-            '\0'..' ' => 6,
-            _ => character.len_utf8(),
-        };
-        size <= budget
+    let room = budget.saturating_sub(ELLIPSIS_SIZE);
+    let mut kept = text.as_bytes().split_at(text.len().min(room)).0;
+    let mut size = escaped_length(kept);
+    while size > room {
+        // No byte takes more than six, so this cuts no more than it must.
+        let (start, cut) = kept.split_at(kept.len() - (size - room).div_ceil(6));
+        (kept, size) = (start, size - escaped_length(cut));
+    }
+    [text.split_at(text.floor_char_boundary(kept.len())).0, ELLIPSIS].concat()
+}
+
+/// Returns the length of a value's JSON. Cutting asks that at each level, and writing the JSON to
+/// find out would take ten times as long.
+fn length_of(value: &Value) -> usize {
+    let of_text = |text: &str| 2 + escaped_length(text.as_bytes());
+    let around = |count: usize| 2 + count.saturating_sub(1);
+    match value {
+        Value::Null | Value::Bool(true) => 4,
+        Value::Bool(false) => 5,
+        Value::Number(number) => number.as_str().len(),
+        Value::String(text) => of_text(text),
+        Value::Array(items) => around(items.len()) + items.iter().map(length_of).sum::<usize>(),
+        Value::Object(fields) => {
+            let lengths = fields.iter().map(|(name, field)| of_text(name) + 1 + length_of(field));
+            around(fields.len()) + lengths.sum::<usize>()
+        }
+    }
+}
+
+fn escaped_length(text: &[u8]) -> usize {
+    let of_byte = |&byte: &u8| match byte {
+        b'"' | b'\\' | 0x08..=0x0a | 0x0c | 0x0d => 2,
+        ..b' ' => 6,
+        _ => 1,
     };
-    text.chars().take_while(fits).chain(ELLIPSIS.chars()).collect()
+    // With no early exit, many bytes are tested at once.
+    let is_plain = |chunk: &[u8]| {
+        chunk.iter().fold(true, |all, &it| all & (it >= b' ') & (it != b'"') & (it != b'\\'))
+    };
+    let of_chunk =
+        |chunk: &[u8]| if is_plain(chunk) { chunk.len() } else { chunk.iter().map(of_byte).sum() };
+    text.chunks(64).map(of_chunk).sum()
 }
 
 #[cfg(test)]
 mod tests {
+    use bawwab_model::json_length;
     use serde_json::json;
 
     use super::*;
@@ -143,6 +175,27 @@ mod tests {
             json!({"deep": [[{"er": long}]]}),
             "9".repeat(100_000).parse().unwrap(),
         ]
+    }
+
+    #[test]
+    fn a_length_is_that_of_the_json() {
+        let every_kind = String::from_iter('\0'..'\u{900}');
+        let others = json!([{}, [], "", null, true, false, -1.5, {&every_kind: every_kind}]);
+        for value in paddings().into_iter().chain([others]) {
+            assert_eq!(length_of(&value), json_length(&value));
+        }
+    }
+
+    #[test]
+    fn a_text_keeps_all_that_fits() {
+        let text = "a\"ب\u{1}\n😀".repeat(20);
+        for budget in ELLIPSIS_SIZE..300 {
+            let kept = start_of(&text, budget);
+            let start = kept.strip_suffix(ELLIPSIS).unwrap();
+            let next = text.strip_prefix(start).unwrap().chars().next().unwrap();
+            assert!(json_length(&kept) < budget);
+            assert!(json_length(&format!("{kept}{next}")) >= budget);
+        }
     }
 
     #[test]

@@ -209,4 +209,24 @@ mod tests {
             assert!(UriTemplate::parse(malformed).is_none(), "{malformed}");
         }
     }
+
+    #[test]
+    fn a_fuzzed_template_without_values_makes_only_its_literals() {
+        bawwab_fuzz::texts(&["r://{repo}/c{/path*}{?q,n:3}", "x://{+a}{.b}{;c}{#d}"], |text| {
+            let Some(template) = UriTemplate::parse(text) else { return };
+            assert!(template.variables().all(|it| !it.name.is_empty() && text.contains(&it.name)));
+            assert_eq!(template.expand(&JsonObject::new()).unwrap().len(), template.specificity());
+        });
+    }
+
+    #[test]
+    fn a_fuzzed_uri_is_made_again_only_inside_its_template() {
+        let start = "https://files.example/safe/";
+        let template = UriTemplate::parse(&format!("{start}{{+path}}")).unwrap();
+        bawwab_fuzz::texts(&[format!("{start}a/%2e.b/%252e%D8%B9.txt")], |uri| {
+            if let Some(remade) = template.read(uri).and_then(|it| template.expand(&it)) {
+                assert!(url::Url::parse(&remade).unwrap().as_str().starts_with(start), "{remade}");
+            }
+        });
+    }
 }

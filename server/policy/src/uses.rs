@@ -1,13 +1,17 @@
 //! The grants that let an agent use a whole connector.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use bawwab_model::{
     Agent, AgentId, Connector, ConnectorId, Drift, Effect, Grant, Level, Manifest, NamedAgent,
     NewGrant, Pattern, ToolPolicy,
 };
 
-use crate::{Config, config::AgentRules, pattern::specificity};
+use crate::{
+    Config,
+    config::{AgentRules, Listing},
+    pattern::specificity,
+};
 
 const MOST_RECEIVERS: usize = 100;
 
@@ -23,12 +27,23 @@ pub struct Plan {
 
 /// Names the connector's reviewed tools that the published manifest lists and a grant allows.
 pub fn tools(config: &Config, agent: AgentId, connector: ConnectorId) -> Vec<String> {
+    let used = used(config, agent, Some(connector));
+    used.into_iter().map(|listing| listing.name.clone()).collect()
+}
+
+/// Lists the connectors of which the agent has any such [`tools`].
+pub fn connectors(config: &Config, agent: AgentId) -> Vec<ConnectorId> {
+    let mut ids = Vec::from_iter(used(config, agent, None).iter().map(|it| it.owner.connector.id));
+    ids.dedup();
+    ids
+}
+
+fn used(config: &Config, agent: AgentId, of: Option<ConnectorId>) -> Vec<&Arc<Listing>> {
     let Some(agent_rules) = config.published_rules(agent) else { return Vec::new() };
     let agent_rules = agent_rules.for_anyone(None);
-    let used = config.listings_of(connector).filter(|listing| {
-        agent_rules.allowing_grant(listing.named()).is_ok() && listing.reviewed().is_some()
-    });
-    used.map(|listing| listing.name.clone()).collect()
+    let mut used = agent_rules.candidates_in(of);
+    used.retain(|it| agent_rules.allowing_grant(it.named()).is_ok() && it.reviewed().is_some());
+    used
 }
 
 /// Names those of the agent's [`tools`] that are reviewed as `read`, and that a rule holds or blocks.

@@ -114,4 +114,26 @@ mod tests {
         assert_eq!(allowed.resolve(other, &path), None);
         assert!("secret/shared".parse::<VaultPath>().is_err());
     }
+
+    #[test]
+    fn a_fuzzed_reference_resolves_only_to_names_under_the_allowed_path() {
+        let tenant = TenantId::generate();
+        let allowed: VaultPath = format!("{tenant}=secret/acme").parse().unwrap();
+        bawwab_fuzz::texts(&["secret/acme/team/git", "/secret/data/acme/a/b/"], |typed| {
+            let Some(parts) = allowed.resolve(tenant, typed) else { return };
+            assert_eq!(parts[..3], ["secret", "data", "acme"]);
+            assert!(parts.iter().all(|it| it != ".." && !it.contains(['/', '\\', '%'])));
+        });
+    }
+
+    #[test]
+    fn a_fuzzed_path_for_every_tenant_is_never_shared() {
+        let tenant = TenantId::generate();
+        bawwab_fuzz::texts(&["team/kv/data/{tenant}/*", "secret/{tenant}"], |typed| {
+            if let Some(shown) = typed.parse::<VaultPath>().ok().and_then(|it| it.shown_to(tenant))
+            {
+                assert!(shown.contains(&tenant.to_string()), "{shown}");
+            }
+        });
+    }
 }

@@ -83,7 +83,21 @@ pub fn texts_received(call: &CallRecord, visit: &mut impl FnMut(&str)) {
 /// Visits each word of a text, normalised. Case, accents, Arabic's vowel marks and the script of
 /// digits make no difference.
 pub fn each_word(text: &str, mut visit: impl FnMut(&str)) {
-    let normal = if text.is_ascii() { text.to_ascii_lowercase() } else { normalised(text) };
+    split(&normalised(text), &mut visit);
+}
+
+/// Like [`each_word`], but a word that the text repeats is visited once.
+pub fn each_distinct_word(text: &str, mut visit: impl FnMut(&str)) {
+    let normal = normalised(text);
+    let mut seen = foldhash::HashSet::default();
+    split(&normal, |word| {
+        if seen.insert(word) {
+            visit(word);
+        }
+    });
+}
+
+fn split<'a>(normal: &'a str, mut visit: impl FnMut(&'a str)) {
     for word in normal.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
         match word.strip_prefix(ABD).filter(|rest| rest.starts_with("ال")) {
             Some(rest) => [ABD, rest].into_iter().for_each(&mut visit),
@@ -123,8 +137,27 @@ fn words_in(text: &str) -> Vec<String> {
     words
 }
 
+/// ASCII needs only its case changed, and most of most texts is ASCII.
 fn normalised(text: &str) -> String {
-    let mut normal = String::with_capacity(text.len());
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let (mut normal, mut rest) = (String::with_capacity(text.len()), text);
+    let end_of =
+        |text: &str, is_ascii| text.bytes().take_while(|it| it.is_ascii() == is_ascii).count();
+    while !rest.is_empty() {
+        let (ascii, after) = rest.split_at(end_of(rest, true));
+        normal.push_str(ascii);
+        // With the next character, which may be a digit to part from an Arabic word.
+        let other;
+        (other, rest) = after.split_at(after.len().min(end_of(after, false) + 1));
+        push_normalised(&mut normal, other);
+    }
+    normal.make_ascii_lowercase();
+    normal
+}
+
+fn push_normalised(normal: &mut String, text: &str) {
     let parts = DecomposingNormalizerBorrowed::new_nfkd().normalize_iter(text.chars());
     for letter in parts.flat_map(char::to_uppercase).flat_map(char::to_lowercase) {
         match letter {
@@ -146,9 +179,8 @@ fn normalised(text: &str) -> String {
             }
             _ => normal.push(letter),
         }
-        part_number_from_arabic(&mut normal);
+        part_number_from_arabic(normal);
     }
-    normal
 }
 
 /// People often type no space between an Arabic word and a number.
@@ -289,6 +321,31 @@ mod tests {
                 // Each once, since every search splits the whole text again.
                 for word in &std::collections::BTreeSet::from_iter(words_in(&unescaped(text))) {
                     assert!(finds(word, json!(text)), "{word} in {text}");
+                }
+            },
+        );
+    }
+
+    #[test]
+    fn a_fuzzed_text_is_normalised_as_if_none_of_it_were_ascii() {
+        bawwab_fuzz::texts(
+            &["رقم7788من 4ـع Jose\u{301}é… ＡB", "علي\u{64e}7 A北B"],
+            |text| {
+                let mut expected = String::new();
+                push_normalised(&mut expected, text);
+                assert_eq!(normalised(text), expected);
+            },
+        );
+    }
+
+    #[test]
+    fn a_fuzzed_search_has_no_empty_phrase() {
+        bawwab_fuzz::texts(
+            &["mailto:ali@example.com 1,250.00", "الرحمن ١٬٢٥٠٫٥"],
+            |typed| {
+                let Ok(sought) = Sought::parse(typed) else { return };
+                for spellings in sought.spellings() {
+                    assert!(!spellings.is_empty() && spellings.iter().all(|it| !it.is_empty()));
                 }
             },
         );

@@ -138,4 +138,18 @@ mod tests {
             assert_eq!(is_shown_as(&json!(typed), &json!(shown)), fits, "{typed}");
         }
     }
+
+    #[test]
+    fn fuzzed_text_reads_back_from_an_export() {
+        bawwab_fuzz::texts(&["${HOME} $${a} ${1", "k=********&l=${********}"], |text| {
+            // A file has no way to write a dollar sign right before a variable.
+            if text.contains(&format!("${PLACEHOLDER}")) {
+                return;
+            }
+            let mut value = json!([text]);
+            introduce(&mut value, &mut || "BAWWAB_NEVER_SET".to_owned());
+            assert_eq!(expand(&mut value).len(), text.matches(PLACEHOLDER).count());
+            assert_eq!(value, json!([text]));
+        });
+    }
 }

@@ -18,7 +18,7 @@ use crate::{
         key_file::create_private,
         key_lock::{Locks, key_ids},
     },
-    record::recorder::Recorder,
+    record::{leases::RunningCalls, recorder::Recorder},
 };
 
 const SQLITE_FILE: &str = "bawwab.db";
@@ -127,12 +127,13 @@ impl Store {
         if installation.demo && purpose == Purpose::Work {
             database.write_one("UPDATE installation SET demo = 0", vec![]).await?;
         }
+        let running_calls = RunningCalls::default();
         let store = Self {
-            recorder: Recorder::start(database.clone(), keyring.clone()),
+            recorder: Recorder::start(database.clone(), keyring.clone(), running_calls.clone()),
             database,
             channel: Channel::at(&url),
             listeners: Default::default(),
-            running_calls: Default::default(),
+            running_calls,
             logging: Default::default(),
             observer: Default::default(),
             location: Arc::new(location.clone()),

@@ -64,3 +64,22 @@ async fn on_sqlite_a_synced_commit_follows_a_read_unasked() {
         None => eventually("the sync", async || (syncs().await > before).then_some(())).await,
     }
 }
+
+#[tokio::test]
+async fn a_read_waits_for_another_process_that_is_writing() {
+    let (world, shop, agent) = World::with_shop().await;
+    agent.call("shop.get", json!({})).await.ok();
+    let lock = match world.data.database_url {
+        Some(_) => "BEGIN; LOCK TABLE calls",
+        None => "BEGIN IMMEDIATE",
+    };
+    let mut other = world.data.connect().await;
+    sqlx::raw_sql(lock).execute(&mut other).await.unwrap();
+    let (answer, ()) = tokio::join!(agent.call("shop.get", json!({})), async {
+        tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+        assert_eq!(shop.called().len(), 1);
+        sqlx::raw_sql("COMMIT").execute(&mut other).await.unwrap();
+    });
+    answer.ok();
+    assert_eq!(world.admin.list("/v1/calls?outcome=succeeded").await.each("tool"), ["shop.get"; 2]);
+}

@@ -33,6 +33,21 @@ async fn an_outcome_is_replayed_once_and_the_next_repeat_waits_though_no_rule_ho
 }
 
 #[tokio::test]
+async fn a_call_that_was_never_held_does_not_take_the_tenants_lock() {
+    let (world, _shop, agent, _) = ran().await;
+    let no_changes = match world.data.database_url {
+        Some(_) => "ALTER TABLE tenants ADD CONSTRAINT untouched CHECK (false) NOT VALID",
+        None => {
+            "CREATE TRIGGER untouched BEFORE UPDATE ON tenants BEGIN SELECT RAISE(FAIL, 'no'); END"
+        }
+    };
+    agent.call("shop.refund", json!({"order": 1})).await.ok();
+    tamper(&world, no_changes).await;
+    agent.call("shop.refund", json!({"order": 2})).await.ok();
+    agent.call("shop.refund", json!({})).await.refused("STORE_UNAVAILABLE");
+}
+
+#[tokio::test]
 async fn a_repeat_runs_at_once_with_a_new_key_or_its_mark_or_after_an_hour() {
     let (world, shop, agent, first) = ran().await;
     agent.collect(&first).await.ok();

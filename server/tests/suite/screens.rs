@@ -157,3 +157,28 @@ async fn the_api_reference_has_contents_a_search_and_each_routes_own_credential(
     let for_agents = page("?operation=call_tool").await;
     assert!(for_agents.body.contains("AGENT_TOKEN") && !for_agents.body.contains("X-Tenant-Id"));
 }
+
+#[tokio::test]
+async fn lists_narrow_to_what_a_page_shows() {
+    let (world, shop, agent) = World::with_shop().await;
+    let (admin, huda) = (&world.admin, console(&world).await);
+    admin.connect("depot", &shop).await;
+    let unit = async |new: Value| admin.post("/v1/org-nodes", new).await.ok().id();
+    let sales = unit(json!({"kind": "department", "name": "Sales"})).await;
+    let north = unit(json!({"kind": "section", "name": "North", "parent_id": sales})).await;
+    let new = json!({"name": "Helper", "node_id": north, "people": {"roles": ["clerk"]}});
+    let helper = admin.post("/v1/agents", new).await.ok().id();
+    let deny = admin.grant(json!({"tool_pattern": "depot.refund", "effect": "deny"})).await;
+
+    let ids = async |path: &str| admin.list(path).await.each("id");
+    assert_eq!(ids(&format!("/v1/agents?node_id={north}")).await, [&*helper]);
+    assert!(ids(&format!("/v1/agents?node_id={sales}")).await.is_empty());
+    assert_eq!(ids("/v1/agents?for_people=true").await, [&*helper]);
+    assert_eq!(ids("/v1/tool-grants?effect=deny").await, [deny]);
+    let used = admin.list(&format!("/v1/integrations?agent_id={}", agent.id)).await;
+    assert_eq!(used.each("slug"), ["shop"]);
+    assert!(ids(&format!("/v1/integrations?agent_id={helper}")).await.is_empty());
+
+    says(&huda.get(&format!("/agents/nodes/{sales}")).await, &format!("/agents/{helper}"));
+    says(&huda.get("/tools/shop?tab=agents").await, &format!("/agents/{}", agent.id));
+}

@@ -15,8 +15,7 @@ pub async fn page(visit: &Visit) -> Answer {
     let page: Page<RegisteredClient> =
         visit.list_clients().after(visit.query.get("cursor")).await?;
     let settings: Settings = visit.read_settings().await?;
-    let mut agents: Vec<Agent> = visit.list_agents().all().await?;
-    agents.retain(|agent| agent.people.is_some());
+    let agents: Vec<Agent> = visit.list_agents().param("for_people", true).all().await?;
     show(move || {
         let entries: Vec<Html> = page.data.iter().map(|client| entry(client, &agents)).collect();
         let registered = card(t!("clients-registered"), (create_form(&agents), entries));

@@ -24,7 +24,8 @@ pub async fn page(visit: &Visit) -> Answer {
     let page: Page<Secret> = visit.list_secrets().after(visit.query.get("cursor")).await?;
     let connectors = visit.list_integrations().all().await?;
     let connections = visit.list_connections().all().await?;
-    let (directory, vault) = (Directory::load(visit).await?, visit.read_vault_access().await?);
+    let (directory, vault) =
+        (Directory::without_agents(visit).await?, visit.read_vault_access().await?);
     let systems = Systems { connectors, connections, directory, vault };
     let is_whole = page.next_cursor.is_none() && !visit.query.has("cursor");
     show(move || {

@@ -7,7 +7,7 @@ use crate::pages::prelude::*;
 pub async fn agent_page(visit: Visit) -> Answer {
     visit.needs_admin()?;
     let (directory, place) =
-        (Directory::load(&visit).await?, visit.query.parsed::<NodeId>("node_id"));
+        (Directory::without_agents(&visit).await?, visit.query.parsed::<NodeId>("node_id"));
     show(move || {
         let form = Form::new("/agents/new");
         let nodes = or_none(t!("agent-unplaced"), directory.org_unit_choices());
@@ -36,7 +36,7 @@ pub async fn create_agent(visit: Visit) -> Answer {
 pub async fn org_unit_page(visit: Visit) -> Answer {
     visit.needs_admin()?;
     let (directory, place) =
-        (Directory::load(&visit).await?, visit.query.parsed::<NodeId>("parent_id"));
+        (Directory::without_agents(&visit).await?, visit.query.parsed::<NodeId>("parent_id"));
     show(move || {
         let form = Form::new("/agents/nodes/new");
         let parents = nodes_of_kind(&directory, &[NodeKind::Department, NodeKind::Section]);

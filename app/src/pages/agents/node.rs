@@ -5,7 +5,7 @@ use crate::pages::{hitl, prelude::*};
 
 pub async fn page(visit: Visit, Path(id): Path<NodeId>) -> Answer {
     let node: OrgNode = visit.read_org_node(id).await?;
-    let directory = Directory::load(&visit).await?;
+    let directory = Directory::under(&visit, id).await?;
     let dependents = Dependents::of_org_unit(&visit, &directory, id).await?;
     let (warnings, is_admin) = (visit.warnings(id).await?, visit.is_admin());
     show(move || {

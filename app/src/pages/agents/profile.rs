@@ -32,7 +32,8 @@ impl Profile {
             (Some(_), Some(_)) => visit.query.parsed("version").unwrap_or_default(),
         };
         let people = people::admitted(visit, &agent).await?;
-        let (directory, warnings) = (Directory::load(visit).await?, visit.warnings(id).await?);
+        let (directory, warnings) =
+            (Directory::without_agents(visit).await?, visit.warnings(id).await?);
         Ok(Self { agent, people, directory, version, warnings })
     }
 

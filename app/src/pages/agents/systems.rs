@@ -1,5 +1,7 @@
 //! An agent's first tab: the systems that it uses, and what it can call there.
 
+use std::collections::HashSet;
+
 use super::{
     profile::{Profile, Tab},
     reach, uses,
@@ -38,9 +40,10 @@ impl Systems {
         let config = if visit.is_admin() { Some(profile.config(visit).await?) } else { None };
         let connections: Vec<ConnectionReport> = visit.list_connections().all().await?;
         let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
+        let granted = config.as_ref().map(granted_connectors);
         let (used, unused): (Vec<_>, Vec<_>) =
-            connectors.into_iter().partition(|it| match &config {
-                Some(config) => is_granted(config, &it.slug),
+            connectors.into_iter().partition(|it| match &granted {
+                Some(granted) => granted.contains(&*it.slug),
                 None => is_listed(profile, &it.slug),
             });
         Ok(Self { used, unused, connections, config })
@@ -80,12 +83,11 @@ impl Systems {
 }
 
 /// A tool that a later check withholds is still listed and granted.
-fn is_granted(config: &EffectiveConfig, slug: &Slug) -> bool {
-    config.tools.iter().any(|tool| belongs(&tool.name, slug))
-        || config
-            .withheld
-            .iter()
-            .any(|it| (it.code != Code::NotGranted || needs_project(it)) && belongs(&it.name, slug))
+fn granted_connectors(config: &EffectiveConfig) -> HashSet<&str> {
+    let withheld =
+        config.withheld.iter().filter(|it| it.code != Code::NotGranted || needs_project(it));
+    let names = config.tools.iter().map(|it| &it.name).chain(withheld.map(|it| &it.name));
+    names.filter_map(|name| Some(name.split_once('.')?.0)).collect()
 }
 
 fn needs_project(tool: &WithheldTool) -> bool {

@@ -5,15 +5,13 @@ use crate::pages::prelude::*;
 
 /// The denies on the agent's org nodes and on the tenant.
 pub async fn inherited_denies(visit: &Visit, profile: &Profile) -> Result<Vec<Grant>, Problem> {
-    let reports = visit.list_grants().all().await?;
+    let reports = visit.list_grants().param("effect", Effect::Deny).all().await?;
     let mut grants: Vec<Grant> = reports.into_iter().map(|it| it.grant).collect();
     let nodes = &profile.directory.nodes;
     let parent = |id: &NodeId| nodes.iter().find(|node| node.id == *id)?.parent_id;
     let above: Vec<NodeId> = std::iter::successors(profile.agent.node_id, parent).collect();
     grants.retain(|grant| {
-        let is_above =
-            grant.agent_id.is_none() && grant.node_id.is_none_or(|id| above.contains(&id));
-        is_above && grant.effect == Effect::Deny
+        grant.agent_id.is_none() && grant.node_id.is_none_or(|id| above.contains(&id))
     });
     Ok(grants)
 }

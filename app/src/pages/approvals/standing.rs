@@ -18,7 +18,8 @@ async fn list(visit: Visit) -> Answer {
     let asked = visit.list_standing_approvals().param("active", !has_ended);
     let page: Page<StandingApprovalReport> = asked.after(visit.query.get("cursor")).await?;
     let people: Vec<UserId> = page.data.iter().filter_map(|it| it.standing.user_id).collect();
-    let directory = Directory::load(&visit).await?.with_people(&visit, people).await?;
+    let agents = page.data.iter().filter_map(|it| it.standing.agent_id).collect();
+    let directory = Directory::naming(&visit, agents).await?.with_people(&visit, people).await?;
     show(move || {
         let (title, other) = match has_ended {
             true => (t!("standing-ended"), link(PAGE, t!("standing-in-force"))),
@@ -44,8 +45,8 @@ async fn list(visit: Visit) -> Answer {
 
 async fn one(visit: Visit, Path(id): Path<StandingApprovalId>) -> Answer {
     let report: StandingApprovalReport = visit.read_standing_approval(id).await?;
-    let directory =
-        Directory::load(&visit).await?.with_people(&visit, report.standing.user_id).await?;
+    let directory = Directory::naming(&visit, report.standing.agent_id.into_iter().collect());
+    let directory = directory.await?.with_people(&visit, report.standing.user_id).await?;
     show(move || {
         let history = link(format!("/audit?target={id}"), t!("audit-history"));
         Sheet::new(t!("standing-approval"))

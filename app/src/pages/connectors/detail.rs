@@ -36,18 +36,22 @@ async fn page(visit: Visit, Path(slug): Path<String>) -> Answer {
         }
         _ => None,
     };
+    let may_delete = visit.is_admin() && visit.query.get("tab") == "settings";
     let mut detail = Detail {
         tools: visit.reviewed_tools(id).await?,
         drift: visit.read_integration_drift(id).await?,
         users: visit.list_integration_agents(id).all().await?,
         connections: visit.list_connections().param("connector_id", id).all().await?,
-        directory: Directory::load(&visit).await?,
+        directory: match may_delete {
+            true => Directory::load(&visit).await?,
+            false => Directory::without_agents(&visit).await?,
+        },
         mentions: Mentions::default(),
         needs_another: super::needs_another_reviewer(&visit, &connector).await?,
         history,
         connector,
     };
-    if visit.is_admin() && visit.query.get("tab") == "settings" {
+    if may_delete {
         let Detail { connector, connections, directory, .. } = &detail;
         detail.mentions = Mentions::load(&visit, &connector.slug, connections, directory).await?;
     }
@@ -168,10 +172,10 @@ impl Detail {
         if self.users.is_empty() {
             return empty(t!("no-users"), give);
         }
-        let rows = self
-            .users
-            .iter()
-            .map(|user| [self.directory.agent(user.agent_id), listed(user.tools.iter().map(code))]);
+        let rows = self.users.iter().map(|user| {
+            let agent = link(format!("/agents/{}", user.agent_id), name(&user.name));
+            [agent, listed(user.tools.iter().map(code))]
+        });
         card(
             t!("who-uses-it"),
             (table([t!("agent"), t!("connector-tools")], rows), give.map(|it| pad(row(it)))),

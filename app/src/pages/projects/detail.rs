@@ -20,12 +20,15 @@ struct Detail {
 }
 
 async fn page(visit: Visit, Path(id): Path<ProjectId>) -> Answer {
+    let project = visit.read_project(id).await?;
+    let engagements: Vec<Engagement> = visit.list_engagements(id).all().await?;
+    let hired = engagements.iter().map(|it| it.agent_id).collect();
     let detail = Detail {
-        project: visit.read_project(id).await?,
-        engagements: visit.list_engagements(id).all().await?,
+        project,
+        engagements,
         connectors: visit.list_integrations().all().await?,
         users: visit.list_users().all().await?,
-        directory: Directory::load(&visit).await?,
+        directory: Directory::naming(&visit, hired).await?,
     };
     show(move || detail.sheet())
 }

@@ -21,11 +21,11 @@ async fn page(visit: Visit, Path(id): Path<ProjectId>) -> Answer {
     if !may_hire(&visit, &project) {
         return Err(Code::Forbidden.because("Only an admin or the project's lead hires.").into());
     }
-    let directory = Directory::load(&visit).await?;
-    let asked: Option<AgentId> = visit.query.parsed("agent_id");
-    let terms = match asked.filter(|asked| directory.agents.iter().any(|it| it.id == *asked)) {
-        Some(agent) => Some(Terms::load(&visit, id, agent).await?),
-        None => None,
+    let asked = Directory::naming(&visit, visit.query.parsed("agent_id").into_iter().collect());
+    let asked = asked.await?;
+    let (terms, directory) = match asked.agents.first() {
+        Some(agent) => (Some(Terms::load(&visit, id, agent.id).await?), asked),
+        None => (None, Directory::load(&visit).await?),
     };
     show(move || {
         let form = Form::filter();
@@ -51,13 +51,10 @@ impl Terms {
     /// A connector that the agent was given stays on offer even if it no longer uses it.
     async fn load(visit: &Visit, project: ProjectId, agent: AgentId) -> Result<Self, Problem> {
         let engagement = engagement_of(visit, project, agent).await?;
-        let mut connectors = Vec::new();
-        for connector in visit.list_integrations().all().await? {
-            let users: Vec<AgentUse> = visit.list_integration_agents(connector.id).all().await?;
-            if users.iter().any(|user| user.agent_id == agent)
-                || engagement.as_ref().is_some_and(|it| it.connector(&connector.slug).is_some())
-            {
-                connectors.push(connector);
+        let mut connectors = visit.list_integrations().param("agent_id", agent).all().await?;
+        for given in engagement.iter().flat_map(|it| &it.connectors) {
+            if connectors.iter().all(|it| it.slug != given.slug) {
+                connectors.extend(visit.list_integrations().param("slug", &given.slug).await?.data);
             }
         }
         Ok(Self { agent, engagement, connectors })

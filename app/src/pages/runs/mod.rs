@@ -55,7 +55,8 @@ fn run_table(runs: &[RunReport], directory: &Directory) -> Html {
 async fn run_page(visit: Visit, Path(id): Path<RunId>) -> Answer {
     let run: Run = visit.read_run(id).await?;
     let steps: Page<Step> = visit.list_steps(id).after(visit.query.get("cursor")).await?;
-    let directory = Directory::load(&visit).await?.with_people(&visit, run.user_id).await?;
+    let directory = Directory::naming(&visit, [run.agent_id].into()).await?;
+    let directory = directory.with_people(&visit, run.user_id).await?;
     show(move || {
         let note = dotted([
             directory.caller(run.agent_id, run.user_id),

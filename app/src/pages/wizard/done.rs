@@ -9,10 +9,11 @@ use crate::pages::{
 
 pub async fn page(visit: Visit) -> Answer {
     let (connector, all) = candidate::load(&visit, &visit.query).await?;
-    // Before the dry run, so that Publish never sends a draft newer than the one that it judged.
-    let directory = Directory::load(&visit).await?;
     // Attaching again would change nothing, so its dry run tells how things stand now.
     let answers = visit.query.without(&[consent::DENIES]);
+    let reached = candidate::preview(&visit, &all, &answers).await?.agents;
+    let directory = Directory::naming(&visit, reached.iter().map(|it| it.id).collect()).await?;
+    // Again, so that Publish never sends a draft newer than the one that the dry run judged.
     let attached = candidate::preview(&visit, &all, &answers).await?;
     let needs_another = connectors::needs_another_reviewer(&visit, &connector).await?;
     show(move || {

@@ -88,3 +88,35 @@ fn basic_login(headers: &HeaderMap) -> Option<(String, String)> {
     let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
     Some((decoded(id), decoded(secret)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_request_is_the_same_when_it_is_passed_on_to_the_consent_page() {
+        let passed_on = |query: &[u8]| {
+            let request = read_form::<bawwab_model::AuthorizationRequest>(query).ok()?;
+            serde_urlencoded::to_string(request).ok()
+        };
+        let sample = "client_id=a&redirect_uri=http%3A%2F%2Flocalhost%2Fcb&state=b+c&resource=";
+        bawwab_fuzz::bytes(&[sample], |query| {
+            if let Some(once) = passed_on(query) {
+                assert_eq!(passed_on(once.as_bytes()), Some(once));
+            }
+        });
+    }
+
+    #[test]
+    fn a_fuzzed_login_reads_back_from_its_header() {
+        bawwab_fuzz::texts(&["https://client.example:8443/a%20b"], |text| {
+            let part =
+                percent_encoding::utf8_percent_encode(text, percent_encoding::NON_ALPHANUMERIC)
+                    .to_string();
+            let login = format!("Basic {}", BASE64_STANDARD.encode(format!("{part}:{part}")));
+            let mut headers = HeaderMap::new();
+            headers.insert(header::AUTHORIZATION, login.parse().unwrap());
+            assert_eq!(basic_login(&headers), Some((text.to_owned(), text.to_owned())));
+        });
+    }
+}

@@ -91,3 +91,22 @@ impl HasVersion for SignOnReport {
         self.sign_on.as_ref().map_or(0, |it| it.version)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_precondition_is_waived_only_by_a_star() {
+        bawwab_fuzz::texts(&[r#""3", W/"4", 5"#, "*"], |text| {
+            let Ok(value) = text.parse() else { return };
+            let mut headers = HeaderMap::new();
+            headers.insert(header::IF_MATCH, value);
+            match asked(&headers) {
+                None => assert_eq!(text.trim(), "*"),
+                Some(Ok(versions)) => assert_eq!(versions.len(), text.split(',').count()),
+                Some(Err(_)) => {}
+            }
+        });
+    }
+}

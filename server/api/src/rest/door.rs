@@ -34,7 +34,7 @@ async fn list_tools(
     caller: Caller,
     Query(asked): Query<ToolPaging>,
 ) -> Reply<Page<OfferedTool>> {
-    let mut tools = api.door.tools(&caller).await?;
+    let mut tools = api.door.tools(&caller, None).await?;
     tools.retain(|tool| tool.definition.primitive.is_none() && !tool.is_unlisted);
     Ok(Json(page_of(tools, asked)))
 }
@@ -51,7 +51,7 @@ async fn list_primitives(
     caller: Caller,
     Query(asked): Query<ToolPaging>,
 ) -> Reply<Page<OfferedTool>> {
-    let mut primitives = api.door.tools(&caller).await?;
+    let mut primitives = api.door.tools(&caller, None).await?;
     primitives.retain(|it| it.definition.primitive.is_some());
     Ok(Json(page_of(primitives, asked)))
 }

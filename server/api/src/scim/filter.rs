@@ -95,11 +95,17 @@ mod tests {
         ] {
             assert!(conditions(&USER, filter).is_err(), "{filter}");
         }
+    }
+
+    #[test]
+    fn a_fuzzed_filter_has_conditions_or_is_refused_and_any_text_can_be_its_value() {
         bawwab_fuzz::texts(&[r#"id eq "g" and emails[type eq "work"].value eq "a""#], |text| {
-            assert!(
-                conditions(&USER, text).is_ok_and(|it| !it.is_empty())
-                    || conditions(&USER, text).is_err_and(|it| it.1.status == 400)
-            );
+            match conditions(&USER, text) {
+                Ok(read) => assert!((1..=MOST_CONDITIONS).contains(&read.len())),
+                Err(error) => assert_eq!(error.1.status, 400),
+            }
+            let filter = format!("userName eq {}", serde_json::json!(text));
+            assert_eq!(conditions(&USER, &filter).unwrap(), [Name(text.into())]);
         });
     }
 }

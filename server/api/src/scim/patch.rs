@@ -162,3 +162,28 @@ impl Path {
 fn items_of(list: Option<Value>) -> Vec<Value> {
     if let Some(Value::Array(items)) = list { items } else { Vec::new() }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scim::schema::USER;
+
+    #[test]
+    fn a_fuzzed_patch_sets_only_attributes_of_the_schema_or_is_refused() {
+        let user = json!({"userName": "ali", "emails": [{"type": "work", "value": "a@b.c"}]});
+        let message = json!({"Operations": [
+        {"op": "Replace", "path": "emails[type eq \"work\"].value", "value": "d@e.f"},
+        {"op": "add", "value": {"name.givenName": "Ali", "active": "False", "title": "Dr"}},
+        {"op": "remove", "path": "emails", "value": [{"value": "d@e.f"}]},
+        ]});
+        bawwab_fuzz::documents(&[message], |message| {
+            let mut user = user.as_object().unwrap().clone();
+            match apply(&USER, &mut user, message) {
+                Ok(()) => assert!(
+                    user.keys().all(|key| USER.attributes.iter().any(|it| it.name == key.as_str()))
+                ),
+                Err(error) => assert_eq!(error.1.status, 400),
+            }
+        });
+    }
+}

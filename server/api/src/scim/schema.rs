@@ -162,3 +162,20 @@ fn clean_all(attributes: &[Attribute], sent: &Value) -> Value {
         .filter_map(|it| Some((it.name.to_owned(), it.clean(field(sent, it.name)?)?)));
     kept.collect::<JsonObject>().into()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_user_is_cleaned_to_one_that_needs_no_more() {
+        let user = json!({
+        "USERNAME": "ali", "active": "True", "name": {"givenName": "Ali", "title": "Dr"},
+        "emails": [{"value": "a@b.c", "primary": "false"}],
+        });
+        bawwab_fuzz::documents(&[user], |sent| {
+            let cleaned = clean_all(USER.attributes, sent);
+            assert_eq!(clean_all(USER.attributes, &cleaned), cleaned);
+        });
+    }
+}

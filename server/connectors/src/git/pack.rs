@@ -241,3 +241,20 @@ fn malformed() -> io::Error {
 fn too_long() -> io::Error {
     io::Error::other("no more of the pack is read")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_delta_makes_only_bytes_of_its_own_or_of_its_base() {
+        let base = b"tree 1\nparent 2\n";
+        let sample = b"\x10\x0b\x91\x07\x07\x04new\n";
+        assert_eq!(patched(base, sample).unwrap(), b"parent new\n");
+        bawwab_fuzz::bytes(&[sample], |delta| {
+            let made = patched(base, delta).unwrap_or_default();
+            assert!(made.len() <= delta.len() * base.len());
+            assert!(made.iter().all(|byte| base.contains(byte) || delta.contains(byte)));
+        });
+    }
+}

@@ -6,6 +6,7 @@ use bawwab_model::{JsonObject, rpc::Message};
 use serde_json::json;
 
 use super::{
+    body::{EVENTS, Events},
     message::{messages_in, reply_of},
     routing, tools,
 };
@@ -54,5 +55,23 @@ fn a_routing_header_carries_any_text() {
             Some(encoded) => assert_eq!(BASE64_STANDARD.decode(encoded).unwrap(), name.as_bytes()),
             None => assert_eq!(sent, name),
         }
+    });
+}
+
+#[test]
+fn a_stream_of_events_ends_and_names_no_address_that_it_does_not_hold() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+    let answer = json!({"jsonrpc": "2.0", "id": 1, "result": {}});
+    let sample =
+        format!("event: endpoint\ndata: /post?s=1\n\nid: 1\r\nretry: 5\r\ndata: {answer}\r\n\r\n");
+    texts(&[sample], |text| {
+        let response = http::Response::builder().header("content-type", EVENTS);
+        let mut events = Events::of(response.body(text.to_owned()).unwrap().into()).unwrap();
+        let mut count = 0;
+        while let Ok(Some(_)) = runtime.block_on(events.next()) {
+            count += 1;
+            assert!(count <= text.len());
+        }
+        assert!(events.endpoint.unwrap_or_default().lines().all(|line| text.contains(line)));
     });
 }

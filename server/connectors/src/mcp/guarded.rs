@@ -1,6 +1,6 @@
 //! Requests to a server, with its credential and behind the egress guard.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bawwab_model::{Address, AuthKind, Fault, System};
 use http::{HeaderMap, Method};
@@ -12,24 +12,34 @@ use crate::{Egress, Failure, Target, target::as_kind};
 
 /// Builds authenticated HTTP requests to one MCP server.
 pub struct Guarded {
-    pub egress: Egress,
+    egress: Egress,
     pub target: Arc<Target>,
+    /// The address and the headers that every request has.
+    prepared: OnceLock<Result<(Address, HeaderMap), Failure>>,
 }
 
 impl Guarded {
+    pub fn new(egress: Egress, target: Arc<Target>) -> Self {
+        Self { egress, target, prepared: OnceLock::new() }
+    }
+
     pub async fn request(&self, method: Method) -> Result<RequestBuilder, Failure> {
-        let (address, headers) = self.authenticated()?;
-        let client = self.egress.client_for(&address).await?;
-        Ok(client.request(method, Url::clone(&address)).headers(headers))
+        let (address, headers) = self.prepared()?;
+        let client = self.egress.client_for(address).await?;
+        Ok(client.request(method, Url::clone(address)).headers(headers.clone()))
     }
 
     /// Starts a `POST` to an address that the server named, if that is on its own origin.
     pub async fn post_to(&self, named: &str) -> Result<RequestBuilder, Failure> {
-        let (own, headers) = self.authenticated()?;
-        let address = own.join(named.trim()).ok().filter(|it| it.origin() == Url::origin(&own));
+        let (own, headers) = self.prepared()?;
+        let address = own.join(named.trim()).ok().filter(|it| it.origin() == Url::origin(own));
         let elsewhere = "it takes its messages on another origin, to which Bawwab sends none";
         let address = address.ok_or_else(|| Failure::new(Fault::Malformed, elsewhere))?;
-        Ok(self.egress.client_for(&address).await?.post(address).headers(headers))
+        Ok(self.egress.client_for(&address).await?.post(address).headers(headers.clone()))
+    }
+
+    fn prepared(&self) -> Result<&(Address, HeaderMap), Failure> {
+        self.prepared.get_or_init(|| self.authenticated()).as_ref().map_err(Failure::clone)
     }
 
     #[expect(clippy::disallowed_methods, reason = "the secret is opened to be sent to its system")]

@@ -78,7 +78,7 @@ fn dial(target: &Arc<Target>, deps: &SessionDeps) -> Result<RpcClient, Failure> 
 }
 
 fn guarded(target: &Arc<Target>, deps: &SessionDeps) -> Guarded {
-    Guarded { egress: deps.egress.clone(), target: target.clone() }
+    Guarded::new(deps.egress.clone(), target.clone())
 }
 
 /// A method that it does not know takes a stateless server on Python's SDK before 1.9.4 down, for

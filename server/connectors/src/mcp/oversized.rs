@@ -73,4 +73,15 @@ mod tests {
             assert_eq!(Outline::of(line.as_bytes()).answered(), id, "{line}");
         }
     }
+
+    #[test]
+    fn the_outline_of_a_fuzzed_line_has_the_id_that_the_whole_line_has() {
+        let sample = serde_json::json!({"result": {"id": 8, "text": ["\"}, \\"]}, "id": 7});
+        bawwab_fuzz::documents(&[sample], |message| {
+            let line = message.to_string();
+            let id = message["id"].as_u64().filter(|_| message.get("method").is_none());
+            let found = Outline::of(line.as_bytes()).answered();
+            assert!(found == id || found.is_none() && line.len() > LONGEST_OUTLINE);
+        });
+    }
 }

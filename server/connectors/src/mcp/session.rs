@@ -63,7 +63,7 @@ impl Session {
     pub fn continued_for(&self, target: &Target) -> Option<Self> {
         let (Open { client, .. }, target) = (self.open.get()?, Arc::new(target.clone()));
         let inbox = Arc::new(client.inbox.continued_for(target.clone()));
-        let guarded = Guarded { egress: self.deps.egress.clone(), target: target.clone() };
+        let guarded = Guarded::new(self.deps.egress.clone(), target.clone());
         let client = RpcClient {
             transport: client.transport.hand_over(guarded, inbox.clone())?,
             inbox,

@@ -124,3 +124,26 @@ fn quoted(name: &str) -> String {
     let escaped = [('"', "%22"), ('\\', "%5C"), ('\r', "%0D"), ('\n', "%0A")];
     format!("\"{}\"", escaped.iter().fold(name.to_owned(), |name, (c, by)| name.replace(*c, by)))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_file_stays_one_part_with_its_own_two_headers() {
+        bawwab_fuzz::texts(&["a.txt", "a\"; name=\"b\r\n\r\n--"], |text| {
+            let mut multipart = BodyFormat::new(MULTIPART);
+            multipart.set_file(text);
+            let file = json!({"text": format!("<{text}>"), "filename": text, "media_type": text});
+            let body = multipart.write(&Value::from_iter([(text, file)])).unwrap();
+            let (_, boundary) = body.media_type.split_once("boundary=").unwrap();
+            let sent = String::from_utf8_lossy(&body.bytes);
+            let (head, content) = sent.split_once("\r\n\r\n").unwrap();
+            let lines: Vec<&str> = head.lines().collect();
+            assert_eq!((lines.len(), lines[1].matches('"').count()), (3, 4), "{head}");
+            assert_eq!(content, format!("<{text}>\r\n--{boundary}--\r\n"));
+        });
+    }
+}

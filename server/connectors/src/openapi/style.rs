@@ -95,3 +95,25 @@ fn scalar(value: &Value) -> Option<String> {
         Value::Null | Value::Array(_) | Value::Object(_) => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_value_sets_no_other_parameter() {
+        let samples =
+            [json!({"a": [1, {"b": "c"}], "d": ["e"]}), json!({"a": "b"}), json!(["a", 1])];
+        bawwab_fuzz::documents(&samples, |value| {
+            for style in
+                [Style::Path, Style::Repeated, Style::Joined('|'), Style::Bracketed, Style::Json]
+            {
+                for (name, _) in style.pairs("q", value).unwrap_or_default() {
+                    assert!(name == "q" || name.starts_with("q[") && name.ends_with(']'), "{name}");
+                }
+            }
+        });
+    }
+}

@@ -2,7 +2,7 @@
 
 use bawwab_model::{ApprovalStatus, Principal, Run, Step, StepType};
 use bawwab_policy::{Call, ControlArguments};
-use bawwab_store::{Change, Filter, StoredApproval};
+use bawwab_store::{Change, Filter, Reader, StoredApproval};
 use serde_json::{Number, Value, json};
 
 use super::{Approvals, transition::step_of};
@@ -15,10 +15,9 @@ use crate::{
 };
 
 /// How earlier approvals of the same call affect a call that no rule holds now.
-#[expect(clippy::large_enum_variant, reason = "it is matched as soon as it is made")]
 pub(crate) enum Recurrence {
     /// It has joined one, or is given its outcome.
-    Answered(CallOutcome),
+    Answered(Box<CallOutcome>),
     /// It may be a retry whose answer was lost, so a person must say that it is meant.
     MustWait,
     /// No earlier approval affects it, so it is sent.
@@ -41,13 +40,26 @@ impl Approvals {
         {
             return Ok(Recurrence::New);
         }
+        Box::pin(self.look_for_earlier(caller, run, call, controls)).await
+    }
+
+    async fn look_for_earlier(
+        &self,
+        caller: &Caller,
+        run: &Run,
+        call: &Call,
+        controls: &ControlArguments,
+    ) -> Result<Recurrence> {
         let call_hash = self.call_hash(caller, call);
+        // Nearly no call was ever held, and those need not wait for the tenant's lock.
+        if latest(&mut self.store.read(caller.tenant), &call_hash).await?.is_none() {
+            return Ok(Recurrence::New);
+        }
         let mut change = self.store.change(caller.tenant, caller.actor()).await?;
         let earlier = latest(&mut change, &call_hash).await?;
         if let Some(earlier) = earlier.filter(|it| answers_retry(it, &change, controls)) {
-            return Box::pin(self.rejoin(change, caller, run, &earlier))
-                .await
-                .map(Recurrence::Answered);
+            let outcome = self.rejoin(change, caller, run, &earlier).await?;
+            return Ok(Recurrence::Answered(Box::new(outcome)));
         }
         let ran = last_run(&mut change, &call_hash).await?;
         Ok(match ran.is_some_and(|ran| repeat_must_wait(&ran, &change, caller, controls)) {
@@ -110,9 +122,9 @@ impl Approvals {
 }
 
 /// Finds the newest approval of this call.
-pub(super) async fn latest(change: &mut Change, call_hash: &str) -> Result<Option<StoredApproval>> {
+pub(super) async fn latest(reader: &mut Reader, call_hash: &str) -> Result<Option<StoredApproval>> {
     let same_call = Filter::by("call_hash", &call_hash.to_owned()).newest_first();
-    Ok(change.first(same_call).await?)
+    Ok(reader.first(same_call).await?)
 }
 
 /// Finds the newest approval of this call that reached its system, or may have.

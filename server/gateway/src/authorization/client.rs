@@ -201,3 +201,29 @@ fn read_description(described: &JsonObject) -> Result<(Name, Vec<String>), Oauth
         uris,
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_id_names_a_document_only_as_it_is_fetched() {
+        bawwab_fuzz::texts(&["https://editor.example/oauth/client.json"], |id| {
+            if let Some(url) = document_url(id) {
+                assert!(id.starts_with("https://") && url.as_str() == id);
+                assert!(url.path().split('/').all(|part| part != ".."));
+            }
+        });
+    }
+
+    #[test]
+    fn a_fuzzed_description_gives_only_redirect_uris_that_can_be_chosen() {
+        let uris = ["http://127.0.0.1:33418/cb", "cursor://editor/oauth"];
+        let sample = json!({"client_name": "Editor", "redirect_uris": uris});
+        bawwab_fuzz::documents(&[sample], |described| {
+            let Some(Ok((_, uris))) = described.as_object().map(read_description) else { return };
+            assert!(!uris.is_empty());
+            assert!(uris.iter().all(|uri| redirect::choose(&uris, Some(uri.as_str())).is_some()));
+        });
+    }
+}

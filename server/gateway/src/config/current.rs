@@ -19,7 +19,8 @@ impl ConfigService {
         self.check_current_for(tenant)?;
         match self.snapshots.get(tenant) {
             Some(snapshot) => Ok(snapshot),
-            None => self.latest_snapshot(tenant).await,
+            // Boxed, or it would be most of every call's future.
+            None => Box::pin(self.latest_snapshot(tenant)).await,
         }
     }
 

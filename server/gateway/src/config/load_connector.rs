@@ -110,6 +110,7 @@ async fn way_through(
         document: None,
         embedded: None,
         git_credential,
+        mask: Default::default(),
         account: None,
     };
     Ok((ConnectionState { connection, credential_set_at, serves_git, last_inspection }, target))

@@ -1,4 +1,7 @@
 //! A tool call's way through the door. MCP, REST, workflows and the Playground all enter here.
+//!
+//! A future is as large as its largest branch, and is copied at each step on its way. So here and
+//! along the call's way, each branch that a plain call does not take is boxed.
 
 use std::{pin::pin, sync::Arc, time::Instant};
 
@@ -54,11 +57,11 @@ impl Door {
         match outcome {
             Ok(CallOutcome::Answered(answer)) => answer,
             Ok(CallOutcome::Held(approval)) => {
-                self.approvals.collect(caller, approval, patience).await
+                Box::pin(self.approvals.collect(caller, approval, patience)).await
             }
             Ok(CallOutcome::Replayed(earlier)) => {
-                let call = self.approvals.held_call(caller, earlier).await?;
-                self.approvals.note_told(caller, &call).await;
+                let call = Box::pin(self.approvals.held_call(caller, earlier)).await?;
+                Box::pin(self.approvals.note_told(caller, &call)).await;
                 call.replayed().outcome
             }
             Err(refusal) => {
@@ -90,7 +93,7 @@ impl Door {
             let call = renamed.as_ref().unwrap_or(call);
             match self.run_checks(caller, run, call, &mut snapshot, &context, findings).await {
                 Err(refusal) if is_recorded(&refusal) => {
-                    self.record_refusal(caller, run, call, &snapshot, &refusal).await?;
+                    Box::pin(self.record_refusal(caller, run, call, &snapshot, &refusal)).await?;
                     Err(refusal)
                 }
                 outcome => outcome,
@@ -115,7 +118,8 @@ impl Door {
         let request = Request::new(caller.principal(), &call.tool);
         let tool = match self.authorize(request, snapshot, findings.as_deref_mut()).await? {
             Authorized::Builtin(tool) => {
-                return self.call_builtin(caller, run, snapshot, tool, &call.arguments).await;
+                return Box::pin(self.call_builtin(caller, run, snapshot, tool, &call.arguments))
+                    .await;
             }
             Authorized::Tool(tool) => tool,
         };
@@ -128,21 +132,30 @@ impl Door {
         if let Some(findings) = findings {
             findings.note(&gated);
         }
-        match gated {
+        let held = match gated {
             Gated::Hold(_) if cannot_wait => {
                 let why = "This would need approval, which a subscription or a completion cannot wait for.";
-                Err(Code::ToolBlocked.because(why))
+                return Err(Code::ToolBlocked.because(why));
             }
-            Gated::Run(cleared) if cannot_wait => {
-                self.send(caller, run, snapshot, cleared, context).await
-            }
-            Gated::Hold(held) => {
-                Box::pin(self.approvals.hold(caller, run, snapshot, &held, controls)).await
-            }
+            Gated::Hold(held) => held,
             Gated::Run(cleared) => {
-                self.send_unless_repeated(caller, run, snapshot, cleared, controls, context).await
+                let recurrence = match cannot_wait {
+                    true => Recurrence::New,
+                    false => {
+                        let call = cleared.call();
+                        self.approvals.recurrence(caller, run, snapshot, call, &controls).await?
+                    }
+                };
+                match recurrence {
+                    Recurrence::New => {
+                        return self.send(caller, run, snapshot, cleared, context).await;
+                    }
+                    Recurrence::Answered(outcome) => return Ok(*outcome),
+                    Recurrence::MustWait => cleared.hold_as_repeat(),
+                }
             }
-        }
+        };
+        Box::pin(self.approvals.hold(caller, run, snapshot, &held, controls)).await
     }
 
     /// Authorizes a request. If the comparison of the server's tools has lapsed, it inspects the
@@ -201,26 +214,6 @@ impl Door {
         agent.is_some_and(|agent| self.admission.rates.admit(agent, run.user_id, &self.store.clock))
     }
 
-    /// Sends a call that no rule holds, unless it repeats one that a rule held earlier.
-    async fn send_unless_repeated(
-        &self,
-        caller: &Caller,
-        run: &Run,
-        snapshot: &Snapshot,
-        cleared: Cleared,
-        controls: ControlArguments,
-        context: &CallContext,
-    ) -> Result<CallOutcome> {
-        match self.approvals.recurrence(caller, run, snapshot, cleared.call(), &controls).await? {
-            Recurrence::Answered(outcome) => Ok(outcome),
-            Recurrence::MustWait => {
-                let held = cleared.hold_as_repeat();
-                Box::pin(self.approvals.hold(caller, run, snapshot, &held, controls)).await
-            }
-            Recurrence::New => self.send(caller, run, snapshot, cleared, context).await,
-        }
-    }
-
     async fn send(
         &self,
         caller: &Caller,
@@ -230,7 +223,7 @@ impl Door {
         context: &CallContext,
     ) -> Result<CallOutcome> {
         if let Some(key) = &caller.idempotency_key {
-            self.store.note_sending(caller.tenant, key).await?;
+            Box::pin(self.store.note_sending(caller.tenant, key)).await?;
         }
         let sender = Sender {
             tenant: caller.tenant,

@@ -10,15 +10,15 @@ use crate::{identity::Caller, result::Result};
 
 impl Door {
     /// Lists the tools, resources and prompts that this caller may use, with their reviewed
-    /// definitions.
-    pub async fn tools(&self, caller: &Caller) -> Result<Vec<OfferedTool>> {
+    /// definitions. With a slug, it leaves out the other connectors'.
+    pub async fn tools(&self, caller: &Caller, only: Option<&Slug>) -> Result<Vec<OfferedTool>> {
         let (tenant, principal) = (caller.tenant, caller.principal());
-        let permitted = self.config.snapshot(tenant).await?.config.permitted(principal);
+        let permitted = self.config.snapshot(tenant).await?.config.permitted_in(principal, only);
         let lapsed = permitted.iter().filter(|tool| self.upstream.should_inspect(tool));
         self.upstream
             .inspect_briefly(tenant, lapsed.map(Permitted::connection_id).collect::<HashSet<_>>())
             .await;
-        Ok(self.config.snapshot(tenant).await?.config.offer(principal))
+        Ok(self.config.snapshot(tenant).await?.config.offer(principal, only))
     }
 
     /// Finds a tool that this caller may use, by its full name or its wire name. It does not find

@@ -76,7 +76,7 @@ impl Watch {
     }
 
     fn offered(&self) -> [String; 3] {
-        let all = (self.view)(self.snapshot.config.offer(self.caller.principal()));
+        let all = (self.view)(self.snapshot.config.offer(self.caller.principal(), None));
         LISTS.map(|list| {
             let listed: Vec<_> =
                 all.iter().filter(|it| list_of(it).as_ref() == Some(&list)).collect();

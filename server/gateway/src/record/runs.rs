@@ -22,9 +22,8 @@ impl Record {
     /// caller named, else the token's current one, which is opened if need be.
     pub async fn join_run(&self, caller: &Caller, named: Option<RunId>) -> Result<Run> {
         let Token { id: token_id, run_id, .. } = *caller.token;
-        let foreign = || FieldError::invalid("Bawwab-Run", "names no run that this token can join");
         if run_id.zip(named).is_some_and(|(own, named)| own != named) {
-            return Err(foreign().into());
+            return Err(foreign_run().into());
         }
         let key = (token_id, run_id.or(named));
         let now = self.store.now();
@@ -34,28 +33,32 @@ impl Record {
             return Ok(run.clone());
         }
 
-        let mut reader = self.store.read(caller.tenant);
-        let run = match key.1 {
-            Some(id) => {
-                let own = Filter::of_principal(caller.principal()).and("id", &id);
-                reader.first(own).await?.ok_or_else(foreign)?
-            }
-            None => {
-                let latest: Option<Run> =
-                    reader.first(Filter::by("token_id", &token_id).newest_first()).await?;
-                match latest.filter(is_open) {
-                    Some(open) => open,
-                    None => {
-                        let new = new_run(caller.principal(), token_id, now);
-                        self.store.agree_on_run(caller.tenant, new, IDLE).await?
-                    }
-                }
-            }
-        };
+        let run = Box::pin(self.stored_run(caller, key.1, now)).await?;
         let mut joined = self.runs.joined.lock();
         // A call that raced this one may have opened a run already.
         let run = joined.remove(&key).filter(is_open).unwrap_or(run);
         Ok(joined.entry(key).or_insert(Run { last_active_at: now, ..run }).clone())
+    }
+
+    /// Reads the run that is named. With none, it reads the token's current one, or opens it.
+    async fn stored_run(
+        &self,
+        caller: &Caller,
+        id: Option<RunId>,
+        now: DateTime<Utc>,
+    ) -> Result<Run> {
+        let (mut reader, token) = (self.store.read(caller.tenant), caller.token.id);
+        if let Some(id) = id {
+            let own = Filter::of_principal(caller.principal()).and("id", &id);
+            return Ok(reader.first(own).await?.ok_or_else(foreign_run)?);
+        }
+        match reader.first::<Run>(Filter::by("token_id", &token).newest_first()).await? {
+            Some(open) if open.last_active_at + IDLE > now => Ok(open),
+            _ => {
+                let new = new_run(caller.principal(), token, now);
+                Ok(self.store.agree_on_run(caller.tenant, new, IDLE).await?)
+            }
+        }
     }
 
     /// Opens a run for an agent, and returns it with its token.
@@ -162,4 +165,8 @@ fn new_run(principal: Principal, token_id: TokenId, now: DateTime<Utc>) -> Run {
         started_at: now,
         last_active_at: now,
     }
+}
+
+fn foreign_run() -> FieldError {
+    FieldError::invalid("Bawwab-Run", "names no run that this token can join")
 }

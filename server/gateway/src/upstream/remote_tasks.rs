@@ -28,7 +28,7 @@ impl Upstream {
         arguments: &JsonObject,
     ) -> Result<()> {
         for (field, claim) in claims(principal, tool, arguments) {
-            if self.store.read(principal.tenant).find::<RemoteClaim>(&claim.id).await?.is_none() {
+            if !Box::pin(self.was_given(principal, &claim)).await? {
                 let detail = "was not given to you by this remote agent";
                 let error = FieldError::invalid(format!("arguments.{field}"), detail);
                 return Err(Problem::fields(Code::InvalidArguments, vec![error]));
@@ -41,9 +41,9 @@ impl Upstream {
                 &tool.uri(arguments).unwrap_or_default(),
                 self.store.now(),
             );
-            let given = self.store.read(principal.tenant).find::<RemoteClaim>(&claim.id).await?;
-            given
-                .ok_or_else(|| Code::NotGranted.because("No result has linked you to this URI."))?;
+            if !Box::pin(self.was_given(principal, &claim)).await? {
+                return Err(Code::NotGranted.because("No result has linked you to this URI."));
+            }
         }
         Ok(())
     }
@@ -76,8 +76,16 @@ impl Upstream {
         if given.is_empty() {
             return Ok(());
         }
+        Box::pin(self.store_claims(principal, &given)).await
+    }
+
+    async fn was_given(&self, principal: Principal, claim: &RemoteClaim) -> Result<bool> {
+        Ok(self.store.read(principal.tenant).find::<RemoteClaim>(&claim.id).await?.is_some())
+    }
+
+    async fn store_claims(&self, principal: Principal, given: &[RemoteClaim]) -> Result<()> {
         let mut change = self.store.change(principal.tenant, Actor::System).await?;
-        for claim in &given {
+        for claim in given {
             change.put(claim).await?;
         }
         Ok(change.commit().await?)

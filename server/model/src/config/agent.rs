@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     AgentId, CallsPerMinute, HoldSeconds, Manifest, ManifestChoice, ManifestVersion, Name, NodeId,
@@ -91,6 +91,18 @@ pub struct NewAgent {
     pub calls_per_minute: Option<CallsPerMinute>,
     /// The agent's first draft manifest.
     pub manifest: Option<Manifest>,
+}
+
+/// Which agents to list.
+#[derive(Debug, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct AgentFilter {
+    /// Lists only those that are directly in this org unit.
+    pub node_id: Option<NodeId>,
+    /// Lists only those that are for people.
+    #[serde(default)]
+    pub for_people: bool,
 }
 
 /// Changes to an agent. A field that is left out stays as it is.

@@ -142,6 +142,17 @@ pub struct SubjectFilter {
     pub node_id: Option<NodeId>,
 }
 
+/// The query parameters that narrow a list of grants.
+#[derive(Debug, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct GrantFilter {
+    pub agent_id: Option<AgentId>,
+    pub node_id: Option<NodeId>,
+    #[param(inline)]
+    pub effect: Option<Effect>,
+}
+
 /// A request to add a whole connector to an agent's draft manifest, and to allow it on the agent.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

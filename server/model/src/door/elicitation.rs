@@ -138,3 +138,31 @@ impl ElicitResult {
         Some(Self { action, content })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_question_is_a_form_or_a_web_page_and_gets_only_what_it_asked_for() {
+        let schema =
+            json!({"properties": {"sure": {"type": "boolean"}, "why": {"type": "string"}}});
+        let answer = json!({"action": "accept", "content": {"sure": true, "why": "a", "more": 1}});
+        let form = json!({"message": "Sure?", "requestedSchema": schema});
+        let page = json!({"message": "Pay", "mode": "url", "url": "https://shop.example/pay"});
+        let samples = [form, page].map(|asked| json!({"asked": asked, "answer": answer}));
+        bawwab_fuzz::documents(&samples, |both| {
+            let Some(question) = both["asked"].as_object().and_then(Elicitation::read) else {
+                return;
+            };
+            assert_ne!(question.url.is_some(), question.requested_schema.is_some());
+            if let Some(page) = &question.url {
+                assert!(matches!(url::Url::parse(page).unwrap().scheme(), "http" | "https"));
+            }
+            let answer = question.fitted(ElicitResult::read(&both["answer"]).unwrap_or_default());
+            for name in answer.content.unwrap_or_default().keys() {
+                assert!(question.fields().any(|(asked, _)| asked == name), "{name}");
+            }
+        });
+    }
+}

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    A2aSystem, AccountKind, Address, AuthHeader, AuthPrefix, Comment, ConcurrentCalls, ConnectorId,
-    ConnectorKind, DatabaseSystem, Endpoint, GitSettings, HealthReport, Name, OpenApiSystem,
-    ScopeSettings, SecretName, Slug, Source, SystemFields, TimeoutSeconds, UserId, present, words,
+    A2aSystem, AccountKind, Address, AgentId, AuthHeader, AuthPrefix, Comment, ConcurrentCalls,
+    ConnectorId, ConnectorKind, DatabaseSystem, Endpoint, GitSettings, HealthReport, Name,
+    OpenApiSystem, ScopeSettings, SecretName, Slug, Source, SystemFields, TimeoutSeconds, UserId,
+    present, words,
 };
 
 words!(
@@ -277,6 +278,9 @@ pub struct ConnectorReport {
 #[into_params(parameter_in = Query)]
 pub struct ConnectorFilter {
     pub slug: Option<Slug>,
+    /// Lists only those that this agent uses: its published manifest lists a reviewed tool of
+    /// theirs, and a grant allows it.
+    pub agent_id: Option<AgentId>,
 }
 
 /// A request to create a connector for an MCP server.

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 use uuid::{Uuid, fmt::Simple};
 
@@ -11,8 +11,8 @@ use crate::Flaw;
 macro_rules! ids {
     ($($name:ident $prefix:literal,)*) => {$(
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Serialize, Deserialize, ToSchema)]
-        #[serde(try_from = "String", into = "String")]
+        #[derive(Deserialize, ToSchema)]
+        #[serde(try_from = "String")]
         #[schema(value_type = String, description = concat!("An id that starts with `", $prefix, "`."))]
         pub struct $name(Uuid);
 
@@ -21,16 +21,26 @@ macro_rules! ids {
             pub fn generate() -> Self {
                 Self(Uuid::now_v7())
             }
-        }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                // In one piece, so that a `String` is allocated once.
+            /// Lends its text, which is then never on the heap.
+            fn with_text<T>(&self, read: impl FnOnce(&str) -> T) -> T {
                 let mut text = [0; $prefix.len() + Simple::LENGTH];
                 let (prefix, digits) = text.split_at_mut($prefix.len());
                 prefix.copy_from_slice($prefix.as_bytes());
                 self.0.simple().encode_lower(digits);
-                f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
+                read(str::from_utf8(&text).unwrap_or_default())
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.with_text(|text| f.write_str(text))
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                self.with_text(|text| serializer.serialize_str(text))
             }
         }
 

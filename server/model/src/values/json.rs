@@ -1,6 +1,6 @@
 //! Limits on the depth and size of untrusted JSON, and estimates of its memory.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, io};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -84,5 +84,19 @@ pub fn weight(bytes: usize, values: usize) -> usize {
 
 /// Returns the length in bytes of a value's JSON text, or 0 if it cannot be serialised.
 pub fn json_length(value: &impl Serialize) -> usize {
-    serde_json::to_vec(value).map_or(0, |text| text.len())
+    let mut counter = Counter(0);
+    serde_json::to_writer(&mut counter, value).map_or(0, |()| counter.0)
+}
+
+struct Counter(usize);
+
+impl io::Write for Counter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

@@ -149,3 +149,28 @@ fn conditions_exclude_each_other_only_if_no_number_meets_both() {
     }
     assert!(!exclude_each_other(&all[0], &[condition("other", "=", json!(2))]));
 }
+
+#[test]
+fn a_fuzzed_path_is_stored_in_a_form_that_needs_no_more_cleaning() {
+    bawwab_fuzz::texts(&["lines.*.price", "$.lines[0].price", "amount"], |path| {
+        let Ok(argument) = path.parse() else { return };
+        if let Ok(stored) = cleaned(Condition { argument, op: Operator::Less, value: json!(5) }) {
+            assert_eq!(cleaned(stored.clone()).ok(), Some(stored));
+        }
+    });
+}
+
+#[test]
+fn fuzzed_arguments_never_satisfy_both_a_condition_and_its_opposite() {
+    let opposites = [("lines.*.price", ">", "<=", json!(9)), ("to", "=", "!=", json!("ali"))];
+    let opposites = opposites.map(|(path, op, opposite, value)| {
+        (condition(path, op, value.clone()), condition(path, opposite, value))
+    });
+    let sample = json!({"lines": [{"price": 10}, {"price": 12.5}], "to": "ali"});
+    bawwab_fuzz::documents(&[sample], |arguments| {
+        let Some(arguments) = arguments.as_object() else { return };
+        for (one, opposite) in &opposites {
+            assert_eq!(holds(one, arguments), holds(opposite, arguments).map(|it| !it));
+        }
+    });
+}

@@ -170,13 +170,17 @@ impl Config {
         self.toolset(slug)?.by_name.get(name)
     }
 
-    /// Every tool, in the order of their full names. The next two functions keep that order.
+    /// Every tool, in the order of their full names. The next three functions keep that order.
     pub(crate) fn listings(&self) -> Vec<&Arc<Listing>> {
         in_order(self.by_id.values().map(Arc::as_ref).collect())
     }
 
     pub(crate) fn listings_of(&self, id: ConnectorId) -> impl Iterator<Item = &Arc<Listing>> {
         self.by_id.get(&id).into_iter().flat_map(|toolset| toolset.by_name.values())
+    }
+
+    pub(crate) fn listings_under(&self, slug: &str) -> impl Iterator<Item = &Arc<Listing>> {
+        self.toolset(slug).into_iter().flat_map(|toolset| toolset.by_name.values())
     }
 
     /// The tools of the connectors that these patterns name. `None` unless each names one.

@@ -93,7 +93,7 @@ proptest! {
         passing.extend(builtins.map(|builtin| builtin.to_string()));
 
         let config = config(&parts);
-        let offered = config.offer(principal()).into_iter().map(|tool| tool.definition.name);
+        let offered = config.offer(principal(), None).into_iter().map(|tool| tool.definition.name);
         let (wait, offered): (Vec<String>, Vec<String>) =
             offered.partition(|name| name == "approval.wait");
         prop_assert_eq!(&offered, &passing);

@@ -103,3 +103,20 @@ fn with_camel_case_split(text: &str) -> String {
     }
     split
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_query_gives_terms_in_lower_case_that_each_end_with_a_space() {
+        bawwab_fuzz::texts(
+            &["refund the customer's openOrders", "استرجاع الطلبات"],
+            |query| {
+                let terms = terms_in(query);
+                assert!(terms.is_empty() || terms.ends_with(' '));
+                assert!(!terms.contains(|c: char| c.is_ascii_uppercase()), "{terms}");
+            },
+        );
+    }
+}

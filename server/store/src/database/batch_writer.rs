@@ -10,7 +10,7 @@ use super::{Database, Dialect, Insert, has_code};
 use crate::{Durability, Result, driver::Connection};
 
 /// The write after a whole checkpoint must sync, so a writer that is seldom used asks for none.
-const WRITES_FOR_CHECKPOINT: usize = 50;
+const WRITES_FOR_CHECKPOINT: usize = 200;
 /// Longer than either database waits for a lock.
 const SILENCE: Duration = Duration::from_secs(15);
 /// PostgreSQL's code for a deadlock. A change that writes to several runs can cause one.
@@ -30,20 +30,41 @@ impl Database {
 }
 
 impl BatchWriter<'_> {
-    /// Commits all of them or none. A connection that fails is not kept.
+    /// Commits all of them or none.
     pub async fn write(&mut self, durability: Durability, statements: Vec<Insert>) -> Result<()> {
+        let mut turn = self.database.turn(durability).await;
+        let direct = turn.as_deref_mut().and_then(Option::as_mut);
+        let is_written = match direct.filter(|_| durability == Durability::Committed) {
+            Some(direct) => direct.try_commit(&statements)?,
+            None => false,
+        };
+        if !is_written {
+            self.write_pooled(durability, statements).await?;
+        }
+        self.writes += 1;
+        if self.writes.is_multiple_of(WRITES_FOR_CHECKPOINT) {
+            self.database.log_grew.notify_one();
+        }
+        Ok(())
+    }
+
+    /// A connection that fails is not kept.
+    async fn write_pooled(
+        &mut self,
+        durability: Durability,
+        statements: Vec<Insert>,
+    ) -> Result<()> {
         let kept = match durability {
             Durability::Synced => &mut self.synced,
             Durability::Committed => &mut self.unsynced,
         };
-        let _turn = self.database.turn(durability).await;
         let mut connection = match kept.take() {
             Some(connection) => connection,
             None => self.database.writers(durability).acquire().await?,
         };
         let dialect = self.database.dialect;
         // Writers that take turns cannot deadlock.
-        let copy = (!dialect.takes_turns).then(|| statements.clone());
+        let copy = self.database.turn.is_none().then(|| statements.clone());
         let writing = async {
             match (commit(&mut connection, dialect, statements).await, copy) {
                 (Err(error), Some(copy)) if has_code(&error, DEADLOCK) => {
@@ -59,10 +80,6 @@ impl BatchWriter<'_> {
             return Err(error.into());
         }
         *kept = Some(connection);
-        self.writes += 1;
-        if self.writes.is_multiple_of(WRITES_FOR_CHECKPOINT) {
-            self.database.log_grew.notify_one();
-        }
         Ok(())
     }
 }

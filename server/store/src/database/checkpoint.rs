@@ -47,7 +47,7 @@ mod tests {
         database.maintain("CREATE TABLE notes (tenant_id, id, text)").await.unwrap();
 
         let mut writer = database.batch_writer();
-        for id in 0..200 {
+        for id in 0..400 {
             let note = Note { id: id.to_string(), text: "in the file".to_owned() };
             let statements = Insert::of::<Note>([row_of(TenantId::generate(), &note)], "");
             writer.write(Durability::Synced, statements).await.unwrap();

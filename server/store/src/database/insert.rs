@@ -29,10 +29,24 @@ impl Insert {
         all
     }
 
+    pub(super) fn rows(&self) -> &[Vec<Cell>] {
+        &self.rows
+    }
+
+    /// Returns how many bytes its texts have.
+    pub(super) fn size(&self) -> usize {
+        let length = |cell: &Cell| if let Cell::Text(Some(text)) = cell { text.len() } else { 0 };
+        self.rows.iter().flatten().map(length).sum()
+    }
+
+    /// Returns SQLite's statement for any one of its rows.
+    pub(super) fn of_one_row(&self) -> String {
+        [&self.start(), "(?", &",?".repeat(self.columns.len()), ") ", self.ending].concat()
+    }
+
     /// Returns its SQL, and adds its values to `cells`.
     pub fn write(self, dialect: &Dialect, cells: &mut Vec<Cell>) -> String {
-        let (table, columns) = (self.table, self.columns.join(", "));
-        let mut sql = format!("INSERT INTO {table} (tenant_id, {columns}) VALUES ");
+        let mut sql = self.start();
         cells.reserve(self.rows.len() * (self.columns.len() + 1));
         let mut before = "(";
         for row in self.rows {
@@ -44,5 +58,10 @@ impl Insert {
             before = "), (";
         }
         sql + ") " + self.ending
+    }
+
+    fn start(&self) -> String {
+        ["INSERT INTO ", self.table, " (tenant_id, ", &self.columns.join(", "), ") VALUES "]
+            .concat()
     }
 }

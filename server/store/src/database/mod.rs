@@ -3,6 +3,7 @@
 mod batch_writer;
 pub(crate) mod channel;
 mod checkpoint;
+mod direct;
 mod insert;
 pub(crate) mod schema;
 pub(crate) mod start;
@@ -14,6 +15,7 @@ use bawwab_model::TenantId;
 use futures::TryStreamExt;
 use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
 
+use self::direct::DirectWriter;
 use crate::{
     Durability, Result, Table,
     driver::{Options, Pool, Row, Rows, Transaction},
@@ -27,7 +29,6 @@ pub(crate) use self::{batch_writer::BatchWriter, insert::Insert};
 
 pub(crate) struct Dialect {
     writers: u32,
-    takes_turns: bool,
     /// Marks the nth parameter. SQLite takes `$n` too, but searches for each by its name.
     parameter: fn(&mut String, usize),
     /// Makes two insertions one atomic request.
@@ -50,17 +51,17 @@ pub(crate) struct Dialect {
 const SQLITE: Dialect = Dialect {
     // One is for the writer of calls to keep, and one for checkpoints.
     writers: 3,
-    takes_turns: true,
     parameter: |sql, _| sql.push('?'),
     join: |first, second| format!("BEGIN IMMEDIATE; {first}; {second}; COMMIT"),
     // Without `fullfsync`, macOS leaves what it has synced in the drive's cache. Without
-    // `secure_delete`, what is purged or sealed again stays in the file.
+    // `secure_delete`, what is purged or sealed again stays in the file. Each connection has a cache
+    // of its own, which any other's write empties, so those are small.
     on_synced: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-        PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000",
+        PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -512",
     // Calls wait while the log is moved into the file, which takes two syncs however long it is.
     on_unsynced: "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;
-        PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000",
-    on_reading: "PRAGMA query_only = ON",
+        PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000; PRAGMA cache_size = -512",
+    on_reading: "PRAGMA query_only = ON; PRAGMA cache_size = -512",
     checkpoint: Some("PRAGMA wal_checkpoint(PASSIVE)"),
     begin_write: "BEGIN IMMEDIATE",
     begin_snapshot: "BEGIN",
@@ -80,7 +81,6 @@ const POSTGRES_WRITING: &str =
 
 const POSTGRES: Dialect = Dialect {
     writers: 8,
-    takes_turns: false,
     parameter: |sql, n| sql.extend(["$", &n.to_string()]),
     join: |first, second| format!("WITH first AS ({first}) {second}"),
     on_synced: POSTGRES_WRITING,
@@ -105,6 +105,9 @@ const POSTGRES: Dialect = Dialect {
     erase_unsealed: "VACUUM FULL approvals, unsealed_steps",
 };
 
+/// The right to write to SQLite, which comes with the direct writer until the database is closed.
+type Turn = OwnedMutexGuard<Option<DirectWriter>>;
+
 #[derive(Clone)]
 pub(crate) struct Database {
     pub dialect: &'static Dialect,
@@ -113,7 +116,7 @@ pub(crate) struct Database {
     pub synced: Pool,
     unsynced: Pool,
     /// SQLite has one writer at a time, and its own way of waiting is to sleep and try again.
-    turn: Option<Arc<Mutex<()>>>,
+    turn: Option<Arc<Mutex<Option<DirectWriter>>>>,
     /// Told of each write that is not synced, where the database makes such writes.
     unsynced_write: Arc<Notify>,
     /// Told when the writer of calls has added much to the log.
@@ -132,6 +135,12 @@ impl Database {
             true => synced.clone(),
             false => options.pool(dialect.writers, dialect.on_unsynced),
         };
+        let direct = match &options {
+            Options::Sqlite(it) => {
+                Some(DirectWriter::open(it.get_filename(), dialect.on_unsynced)?)
+            }
+            Options::Postgres(_) => None,
+        };
         let database = Self {
             dialect,
             unsynced_write: Arc::default(),
@@ -140,7 +149,7 @@ impl Database {
             unsynced,
             reading: options.pool(8, dialect.on_reading),
             following: options.pool(2, dialect.on_reading),
-            turn: dialect.takes_turns.then(Arc::default),
+            turn: direct.map(|writer| Arc::new(Mutex::new(Some(writer)))),
         };
         if dialect.on_unsynced != dialect.on_synced {
             tokio::spawn(database.clone().keep_synced());
@@ -172,7 +181,7 @@ impl Database {
         Ok(Access::Transaction { transaction, _turn: turn })
     }
 
-    async fn turn(&self, durability: Durability) -> Option<OwnedMutexGuard<()>> {
+    async fn turn(&self, durability: Durability) -> Option<Turn> {
         let turn = self.turn.clone()?.lock_owned().await;
         // With the write lock taken, so that the sync comes after this write.
         if durability == Durability::Committed {
@@ -202,6 +211,9 @@ impl Database {
     }
 
     pub async fn close(&self) {
+        if let Some(turn) = &self.turn {
+            turn.lock().await.take();
+        }
         for pool in [&self.reading, &self.following, &self.unsynced, &self.synced] {
             pool.close().await;
         }
@@ -211,7 +223,7 @@ impl Database {
 /// Where queries run. A transaction that is dropped without its commit changes nothing.
 pub(crate) enum Access {
     Pool(Pool),
-    Transaction { transaction: Transaction, _turn: Option<OwnedMutexGuard<()>> },
+    Transaction { transaction: Transaction, _turn: Option<Turn> },
 }
 
 impl Access {

@@ -5,8 +5,9 @@ use std::hash::Hasher;
 use bawwab_model::{AgentId, GrantId, ProjectId, RecordedOutcome, Rule, StopId, TenantId, UserId};
 use bawwab_policy::{
     approval::deciding_roles,
-    words::{each_word, texts_received, texts_sent},
+    words::{each_distinct_word, texts_received, texts_sent},
 };
+use postcard::ser_flavors::Flavor;
 use serde::Serialize;
 use siphasher::sip::SipHasher;
 
@@ -110,10 +111,10 @@ impl TermHasher {
         let mut hashes: Vec<u64> = Term::of(call).map(|term| self.hash(term)).collect();
         let is_personal = call.record.account_id.is_some();
         texts_sent(&call.record, &mut |text| {
-            each_word(text, |word| hashes.push(self.hash(Term::Word(word))))
+            each_distinct_word(text, |word| hashes.push(self.hash(Term::Word(word))))
         });
         texts_received(&call.record, &mut |text| {
-            each_word(text, |word| {
+            each_distinct_word(text, |word| {
                 hashes.push(self.hash(if is_personal {
                     Term::PersonalWord(word)
                 } else {
@@ -127,8 +128,8 @@ impl TermHasher {
     }
 
     pub(super) fn hash(self, term: Term<'_>) -> u64 {
-        let hashed = postcard::to_extend(&term, Feed(self.0));
-        let hash = hashed.map_or(0, |Feed(hasher)| hasher.finish() >> (u64::BITS - HASH_BITS));
+        let hashed = postcard::serialize_with_flavor(&term, Feed(self.0));
+        let hash = hashed.map_or(0, |hash: u64| hash >> (u64::BITS - HASH_BITS));
         hash & !1 | u64::from(!matches!(term, Term::Word(_) | Term::PersonalWord(_)))
     }
 }
@@ -141,8 +142,19 @@ pub(super) fn is_field(hash: u64) -> bool {
 /// Passes serialised bytes to a hasher.
 struct Feed(SipHasher);
 
-impl Extend<u8> for Feed {
-    fn extend<T: IntoIterator<Item = u8>>(&mut self, bytes: T) {
-        bytes.into_iter().for_each(|byte| self.0.write_u8(byte));
+impl Flavor for Feed {
+    type Output = u64;
+
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.write(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<u64> {
+        Ok(self.0.finish())
     }
 }

@@ -96,7 +96,7 @@ impl Keyring {
         let (keys, Place(tenant, id, column)) = (self.keys(), place);
         let (key, secret) =
             keys.all().nth(key).zip(self.record_secret.get()).ok_or(Error::Undecryptable)?;
-        Ok(key.record_cipher(secret, &format!("{tenant} {id} {column}")))
+        key.record_cipher(secret, &format!("{tenant} {id} {column}"))
     }
 }
 

@@ -1,11 +1,10 @@
 //! One `secret_key`, and what is derived from it.
 
-use aes_gcm::{
-    Aes256Gcm, Nonce,
-    aead::{Aead, KeyInit, Payload},
-};
+use std::sync::Arc;
+
+use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use hmac::{Hmac, Mac};
+use hmac::{Hmac, KeyInit, Mac};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use sha2::Sha256;
@@ -13,7 +12,6 @@ use sha2::Sha256;
 use super::random::random;
 use crate::{Error, Result};
 
-const NONCE_BYTES: usize = 12;
 const KEY_LIST: &str = "key list";
 
 #[derive(Clone)]
@@ -47,8 +45,8 @@ impl SecretKey {
             digits: hex::encode(key).into(),
             id: key_id(&check),
             check,
-            inner: Cipher(Aes256Gcm::new(&derive("sealing"))),
-            outer: Cipher(Aes256Gcm::new(&derive("wrapping"))),
+            inner: Cipher::new(&derive("sealing")).ok()?,
+            outer: Cipher::new(&derive("wrapping")).ok()?,
             record_root: Hmac::<Sha256>::new_from_slice(&derive("recording")).ok()?,
             hasher,
         })
@@ -65,8 +63,8 @@ impl SecretKey {
 
     /// Derives the cipher of one value in the record. A key for each value keeps random nonces safe
     /// however many calls there are.
-    pub fn record_cipher(&self, record_secret: &SecretString, context: &str) -> Cipher {
-        Cipher(Aes256Gcm::new(&self.record_key(record_secret, context).into()))
+    pub fn record_cipher(&self, record_secret: &SecretString, context: &str) -> Result<Cipher> {
+        Cipher::new(&self.record_key(record_secret, context))
     }
 
     /// Derives 32 bytes that are of use only in `context`.
@@ -100,19 +98,31 @@ fn hash(hasher: &Hmac<Sha256>, purpose: &str, value: &Value) -> String {
 
 /// AES-256-GCM, with a random nonce in front. Decrypting takes the same `context` as encrypting.
 #[derive(Clone)]
-pub(crate) struct Cipher(Aes256Gcm);
+pub(crate) struct Cipher(Arc<LessSafeKey>);
 
 impl Cipher {
+    fn new(key: &[u8]) -> Result<Self> {
+        let key = UnboundKey::new(&AES_256_GCM, key).map_err(Error::cryptography)?;
+        Ok(Self(Arc::new(LessSafeKey::new(key))))
+    }
+
     pub fn encrypt(&self, plain: &[u8], context: &str) -> Result<Vec<u8>> {
         // Not from the operating system, since every call would then ask it twice.
-        let nonce: [u8; NONCE_BYTES] = rand::random();
-        let payload = Payload { msg: plain, aad: context.as_bytes() };
-        let encrypted = self.0.encrypt(&nonce.into(), payload).map_err(Error::cryptography)?;
-        Ok([&nonce[..], &encrypted].concat())
+        let nonce: [u8; NONCE_LEN] = rand::random();
+        let mut bytes = Vec::with_capacity(NONCE_LEN + plain.len() + AES_256_GCM.tag_len());
+        bytes.extend_from_slice(&nonce);
+        bytes.extend_from_slice(plain);
+        let (nonce, text) = (Nonce::assume_unique_for_key(nonce), bytes.split_at_mut(NONCE_LEN).1);
+        let tag = self.0.seal_in_place_separate_tag(nonce, Aad::from(context), text);
+        bytes.extend_from_slice(tag.map_err(Error::cryptography)?.as_ref());
+        Ok(bytes)
     }
 
     pub fn decrypt(&self, bytes: &[u8], context: &str) -> Option<Vec<u8>> {
-        let (nonce, msg) = bytes.split_first_chunk::<NONCE_BYTES>()?;
-        self.0.decrypt(&Nonce::from(*nonce), Payload { msg, aad: context.as_bytes() }).ok()
+        let (nonce, encrypted) = bytes.split_first_chunk::<NONCE_LEN>()?;
+        let (nonce, mut text) = (Nonce::assume_unique_for_key(*nonce), encrypted.to_vec());
+        let length = self.0.open_in_place(nonce, Aad::from(context), &mut text).ok()?.len();
+        text.truncate(length);
+        Some(text)
     }
 }

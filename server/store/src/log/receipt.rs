@@ -82,3 +82,65 @@ pub fn check_receipt(receipt: &CallReceipt, keys: &[String]) -> Result<Proven, U
     }
     Ok(Proven { statement, origin: checkpoint.origin().to_owned() })
 }
+
+#[cfg(test)]
+mod tests {
+    use bawwab_model::SaltedValue;
+    use ed25519_dalek::{Signer as _, SigningKey};
+    use serde_json::json;
+    use signed_note::{Note, Signature, StandardVerifier, Verifier as _, new_ed25519_verifier_key};
+    use tlog_tiles::{Checkpoint, node_hash};
+
+    use super::*;
+
+    /// The receipt of the first of a log's two calls, and the log's key.
+    fn signed() -> (CallReceipt, [String; 1]) {
+        let arguments = SaltedValue { salt: format!("{}=", "A".repeat(43)), json: "{}".into() };
+        let statement = json!({"format": FORMAT, "arguments": digest_of(&arguments)}).to_string();
+        let (origin, other) = ("bawwab/acme/1", record_hash(b"other"));
+        let root = node_hash(record_hash(statement.as_bytes()), other);
+        let text = Checkpoint::new(origin, 2, root, "").unwrap().to_bytes();
+        let key = SigningKey::from_bytes(&[7; 32]);
+        let public = new_ed25519_verifier_key(origin, &key.verifying_key());
+        let id = StandardVerifier::new(&public).unwrap().key_id();
+        let signature = Signature::new(origin.to_owned(), id, key.sign(&text).to_vec()).unwrap();
+        let note = Note::new(&text, &[signature]).unwrap().to_bytes();
+        let receipt = CallReceipt {
+            statement,
+            arguments: Some(arguments),
+            result: None,
+            detail: None,
+            index: 0,
+            proof: vec![other.to_string()],
+            checkpoint: String::from_utf8(note).unwrap(),
+        };
+        (receipt, [public])
+    }
+
+    #[test]
+    fn a_fuzzed_checkpoint_opens_only_as_what_was_signed() {
+        let (receipt, keys) = signed();
+        let original = open_checkpoint(&receipt.checkpoint, &keys).unwrap();
+        bawwab_fuzz::texts(&[&receipt.checkpoint], |note| {
+            if let Ok(opened) = open_checkpoint(note, &keys) {
+                assert_eq!(opened, original);
+            }
+        });
+    }
+
+    #[test]
+    fn a_fuzzed_receipt_proves_only_its_own_statement_and_values() {
+        let (original, keys) = signed();
+        check_receipt(&original, &keys).unwrap();
+        bawwab_fuzz::documents(&[json!(original)], |document| {
+            let Ok(receipt) = serde_json::from_value::<CallReceipt>(document.clone()) else {
+                return;
+            };
+            if check_receipt(&receipt, &keys).is_ok() {
+                assert_eq!((&receipt.statement, receipt.index), (&original.statement, 0));
+                assert!(receipt.arguments.is_none_or(|it| it.json == "{}"));
+                assert!(receipt.result.is_none() && receipt.detail.is_none());
+            }
+        });
+    }
+}

@@ -79,7 +79,7 @@ impl Filter {
     }
 
     /// Keeps the rows with these ids.
-    pub(crate) fn among(self, ids: &[impl Column]) -> Self {
+    pub fn among(self, ids: &[impl Column]) -> Self {
         self.one_of("id", ids)
     }
 

@@ -72,14 +72,18 @@ impl Store {
             Recorded { cleared, principal: run.principal(tenant), _lease: self.lease(call.id) };
         if call.approval_id.is_some() {
             let row = CallRow::seal(&self.keyring, tenant, call, Some(kind))?;
-            let mut write = self.database.write(Durability::Synced).await?;
-            write.touch_run(tenant, run, self.now()).await?;
-            write.insert(tenant, &row, None, OR_SEND_HELD_CALL).await?;
-            write.commit().await?;
+            Box::pin(self.start_held_call(tenant, run, row)).await?;
         } else {
             self.record_call(tenant, run, kind, call, recorded.durability()).await?;
         }
         Ok(recorded)
+    }
+
+    async fn start_held_call(&self, tenant: TenantId, run: &Run, row: CallRow) -> Result<()> {
+        let mut write = self.database.write(Durability::Synced).await?;
+        write.touch_run(tenant, run, self.now()).await?;
+        write.insert(tenant, &row, None, OR_SEND_HELD_CALL).await?;
+        write.commit().await
     }
 
     /// Commits how a call that is on the record has ended.

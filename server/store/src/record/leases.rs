@@ -24,6 +24,12 @@ const IDS_AT_ONCE: usize = 500;
 #[derive(Clone, Default)]
 pub(crate) struct RunningCalls(Arc<Mutex<HashSet<CallId>>>);
 
+impl RunningCalls {
+    pub fn count(&self) -> usize {
+        self.0.lock().len()
+    }
+}
+
 /// Keeps a call's lease renewed until it is dropped.
 pub struct CallLease {
     among: RunningCalls,

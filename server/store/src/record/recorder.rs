@@ -18,6 +18,7 @@ use tokio::{
 use super::{
     call_row::CallRow,
     calls::OR_END_CALL,
+    leases::RunningCalls,
     steps::OR_TOUCH_RUN,
     unlogged::{Queued, Unlogged, UnloggedCalls},
 };
@@ -59,9 +60,9 @@ struct Entry {
 }
 
 impl Recorder {
-    pub fn start(database: Database, keyring: Arc<Keyring>) -> Self {
+    pub fn start(database: Database, keyring: Arc<Keyring>, running: RunningCalls) -> Self {
         let (sender, queue) = mpsc::channel(QUEUE);
-        tokio::spawn(write_all(database, keyring, queue));
+        tokio::spawn(write_all(database, keyring, running, queue));
         Self(sender)
     }
 
@@ -88,13 +89,18 @@ impl Recorder {
     }
 }
 
-async fn write_all(database: Database, keyring: Arc<Keyring>, mut queue: mpsc::Receiver<Entry>) {
+async fn write_all(
+    database: Database,
+    keyring: Arc<Keyring>,
+    running: RunningCalls,
+    mut queue: mpsc::Receiver<Entry>,
+) {
     let mut batch = Vec::new();
     while queue.recv_many(&mut batch, BATCH).await > 0 {
         let mut writer =
             Writer { batch_writer: database.batch_writer(), second: 0, touched: HashSet::new() };
         while !batch.is_empty() {
-            gather(&mut queue, &mut batch).await;
+            gather(&mut queue, &mut batch, &running).await;
             let outcome = writer.commit(&keyring, &mut batch).await;
             for entry in batch.drain(..) {
                 // Whoever has stopped waiting still has their call on the record.
@@ -105,12 +111,11 @@ async fn write_all(database: Database, keyring: Arc<Keyring>, mut queue: mpsc::R
     }
 }
 
-/// Lets the calls that are ready to run add their rows first. On an idle instance it waits for
-/// nothing.
-async fn gather(queue: &mut mpsc::Receiver<Entry>, batch: &mut Vec<Entry>) {
+/// Lets the calls that are ready to run add their rows first. A lone call waits for nothing.
+async fn gather(queue: &mut mpsc::Receiver<Entry>, batch: &mut Vec<Entry>, running: &RunningCalls) {
     for _ in 0..GATHERINGS {
         let before = batch.len();
-        if before >= ENOUGH {
+        if before >= ENOUGH.min(running.count()) {
             break;
         }
         yield_now().await;

@@ -56,8 +56,10 @@ pub async fn definition(
     full_name: &str,
 ) -> Result<(ToolDefinition, Vec<Name>), Problem> {
     let (slug, own) = full_name.split_once('.').unwrap_or_default();
-    let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
-    let connector = connectors.iter().find(|it| &*it.slug == slug).map(|it| it.id);
+    let connector = match slug.parse::<Slug>() {
+        Ok(slug) => visit.list_integrations().param("slug", slug).await?.data.pop().map(|it| it.id),
+        Err(_) => None,
+    };
     let found = match connector {
         Some(id) => {
             let mut reviewed = visit.reviewed_tools(id).await?.into_iter();

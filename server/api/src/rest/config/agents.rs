@@ -17,10 +17,19 @@ pub fn routes() -> Routes {
 
 /// List agents
 #[utoipa::path(
-    get, path = "/v1/agents", params(Paging), responses((status = 200, body = Page<Agent>))
+    get, path = "/v1/agents", params(Paging, AgentFilter),
+    responses((status = 200, body = Page<Agent>))
 )]
-async fn list_agents(api: Api, me: Person, List(paging, _): List) -> Reply<Page<Agent>> {
-    ok(api.config.read(&me).page(Filter::all(), &paging).await)
+async fn list_agents(
+    api: Api,
+    me: Person,
+    List(paging, asked): List<AgentFilter>,
+) -> Reply<Page<Agent>> {
+    let mut filter = Filter::all().maybe("node_id", asked.node_id);
+    if asked.for_people {
+        filter = filter.not("people", &None::<People>);
+    }
+    ok(api.config.read(&me).page(filter, &paging).await)
 }
 
 /// Create an agent

@@ -14,13 +14,13 @@ pub fn routes() -> Routes {
 
 /// List grants
 #[utoipa::path(
-    get, path = "/v1/tool-grants", params(Paging, SubjectFilter),
+    get, path = "/v1/tool-grants", params(Paging, GrantFilter),
     responses((status = 200, body = Page<GrantReport>))
 )]
 async fn list_grants(
     api: Api,
     me: Person,
-    List(paging, filter): List<SubjectFilter>,
+    List(paging, filter): List<GrantFilter>,
 ) -> Reply<Page<GrantReport>> {
     ok(admin::list_grants(&api.config, &me, filter, &paging).await)
 }

@@ -54,7 +54,10 @@ pub async fn list_connectors(
 ) -> Result<Page<ConnectorReport>> {
     let mut reader = config.store.read_at_once(person.tenant).await?;
     let snapshot = config.snapshot_in(&mut reader).await?;
-    let filter = kind.map_or_else(Filter::all, Filter::of_kind).maybe("slug", asked.slug);
+    let mut filter = kind.map_or_else(Filter::all, Filter::of_kind).maybe("slug", asked.slug);
+    if let Some(agent) = asked.agent_id {
+        filter = filter.among(&uses::connectors(&snapshot.config, agent));
+    }
     let page = reader.page::<Connector>(filter, paging).await?;
     page.try_map(|connector| connector_report(upstream, &snapshot, connector.id))
 }
@@ -87,18 +90,18 @@ pub async fn agents_using(
     id: ConnectorId,
     paging: &Paging,
 ) -> Result<Page<AgentUse>> {
-    let mut reader = config.store.read_at_once(person.tenant).await?;
-    let snapshot = config.snapshot_in(&mut reader).await?;
+    let snapshot = config.latest_snapshot(person.tenant).await?;
     snapshot.connector(id)?;
     let past = paging.cursor.as_deref().map(str::parse::<AgentId>).transpose();
     let past = past.map_err(|_| foreign_cursor())?;
 
-    let agents: Vec<Agent> = reader.all(Filter::all()).await?;
+    let mut agents: Vec<&Agent> = snapshot.config.agents().collect();
+    agents.sort_unstable_by_key(|agent| agent.id);
     let users = agents.into_iter().filter(|agent| past < Some(agent.id)).filter_map(|agent| {
         let tools = uses::tools(&snapshot.config, agent.id, id);
         (!tools.is_empty()).then(|| {
             let restricted = uses::restricted(&snapshot.config, agent.id, id);
-            AgentUse { agent_id: agent.id, name: agent.name, tools, restricted }
+            AgentUse { agent_id: agent.id, name: agent.name.clone(), tools, restricted }
         })
     });
     let users: Vec<AgentUse> = users.take(paging.limit.get() as usize + 1).collect();

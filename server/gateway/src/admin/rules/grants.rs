@@ -3,9 +3,9 @@
 use std::{collections::HashSet, sync::Arc};
 
 use bawwab_model::{
-    Agent, AgentId, Code, Connection, Connector, Effect, FieldError, Grant, GrantId, GrantPatch,
-    GrantReport, NamedAgent, Narrowing, NewGrant, NodeId, OrgNode, Page, Paging, Pattern,
-    SubjectFilter, User,
+    Agent, AgentId, Code, Connection, Connector, Effect, FieldError, Grant, GrantFilter, GrantId,
+    GrantPatch, GrantReport, NamedAgent, Narrowing, NewGrant, NodeId, OrgNode, Page, Paging,
+    Pattern, User,
 };
 use bawwab_policy::{Config, mistakes::Mistakes};
 use bawwab_store::{Change, Filter, Reader};
@@ -24,10 +24,13 @@ const MOST_NARROWED_TO: usize = 100;
 pub async fn list_grants(
     config: &Arc<ConfigService>,
     person: &Person,
-    on: SubjectFilter,
+    on: GrantFilter,
     paging: &Paging,
 ) -> Result<Page<GrantReport>> {
-    let filter = Filter::all().maybe("agent_id", on.agent_id).maybe("node_id", on.node_id);
+    let filter = Filter::all()
+        .maybe("agent_id", on.agent_id)
+        .maybe("node_id", on.node_id)
+        .maybe("effect", on.effect);
     let page: Page<Grant> = config.read(person).page(filter, paging).await?;
     Ok(Page { data: reports(config, person, page.data).await?, next_cursor: page.next_cursor })
 }
