@@ -9,6 +9,11 @@ use serde_json::{Value, json};
 
 use super::field::{Field, Form};
 
+const SHORTEST_KEY: usize = 8;
+const LONGEST_WORD: usize = 15;
+/// As in `v2` or `2024-06-01`.
+const LONGEST_NUMBER: usize = 4;
+
 /// Refuses a variable that the server would not take for a credential. `used` are those that went
 /// into `value`, each with its own value.
 pub fn check_is_hidden(
@@ -17,10 +22,12 @@ pub fn check_is_hidden(
     used: &[(String, String)],
 ) -> Result<(), FieldError> {
     let Some(stored) = as_stored(field, value) else { return Ok(()) };
-    // The start of an address says where a system is, which is no secret.
-    let is_place = |given: &str| value.is_string() && !is_past_the_host(value, given);
-    let shows = |given: &str| stored.contains(json!(given).to_string().trim_matches('"'));
-    let Some((name, _)) = used.iter().find(|(_, given)| !is_place(given) && shows(given)) else {
+    let shows = |text: &str| stored.contains(json!(text).to_string().trim_matches('"'));
+    let is_shown = |given: &str| match value.as_str() {
+        Some(address) => telling_parts(address, given).any(shows),
+        None => shows(given),
+    };
+    let Some((name, _)) = used.iter().find(|(_, given)| is_shown(given)) else {
         return Ok(());
     };
     let why = format!(
@@ -30,9 +37,21 @@ pub fn check_is_hidden(
     Err(FieldError::invalid(field.name, why))
 }
 
-fn is_past_the_host(address: &Value, part: &str) -> bool {
-    let after_host = address.as_str().and_then(|text| text.splitn(4, ['/', '?']).nth(3));
-    after_host.is_some_and(|rest| rest.contains(part))
+/// Returns what could be a credential of a value that went into an address. The start of an address
+/// says where a system is, and so do the plain words after that.
+fn telling_parts<'a>(address: &'a str, given: &'a str) -> impl Iterator<Item = &'a str> {
+    let past_the_host = address.splitn(4, ['/', '?']).nth(3).unwrap_or_default();
+    let is_all_past_it = past_the_host.contains(given);
+    let is_plain = |part: &str| {
+        part.len() < SHORTEST_KEY
+            || part.split(['-', '_', '.']).all(|word| {
+                word.len() <= LONGEST_WORD && word.bytes().all(|it| it.is_ascii_lowercase())
+                    || word.len() <= LONGEST_NUMBER
+            })
+    };
+    let parts = past_the_host.split(['/', '?', '&', '=']);
+    let unplain = parts.filter(move |part| given.contains(part) && !is_plain(part));
+    is_all_past_it.then_some(given).into_iter().chain(unplain)
 }
 
 /// Returns the JSON that the server would keep in clear. `None` if it would keep none.
