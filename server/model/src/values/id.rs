@@ -22,6 +22,11 @@ macro_rules! ids {
                 Self(Uuid::now_v7())
             }
 
+            /// Returns the id as bytes, which sort as it does.
+            pub fn to_bytes(self) -> [u8; 16] {
+                self.0.into_bytes()
+            }
+
             /// Lends its text, which is then never on the heap.
             fn with_text<T>(&self, read: impl FnOnce(&str) -> T) -> T {
                 let mut text = [0; $prefix.len() + Simple::LENGTH];
@@ -29,6 +34,12 @@ macro_rules! ids {
                 prefix.copy_from_slice($prefix.as_bytes());
                 self.0.simple().encode_lower(digits);
                 read(str::from_utf8(&text).unwrap_or_default())
+            }
+        }
+
+        impl From<[u8; 16]> for $name {
+            fn from(bytes: [u8; 16]) -> Self {
+                Self(Uuid::from_bytes(bytes))
             }
         }
 
@@ -97,19 +108,9 @@ ids! {
 }
 
 impl CallId {
-    /// Returns the id as bytes, which sort as it does.
-    pub fn to_bytes(self) -> [u8; 16] {
-        self.0.into_bytes()
-    }
-
     /// Returns the id of the call's span in a trace, which is the random end of its own.
     pub fn span_id(self) -> u64 {
         self.0.as_u64_pair().1
-    }
-
-    /// Undoes [`Self::to_bytes`].
-    pub fn from_bytes(bytes: [u8; 16]) -> Self {
-        Self(Uuid::from_bytes(bytes))
     }
 
     /// Returns the ids of the call's first step and of its result's, which need not be stored.

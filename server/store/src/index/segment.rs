@@ -122,7 +122,7 @@ impl DocPage {
         let (mut micros, mut position) = (0, 0);
         let unpack = |(later, id, further, outcome)| {
             (micros, position) = (micros + later, position + further);
-            Doc { micros, id: CallId::from_bytes(id), position, outcome }
+            Doc { micros, id: CallId::from(id), position, outcome }
         };
         self.0.into_iter().map(unpack).collect()
     }

@@ -40,7 +40,7 @@ table! { Block, "log_blocks", "block", id: i64, entries }
 
 impl Entry {
     pub fn call_id(&self) -> CallId {
-        CallId::from_bytes(self.id)
+        CallId::from(self.id)
     }
 
     pub fn of_step(StepDigest { id, time, digest }: StepDigest) -> Self {

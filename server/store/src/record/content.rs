@@ -5,11 +5,13 @@ use std::fmt::Display;
 use bawwab_model::CallRecord;
 use bawwab_policy::CallPart;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::{Keyring, Payload, Result, keys::payload::Place};
+use crate::{Error, Keyring, Payload, Result, keys::payload::Place};
 
 const LONGEST_TEXT: usize = 8 * 1024;
+/// Many results are one text and nothing else. Such a text is stored as it is, after this byte.
+const TEXT: u8 = b'\'';
 
 /// The names are short, since every call stores them.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,7 +38,11 @@ impl Content {
 
     /// Returns `None` if there is nothing to keep.
     pub fn seal(&self, keyring: &Keyring, place: Place<impl Display>) -> Result<Option<Payload>> {
-        (*self != Self::default()).then(|| keyring.seal_payload(place, self)).transpose()
+        match self.only_text() {
+            Some(text) => keyring.seal_bytes(place, &[&[TEXT], text.as_bytes()].concat()).map(Some),
+            None if *self == Self::default() => Ok(None),
+            None => keyring.seal_payload(place, self).map(Some),
+        }
     }
 
     pub fn open(
@@ -44,7 +50,29 @@ impl Content {
         place: Place<impl Display>,
         payload: Option<&Payload>,
     ) -> Result<Self> {
-        payload.map_or_else(|| Ok(Self::default()), |it| keyring.open_payload(place, it))
+        let Some(payload) = payload else { return Ok(Self::default()) };
+        let opened = match keyring.open_bytes(place, payload)?.as_slice() {
+            [TEXT, text @ ..] => str::from_utf8(text).ok().map(Self::of_text),
+            json => serde_json::from_slice(json).ok(),
+        };
+        opened.ok_or(Error::Undecryptable)
+    }
+
+    fn of_text(text: &str) -> Self {
+        let result = json!({"content": [{"type": "text", "text": text}]});
+        Self { result: Some(result), ..Self::default() }
+    }
+
+    /// Returns the text from which [`Self::of_text`] would make exactly this.
+    fn only_text(&self) -> Option<&str> {
+        let Self { arguments: None, result: Some(result), detail: None, truncated: false } = self
+        else {
+            return None;
+        };
+        let blocks = result.as_object().filter(|it| it.len() == 1)?.get("content")?.as_array()?;
+        let [Value::Object(block)] = blocks.as_slice() else { return None };
+        let is_text = block.keys().eq(["type", "text"]) && block.get("type")? == "text";
+        block.get("text")?.as_str().filter(|_| is_text)
     }
 }
 
@@ -61,4 +89,30 @@ pub fn kept_size(call: &CallRecord) -> usize {
     let values = arguments.chain(call.result.iter().map(|it| CallPart::Result.kept_length(it)));
     let texts = call.detail.iter().chain([&call.tool]).map(|text| text.len().min(LONGEST_TEXT));
     values.chain(texts).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_result_that_its_text_gives_back_exactly_is_stored_as_that_text() {
+        let block = json!({"type": "text", "text": "{\"a\": 1}"});
+        let of = |result: Value| Content { result: Some(result), ..Content::default() };
+        let plain = of(json!({"content": [block]}));
+        let again = Content::of_text(plain.only_text().unwrap());
+        assert_eq!(json!(again).to_string(), json!(plain).to_string());
+
+        for other in [
+            of(json!({"content": [block], "isError": true})),
+            of(json!({"content": [block, block]})),
+            of(json!({"content": [{"text": "a", "type": "text"}]})),
+            of(json!({"content": [{"type": "note", "text": "a"}]})),
+            of(json!({"content": [{"type": "text", "text": 1}]})),
+            of(json!({"content": [{"type": "text", "text": "a", "_meta": {}}]})),
+            Content { truncated: true, ..of(json!({"content": [block]})) },
+        ] {
+            assert_eq!(other.only_text(), None, "{other:?}");
+        }
+    }
 }

@@ -12,6 +12,7 @@ pub(crate) mod head;
 pub(crate) mod idempotency;
 pub(crate) mod last_uses;
 pub(crate) mod leases;
+mod packed;
 pub(crate) mod recorder;
 pub(crate) mod replay;
 mod runs;
