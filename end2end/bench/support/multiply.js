@@ -48,7 +48,8 @@ export async function multiply(store, { approval, agent }, steps, hoursAgo) {
   const stepsOf = (parity, kind) => {
     const [model, n] = [one("calls", "outcome = 'succeeded'"), `2 * n + ${parity}`];
     return [longRun, id("run", `(${n}) / ${STEPS_PER_SHORT_RUN} + 1`)].map((run_id, at) =>
-      copy(half / 2, "unsealed_steps", model, "tenant_id, tool, connection_id", {
+      copy(half / 2, "unsealed_steps", model, "tenant_id, tool", {
+        connection_id: "(SELECT MIN(id) FROM connections)",
         id: id("stp", `${at * half} + ${n}`),
         run_id,
         at: time(half, n),

@@ -115,11 +115,14 @@ async function replaceCalls(store, { size, callAt }, agents, refusal) {
   /** @param {Call} call */
   const modelOf = ({ agent, tool }) =>
     models.get(`${agents[agent]} shop.${tool}`) ?? assert.fail(`${agent} did not call ${tool}.`);
+  const runs = await select(store, ["agent_id", "token_id"], "runs");
+  const tokens = new Map(runs.map((run) => [run.agent_id, run.token_id]));
   await sql(store, "DELETE FROM calls; DELETE FROM runs");
 
   await insert(store, "runs", size / CALLS_PER_RUN, (run) => {
     const [first, last] = [0, CALLS_PER_RUN - 1].map((at) => callAt(run * CALLS_PER_RUN + at));
-    const { tenant_id, agent_id, token_id } = modelOf(first);
+    const { tenant_id, agent_id } = modelOf(first);
+    const token_id = tokens.get(agent_id) ?? null;
     const times = { started_at: first.at * 1000, last_active_at: last.at * 1000 };
     return { tenant_id, agent_id, token_id, id: idOf("run", first), ...times };
   });

@@ -42,15 +42,17 @@ pub fn check_is_hidden(
 fn telling_parts<'a>(address: &'a str, given: &'a str) -> impl Iterator<Item = &'a str> {
     let past_the_host = address.splitn(4, ['/', '?']).nth(3).unwrap_or_default();
     let is_all_past_it = past_the_host.contains(given);
-    let is_plain = |part: &str| {
-        part.len() < SHORTEST_KEY
-            || part.split(['-', '_', '.']).all(|word| {
-                word.len() <= LONGEST_WORD && word.bytes().all(|it| it.is_ascii_lowercase())
-                    || word.len() <= LONGEST_NUMBER
-            })
+    let is_word = |word: &str| {
+        let is_all = |kind: fn(&u8) -> bool, text: &str| text.as_bytes().iter().all(kind);
+        word.len() <= LONGEST_WORD && is_all(u8::is_ascii_lowercase, word)
+            || word.len() <= LONGEST_NUMBER
+                && is_all(u8::is_ascii_digit, word.trim_start_matches('v'))
     };
-    let parts = past_the_host.split(['/', '?', '&', '=']);
-    let unplain = parts.filter(move |part| given.contains(part) && !is_plain(part));
+    let is_plain =
+        move |part: &str| part.len() < SHORTEST_KEY || part.split(['-', '_', '.']).all(is_word);
+    let parts = past_the_host.split(['/', '?', '&']);
+    let values = parts.map(|part| part.split_once('=').map_or(part, |(_, value)| value));
+    let unplain = values.filter(move |value| given.contains(value) && !is_plain(value));
     is_all_past_it.then_some(given).into_iter().chain(unplain)
 }
 

@@ -261,11 +261,11 @@ async fn a_variable_is_refused_where_its_value_would_be_stored_in_clear() {
         shell.apply(&file(rest), &[]).await.failed_with("would store the value of PASS in clear");
     }
     let whole = "[[connectors]]\nslug = \"shop\"\nauth_kind = \"none\"\nendpoint = \"${URL}\"";
-    for rest in ["?k=Summer2027pass", "/0123456789abcdef"] {
+    for rest in ["?k=Summer2027pass", "/0123456789abcdef", "/A1B2-C3D4-E5F6"] {
         shell.set("URL", &format!("{address}{rest}"));
         shell.apply(whole, &[]).await.failed_with("would store the value of URL in clear");
     }
-    shell.set("URL", &format!("{address}?api-version=2024-06-01&token=Summer2027pass"));
+    shell.set("URL", &format!("{address}?api-version=2024-06-01&accessToken=Summer2027pass"));
     shell.apply(whole, &[]).await.succeeded();
     shell.apply(&file("?token=${PASS}\""), &[]).await.succeeded();
     assert!(!shell.run(&["export"]).await.succeeded().contains("Summer"));

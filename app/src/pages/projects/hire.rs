@@ -57,6 +57,7 @@ impl Terms {
                 connectors.extend(visit.list_integrations().param("slug", &given.slug).await?.data);
             }
         }
+        connectors.sort_by_key(|connector| connector.id);
         Ok(Self { agent, engagement, connectors })
     }
 

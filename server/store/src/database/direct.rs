@@ -1,5 +1,5 @@
-//! Commits a small batch to SQLite on the caller's own thread. Such a commit waits for no disk, and
-//! takes less time than handing it to sqlx's thread and back.
+//! Commits a small batch to SQLite on the caller's own thread, which takes less time than handing it
+//! to sqlx's thread and back. Such a commit waits for the disk only if it follows a checkpoint.
 
 use std::{path::Path, time::Duration};
 
