@@ -8,6 +8,7 @@ use serde::Serialize;
 use sqlx::{
     AssertSqlSafe, ConnectOptions, Connection as _, Database, Decode, Encode, Executor, Postgres,
     Row as _, Sqlite, Type,
+    database::HasStatementCache,
     migrate::{MigrateError, Migrator},
     pool::{CloseEvent, PoolConnection, PoolOptions},
     postgres::{PgConnectOptions, PgRow},
@@ -16,6 +17,9 @@ use sqlx::{
 };
 
 const PATIENCE: Duration = Duration::from_secs(10);
+/// A statement with more parameters has a list or several rows, whose length seldom comes again.
+/// Keeping each prepared would take a connection megabytes.
+const MOST_KEPT_PARAMETERS: usize = 32;
 
 /// A value on its way into a query. PostgreSQL wants to know the type even of a null.
 #[derive(Debug, Clone, Serialize)]
@@ -170,9 +174,10 @@ impl Transaction {
     }
 }
 
+/// It is for statements that come again and again, so it keeps each prepared.
 impl Connection {
     pub async fn run(&mut self, statement: Statement) -> sqlx::Result<()> {
-        either!(self, connection => bind(statement).execute(&mut **connection).await.map(drop))
+        either!(self, connection => bind_kept(statement).execute(&mut **connection).await.map(drop))
     }
 
     /// Runs the statements in one transaction.
@@ -184,7 +189,7 @@ impl Connection {
         either!(self, connection => {
             let mut transaction = connection.begin_with(begin).await?;
             for statement in statements {
-                bind(statement).execute(&mut *transaction).await?;
+                bind_kept(statement).execute(&mut *transaction).await?;
             }
             transaction.commit().await
         })
@@ -208,7 +213,16 @@ impl Row {
     }
 }
 
-fn bind<D: Database>((sql, cells): Statement) -> Query<'static, D, D::Arguments>
+fn bind<D: Database + HasStatementCache>(statement: Statement) -> Query<'static, D, D::Arguments>
+where
+    Option<String>: for<'q> Encode<'q, D> + Type<D>,
+    Option<i64>: for<'q> Encode<'q, D> + Type<D>,
+{
+    let is_kept = statement.1.len() <= MOST_KEPT_PARAMETERS;
+    bind_kept(statement).persistent(is_kept)
+}
+
+fn bind_kept<D: Database>((sql, cells): Statement) -> Query<'static, D, D::Arguments>
 where
     Option<String>: for<'q> Encode<'q, D> + Type<D>,
     Option<i64>: for<'q> Encode<'q, D> + Type<D>,

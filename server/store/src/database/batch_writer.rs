@@ -6,7 +6,7 @@ use std::{io::ErrorKind, time::Duration};
 
 use tokio::time::timeout;
 
-use super::{Database, Dialect, Insert, has_code};
+use super::{Database, Insert, POSTGRES, direct, has_code};
 use crate::{Durability, Result, driver::Connection};
 
 /// The write after a whole checkpoint must sync, so a writer that is seldom used asks for none.
@@ -18,28 +18,23 @@ const DEADLOCK: &str = "40P01";
 
 pub(crate) struct BatchWriter<'a> {
     database: &'a Database,
-    synced: Option<Connection>,
-    unsynced: Option<Connection>,
+    /// Only on PostgreSQL.
+    kept: Option<Connection>,
     writes: usize,
 }
 
 impl Database {
     pub fn batch_writer(&self) -> BatchWriter<'_> {
-        BatchWriter { database: self, synced: None, unsynced: None, writes: 0 }
+        BatchWriter { database: self, kept: None, writes: 0 }
     }
 }
 
 impl BatchWriter<'_> {
     /// Commits all of them or none.
     pub async fn write(&mut self, durability: Durability, statements: Vec<Insert>) -> Result<()> {
-        let mut turn = self.database.turn(durability).await;
-        let direct = turn.as_deref_mut().and_then(Option::as_mut);
-        let is_written = match direct.filter(|_| durability == Durability::Committed) {
-            Some(direct) => direct.try_commit(&statements)?,
-            None => false,
-        };
-        if !is_written {
-            self.write_pooled(durability, statements).await?;
+        match self.database.turn(durability).await {
+            Some(turn) => direct::commit(turn, durability, statements).await?,
+            None => self.write_to_postgres(&statements).await?,
         }
         self.writes += 1;
         if self.writes.is_multiple_of(WRITES_FOR_CHECKPOINT) {
@@ -49,55 +44,41 @@ impl BatchWriter<'_> {
     }
 
     /// A connection that fails is not kept.
-    async fn write_pooled(
-        &mut self,
-        durability: Durability,
-        statements: Vec<Insert>,
-    ) -> Result<()> {
-        let kept = match durability {
-            Durability::Synced => &mut self.synced,
-            Durability::Committed => &mut self.unsynced,
-        };
-        let mut connection = match kept.take() {
+    async fn write_to_postgres(&mut self, statements: &[Insert]) -> sqlx::Result<()> {
+        let mut connection = match self.kept.take() {
             Some(connection) => connection,
-            None => self.database.writers(durability).acquire().await?,
+            None => self.database.synced.acquire().await?,
         };
-        let dialect = self.database.dialect;
-        // Writers that take turns cannot deadlock.
-        let copy = self.database.turn.is_none().then(|| statements.clone());
         let writing = async {
-            match (commit(&mut connection, dialect, statements).await, copy) {
-                (Err(error), Some(copy)) if has_code(&error, DEADLOCK) => {
-                    commit(&mut connection, dialect, copy).await
+            match commit(&mut connection, statements).await {
+                Err(error) if has_code(&error, DEADLOCK) => {
+                    commit(&mut connection, statements).await
                 }
-                (written, _) => written,
+                written => written,
             }
         };
         let timed_out = |_| Err(sqlx::Error::Io(ErrorKind::TimedOut.into()));
-        if let Err(error) = timeout(SILENCE, writing).await.unwrap_or_else(timed_out) {
+        let written = timeout(SILENCE, writing).await.unwrap_or_else(timed_out);
+        match written {
+            Ok(()) => self.kept = Some(connection),
             // Its pool would wait for it to answer, or keep it in the middle of a transaction.
-            connection.discard();
-            return Err(error.into());
+            Err(_) => connection.discard(),
         }
-        *kept = Some(connection);
-        Ok(())
+        written
     }
 }
 
-async fn commit(
-    connection: &mut Connection,
-    dialect: &Dialect,
-    statements: Vec<Insert>,
-) -> sqlx::Result<()> {
+/// Two insertions go as one statement, which is atomic without a transaction's round trips.
+async fn commit(connection: &mut Connection, statements: &[Insert]) -> sqlx::Result<()> {
     if statements.len() <= 2 {
         let mut cells = Vec::new();
-        let texts = statements.into_iter().map(|insert| insert.write(dialect, &mut cells));
-        let sql = texts.reduce(|first, second| (dialect.join)(&first, &second));
+        let texts = statements.iter().map(|insert| insert.clone().write(&mut cells));
+        let sql = texts.reduce(|first, second| format!("WITH first AS ({first}) {second}"));
         return connection.run((sql.unwrap_or_default(), cells)).await;
     }
-    let written = statements.into_iter().map(|insert| {
+    let written = statements.iter().map(|insert| {
         let mut cells = Vec::new();
-        (insert.write(dialect, &mut cells), cells)
+        (insert.clone().write(&mut cells), cells)
     });
-    connection.run_all(dialect.begin_write, written.collect()).await
+    connection.run_all(POSTGRES.begin_write, written.collect()).await
 }

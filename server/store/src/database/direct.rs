@@ -1,57 +1,92 @@
-//! Commits a small batch to SQLite on the caller's own thread, which takes less time than handing it
-//! to sqlx's thread and back. Such a commit waits for the disk only if it follows a checkpoint.
+//! Commits batches to SQLite on one connection, with a prepared statement for each table. A small
+//! batch that needs no sync is committed on the caller's own thread, which takes less time than
+//! handing it to another and back.
 
-use std::{path::Path, time::Duration};
+use std::{io, path::Path, time::Duration};
 
 use rusqlite::{
     Connection, ErrorCode, OpenFlags, ToSql,
     types::{ToSqlOutput, ValueRef},
 };
 
-use super::Insert;
-use crate::mapping::column::Cell;
+use super::{Insert, Turn};
+use crate::{Durability, mapping::column::Cell};
 
-/// Writing more would keep the thread's other tasks waiting for over a millisecond.
+/// Writing more would hold up the other tasks of the caller's thread.
 const MOST_BYTES: usize = 512 * 1024;
+/// As long as sqlx's connections wait for another process.
+const PATIENCE: Duration = Duration::from_secs(5);
 /// A checkpoint waits for the disk, so those are left to the other connections.
 const SETTINGS: &str = "PRAGMA wal_autocheckpoint = 0; PRAGMA foreign_keys = ON";
 
-pub(crate) struct DirectWriter(Connection);
+pub(crate) struct DirectWriter {
+    connection: Connection,
+    /// What the connection is set to, once it has been.
+    durability: Option<Durability>,
+}
+
+/// Commits all of them or none.
+pub(super) async fn commit(
+    mut turn: Turn,
+    durability: Durability,
+    inserts: Vec<Insert>,
+) -> sqlx::Result<()> {
+    let is_small = inserts.iter().map(Insert::size).sum::<usize>() <= MOST_BYTES;
+    let mut commit_within = move |patience: Duration| {
+        let writer = turn.as_mut()?;
+        Some(writer.commit(durability, &inserts, patience))
+    };
+    let is_busy = |it: &rusqlite::Error| it.sqlite_error_code() == Some(ErrorCode::DatabaseBusy);
+    let is_quick = is_small && durability == Durability::Committed;
+    let at_once = is_quick.then(|| commit_within(Duration::ZERO)).flatten();
+    let committed = match at_once.filter(|tried| !tried.as_ref().is_err_and(is_busy)) {
+        Some(tried) => Some(tried),
+        None => {
+            tokio::task::spawn_blocking(move || commit_within(PATIENCE)).await.map_err(failed)?
+        }
+    };
+    committed.ok_or(sqlx::Error::PoolClosed)?.map_err(failed)
+}
 
 impl DirectWriter {
     /// Opens a database that exists, and runs `script`.
     pub fn open(file: &Path, script: &str) -> sqlx::Result<Self> {
-        let open = || {
+        let open = || -> rusqlite::Result<Self> {
             let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
             let connection = Connection::open_with_flags(file, flags)?;
             connection.execute_batch(script)?;
             connection.execute_batch(SETTINGS)?;
-            connection.busy_timeout(Duration::ZERO)?;
-            Ok(Self(connection))
+            Ok(Self { connection, durability: None })
         };
         open().map_err(failed)
     }
 
-    /// Commits all of them or none. Returns `false`, with nothing written, if they are large or
-    /// another process is writing.
-    pub fn try_commit(&mut self, inserts: &[Insert]) -> sqlx::Result<bool> {
-        if inserts.iter().map(Insert::size).sum::<usize>() > MOST_BYTES {
-            return Ok(false);
+    /// Waits as long as `patience` if another process is writing.
+    fn commit(
+        &mut self,
+        durability: Durability,
+        inserts: &[Insert],
+        patience: Duration,
+    ) -> rusqlite::Result<()> {
+        self.connection.busy_timeout(patience)?;
+        if self.durability != Some(durability) {
+            self.connection.execute_batch(match durability {
+                Durability::Committed => "PRAGMA synchronous = NORMAL",
+                Durability::Synced => "PRAGMA synchronous = FULL",
+            })?;
+            self.durability = Some(durability);
         }
-        let committed = self.commit(inserts);
-        if !self.0.is_autocommit() {
-            self.run("ROLLBACK").map_err(failed)?;
+        let committed = self.run_in_transaction(inserts);
+        if !self.connection.is_autocommit() {
+            self.run("ROLLBACK")?;
         }
-        match committed {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => Ok(false),
-            committed => committed.map(|()| true).map_err(failed),
-        }
+        committed
     }
 
-    fn commit(&self, inserts: &[Insert]) -> rusqlite::Result<()> {
+    fn run_in_transaction(&self, inserts: &[Insert]) -> rusqlite::Result<()> {
         self.run("BEGIN IMMEDIATE")?;
         for insert in inserts {
-            let mut statement = self.0.prepare_cached(&insert.of_one_row())?;
+            let mut statement = self.connection.prepare_cached(&insert.of_one_row())?;
             for row in insert.rows() {
                 statement.execute(rusqlite::params_from_iter(row))?;
             }
@@ -60,7 +95,7 @@ impl DirectWriter {
     }
 
     fn run(&self, sql: &str) -> rusqlite::Result<()> {
-        self.0.prepare_cached(sql)?.execute([]).map(drop)
+        self.connection.prepare_cached(sql)?.execute([]).map(drop)
     }
 }
 
@@ -74,6 +109,76 @@ impl ToSql for Cell {
     }
 }
 
-fn failed(error: rusqlite::Error) -> sqlx::Error {
-    sqlx::Error::Io(std::io::Error::other(error))
+fn failed(error: impl std::error::Error + Send + Sync + 'static) -> sqlx::Error {
+    sqlx::Error::Io(io::Error::other(error))
+}
+
+#[cfg(test)]
+mod tests {
+    use bawwab_model::TenantId;
+
+    use super::*;
+    use crate::{
+        database::Database,
+        mapping::table::{row_of, table},
+    };
+
+    struct Note {
+        id: String,
+        text: String,
+    }
+
+    table! { Note, "notes", "note", id: String, text }
+
+    async fn with_notes(file: &Path) -> Database {
+        let database = Database::connect(&format!("sqlite://{}", file.display())).await.unwrap();
+        database.maintain("CREATE TABLE notes (tenant_id, id PRIMARY KEY, text)").await.unwrap();
+        database
+    }
+
+    fn notes(ids: &[&str]) -> Vec<Insert> {
+        let notes = ids.iter().map(|id| Note { id: (*id).to_owned(), text: String::new() });
+        Insert::of::<Note>(notes.map(|note| row_of(TenantId::generate(), &note)), "")
+    }
+
+    async fn number(database: &Database, sql: &str) -> i64 {
+        let turn = database.turn(Durability::Synced).await.unwrap();
+        turn.as_ref().unwrap().connection.query_row(sql, [], |row| row.get(0)).unwrap()
+    }
+
+    #[tokio::test]
+    async fn each_batch_is_as_durable_as_it_asks_and_one_that_fails_leaves_nothing() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let database = with_notes(file.path()).await;
+        let mut writer = database.batch_writer();
+        let (normal, full) = ((Durability::Committed, 1), (Durability::Synced, 2));
+
+        for (id, (durability, setting)) in ["a", "b", "c"].into_iter().zip([full, normal, full]) {
+            writer.write(durability, notes(&["twice", "twice"])).await.unwrap_err();
+            writer.write(durability, notes(&[id])).await.unwrap();
+            assert_eq!(number(&database, "PRAGMA synchronous").await, setting);
+        }
+        assert_eq!(number(&database, "SELECT COUNT(*) FROM notes").await, 3);
+    }
+
+    #[tokio::test]
+    async fn a_batch_waits_for_another_process_and_lets_its_threads_tasks_run() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let database = with_notes(file.path()).await;
+        let other = Connection::open(file.path()).unwrap();
+        other.execute_batch("BEGIN IMMEDIATE").unwrap();
+
+        let mut writer = database.batch_writer();
+        let (written, ()) = tokio::join!(
+            biased;
+            writer.write(Durability::Committed, notes(&["a"])),
+            async {
+                tokio::time::sleep(Duration::from_millis(50)).await;
+                other.execute_batch("COMMIT").unwrap();
+            }
+        );
+
+        written.unwrap();
+        assert_eq!(number(&database, "SELECT COUNT(*) FROM notes").await, 1);
+    }
 }

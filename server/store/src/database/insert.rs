@@ -1,6 +1,7 @@
 //! A statement that inserts several rows.
 
-use super::Dialect;
+use std::fmt::Write;
+
 use crate::{Table, mapping::column::Cell};
 
 /// Each number of rows is a prepared statement of its own, and a connection keeps a hundred.
@@ -45,15 +46,14 @@ impl Insert {
     }
 
     /// Returns its SQL, and adds its values to `cells`.
-    pub fn write(self, dialect: &Dialect, cells: &mut Vec<Cell>) -> String {
+    pub fn write(self, cells: &mut Vec<Cell>) -> String {
         let mut sql = self.start();
         cells.reserve(self.rows.len() * (self.columns.len() + 1));
         let mut before = "(";
         for row in self.rows {
             for cell in row {
                 cells.push(cell);
-                sql.push_str(std::mem::replace(&mut before, ","));
-                (dialect.parameter)(&mut sql, cells.len());
+                let _ = write!(sql, "{}${}", std::mem::replace(&mut before, ","), cells.len());
             }
             before = "), (";
         }

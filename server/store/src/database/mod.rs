@@ -29,10 +29,6 @@ pub(crate) use self::{batch_writer::BatchWriter, insert::Insert};
 
 pub(crate) struct Dialect {
     writers: u32,
-    /// Marks the nth parameter. SQLite takes `$n` too, but searches for each by its name.
-    parameter: fn(&mut String, usize),
-    /// Makes two insertions one atomic request.
-    join: fn(&str, &str) -> String,
     on_synced: &'static str,
     on_unsynced: &'static str,
     on_reading: &'static str,
@@ -49,10 +45,8 @@ pub(crate) struct Dialect {
 }
 
 const SQLITE: Dialect = Dialect {
-    // One is for the writer of calls to keep, and one for checkpoints.
-    writers: 3,
-    parameter: |sql, _| sql.push('?'),
-    join: |first, second| format!("BEGIN IMMEDIATE; {first}; {second}; COMMIT"),
+    // One is for checkpoints.
+    writers: 2,
     // Without `fullfsync`, macOS leaves what it has synced in the drive's cache. Without
     // `secure_delete`, what is purged or sealed again stays in the file. Each connection has a cache
     // of its own, which any other's write empties, so those are small.
@@ -81,8 +75,6 @@ const POSTGRES_WRITING: &str =
 
 const POSTGRES: Dialect = Dialect {
     writers: 8,
-    parameter: |sql, n| sql.extend(["$", &n.to_string()]),
-    join: |first, second| format!("WITH first AS ({first}) {second}"),
     on_synced: POSTGRES_WRITING,
     // PostgreSQL can crash alone, and would then lose commits that it had not synced.
     on_unsynced: POSTGRES_WRITING,
@@ -282,8 +274,7 @@ impl Access {
     ) -> Result<()> {
         for insert in Insert::of::<T>(rows.iter().map(|row| row_of(tenant, row)), ending) {
             let mut cells = Vec::new();
-            // SQLite takes PostgreSQL's parameters too.
-            self.run(insert.write(&POSTGRES, &mut cells), cells).await?;
+            self.run(insert.write(&mut cells), cells).await?;
         }
         Ok(())
     }

@@ -189,7 +189,7 @@ impl Reader {
 
     /// Reads a whole segment.
     pub(super) async fn contents(&mut self, segment: &Segment) -> Result<Contents> {
-        let mut contents = Contents::default();
+        let mut contents = Contents::with_capacity(segment.docs, segment.size);
         let ids: Vec<i64> = (segment.doc_page(0)..segment.bucket(segment.buckets)).collect();
         self.read_pages(&ids, |id, bytes| match id < segment.bucket(0) {
             true => {

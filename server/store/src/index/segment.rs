@@ -42,6 +42,10 @@ pub(super) struct DocPage(Vec<(i64, [u8; 16], i64, RecordedOutcome)>);
 pub(super) struct Bucket<'a>(#[serde(borrow)] Vec<(u64, &'a [u8])>);
 
 impl Contents {
+    pub(super) fn with_capacity(docs: usize, size: usize) -> Self {
+        Self { docs: Vec::with_capacity(docs), postings: Vec::with_capacity(size) }
+    }
+
     pub fn add(&mut self, doc: Doc, hashes: &[u64]) {
         let number = self.docs.len() as u32;
         self.docs.push(doc);

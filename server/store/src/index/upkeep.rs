@@ -31,7 +31,8 @@ impl Store {
         if due.is_empty() {
             return Ok(());
         }
-        let mut contents = Contents::default();
+        let (docs, size) = (due.iter().map(|it| it.docs), due.iter().map(|it| it.size));
+        let mut contents = Contents::with_capacity(docs.sum(), size.sum());
         for segment in &due {
             contents.append(reader.contents(segment).await?);
         }
