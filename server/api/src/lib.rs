@@ -60,7 +60,7 @@ impl FromRequestParts<Api> for Api {
 pub fn router(gateway: Gateway) -> Router {
     let api = Api(gateway);
     let (rest, document) = rest::routes().split_for_parts();
-    // As text, which takes a tenth of the memory and is not copied for each request.
+    // As text, which takes less memory and is not copied for each request.
     let document = openapi_codegen::adapt(json!(openapi::complete(document))).to_string();
     let document = ([(CONTENT_TYPE, "application/json")], Bytes::from(document));
     let refuse = |code: Code, why: &'static str| async move || Refusal(code.because(why));

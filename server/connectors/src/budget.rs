@@ -71,10 +71,15 @@ impl ResponseBudget {
 /// Waits until the budget has space for `chunk`. What is read outside a call is not counted.
 pub(crate) async fn make_for(chunk: &[u8]) {
     if let Ok(reader) = READER.try_with(Reader::clone) {
-        // Those within strings too, since a result's text is often parsed as JSON in its turn.
-        let values = chunk.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
-        reader.take(weight(chunk.len(), values)).await;
+        reader.take(weight(chunk.len(), values_in(chunk))).await;
     }
+}
+
+/// Counts those within strings too, since a result's text is often parsed as JSON in its turn.
+fn values_in(chunk: &[u8]) -> usize {
+    let starts_one = |&byte: &u8| u8::from((byte == b',') | (byte == b'[') | (byte == b'{'));
+    // Sums that fit a byte are taken many at once.
+    chunk.chunks(128).map(|part| usize::from(part.iter().map(starts_one).sum::<u8>())).sum()
 }
 
 impl Reader {
@@ -106,6 +111,12 @@ mod tests {
     use super::*;
 
     const MIB: usize = 1 << 20;
+
+    #[test]
+    fn every_value_is_counted_however_dense_they_are() {
+        assert_eq!(values_in(&b"[{,".repeat(1000)), 3000);
+        assert_eq!(values_in(br#"{"a": "[1, 2]"}"#), 3);
+    }
 
     #[test]
     fn without_room_a_large_answer_waits_unless_it_is_its_connectors_only_one() {

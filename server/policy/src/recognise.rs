@@ -3,7 +3,7 @@
 use std::{iter, ops::Range, sync::LazyLock};
 
 use bawwab_model::HiddenAs;
-use regex::Regex;
+use regex_automata::meta::Regex;
 
 /// A field holds a secret if its name ends in one of these, without case or separators.
 const SECRET_ENDINGS: &[&str] = &[
@@ -87,8 +87,12 @@ const SHAPES: &str = r"(?x)
 | (?-u:\b)(?<digits>[0-9](?:[\ -]?[0-9]){12,})(?-u:\b)
 ";
 
+/// The shapes start in so many ways that looking for those starts first is slower than the search.
 #[expect(clippy::expect_used, reason = "the pattern is a constant, and the tests compile it")]
-static SHAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new(SHAPES).expect("a valid pattern"));
+static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
+    let config = Regex::config().auto_prefilter(false);
+    Regex::builder().configure(config).build(SHAPES).expect("a valid pattern")
+});
 
 /// The range of each issuer's first four digits, and the lengths of its numbers.
 const ISSUERS: [(Range<u32>, &[usize]); 13] = [
@@ -166,11 +170,10 @@ pub(crate) fn secrets_in(text: &str) -> Vec<(Range<usize>, HiddenAs)> {
         ("bearer", HiddenAs::Key),
     ];
     for groups in SHAPE.captures_iter(text) {
-        found.extend(
-            kinds.iter().filter_map(|(name, kind)| Some((groups.name(name)?.range(), *kind))),
-        );
-        if let Some(digits) = groups.name("digits") {
-            let cards = cards_in(digits.as_str(), digits.start());
+        let span_of = |name: &str| Some(groups.get_group_by_name(name)?.range());
+        found.extend(kinds.iter().filter_map(|(name, kind)| Some((span_of(name)?, *kind))));
+        if let Some(digits) = span_of("digits") {
+            let cards = cards_in(text.get(digits.clone()).unwrap_or_default(), digits.start);
             found.extend(cards.into_iter().map(|card| (card, HiddenAs::CardNumber)));
         }
     }

@@ -125,8 +125,8 @@ fn start_of(text: &str, budget: usize) -> String {
     [text.split_at(text.floor_char_boundary(kept.len())).0, ELLIPSIS].concat()
 }
 
-/// Returns the length of a value's JSON. Cutting asks that at each level, and writing the JSON to
-/// find out would take ten times as long.
+/// Returns the length of a value's JSON. Cutting asks that at each level, so unlike `json_length`
+/// this does not write the JSON to find out.
 fn length_of(value: &Value) -> usize {
     let of_text = |text: &str| 2 + escaped_length(text.as_bytes());
     let around = |count: usize| 2 + count.saturating_sub(1);

@@ -139,6 +139,7 @@ fn words_in(text: &str) -> Vec<String> {
 
 /// ASCII needs only its case changed, and most of most texts is ASCII.
 fn normalised(text: &str) -> String {
+    // Quicker than the loop's search for the end of the ASCII.
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
