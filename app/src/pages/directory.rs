@@ -12,7 +12,7 @@ const MOST_READ_SINGLY: usize = 50;
 
 pub struct Directory {
     /// In the order of their names.
-    pub agents: Vec<Agent>,
+    pub agents: Vec<AgentSummary>,
     pub nodes: Vec<OrgNode>,
     pub projects: Vec<Project>,
     people: Vec<User>,
@@ -21,7 +21,7 @@ pub struct Directory {
 impl Directory {
     /// With every agent, for a page that offers a choice of them.
     pub async fn load(visit: &Visit) -> Result<Self, Problem> {
-        Ok(Self::without_agents(visit).await?.with(visit.list_agents().all().await?))
+        Ok(Self::without_agents(visit).await?.with(visit.list_agent_summaries().await?.data))
     }
 
     pub async fn without_agents(visit: &Visit) -> Result<Self, Problem> {
@@ -37,25 +37,20 @@ impl Directory {
         }
         let mut agents = Vec::new();
         for id in ids {
-            agents.extend(unless_deleted(visit.read_agent(id)).await?);
+            agents
+                .extend(unless_deleted(visit.read_agent(id)).await?.iter().map(AgentSummary::from));
         }
+        agents.sort_by_cached_key(|agent| agent.name.to_lowercase());
         Ok(Self::without_agents(visit).await?.with(agents))
     }
 
     /// With the agents that are in an org unit or under it.
     pub async fn under(visit: &Visit, top: NodeId) -> Result<Self, Problem> {
-        let (directory, mut agents) = (Self::without_agents(visit).await?, Vec::new());
-        let mut waiting = vec![top];
-        while let Some(id) = waiting.pop() {
-            agents.extend(visit.list_agents().param("node_id", id).all().await?);
-            let children = directory.nodes.iter().filter(|node| node.parent_id == Some(id));
-            waiting.extend(children.map(|node| node.id));
-        }
-        Ok(directory.with(agents))
+        let agents = visit.list_agent_summaries().param("under", top).await?.data;
+        Ok(Self::without_agents(visit).await?.with(agents))
     }
 
-    fn with(self, mut agents: Vec<Agent>) -> Self {
-        agents.sort_by_cached_key(|agent| agent.name.to_lowercase());
+    fn with(self, agents: Vec<AgentSummary>) -> Self {
         Self { agents, ..self }
     }
 

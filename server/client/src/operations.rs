@@ -123,6 +123,7 @@ operations! {
 
     // Agents, projects and rules
     list_agents() GET "/v1/agents" -> Page<Agent>;
+    list_agent_summaries() GET "/v1/agent-summaries" -> Page<AgentSummary>;
     create_agent() POST "/v1/agents" [NewAgent] -> Agent;
     read_agent(id: AgentId) GET "/v1/agents/{id}" -> Agent;
     update_agent(id: AgentId) PATCH "/v1/agents/{id}" [AgentPatch] -> Agent;
@@ -212,6 +213,8 @@ operations! {
     review_integration_tools(id: ConnectorId)
         PUT "/v1/integrations/{id}/tool-policy" [Review] -> ReviewedTools;
     read_integration_drift(id: ConnectorId) GET "/v1/integrations/{id}/drift" -> Drift;
+    list_tool_summaries() GET "/v1/tool-summaries" -> Page<ToolSummary>;
+    read_integration_mentions(id: ConnectorId) GET "/v1/integrations/{id}/mentions" -> Mentions;
     list_integration_agents(id: ConnectorId) GET "/v1/integrations/{id}/agents" -> Page<AgentUse>;
     advance_integration(id: ConnectorId)
         POST "/v1/integrations/{id}/lifecycle" [Lifecycle] -> ConnectorReport;

@@ -78,9 +78,9 @@ async fn watch(
     inbound: &Inbound,
     session: Option<String>,
 ) -> Result<(Arc<Subscriber>, BoxStream<'static, Notice>), Problem> {
-    let connector = inbound.connector.clone();
+    let (only, connector) = (inbound.connector.clone(), inbound.connector.clone());
     let view = move |offered| tools::served(offered, connector.as_ref());
-    inbound.gateway.door.watch(&inbound.caller, inbound.run, session, view).await
+    inbound.gateway.door.watch(&inbound.caller, inbound.run, session, only, view).await
 }
 
 fn message(notice: Notice, endpoint: Option<&Slug>, params: Value) -> Message {

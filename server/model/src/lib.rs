@@ -21,7 +21,7 @@ pub use self::{
     },
     config::{
         agent::*, approval_policy::*, attach::*, effective_config::*, grant::*, manifest::*,
-        org::*, project::*, rule::*, scope::*, stop::*, warning::*,
+        mentions::*, org::*, project::*, rule::*, scope::*, stop::*, warning::*,
     },
     door::{call::*, elicitation::*, git_call::*, trial::*},
     outbox::*,

@@ -1,6 +1,7 @@
 //! One tenant's configuration, indexed for deciding calls.
 
 mod agent_rules;
+mod mentions;
 mod people;
 mod rules;
 mod state;

@@ -3,7 +3,7 @@
 use std::{cell::LazyCell, cmp::Reverse, sync::Arc};
 
 use bawwab_model::{
-    Agent, Code, ConnectionId, ConnectorId, Effect, Grant, Level, Manifest, Pattern, Rule,
+    Agent, Code, ConnectionId, Effect, Grant, Level, Manifest, Pattern, Rule, Slug,
 };
 
 use crate::{
@@ -144,9 +144,9 @@ impl<'a> AgentRules<'a> {
         named.into_iter().flatten().min_by_key(Vec::len).unwrap_or_else(|| config.listings())
     }
 
-    /// Like [`Self::candidates`], but with a connector it is all of that one's tools.
-    pub(crate) fn candidates_in(&self, connector: Option<ConnectorId>) -> Vec<&'a Arc<Listing>> {
-        connector.map_or_else(|| self.candidates(), |id| self.config.listings_of(id).collect())
+    /// Like [`Self::candidates`], but with a slug it is all of that connector's tools.
+    pub(crate) fn candidates_in(&self, only: Option<&Slug>) -> Vec<&'a Arc<Listing>> {
+        only.map_or_else(|| self.candidates(), |slug| self.config.listings_under(slug).collect())
     }
 
     /// The `connection` check: the pinned connection, or else the nearest that is switched on. One

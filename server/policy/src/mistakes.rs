@@ -73,7 +73,7 @@ impl<'a> Mistakes<'a> {
         let Workflow { agent_id, project_id, nodes, .. } = workflow;
         let principal =
             Principal { tenant, agent_id: *agent_id, project_id: *project_id, user_id: None };
-        let reach = self.config.effective_config(principal, ManifestChoice::Published);
+        let reach = self.config.effective_config(principal, ManifestChoice::Published, None);
         let given = reach.unwrap_or_default().tools;
         let sources: Vec<&str> = nodes.iter().map(|node| &*node.name).chain([EVENT]).collect();
         for (at, node) in nodes.iter().enumerate() {

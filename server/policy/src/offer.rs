@@ -26,11 +26,7 @@ impl Config {
     /// Like [`Self::permitted`], but with a slug it looks only at that connector.
     pub fn permitted_in(&self, principal: Principal, only: Option<&Slug>) -> Vec<Permitted> {
         let Some(agent_rules) = self.serving_rules(principal) else { return Vec::new() };
-        let listed = match only {
-            Some(slug) => self.listings_under(slug).collect(),
-            None => agent_rules.candidates(),
-        };
-        let listed = listed.into_iter().filter(|listing| !listing.is_git);
+        let listed = agent_rules.candidates_in(only).into_iter().filter(|listing| !listing.is_git);
         listed.filter_map(|listing| agent_rules.permit(listing).ok()).collect()
     }
 
@@ -97,11 +93,13 @@ impl Config {
     }
 
     /// Sorts every tool into those that the agent is given and those that are withheld, each with
-    /// the rule behind it. Returns `None` if there is no such agent.
+    /// the rule behind it. With `only`, it looks at the tool of that full name alone. Returns `None`
+    /// if there is no such agent.
     pub fn effective_config(
         &self,
         principal: Principal,
         choice: ManifestChoice,
+        only: Option<&str>,
     ) -> Option<EffectiveConfig> {
         let (version, empty) =
             (self.agent(principal.agent_id)?.manifest(choice), Manifest::default());
@@ -113,11 +111,14 @@ impl Config {
         let agent_rules = person.map(|person| agent_rules.within(principal, person));
         let agent_rules = || agent_rules.as_ref().map_err(Refusal::clone);
 
-        let tools = self.listings().into_iter().map(|listing| {
+        let listings =
+            only.map_or_else(|| self.listings(), |it| Vec::from_iter(self.by_full_name(it)));
+        let tools = listings.into_iter().map(|listing| {
             let permitted = agent_rules().and_then(|it| it.permit(listing));
             (listing.full_name.clone(), permitted.map(|permitted| permitted.given()))
         });
-        let builtins = Builtin::iter().map(|tool| {
+        let builtins = Builtin::iter().filter(|tool| only.is_none_or(|it| it == tool.to_string()));
+        let builtins = builtins.map(|tool| {
             let permitted = agent_rules().and_then(|it| it.permit_builtin(tool));
             (tool.to_string(), permitted.map(|()| given_builtin(tool)))
         });

@@ -3,8 +3,8 @@
 use std::{collections::HashMap, sync::Arc};
 
 use bawwab_model::{
-    Agent, AgentId, Connector, ConnectorId, Drift, Effect, Grant, Level, Manifest, NamedAgent,
-    NewGrant, Pattern, ToolPolicy,
+    AgentId, Connector, ConnectorId, Drift, Effect, Grant, Level, Manifest, NamedAgent, NewGrant,
+    Pattern, Slug, ToolPolicy,
 };
 
 use crate::{
@@ -26,8 +26,8 @@ pub struct Plan {
 }
 
 /// Names the connector's reviewed tools that the published manifest lists and a grant allows.
-pub fn tools(config: &Config, agent: AgentId, connector: ConnectorId) -> Vec<String> {
-    let used = used(config, agent, Some(connector));
+pub fn tools(config: &Config, agent: AgentId, slug: &Slug) -> Vec<String> {
+    let used = used(config, agent, Some(slug));
     used.into_iter().map(|listing| listing.name.clone()).collect()
 }
 
@@ -38,7 +38,7 @@ pub fn connectors(config: &Config, agent: AgentId) -> Vec<ConnectorId> {
     ids
 }
 
-fn used(config: &Config, agent: AgentId, of: Option<ConnectorId>) -> Vec<&Arc<Listing>> {
+fn used<'a>(config: &'a Config, agent: AgentId, of: Option<&Slug>) -> Vec<&'a Arc<Listing>> {
     let Some(agent_rules) = config.published_rules(agent) else { return Vec::new() };
     let agent_rules = agent_rules.for_anyone(None);
     let mut used = agent_rules.candidates_in(of);
@@ -59,11 +59,14 @@ pub fn restricted(config: &Config, agent: AgentId, connector: ConnectorId) -> Ve
 }
 
 /// Notes on each added or changed tool which agents would get it as soon as it is adopted.
-pub fn note_receivers(config: &Config, connector: ConnectorId, drift: &mut Drift) {
+pub fn note_receivers(config: &Config, connector: &Connector, drift: &mut Drift) {
+    if drift.added.is_empty() && drift.changed.is_empty() {
+        return;
+    }
     let listings: HashMap<&str, _> =
-        config.listings_of(connector).map(|it| (&*it.name, it)).collect();
-    let mut agents: Vec<&Agent> = config.agents().collect();
-    agents.sort_unstable_by_key(|agent| (&*agent.name, agent.id));
+        config.listings_of(connector.id).map(|it| (&*it.name, it)).collect();
+    let mut agents = config.agents_in_reach_of(&connector.slug);
+    agents.sort_by_key(|agent| &*agent.name);
     for agent in agents {
         let Some(agent_rules) = config.published_rules(agent.id) else { continue };
         let agent_rules = agent_rules.for_anyone(None);

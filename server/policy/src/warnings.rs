@@ -1,7 +1,11 @@
 //! Signs that a tool's definition is written to mislead a model. They only guide the reviewer: a
 //! patient author can word an order so that no pattern finds it.
 
-use std::{collections::HashSet, ops::Range, sync::LazyLock};
+use std::{
+    collections::HashSet,
+    ops::Range,
+    sync::{LazyLock, OnceLock},
+};
 
 use bawwab_model::{Drift, ToolDefinition, ToolPolicy, ToolWarning, WarningKind};
 use icu_normalizer::ComposingNormalizerBorrowed;
@@ -67,14 +71,19 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 
 /// Looks over the tools of one connector.
 pub struct Screen<'a> {
+    config: &'a Config,
     connector: &'a ConnectorState,
-    /// The names of the tools of the tenant's other connectors.
-    others: HashSet<&'a str>,
+    /// The names of the other connectors' tools, gathered when a definition first needs them.
+    others: OnceLock<HashSet<&'a str>>,
 }
 
 impl Config {
     /// Prepares to look over a connector's tools.
     pub fn screen<'a>(&'a self, connector: &'a ConnectorState) -> Screen<'a> {
+        Screen { config: self, connector, others: OnceLock::new() }
+    }
+
+    fn names_of_others(&self, connector: &ConnectorState) -> HashSet<&str> {
         let own: HashSet<&str> = connector.live_tools().iter().map(|it| it.name.as_str()).collect();
         // A name such as `search` is also a plain word.
         let is_telling = |name: &&str| name.contains('_') && !own.contains(name);
@@ -86,7 +95,7 @@ impl Config {
             );
             others.extend(self.listings_of(other.connector.id).map(|it| it.full_name.as_str()));
         }
-        Screen { connector, others }
+        others
     }
 }
 
@@ -142,11 +151,8 @@ impl Screen<'_> {
     }
 
     fn other_tool_in(&self, text: &str) -> Option<Range<usize>> {
-        PATTERNS
-            .name
-            .find_iter(text)
-            .find(|it| self.others.contains(it.as_str()))
-            .map(|it| it.range())
+        let others = self.others.get_or_init(|| self.config.names_of_others(self.connector));
+        PATTERNS.name.find_iter(text).find(|it| others.contains(it.as_str())).map(|it| it.range())
     }
 }
 

@@ -199,6 +199,7 @@ async fn a_connector_is_deleted_only_once_no_rule_names_it() {
     let connector = admin.connect("shop", &Upstream::shop().await).await;
     let pinned = admin.list("/v1/connections").await[0].id();
     let rules = json!([{"tool_pattern": "shop.refund", "action": "block"}]);
+    let mentions = format!("{connector}/mentions");
     let pinning = json!({"tool_pattern": "get", "effect": "allow", "connection_id": pinned});
     for (collection, new) in [
         ("/v1/tool-grants", json!({"tool_pattern": "shop.*", "effect": "deny"})),
@@ -207,9 +208,15 @@ async fn a_connector_is_deleted_only_once_no_rule_names_it() {
         ("/v1/agents", json!({"name": "Clerk", "manifest": {"tools": {"allow": ["shop.*"]}}})),
         ("/v1/org-nodes", json!({"kind": "department", "name": "Sales", "hitl_rules": rules})),
     ] {
-        is_kept_by(admin, &connector, &create(admin, collection, new).await).await;
+        let path = create(admin, collection, new).await;
+        let id = path.rsplit('/').next().unwrap();
+        assert!(admin.get(&mentions).await.ok().to_string().contains(id), "{path}");
+        is_kept_by(admin, &connector, &path).await;
     }
     admin.patch("/v1/settings", json!({"hitl_rules": rules})).await.ok();
+    let only_settings = json!({"grants": [], "approval_policies": [], "agent_ids": [],
+        "node_ids": [], "project_ids": [], "in_settings": true});
+    assert_eq!(admin.get(&mentions).await.ok(), only_settings);
     admin.delete(&connector).await.refused("IN_USE");
     admin.patch("/v1/settings", json!({"hitl_rules": []})).await.ok();
     admin.delete(&connector).await.ok();

@@ -179,6 +179,52 @@ async fn lists_narrow_to_what_a_page_shows() {
     assert_eq!(used.each("slug"), ["shop"]);
     assert!(ids(&format!("/v1/integrations?agent_id={helper}")).await.is_empty());
 
+    let summaries = admin.list(&format!("/v1/agent-summaries?under={sales}")).await;
+    let supervisor = admin.get(&format!("/v1/agents/{helper}")).await.ok()["supervisor_id"].take();
+    let summary = json!({"id": helper, "name": "Helper", "status": "active", "for_people": true,
+        "node_id": north, "supervisor_id": supervisor, "draft": null, "published": null});
+    assert_eq!(summaries, json!([summary]));
+    let first = admin.post("/v1/agents", json!({"name": "aardvark"})).await.ok().id();
+    let all = ids("/v1/agent-summaries").await;
+    assert_eq!((all.len(), &all[0]), (3, &first));
+
+    let tools = admin.list("/v1/tool-summaries").await.each("name");
+    assert!(tools[0].starts_with("shop.") && tools.contains(&"depot.refund".to_owned()));
+    let reach = async |tool: &str| {
+        let path = format!("/v1/agents/{}/effective-config?tool={tool}", agent.id);
+        let config = admin.get(&path).await.ok();
+        [config["tools"].each("name"), config["withheld"].each("name")]
+    };
+    assert_eq!(reach("shop.get").await, [vec!["shop.get"], vec![]]);
+    assert_eq!(reach("depot.refund").await, [vec![], vec!["depot.refund"]]);
+    assert!(reach("shop.nothing").await.concat().is_empty());
+
     says(&huda.get(&format!("/agents/nodes/{sales}")).await, &format!("/agents/{helper}"));
     says(&huda.get("/tools/shop?tab=agents").await, &format!("/agents/{}", agent.id));
+}
+
+#[tokio::test]
+async fn a_connectors_history_has_all_its_parts_in_order_on_pages_of_any_size() {
+    let (world, shop, _) = World::with_shop().await;
+    let admin = &world.admin;
+    let (id, connection) =
+        (admin.list("/v1/mcp-servers").await[0].id(), admin.list("/v1/connections").await[0].id());
+    admin.connect("depot", &shop).await;
+    for name in ["One", "Two", "Three"] {
+        admin.patch(&format!("/v1/connections/{connection}"), json!({"label": name})).await.ok();
+        admin.patch(&format!("/v1/mcp-servers/{id}"), json!({"name": name})).await.ok();
+    }
+    let history = format!("/v1/audit-log?connector_id={id}");
+    let whole = admin.list(&history).await;
+    assert_eq!(whole.each("target")[..6], [&*id, &*connection].repeat(3));
+
+    for limit in [1, 2, 5] {
+        let (mut seen, mut cursor) = (Vec::new(), Some(String::new()));
+        while let Some(after) = cursor {
+            let page = admin.get(&format!("{history}&limit={limit}{after}")).await.ok();
+            seen.extend(page["data"].each("id"));
+            cursor = page["next_cursor"].as_str().map(|next| format!("&cursor={next}"));
+        }
+        assert_eq!(seen, whole.each("id"));
+    }
 }

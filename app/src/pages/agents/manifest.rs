@@ -1,5 +1,7 @@
 //! The manifest as a form. Saving it writes the draft.
 
+use std::collections::HashMap;
+
 use super::{
     draft,
     profile::{Profile, Tab},
@@ -46,15 +48,15 @@ pub async fn save(visit: Visit, Path(id): Path<AgentId>) -> Answer {
 
 async fn load_shelves(visit: &Visit) -> Result<Vec<Shelf>, Problem> {
     let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
-    let mut shelves = Vec::new();
-    for connector in connectors {
-        let reviewed = visit.reviewed_tools(connector.id).await?;
-        let names =
-            reviewed.into_iter().map(|tool| format!("{}.{}", connector.slug, tool.definition.name));
-        let tools = names.map(Pattern::Exact).collect();
-        shelves.push(Shelf { connector, tools });
+    let mut tools = HashMap::<ConnectorId, Vec<Pattern>>::new();
+    for tool in visit.list_tool_summaries().await?.data {
+        tools.entry(tool.connector_id).or_default().push(Pattern::Exact(tool.name));
     }
-    Ok(shelves)
+    let shelf = |connector: ConnectorReport| Shelf {
+        tools: tools.remove(&connector.id).unwrap_or_default(),
+        connector,
+    };
+    Ok(connectors.into_iter().map(shelf).collect())
 }
 
 fn editor(profile: &Profile, shelves: &[Shelf]) -> Html {

@@ -37,10 +37,10 @@ impl Profile {
         Ok(Self { agent, people, directory, version, warnings })
     }
 
-    /// Only an admin may ask.
-    pub async fn config(&self, visit: &Visit) -> Result<EffectiveConfig, Problem> {
+    /// Asks what the agent can call, which only an admin may.
+    pub fn config(&self, visit: &Visit) -> Request<EffectiveConfig> {
         let query = visit.query.only(&["project_id", "user_id"]).and("version", self.version);
-        Ok(visit.effective_config(self.agent.id).params(query).await?)
+        visit.effective_config(self.agent.id).params(query)
     }
 
     pub fn has_both_versions(&self) -> bool {
@@ -70,7 +70,7 @@ impl Profile {
             .map(|id| link(format!("/agents/nodes/{id}"), self.directory.node(Some(id))));
         Sheet::new(&agent.name)
             .back("/agents", t!("agents"))
-            .beside(standing(agent))
+            .beside(standing(&agent.into()))
             .note(place.unwrap_or_else(|| say!("agent-unplaced")))
             .actions((
                 stop_link(Some(agent.id.to_string())),
@@ -91,14 +91,14 @@ impl Profile {
 }
 
 /// Its status, and the versions of its manifest.
-pub fn standing(agent: &Agent) -> Html {
-    let published = match &agent.published {
-        Some(it) => badge(Tone::Ok, Icon::Check, t!("agent-published", version = it.version)),
+pub fn standing(agent: &AgentSummary) -> Html {
+    let published = match agent.published {
+        Some(version) => badge(Tone::Ok, Icon::Check, t!("agent-published", version = version)),
         None => badge(Tone::Plain, Icon::Ring, t!("agent-unpublished")),
     };
-    let draft = agent.draft.as_ref().map(|it| t!("agent-draft", version = it.version));
+    let draft = agent.draft.map(|version| t!("agent-draft", version = version));
     let for_people =
-        agent.people.as_ref().map(|_| badge(Tone::Plain, Icon::Key, t!("agent-for-people")));
+        agent.for_people.then(|| badge(Tone::Plain, Icon::Key, t!("agent-for-people")));
     (
         state(agent.status),
         for_people,

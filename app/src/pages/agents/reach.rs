@@ -52,7 +52,8 @@ fn matching<'a>(config: &'a EffectiveConfig, asked: &str) -> Vec<Reach<'a>> {
     let asked = loosely(asked);
     let given = config.tools.iter().map(Reach::Given);
     let all = given.chain(config.withheld.iter().map(Reach::Withheld));
-    let mut found: Vec<_> = all.filter(|tool| loosely(tool.full_name()).contains(&asked)).collect();
+    let fits = |tool: &Reach<'_>| asked.is_empty() || loosely(tool.full_name()).contains(&asked);
+    let mut found: Vec<_> = all.filter(fits).collect();
     found.sort_by_key(|tool| matches!(tool, Reach::Withheld(it) if it.rule == Rule::Manifest));
     found
 }

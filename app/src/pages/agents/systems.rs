@@ -1,6 +1,6 @@
 //! An agent's first tab: the systems that it uses, and what it can call there.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{
     profile::{Profile, Tab},
@@ -50,24 +50,28 @@ impl Systems {
     }
 
     fn list(&self) -> Html {
-        match self.used.is_empty() {
-            true => empty(t!("agent-no-systems"), ()),
-            false => self.used.iter().map(|it| self.entry(it)).collect_view().into_html(),
+        if self.used.is_empty() {
+            return empty(t!("agent-no-systems"), ());
         }
+        let (mut given, mut elsewhere) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+        if let Some(config) = &self.config {
+            config.tools.iter().for_each(|it| given.entry(slug_of(&it.name)).or_default().push(it));
+            let in_projects = config.withheld.iter().filter(|it| needs_project(it));
+            elsewhere.extend(in_projects.map(|it| slug_of(&it.name)));
+        }
+        let entries = self.used.iter().map(|it| {
+            let given = given.remove(&*it.slug).unwrap_or_default();
+            self.entry(it, &given, elsewhere.contains(&*it.slug))
+        });
+        entries.collect_view().into_html()
     }
 
-    fn entry(&self, connector: &ConnectorReport) -> Html {
-        let offered = self.config.iter().flat_map(|config| &config.tools);
-        let given: Vec<&GivenTool> =
-            offered.filter(|it| belongs(&it.name, &connector.slug)).collect();
-        let report = self.health_for(&given).unwrap_or(&connector.health);
+    fn entry(&self, connector: &ConnectorReport, given: &[&GivenTool], in_projects: bool) -> Html {
+        let report = self.health_for(given).unwrap_or(&connector.health);
         let title = link(format!("/tools/{}", connector.slug), name(&connector.name));
-        let withheld = self.config.iter().flat_map(|config| &config.withheld);
-        let elsewhere =
-            withheld.filter(|it| needs_project(it) && belongs(&it.name, &connector.slug));
-        let count = self.config.is_some().then(|| match (given.len(), elsewhere.count()) {
-            (0, 1..) => say!("agent-only-in-projects"),
-            (count, _) => say!("tool-count", count = count),
+        let count = self.config.is_some().then(|| match given.len() {
+            0 if in_projects => say!("agent-only-in-projects"),
+            count => say!("tool-count", count = count),
         });
         let about = soft(dotted([code(&connector.slug)].into_iter().chain(count)));
         let badges = end((health(report), state(connector.status)));
@@ -76,8 +80,8 @@ impl Systems {
 
     /// That of the connections which these tools use, since the connector may have others.
     fn health_for(&self, tools: &[&GivenTool]) -> Option<&HealthReport> {
-        let is_used = |id: ConnectionId| tools.iter().any(|tool| tool.connection_id == Some(id));
-        let used = self.connections.iter().filter(|it| is_used(it.connection.id));
+        let ids: HashSet<ConnectionId> = tools.iter().filter_map(|it| it.connection_id).collect();
+        let used = self.connections.iter().filter(|it| ids.contains(&it.connection.id));
         used.map(|it| &it.health).min_by_key(|report| report.health)
     }
 }
@@ -87,7 +91,7 @@ fn granted_connectors(config: &EffectiveConfig) -> HashSet<&str> {
     let withheld =
         config.withheld.iter().filter(|it| it.code != Code::NotGranted || needs_project(it));
     let names = config.tools.iter().map(|it| &it.name).chain(withheld.map(|it| &it.name));
-    names.filter_map(|name| Some(name.split_once('.')?.0)).collect()
+    names.map(|name| slug_of(name)).collect()
 }
 
 fn needs_project(tool: &WithheldTool) -> bool {
@@ -100,8 +104,8 @@ fn is_listed(profile: &Profile, slug: &str) -> bool {
     patterns.any(|pattern| *pattern == Pattern::Any || pattern.head() == Some(slug))
 }
 
-fn belongs(tool: &str, slug: &str) -> bool {
-    tool.split_once('.').is_some_and(|(head, _)| head == slug)
+fn slug_of(tool: &str) -> &str {
+    tool.split_once('.').map_or("", |(slug, _)| slug)
 }
 
 fn other_version(profile: &Profile) -> Option<Html> {

@@ -5,7 +5,7 @@ use crate::pages::prelude::*;
 
 enum Entry<'a> {
     Node(&'a OrgNode),
-    Agent(&'a Agent),
+    Agent(&'a AgentSummary),
 }
 
 pub async fn page(visit: Visit) -> Answer {

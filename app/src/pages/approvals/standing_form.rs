@@ -41,7 +41,7 @@ async fn page(visit: Visit) -> Answer {
     let tool = tools.iter().find(|it| it.definition.name == own).ok_or_else(not_found)?;
     let arguments = conditions::arguments_of(&tool.definition);
     let directory = Directory::load(&visit).await?;
-    let people: Vec<User> = match directory.agents.iter().any(|it| it.people.is_some()) {
+    let people: Vec<User> = match directory.agents.iter().any(|it| it.for_people) {
         true => visit.list_users().all().await?,
         false => Vec::new(),
     };
@@ -98,21 +98,12 @@ async fn page(visit: Visit) -> Answer {
 }
 
 async fn choose_tool(visit: &Visit) -> Answer {
-    let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
-    let mut tools: Vec<Choice> = Vec::new();
-    for ConnectorReport { id, slug, .. } in connectors {
-        let usable =
-            visit.reviewed_tools(id).await?.into_iter().filter(|it| it.policy != ToolPolicy::Block);
-        tools.extend(
-            usable
-                .map(|it| format!("{slug}.{}", it.definition.name))
-                .map(|it| (it.clone(), plain(&it))),
-        );
-    }
+    let tools = visit.list_tool_summaries().await?.data;
     show(move || {
         let form = Form::filter();
-        let tool =
-            form.field("tool").label("tool").select(or_none(t!("choose-subject"), tools.clone()));
+        let usable = tools.iter().filter(|it| it.policy != ToolPolicy::Block);
+        let usable = usable.map(|it| (it.name.clone(), plain(&it.name))).collect();
+        let tool = form.field("tool").label("tool").select(or_none(t!("choose-subject"), usable));
         sheet().body(form.wrap(inline((tool, button(Weight::Primary, t!("continue"))))))
     })
 }

@@ -24,7 +24,7 @@ pub struct Offered {
 
 impl Offered {
     pub async fn load(visit: &Visit, directory: &Directory) -> Result<Self, Problem> {
-        let has_people = directory.agents.iter().any(|it| it.people.is_some());
+        let has_people = directory.agents.iter().any(|it| it.for_people);
         let people = if has_people { visit.list_users().all().await? } else { Vec::new() };
         Ok(Self { connectors: visit.list_integrations().all().await?, people })
     }

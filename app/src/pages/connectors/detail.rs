@@ -1,8 +1,6 @@
 //! One connector: its state, its way through review, and a tab for each side of it.
 
-use super::{
-    badges, by_slug, connections, drift, git, mentions::Mentions, policy, scope, settings,
-};
+use super::{badges, by_slug, connections, drift, git, mentions, policy, scope, settings};
 use crate::pages::{audit, prelude::*};
 
 pub fn routes() -> Router {
@@ -36,25 +34,21 @@ async fn page(visit: Visit, Path(slug): Path<String>) -> Answer {
         }
         _ => None,
     };
-    let may_delete = visit.is_admin() && visit.query.get("tab") == "settings";
-    let mut detail = Detail {
+    let mentions = match visit.is_admin() && visit.query.get("tab") == "settings" {
+        true => visit.read_integration_mentions(id).await?,
+        false => Mentions::default(),
+    };
+    let detail = Detail {
         tools: visit.reviewed_tools(id).await?,
         drift: visit.read_integration_drift(id).await?,
         users: visit.list_integration_agents(id).all().await?,
         connections: visit.list_connections().param("connector_id", id).all().await?,
-        directory: match may_delete {
-            true => Directory::load(&visit).await?,
-            false => Directory::without_agents(&visit).await?,
-        },
-        mentions: Mentions::default(),
+        directory: Directory::naming(&visit, mentions::agents_in(&mentions)).await?,
+        mentions,
         needs_another: super::needs_another_reviewer(&visit, &connector).await?,
         history,
         connector,
     };
-    if may_delete {
-        let Detail { connector, connections, directory, .. } = &detail;
-        detail.mentions = Mentions::load(&visit, &connector.slug, connections, directory).await?;
-    }
     show(move || detail.sheet())
 }
 
@@ -79,8 +73,8 @@ impl Detail {
             "agents" => self.agents(),
             "scope" => scope::tab(connector, &self.tools),
             "settings" => {
-                let own =
-                    settings::tab(connector, &self.users, self.mentions.list(&self.directory));
+                let mentions = mentions::list(&self.mentions, &self.directory);
+                let own = settings::tab(connector, &self.users, mentions);
                 let git =
                     connector.system.mcp().map(|mcp| git::settings(connector, mcp.git.as_ref()));
                 (own, git).into_html()

@@ -23,9 +23,7 @@ struct Rules<T> {
     page: Page<T>,
     directory: Directory,
     connectors: Vec<ConnectorReport>,
-    patterns: Vec<String>,
-    /// Each reviewed tool that is not blocked, under its full name.
-    tools: Vec<(String, ToolDefinition)>,
+    tools: Vec<ToolSummary>,
 }
 
 impl<T: DeserializeOwned + 'static> Rules<T> {
@@ -40,16 +38,7 @@ impl<T: DeserializeOwned + 'static> Rules<T> {
             query = query.and(field, id);
         }
         let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
-        let (mut patterns, mut tools) = (Vec::new(), Vec::new());
-        for ConnectorReport { id, slug, .. } in &connectors {
-            let reviewed = visit.reviewed_tools(*id).await?;
-            patterns.push(Pattern::whole_connector(slug).to_string());
-            for ReviewedTool { definition, policy, .. } in reviewed {
-                let full_name = format!("{slug}.{}", definition.name);
-                patterns.push(full_name.clone());
-                tools.extend((policy != ToolPolicy::Block).then_some((full_name, definition)));
-            }
-        }
+        let tools = visit.list_tool_summaries().await?.data;
         let page = match only {
             Some(only) => match only.await.map_err(Problem::from) {
                 Err(gone) if gone.code == Code::NotFound => {
@@ -60,7 +49,7 @@ impl<T: DeserializeOwned + 'static> Rules<T> {
             None => list.params(query).await?,
         };
         let directory = Directory::load(visit).await?;
-        Ok(Self { page, directory, connectors, patterns, tools })
+        Ok(Self { page, directory, connectors, tools })
     }
 
     /// `tab` also names its messages.
@@ -84,7 +73,14 @@ impl<T: DeserializeOwned + 'static> Rules<T> {
         let title = (t!(format!("integrations-{tab}")), subtitle(t!(format!("{tab}-note"))));
         let rules = card(title, (entries, visit().is_admin().then(|| pad(add))));
         let pager = pager(self.page.next_cursor.as_deref());
-        sheet(tab, (filter, rules, pager, suggestions("patterns", &self.patterns)))
+        sheet(tab, (filter, rules, pager, suggestions("patterns", &self.patterns())))
+    }
+
+    /// Lists each connector as a whole, and then each tool.
+    fn patterns(&self) -> Vec<String> {
+        let wholes =
+            self.connectors.iter().map(|it| Pattern::whole_connector(&it.slug).to_string());
+        wholes.chain(self.tools.iter().map(|it| it.name.clone())).collect()
     }
 
     fn subject_field(&self, form: &Form) -> Html {

@@ -1,9 +1,15 @@
 //! Approval policies: which calls wait, and for whom.
 
+use std::collections::HashSet;
+
 use super::{Rules, pattern_fields, with_subject};
 use crate::pages::{conditions, prelude::*};
 
-type Policies = Rules<ApprovalPolicyReport>;
+struct Policies {
+    rules: Rules<ApprovalPolicyReport>,
+    /// The tools that the page's conditions may be about, under their full names. None is blocked.
+    tools: Vec<(String, ToolDefinition)>,
+}
 
 pub fn routes() -> Router {
     Router::new()
@@ -14,19 +20,48 @@ pub fn routes() -> Router {
 
 pub async fn tab(visit: Visit) -> Answer {
     let only = visit.query.parsed("id").map(|id| visit.read_approval_policy(id));
-    let rules: Policies = Rules::load(&visit, visit.list_approval_policies(), only).await?;
+    let rules = Rules::load(&visit, visit.list_approval_policies(), only).await?;
+    let page = Policies { tools: tools_with_conditions(&visit, &rules).await?, rules };
     show(move || {
-        let form = Form::new("/policies").keeping();
+        let (form, rules) = (Form::new("/policies").keeping(), &page.rules);
         let controls =
-            (rules.subject_field(&form), fields(&form, &rules, None), save_or_try(t!("save")));
+            (rules.subject_field(&form), fields(&form, &page, None), save_or_try(t!("save")));
         let add = form.folded(t!("add-policy"), controls);
-        rules.sheet("policies", |report| entry(report, &rules), add)
+        rules.sheet("policies", |report| entry(report, &page), add)
     })
 }
 
-fn entry(report: &ApprovalPolicyReport, rules: &Policies) -> Html {
+/// Reads the definitions of the connectors that a policy with conditions, or the form that was just
+/// sent, has a tool of.
+async fn tools_with_conditions(
+    visit: &Visit,
+    rules: &Rules<ApprovalPolicyReport>,
+) -> Result<Vec<(String, ToolDefinition)>, Problem> {
+    let typed = visit.typed.parsed::<Pattern>("tool_pattern");
+    let shown = rules.page.data.iter().map(|it| &it.policy).filter(|it| !it.when.is_empty());
+    let patterns: Vec<&Pattern> = shown.map(|it| &it.tool_pattern).chain(&typed).collect();
+    let named = rules.tools.iter().filter(|tool| patterns.iter().any(|it| fits(it, &tool.name)));
+    let ids: HashSet<ConnectorId> = named.map(|tool| tool.connector_id).collect();
+    let mut tools = Vec::new();
+    for ConnectorReport { id, slug, .. } in
+        rules.connectors.iter().filter(|it| ids.contains(&it.id))
+    {
+        let reviewed = visit.reviewed_tools(*id).await?.into_iter();
+        let usable = reviewed.filter(|it| it.policy != ToolPolicy::Block).map(|it| it.definition);
+        tools.extend(usable.map(|it| (format!("{slug}.{}", it.name), it)));
+    }
+    Ok(tools)
+}
+
+/// A pattern matches a tool with its connector's slug, or without it.
+fn fits(pattern: &Pattern, full_name: &str) -> bool {
+    pattern.matches(full_name)
+        || full_name.split_once('.').is_some_and(|(_, own)| pattern.matches(own))
+}
+
+fn entry(report: &ApprovalPolicyReport, page: &Policies) -> Html {
     let policy = &report.policy;
-    let subject = || rules.directory.subject(policy.agent_id, policy.node_id);
+    let subject = || page.rules.directory.subject(policy.agent_id, policy.node_id);
     let facts = [
         Some(subject()),
         policy.source.map(|source| say!("only-source", source = word(source))),
@@ -54,7 +89,7 @@ fn entry(report: &ApprovalPolicyReport, rules: &Policies) -> Html {
     });
     let edit = is_admin.then(|| {
         let form = Form::editing(&path, policy.version).keeping();
-        form.folded(t!("edit"), (fields(&form, rules, Some(policy)), save_or_try(t!("save"))))
+        form.folded(t!("edit"), (fields(&form, page, Some(policy)), save_or_try(t!("save"))))
     });
     let when = (!policy.when.is_empty())
         .then(|| (say!("policy-when", when = conditions(&policy.when)), " "));
@@ -71,7 +106,7 @@ fn entry(report: &ApprovalPolicyReport, rules: &Policies) -> Html {
     ))
 }
 
-fn fields(form: &Form, rules: &Policies, known: Option<&ApprovalPolicy>) -> Html {
+fn fields(form: &Form, page: &Policies, known: Option<&ApprovalPolicy>) -> Html {
     let can_wait = Source::iter().filter(|source| *source != Source::Builtin);
     let pattern = pattern_fields(
         form,
@@ -93,19 +128,18 @@ fn fields(form: &Form, rules: &Policies, known: Option<&ApprovalPolicy>) -> Html
     let who = columns((risk.select(choices(RiskTier::iter())), approvers.number(), role.code()));
     let confirm =
         form.field("confirm_by_requester").value(known.is_some_and(|it| it.confirm_by_requester));
-    let when = when(form, rules, known);
+    let when = when(form, page, known);
     (default_button(), pattern, when, who, confirm.check(), columns((sla.number(), second.code())))
         .into_html()
 }
 
 /// The conditions, on the arguments that all the tools of the form's pattern have.
-fn when(form: &Form, rules: &Policies, known: Option<&ApprovalPolicy>) -> Html {
+fn when(form: &Form, page: &Policies, known: Option<&ApprovalPolicy>) -> Html {
     let pattern = match form.typed() {
         Some(typed) => typed.parsed::<Pattern>("tool_pattern"),
         None => known.filter(|it| !it.when.is_empty()).map(|it| it.tool_pattern.clone()),
     };
-    let fits = |name: &str| pattern.as_ref().is_some_and(|it| it.matches(name));
-    let tools = rules.tools.iter().filter(|(full_name, tool)| fits(full_name) || fits(&tool.name));
+    let tools = page.tools.iter().filter(|(name, _)| pattern.iter().any(|it| fits(it, name)));
     let arguments = conditions::shared_arguments(tools.map(|(_, tool)| tool));
     conditions::editor(form, &arguments, known.map_or(&[], |it| &it.when))
 }

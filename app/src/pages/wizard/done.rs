@@ -1,5 +1,7 @@
 //! Step 5: where each agent stands, and what to do next.
 
+use std::collections::HashMap;
+
 use super::{DONE, candidate, consent, sheet, summary};
 use crate::pages::{
     agents::draft,
@@ -11,8 +13,10 @@ pub async fn page(visit: Visit) -> Answer {
     let (connector, all) = candidate::load(&visit, &visit.query).await?;
     // Attaching again would change nothing, so its dry run tells how things stand now.
     let answers = visit.query.without(&[consent::DENIES]);
-    let reached = candidate::preview(&visit, &all, &answers).await?.agents;
-    let directory = Directory::naming(&visit, reached.iter().map(|it| it.id).collect()).await?;
+    let mut agents = HashMap::<AgentId, Agent>::new();
+    for AttachedAgent { id, .. } in candidate::preview(&visit, &all, &answers).await?.agents {
+        agents.insert(id, visit.read_agent(id).await?);
+    }
     // Again, so that Publish never sends a draft newer than the one that the dry run judged.
     let attached = candidate::preview(&visit, &all, &answers).await?;
     let needs_another = connectors::needs_another_reviewer(&visit, &connector).await?;
@@ -21,8 +25,7 @@ pub async fn page(visit: Visit) -> Answer {
         chosen.sort_by_key(|tool| candidate::waits(tool, &answers));
         let tools: Vec<&str> = chosen.iter().map(|tool| tool.definition.name.as_str()).collect();
         let rows = attached.agents.iter().filter_map(|report| {
-            let agent = directory.agents.iter().find(|agent| agent.id == report.id)?;
-            Some(entry(agent, report, &connector, needs_another, &tools))
+            Some(entry(agents.get(&report.id)?, report, &connector, needs_another, &tools))
         });
         let none = attached
             .agents

@@ -26,10 +26,13 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
     let credentials: Vec<HttpCredential> = visit.list_http_credentials().all().await?;
     let project =
         workflow.project_id.iter().fold(Params::default(), |query, it| query.and("project_id", it));
-    let config: EffectiveConfig = visit.effective_config(workflow.agent_id).params(project).await?;
+    let config = || visit.effective_config(workflow.agent_id).params(project.clone());
     let edited = named(&workflow, &visit.query)?.map(|(_, node)| node.clone());
     let uses = edited.as_ref().map_or_else(|| visit.query.get(USES).to_owned(), used_by);
-    let is_given = config.tools.iter().any(|tool| tool.name == uses);
+    let own = config().param("tool", &uses).await?;
+    let is_given = own.tools.iter().any(|tool| tool.name == uses);
+    let is_chosen = is_given || credentials.iter().any(|it| it.id.to_string() == uses);
+    let config = if is_chosen || edited.is_some() { own } else { config().await? };
     let tool = match is_given || edited.is_some() && uses.contains('.') {
         true => Some(arguments_of(&visit, &uses).await?),
         false => None,

@@ -18,7 +18,9 @@ pub(crate) mod workflows;
 
 pub use self::{
     agents::{
-        definition::{create_agent, delete_agent, effective_config, update_agent},
+        definition::{
+            create_agent, delete_agent, effective_config, list_agent_summaries, update_agent,
+        },
         manifest::{publish_agent, use_connector, write_manifest},
         tokens::{create_token, list_tokens, revoke_token},
     },
@@ -29,9 +31,13 @@ pub use self::{
         definition::{agents_using, delete_connector, expect_kind, get_connector, list_connectors},
         import::import_mcp_servers,
         mcp::{create_mcp_server, update_mcp_server},
+        mentions::get_mentions,
         openapi::{create_openapi_connector, get_pasted_spec, update_openapi_connector},
         remote_agent::{create_remote_agent, update_remote_agent},
-        review::{advance_lifecycle, get_drift, get_tool_policy, review_tools, test_connector},
+        review::{
+            advance_lifecycle, get_drift, get_tool_policy, list_tool_summaries, review_tools,
+            test_connector,
+        },
         stdio::list_stdio_servers,
     },
     credentials::{

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use bawwab_model::{OfferedTool, Primitive, RunId};
+use bawwab_model::{OfferedTool, Primitive, RunId, Slug};
 use bawwab_store::Subscription;
 use futures::{
     FutureExt, StreamExt,
@@ -40,6 +40,7 @@ const LONGEST_REST: Duration = Duration::from_secs(300);
 struct Watch {
     door: Arc<Door>,
     caller: Caller,
+    only: Option<Slug>,
     view: Box<dyn Fn(Vec<OfferedTool>) -> Vec<OfferedTool> + Send + Sync>,
     snapshot: Arc<Snapshot>,
     standing: Subscription,
@@ -76,7 +77,8 @@ impl Watch {
     }
 
     fn offered(&self) -> [String; 3] {
-        let all = (self.view)(self.snapshot.config.offer(self.caller.principal(), None));
+        let all =
+            (self.view)(self.snapshot.config.offer(self.caller.principal(), self.only.as_ref()));
         LISTS.map(|list| {
             let listed: Vec<_> =
                 all.iter().filter(|it| list_of(it).as_ref() == Some(&list)).collect();
@@ -97,12 +99,14 @@ fn list_of(offered: &OfferedTool) -> Option<Notice> {
 impl Door {
     /// Returns a stream of the changes to the `view` of what the agent is offered, and to the
     /// resources that are added to the subscriber. With a `session`, those are the ones that it has
-    /// subscribed to. The stream ends with the token, or at shutdown.
+    /// subscribed to. With a slug, the view is given no other connector's tools. The stream ends
+    /// with the token, or at shutdown.
     pub async fn watch(
         self: &Arc<Self>,
         caller: &Caller,
         run: Option<RunId>,
         session: Option<String>,
+        only: Option<Slug>,
         view: impl Fn(Vec<OfferedTool>) -> Vec<OfferedTool> + Send + Sync + 'static,
     ) -> Result<(Arc<Subscriber>, BoxStream<'static, Notice>)> {
         let snapshot = self.config.snapshot(caller.tenant).await?;
@@ -122,7 +126,7 @@ impl Door {
 
         let (door, caller, view, told) =
             (self.clone(), caller.clone(), Box::new(view), Default::default());
-        let mut watch = Watch { door, caller, view, snapshot, standing, told, _open: open };
+        let mut watch = Watch { door, caller, only, view, snapshot, standing, told, _open: open };
         watch.told = watch.offered();
         let changes = stream::unfold(watch, |mut watch| async move {
             Some((stream::iter(watch.next_change().await?), watch))

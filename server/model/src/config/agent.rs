@@ -75,6 +75,45 @@ impl Agent {
     }
 }
 
+/// An agent without its manifests, for a list of names or a choice among them.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct AgentSummary {
+    pub id: AgentId,
+    pub name: Name,
+    pub status: AgentStatus,
+    pub for_people: bool,
+    pub node_id: Option<NodeId>,
+    pub supervisor_id: UserId,
+    /// The version of its draft manifest, if it has one.
+    pub draft: Option<u32>,
+    /// The version of its published manifest, if it has one.
+    pub published: Option<u32>,
+}
+
+impl From<&Agent> for AgentSummary {
+    fn from(agent: &Agent) -> Self {
+        Self {
+            id: agent.id,
+            name: agent.name.clone(),
+            status: agent.status,
+            for_people: agent.people.is_some(),
+            node_id: agent.node_id,
+            supervisor_id: agent.supervisor_id,
+            draft: agent.draft.as_ref().map(|it| it.version),
+            published: agent.published.as_ref().map(|it| it.version),
+        }
+    }
+}
+
+/// Which agents to summarise.
+#[derive(Debug, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct AgentSummaryQuery {
+    /// Lists only those that are in this org unit, or in one below it.
+    pub under: Option<NodeId>,
+}
+
 /// A request to create an agent.
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -19,6 +19,8 @@ pub struct EffectiveConfigQuery {
     /// For an agent for people, the person to evaluate it for. If left out, no rule with a `role`
     /// applies.
     pub user_id: Option<UserId>,
+    /// Answers only for the tool of this full name.
+    pub tool: Option<String>,
 }
 
 /// What an agent can call, and why it cannot call the rest.

@@ -6,6 +6,7 @@ pub(crate) mod attach;
 pub(crate) mod effective_config;
 pub(crate) mod grant;
 pub(crate) mod manifest;
+pub(crate) mod mentions;
 pub(crate) mod org;
 pub(crate) mod project;
 pub(crate) mod rule;

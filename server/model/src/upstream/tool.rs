@@ -197,6 +197,15 @@ pub struct ToolWarning {
     pub excerpt: String,
 }
 
+/// A reviewed tool without its definition, for a choice among tools.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct ToolSummary {
+    /// Its full name, which starts with its connector's slug.
+    pub name: String,
+    pub connector_id: ConnectorId,
+    pub policy: ToolPolicy,
+}
+
 /// A tool as its server offers it now, with a suggested policy.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct DiscoveredTool {

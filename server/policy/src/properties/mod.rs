@@ -98,9 +98,18 @@ proptest! {
             offered.partition(|name| name == "approval.wait");
         prop_assert_eq!(&offered, &passing);
         prop_assert_eq!(wait.len(), usize::from(any_waits));
-        let explained = config.effective_config(principal(), ManifestChoice::Published).unwrap();
+        let explained = config.effective_config(principal(), ManifestChoice::Published, None).unwrap();
         let explained: Vec<String> = explained.tools.into_iter().map(|tool| tool.name).collect();
         prop_assert_eq!(explained, passing);
+    }
+
+    #[test]
+    fn an_agent_that_uses_a_connector_is_in_its_reach(parts in parts()) {
+        let config = config(&parts);
+        for slug in parts.connectors.iter().map(|it| &it.connector.slug) {
+            let is_in_reach = config.agents_in_reach_of(slug).iter().any(|it| it.id == agent());
+            prop_assert!(is_in_reach || uses::tools(&config, agent(), slug).is_empty());
+        }
     }
 
     #[test]
@@ -123,7 +132,7 @@ proptest! {
         reorder(&mut reordered.policies, turn);
         reorder(&mut reordered.connectors, turn);
         reorder(&mut reordered.connectors[0].connections, turn);
-        let explain = |parts: &Parts| json!(config(parts).effective_config(principal(), ManifestChoice::Published));
+        let explain = |parts: &Parts| json!(config(parts).effective_config(principal(), ManifestChoice::Published, None));
         prop_assert_eq!(explain(&parts), explain(&reordered));
     }
 

@@ -1,6 +1,8 @@
 //! The audit log. Each entry's keyed hash covers the one before it, and the tenant's head seals
 //! the last, so an edit, a gap or a cut end shows to anyone who has the key.
 
+use std::cmp::Reverse;
+
 use bawwab_model::{
     ActorId, AuditEntry, AuditFilter, AuditId, Connection, Connector, ConnectorId, Page, Paging,
     Problem, SecretName, TenantId, UserId,
@@ -78,9 +80,6 @@ impl Store {
             && asked.connector_id.is_none()
             && (has_time || asked.action.is_some() || asked.actor_id.is_some());
         let mut filter = Filter::all().maybe("target", asked.target);
-        if let Some(id) = asked.connector_id {
-            filter = filter.one_of("target", &reader.parts_of_connector(id).await?);
-        }
         filter = match asked.action {
             Some(noun) if !noun.contains('.') => filter.and(NOUN, &noun),
             action => filter.maybe("action", action),
@@ -103,10 +102,10 @@ impl Store {
         let mut page = if is_by_time {
             let filter = filter.ordered_by("at DESC, sequence DESC");
             reader.page_by_time(filter, paging, |it: &AuditEntry| (it.at, it.sequence)).await?
+        } else if let Some(id) = asked.connector_id {
+            reader.entries_of_connector(id, &filter, paging).await?
         } else {
-            reader
-                .page_by(filter.ordered_by("sequence DESC"), paging, |it: &AuditEntry| it.sequence)
-                .await?
+            reader.entries_in_order(filter, paging).await?
         };
         page.data.iter_mut().for_each(hide_credentials);
         Ok(page)
@@ -135,6 +134,37 @@ impl Reader {
             self.all(Filter::all().ordered_by("sequence").past(&sequence).limit(most)).await?;
         entries.iter_mut().for_each(hide_credentials);
         Ok(entries)
+    }
+
+    async fn entries_in_order(
+        &mut self,
+        filter: Filter,
+        paging: &Paging,
+    ) -> Result<Page<AuditEntry>, Problem> {
+        self.page_by(filter.ordered_by("sequence DESC"), paging, |it: &AuditEntry| it.sequence)
+            .await
+    }
+
+    /// Reads a page for each of the connector's parts, and merges them. Asked for them all at once,
+    /// SQLite would read the whole log.
+    async fn entries_of_connector(
+        &mut self,
+        id: ConnectorId,
+        filter: &Filter,
+        paging: &Paging,
+    ) -> Result<Page<AuditEntry>, Problem> {
+        let mut merged = Page { data: Vec::new(), next_cursor: None };
+        for part in self.parts_of_connector(id).await? {
+            let own = self.entries_in_order(filter.clone().and("target", &part), paging).await?;
+            let had_more = merged.next_cursor.or(own.next_cursor).is_some();
+            let mut entries = [merged.data, own.data].concat();
+            entries.sort_by_key(|it| Reverse(it.sequence));
+            merged = Page::cut(entries, paging, |it| it.sequence.to_string());
+            if had_more {
+                merged.next_cursor = merged.data.last().map(|it| it.sequence.to_string());
+            }
+        }
+        Ok(merged)
     }
 
     /// Lists the ids of a connector, its connections and the secrets that they use.

@@ -14,11 +14,12 @@ use crate::pages::{prelude::*, projects};
 
 pub async fn page(visit: &Visit, profile: Profile) -> Answer {
     visit.needs_admin()?;
-    let config = profile.config(visit).await?;
     let hirers = projects::hiring(visit, profile.agent.id).await?;
     let (asked, project) = (visit.query.get("tool"), visit.query.parsed::<ProjectId>("project_id"));
-    let is_known = config.tools.iter().any(|tool| tool.name == asked)
-        || config.withheld.iter().any(|tool| tool.name == asked);
+    let own = profile.config(visit).param("tool", asked).await?;
+    let is_known = own.tools.iter().any(|tool| tool.name == asked)
+        || own.withheld.iter().any(|tool| tool.name == asked);
+    let config = if is_known { own } else { profile.config(visit).await? };
     let tool = if is_known { Some(definition(visit, asked).await?) } else { None };
     show(move || {
         let content = match &tool {

@@ -5,6 +5,7 @@ use crate::rest::prelude::*;
 pub fn routes() -> Routes {
     Routes::default()
         .routes(routes!(list_agents, create_agent))
+        .routes(routes!(list_agent_summaries))
         .routes(routes!(read_agent, update_agent, delete_agent))
         .routes(routes!(write_manifest))
         .routes(routes!(publish))
@@ -30,6 +31,21 @@ async fn list_agents(
         filter = filter.not("people", &None::<People>);
     }
     ok(api.config.read(&me).page(filter, &paging).await)
+}
+
+/// List agents without their manifests
+///
+/// All of them at once, in the order of their names.
+#[utoipa::path(
+    get, path = "/v1/agent-summaries", params(AgentSummaryQuery),
+    responses((status = 200, body = Page<AgentSummary>))
+)]
+async fn list_agent_summaries(
+    api: Api,
+    me: Person,
+    Query(asked): Query<AgentSummaryQuery>,
+) -> Reply<Page<AgentSummary>> {
+    ok(admin::list_agent_summaries(&api.config, &me, asked).await)
 }
 
 /// Create an agent

@@ -8,6 +8,7 @@ use crate::rest::prelude::*;
 
 pub fn routes() -> Routes {
     Routes::default()
+        .routes(routes!(list_tool_summaries))
         .merge(mount(None, "integration"))
         .merge(mount(Some(ConnectorKind::Mcp), "mcp_server"))
         .merge(mount(Some(ConnectorKind::Database), "database"))
@@ -19,13 +20,14 @@ pub fn routes() -> Routes {
 /// id.
 fn mount(kind: Option<ConnectorKind>, noun: &str) -> Routes {
     let base = kind.map_or("/v1/integrations", ConnectorKind::path);
-    let shared: [utoipa_axum::router::UtoipaMethodRouter<Api>; 7] = [
+    let shared: [utoipa_axum::router::UtoipaMethodRouter<Api>; 8] = [
         routes!(list_connectors),
         routes!(read_connector, delete_connector),
         routes!(test_connector),
         routes!(read_connector_tool_policy, review_connector_tools),
         routes!(read_connector_drift),
         routes!(list_connector_agents),
+        routes!(read_connector_mentions),
         routes!(advance_connector),
     ];
     let mut mounted = Routes::default();
@@ -154,6 +156,22 @@ async fn list_connector_agents(
     List(paging, _): List,
 ) -> Reply<Page<AgentUse>> {
     ok(admin::agents_using(&api.config, &me, id, &paging).await)
+}
+
+/// See what names a connector, and so keeps it from being deleted
+#[utoipa::path(get, path = "/{id}/mentions", responses((status = 200, body = Mentions)))]
+async fn read_connector_mentions(api: Api, admin: Admin, Mounted(id): Mounted) -> Reply<Mentions> {
+    ok(admin::get_mentions(&api.config, &admin, id).await)
+}
+
+/// List every reviewed tool without its definition
+///
+/// All of them at once, connector by connector.
+#[utoipa::path(
+    get, path = "/v1/tool-summaries", responses((status = 200, body = Page<ToolSummary>))
+)]
+async fn list_tool_summaries(api: Api, me: Person) -> Reply<Page<ToolSummary>> {
+    ok(admin::list_tool_summaries(&api.config, &me).await)
 }
 
 /// Move a connector through review

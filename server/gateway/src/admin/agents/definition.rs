@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    Agent, AgentId, AgentPatch, ApprovalPolicy, Code, EffectiveConfig, EffectiveConfigQuery, Flaw,
-    Grant, HitlRule, ManifestVersion, NewAgent, OrgNode, Principal, Problem, Project,
-    RegisteredClient, Stop, User, Workflow,
+    Agent, AgentId, AgentPatch, AgentSummary, AgentSummaryQuery, ApprovalPolicy, Code,
+    EffectiveConfig, EffectiveConfigQuery, Flaw, Grant, HitlRule, ManifestVersion, NewAgent,
+    OrgNode, Page, Principal, Problem, Project, RegisteredClient, Stop, User, Workflow,
 };
 use bawwab_store::{Change, Filter, Reader};
 
@@ -20,9 +20,22 @@ use crate::{
         ConfigService,
         references::{check_chosen_person, referred},
     },
-    identity::Admin,
+    identity::{Admin, Person},
     result::Result,
 };
+
+/// Lists the agents without their manifests, in the order of their names.
+pub async fn list_agent_summaries(
+    config: &Arc<ConfigService>,
+    person: &Person,
+    AgentSummaryQuery { under }: AgentSummaryQuery,
+) -> Result<Page<AgentSummary>> {
+    let config = &config.latest_snapshot(person.tenant).await?.config;
+    let agents = config.agents().filter(|it| under.is_none_or(|node| config.sits_under(it, node)));
+    let mut data: Vec<AgentSummary> = agents.map(AgentSummary::from).collect();
+    data.sort_by_cached_key(|agent| (agent.name.to_lowercase(), agent.id));
+    Ok(Page { data, next_cursor: None })
+}
 
 /// Creates an agent. A manifest that comes with it becomes its draft.
 pub async fn create_agent(
@@ -98,10 +111,10 @@ pub async fn effective_config(
     referred::<Project>(&mut config.read(admin), "project_id", asked.project_id).await?;
     let snapshot = config.latest_snapshot(admin.tenant).await?;
     let agent = snapshot.config.agent(id).ok_or_else(no_such_agent)?;
-    let EffectiveConfigQuery { version, project_id, user_id } = asked;
+    let EffectiveConfigQuery { version, project_id, user_id, tool } = asked;
     check_chosen_person(&mut config.read(admin), agent, user_id).await?;
     let principal = Principal { tenant: admin.tenant, agent_id: id, project_id, user_id };
-    snapshot.config.effective_config(principal, version).ok_or_else(no_such_agent)
+    snapshot.config.effective_config(principal, version, tool.as_deref()).ok_or_else(no_such_agent)
 }
 
 pub(super) fn no_such_agent() -> Problem {

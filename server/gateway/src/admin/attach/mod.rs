@@ -47,12 +47,12 @@ pub async fn attach(
     let mut change = config.change(admin).await?;
     let named = named_agents(&mut change, admin, &asked).await?;
     let before = config.preview(&mut change).await?;
-    let everyone: Vec<Agent> = change.all(Filter::all()).await?;
-    let mut agents = everyone.clone();
-    agents.retain(|agent| {
+    let reached = before.config.agents().filter(|agent| {
         named.contains(&agent.id)
             || asked.node_id.is_some_and(|node| before.config.sits_under(agent, node))
     });
+    let mut agents: Vec<Agent> = reached.cloned().collect();
+    agents.sort_unstable_by_key(|agent| agent.id);
     let state = before.connector(connector.id)?;
     let obstacle = obstacle_to_publishing(admin, &state.connector, &agents);
     if let Some(why) = obstacle.filter(|_| asked.publish) {
@@ -74,8 +74,9 @@ pub async fn attach(
     hire::into_project(&mut change, admin, &state.connector, &agents, &asked).await?;
 
     let after = config.preview(&mut change).await?;
-    let immediate_gains: Vec<Gain> = everyone
-        .iter()
+    let in_reach = after.config.agents_in_reach_of(&connector.slug);
+    let immediate_gains: Vec<Gain> = in_reach
+        .into_iter()
         .filter_map(|agent| attach::gain(&before.config, &after.config, agent, connector.id))
         .collect();
     let agents: Vec<AttachedAgent> =

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use bawwab_model::{
-    Agent, AgentId, AgentUse, AuthKind, Code, ConcurrentCalls, Connection, Connector,
-    ConnectorFilter, ConnectorId, ConnectorKind, ConnectorReport, ConnectorStatus, Credentials,
-    FieldError, Flaw, Grant, Name, Page, Paging, SecretName, Slug, Stop, System, TimeoutSeconds,
-    Tool,
+    AgentId, AgentUse, AuthKind, Code, ConcurrentCalls, Connection, Connector, ConnectorFilter,
+    ConnectorId, ConnectorKind, ConnectorReport, ConnectorStatus, Credentials, FieldError, Flaw,
+    Name, Page, Paging, SecretName, Slug, Stop, System, TimeoutSeconds, Tool,
 };
 use bawwab_policy::{LastInspection, catalog, review, uses};
 use bawwab_store::{Change, Filter, foreign_cursor};
 
-use super::{embedded::take_embedded, mentions::rule_naming};
+use super::{embedded::take_embedded, mentions::first_of};
 use crate::{
     admin::{
         credentials::{
@@ -91,14 +90,13 @@ pub async fn agents_using(
     paging: &Paging,
 ) -> Result<Page<AgentUse>> {
     let snapshot = config.latest_snapshot(person.tenant).await?;
-    snapshot.connector(id)?;
+    let slug = &snapshot.connector(id)?.connector.slug;
     let past = paging.cursor.as_deref().map(str::parse::<AgentId>).transpose();
     let past = past.map_err(|_| foreign_cursor())?;
 
-    let mut agents: Vec<&Agent> = snapshot.config.agents().collect();
-    agents.sort_unstable_by_key(|agent| agent.id);
+    let agents = snapshot.config.agents_in_reach_of(slug);
     let users = agents.into_iter().filter(|agent| past < Some(agent.id)).filter_map(|agent| {
-        let tools = uses::tools(&snapshot.config, agent.id, id);
+        let tools = uses::tools(&snapshot.config, agent.id, slug);
         (!tools.is_empty()).then(|| {
             let restricted = uses::restricted(&snapshot.config, agent.id, id);
             AgentUse { agent_id: agent.id, name: agent.name.clone(), tools, restricted }
@@ -202,14 +200,13 @@ pub async fn delete_connector(
     let mut change = config.change(admin).await?;
     let connector: Connector = change.get(&id).await?;
     refuse_if_used_by::<Stop>(&mut change, Filter::by("connector_id", &id)).await?;
-    if let Some(rule) = rule_naming(&mut change, &connector.slug).await? {
+    let snapshot = config.snapshot_in(&mut change).await?;
+    if let Some(rule) = first_of(&snapshot.config.mentions(snapshot.connector(id)?)) {
         return Err(in_use(&rule));
     }
     let connections = change.all::<Connection>(Filter::by("connector_id", &id)).await?;
     change.remove_accounts(Filter::by("connector_id", &id)).await?;
     for connection in &connections {
-        refuse_if_used_by::<Grant>(&mut change, Filter::by("connection_id", &connection.id))
-            .await?;
         change.revoke_sign_in_later(connection.id, &own_secret(connection.id)?).await?;
         change.delete(connection).await?;
     }

@@ -1,40 +1,30 @@
-//! The rules that name a connector, and so keep it from being deleted.
+//! What names a connector, and so keeps it from being deleted.
 
-use bawwab_model::{Agent, ApprovalPolicy, Engagement, Grant, HitlRule, OrgNode, Pattern, Slug};
-use bawwab_store::{Filter, Reader};
+use std::sync::Arc;
 
-use crate::result::Result;
+use bawwab_model::{ConnectorId, Mentions};
 
-/// Describes a rule that names this slug, if there is one. A rule that outlived its connector would
-/// reach whatever took the slug next.
-pub(super) async fn rule_naming(reader: &mut Reader, slug: &Slug) -> Result<Option<String>> {
-    let names = |pattern: &Pattern| pattern.head() == Some(slug);
-    let in_rules = |rules: &[HitlRule]| rules.iter().any(|rule| names(&rule.tool_pattern));
-    let grants: Vec<Grant> = reader.all(Filter::all()).await?;
-    let policies: Vec<ApprovalPolicy> = reader.all(Filter::all()).await?;
-    let agents: Vec<Agent> = reader.all(Filter::all()).await?;
-    let nodes: Vec<OrgNode> = reader.all(Filter::all()).await?;
-    let engagements: Vec<Engagement> = reader.all(Filter::all()).await?;
-    let settings = reader.settings().await?;
+use crate::{config::ConfigService, identity::Admin, result::Result};
+
+/// Lists the rules, manifests and projects that name a connector.
+pub async fn get_mentions(
+    config: &Arc<ConfigService>,
+    admin: &Admin,
+    id: ConnectorId,
+) -> Result<Mentions> {
+    let snapshot = config.latest_snapshot(admin.tenant).await?;
+    Ok(snapshot.config.mentions(snapshot.connector(id)?))
+}
+
+/// Describes the first of them, if there are any.
+pub(super) fn first_of(mentions: &Mentions) -> Option<String> {
     let found = [
-        grants.iter().find(|it| names(&it.tool_pattern)).map(|it| format!("grant {}", it.id)),
-        policies
-            .iter()
-            .find(|it| names(&it.tool_pattern))
-            .map(|it| format!("approval policy {}", it.id)),
-        agents
-            .iter()
-            .find(|it| it.names_connector(slug))
-            .map(|it| format!("the manifest of agent {}", it.id)),
-        nodes
-            .iter()
-            .find(|it| in_rules(&it.hitl_rules))
-            .map(|it| format!("a rule of org node {}", it.id)),
-        engagements
-            .iter()
-            .find(|it| it.connector(slug).is_some())
-            .map(|it| format!("project {}", it.project_id)),
-        in_rules(&settings.hitl_rules).then(|| "a rule in the tenant's settings".to_owned()),
+        mentions.grants.first().map(|it| format!("grant {}", it.id)),
+        mentions.approval_policies.first().map(|it| format!("approval policy {}", it.id)),
+        mentions.agent_ids.first().map(|id| format!("the manifest of agent {id}")),
+        mentions.node_ids.first().map(|id| format!("a rule of org node {id}")),
+        mentions.project_ids.first().map(|id| format!("project {id}")),
+        mentions.in_settings.then(|| "a rule in the tenant's settings".to_owned()),
     ];
-    Ok(found.into_iter().flatten().next())
+    found.into_iter().flatten().next()
 }

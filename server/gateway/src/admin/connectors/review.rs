@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bawwab_model::{
     Code, Connector, ConnectorId, ConnectorReport, Discovery, Drift, FieldError, Lifecycle,
-    LifecycleAction, Review, ReviewedTool, ReviewedTools,
+    LifecycleAction, Page, Review, ReviewedTool, ReviewedTools, ToolSummary,
 };
 use bawwab_policy::{LastInspection, catalog, review, uses};
 use bawwab_store::Change;
@@ -62,6 +62,24 @@ pub async fn get_tool_policy(
     Ok(ReviewedTools { tools: tools.collect() })
 }
 
+/// Lists every reviewed tool, connector by connector, oldest first.
+pub async fn list_tool_summaries(
+    config: &Arc<ConfigService>,
+    person: &Person,
+) -> Result<Page<ToolSummary>> {
+    let snapshot = config.latest_snapshot(person.tenant).await?;
+    let mut connectors = Vec::from_iter(snapshot.config.connectors());
+    connectors.sort_unstable_by_key(|state| state.connector.id);
+    let summaries = connectors.into_iter().flat_map(|state| {
+        state.tools.iter().map(|tool| ToolSummary {
+            name: format!("{}.{}", state.connector.slug, tool.definition.name),
+            connector_id: state.connector.id,
+            policy: tool.policy,
+        })
+    });
+    Ok(Page { data: summaries.collect(), next_cursor: None })
+}
+
 /// Returns how a connector's tools have drifted from the reviewed ones.
 pub async fn get_drift(
     config: &Arc<ConfigService>,
@@ -69,8 +87,9 @@ pub async fn get_drift(
     id: ConnectorId,
 ) -> Result<Drift> {
     let snapshot = config.latest_snapshot(person.tenant).await?;
-    let mut drift = snapshot.config.screen(snapshot.connector(id)?).drift();
-    uses::note_receivers(&snapshot.config, id, &mut drift);
+    let state = snapshot.connector(id)?;
+    let mut drift = snapshot.config.screen(state).drift();
+    uses::note_receivers(&snapshot.config, &state.connector, &mut drift);
     Ok(drift)
 }
 
