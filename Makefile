@@ -2,6 +2,7 @@
 TARGET := $$(cd "$${CARGO_TARGET_DIR:-target}" && pwd)
 DEBUG := $(TARGET)/debug/bawwab
 RELEASE := $(TARGET)/release/bawwab
+OPTIMISED := $(TARGET)/$$(rustc --print host-tuple)/release/bawwab
 WASM := wasm32-unknown-unknown
 PACKAGES := end2end/node_modules/.package-lock.json
 VENV := .venv/requirements.txt
@@ -18,7 +19,7 @@ ON_SQLITE := env -u BAWWAB_TEST_POSTGRES_URL
 
 # Building
 
-.PHONY: run release dist docs
+.PHONY: run release optimised dist docs
 
 # The demo, with its data in ./demo-data.
 run: wasm-std
@@ -27,9 +28,13 @@ run: wasm-std
 release: wasm-std
 	cargo build --release --locked --bin bawwab
 
-# The archive of a release and its checksum, in ./dist.
-dist: release
-	.ci/pack "$(RELEASE)"
+# A release with profile-guided optimisation. It builds twice.
+optimised: need-for-optimised wasm-std $(PACKAGES)
+	.ci/optimise
+
+# The archive of that release and its checksum, in ./dist.
+dist: optimised
+	.ci/pack "$(OPTIMISED)"
 
 # The pages of the manual that are generated from the code.
 docs: wasm-std
@@ -98,13 +103,13 @@ test-faults: release $(PACKAGES)
 	@.ci/need nodejs postgresql util-linux
 	BAWWAB_BIN="$(RELEASE)" FAULT_KILLS=$(FAULT_KILLS) $(NPM_RUN) test:faults
 
-# Both ways to install, from a clone of HEAD. It builds a release twice.
-test-install: wasm-std
-	@.ci/need git nodejs
+# Both ways to install, from a clone of HEAD. It builds a release three times.
+test-install: need-for-optimised wasm-std
+	@.ci/need git
 	$(NPM_RUN) test:install
 
-# Measurements of a release build, or of BAWWAB_BIN, one at a time. Linux only. It ends with a table
-# of the targets, and fails if one is missed.
+# Measurements of the optimised build, or of BAWWAB_BIN, one at a time. Linux only. It ends with a
+# table of the targets, and fails if one is missed.
 #   BENCHES             which files of end2end/bench to run, such as "calls soak"
 #   BENCH_CALLERS       how many call at once
 #   BENCH_SECONDS       the length of each measurement of calls
@@ -122,13 +127,13 @@ test-install: wasm-std
 BENCHES ?= $(basename $(notdir $(wildcard end2end/bench/*.js)))
 BENCH_FILES := $(BENCHES:%=end2end/bench/%.js)
 BENCH_PEERS := $(if $(filter peers,$(BENCHES)),$(PEERS))
-bench: $(BENCH_FILES) need-for-bench $(PACKAGES) $(BENCH_PEERS) $(if $(BAWWAB_BIN),,release)
-	BAWWAB_BIN="$(or $(BAWWAB_BIN),$(RELEASE))" .ci/with-postgres --fsync \
+bench: $(BENCH_FILES) need-for-bench $(PACKAGES) $(BENCH_PEERS) $(if $(BAWWAB_BIN),,optimised)
+	BAWWAB_BIN="$(or $(BAWWAB_BIN),$(OPTIMISED))" .ci/with-postgres --fsync \
 		node end2end/bench/support/run.js $(BENCH_FILES)
 
 # What those need
 
-.PHONY: test-binary wasm-std need-node need-python need-for-test-all need-for-bench
+.PHONY: test-binary wasm-std need-node need-python need-for-test-all need-for-optimised need-for-bench
 
 # The binary as the tests build it. A plain build would compile most dependencies a second time.
 test-binary: wasm-std
@@ -148,6 +153,9 @@ need-python:
 need-for-test-all:
 	@.ci/need postgresql pgbouncer mysql-server mariadb-server vault
 	@.ci/need openssl chromium nginx nodejs python3-venv git util-linux curl jq
+
+need-for-optimised:
+	@.ci/need nodejs postgresql
 
 need-for-bench:
 	@.ci/need nodejs git nginx wrk sqlite3 postgresql python3-venv

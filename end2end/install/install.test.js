@@ -16,7 +16,7 @@ const CARGO_HOME = process.env.CARGO_HOME ?? join(homedir(), ".cargo");
 
 test("each way to install gives one binary that needs no checkout", async (t) => {
   const [clone, installed, unpacked] = [await newFolder(t), await newFolder(t), await newFolder(t)];
-  // One folder for both builds, so that the dependencies are compiled once.
+  // One folder for all the builds, so that they share what they can.
   const target = resolve(CHECKOUT, process.env.CARGO_TARGET_DIR || join(clone, "target"));
   const env = { ...process.env, CARGO_TARGET_DIR: target };
   /** @type {(cwd: string, command: string, ...args: string[]) => unknown} */
@@ -36,7 +36,15 @@ test("each way to install gives one binary that needs no checkout", async (t) =>
   run(join(clone, "dist"), "sha256sum", "--check", checksum);
   run(unpacked, "tar", "--extract", "--strip-components=1", "--file", join(clone, "dist", archive));
   const licences = ["LICENSE", "LICENSE-fonts", "LICENSE-third-party"];
-  const contents = [...licences, "README.md", "bawwab", "deploy", "docs", "examples"];
+  const contents = [
+    "CHANGELOG.md",
+    ...licences,
+    "README.md",
+    "bawwab",
+    "deploy",
+    "docs",
+    "examples",
+  ];
   assert.deepEqual((await readdir(unpacked)).sort(), contents);
 
   await rm(clone, { recursive: true });

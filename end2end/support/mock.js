@@ -18,14 +18,18 @@ export const readingTool = (name) => ({
  * @param {object} server
  * @param {object[]} [server.tools]
  * @param {(args: any, outgoing: ServerResponse) => object | Promise<object>} [server.call]
+ * @param {boolean} [server.streams] Whether it answers with an event, in place of plain JSON.
  */
-export async function startMock(t, { tools = [readingTool("get")], call = () => ({}) }) {
+export async function startMock(t, { tools = [readingTool("get")], call = () => ({}), streams }) {
   const origin = await listen(t, async (incoming, outgoing) => {
     if (incoming.method !== "POST") return outgoing.writeHead(405).end();
     const { id, method, params } = /** @type {any} */ (await json(incoming));
     /** @param {object} result */
-    const answer = (result) => outgoing.end(JSON.stringify({ jsonrpc: "2.0", id, result }));
-    outgoing.setHeader("content-type", "application/json");
+    const answer = (result) => {
+      const message = JSON.stringify({ jsonrpc: "2.0", id, result });
+      return outgoing.end(streams ? `event: message\ndata: ${message}\n\n` : message);
+    };
+    outgoing.setHeader("content-type", streams ? "text/event-stream" : "application/json");
     switch (method) {
       case "initialize": {
         const { protocolVersion } = params;
