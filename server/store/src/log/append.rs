@@ -25,7 +25,7 @@ use crate::{
 const ROWS_AT_ONCE: u32 = 500;
 const CALLS_AT_ONCE: usize = 256;
 /// A batch ends once it has so many calls, or so many pairs of a term and a call.
-const LARGEST_BATCH: (usize, usize) = (16_384, 1 << 19);
+const LARGEST_BATCH: (usize, usize) = (4096, 1 << 18);
 
 /// What one transaction adds.
 struct Batch {
