@@ -47,6 +47,9 @@ export async function streams(setting) {
         "every audit entry is streamed": atEach(({ entries }) =>
           audit.filter(({ id, sequence }) => entries.get(sequence) !== id),
         ),
+        "a stream's cursor never goes back": atEach(({ starts }) =>
+          starts.flatMap((places) => places.filter((place, at) => place < places[at - 1])),
+        ),
         "audit entries are streamed in order": atEach(({ entries }) =>
           [...entries.keys()].filter((sequence, at, all) => at > 0 && sequence !== all[at - 1] + 1),
         ),
@@ -62,7 +65,10 @@ export async function streams(setting) {
  * @param {() => Promise<boolean>} takesBatch
  */
 async function startSiem({ t, server, trial }, name, takesBatch) {
-  const taken = new Set();
+  /** Each event's place in the order of first arrival, by its id. */
+  const taken = /** @type {Map<string, number>} */ (new Map());
+  /** For audit entries and for calls, the place at which each batch began. */
+  const starts = /** @type {number[][]} */ ([[], []]);
   /** Each call's latest outcome, by its id. A `call.missing` event has none. */
   const outcomes = /** @type {Map<string, string | undefined>} */ (new Map());
   /** Each audit entry's id, by its sequence and in the order of arrival. */
@@ -74,12 +80,16 @@ async function startSiem({ t, server, trial }, name, takesBatch) {
     trial.note(`batch taken by the ${name} SIEM`);
     for (const { id, type, data } of events) {
       if (taken.has(id)) continue;
-      taken.add(id);
+      taken.set(id, taken.size);
       if (type === "audit") entries.set(data.sequence, data.id);
       else outcomes.set(data.id, data.outcome);
+    }
+    for (const [kind, places] of starts.entries()) {
+      const first = events.find((/** @type {any} */ it) => (it.type === "audit") === (kind === 0));
+      if (first) places.push(Number(taken.get(first.id)));
     }
     return outgoing.end();
   });
   await server.admin().post("/v1/streams", { name, url, format: "signed", from_start: true });
-  return { name, outcomes, entries };
+  return { name, outcomes, entries, starts };
 }

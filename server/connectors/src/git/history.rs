@@ -136,3 +136,20 @@ fn objects_in(mut answer: &[u8]) -> Option<u32> {
     }
     Some(u32::from_be_bytes(*answer.get(8..)?.first_chunk()?))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fuzzed_answer_has_a_count_only_from_the_header_of_a_pack() {
+        let sample = b"0008NAK\nPACK\0\0\0\x02\0\0\x01\x03";
+        assert_eq!(objects_in(sample), Some(259));
+        bawwab_fuzz::bytes(&[sample], |answer| {
+            let Some(count) = objects_in(answer) else { return };
+            let is_header =
+                |it: &[u8]| it.starts_with(b"PACK") && it.ends_with(&count.to_be_bytes());
+            assert!(answer.windows(12).any(is_header));
+        });
+    }
+}

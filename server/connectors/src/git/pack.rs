@@ -244,7 +244,52 @@ fn too_long() -> io::Error {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
+    use flate2::{Compression, write::ZlibEncoder};
+
     use super::*;
+
+    /// Stored without compression, so that damage reaches the content too.
+    fn object(head: &[u8], content: &[u8]) -> Vec<u8> {
+        let mut zlib = ZlibEncoder::new(head.to_vec(), Compression::none());
+        zlib.write_all(content).unwrap();
+        zlib.finish().unwrap()
+    }
+
+    /// Returns the parents of each commit, and the bytes that would be sent on.
+    async fn read(sent: &[u8], chunk: usize) -> (Vec<Vec<String>>, Vec<u8>) {
+        let chunks = Vec::from_iter(sent.chunks(chunk).map(|it| Ok(Bytes::copy_from_slice(it))));
+        let mut pack = Pack::new(stream::iter(chunks).boxed(), 0, 20, Duration::MAX, &|_| Ok(()));
+        let mut left = pack.header().await.unwrap_or(0);
+        while left > 0 && pack.next_object().await.is_ok() {
+            left -= 1;
+        }
+        let parents_of = |id: &String| pack.parents(id).unwrap().into_iter().map(String::from);
+        let mut parents = Vec::from_iter(pack.by_id.keys().map(|id| parents_of(id).collect()));
+        parents.sort();
+        (parents, pack.into_body().try_collect::<Vec<Bytes>>().await.unwrap().concat())
+    }
+
+    #[test]
+    fn a_fuzzed_pack_is_sent_on_unchanged_and_reads_the_same_in_any_chunks() {
+        let base = b"tree 1\nparent 2\n";
+        let commit = object(b"\x90\x01", base);
+        let by_offset = object(&[0x6b, commit.len() as u8], b"\x10\x10\x90\x0e\x023\n");
+        let id = Sha1::digest([b"commit 16\0", &base[..]].concat());
+        let by_id = object(&[&[0x7b], &id[..]].concat(), b"\x10\x10\x90\x0e\x024\n");
+        let blob = object(b"\x33", b"abc");
+        let sample =
+            [&b"PACK\0\0\0\x02\0\0\0\x04"[..], &commit, &by_offset, &by_id, &blob].concat();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+        assert_eq!(runtime.block_on(read(&sample, 7)).0, [["2"], ["3"], ["4"]]);
+
+        bawwab_fuzz::bytes(&[sample], |sent| {
+            let whole = runtime.block_on(read(sent, usize::MAX));
+            assert_eq!(whole.1, sent);
+            assert_eq!(runtime.block_on(read(sent, 3)), whole);
+        });
+    }
 
     #[test]
     fn a_fuzzed_delta_makes_only_bytes_of_its_own_or_of_its_base() {

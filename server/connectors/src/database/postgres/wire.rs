@@ -80,3 +80,34 @@ fn described(body: &[u8]) -> Option<Vec<(String, u32)>> {
 
 /// A longer row fits no page: in JSON it loses no more than its quotes, and a third of its hex.
 pub const LONGEST_ROW: usize = 4 * MOST_BYTES;
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    fn message(tag: u8, body: &[u8]) -> Vec<u8> {
+        [&[tag][..], &(body.len() as u32 + 4).to_be_bytes(), body].concat()
+    }
+
+    #[test]
+    fn a_fuzzed_message_states_its_own_length_and_an_error_stays_short() {
+        let column = [&b"\0\x01total\0"[..], &[0; 6], &23_u32.to_be_bytes(), &[0; 8]].concat();
+        let error = [&b"M"[..], &[b'x'; LONGEST_ERROR as usize], b"\0\0"].concat();
+        let samples = [message(b'T', &column), message(b'E', &error), message(b'Z', b"I")];
+        let columns = Columns::default();
+        let read = |mut sent: &[u8]| next_message(&mut sent, &columns).now_or_never().unwrap();
+        assert_eq!(read(&samples[0]).unwrap(), samples[0]);
+        assert_eq!(*columns.lock(), [("total".to_owned(), 23)]);
+
+        bawwab_fuzz::bytes(&samples, |sent| {
+            let Ok(given) = read(sent) else { return };
+            assert_eq!(given, message(sent[0], &given[5..]));
+            match sent[0] {
+                b'E' | b'N' => assert!(given.len() <= LONGEST_ERROR as usize + 7),
+                _ => assert!(sent[5..].starts_with(&given[5..])),
+            }
+        });
+    }
+}
