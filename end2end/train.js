@@ -7,7 +7,7 @@ import { everyList } from "./bench/support/lists.js";
 import { headers, post } from "./bench/support/load.js";
 import { connectPerson } from "./bench/support/person.js";
 import { connectServer, createAgent } from "./support/admin.js";
-import { startDemo } from "./support/bawwab.js";
+import { readDemo, serve } from "./support/bawwab.js";
 import { acceptWithoutBrowser } from "./support/console.js";
 import { startMock } from "./support/mock.js";
 import { everyPage, thingsOfDemo } from "./support/pages.js";
@@ -29,7 +29,11 @@ const TOOLS = [
 
 for (const database of /** @type {const} */ (["SQLite", "PostgreSQL"])) {
   test(`a sample of work on ${database}`, async (t) => {
-    const bawwab = await startDemo(t, await newStore(t, database));
+    const store = await newStore(t, database);
+    // The tests' quieter level would spare each call its span.
+    const bawwab = await readDemo(
+      await serve(t, ["--demo"], { BAWWAB_LOG_LEVEL: "info" }, { store }),
+    );
     const { url, admin } = bawwab;
     const things = await thingsOfDemo(t, admin);
     const [plain, streaming] = [await startOrders(t, false), await startOrders(t, true)];

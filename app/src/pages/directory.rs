@@ -35,12 +35,8 @@ impl Directory {
         if ids.len() > MOST_READ_SINGLY {
             return Self::load(visit).await;
         }
-        let mut agents = Vec::new();
-        for id in ids {
-            agents
-                .extend(unless_deleted(visit.read_agent(id)).await?.iter().map(AgentSummary::from));
-        }
-        agents.sort_by_cached_key(|agent| agent.name.to_lowercase());
+        let mut agents = Vec::from_iter(whole_agents(visit, ids).await?.iter().map(Into::into));
+        agents.sort_by_cached_key(|agent: &AgentSummary| agent.name.to_lowercase());
         Ok(Self::without_agents(visit).await?.with(agents))
     }
 
@@ -147,6 +143,20 @@ impl Directory {
         names.reverse();
         names
     }
+}
+
+/// Reads these agents with their manifests. It leaves out any that has been deleted.
+pub async fn whole_agents(visit: &Visit, ids: BTreeSet<AgentId>) -> Result<Vec<Agent>, Problem> {
+    let mut agents = Vec::new();
+    if ids.len() > MOST_READ_SINGLY {
+        agents = visit.list_agents().all().await?;
+        agents.retain(|agent| ids.contains(&agent.id));
+    } else {
+        for id in ids {
+            agents.extend(unless_deleted(visit.read_agent(id)).await?);
+        }
+    }
+    Ok(agents)
 }
 
 async fn unless_deleted<T: DeserializeOwned + 'static>(

@@ -4,7 +4,13 @@
 /** @typedef {{parameters?: {name: string, in: string}[], security?: object[]}} Operation */
 
 const NOBODY = "0".repeat(31) + "f";
-const UNPAGED = ["/v1/activity", "/v1/session", "/v1/call-log"];
+const UNPAGED = [
+  "/v1/activity",
+  "/v1/session",
+  "/v1/call-log",
+  "/v1/agent-summaries",
+  "/v1/tool-summaries",
+];
 
 /**
  * Their addresses by name, and the names of those that the demo has nothing for.
@@ -52,6 +58,7 @@ export async function everyList(admin, { agent, run }) {
 
   /** @type {Record<string, string>} */
   const lists = Object.fromEntries(UNPAGED.map((path) => [path, path]));
+  lists["/v1/integrations/{id}/mentions"] = `/v1/integrations/${connection.connector_id}/mentions`;
   const untimed = [];
   /** @type {{paths: Record<string, {get?: Operation}>}} */
   const { paths } = await admin.get("/v1/openapi.json");

@@ -7,7 +7,12 @@ mod rules;
 mod state;
 mod toolset;
 
-use std::{collections::HashMap, hash::Hash, iter, sync::Arc};
+use std::{
+    collections::HashMap,
+    hash::Hash,
+    iter,
+    sync::{Arc, OnceLock},
+};
 
 use bawwab_model::{
     Agent, AgentId, AgentStatus, ApprovalPolicy, ConnectorId, Engagement, Grant, HitlRule, NodeId,
@@ -15,7 +20,7 @@ use bawwab_model::{
 };
 use rpds::HashTrieMapSync;
 
-use self::toolset::Toolset;
+use self::{mentions::AgentsByHead, toolset::Toolset};
 
 pub(crate) use self::{
     agent_rules::{AgentRules, RuleLevel},
@@ -48,6 +53,8 @@ pub struct Config {
     pub(crate) stops: Arc<[Stop]>,
     nodes: HashTrieMapSync<NodeId, (OrgNode, Rules)>,
     agents: HashTrieMapSync<AgentId, AgentState>,
+    /// Made when it is first needed after a change to an agent.
+    by_head: Arc<OnceLock<AgentsByHead>>,
     people: HashTrieMapSync<UserId, Member>,
     by_id: HashTrieMapSync<ConnectorId, Arc<Toolset>>,
     by_slug: HashTrieMapSync<String, Arc<Toolset>>,
@@ -124,11 +131,13 @@ impl Config {
     pub fn put_agent(&mut self, agent: Agent, rules: Rules, engagements: Vec<Engagement>) {
         let engagements = engagements.into_iter().map(|it| (it.project_id, it)).collect();
         self.agents.insert_mut(agent.id, AgentState { agent, rules, engagements });
+        self.by_head = Arc::default();
     }
 
     /// Removes an agent, with its rules and engagements.
     pub fn remove_agent(&mut self, id: AgentId) {
         self.agents.remove_mut(&id);
+        self.by_head = Arc::default();
     }
 
     /// Adds or replaces a connector. Its unchanged tools keep their compiled schemas.

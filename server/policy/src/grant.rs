@@ -135,13 +135,22 @@ impl<'a> AgentRules<'a> {
     /// out the connectors that no allow, or nothing in the manifest, can reach.
     pub(crate) fn candidates(&self) -> Vec<&'a Arc<Listing>> {
         let config = self.config;
-        let grants = self.levels.iter().flat_map(|rule_level| rule_level.grants.iter());
-        let allowed = grants.filter(|it| it.effect == Effect::Allow).map(|it| &it.tool_pattern);
         let named = [
-            config.listings_named(allowed),
+            config.listings_named(self.allowed()),
             config.listings_named(self.manifest.tools.allow.iter()),
         ];
         named.into_iter().flatten().min_by_key(Vec::len).unwrap_or_else(|| config.listings())
+    }
+
+    /// The tools of every connector that an allow or the manifest could be about.
+    pub(crate) fn related(&self) -> Vec<&'a Arc<Listing>> {
+        let patterns = self.allowed().chain(&self.manifest.tools.allow);
+        self.config.listings_named(patterns).unwrap_or_else(|| self.config.listings())
+    }
+
+    fn allowed(&self) -> impl Iterator<Item = &Pattern> {
+        let grants = self.levels.iter().flat_map(|rule_level| rule_level.grants.iter());
+        grants.filter(|it| it.effect == Effect::Allow).map(|it| &it.tool_pattern)
     }
 
     /// Like [`Self::candidates`], but with a slug it is all of that connector's tools.

@@ -61,6 +61,7 @@ pub use self::{
         Permitted, Replayed, Request, Route, check_behind, check_question,
     },
     mask::Mask,
+    offer::Among,
     redact::{Redactor, is_redacted},
     refusal::Refusal,
     schema::Schema,

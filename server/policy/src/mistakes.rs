@@ -5,7 +5,7 @@ use bawwab_model::{
     TenantId, User, Warning, WarningCode, Workflow, trim,
 };
 
-use crate::Config;
+use crate::{Among, Config};
 
 /// Collects the warnings about one thing. In each method, `field` is the path that a warning names.
 pub struct Mistakes<'a> {
@@ -73,7 +73,8 @@ impl<'a> Mistakes<'a> {
         let Workflow { agent_id, project_id, nodes, .. } = workflow;
         let principal =
             Principal { tenant, agent_id: *agent_id, project_id: *project_id, user_id: None };
-        let reach = self.config.effective_config(principal, ManifestChoice::Published, None);
+        let reach =
+            self.config.effective_config(principal, ManifestChoice::Published, Among::Related);
         let given = reach.unwrap_or_default().tools;
         let sources: Vec<&str> = nodes.iter().map(|node| &*node.name).chain([EVENT]).collect();
         for (at, node) in nodes.iter().enumerate() {

@@ -16,6 +16,16 @@ use crate::{
     schema::write_properties_as_objects,
 };
 
+/// Which tools to explain.
+#[derive(Debug, Clone, Copy)]
+pub enum Among<'a> {
+    All,
+    /// Those of the connectors that the manifest or an allow could be about, and the builtins.
+    Related,
+    /// The one of this full name.
+    One(&'a str),
+}
+
 impl Config {
     /// Lists the connectors' tools that the agent may use: those that pass the checks from `grant`
     /// to `scope`. git's tools are left out.
@@ -93,13 +103,12 @@ impl Config {
     }
 
     /// Sorts every tool into those that the agent is given and those that are withheld, each with
-    /// the rule behind it. With `only`, it looks at the tool of that full name alone. Returns `None`
-    /// if there is no such agent.
+    /// the rule behind it. Returns `None` if there is no such agent.
     pub fn effective_config(
         &self,
         principal: Principal,
         choice: ManifestChoice,
-        only: Option<&str>,
+        among: Among<'_>,
     ) -> Option<EffectiveConfig> {
         let (version, empty) =
             (self.agent(principal.agent_id)?.manifest(choice), Manifest::default());
@@ -108,16 +117,20 @@ impl Config {
         let person =
             person.map_err(|_| Refusal { code: Code::Unauthenticated, rule: Rule::People });
         let agent_rules = self.agent_rules(principal.agent_id, manifest)?;
+        let listings = match among {
+            Among::All => self.listings(),
+            Among::Related => agent_rules.related(),
+            Among::One(name) => Vec::from_iter(self.by_full_name(name)),
+        };
         let agent_rules = person.map(|person| agent_rules.within(principal, person));
         let agent_rules = || agent_rules.as_ref().map_err(Refusal::clone);
 
-        let listings =
-            only.map_or_else(|| self.listings(), |it| Vec::from_iter(self.by_full_name(it)));
         let tools = listings.into_iter().map(|listing| {
             let permitted = agent_rules().and_then(|it| it.permit(listing));
             (listing.full_name.clone(), permitted.map(|permitted| permitted.given()))
         });
-        let builtins = Builtin::iter().filter(|tool| only.is_none_or(|it| it == tool.to_string()));
+        let builtins = Builtin::iter()
+            .filter(|tool| !matches!(among, Among::One(name) if name != tool.to_string()));
         let builtins = builtins.map(|tool| {
             let permitted = agent_rules().and_then(|it| it.permit_builtin(tool));
             (tool.to_string(), permitted.map(|()| given_builtin(tool)))

@@ -1,11 +1,7 @@
 //! Signs that a tool's definition is written to mislead a model. They only guide the reviewer: a
 //! patient author can word an order so that no pattern finds it.
 
-use std::{
-    collections::HashSet,
-    ops::Range,
-    sync::{LazyLock, OnceLock},
-};
+use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
 use bawwab_model::{Drift, ToolDefinition, ToolPolicy, ToolWarning, WarningKind};
 use icu_normalizer::ComposingNormalizerBorrowed;
@@ -73,29 +69,14 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 pub struct Screen<'a> {
     config: &'a Config,
     connector: &'a ConnectorState,
-    /// The names of the other connectors' tools, gathered when a definition first needs them.
-    others: OnceLock<HashSet<&'a str>>,
+    own: HashSet<&'a str>,
 }
 
 impl Config {
     /// Prepares to look over a connector's tools.
     pub fn screen<'a>(&'a self, connector: &'a ConnectorState) -> Screen<'a> {
-        Screen { config: self, connector, others: OnceLock::new() }
-    }
-
-    fn names_of_others(&self, connector: &ConnectorState) -> HashSet<&str> {
-        let own: HashSet<&str> = connector.live_tools().iter().map(|it| it.name.as_str()).collect();
-        // A name such as `search` is also a plain word.
-        let is_telling = |name: &&str| name.contains('_') && !own.contains(name);
-        let mut others = HashSet::new();
-        for other in self.connectors().filter(|it| it.connector.id != connector.connector.id) {
-            others.extend(other.tools.iter().map(|it| it.wire_name.as_str()));
-            others.extend(
-                other.tools.iter().map(|it| it.definition.name.as_str()).filter(is_telling),
-            );
-            others.extend(self.listings_of(other.connector.id).map(|it| it.full_name.as_str()));
-        }
-        others
+        let own = connector.live_tools().iter().map(|it| it.name.as_str()).collect();
+        Screen { config: self, connector, own }
     }
 }
 
@@ -151,8 +132,17 @@ impl Screen<'_> {
     }
 
     fn other_tool_in(&self, text: &str) -> Option<Range<usize>> {
-        let others = self.others.get_or_init(|| self.config.names_of_others(self.connector));
-        PATTERNS.name.find_iter(text).find(|it| others.contains(it.as_str())).map(|it| it.range())
+        PATTERNS.name.find_iter(text).find(|it| self.is_anothers(it.as_str())).map(|it| it.range())
+    }
+
+    fn is_anothers(&self, name: &str) -> bool {
+        let config = self.config;
+        // A name such as `search` is also a plain word.
+        let is_telling = name.contains('_') && !self.own.contains(name);
+        let bare = is_telling.then(|| config.reviewed_as(name)).into_iter().flatten();
+        let mut named =
+            config.listing(name).into_iter().chain(config.by_full_name(name)).chain(bare);
+        named.any(|it| it.owner.connector.id != self.connector.connector.id)
     }
 }
 

@@ -201,9 +201,17 @@ async fn a_connector_is_deleted_only_once_no_rule_names_it() {
     let rules = json!([{"tool_pattern": "shop.refund", "action": "block"}]);
     let mentions = format!("{connector}/mentions");
     let pinning = json!({"tool_pattern": "get", "effect": "allow", "connection_id": pinned});
+    let agent = admin.post("/v1/agents", json!({"name": "Porter"})).await.ok().id();
+    let own_pin = json!({"agent_id": agent, "tool_pattern": "orders.*", "effect": "allow", "connection_id": pinned});
     for (collection, new) in [
         ("/v1/tool-grants", json!({"tool_pattern": "shop.*", "effect": "deny"})),
         ("/v1/tool-grants", pinning),
+        ("/v1/tool-grants", own_pin),
+        (
+            "/v1/tool-grants",
+            json!({"agent_id": agent, "tool_pattern": "shop.get", "effect": "deny"}),
+        ),
+        ("/v1/approval-policies", json!({"agent_id": agent, "tool_pattern": "shop.*"})),
         ("/v1/approval-policies", json!({"tool_pattern": "shop.refund"})),
         ("/v1/agents", json!({"name": "Clerk", "manifest": {"tools": {"allow": ["shop.*"]}}})),
         ("/v1/org-nodes", json!({"kind": "department", "name": "Sales", "hitl_rules": rules})),

@@ -199,6 +199,12 @@ async fn lists_narrow_to_what_a_page_shows() {
     assert_eq!(reach("depot.refund").await, [vec![], vec!["depot.refund"]]);
     assert!(reach("shop.nothing").await.concat().is_empty());
 
+    let clerk = json!({"name": "Clerk", "manifest": {"tools": {"allow": ["shop.get"]}}});
+    let page = format!("/agents/{}", admin.post("/v1/agents", clerk).await.ok().id());
+    let own = huda.get(&page).await;
+    assert!(own.body.contains("shop.refund") && !own.body.contains("tool=depot.get"));
+    says(&huda.get(&format!("{page}?tool=depot")).await, "tool=depot.get");
+
     says(&huda.get(&format!("/agents/nodes/{sales}")).await, &format!("/agents/{helper}"));
     says(&huda.get("/tools/shop?tab=agents").await, &format!("/agents/{}", agent.id));
 }

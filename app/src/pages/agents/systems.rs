@@ -37,7 +37,9 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
 
 impl Systems {
     async fn load(visit: &Visit, profile: &Profile) -> Result<Self, Problem> {
-        let config = if visit.is_admin() { Some(profile.config(visit).await?) } else { None };
+        // A search is for any tool, since it may be one that the agent has nothing to do with.
+        let config = profile.config(visit).param("related", !visit.query.has("tool"));
+        let config = if visit.is_admin() { Some(config.await?) } else { None };
         let connections: Vec<ConnectionReport> = visit.list_connections().all().await?;
         let connectors: Vec<ConnectorReport> = visit.list_integrations().all().await?;
         let granted = config.as_ref().map(granted_connectors);

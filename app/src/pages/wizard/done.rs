@@ -1,11 +1,10 @@
 //! Step 5: where each agent stands, and what to do next.
 
-use std::collections::HashMap;
-
 use super::{DONE, candidate, consent, sheet, summary};
 use crate::pages::{
     agents::draft,
     connectors::{self, is_own_submission},
+    directory::whole_agents,
     prelude::*,
 };
 
@@ -13,10 +12,8 @@ pub async fn page(visit: Visit) -> Answer {
     let (connector, all) = candidate::load(&visit, &visit.query).await?;
     // Attaching again would change nothing, so its dry run tells how things stand now.
     let answers = visit.query.without(&[consent::DENIES]);
-    let mut agents = HashMap::<AgentId, Agent>::new();
-    for AttachedAgent { id, .. } in candidate::preview(&visit, &all, &answers).await?.agents {
-        agents.insert(id, visit.read_agent(id).await?);
-    }
+    let reached = candidate::preview(&visit, &all, &answers).await?.agents;
+    let agents = whole_agents(&visit, reached.iter().map(|it| it.id).collect()).await?;
     // Again, so that Publish never sends a draft newer than the one that the dry run judged.
     let attached = candidate::preview(&visit, &all, &answers).await?;
     let needs_another = connectors::needs_another_reviewer(&visit, &connector).await?;
@@ -25,7 +22,8 @@ pub async fn page(visit: Visit) -> Answer {
         chosen.sort_by_key(|tool| candidate::waits(tool, &answers));
         let tools: Vec<&str> = chosen.iter().map(|tool| tool.definition.name.as_str()).collect();
         let rows = attached.agents.iter().filter_map(|report| {
-            Some(entry(agents.get(&report.id)?, report, &connector, needs_another, &tools))
+            let agent = agents.iter().find(|agent| agent.id == report.id)?;
+            Some(entry(agent, report, &connector, needs_another, &tools))
         });
         let none = attached
             .agents

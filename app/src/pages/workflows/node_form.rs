@@ -29,10 +29,10 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
     let config = || visit.effective_config(workflow.agent_id).params(project.clone());
     let edited = named(&workflow, &visit.query)?.map(|(_, node)| node.clone());
     let uses = edited.as_ref().map_or_else(|| visit.query.get(USES).to_owned(), used_by);
-    let own = config().param("tool", &uses).await?;
-    let is_given = own.tools.iter().any(|tool| tool.name == uses);
+    let is_given = uses.contains('.') && !config().param("tool", &uses).await?.tools.is_empty();
     let is_chosen = is_given || credentials.iter().any(|it| it.id.to_string() == uses);
-    let config = if is_chosen || edited.is_some() { own } else { config().await? };
+    let config =
+        if is_chosen || edited.is_some() { EffectiveConfig::default() } else { config().await? };
     let tool = match is_given || edited.is_some() && uses.contains('.') {
         true => Some(arguments_of(&visit, &uses).await?),
         false => None,

@@ -6,7 +6,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     AgentId, CallsPerMinute, HoldSeconds, Manifest, ManifestChoice, ManifestVersion, Name, NodeId,
-    Roles, UserId, present, words,
+    Pattern, Roles, UserId, present, words,
 };
 
 words!(
@@ -66,11 +66,11 @@ impl Agent {
         }
     }
 
-    /// Says whether the draft or the published manifest has a pattern that starts with this slug.
-    pub fn names_connector(&self, slug: &str) -> bool {
-        self.draft.iter().chain(&self.published).any(|ManifestVersion { manifest, .. }| {
+    /// Lists the patterns of the draft and of the published manifest.
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.draft.iter().chain(&self.published).flat_map(|ManifestVersion { manifest, .. }| {
             let ruled = manifest.hitl.rules.iter().map(|rule| &rule.tool_pattern);
-            manifest.tools.allow.iter().chain(ruled).any(|pattern| pattern.head() == Some(slug))
+            manifest.tools.allow.iter().chain(ruled)
         })
     }
 }

@@ -21,6 +21,9 @@ pub struct EffectiveConfigQuery {
     pub user_id: Option<UserId>,
     /// Answers only for the tool of this full name.
     pub tool: Option<String>,
+    /// Leaves out the connectors that neither its manifest nor any of its allows could be about.
+    #[serde(default)]
+    pub related: bool,
 }
 
 /// What an agent can call, and why it cannot call the rest.

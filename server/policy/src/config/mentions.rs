@@ -1,10 +1,14 @@
 //! Which rules and agents have to do with one connector.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use bawwab_model::{Agent, Effect, Grant, HitlRule, Mentions, NodeId, Pattern};
+use bawwab_model::{Agent, AgentId, Effect, Grant, HitlRule, Mentions, NodeId, Pattern};
 
-use super::{Config, ConnectorState, Rules};
+use super::{AgentState, Config, ConnectorState, Rules};
+
+/// For each head of a pattern, the agents whose own rules, manifests or projects have it. `None` has
+/// those with a grant that could be about any connector, by its pattern or by its pin.
+pub(super) type AgentsByHead = HashMap<Option<String>, Vec<AgentId>>;
 
 impl Config {
     /// Lists whatever names the connector, oldest first.
@@ -15,7 +19,8 @@ impl Config {
         let pins = |it: &Grant| it.connection_id.is_some_and(|id| state.connection(id).is_some());
 
         let on_units = self.nodes.values().map(|(_, rules)| rules);
-        let on_agents = self.agents.values().map(|it| &it.rules);
+        let near = self.agents_with_head(|head| head.is_none_or(|it| it == &**slug));
+        let on_agents = near.iter().map(|it| &it.rules);
         let (mut grants, mut approval_policies) = (Vec::new(), Vec::new());
         for rules in on_agents.chain(on_units).chain([&self.tenant.1]) {
             let granting = rules.grants.iter().filter(|it| names(&it.tool_pattern) || pins(it));
@@ -26,9 +31,9 @@ impl Config {
         grants.sort_by_key(|it| it.id);
         approval_policies.sort_by_key(|it| it.id);
 
-        let agents = self.agents().filter(|it| it.names_connector(slug));
+        let agents = near.iter().map(|it| &it.agent).filter(|it| it.patterns().any(names));
         let units = self.nodes.values().filter(|(node, _)| in_rules(&node.hitl_rules));
-        let engagements = self.agents.values().flat_map(|it| it.engagements.values());
+        let engagements = near.iter().flat_map(|it| it.engagements.values());
         let given = engagements.filter(|it| it.connector(slug).is_some());
         Mentions {
             grants,
@@ -43,21 +48,50 @@ impl Config {
     /// Lists, oldest first, the agents that have an allow which could reach a tool of the connector.
     /// No other agent needs its rules tried on each of those tools.
     pub fn agents_in_reach_of(&self, slug: &str) -> Vec<&Agent> {
+        let fits = |head: Option<&str>| head.is_none_or(|it| it == slug || !self.is_slug(it));
         let could_reach = |rules: &Rules| {
-            let mut allows = rules.grants.iter().filter(|it| it.effect == Effect::Allow);
-            allows.any(|it| it.tool_pattern.head().is_none_or(|it| it == slug || !self.is_slug(it)))
+            rules.grants.iter().any(|it| it.effect == Effect::Allow && fits(it.tool_pattern.head()))
         };
         let inherits = |id: &&NodeId| self.upwards(Some(**id)).any(|(_, rules)| could_reach(rules));
         let units: HashSet<&NodeId> = self.nodes.keys().filter(inherits).collect();
         let is_tenant_wide = could_reach(&self.tenant.1);
-        let reached = self.agents.values().filter(|it| {
-            is_tenant_wide
-                || it.agent.node_id.is_some_and(|id| units.contains(&id))
-                || could_reach(&it.rules)
-        });
-        let mut agents: Vec<&Agent> = reached.map(|it| &it.agent).collect();
+
+        let by_own = self.agents_with_head(fits).into_iter().filter(|it| could_reach(&it.rules));
+        let mut agents: Vec<&Agent> = by_own.map(|it| &it.agent).collect();
+        if is_tenant_wide || !units.is_empty() {
+            let is_under = |it: &Agent| it.node_id.is_some_and(|id| units.contains(&id));
+            agents.extend(self.agents().filter(|it| is_tenant_wide || is_under(it)));
+        }
         agents.sort_unstable_by_key(|agent| agent.id);
+        agents.dedup_by_key(|agent| agent.id);
         agents
+    }
+
+    fn agents_with_head(&self, fits: impl Fn(Option<&str>) -> bool) -> Vec<&AgentState> {
+        let by_head = self.by_head.get_or_init(|| {
+            let mut by_head = AgentsByHead::new();
+            for (id, state) in &self.agents {
+                for head in state.heads() {
+                    by_head.entry(head.map(str::to_owned)).or_default().push(*id);
+                }
+            }
+            by_head
+        });
+        let found = by_head.iter().filter(|(head, _)| fits(head.as_deref()));
+        let ids = in_order(found.flat_map(|(_, ids)| ids));
+        ids.into_iter().filter_map(|id| self.agents.get(id)).collect()
+    }
+}
+
+impl AgentState {
+    fn heads(&self) -> HashSet<Option<&str>> {
+        let grants = self.rules.grants.iter();
+        let pins = grants.clone().filter_map(|it| it.connection_id).map(|_| None);
+        let held = self.rules.policies.iter().map(|it| &it.tool_pattern);
+        let named = held.chain(self.agent.patterns()).filter_map(Pattern::head);
+        let given = self.engagements.values().flat_map(|it| &it.connectors).map(|it| &*it.slug);
+        let granted = grants.map(|it| it.tool_pattern.head());
+        granted.chain(pins).chain(named.chain(given).map(Some)).collect()
     }
 }
 

@@ -170,6 +170,14 @@ impl Config {
         self.toolset(slug)?.by_name.get(name)
     }
 
+    /// Finds the reviewed tool that each connector has under this name of its own.
+    pub(crate) fn reviewed_as(&self, name: &str) -> impl Iterator<Item = &Arc<Listing>> {
+        self.by_id
+            .values()
+            .filter_map(move |it| it.by_name.get(name))
+            .filter(|it| it.place.is_some())
+    }
+
     /// Every tool, in the order of their full names. The next three functions keep that order.
     pub(crate) fn listings(&self) -> Vec<&Arc<Listing>> {
         in_order(self.by_id.values().map(Arc::as_ref).collect())

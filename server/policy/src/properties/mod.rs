@@ -15,7 +15,7 @@ use proptest::{
 use serde_json::{Value, from_value, json};
 
 use self::random::{ADDED, BUILTINS, NAMES, SLUGS, id, parts};
-use crate::{Config, Parts, uses};
+use crate::{Among, Config, Parts, uses};
 
 fn agent() -> AgentId {
     from_value(id("agt_1")).unwrap()
@@ -98,9 +98,11 @@ proptest! {
             offered.partition(|name| name == "approval.wait");
         prop_assert_eq!(&offered, &passing);
         prop_assert_eq!(wait.len(), usize::from(any_waits));
-        let explained = config.effective_config(principal(), ManifestChoice::Published, None).unwrap();
+        let explained = config.effective_config(principal(), ManifestChoice::Published, Among::All).unwrap();
         let explained: Vec<String> = explained.tools.into_iter().map(|tool| tool.name).collect();
-        prop_assert_eq!(explained, passing);
+        prop_assert_eq!(&explained, &passing);
+        let related = config.effective_config(principal(), ManifestChoice::Published, Among::Related);
+        prop_assert_eq!(Vec::from_iter(related.unwrap().tools.into_iter().map(|it| it.name)), passing);
     }
 
     #[test]
@@ -132,7 +134,7 @@ proptest! {
         reorder(&mut reordered.policies, turn);
         reorder(&mut reordered.connectors, turn);
         reorder(&mut reordered.connectors[0].connections, turn);
-        let explain = |parts: &Parts| json!(config(parts).effective_config(principal(), ManifestChoice::Published, None));
+        let explain = |parts: &Parts| json!(config(parts).effective_config(principal(), ManifestChoice::Published, Among::All));
         prop_assert_eq!(explain(&parts), explain(&reordered));
     }
 

@@ -1,12 +1,16 @@
 //! Which rows a query is about. Column names come from the code and values are always bound.
 
 use bawwab_model::{ConnectorKind, Principal, RiskTier, Slug, UserId};
-use strum::IntoEnumIterator;
 
 use super::column::{Cell, Column};
 use crate::Table;
 
 const STARTS_WITH: &str = "starts with";
+/// An index has this expression, and serves only a query that spells it the same.
+const HIGHEST_RISK: &str = r#"CASE WHEN requirements LIKE '%"risk_tier":"critical"%' THEN 'critical'
+    WHEN requirements LIKE '%"risk_tier":"high"%' THEN 'high'
+    WHEN requirements LIKE '%"risk_tier":"medium"%' THEN 'medium'
+    WHEN requirements LIKE '%"risk_tier":"low"%' THEN 'low' END"#;
 
 /// The conditions, order and limit of a query.
 #[derive(Debug, Clone, Default)]
@@ -121,12 +125,7 @@ impl Filter {
 
     /// Keeps the held calls whose highest risk is this one, if one is given.
     pub fn at_risk(self, tier: Option<RiskTier>) -> Self {
-        let tiers = RiskTier::iter().filter(|other| tier.is_some_and(|tier| *other >= tier));
-        tiers.fold(self, |calls, other| {
-            let like = if Some(other) == tier { "LIKE" } else { "NOT LIKE" };
-            let named = format!(r#"%"risk_tier":"{other}"%"#);
-            calls.such_that(&format!("requirements {like} ?"), vec![named.cell()])
-        })
+        self.maybe(HIGHEST_RISK, tier.map(|tier| tier.to_string()))
     }
 
     /// Keeps the held calls to this connector's tools, if one is given.

@@ -16,11 +16,14 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
     visit.needs_admin()?;
     let hirers = projects::hiring(visit, profile.agent.id).await?;
     let (asked, project) = (visit.query.get("tool"), visit.query.parsed::<ProjectId>("project_id"));
-    let own = profile.config(visit).param("tool", asked).await?;
-    let is_known = own.tools.iter().any(|tool| tool.name == asked)
-        || own.withheld.iter().any(|tool| tool.name == asked);
-    let config = if is_known { own } else { profile.config(visit).await? };
-    let tool = if is_known { Some(definition(visit, asked).await?) } else { None };
+    let is_known = !asked.is_empty() && {
+        let own = profile.config(visit).param("tool", asked).await?;
+        !own.tools.is_empty() || !own.withheld.is_empty()
+    };
+    let (tool, config) = match is_known {
+        true => (Some(definition(visit, asked).await?), EffectiveConfig::default()),
+        false => (None, profile.config(visit).await?),
+    };
     show(move || {
         let content = match &tool {
             Some((tool, redact)) => {

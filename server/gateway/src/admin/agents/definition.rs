@@ -7,6 +7,7 @@ use bawwab_model::{
     EffectiveConfig, EffectiveConfigQuery, Flaw, Grant, HitlRule, ManifestVersion, NewAgent,
     OrgNode, Page, Principal, Problem, Project, RegisteredClient, Stop, User, Workflow,
 };
+use bawwab_policy::Among;
 use bawwab_store::{Change, Filter, Reader};
 
 use crate::{
@@ -111,10 +112,12 @@ pub async fn effective_config(
     referred::<Project>(&mut config.read(admin), "project_id", asked.project_id).await?;
     let snapshot = config.latest_snapshot(admin.tenant).await?;
     let agent = snapshot.config.agent(id).ok_or_else(no_such_agent)?;
-    let EffectiveConfigQuery { version, project_id, user_id, tool } = asked;
+    let EffectiveConfigQuery { version, project_id, user_id, tool, related } = asked;
+    let among =
+        tool.as_deref().map_or(if related { Among::Related } else { Among::All }, Among::One);
     check_chosen_person(&mut config.read(admin), agent, user_id).await?;
     let principal = Principal { tenant: admin.tenant, agent_id: id, project_id, user_id };
-    snapshot.config.effective_config(principal, version, tool.as_deref()).ok_or_else(no_such_agent)
+    snapshot.config.effective_config(principal, version, among).ok_or_else(no_such_agent)
 }
 
 pub(super) fn no_such_agent() -> Problem {
