@@ -111,19 +111,19 @@ test-install: need-for-optimised wasm-std
 # Measurements of the optimised build, or of BAWWAB_BIN, one at a time. Linux only. It ends with a
 # table of the targets, and fails if one is missed.
 #   BENCHES             which files of end2end/bench to run, such as "calls soak"
-#   BENCH_CALLERS       how many call at once
-#   BENCH_SECONDS       the length of each measurement of calls
-#   BENCH_ROUNDS        how many rounds "calls" takes the median of
+#   BENCH_CALLERS       how many call at once (32)
+#   BENCH_SECONDS       the length of each measurement of calls (3 in "calls", else 5)
+#   BENCH_ROUNDS        how many rounds "calls" takes the median of (5)
 #   BENCH_AGENTGATEWAY  the binary of agentgateway 1.1.0, which "calls" then measures too
-#   BENCH_SOAK_SECONDS  the length of the soak
-#   BENCH_PERCENT       the size of the large configuration
-#   BENCH_PEOPLE        how many people have accounts
-#   BENCH_STEPS         the size of the large record
-#   BENCH_CALLS         the size of the record that "questions" asks about
+#   BENCH_SOAK_SECONDS  the length of the soak (600)
+#   BENCH_PERCENT       the size of the large configuration (100)
+#   BENCH_PEOPLE        how many people have accounts (10000)
+#   BENCH_STEPS         the size of the large record (5000000)
+#   BENCH_CALLS         the size of the record that "questions" asks about (5000000)
 #   BENCH_DATABASE      SQLite or PostgreSQL, to run "questions" and "proportion" on that alone
 #   BENCH_REQUESTS      a regular expression for the requests that "proportion" times
 #   BENCH_VERIFY        if set, "questions" also times `audit verify`
-#   BENCH_WAITERS       how many agents wait for held calls
+#   BENCH_WAITERS       how many agents wait for held calls (2000)
 BENCHES ?= $(basename $(notdir $(wildcard end2end/bench/*.js)))
 BENCH_FILES := $(BENCHES:%=end2end/bench/%.js)
 BENCH_PEERS := $(if $(filter peers,$(BENCHES)),$(PEERS))
