@@ -190,6 +190,7 @@ async fn lists_narrow_to_what_a_page_shows() {
 
     let tools = admin.list("/v1/tool-summaries").await.each("name");
     assert!(tools[0].starts_with("shop.") && tools.contains(&"depot.refund".to_owned()));
+    admin.get("/v1/tool-summaries?slug=shop").await.invalid("slug");
     let reach = async |tool: &str| {
         let path = format!("/v1/agents/{}/effective-config?tool={tool}", agent.id);
         let config = admin.get(&path).await.ok();

@@ -170,7 +170,7 @@ async fn read_connector_mentions(api: Api, admin: Admin, Mounted(id): Mounted) -
 #[utoipa::path(
     get, path = "/v1/tool-summaries", responses((status = 200, body = Page<ToolSummary>))
 )]
-async fn list_tool_summaries(api: Api, me: Person) -> Reply<Page<ToolSummary>> {
+async fn list_tool_summaries(api: Api, me: Person, _: Query<NoFilter>) -> Reply<Page<ToolSummary>> {
     ok(admin::list_tool_summaries(&api.config, &me).await)
 }
 
