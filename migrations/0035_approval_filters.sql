@@ -8,6 +8,3 @@ CREATE INDEX approvals_by_risk ON approvals (
         WHEN requirements LIKE '%"risk_tier":"low"%' THEN 'low' END),
     id
 );
-
--- For the list of denies.
-CREATE INDEX grants_by_effect ON grants (tenant_id, effect, id);
