@@ -156,7 +156,8 @@ fn hexadecimal(rest: &mut Chars<'_>, digits: usize) -> Option<u32> {
         Some(text) => text,
         None => after.as_str().get(..digits).inspect(|_| _ = after.nth(digits - 1))?,
     };
-    u32::from_str_radix(text, 16).ok().inspect(|_| *rest = after)
+    let code = u32::from_str_radix(text, 16).ok().filter(|code| *code <= char::MAX.into());
+    code.inspect(|_| *rest = after)
 }
 
 fn with_low_surrogate(high: u32, rest: &mut Chars<'_>) -> u32 {
@@ -209,6 +210,11 @@ mod tests {
             assert!(schema.check(&json!(fits)).is_ok(), "{pattern}");
             assert!(schema.check(&json!(other)).is_err(), "{pattern}");
         }
+    }
+
+    #[test]
+    fn a_number_beyond_unicode_is_no_escape() {
+        assert_eq!(super::strict(r"[A-\u{110000}z]"), r"[A-u\{110000\}z]");
     }
 
     #[test]
