@@ -19,6 +19,9 @@ use crate::{Change, Column, Filter, Reader, Result, Store, StoredSecret, Table};
 const NOUN: &str = "replace(action, ltrim(action, '_abcdefghijklmnopqrstuvwxyz0123456789'), '')";
 /// An actor's JSON as far as its id. The databases have no common way to look inside it.
 const ACTOR: &str = "substr(actor, 1, 58)";
+/// An entry's time, spelt so that no index serves it. Given a bound on `at`, SQLite would read all
+/// that is in the bound, in place of the few entries about one target.
+const UNINDEXED_TIME: &str = "at + 0";
 /// Keeps the entries that are about no person's calls, clients or accounts, or about one person's.
 const NOT_ABOUT_OTHERS: &str = r#"(COALESCE(after, before, '') NOT LIKE '%"user_id":"usr%'
     OR COALESCE(after, before) LIKE ?)"#;
@@ -93,11 +96,12 @@ impl Store {
             filter =
                 filter.such_that(NOT_ABOUT_OTHERS, vec![format!(r#"%"user_id":"{user}"%"#).cell()]);
         }
+        let time = if is_by_time { "at" } else { UNINDEXED_TIME };
         if let Some(since) = asked.since {
-            filter = filter.at_least("at", &since);
+            filter = filter.at_least(time, &since);
         }
         if let Some(until) = asked.until {
-            filter = filter.at_most("at", &until);
+            filter = filter.at_most(time, &until);
         }
         let mut page = if is_by_time {
             let filter = filter.ordered_by("at DESC, sequence DESC");
@@ -120,8 +124,7 @@ impl Reader {
         action: &str,
         until: DateTime<Utc>,
     ) -> Result<Option<AuditEntry>> {
-        let about = Filter::by("target", &target).and("action", &action.to_owned());
-        self.first(about.at_most("at", &until).ordered_by("sequence DESC")).await
+        self.first(latest_first(target, action, until)).await
     }
 
     /// Reads the entries that follow a sequence number, in the chain's order.
@@ -185,6 +188,11 @@ impl Reader {
     }
 }
 
+fn latest_first(target: String, action: &str, until: DateTime<Utc>) -> Filter {
+    let about = Filter::by("target", &target).and("action", &action.to_owned());
+    about.at_most(UNINDEXED_TIME, &until).ordered_by("sequence DESC")
+}
+
 /// Entries are never rewritten, and early ones may hold a credential.
 fn hide_credentials(entry: &mut AuditEntry) {
     for details in entry.before.iter_mut().chain(&mut entry.after) {
@@ -198,5 +206,29 @@ fn opening_of(actor: ActorId) -> String {
     match actor {
         ActorId::User(id) => format!(r#"{{"kind":"user","id":"{id}""#),
         ActorId::Agent(id) => format!(r#"{{"kind":"agent","id":"{id}"#),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::database::{Database, start::migrate};
+
+    #[tokio::test]
+    async fn sqlite_finds_a_last_entry_among_those_of_its_target() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let url = format!("sqlite://{}", file.path().display());
+        let database = Database::connect(&url).await.unwrap();
+        migrate(&database).await.unwrap();
+
+        let filter = latest_first("grant".to_owned(), "grant.create", DateTime::UNIX_EPOCH);
+        let (sql, cells) = filter.and("tenant_id", &TenantId::generate()).select::<AuditEntry>();
+        let plan = database.read().fetch(format!("EXPLAIN QUERY PLAN {sql}"), cells).await.unwrap();
+
+        let steps = Vec::from_iter(plan.iter().map(|row| String::read(row, "detail").unwrap()));
+        assert_eq!(
+            steps,
+            ["SEARCH audit_log USING INDEX audit_log_by_target (tenant_id=? AND target=?)"]
+        );
     }
 }
