@@ -1,18 +1,14 @@
 //! One tenant's configuration, indexed for deciding calls.
 
 mod agent_rules;
+mod by_head;
 mod mentions;
 mod people;
 mod rules;
 mod state;
 mod toolset;
 
-use std::{
-    collections::HashMap,
-    hash::Hash,
-    iter,
-    sync::{Arc, OnceLock},
-};
+use std::{collections::HashMap, hash::Hash, iter, sync::Arc};
 
 use bawwab_model::{
     Agent, AgentId, AgentStatus, ApprovalPolicy, ConnectorId, Engagement, Grant, HitlRule, NodeId,
@@ -20,7 +16,7 @@ use bawwab_model::{
 };
 use rpds::HashTrieMapSync;
 
-use self::{mentions::AgentsByHead, toolset::Toolset};
+use self::{by_head::AgentsByHead, toolset::Toolset};
 
 pub(crate) use self::{
     agent_rules::{AgentRules, RuleLevel},
@@ -53,8 +49,7 @@ pub struct Config {
     pub(crate) stops: Arc<[Stop]>,
     nodes: HashTrieMapSync<NodeId, (OrgNode, Rules)>,
     agents: HashTrieMapSync<AgentId, AgentState>,
-    /// Made when it is first needed after a change to an agent.
-    by_head: Arc<OnceLock<AgentsByHead>>,
+    by_head: AgentsByHead,
     people: HashTrieMapSync<UserId, Member>,
     by_id: HashTrieMapSync<ConnectorId, Arc<Toolset>>,
     by_slug: HashTrieMapSync<String, Arc<Toolset>>,
@@ -130,14 +125,15 @@ impl Config {
     /// Adds or replaces an agent, with its rules and engagements.
     pub fn put_agent(&mut self, agent: Agent, rules: Rules, engagements: Vec<Engagement>) {
         let engagements = engagements.into_iter().map(|it| (it.project_id, it)).collect();
-        self.agents.insert_mut(agent.id, AgentState { agent, rules, engagements });
-        self.by_head = Arc::default();
+        let (id, state) = (agent.id, AgentState { agent, rules, engagements });
+        self.by_head.update(id, self.agents.get(&id), Some(&state));
+        self.agents.insert_mut(id, state);
     }
 
     /// Removes an agent, with its rules and engagements.
     pub fn remove_agent(&mut self, id: AgentId) {
+        self.by_head.update(id, self.agents.get(&id), None);
         self.agents.remove_mut(&id);
-        self.by_head = Arc::default();
     }
 
     /// Adds or replaces a connector. Its unchanged tools keep their compiled schemas.

@@ -1,14 +1,10 @@
 //! Which rules and agents have to do with one connector.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
-use bawwab_model::{Agent, AgentId, Effect, Grant, HitlRule, Mentions, NodeId, Pattern};
+use bawwab_model::{Agent, Effect, Grant, HitlRule, Mentions, NodeId, Pattern};
 
 use super::{AgentState, Config, ConnectorState, Rules};
-
-/// For each head of a pattern, the agents whose own rules, manifests or projects have it. `None` has
-/// those with a grant that could be about any connector, by its pattern or by its pin.
-pub(super) type AgentsByHead = HashMap<Option<String>, Vec<AgentId>>;
 
 impl Config {
     /// Lists whatever names the connector, oldest first.
@@ -68,30 +64,7 @@ impl Config {
     }
 
     fn agents_with_head(&self, fits: impl Fn(Option<&str>) -> bool) -> Vec<&AgentState> {
-        let by_head = self.by_head.get_or_init(|| {
-            let mut by_head = AgentsByHead::new();
-            for (id, state) in &self.agents {
-                for head in state.heads() {
-                    by_head.entry(head.map(str::to_owned)).or_default().push(*id);
-                }
-            }
-            by_head
-        });
-        let found = by_head.iter().filter(|(head, _)| fits(head.as_deref()));
-        let ids = in_order(found.flat_map(|(_, ids)| ids));
-        ids.into_iter().filter_map(|id| self.agents.get(id)).collect()
-    }
-}
-
-impl AgentState {
-    fn heads(&self) -> HashSet<Option<&str>> {
-        let grants = self.rules.grants.iter();
-        let pins = grants.clone().filter_map(|it| it.connection_id).map(|_| None);
-        let held = self.rules.policies.iter().map(|it| &it.tool_pattern);
-        let named = held.chain(self.agent.patterns()).filter_map(Pattern::head);
-        let given = self.engagements.values().flat_map(|it| &it.connectors).map(|it| &*it.slug);
-        let granted = grants.map(|it| it.tool_pattern.head());
-        granted.chain(pins).chain(named.chain(given).map(Some)).collect()
+        self.by_head.find(fits).into_iter().filter_map(|id| self.agents.get(id)).collect()
     }
 }
 

@@ -15,7 +15,7 @@ use proptest::{
 use serde_json::{Value, from_value, json};
 
 use self::random::{ADDED, BUILTINS, NAMES, SLUGS, id, parts};
-use crate::{Among, Config, Parts, uses};
+use crate::{Among, Config, Parts, Rules, uses};
 
 fn agent() -> AgentId {
     from_value(id("agt_1")).unwrap()
@@ -111,6 +111,25 @@ proptest! {
         for slug in parts.connectors.iter().map(|it| &it.connector.slug) {
             let is_in_reach = config.agents_in_reach_of(slug).iter().any(|it| it.id == agent());
             prop_assert!(is_in_reach || uses::tools(&config, agent(), slug).is_empty());
+        }
+    }
+
+    #[test]
+    fn a_changed_agent_is_found_as_a_new_one_would_be(old in parts(), parts in parts()) {
+        let put = |config: &mut Config, from: &Parts| {
+            let grants = from.grants.iter().filter(|it| it.agent_id == Some(agent())).cloned();
+            config.put_agent(from.agents[0].clone(), Rules::new(grants.collect(), vec![]), vec![]);
+        };
+        let (mut changed, mut new) = (config(&parts), config(&parts));
+        put(&mut changed, &old);
+        put(&mut changed, &parts);
+        new.remove_agent(agent());
+        put(&mut new, &parts);
+
+        for state in &parts.connectors {
+            prop_assert_eq!(json!(changed.mentions(state)), json!(new.mentions(state)));
+            let slug = &state.connector.slug;
+            prop_assert_eq!(changed.agents_in_reach_of(slug), new.agents_in_reach_of(slug));
         }
     }
 
