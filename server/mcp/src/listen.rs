@@ -78,9 +78,8 @@ async fn watch(
     inbound: &Inbound,
     session: Option<String>,
 ) -> Result<(Arc<Subscriber>, BoxStream<'static, Notice>), Problem> {
-    let (only, connector) = (inbound.connector.clone(), inbound.connector.clone());
-    let view = move |offered| tools::served(offered, connector.as_ref());
-    inbound.gateway.door.watch(&inbound.caller, inbound.run, session, only, view).await
+    let only = inbound.connector.clone();
+    inbound.gateway.door.watch(&inbound.caller, inbound.run, session, only, tools::served).await
 }
 
 fn message(notice: Notice, endpoint: Option<&Slug>, params: Value) -> Message {

@@ -30,9 +30,9 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
     let edited = named(&workflow, &visit.query)?.map(|(_, node)| node.clone());
     let uses = edited.as_ref().map_or_else(|| visit.query.get(USES).to_owned(), used_by);
     let is_given = uses.contains('.') && !config().param("tool", &uses).await?.tools.is_empty();
-    let is_chosen = is_given || credentials.iter().any(|it| it.id.to_string() == uses);
-    let config =
-        if is_chosen || edited.is_some() { EffectiveConfig::default() } else { config().await? };
+    let credential = credentials.iter().find(|it| it.id.to_string() == uses).cloned();
+    let is_choosing = !is_given && credential.is_none() && edited.is_none();
+    let offered = if is_choosing { Some(config().await?) } else { None };
     let tool = match is_given || edited.is_some() && uses.contains('.') {
         true => Some(arguments_of(&visit, &uses).await?),
         false => None,
@@ -45,18 +45,18 @@ async fn page(visit: Visit, Path(id): Path<WorkflowId>) -> Answer {
             }
             None => Form::new(action),
         };
-        let credential = credentials.iter().find(|it| it.id.to_string() == uses);
+        let credential = credential.as_ref();
         let chosen = match (&tool, credential) {
             (Some(whole), _) => Some((code(&uses), inputs::tool_controls(&form, whole))),
             (None, Some(it)) => Some((name(&it.name), request_controls(&form, it))),
             (None, None) => None,
         };
-        let choosing = match &chosen {
-            _ if edited.is_some() => soft(t!("flow-edit-note")),
-            Some(_) => {
+        let choosing = match &offered {
+            Some(config) => picker(config, &credentials),
+            None if edited.is_some() => soft(t!("flow-edit-note")),
+            None => {
                 crate::ui::chosen(credential.map_or_else(|| code(&uses), |it| name(&it.name)), USES)
             }
-            None => picker(&config, &credentials),
         };
         let details = chosen.map(|(title, inputs)| {
             let controls = (

@@ -37,11 +37,14 @@ const LOOK_AGAIN: Duration = Duration::from_secs(1);
 const SHORTEST_REST: Duration = Duration::from_secs(10);
 const LONGEST_REST: Duration = Duration::from_secs(300);
 
+/// Turns what an agent is offered into what one endpoint serves.
+type View = fn(Vec<OfferedTool>, Option<&Slug>) -> Vec<OfferedTool>;
+
 struct Watch {
     door: Arc<Door>,
     caller: Caller,
     only: Option<Slug>,
-    view: Box<dyn Fn(Vec<OfferedTool>) -> Vec<OfferedTool> + Send + Sync>,
+    view: View,
     snapshot: Arc<Snapshot>,
     standing: Subscription,
     /// The hash of each of the [`LISTS`] as the agent last heard of it.
@@ -77,8 +80,8 @@ impl Watch {
     }
 
     fn offered(&self) -> [String; 3] {
-        let all =
-            (self.view)(self.snapshot.config.offer(self.caller.principal(), self.only.as_ref()));
+        let only = self.only.as_ref();
+        let all = (self.view)(self.snapshot.config.offer(self.caller.principal(), only), only);
         LISTS.map(|list| {
             let listed: Vec<_> =
                 all.iter().filter(|it| list_of(it).as_ref() == Some(&list)).collect();
@@ -107,7 +110,7 @@ impl Door {
         run: Option<RunId>,
         session: Option<String>,
         only: Option<Slug>,
-        view: impl Fn(Vec<OfferedTool>) -> Vec<OfferedTool> + Send + Sync + 'static,
+        view: View,
     ) -> Result<(Arc<Subscriber>, BoxStream<'static, Notice>)> {
         let snapshot = self.config.snapshot(caller.tenant).await?;
         let standing = self.store.subscribe(caller.standing());
@@ -124,8 +127,7 @@ impl Door {
             Some((Some(Notice::Updated(subscriber.next_update().await)), subscriber))
         });
 
-        let (door, caller, view, told) =
-            (self.clone(), caller.clone(), Box::new(view), Default::default());
+        let (door, caller, told) = (self.clone(), caller.clone(), Default::default());
         let mut watch = Watch { door, caller, only, view, snapshot, standing, told, _open: open };
         watch.told = watch.offered();
         let changes = stream::unfold(watch, |mut watch| async move {

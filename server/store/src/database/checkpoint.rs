@@ -22,40 +22,25 @@ impl Database {
 mod tests {
     use std::time::Duration;
 
-    use bawwab_model::TenantId;
     use tokio::time::{sleep, timeout};
 
-    use super::*;
     use crate::{
         Durability,
-        database::Insert,
-        mapping::table::{row_of, table},
+        database::notes::{TEXT, notes, with_notes},
     };
-
-    struct Note {
-        id: String,
-        text: String,
-    }
-
-    table! { Note, "notes", "note", id: String, text }
 
     #[tokio::test]
     async fn a_busy_writers_rows_reach_the_file_long_before_the_log_is_full() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let url = format!("sqlite://{}", file.path().display());
-        let database = Database::connect(&url).await.unwrap();
-        database.maintain("CREATE TABLE notes (tenant_id, id, text)").await.unwrap();
+        let database = with_notes(file.path()).await;
 
         let mut writer = database.batch_writer();
         for id in 0..400 {
-            let note = Note { id: id.to_string(), text: "in the file".to_owned() };
-            let statements = Insert::of::<Note>([row_of(TenantId::generate(), &note)], "");
-            writer.write(Durability::Synced, statements).await.unwrap();
+            writer.write(Durability::Synced, notes(&[&id.to_string()])).await.unwrap();
         }
 
-        let has_them = || {
-            String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).contains("in the file")
-        };
+        let has_them =
+            || String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).contains(TEXT);
         let moved = async {
             while !has_them() {
                 sleep(Duration::from_millis(10)).await;

@@ -8,6 +8,7 @@ use rusqlite::{
     Connection, ErrorCode, OpenFlags, ToSql,
     types::{ToSqlOutput, ValueRef},
 };
+use tokio::task::spawn_blocking;
 
 use super::{Insert, Turn};
 use crate::{Durability, mapping::column::Cell};
@@ -27,25 +28,20 @@ pub(crate) struct DirectWriter {
 
 /// Commits all of them or none.
 pub(super) async fn commit(
-    mut turn: Turn,
+    turn: Turn,
     durability: Durability,
     inserts: Vec<Insert>,
 ) -> sqlx::Result<()> {
+    let mut writer = Turn::try_map(turn, Option::as_mut).map_err(|_| sqlx::Error::PoolClosed)?;
     let is_small = inserts.iter().map(Insert::size).sum::<usize>() <= MOST_BYTES;
-    let mut commit_within = move |patience: Duration| {
-        let writer = turn.as_mut()?;
-        Some(writer.commit(durability, &inserts, patience))
-    };
-    let is_busy = |it: &rusqlite::Error| it.sqlite_error_code() == Some(ErrorCode::DatabaseBusy);
-    let is_quick = is_small && durability == Durability::Committed;
-    let at_once = is_quick.then(|| commit_within(Duration::ZERO)).flatten();
-    let committed = match at_once.filter(|tried| !tried.as_ref().is_err_and(is_busy)) {
-        Some(tried) => Some(tried),
-        None => {
-            tokio::task::spawn_blocking(move || commit_within(PATIENCE)).await.map_err(failed)?
+    if is_small && durability == Durability::Committed {
+        match writer.commit(durability, &inserts, Duration::ZERO) {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {}
+            committed => return committed.map_err(failed),
         }
-    };
-    committed.ok_or(sqlx::Error::PoolClosed)?.map_err(failed)
+    }
+    let committed = spawn_blocking(move || writer.commit(durability, &inserts, PATIENCE)).await;
+    committed.map_err(failed)?.map_err(failed)
 }
 
 impl DirectWriter {
@@ -115,31 +111,11 @@ fn failed(error: impl std::error::Error + Send + Sync + 'static) -> sqlx::Error 
 
 #[cfg(test)]
 mod tests {
-    use bawwab_model::TenantId;
-
     use super::*;
-    use crate::{
-        database::Database,
-        mapping::table::{row_of, table},
+    use crate::database::{
+        Database,
+        notes::{notes, with_notes},
     };
-
-    struct Note {
-        id: String,
-        text: String,
-    }
-
-    table! { Note, "notes", "note", id: String, text }
-
-    async fn with_notes(file: &Path) -> Database {
-        let database = Database::connect(&format!("sqlite://{}", file.display())).await.unwrap();
-        database.maintain("CREATE TABLE notes (tenant_id, id PRIMARY KEY, text)").await.unwrap();
-        database
-    }
-
-    fn notes(ids: &[&str]) -> Vec<Insert> {
-        let notes = ids.iter().map(|id| Note { id: (*id).to_owned(), text: String::new() });
-        Insert::of::<Note>(notes.map(|note| row_of(TenantId::generate(), &note)), "")
-    }
 
     async fn number(database: &Database, sql: &str) -> i64 {
         let turn = database.turn(Durability::Synced).await.unwrap();

@@ -5,6 +5,8 @@ pub(crate) mod channel;
 mod checkpoint;
 mod direct;
 mod insert;
+#[cfg(test)]
+mod notes;
 pub(crate) mod schema;
 pub(crate) mod start;
 mod sync;

@@ -12,6 +12,12 @@ use super::people;
 use super::profile::{Profile, Tab};
 use crate::pages::{prelude::*, projects};
 
+enum Stage {
+    Choosing(EffectiveConfig),
+    /// A tool, and the paths that its reviewer redacts.
+    Trying(Box<(ToolDefinition, Vec<Name>)>),
+}
+
 pub async fn page(visit: &Visit, profile: Profile) -> Answer {
     visit.needs_admin()?;
     let hirers = projects::hiring(visit, profile.agent.id).await?;
@@ -20,18 +26,21 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
         let own = profile.config(visit).param("tool", asked).await?;
         !own.tools.is_empty() || !own.withheld.is_empty()
     };
-    let (tool, config) = match is_known {
-        true => (Some(definition(visit, asked).await?), EffectiveConfig::default()),
-        false => (None, profile.config(visit).await?),
+    let stage = match is_known {
+        true => Stage::Trying(Box::new(definition(visit, asked).await?)),
+        false => Stage::Choosing(profile.config(visit).await?),
     };
     show(move || {
-        let content = match &tool {
-            Some((tool, redact)) => {
+        let content = match &stage {
+            Stage::Trying(tried) => {
+                let (tool, redact) = &**tried;
                 let project = hirers.iter().find(|it| Some(it.id) == project);
                 let choice = [code(&tool.name)].into_iter().chain(project.map(|it| name(&it.name)));
                 (chosen(dotted(choice), "tool"), bench(&profile, tool, redact))
             }
-            None => (picker(&profile, &config, &hirers), empty(t!("playground-no-tool"), ())),
+            Stage::Choosing(config) => {
+                (picker(&profile, config, &hirers), empty(t!("playground-no-tool"), ()))
+            }
         };
         profile.sheet(Tab::Playground, content.into_html())
     })
