@@ -154,6 +154,13 @@ impl<'a> Walk<'a> {
         Ok(taken)
     }
 
+    /// Counts the unread segments that end no earlier than the newest call found so far. The page
+    /// may be full before any other is needed.
+    fn segments_ahead(&self) -> usize {
+        let found = self.docs.peek().map(|it| it.micros).max(self.pages.peek().map(|it| it.latest));
+        self.segments.len() - self.segments.partition_point(|it| Some(it.latest) < found)
+    }
+
     /// Drops ruled-out segments until the next so many are worth reading.
     async fn skip_segments(&mut self, count: usize) -> Result<()> {
         for ahead in std::iter::successors(Some(count), |it| it.checked_mul(8)) {
@@ -171,14 +178,15 @@ impl<'a> Walk<'a> {
     }
 
     async fn read_segments(&mut self) -> Result<()> {
+        let count = self.batch_sizes.0.min(self.segments_ahead());
         // Most searches are over after the first few, and then need no summary.
-        if self.batch_sizes.0 > FIRST_SEGMENTS {
-            self.skip_segments(self.batch_sizes.0).await?;
+        if count > FIRST_SEGMENTS {
+            self.skip_segments(count).await?;
         }
         let hashes =
             BTreeSet::from_iter(self.query.terms().into_iter().map(|it| self.hasher.hash(it)));
         let hashes = Vec::from_iter(hashes);
-        let count = self.batch_sizes.0.min(PAGES_AT_ONCE.div_ceil(hashes.len().max(1)));
+        let count = count.min(PAGES_AT_ONCE.div_ceil(hashes.len().max(1)));
         self.batch_sizes.0 = 4 * count;
         let segments = self.segments.split_off(self.segments.len().saturating_sub(count));
 
