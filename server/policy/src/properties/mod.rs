@@ -116,15 +116,13 @@ proptest! {
 
     #[test]
     fn a_changed_agent_is_found_as_a_new_one_would_be(old in parts(), parts in parts()) {
-        let put = |config: &mut Config, from: &Parts| {
-            let grants = from.grants.iter().filter(|it| it.agent_id == Some(agent())).cloned();
-            config.put_agent(from.agents[0].clone(), Rules::new(grants.collect(), vec![]), vec![]);
-        };
-        let (mut changed, mut new) = (config(&parts), config(&parts));
-        put(&mut changed, &old);
-        put(&mut changed, &parts);
-        new.remove_agent(agent());
-        put(&mut new, &parts);
+        let (mut changed, new) = (config(&parts), config(&parts));
+        for from in [&old, &parts] {
+            let grants = from.grants.iter().filter(|it| it.agent_id == Some(agent()));
+            let policies = from.policies.iter().filter(|it| it.agent_id == Some(agent()));
+            let rules = Rules::new(grants.cloned().collect(), policies.cloned().collect());
+            changed.put_agent(from.agents[0].clone(), rules, from.engagements.clone());
+        }
 
         for state in &parts.connectors {
             prop_assert_eq!(json!(changed.mentions(state)), json!(new.mentions(state)));

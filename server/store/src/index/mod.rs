@@ -12,6 +12,8 @@ mod pages;
 mod segment;
 mod summary;
 pub(crate) mod terms;
+#[cfg(test)]
+mod testing;
 mod upkeep;
 pub(crate) mod walk;
 

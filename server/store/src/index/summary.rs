@@ -152,10 +152,11 @@ fn pair(one: u64, other: u64) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use bawwab_model::{CallId, RecordedOutcome};
-
     use super::*;
-    use crate::{Clock, Doc, Location, Purpose, Span, Term, Walk, index::SealedSegment};
+    use crate::{
+        Span, Term, Walk,
+        index::testing::{add_segment, with_empty_index},
+    };
 
     const TOOLS: [&str; 3] = ["a", "b", "c"];
     const OUTCOMES: [&str; 3] = ["succeeded", "failed", "refused"];
@@ -164,24 +165,6 @@ mod tests {
     fn terms_of(call: usize) -> [Term<'static>; 3] {
         let (tool, shift) = (call % 3, usize::from(call / 3 % 6 == 1));
         [Term::Tool(TOOLS[tool]), Term::Outcome(OUTCOMES[(tool + shift) % 3]), Term::Word("x")]
-    }
-
-    async fn writer(store: &Store, tenant: TenantId) -> Reader {
-        store.reader(tenant, store.database.write(Durability::Committed).await.unwrap())
-    }
-
-    async fn add_segment(store: &Store, tenant: TenantId, number: usize) {
-        let (hasher, mut contents) = (TermHasher::new(&store.keyring, tenant), Contents::default());
-        for call in 3 * number..3 * number + 3 {
-            let (id, outcome) = (CallId::generate(), RecordedOutcome::Succeeded);
-            let hashes = terms_of(call).map(|term| hasher.as_ref().unwrap().hash(term));
-            contents.add(Doc { micros: call as i64, id, position: 0, outcome }, &hashes);
-        }
-        let segment = SealedSegment::of(store.keyring.clone(), tenant, contents, |_| true).await;
-        let mut write = writer(store, tenant).await;
-        write.add_segment(segment.unwrap()).await.unwrap();
-        write.access.commit().await.unwrap();
-        store.summarise(tenant, 0).await.unwrap();
     }
 
     fn fits(query: &Query<'_>, call: usize) -> bool {
@@ -195,15 +178,12 @@ mod tests {
     #[tokio::test]
     async fn summaries_rule_out_only_segments_without_a_match_and_go_with_a_purge() {
         let (folder, tenant) = (tempfile::tempdir().unwrap(), TenantId::generate());
-        let location =
-            Location { data: folder.path().into(), database_url: None, secret_key: None };
-        let store = Store::open(&location, Purpose::Work, Clock::default()).await.unwrap();
+        let store = with_empty_index(folder.path(), tenant).await;
         let (mut reader, hasher) = (store.read(tenant), TermHasher::new(&store.keyring, tenant));
-        let mut write = writer(&store, tenant).await;
-        write.save_head(&Index::default()).await.unwrap();
-        write.access.commit().await.unwrap();
-        for number in 0..26 {
-            add_segment(&store, tenant, number).await;
+        for first in (0..78).step_by(3) {
+            let calls = (first..first + 3).map(|call| (call as i64, terms_of(call)));
+            add_segment(&store, tenant, calls).await;
+            store.summarise(tenant, 0).await.unwrap();
         }
         let (index, hasher) = (reader.head::<Index>().await.unwrap(), hasher.unwrap());
 

@@ -307,3 +307,32 @@ impl FromStr for Cursor {
         parse_time_cursor(text).map(|(micros, id)| Self(micros, id))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        Term,
+        index::testing::{add_segment, with_empty_index},
+    };
+
+    #[tokio::test]
+    async fn a_page_reads_the_segments_that_overlap_it_and_no_older_one() {
+        let (folder, tenant) = (tempfile::tempdir().unwrap(), TenantId::generate());
+        let store = with_empty_index(folder.path(), tenant).await;
+        let older = (0..20).map(|it| [3 * it, 3 * it + 1, 3 * it + 2]);
+        let overlapping = (60..65).map(|it| [it, it + 5, it + 10]);
+        for times in older.chain(overlapping) {
+            add_segment(&store, tenant, times.map(|it| (it, [Term::Tool("a")]))).await;
+        }
+        let query = Query::Has(Term::Tool("a"));
+        let walk = Walk::start(store.read(tenant), &query, Span::default(), Vec::new()).await;
+        let mut walk = walk.unwrap();
+
+        let page = walk.take(10).await.unwrap();
+        assert_eq!(walk.segments.len(), 20);
+
+        let rest = walk.take(usize::MAX).await.unwrap();
+        assert!(page.iter().chain(&rest).map(|it| it.micros).eq((0..75).rev()));
+    }
+}
