@@ -1,5 +1,6 @@
 not-found-title = الصفحة غير موجودة
 problem-title = تعذّر عرض هذه الصفحة
+problem-request = يتعذّر استخدام جزء مما طلبته.
 to-overview = الانتقال إلى النظرة العامة
 
 ## The API's codes

@@ -1,5 +1,6 @@
 not-found-title = Page not found
 problem-title = This page cannot be shown
+problem-request = Part of what you asked for cannot be used.
 to-overview = Go to the overview
 
 ## The API's codes

@@ -14,11 +14,31 @@ pub fn problem_sheet(problem: &Problem) -> Sheet {
         Code::NotFound => t!("not-found-title"),
         _ => t!("problem-title"),
     };
-    Sheet::new(title).body(empty(word(problem.code), button_link("/", t!("to-overview"))))
+    let away = button_link("/", t!("to-overview"));
+    Sheet::new(title).body(match flaws(problem, &Fields::default()) {
+        Some(flaws) => empty(t!("problem-request"), (flaws, away)),
+        None => empty(word(problem.code), away),
+    })
 }
 
 /// Why a form was refused, with a link to each field that is wrong. It takes the focus.
 pub fn summary(problem: &Problem, fields: &Fields) -> Html {
+    let detail = says_more(problem).then(|| technical(&problem.detail));
+    let current = (problem.code == Code::FormOutdated)
+        .then(|| paragraph(link(visit().address(), t!("see-as-it-is"))));
+    view! {
+        <div class="notice bad" role="alert" tabindex="-1" autofocus>
+            <p>{icon(Icon::Alert)}<strong>{word(problem.code)}</strong></p>
+            {flaws(problem, fields)}
+            {detail}
+            {current}
+        </div>
+    }
+    .into_html()
+}
+
+/// Lists the fields that are wrong, if any are.
+fn flaws(problem: &Problem, fields: &Fields) -> Option<Html> {
     let errors = problem.errors.iter().map(|error| {
         let field = match fields.named_by(error) {
             Some((id, label)) => view! { <a href=format!("#{id}")>{label}</a> }.into_html(),
@@ -27,18 +47,7 @@ pub fn summary(problem: &Problem, fields: &Fields) -> Html {
         view! { <li>{field}": "{flaw(error)}</li> }
     });
     let errors: Vec<_> = errors.collect();
-    let detail = says_more(problem).then(|| technical(&problem.detail));
-    let current = (problem.code == Code::FormOutdated)
-        .then(|| paragraph(link(visit().address(), t!("see-as-it-is"))));
-    view! {
-        <div class="notice bad" role="alert" tabindex="-1" autofocus>
-            <p>{icon(Icon::Alert)}<strong>{word(problem.code)}</strong></p>
-            {(!errors.is_empty()).then(|| view! { <ul>{errors}</ul> })}
-            {detail}
-            {current}
-        </div>
-    }
-    .into_html()
+    (!errors.is_empty()).then(|| view! { <ul>{errors}</ul> }.into_html())
 }
 
 /// The API's own words are more exact than a flaw's, and are English.

@@ -28,6 +28,17 @@ async fn the_language_is_the_link_s_then_the_user_s_then_the_browser_s() {
 }
 
 #[tokio::test]
+async fn a_page_names_the_filter_that_it_cannot_use() {
+    let world = World::start().await;
+    let admin = world.person("layla@example.com", &["admin"]).await;
+
+    let page = admin.get("/approvals?risk_tier=severe").await;
+
+    assert_eq!(page.status, 422);
+    assert!(page.body.contains("<li>Risk"), "{}", page.body);
+}
+
+#[tokio::test]
 async fn a_refused_form_keeps_what_was_typed_as_text_except_its_secret() {
     let world = World::start().await;
     let admin = world.person("layla@example.com", &["admin"]).await;
