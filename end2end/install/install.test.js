@@ -27,6 +27,9 @@ test("each way to install gives one binary that needs no checkout", async (t) =>
   run(clone, "git", "clone", "--quiet", CHECKOUT, ".");
   // `cargo install` needs a branch, which a checkout need not be on.
   run(clone, "git", "switch", "--quiet", "--force-create", "install");
+  // Cargo takes a git source never to change, and would reuse another commit's crates.
+  run(clone, "cargo", "clean", "--release", "--workspace");
+  await rm(join(target, "frontend"), { recursive: true, force: true });
   const source = ["--git", pathToFileURL(clone).href];
   run(installed, "cargo", "install", "--locked", ...source, "--root", ".", "bawwab");
   assert.deepEqual(await readdir(join(installed, "bin")), ["bawwab"]);
