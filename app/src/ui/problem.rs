@@ -14,11 +14,13 @@ pub fn problem_sheet(problem: &Problem) -> Sheet {
         Code::NotFound => t!("not-found-title"),
         _ => t!("problem-title"),
     };
+    // The usual words for this code speak of a form.
+    let cause = match problem.code {
+        Code::InvalidInput => t!("problem-request"),
+        code => word(code),
+    };
     let away = button_link("/", t!("to-overview"));
-    Sheet::new(title).body(match flaws(problem, &Fields::default()) {
-        Some(flaws) => empty(t!("problem-request"), (flaws, away)),
-        None => empty(word(problem.code), away),
-    })
+    Sheet::new(title).body(empty(cause, (flaws(problem, &Fields::default()), away)))
 }
 
 /// Why a form was refused, with a link to each field that is wrong. It takes the focus.
