@@ -37,6 +37,12 @@ test("a form does what it shows", async (t) => {
     assert.deepEqual([tool, requested_by.email], ["shop.refund", "admin@example.com"]);
   });
 
+  await t.test("the Playground names a tool that does not exist", async () => {
+    await visit(page, `${playground}?tool=shop.nope`, "en");
+    assert.equal(await page.locator(".empty code").textContent(), "shop.nope");
+    assert.equal(await page.locator("select[name=tool]").count(), 1);
+  });
+
   await t.test("Hire takes the agent that it shows, and a scope that is only typed", async () => {
     const connector = `/v1/mcp-servers/${connectorId}`;
     await admin.post(`${connector}/lifecycle`, { action: "rework" });

@@ -5,6 +5,7 @@ playground-published = المنشور
 playground-draft = المسودة
 playground-choose = اختيار
 playground-no-tool = اختر أداة لتستدعيها باسم هذا الوكيل، وترى حكم كل فحص على الاستدعاء.
+playground-unknown-tool = لا توجد أداة باسم { $tool }. اختر أداة من القائمة.
 
 ## The tool's form
 
@@ -29,7 +30,7 @@ playground-check = فحص وفق المسودة
 
 playground-verdicts = نتائج الفحوص
 playground-passed = ناجح
-playground-refused = مرفوض
+playground-refused = مُنع
 playground-result = النتيجة
 playground-tool-error = ردّت الأداة بخطأ
 playground-nothing-ran = كان هذا فحصًا فقط. لم يُنفَّذ شيء ولم يُعلَّق ولم يُسجَّل.

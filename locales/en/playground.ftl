@@ -5,6 +5,7 @@ playground-published = Published
 playground-draft = Draft
 playground-choose = Choose
 playground-no-tool = Choose a tool to call it as this agent, and see what each check makes of the call.
+playground-unknown-tool = No tool is named { $tool }. Choose one from the list.
 
 ## The tool's form
 

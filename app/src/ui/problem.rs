@@ -20,7 +20,13 @@ pub fn problem_sheet(problem: &Problem) -> Sheet {
         code => word(code),
     };
     let away = button_link("/", t!("to-overview"));
-    Sheet::new(title).body(empty(cause, (flaws(problem, &Fields::default()), away)))
+    Sheet::new(title).body(empty(cause, (flaws_of_address(problem), away)))
+}
+
+/// Lists what is wrong with the filters in a page's address.
+pub fn flaws_of_address(problem: &Problem) -> Html {
+    let detail = has_only_english(problem).then(|| technical(&problem.detail));
+    (flaws(problem, &Fields::default()), detail).into_html()
 }
 
 /// Why a form was refused, with a link to each field that is wrong. It takes the focus.
@@ -104,5 +110,10 @@ fn says_more(problem: &Problem) -> bool {
     ) || matches!(
         problem.code,
         OauthUnsupported | OauthClientNeeded | OauthFailed | SignOnFailed | ClientInvalid
-    ) || visit().language != Language::En && problem.errors.iter().any(is_vague)
+    ) || has_only_english(problem)
+}
+
+/// Whether the exact words for a wrong field are missing in the visitor's language.
+fn has_only_english(problem: &Problem) -> bool {
+    visit().language != Language::En && problem.errors.iter().any(is_vague)
 }

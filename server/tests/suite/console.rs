@@ -36,6 +36,8 @@ async fn a_page_names_the_filter_that_it_cannot_use() {
 
     assert_eq!(page.status, 422);
     assert!(page.body.contains("<li>Risk"), "{}", page.body);
+    let in_arabic = admin.get("/approvals?risk_tier=severe&lang=ar").await;
+    assert!(in_arabic.body.contains("critical"), "{}", in_arabic.body);
 }
 
 #[tokio::test]

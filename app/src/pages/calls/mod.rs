@@ -84,8 +84,7 @@ fn call_table(calls: &[CallRecord], directory: &Directory) -> Html {
 }
 
 fn mistakes(problem: &Problem) -> Html {
-    let each = problem.errors.iter().map(|it| (code(&it.field), ": ", flaw(it)).into_html());
-    notice(Tone::Bad, (paragraph(t!("calls-bad-filter")), bullets(each)))
+    notice(Tone::Bad, (paragraph(t!("calls-bad-filter")), flaws_of_address(problem)))
 }
 
 /// Each value stands apart, so that an Arabic one does not reorder its neighbours.

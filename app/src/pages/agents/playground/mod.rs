@@ -38,9 +38,7 @@ pub async fn page(visit: &Visit, profile: Profile) -> Answer {
                 let choice = [code(&tool.name)].into_iter().chain(project.map(|it| name(&it.name)));
                 (chosen(dotted(choice), "tool"), bench(&profile, tool, redact))
             }
-            Stage::Choosing(config) => {
-                (picker(&profile, config, &hirers), empty(t!("playground-no-tool"), ()))
-            }
+            Stage::Choosing(config) => (picker(&profile, config, &hirers), no_tool()),
         };
         profile.sheet(Tab::Playground, content.into_html())
     })
@@ -132,6 +130,14 @@ fn picker(profile: &Profile, config: &EffectiveConfig, hirers: &[Project]) -> Ht
         version,
         choose,
     )))))
+}
+
+fn no_tool() -> Html {
+    let why = match visit().query.given("tool") {
+        Some(asked) => say!("playground-unknown-tool", tool = code(asked)),
+        None => say!("playground-no-tool"),
+    };
+    empty(why, ())
 }
 
 /// The tool's form, and beside it what came of the last call.
