@@ -12,7 +12,9 @@ import { HOST, bind } from "./place.js";
  * @param {(incoming: IncomingMessage, outgoing: ServerResponse) => Promise<unknown>} answer
  */
 export async function listen(t, answer) {
-  const server = createServer((incoming, outgoing) => {
+  // A busy test holds up this thread, and an idle timer would then close a connection whose request
+  // has already arrived.
+  const server = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
     answer(incoming, outgoing).catch((error) => outgoing.destroy(error));
   });
   const port = await bind(server);
